@@ -1,0 +1,302 @@
+package exec
+
+import (
+	"slices"
+
+	"github.com/gosql-engine/gosql/internal/eval"
+	"github.com/gosql-engine/gosql/internal/expr"
+	"github.com/gosql-engine/gosql/internal/hashtable"
+	"github.com/gosql-engine/gosql/internal/memory"
+	"github.com/gosql-engine/gosql/internal/vector"
+	"github.com/gosql-engine/gosql/physical"
+	"github.com/gosql-engine/gosql/types"
+)
+
+// When a partial aggregation's table holds partialGroups it is sent on, so that it
+// stays near the cache. If nearly every row had a key of its own, combining
+// does not pay, and the remaining rows are sent on as they come.
+const (
+	partialGroups = 1 << 18
+	nearlyUnique  = 0.8
+)
+
+// partialListBytes bounds the states of a partial aggregation that keep their rows, as a shuffle copies each of them whole.
+const partialListBytes = 8 << 20
+
+// aggregator is a hash aggregation, in any phase.
+type aggregator struct {
+	*worker
+	phase physical.Phase
+	// program gives the keys, and then the values that the feeds share.
+	program *eval.Program
+	keys    int
+	grouper *hashtable.Groups // nil without keys
+	feeds   []*feed
+	memory  *memory.Reservation
+
+	groups  []int32
+	flat    []*vector.Vector
+	scratch []*vector.Vector
+	rows    int  // since the table was last empty
+	bypass  bool // rows are sent on without being combined
+	results *vector.Batch
+	out     vector.Batch
+
+	// For spilling.
+	columns        []*expr.Column
+	keyExprs       []expr.Expr
+	full           bool // the table takes no new groups
+	oversized      bool // its memory is beyond its share
+	known, unknown []int32
+}
+
+func (w *worker) aggregate(n *physical.Node, op *physical.Aggregate, input operator) operator {
+	columns := n.Inputs[0].Columns
+	a := &aggregator{worker: w, phase: op.Phase, keys: len(op.Keys), results: newBatch(n.Columns), memory: w.memory.Reserve("an aggregation")}
+	exprs := expr.Exprs(op.Keys)
+	if op.Phase == physical.Final {
+		exprs = expr.List(columns)
+	}
+	for i, item := range op.Aggregates {
+		call := item.Expr.(*expr.Aggregate)
+		f := &feed{call: call}
+		if op.Phase == physical.Final {
+			f.places = []int{a.keys + i}
+		} else {
+			exprs = f.compile(exprs, columns, &w.task)
+		}
+		a.feeds = append(a.feeds, f)
+	}
+	a.program = eval.New(exprs, columns, &w.task)
+	a.flat, a.scratch = make([]*vector.Vector, len(exprs)), make([]*vector.Vector, len(exprs))
+	a.columns, a.keyExprs = columns, exprs[:a.keys]
+	w.recycleLater(a.recycle)
+	if !combinesAcrossTasks(op) {
+		return func(partition int, emit emitFunc) error {
+			defer a.memory.Release()
+			return a.run(func(each emitFunc) error { return input(partition, each) }, 1, emit)
+		}
+	}
+	a.renew(false)
+	return func(partition int, emit emitFunc) error {
+		if err := input(partition, func(b *vector.Batch) error { return a.add(b, emit) }); err != nil || !w.lastTask {
+			return err
+		}
+		defer a.memory.Release()
+		return a.flush(emit)
+	}
+}
+
+// combinesAcrossTasks reports whether a worker may keep one table for all its
+// tasks, which sends each group on once rather than once a task.
+func combinesAcrossTasks(op *physical.Aggregate) bool {
+	return op.Phase == physical.Partial && len(op.Keys) > 0 &&
+		!slices.ContainsFunc(op.Aggregates, func(a expr.Named) bool { return a.Expr.(*expr.Aggregate).Fn.Ordered })
+}
+
+// run aggregates rows. Once the table is as large as memory allows, the rows of
+// groups that it lacks are set aside by hash, and aggregated in turn afterwards.
+func (a *aggregator) run(rows source, depth int, emit emitFunc) error {
+	a.renew(a.oversized)
+	a.bypass, a.full = false, false
+	var aside *overflow
+	defer func() { aside.release() }()
+	err := rows(func(b *vector.Batch) (err error) {
+		if a.full {
+			if aside == nil {
+				aside = a.newOverflow(a.columns, a.keyExprs, depth)
+			}
+			if b, err = a.divert(b, aside); err != nil || b.Rows() == 0 {
+				return err
+			}
+		}
+		return a.add(b, emit)
+	})
+	if err == nil {
+		err = a.flush(emit)
+	}
+	if err != nil || aside == nil {
+		return err
+	}
+	return aside.each(func(part int) error { return a.run(aside.part(part), depth+1, emit) })
+}
+
+// divert sets aside the rows whose group is not in the table, and returns the others.
+func (a *aggregator) divert(b *vector.Batch, aside *overflow) (*vector.Batch, error) {
+	keys, err := aside.keys.Run(b)
+	if err != nil {
+		return nil, err
+	}
+	a.groups = vector.Resize(a.groups, b.Rows())
+	a.grouper.Find(keys, a.groups)
+	a.known, a.unknown = vector.Resize(a.known, 0), vector.Resize(a.unknown, 0)
+	for k, row := range b.Live() {
+		if a.groups[k] == hashtable.Missing {
+			a.unknown = append(a.unknown, row)
+		} else {
+			a.known = append(a.known, row)
+		}
+	}
+	return &vector.Batch{Cols: b.Cols, Len: b.Len, Sel: a.known}, aside.add(&vector.Batch{Cols: b.Cols, Len: b.Len, Sel: a.unknown})
+}
+
+// renew empties the table. It keeps the table's memory unless that is more than may be reserved.
+func (a *aggregator) renew(drop bool) {
+	a.rows, a.oversized = 0, false
+	switch {
+	case a.keys > 0 && (drop || a.grouper == nil):
+		a.grouper = hashtable.NewGroups(expr.Types(a.keyExprs))
+	case a.keys > 0:
+		a.grouper.Reset()
+	}
+	for _, f := range a.feeds {
+		f.renew(drop)
+		f.Resize(a.len())
+	}
+}
+
+func (a *aggregator) recycle() {
+	if a.grouper != nil {
+		a.grouper.Recycle()
+	}
+	for _, f := range a.feeds {
+		f.recycle()
+	}
+}
+
+func (a *aggregator) len() int {
+	if a.grouper == nil {
+		return 1
+	}
+	return a.grouper.Len()
+}
+
+func (a *aggregator) add(b *vector.Batch, emit emitFunc) error {
+	values, err := a.program.RunEncoded(b)
+	if err != nil {
+		return err
+	}
+	if a.bypass {
+		return a.pass(b, values, emit)
+	}
+	a.groups = vector.Resize(a.groups, b.Rows())
+	var size int64
+	if a.grouper != nil {
+		a.grouper.Insert(values[:a.keys], a.groups)
+		size = a.grouper.Size()
+	}
+	if err := a.update(b, values, a.groups, a.len()); err != nil {
+		return err
+	}
+	var lists int64
+	for _, f := range a.feeds {
+		if size += f.size(); f.call.Fn.State.Kind() == types.KindArray {
+			lists += f.size()
+		}
+	}
+	a.rows += b.Rows()
+	switch fits := a.memory.Fits(size); {
+	case a.phase == physical.Partial && (!fits || a.len()+a.batchSize > partialGroups || lists > partialListBytes):
+		a.bypass = a.keys > 0 && float64(a.len()) > nearlyUnique*float64(a.rows)
+		defer a.renew(!fits || lists > partialListBytes)
+		return a.flush(emit)
+	case !fits && a.keys > 0 && !a.full:
+		a.full, a.oversized = true, true
+		return a.memory.Hold(size)
+	case !fits:
+		a.oversized = true
+		return a.memory.Need(size)
+	}
+	return nil
+}
+
+// update adds a batch to the given groups of every aggregate. Without keys, all groups are 0.
+func (a *aggregator) update(b *vector.Batch, values []*vector.Vector, groups []int32, total int) error {
+	clear(a.flat)
+	for _, f := range a.feeds {
+		for _, i := range f.places {
+			if a.flat[i] == nil {
+				a.flat[i] = values[i].Flat(&a.scratch[i])
+			}
+		}
+		f.Resize(total)
+		var err error
+		if a.phase == physical.Final {
+			err = f.Merge(groups, a.flat[f.places[0]])
+		} else {
+			err = f.add(b, a.flat, groups, a.keys == 0)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// pass emits each row as the state of a group of its own.
+func (a *aggregator) pass(b *vector.Batch, values []*vector.Vector, emit emitFunc) error {
+	for _, f := range a.feeds {
+		f.renew(false)
+	}
+	if err := a.update(b, values, vector.Sequence(b.Rows()), b.Rows()); err != nil {
+		return err
+	}
+	return a.emit(values[:a.keys], 0, b.Rows(), emit)
+}
+
+// flush emits every group.
+func (a *aggregator) flush(emit emitFunc) error {
+	keys := a.results.Cols[:a.keys]
+	for first := 0; first < a.len(); first += a.batchSize {
+		n := min(a.batchSize, a.len()-first)
+		for k, key := range keys {
+			// The elements of a list are borrowed from the table, all at once.
+			a.grouper.Key(key, k, first, first+n)
+			dropNegativeZeros(key, first == 0)
+		}
+		if err := a.emit(keys, first, n, emit); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (a *aggregator) emit(keys []*vector.Vector, first, n int, emit emitFunc) error {
+	results := a.results.Cols[a.keys:]
+	for i, f := range a.feeds {
+		results[i].Reset(n)
+		write := f.Final
+		if a.phase == physical.Partial {
+			write = f.State
+		}
+		if err := write(results[i], first); err != nil {
+			return err
+		}
+	}
+	a.out = vector.Batch{Cols: append(append(a.out.Cols[:0], keys...), results...), Len: n}
+	return emit(&a.out)
+}
+
+// dropNegativeZeros writes 0.0 for -0.0, as Spark does in grouping keys.
+func dropNegativeZeros(v *vector.Vector, inLists bool) {
+	switch v.Layout {
+	case vector.Float32:
+		addZero(vector.Values[float32](v))
+	case vector.Float64:
+		addZero(vector.Values[float64](v))
+	default:
+		for _, kid := range v.Kids {
+			if inLists || v.Layout == vector.Struct {
+				dropNegativeZeros(kid, inLists)
+			}
+		}
+	}
+}
+
+func addZero[T vector.Float](values []T) {
+	for i, x := range values {
+		if x == 0 {
+			values[i] = 0
+		}
+	}
+}

@@ -1,0 +1,137 @@
+package exec
+
+import (
+	"slices"
+
+	"github.com/gosql-engine/gosql/internal/eval"
+	"github.com/gosql-engine/gosql/internal/expr"
+	"github.com/gosql-engine/gosql/internal/hashtable"
+	"github.com/gosql-engine/gosql/internal/vector"
+	"github.com/gosql-engine/gosql/types"
+)
+
+// feed brings rows to one accumulator, through its FILTER and DISTINCT.
+type feed struct {
+	expr.Accumulator
+	call   *expr.Aggregate
+	places []int // of its arguments among the aggregator's values, unless it has a filter
+	args   []*vector.Vector
+
+	filter        *eval.Predicate
+	program       *eval.Program
+	byRow, groups []int32
+	passed        vector.Batch
+
+	seen         *hashtable.Grouper // pairs of a group and arguments
+	pairs, fresh []int32
+	taken        []bool
+	key          []*vector.Vector
+	firsts       *vector.Batch
+}
+
+// compile sets f up for its call, and returns shared with the arguments that f takes from there.
+func (f *feed) compile(shared []expr.Expr, columns []*expr.Column, task *expr.Task) []expr.Expr {
+	call := f.call
+	if call.Distinct {
+		f.firsts, f.key = vector.NewBatch(f.pairTypes()), []*vector.Vector{vector.New(types.IntegerType)}
+	}
+	if call.Filter != nil {
+		f.filter, f.program = eval.NewPredicate(call.Filter, columns, task), eval.New(call.Args, columns, task)
+		return shared
+	}
+	for _, arg := range call.Args {
+		i := expr.Index(shared, arg)
+		if i < 0 {
+			i, shared = len(shared), append(slices.Clip(shared), arg)
+		}
+		f.places = append(f.places, i)
+	}
+	return shared
+}
+
+// renew forgets all groups and, if drop is set, their memory too.
+func (f *feed) renew(drop bool) {
+	if drop || f.Accumulator == nil {
+		f.Accumulator = f.call.Fn.New()
+	}
+	f.Resize(0)
+	if f.seen != nil {
+		f.seen.Recycle()
+	}
+	if f.call.Distinct {
+		f.seen = hashtable.NewGrouper(f.pairTypes())
+	}
+}
+
+func (f *feed) recycle() {
+	if a, ok := f.Accumulator.(expr.RecyclingAccumulator); ok {
+		a.Recycle()
+	}
+	if f.seen != nil {
+		f.seen.Recycle()
+	}
+}
+
+func (f *feed) pairTypes() []types.DataType {
+	return append([]types.DataType{types.IntegerType}, expr.Types(f.call.Args)...)
+}
+
+func (f *feed) size() int64 {
+	if f.seen != nil {
+		return f.Size() + f.seen.Size()
+	}
+	return f.Size()
+}
+
+func (f *feed) add(b *vector.Batch, values []*vector.Vector, groups []int32, ungrouped bool) (err error) {
+	f.args = pick(f.args, values, f.places)
+	args := f.args
+	if f.filter != nil {
+		if groups, args, err = f.applyFilter(b, groups); err != nil || len(groups) == 0 {
+			return err
+		}
+	}
+	if f.seen != nil {
+		groups, args = f.firstSeen(groups, args)
+	}
+	if all, ok := f.Accumulator.(expr.UngroupedAccumulator); ok && ungrouped {
+		return all.UpdateAll(len(groups), args)
+	}
+	return f.Update(groups, args)
+}
+
+func (f *feed) applyFilter(b *vector.Batch, groups []int32) (_ []int32, args []*vector.Vector, err error) {
+	f.passed = *b
+	if f.passed.Sel, err = f.filter.Select(b); err != nil || len(f.passed.Sel) == 0 {
+		return nil, nil, err
+	}
+	f.byRow, f.groups = vector.Resize(f.byRow, b.Len), f.groups[:0]
+	for k, row := range b.Live() {
+		f.byRow[row] = groups[k]
+	}
+	for _, row := range f.passed.Sel {
+		f.groups = append(f.groups, f.byRow[row])
+	}
+	args, err = f.program.Run(&f.passed)
+	return f.groups, args, err
+}
+
+// firstSeen keeps the rows whose arguments their group has not had before.
+func (f *feed) firstSeen(groups []int32, args []*vector.Vector) ([]int32, []*vector.Vector) {
+	f.key = append(f.key[:1], args...)
+	f.key[0].Reset(len(groups))
+	copy(vector.Values[int32](f.key[0]), groups)
+	known := int32(f.seen.Len())
+	f.pairs, f.taken, f.fresh = vector.Resize(f.pairs, len(groups)), vector.Resize(f.taken, len(groups)), vector.Resize(f.fresh, 0)
+	f.seen.Insert(f.key, f.pairs)
+	clear(f.taken)
+	for i, pair := range f.pairs {
+		if pair >= known && !f.taken[pair-known] {
+			f.taken[pair-known], f.fresh = true, append(f.fresh, int32(i))
+		}
+	}
+	for k, col := range f.firsts.Cols {
+		col.Gather(f.key[k], f.fresh)
+	}
+	return vector.Values[int32](f.firsts.Cols[0]), f.firsts.Cols[1:]
+}

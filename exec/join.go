@@ -1,0 +1,46 @@
+package exec
+
+import (
+	"context"
+	"sync/atomic"
+
+	"github.com/gosql-engine/gosql/internal/kernel"
+	"github.com/gosql-engine/gosql/internal/vector"
+	"github.com/gosql-engine/gosql/physical"
+)
+
+func (j *Job) join(ctx context.Context, n *physical.Node, op *physical.Join) (pipeline, error) {
+	probe, err := j.prepare(ctx, n.Inputs[physical.Probe])
+	if err != nil {
+		return probe, err
+	}
+	if op.Broadcast {
+		return broadcastJoin(n, op, probe, j.tables[n.Inputs[physical.Build].Op.(*physical.Exchange)]), nil
+	}
+	build, err := j.prepare(ctx, n.Inputs[physical.Build])
+	return shuffledJoin(n, op, probe, build), err
+}
+
+// broadcastJoin probes one shared table. If the join keeps build rows, they are
+// one more partition, whose task waits until all probing is done.
+func broadcastJoin(n *physical.Node, op *physical.Join, probe pipeline, table *joinTable) pipeline {
+	var finished atomic.Int64
+	probed := make(chan struct{})
+	return pipeline{probe.partitions + kernel.Bit(op.Sides[physical.Build].Keep != physical.KeepNone), func(w *worker) operator {
+		p, input := w.newProber(n, op), probe.open(w)
+		p.use(table)
+		return func(partition int, emit emitFunc) error {
+			if partition == probe.partitions {
+				if err := w.waitFor(probed); err != nil {
+					return err
+				}
+				return p.emitBuildRows(emit)
+			}
+			err := input(partition, func(b *vector.Batch) error { return p.probe(b, emit) })
+			if err == nil && finished.Add(1) == int64(probe.partitions) {
+				close(probed)
+			}
+			return err
+		}
+	}}
+}

@@ -1,0 +1,250 @@
+package exec
+
+import (
+	"context"
+	"errors"
+	"maps"
+
+	"github.com/gosql-engine/gosql/internal/eval"
+	"github.com/gosql-engine/gosql/internal/expr"
+	"github.com/gosql-engine/gosql/internal/format"
+	"github.com/gosql-engine/gosql/internal/hashtable"
+	"github.com/gosql-engine/gosql/internal/kernel"
+	"github.com/gosql-engine/gosql/internal/memory"
+	"github.com/gosql-engine/gosql/internal/vector"
+	"github.com/gosql-engine/gosql/physical"
+)
+
+func (j *Job) scan(ctx context.Context, n *physical.Node, op *physical.Scan) (pipeline, error) {
+	splits, err := op.Table.Splits(ctx, format.Request{
+		Columns: op.Indexes, Ranges: j.scanRanges(op),
+		BatchSize: j.batchSize, Workers: j.scheduler.Workers(), Settings: j.settings,
+	})
+	return pipeline{max(len(splits), 1), func(w *worker) operator {
+		s := &scanner{worker: w, steps: w.scanSteps(op), output: placesOf(n.Columns, op.Columns), buffers: w.memory.Reserve("a scan")}
+		w.recycleLater(s.buffers.Release) // The next split will need as much.
+		s.loaded.Cols = make([]*vector.Vector, len(op.Columns))
+		return func(partition int, emit emitFunc) (err error) {
+			if len(splits) == 0 {
+				return nil
+			}
+			if s.reader, err = splits[partition].Open(w.task.Context); err != nil {
+				return err
+			}
+			defer func() {
+				if closeErr := s.reader.Close(); closeErr != nil {
+					err = errors.Join(err, closeErr)
+				}
+			}()
+			return s.run(emit)
+		}
+	}}, err
+}
+
+// scanRanges returns the bounds that a scan's condition and join filters put on its columns.
+func (j *Job) scanRanges(op *physical.Scan) []format.Range {
+	var ranges []format.Range
+	for _, term := range expr.Conjuncts(op.Condition) {
+		if arg, lo, hi := boundsOf(term); lo != nil || hi != nil {
+			if c, ok := arg.(*expr.Column); ok {
+				ranges = append(ranges, format.Range{Column: op.Indexes[placeOf(c, op.Columns)], Min: lo, Max: hi})
+			}
+		}
+	}
+	for _, f := range op.Filters {
+		if set := j.filters[f.Source]; set != nil {
+			r := format.Range{Column: op.Indexes[f.Column], Min: vector.Make(op.Columns[f.Column].T, 1), Max: vector.Make(op.Columns[f.Column].T, 1)}
+			r.Min.SetInt(0, set.Min)
+			r.Max.SetInt(0, set.Max)
+			ranges = append(ranges, r)
+		}
+	}
+	return ranges
+}
+
+// boundsOf returns the least and greatest value of arg for which a predicate can be true; nil for no bound.
+func boundsOf(term expr.Expr) (arg expr.Expr, lo, hi *vector.Vector) {
+	if arg, op, value, ok := eval.AgainstLiteral(term); ok {
+		switch op {
+		case expr.Eq, expr.Same:
+			return arg, value, value
+		case expr.Gt, expr.Ge:
+			return arg, value, nil
+		case expr.Lt, expr.Le:
+			return arg, nil, value
+		default:
+		}
+	}
+	in, ok := term.(*expr.In)
+	if !ok {
+		return nil, nil, nil
+	}
+	for _, item := range in.Args[1:] {
+		l, ok := item.(*expr.Literal)
+		if !ok || l.Nullable() {
+			return nil, nil, nil
+		}
+		if lo == nil || vector.Compare(l.Value, 0, lo, 0) < 0 {
+			lo = l.Value
+		}
+		if hi == nil || vector.Compare(l.Value, 0, hi, 0) > 0 {
+			hi = l.Value
+		}
+	}
+	return in.Args[0], lo, hi
+}
+
+// scanStep is one test of a scan's rows, on as few columns as it can be.
+type scanStep struct {
+	columns []int
+	test    func(*vector.Batch) ([]int32, error)
+	// movable means that it cannot fail, so it may run before the steps ahead of it.
+	movable bool
+	// optional means that a join or a top-N repeats it, so it is dropped if it removes little.
+	optional     bool
+	cost         float64
+	seen, passed int
+}
+
+func (w *worker) scanSteps(op *physical.Scan) []*scanStep {
+	var steps []*scanStep
+	for terms := expr.Conjuncts(op.Condition); len(terms) > 0; {
+		n := 1
+		for n < len(terms) && maps.Equal(expr.Free(terms[0]), expr.Free(terms[n])) {
+			n++
+		}
+		condition := expr.AllOf(terms[:n]...)
+		p := eval.NewPredicate(condition, op.Columns, &w.task)
+		steps, terms = append(steps, &scanStep{columns: p.Columns, test: p.Select, movable: !expr.CanFail(condition)}), terms[n:]
+	}
+	for _, f := range op.Filters {
+		if set := w.filters[f.Source]; set != nil {
+			steps = append(steps, &scanStep{columns: []int{f.Column}, test: memberTest(set, f.Column), movable: true, optional: true})
+		} else if t := f.Source.Threshold; t != nil {
+			steps = append(steps, &scanStep{columns: []int{f.Column}, test: thresholdTest(t, f.Column), movable: true, optional: true})
+		}
+	}
+	return steps
+}
+
+func memberTest(set *hashtable.IntSet, column int) func(*vector.Batch) ([]int32, error) {
+	var rows []int32
+	var flat *vector.Vector
+	return func(b *vector.Batch) ([]int32, error) {
+		rows = vector.Resize(rows, b.Rows())
+		return set.Select(b.Cols[column].Flat(&flat), b.Live(), rows), nil
+	}
+}
+
+func thresholdTest(t *physical.Threshold, column int) func(*vector.Batch) ([]int32, error) {
+	var rows []int32
+	var flat *vector.Vector
+	return func(b *vector.Batch) ([]int32, error) {
+		if b.Cols[column].Nulls != nil {
+			return b.Live(), nil
+		}
+		rows = vector.Resize(rows, b.Rows())
+		return kernel.SelectRange(b.Cols[column].Flat(&flat), t.Min.Load(), t.Max.Load(), b.Sel, rows), nil
+	}
+}
+
+// rank is the cost of the step for each row that it removes; the lowest should run first.
+func (s *scanStep) rank() float64 {
+	return s.cost / (float64(s.seen-s.passed) + 1)
+}
+
+// scanner tests the rows of a split, and reads each column only for the rows still left by then.
+type scanner struct {
+	*worker
+	reader      format.Reader
+	buffers     *memory.Reservation // the reader's
+	steps       []*scanStep
+	output      []int
+	loaded, out vector.Batch
+	batches     int
+}
+
+func (s *scanner) run(emit emitFunc) (err error) {
+	for {
+		if s.loaded.Len, err = s.reader.Next(); err != nil || s.loaded.Len == 0 {
+			return err
+		}
+		clear(s.loaded.Cols)
+		s.loaded.Sel = nil
+		if err := s.test(); err != nil {
+			return err
+		}
+		if s.loaded.Rows() > 0 {
+			if err := s.load(s.output); err != nil {
+				return err
+			}
+		}
+		if err := s.buffers.Hold(format.BufferedBytes(s.reader)); err != nil {
+			return err
+		}
+		s.out = vector.Batch{Cols: pick(s.out.Cols, s.loaded.Cols, s.output), Len: s.loaded.Len, Sel: s.loaded.Sel}
+		if err := emit(&s.out); err != nil {
+			return err
+		}
+	}
+}
+
+func (s *scanner) load(columns []int) (err error) {
+	for _, i := range columns {
+		if s.loaded.Cols[i] == nil {
+			if s.loaded.Cols[i], err = s.reader.Column(i, s.loaded.Sel); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (s *scanner) test() error {
+	const period = 16 // batches between looks at how the steps are doing
+	if s.batches++; s.batches%period == 0 {
+		s.reorder()
+	}
+	b := &s.loaded
+	for _, step := range s.steps {
+		before := b.Rows()
+		if before == 0 {
+			break
+		}
+		if step.optional && step.seen > 8*s.batchSize && 10*step.passed > 9*step.seen && s.batches%period != 0 {
+			continue
+		}
+		if err := s.load(step.columns); err != nil {
+			return err
+		}
+		rows, err := step.test(b)
+		if err != nil {
+			return err
+		}
+		if len(rows) < b.Len {
+			b.Sel = rows
+		}
+		step.seen, step.passed = step.seen+before, step.passed+len(rows)
+		for _, i := range step.columns {
+			step.cost += float64(before) * columnCost(b.Cols[i])
+		}
+	}
+	return nil
+}
+
+// columnCost is about how much more it takes to read and test a value than an integer.
+func columnCost(v *vector.Vector) float64 {
+	if v.Dict != nil || v.Layout.IsFixed() {
+		return 1
+	}
+	return 10
+}
+
+// reorder moves each step that pays clearly better than the one before it ahead of that one.
+func (s *scanner) reorder() {
+	for i := len(s.steps) - 1; i > 0; i-- {
+		if step := s.steps[i]; step.movable && step.seen > 0 && 1.05*step.rank() < s.steps[i-1].rank() {
+			s.steps[i], s.steps[i-1] = s.steps[i-1], step
+		}
+	}
+}

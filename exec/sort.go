@@ -1,0 +1,156 @@
+package exec
+
+import (
+	"github.com/gosql-engine/gosql/internal/expr"
+	"github.com/gosql-engine/gosql/internal/hashtable"
+	"github.com/gosql-engine/gosql/internal/kernel"
+	"github.com/gosql-engine/gosql/internal/memory"
+	"github.com/gosql-engine/gosql/internal/vector"
+	"github.com/gosql-engine/gosql/physical"
+	"github.com/gosql-engine/gosql/shuffle"
+)
+
+func ordersOf(keys []expr.SortKey) []kernel.Order {
+	orders := make([]kernel.Order, len(keys))
+	for k, key := range keys {
+		orders[k] = kernel.Order{Descending: key.Descending, NullsFirst: key.NullsFirst}
+	}
+	return orders
+}
+
+func (w *worker) sort(n *physical.Node, op *physical.Sort, input operator) operator {
+	const mostKept = 1 << 16 // a longer top-N is a sort, which can spill
+	s := w.newSorter(n.Columns, op.Keys)
+	sorted := func(partition int, emit emitFunc) error {
+		defer s.clear()
+		if op.Top <= 0 || op.Top > mostKept {
+			return s.run(func(each emitFunc) error { return input(partition, each) }, emit)
+		}
+		if err := input(partition, (&topRows{sorter: s, top: int(op.Top), threshold: op.Threshold}).add); err != nil {
+			return err
+		}
+		return s.flush(emit)
+	}
+	if op.Top > 0 {
+		return limit(&physical.Limit{Count: op.Top}, sorted)
+	}
+	return sorted
+}
+
+// sorter orders rows by some of their columns. Ties keep their order.
+type sorter struct {
+	*worker
+	columns   []*expr.Column
+	keys      []int
+	orders    []kernel.Order
+	repeating int // how many of the first keys are expected to have few distinct values together
+	rows, out *vector.Batch
+	memory    *memory.Reservation
+}
+
+func (w *worker) newSorter(columns []*expr.Column, keys []expr.SortKey) *sorter {
+	s := &sorter{
+		worker: w, columns: columns, keys: placesOf(expr.KeyExprs(keys), columns), orders: ordersOf(keys),
+		rows: vector.NewRecycled(expr.Types(columns)), out: newBatch(columns), memory: w.memory.Reserve("a sort"),
+	}
+	w.recycleLater(s.rows.Recycle)
+	return s
+}
+
+func (s *sorter) size() int64 {
+	const sortBytes = 36 // what kernel.Sort takes for each row
+	return s.rows.Size() + sortBytes*int64(s.rows.Len)
+}
+
+func (s *sorter) clear() {
+	s.rows.Reset()
+	s.memory.Release()
+}
+
+func (s *sorter) order() ([]int32, error) {
+	keys, orders := pick(nil, s.rows.Cols, s.keys), s.orders
+	if n := s.repeating; n > 1 || n == 1 && !keys[0].Layout.IsFixed() {
+		ranks, err := hashtable.Ranks(s.task.Context, keys[:n], orders[:n])
+		if err != nil {
+			return nil, err
+		}
+		keys, orders = append([]*vector.Vector{ranks}, keys[n:]...), append([]kernel.Order{{}}, orders[n:]...)
+	}
+	return kernel.Sort(s.task.Context, keys, orders, s.rows.Len)
+}
+
+// flush emits the rows held, in order.
+func (s *sorter) flush(emit emitFunc) error {
+	defer s.rows.Reset()
+	order, err := s.order()
+	rows := min(s.batchSize, int(mostBatchBytes/4*int64(len(order))/(s.rows.Used()+1))+1)
+	for ; err == nil && len(order) > 0; order = order[s.out.Len:] {
+		s.out.Len = min(rows, len(order))
+		for i, col := range s.out.Cols {
+			col.Gather(s.rows.Cols[i], order[:s.out.Len])
+		}
+		err = emit(s.out)
+	}
+	return err
+}
+
+// longestSort bounds the bytes that are sorted at once. Ranges of them are quicker, and can be cancelled sooner.
+const longestSort = 64 << 20
+
+// run emits the rows in order. If they are too many for that or for memory, it cuts them into
+// ranges by a sample, and sorts those in turn.
+func (s *sorter) run(rows source, emit emitFunc) error {
+	if len(s.keys) == 0 {
+		return rows(emit)
+	}
+	var all *shuffle.Output
+	var writer *shuffle.Writer
+	defer func() {
+		if all != nil {
+			all.Release()
+		}
+	}()
+	setAside := func(b *vector.Batch) error { return writer.Write(b, nil) }
+	if err := rows(func(b *vector.Batch) error {
+		if all != nil {
+			return setAside(b)
+		}
+		if s.rows.Append(b); s.isOneBatch(s.rows, b) || s.size() <= longestSort && s.memory.Fits(s.size()) {
+			return nil
+		}
+		all = s.newOutput(s.columns, 1, 1)
+		writer = all.NewWriter()
+		defer s.rows.Recycle()
+		return s.rows.Chunks(new(vector.Batch), 0, s.rows.Len, s.batchSize, setAside)
+	}); err != nil {
+		return err
+	}
+	if all == nil {
+		return s.flush(emit)
+	}
+	if err := writer.End(); err != nil {
+		return err
+	}
+	writer = nil
+	return s.byRanges(all, emit)
+}
+
+func (s *sorter) byRanges(all *shuffle.Output, emit emitFunc) error {
+	bounds, err := all.Sample(s.task.Context, s.keys, s.orders, fanOut)
+	if err != nil {
+		return err
+	}
+	bounds.Ties = true
+	ranges := s.newOutput(s.columns, 1, 2*fanOut-1)
+	defer ranges.Release()
+	err = bounds.Spread(s.task.Context, all.NewReader(s.batchSize), 0, ranges.NewWriter())
+	all.Release()
+	for p := 0; p < 2*fanOut-1 && err == nil; p++ {
+		if rows := s.partitionOf(ranges, p); p%2 == 1 {
+			err = rows(emit) // They all tie.
+		} else {
+			err = s.run(rows, emit)
+		}
+	}
+	return err
+}

@@ -1,0 +1,127 @@
+package exec
+
+import (
+	"slices"
+	"sort"
+
+	"github.com/gosql-engine/gosql/exec/window"
+	"github.com/gosql-engine/gosql/internal/expr"
+	"github.com/gosql-engine/gosql/internal/kernel"
+	"github.com/gosql-engine/gosql/internal/memory"
+	"github.com/gosql-engine/gosql/internal/vector"
+	"github.com/gosql-engine/gosql/physical"
+)
+
+// windower takes sorted rows, and computes window functions on as few at a time as those allow.
+type windower struct {
+	*sorter
+	op          *physical.Window
+	functions   []*expr.Window
+	stream      *window.Stream
+	long        *longPartition
+	enough      int   // rows held at which to compute
+	enoughBytes int64 // and their bytes
+	held, spare *vector.Batch
+	whole, view vector.Batch
+	reserved    *memory.Reservation
+}
+
+func (w *worker) window(n *physical.Node, op *physical.Window, input operator) operator {
+	columns := n.Inputs[0].Columns
+	var keys []expr.SortKey
+	for _, key := range op.PartitionBy {
+		keys = append(keys, expr.SortKey{Expr: key, NullsFirst: true})
+	}
+	x := &windower{
+		sorter: w.newSorter(columns, append(keys, op.OrderBy...)), op: op,
+		held: newBatch(columns), spare: newBatch(columns), reserved: w.memory.Reserve("a window with very long frames"),
+	}
+	x.repeating = len(op.PartitionBy)
+	for _, f := range op.Functions {
+		x.functions = append(x.functions, f.Expr.(*expr.Window))
+	}
+	return func(partition int, emit emitFunc) error {
+		defer x.clear()
+		defer x.reserved.Release()
+		defer func() { x.long.release() }()
+		x.held.Reset()
+		x.stream, x.long = window.NewStream(x.functions), nil
+		x.setEnough()
+		rows := func(each emitFunc) error { return input(partition, each) }
+		sorted := func(each emitFunc) error { return x.run(rows, each) }
+		if op.Sorted {
+			sorted = rows
+		}
+		if err := sorted(func(b *vector.Batch) error { return x.add(b, emit) }); err != nil {
+			return err
+		}
+		if x.long != nil {
+			return x.setAside(true, emit)
+		}
+		return x.compute(x.held.Len, true, emit)
+	}
+}
+
+func (x *windower) add(b *vector.Batch, emit emitFunc) error {
+	const workBytes = 48 // for each row and function: its frame, its result and the like
+	if x.held.Append(b); x.long != nil {
+		return x.setAside(false, emit)
+	}
+	size := x.held.Size() + int64(workBytes*x.held.Len*len(x.functions))
+	if x.stream.AwaitsTotals() && !x.isOneBatch(x.held, b) && !x.reserved.Fits(size) {
+		return x.startLong(emit)
+	}
+	if err := x.reserved.Need(size); err != nil {
+		return err
+	}
+	if x.stream.Started() {
+		if end := x.firstOf(0, 1); end < x.held.Len {
+			return x.compute(end, true, emit)
+		}
+	}
+	if x.held.Len < x.enough && x.held.Used() < x.enoughBytes {
+		return nil
+	}
+	// The last window partition may go on in the next batch.
+	if last := x.firstOf(x.held.Len-1, 0); last > 0 {
+		return x.compute(last, true, emit)
+	}
+	return x.compute(x.held.Len, false, emit)
+}
+
+// firstOf returns the first row held of a row's window partition or, if after is 1, of the next.
+func (x *windower) firstOf(row, after int) int {
+	parts := len(x.op.PartitionBy)
+	keys := pick(nil, x.held.Cols, x.keys[:parts])
+	return sort.Search(x.held.Len, func(i int) bool { return kernel.CompareRows(x.orders[:parts], keys, i, keys, row) >= after })
+}
+
+// compute emits what it can of the first n rows held, and drops those that are needed no longer.
+func (x *windower) compute(n int, whole bool, emit emitFunc) error {
+	if n == 0 {
+		return nil
+	}
+	x.whole.View(x.held, 0, n)
+	keys, parts := pick(nil, x.whole.Cols, x.keys), len(x.op.PartitionBy)
+	results, from, to, keep, err := x.stream.Next(window.NewRows(&x.task, &x.whole, x.columns, keys[:parts], keys[parts:], x.orders[parts:]), whole)
+	if err != nil {
+		return err
+	}
+	out := vector.Batch{Cols: slices.Concat(x.whole.Cols, results)}
+	if err := out.Chunks(&x.view, from, to, x.batchSize, emit); err != nil {
+		return err
+	}
+	if keep > 0 {
+		x.whole.View(x.held, keep, x.held.Len)
+		x.spare.Reset()
+		x.spare.Append(&x.whole)
+		x.held, x.spare = x.spare, x.held
+	}
+	x.setEnough()
+	return nil
+}
+
+// setEnough puts the next try at twice what is held, which keeps the work linear when little can be dropped.
+func (x *windower) setEnough() {
+	x.enough, x.enoughBytes = max(4*x.batchSize, 2*x.held.Len), max(mostBatchBytes/4, 2*x.held.Used())
+}

@@ -1,0 +1,98 @@
+package window
+
+import (
+	"math"
+
+	"github.com/gosql-engine/gosql/internal/eval"
+	"github.com/gosql-engine/gosql/internal/expr"
+	"github.com/gosql-engine/gosql/internal/vector"
+	"github.com/gosql-engine/gosql/types"
+)
+
+// Totals is what a first pass learns about one partition: its length, and the
+// aggregates of all its rows. With those, a second pass need not hold the partition.
+type Totals struct {
+	rows       int64
+	aggregates map[*expr.Window]*total
+	groups     []int32 // all 0
+}
+
+type total struct {
+	expr.Accumulator
+	args   *eval.Program
+	result *vector.Vector
+}
+
+// usesTotals reports whether a function depends on later rows only through Totals.
+func usesTotals(w *expr.Window) bool {
+	if a, ok := w.Fn.(*expr.Analytic); ok {
+		return a.Kind == expr.PercentRank || a.Kind == expr.CumeDist || a.Kind == expr.Ntile
+	}
+	return w.Start.Unbounded && w.End.Unbounded
+}
+
+// NewTotals returns the totals of no rows yet.
+func NewTotals(task *expr.Task, functions []*expr.Window, columns []*expr.Column) *Totals {
+	t := &Totals{aggregates: map[*expr.Window]*total{}}
+	for _, w := range functions {
+		if a, ok := w.Fn.(*expr.Aggregate); ok && usesTotals(w) {
+			t.aggregates[w] = &total{Accumulator: a.Fn.New(), args: eval.New(a.Args, columns, task)}
+			t.aggregates[w].Resize(1)
+		}
+	}
+	return t
+}
+
+// Add takes the partition's next rows, and returns the bytes that t holds.
+func (t *Totals) Add(b *vector.Batch) (size int64, err error) {
+	t.rows += int64(b.Rows())
+	t.groups = vector.Resize(t.groups, b.Rows())
+	for _, a := range t.aggregates {
+		args, err := a.args.Run(b)
+		if err == nil {
+			err = a.Update(t.groups, args)
+		}
+		if err != nil {
+			return 0, err
+		}
+		size += a.Size()
+	}
+	return size, nil
+}
+
+// fromTotals is compute for a function that usesTotals.
+func (s *Stream) fromTotals(r *Rows, w *expr.Window, c *carry, frames []span) (*vector.Vector, error) {
+	out, size := vector.Make(w.Type(), r.batch.Len), s.Totals.rows
+	if a := s.Totals.aggregates[w]; a != nil {
+		if a.result == nil {
+			a.result = vector.Make(w.Type(), 1)
+			if err := a.Final(a.result, 0); err != nil {
+				return nil, err
+			}
+		}
+		out.Repeat(a.result, 0, r.batch.Len)
+		return out, nil
+	}
+	if size > math.MaxInt32 {
+		return nil, errLongPartition
+	}
+	switch a := w.Fn.(*expr.Analytic); a.Kind {
+	case expr.PercentRank:
+		ranks, err := s.compute(r, &expr.Window{Fn: &expr.Analytic{Kind: expr.Rank, T: types.IntegerType}}, c, frames)
+		if err != nil {
+			return nil, err
+		}
+		for i, rank := range vector.Values[int32](ranks) {
+			vector.Values[float64](out)[i] = float64(rank-1) / float64(max(size-1, 1))
+		}
+	case expr.CumeDist:
+		for i, peers := range r.peers {
+			vector.Values[float64](out)[i] = float64(s.dropped+int64(peers.end)) / float64(size)
+		}
+	default:
+		for i := range r.batch.Len {
+			vector.Values[int32](out)[i] = tile(int32(s.dropped)+int32(i), int32(size), int32(a.Offset)) + 1
+		}
+	}
+	return out, nil
+}

@@ -1,0 +1,100 @@
+package window
+
+import (
+	"github.com/gosql-engine/gosql/internal/expr"
+	"github.com/gosql-engine/gosql/internal/vector"
+	"github.com/gosql-engine/gosql/types"
+)
+
+const (
+	branching = 4
+	// treeFrom is the mean length of frames from which a tree pays. Shorter ones add their doubles in Spark's order.
+	treeFrom = 40
+)
+
+// hasSmallState reports whether an aggregate's state is no larger for more rows.
+func hasSmallState(fn *expr.AggregateFunction) bool {
+	for part := range fn.State.Walk() {
+		if !vector.LayoutOf(part).IsFixed() && part.Kind() != types.KindStruct && !part.IsString() {
+			return false
+		}
+	}
+	return true
+}
+
+// level is one storey of a segment tree: the rows, or the states of each few entries of the level below.
+type level struct {
+	entries, picked []*vector.Vector
+	add             func(groups []int32, values []*vector.Vector) error
+}
+
+// tree returns the levels whose entries cover at most longest rows.
+func (f *folder) tree(state types.DataType, rows, longest int) ([]level, error) {
+	merge := func(groups []int32, values []*vector.Vector) error { return f.Merge(groups, values[0]) }
+	levels := []level{{f.values, f.args, f.Update}}
+	picked, parents := []*vector.Vector{vector.New(state)}, make([]int32, rows)
+	for i := range parents {
+		parents[i] = int32(i / branching)
+	}
+	for ; longest >= branching; longest /= branching {
+		below, n := levels[len(levels)-1], (rows+branching-1)/branching
+		f.Resize(0)
+		f.Resize(n)
+		states := vector.Make(state, n)
+		if err := below.add(parents[:rows], below.entries); err != nil {
+			return nil, err
+		}
+		if err := f.State(states, 0); err != nil {
+			return nil, err
+		}
+		levels, rows = append(levels, level{[]*vector.Vector{states}, picked, merge}), n
+	}
+	return levels, nil
+}
+
+// byTree computes each frame from a few entries of each level.
+func (f *folder) byTree(levels []level, frames []span, results *vector.Vector) error {
+	for ; len(frames) > 0; frames = frames[min(chunk, len(frames)):] {
+		part := frames[:min(chunk, len(frames))]
+		f.Resize(0)
+		f.Resize(len(part))
+		if err := f.climb(levels, part); err != nil {
+			return err
+		}
+		if err := f.finish(len(part), results); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// climb adds to each group its span of the lowest level, in order: the entries
+// before the first whole one of the next level, those of that level, and the rest.
+func (f *folder) climb(levels []level, spans []span) error {
+	if len(levels) == 1 {
+		return f.addSpans(levels[0], len(spans), func(i int) span { return spans[i] })
+	}
+	above := make([]span, len(spans))
+	for i, s := range spans {
+		start := (s.start + branching - 1) / branching
+		above[i] = span{start, max(start, s.end/branching)}
+	}
+	err := f.addSpans(levels[0], len(spans), func(i int) span { return span{spans[i].start, min(spans[i].end, above[i].start*branching)} })
+	if err == nil {
+		err = f.climb(levels[1:], above)
+	}
+	if err != nil {
+		return err
+	}
+	return f.addSpans(levels[0], len(spans), func(i int) span { return span{above[i].end * branching, spans[i].end} })
+}
+
+func (f *folder) addSpans(l level, groups int, of func(group int) span) error {
+	for group := range groups {
+		s := of(group)
+		for entry := s.start; entry < s.end; entry++ {
+			f.groups, f.rows = append(f.groups, int32(group)), append(f.rows, entry)
+		}
+	}
+	return f.flushFrom(l)
+}

@@ -1,0 +1,106 @@
+package builtin
+
+import (
+	"github.com/gosql-engine/gosql/internal/expr"
+	"github.com/gosql-engine/gosql/internal/vector"
+)
+
+// The adapters here lift a plain Go function over vectors, at the price of a
+// call for each row. Hot functions have loops of their own.
+
+// Value is the Go types that a lifted function takes and returns. A string
+// stands for string or binary, and an argument is good only during the call.
+type Value interface{ vector.Fixed | string }
+
+// ErrNull, returned by a lifted function, makes that row's result NULL.
+var ErrNull error = nullResult{}
+
+type nullResult struct{}
+
+func (nullResult) Error() string { return "the result is NULL" }
+
+// Rows returns a kernel that calls f for each row i, to write row i of out.
+func Rows(f func(out *vector.Vector, args []*vector.Vector, i int) error) expr.Kernel {
+	return func(out *vector.Vector, args []*vector.Vector) error {
+		for i := range out.Len {
+			if err := f(out, args, i); err == ErrNull { //nolint:errorlint // ErrNull is never wrapped.
+				out.SetNull(i)
+			} else if err != nil {
+				return err
+			}
+			out.Expect(0)
+		}
+		return nil
+	}
+}
+
+// Map1 lifts a function that cannot fail.
+func Map1[A, R Value](f func(A) R) expr.Kernel {
+	return func(out *vector.Vector, args []*vector.Vector) error {
+		for i := range out.Len {
+			Set(out, i, f(Get[A](args[0], i)))
+		}
+		return nil
+	}
+}
+
+// Map2 is [Map1] for two arguments.
+func Map2[A, B, R Value](f func(A, B) R) expr.Kernel {
+	return func(out *vector.Vector, args []*vector.Vector) error {
+		for i := range out.Len {
+			Set(out, i, f(Get[A](args[0], i), Get[B](args[1], i)))
+		}
+		return nil
+	}
+}
+
+// Map3 is [Map1] for three arguments.
+func Map3[A, B, C, R Value](f func(A, B, C) R) expr.Kernel {
+	return Lift3(func(a A, b B, c C) (R, error) { return f(a, b, c), nil })
+}
+
+// Lift1 lifts a function that may return an error, or [ErrNull].
+func Lift1[A, R Value](f func(A) (R, error)) expr.Kernel {
+	return Rows(func(out *vector.Vector, args []*vector.Vector, i int) error {
+		r, err := f(Get[A](args[0], i))
+		Set(out, i, r)
+		return err
+	})
+}
+
+// Lift2 is [Lift1] for two arguments.
+func Lift2[A, B, R Value](f func(A, B) (R, error)) expr.Kernel {
+	return Rows(func(out *vector.Vector, args []*vector.Vector, i int) error {
+		r, err := f(Get[A](args[0], i), Get[B](args[1], i))
+		Set(out, i, r)
+		return err
+	})
+}
+
+// Lift3 is [Lift1] for three arguments.
+func Lift3[A, B, C, R Value](f func(A, B, C) (R, error)) expr.Kernel {
+	return Rows(func(out *vector.Vector, args []*vector.Vector, i int) error {
+		r, err := f(Get[A](args[0], i), Get[B](args[1], i), Get[C](args[2], i))
+		Set(out, i, r)
+		return err
+	})
+}
+
+// Get returns row i of a flat vector.
+func Get[T Value](v *vector.Vector, i int) T {
+	var value T
+	if s, ok := any(&value).(*string); ok {
+		*s = v.Str(i)
+		return value
+	}
+	return *vector.At[T](v, i)
+}
+
+// Set writes row i.
+func Set[T Value](v *vector.Vector, i int, value T) {
+	if s, ok := any(&value).(*string); ok {
+		v.SetStr(i, *s)
+		return
+	}
+	*vector.At[T](v, i) = value
+}

@@ -1,0 +1,259 @@
+package numeric
+
+import (
+	"fmt"
+
+	"github.com/gosql-engine/gosql/internal/builtin"
+	"github.com/gosql-engine/gosql/internal/cast"
+	"github.com/gosql-engine/gosql/internal/conf"
+	"github.com/gosql-engine/gosql/internal/decimal"
+	"github.com/gosql-engine/gosql/internal/expr"
+	"github.com/gosql-engine/gosql/internal/vector"
+	"github.com/gosql-engine/gosql/types"
+)
+
+// leastScale is how many digits after the point a result keeps, however many it needs before it.
+const leastScale = 6
+
+// decimalOperation is an operator on two decimal types. A bigint operand stays one, as its layout is a short decimal's.
+type decimalOperation struct {
+	op                  operator
+	mode                cast.Mode
+	left, right, result types.DataType
+	exact               bool // the result type holds every result of +, - or *, unrounded
+}
+
+func (op operator) onDecimals(c *builtin.Call, mode cast.Mode, safeDivisor bool) (expr.Expr, error) {
+	d := decimalOperation{op: op, mode: mode}
+	left, right := c.Type(0), c.Type(1)
+	var err error
+	if d.left, err = decimalOperand(c, 0, right); err != nil {
+		return nil, err
+	}
+	if d.right, err = decimalOperand(c, 1, left); err != nil {
+		return nil, err
+	}
+	precision, scale := d.unbounded()
+	d.result, d.exact = bound(precision, scale, op, conf.AllowPrecisionLoss.Get(c.Settings)), precision <= types.MaxPrecision
+	t, kernel := d.result, d.byRow
+	switch op {
+	case plus, minus:
+		kernel = d.add
+	case times:
+		kernel = d.multiply
+	case intoInt:
+		t = types.LongType
+	default:
+	}
+	return op.apply(c, t, mode, d.exact && (!op.divides() || safeDivisor && op != pmod), kernel), nil
+}
+
+// decimalOperand makes argument i a decimal or a bigint, and returns the decimal type that it counts as.
+func decimalOperand(c *builtin.Call, i int, other types.DataType) (types.DataType, error) {
+	t := other
+	if c.Type(i) != types.NullType {
+		t = cast.DecimalFor(cast.OperandType(c.Args[i], other, c.Settings))
+	}
+	if literal, ok := c.Args[i].(*expr.Literal); ok && c.Type(i).IsIntegral() && !literal.Nullable() {
+		value := vector.Make(t, 1)
+		value.SetDecimal(0, literal.Value.Decimal(0))
+		c.Args[i] = &expr.Literal{Value: value}
+	}
+	if c.Type(i) == types.LongType {
+		return t, nil
+	}
+	return t, c.CastArg(i, t)
+}
+
+// unbounded returns the result's digits before the limit of 38 is applied.
+func (d decimalOperation) unbounded() (precision, scale int) {
+	s1, s2 := d.left.Scale(), d.right.Scale()
+	whole1, whole2 := d.left.Precision()-s1, d.right.Precision()-s2
+	switch d.op {
+	case plus, minus:
+		return max(whole1, whole2) + 1 + max(s1, s2), max(s1, s2)
+	case times:
+		return whole1 + whole2 + 1 + s1 + s2, s1 + s2
+	case over:
+		scale = max(leastScale, s1+d.right.Precision()+1)
+		return whole1 + s2 + scale, scale
+	case intoInt:
+		return max(whole1+s2, 1), 0
+	default:
+		return min(whole1, whole2) + max(s1, s2), max(s1, s2)
+	}
+}
+
+// bound cuts a result type to 38 digits.
+func bound(precision, scale int, op operator, loseScale bool) types.DataType {
+	const most = types.MaxPrecision
+	switch whole := precision - scale; {
+	case precision <= most:
+	case loseScale:
+		scale = max(most-whole, min(scale, leastScale))
+	case op == over:
+		scale = min(scale, most)
+		if excess := min(whole, most) + scale - most; excess > 0 {
+			scale -= excess/2 + 1
+		}
+	}
+	return types.DecimalType(min(precision, most), min(scale, most))
+}
+
+// byRow is the kernel that suits every operator and all values.
+func (d decimalOperation) byRow(out *vector.Vector, args []*vector.Vector) error {
+	for i := range out.Len {
+		x, y := args[0].Decimal(i), args[1].Decimal(i)
+		if y.IsZero() && d.op.divides() {
+			if err := d.op.zeroDivisor(out, i, d.mode); err != nil {
+				return err
+			}
+			continue
+		}
+		switch r, ok := d.compute(x, y); {
+		case ok && r.Fits(d.result.Precision()):
+			out.SetDecimal(i, r)
+		case d.mode == cast.ANSI:
+			return cast.OutOfRange(fmt.Sprintf("%s %s %s", x.Text(d.left.Scale()), d.op, y.Text(d.right.Scale())), d.result)
+		default:
+			out.SetNull(i)
+		}
+	}
+	return nil
+}
+
+func (d decimalOperation) compute(x, y decimal.Int128) (decimal.Int128, bool) {
+	s1, s2, scale := d.left.Scale(), d.right.Scale(), d.result.Scale()
+	switch d.op {
+	case plus:
+		return decimal.Add(x, s1, y, s2, scale)
+	case minus:
+		return decimal.Add(x, s1, y.Neg(), s2, scale)
+	case times:
+		return decimal.Mul(x, y, s1+s2-scale)
+	case over:
+		return decimal.Div(x, y, scale+s2-s1)
+	case intoInt:
+		return decimal.DivRound(x, y, s2-s1, decimal.Down)
+	default:
+	}
+	rest := decimal.Rem(x, s1, y, s2)
+	if d.op == pmod && rest.Sign() < 0 && y.Sign() > 0 {
+		return decimal.Add(rest, scale, y, s2, scale)
+	}
+	return rest, true
+}
+
+func (d decimalOperation) add(out *vector.Vector, args []*vector.Vector) error {
+	leftShift, rightShift := d.result.Scale()-d.left.Scale(), d.result.Scale()-d.right.Scale()
+	// Two int64s, each times at most 10^18, sum to under 10^38.
+	if !d.exact && (min(leftShift, rightShift) < 0 || max(leftShift, rightShift) > decimal.MaxShort || !allShort(args[0]) || !allShort(args[1])) {
+		return d.byRow(out, args)
+	}
+	f, g := decimal.Pow10(leftShift), decimal.Pow10(rightShift)
+	if d.op == minus {
+		g = g.Neg()
+	}
+	if out.Layout == vector.Int64 {
+		r, a, b := operands[int64](out, args)
+		combineShort(r, a, b, int64(f.Lo), int64(g.Lo))
+		return nil
+	}
+	r := vector.Values[decimal.Int128](out)
+	clear(r)
+	addMultiple(r, args[0], f)
+	addMultiple(r, args[1], g)
+	return nil
+}
+
+func combineShort(r, a, b []int64, f, g int64) {
+	a, b = a[:len(r)], b[:len(r)]
+	for i := range r {
+		r[i] = a[i]*f + b[i]*g
+	}
+}
+
+// addMultiple adds v times factor to r, wrapping around.
+func addMultiple(r []decimal.Int128, v *vector.Vector, factor decimal.Int128) {
+	if v.Layout == vector.Int64 {
+		for i, x := range vector.Values[int64](v)[:len(r)] {
+			r[i] = r[i].Add(decimal.FromInt64(x).MulWrap(factor))
+		}
+		return
+	}
+	for i, x := range vector.Values[decimal.Int128](v)[:len(r)] {
+		r[i] = r[i].Add(x.MulWrap(factor))
+	}
+}
+
+// allShort reports whether every value of v fits an int64.
+func allShort(v *vector.Vector) bool {
+	var excess int64
+	if v.Layout == vector.Int128 {
+		for _, x := range vector.Values[decimal.Int128](v) {
+			excess |= x.Hi ^ int64(x.Lo)>>63
+		}
+	}
+	return excess == 0
+}
+
+// multiply takes both operands as int64s, whose product is under 10^38, and starts again if one was not.
+func (d decimalOperation) multiply(out *vector.Vector, args []*vector.Vector) error {
+	if d.result.Scale() != d.left.Scale()+d.right.Scale() {
+		return d.byRow(out, args)
+	}
+	a, b, short := args[0], args[1], true
+	if b.Layout == vector.Int128 {
+		a, b = b, a
+	}
+	switch {
+	case out.Layout == vector.Int64:
+		multiplyShort(operands[int64](out, args))
+	case a.Layout == vector.Int64:
+		multiplyWidening(vector.Values[decimal.Int128](out), vector.Values[int64](a), vector.Values[int64](b))
+	case b.Layout == vector.Int64:
+		short = multiplyMixed(vector.Values[decimal.Int128](out), vector.Values[decimal.Int128](a), vector.Values[int64](b))
+	default:
+		short = multiplyWide(operands[decimal.Int128](out, args))
+	}
+	if short {
+		return nil
+	}
+	return d.byRow(out, args)
+}
+
+func multiplyShort(r, a, b []int64) {
+	a, b = a[:len(r)], b[:len(r)]
+	for i := range r {
+		r[i] = a[i] * b[i]
+	}
+}
+
+func multiplyWidening(r []decimal.Int128, a, b []int64) {
+	a, b = a[:len(r)], b[:len(r)]
+	for i := range r {
+		r[i] = decimal.Mul64(a[i], b[i])
+	}
+}
+
+func multiplyMixed(r, a []decimal.Int128, b []int64) (short bool) {
+	var excess int64
+	a, b = a[:len(r)], b[:len(r)]
+	for i := range r {
+		x := int64(a[i].Lo)
+		excess |= a[i].Hi ^ x>>63
+		r[i] = decimal.Mul64(x, b[i])
+	}
+	return excess == 0
+}
+
+func multiplyWide(r, a, b []decimal.Int128) (short bool) {
+	var excess int64
+	a, b = a[:len(r)], b[:len(r)]
+	for i := range r {
+		x, y := int64(a[i].Lo), int64(b[i].Lo)
+		excess |= (a[i].Hi ^ x>>63) | (b[i].Hi ^ y>>63)
+		r[i] = decimal.Mul64(x, y)
+	}
+	return excess == 0
+}

@@ -1,0 +1,217 @@
+package numeric
+
+import (
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/gosql-engine/gosql/internal/builtin"
+	"github.com/gosql-engine/gosql/internal/cast"
+	"github.com/gosql-engine/gosql/internal/expr"
+	"github.com/gosql-engine/gosql/internal/vector"
+	"github.com/gosql-engine/gosql/types"
+)
+
+func init() {
+	builtin.Register("math",
+		constant("e", "Euler's number.", math.E),
+		constant("pi", "The number pi.", math.Pi),
+		unary("sqrt", "The square root of x.", math.Sqrt),
+		unary("cbrt", "The cube root of x.", math.Cbrt),
+		unary("exp", "E to the power x.", exp),
+		unary("expm1", "E to the power x, minus 1.", math.Expm1),
+		unary("sin", "The sine of x radians.", math.Sin),
+		unary("cos", "The cosine of x radians.", math.Cos),
+		unary("tan", "The tangent of x radians.", math.Tan),
+		unary("csc", "The cosecant of x radians.", func(x float64) float64 { return 1 / math.Sin(x) }),
+		unary("sec", "The secant of x radians.", func(x float64) float64 { return 1 / math.Cos(x) }),
+		unary("cot", "The cotangent of x radians.", func(x float64) float64 { return 1 / math.Tan(x) }),
+		unary("asin", "The angle whose sine is x.", func(x float64) float64 { return math.Atan2(x, math.Sqrt((1-x)*(1+x))) }),
+		unary("acos", "The angle whose cosine is x.", func(x float64) float64 { return math.Atan2(math.Sqrt((1-x)*(1+x)), x) }),
+		unary("atan", "The angle whose tangent is x.", math.Atan),
+		unary("sinh", "The hyperbolic sine of x.", math.Sinh),
+		unary("cosh", "The hyperbolic cosine of x.", math.Cosh),
+		unary("tanh", "The hyperbolic tangent of x.", math.Tanh),
+		unary("asinh", "The inverse hyperbolic sine of x.", asinh),
+		unary("acosh", "The inverse hyperbolic cosine of x.", acosh),
+		unary("atanh", "The inverse hyperbolic tangent of x.", func(x float64) float64 { return (math.Log1p(x) - math.Log1p(-x)) / 2 }),
+		unary("degrees", "X radians in degrees.", func(x float64) float64 { return x * (180 / math.Pi) }),
+		unary("radians", "X degrees in radians.", func(x float64) float64 { return x * (math.Pi / 180) }),
+		unary("rint", "The whole number nearest to x, as a double; a tie goes to the even one.", math.RoundToEven),
+		logarithm("ln", "The natural logarithm of x; NULL unless x is positive.", 0, ln),
+		logarithm("log10", "The logarithm of x to base 10; NULL unless x is positive.", 0, log10),
+		logarithm("log2", "The logarithm of x to base 2; NULL unless x is positive.", 0, func(x float64) float64 { return ln(x) / math.Ln2 }),
+		logarithm("log1p", "The natural logarithm of 1 + x; NULL unless that is positive.", -1, math.Log1p),
+		builtin.Func{Name: "log", Params: "base[, x]", Help: "The logarithm of x to the base; with one argument, its natural logarithm.", Bind: bindLog},
+		builtin.Func{Name: "power", Aliases: []string{"pow"}, Params: "x, y", Help: "X to the power y.", Bind: onDoubles(builtin.Map2(pow))},
+		builtin.Func{Name: "hypot", Params: "x, y", Help: "The distance of the point (x, y) from the origin.", Bind: onDoubles(builtin.Map2(hypot))},
+		builtin.Func{
+			Name: "atan2", Params: "y, x", Help: "The angle of the point (x, y), in radians.",
+			Bind: onDoubles(builtin.Map2(func(y, x float64) float64 { return math.Atan2(withoutNegativeZero(y), withoutNegativeZero(x)) })),
+		},
+		builtin.Func{Name: "signum", Aliases: []string{"sign"}, Params: "x", Help: "-1, 0 or 1, by the sign of a number or an interval.", Bind: bindSignum},
+		builtin.Func{Name: "factorial", Params: "n", Help: "The factorial of n; NULL unless n is from 0 to 20.", Bind: builtin.Overloads(
+			builtin.Sig{Args: builtin.Takes(builtin.Int), Returns: types.LongType, Kernel: builtin.Lift1(factorial), Nullable: true, Total: true},
+		)},
+		builtin.Func{
+			Name: "width_bucket", Params: "value, min, max, buckets", Bind: bindWidthBucket,
+			Help: "Which of the equal buckets from min to max holds the value: from 1, with 0 and buckets + 1 for those outside.",
+		},
+	)
+}
+
+// capitalize gives the call the name that Spark gives most math functions: in capitals, unless it is an alias.
+func capitalize(c *builtin.Call) {
+	if c.Name == c.Func.Name && c.Name != "ln" && c.Name != "rint" {
+		c.Text = strings.ToUpper(c.Name) + "(" + strings.Join(c.Texts, ", ") + ")"
+	}
+}
+
+// total returns a call of a kernel that cannot fail, and gives NULL for NULL.
+func total(c *builtin.Call, t types.DataType, k expr.Kernel) *expr.Call {
+	return c.Apply(t, expr.Function{Strict: true, Total: true, New: expr.Stateless(k)})
+}
+
+func orNull(call *expr.Call) *expr.Call {
+	call.Null = true
+	return call
+}
+
+func onDoubles(k expr.Kernel) func(*builtin.Call) (expr.Expr, error) {
+	return func(c *builtin.Call) (expr.Expr, error) {
+		capitalize(c)
+		err := c.Expect(builtin.Double)
+		call := total(c, types.DoubleType, k)
+		call.Null = call.Null || len(c.Args) == 1 || c.Name == "log"
+		return call, err
+	}
+}
+
+func constant(name, help string, value float64) builtin.Func {
+	return builtin.Func{Name: name, Help: help, Bind: func(c *builtin.Call) (expr.Expr, error) {
+		capitalize(c)
+		return expr.Value(types.DoubleType, value), nil
+	}}
+}
+
+func unary(name, help string, f func(float64) float64) builtin.Func {
+	return builtin.Func{Name: name, Params: "x", Help: help, Bind: onDoubles(builtin.Map1(f))}
+}
+
+func logarithm(name, help string, asymptote float64, f func(float64) float64) builtin.Func {
+	return builtin.Func{Name: name, Params: "x", Help: help, Bind: onDoubles(builtin.Lift1(func(x float64) (float64, error) {
+		if x <= asymptote {
+			return 0, builtin.ErrNull
+		}
+		return f(x), nil
+	}))}
+}
+
+func bindLog(c *builtin.Call) (expr.Expr, error) {
+	if len(c.Args) == 1 {
+		c.Text = "LOG(E(), " + c.Texts[0] + ")"
+		return c.Build("ln", c.Args[0])
+	}
+	return onDoubles(builtin.Lift2(func(base, x float64) (float64, error) {
+		if base <= 0 || x <= 0 {
+			return 0, builtin.ErrNull
+		}
+		return ln(x) / ln(base), nil
+	}))(c)
+}
+
+// squareLimit is a bound below which squaring a double does not overflow.
+const squareLimit = 1.34e154
+
+// asinh uses Spark's formula, which loses digits for negative x.
+func asinh(x float64) float64 {
+	if math.Abs(x) < squareLimit {
+		return ln(x + math.Sqrt(float64(x*x)+1))
+	}
+	return math.Asinh(x)
+}
+
+func acosh(x float64) float64 {
+	if 1 <= x && x < squareLimit {
+		return ln(x + math.Sqrt(float64(x*x)-1))
+	}
+	return math.Acosh(x)
+}
+
+// hypot is exact on Pythagorean triples, as math.Hypot is not.
+func hypot(x, y float64) float64 {
+	if size := max(math.Abs(x), math.Abs(y)); 1e-140 < size && size < 1e140 {
+		return math.Sqrt(math.FMA(x, x, y*y))
+	}
+	return math.Hypot(x, y)
+}
+
+func withoutNegativeZero[T vector.Float](x T) T {
+	if x == 0 {
+		return 0
+	}
+	return x
+}
+
+func factorial(n int32) (int64, error) {
+	if n < 0 || n > 20 {
+		return 0, builtin.ErrNull
+	}
+	product := int64(1)
+	for k := range int64(n) {
+		product *= k + 1
+	}
+	return product, nil
+}
+
+var magnitude = builtin.Double.Or(builtin.YearMonth).Or(builtin.DayTime)
+
+// magnitudeAt returns row i of a double or interval vector.
+func magnitudeAt(v *vector.Vector, i int) float64 {
+	if v.Layout == vector.Float64 {
+		return vector.Values[float64](v)[i]
+	}
+	return float64(v.Int(i))
+}
+
+func bindSignum(c *builtin.Call) (expr.Expr, error) {
+	capitalize(c)
+	err := c.Expect(magnitude)
+	return orNull(total(c, types.DoubleType, builtin.Rows(func(out *vector.Vector, args []*vector.Vector, i int) error {
+		x := magnitudeAt(args[0], i)
+		if x > 0 || x < 0 {
+			x = math.Copysign(1, x)
+		}
+		builtin.Set(out, i, x)
+		return nil
+	}))), err
+}
+
+func bindWidthBucket(c *builtin.Call) (expr.Expr, error) {
+	if err := c.Expect(magnitude, magnitude, magnitude, builtin.Long); err != nil {
+		return nil, err
+	}
+	if slices.ContainsFunc(c.Args[1:3], func(e expr.Expr) bool { return e.Type().Kind() != c.Type(0).Kind() }) {
+		return nil, c.Mismatch("DATA_DIFF_TYPES", "the value, min and max must all be numbers or intervals of one kind")
+	}
+	return orNull(total(c, types.LongType, builtin.Rows(func(out *vector.Vector, args []*vector.Vector, i int) error {
+		bucket, err := widthBucket(magnitudeAt(args[0], i), magnitudeAt(args[1], i), magnitudeAt(args[2], i), args[3].Int(i))
+		out.SetInt(i, bucket)
+		return err
+	}))), nil
+}
+
+func widthBucket(x, start, end float64, buckets int64) (int64, error) {
+	if start > end {
+		x, start, end = -x, -start, -end
+	}
+	switch {
+	case buckets <= 0 || buckets == math.MaxInt64 || math.IsNaN(x) || !(start < end) || math.IsInf(start, 0) || math.IsInf(end, 0):
+		return 0, builtin.ErrNull
+	case x < start:
+		return 0, nil
+	case x >= end:
+		return buckets + 1, nil
+	}
+	return cast.Truncate(float64(buckets)*(x-start)/(end-start), math.MaxInt64) + 1, nil
+}

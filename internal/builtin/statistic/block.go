@@ -1,0 +1,79 @@
+package statistic
+
+import (
+	"slices"
+	"unsafe"
+
+	"github.com/gosql-engine/gosql/internal/expr"
+	"github.com/gosql-engine/gosql/internal/vector"
+	"github.com/gosql-engine/gosql/types"
+)
+
+// block is an aggregate whose state is a fixed number of values for each group, at first
+// all zero. T holds no pointers. Rows with a NULL argument are skipped.
+type block[T any] struct {
+	width  int
+	update func(state []T, args []*vector.Vector, i int) error
+	merge  func(state, other []T)
+	final  func(state []T, out *vector.Vector, i int) error
+}
+
+func (b block[T]) function(key string) expr.AggregateFunction {
+	return expr.AggregateFunction{Key: key, State: types.BinaryType, New: func() expr.Accumulator { return &blocks[T]{block: b} }}
+}
+
+type blocks[T any] struct {
+	block[T]
+	states, scratch []T
+}
+
+func (b *blocks[T]) of(group int) []T { return b.states[group*b.width:][:b.width] }
+
+// mostAdded limits the bytes of the states that one batch adds, since they are charged only afterwards.
+const mostAdded = 256 << 20
+
+func (b *blocks[T]) Resize(groups int) {
+	if int64(groups*b.width-len(b.states))*int64(unsafe.Sizeof(*new(T))) > mostAdded {
+		panic(types.Errorf("EXCEED_LIMIT_LENGTH", "the sketches of one batch of groups would take over %d bytes; lower their precision or gosql.exec.batchSize", mostAdded))
+	}
+	b.states = resize(b.states, groups*b.width)
+}
+
+func (b *blocks[T]) Size() int64 { return int64(len(asBytes(b.states[:cap(b.states)]))) }
+
+func (b *blocks[T]) Update(groups []int32, args []*vector.Vector) error {
+	nulls := slices.ContainsFunc(args, func(v *vector.Vector) bool { return v.Nulls != nil })
+	for i, group := range groups {
+		if nulls && anyNull(args, i) {
+			continue
+		}
+		if err := b.update(b.of(int(group)), args, i); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (b *blocks[T]) Merge(groups []int32, state *vector.Vector) error {
+	for i, group := range groups {
+		b.scratch = fromBytes(b.scratch, state.BytesAt(i))
+		b.merge(b.of(int(group)), b.scratch)
+	}
+	return nil
+}
+
+func (b *blocks[T]) State(out *vector.Vector, first int) error {
+	for i := range out.Len {
+		out.SetBytes(i, asBytes(b.of(first+i)))
+	}
+	return nil
+}
+
+func (b *blocks[T]) Final(out *vector.Vector, first int) error {
+	for i := range out.Len {
+		if err := b.final(b.of(first+i), out, i); err != nil {
+			return err
+		}
+	}
+	return nil
+}

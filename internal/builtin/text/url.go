@@ -1,0 +1,93 @@
+package text
+
+import (
+	"cmp"
+	"net/url"
+	"strconv"
+	"strings"
+
+	"github.com/gosql-engine/gosql/internal/builtin"
+	"github.com/gosql-engine/gosql/internal/expr"
+	"github.com/gosql-engine/gosql/internal/javaregex"
+	"github.com/gosql-engine/gosql/internal/vector"
+	"github.com/gosql-engine/gosql/types"
+)
+
+func init() {
+	builtin.Register("url",
+		builtin.Func{
+			Name: "url_encode", Params: "str", Help: "The string as a web form sends it, with + for a space and % escapes.",
+			Bind: nullable(plain(types.StringType, builtin.Map1(func(s string) string {
+				return formDifferences.Replace(url.QueryEscape(validUTF8(s)))
+			}), builtin.String)),
+		},
+		builtin.Func{
+			Name: "url_decode", Params: "str", Help: "The string that url_encode was given.",
+			Bind: nullable(typed(types.StringType, failing(builtin.Lift1(urlDecode)), builtin.String)),
+		},
+		builtin.Func{
+			Name: "try_url_decode", Params: "str", Help: "Like url_decode, but NULL where that fails.",
+			Bind: nullable(plain(types.StringType, builtin.Lift1(func(s string) (string, error) {
+				if decoded, err := urlDecode(s); err == nil {
+					return decoded, nil
+				}
+				return "", builtin.ErrNull
+			}), builtin.String)),
+		},
+		builtin.Func{
+			Name: "parse_url", Params: "url, part[, key]",
+			Help: "A part of a URL: PROTOCOL, AUTHORITY, USERINFO, HOST, FILE, PATH, QUERY or REF; with a key, its value in the QUERY.",
+			Bind: func(c *builtin.Call) (expr.Expr, error) { return parseURL(c, c.ANSI()) },
+		},
+		builtin.Func{
+			Name: "try_parse_url", Params: "url, part[, key]", Help: "Like parse_url, but NULL for a URL that is not valid.",
+			Bind: func(c *builtin.Call) (expr.Expr, error) { return parseURL(c, false) },
+		},
+	)
+}
+
+// formDifferences turns Go's escaping of a query into Java's.
+var formDifferences = strings.NewReplacer("%2A", "*", "~", "%7E")
+
+func urlDecode(s string) (string, error) {
+	decoded, err := url.QueryUnescape(s)
+	if err != nil {
+		return "", types.Errorf("CANNOT_DECODE_URL", "%.200q has a %% that two hexadecimal digits do not follow", s)
+	}
+	return validUTF8(decoded), nil
+}
+
+func parseURL(c *builtin.Call, mustBeValid bool) (expr.Expr, error) {
+	if err := c.ExpectAsIs(builtin.String); err != nil {
+		return nil, err
+	}
+	return nullable(typed(types.StringType, expr.Function{Key: strconv.FormatBool(mustBeValid), Strict: true, New: func(*expr.Env) expr.Kernel {
+		// In Spark, too, the key is a regular expression.
+		keys := lastUsed[*javaregex.Regexp]{make: func(key string) (*javaregex.Regexp, error) { return javaregex.Compile("(&|^)" + key + "=([^&]*)") }}
+		return appending(func(dst []byte, args []*vector.Vector, i int) ([]byte, error) {
+			if len(args) == 3 && args[1].Str(i) != "QUERY" {
+				return nil, builtin.ErrNull
+			}
+			u, valid := parseURI(args[0].Str(i))
+			if !valid && mustBeValid {
+				return nil, types.Errorf("INVALID_URL", "%.200q is not a valid URL; try_parse_url gives NULL instead", args[0].Str(i))
+			}
+			part, present := u.part(args[1].Str(i))
+			if !valid || !present {
+				return nil, builtin.ErrNull
+			}
+			if len(args) == 2 {
+				return append(dst, part...), nil
+			}
+			key, err := keys.get(args[2].Str(i))
+			if err != nil {
+				return nil, err
+			}
+			matches, err := key.Find(part, 1)
+			if len(matches) == 0 {
+				return nil, cmp.Or(err, builtin.ErrNull)
+			}
+			return append(dst, matches[0].Group(part, 2)...), nil
+		})
+	}}, nil))(c)
+}

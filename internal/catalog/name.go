@@ -1,0 +1,80 @@
+package catalog
+
+import (
+	"strings"
+
+	"github.com/gosql-engine/gosql/internal/builtin"
+	"github.com/gosql-engine/gosql/internal/conf"
+	"github.com/gosql-engine/gosql/types"
+)
+
+// Name is the full name of a table, view or function, with its letter case folded.
+type Name struct {
+	Database string // empty for what is temporary in one session
+	Object   string
+}
+
+// Temporary reports whether the name is that of something temporary, global or not.
+func (n Name) Temporary() bool { return n.Database == "" || n.Database == GlobalTemp }
+
+// Parts returns the name as it qualifies a column.
+func (n Name) Parts() []string {
+	switch n.Database {
+	case "":
+		return []string{n.Object}
+	case GlobalTemp:
+		return []string{GlobalTemp, n.Object}
+	}
+	return []string{CatalogName, n.Database, n.Object}
+}
+
+// String returns the name quoted, for messages.
+func (n Name) String() string { return Quote(n.Parts()...) }
+
+// Quote puts each part of a name in backticks.
+func Quote(parts ...string) string {
+	quoted := make([]string, len(parts))
+	for i, part := range parts {
+		quoted[i] = "`" + strings.ReplaceAll(part, "`", "``") + "`"
+	}
+	return strings.Join(quoted, ".")
+}
+
+// Fold returns the form in which a name is stored and compared.
+func Fold(s conf.Settings, name string) string {
+	if conf.CaseSensitive.Get(s) {
+		return name
+	}
+	return strings.ToLower(name)
+}
+
+// DatabaseName returns the database that parts name, with or without the catalog.
+func DatabaseName(s conf.Settings, parts []string) (string, error) {
+	if len(parts) > 1 && strings.EqualFold(parts[0], CatalogName) {
+		parts = parts[1:]
+	}
+	if len(parts) != 1 {
+		return "", types.Errorf("REQUIRES_SINGLE_PART_NAMESPACE",
+			"%s is not a database: the only catalog is %s, and its databases have names of one part", Quote(parts...), CatalogName)
+	}
+	return Fold(s, parts[0]), nil
+}
+
+// Qualify returns the full name that parts stand for, leaving a session's temporary things aside.
+func Qualify(q *builtin.Query, parts []string) (name Name, err error) {
+	last := len(parts) - 1
+	name = Name{q.Database, Fold(q.Settings, parts[last])}
+	if last > 0 {
+		name.Database, err = DatabaseName(q.Settings, parts[:last])
+	}
+	return name, err
+}
+
+// checkName refuses what Spark refuses as the name of a folder in its warehouse.
+func checkName(name string) error {
+	odd := func(r rune) bool { return r != '_' && (r < '0' || r > '9') && (r|0x20 < 'a' || r|0x20 > 'z') }
+	if name == "" || strings.ContainsFunc(name, odd) {
+		return types.Errorf("INVALID_SCHEMA_OR_RELATION_NAME", "%s cannot name a database or a table: use ASCII letters, digits and _", Quote(name))
+	}
+	return nil
+}

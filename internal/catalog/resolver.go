@@ -1,0 +1,209 @@
+package catalog
+
+import (
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/gosql-engine/gosql/internal/builtin"
+	"github.com/gosql-engine/gosql/internal/cast"
+	"github.com/gosql-engine/gosql/internal/conf"
+	"github.com/gosql-engine/gosql/internal/expr"
+	"github.com/gosql-engine/gosql/internal/format"
+	"github.com/gosql-engine/gosql/internal/format/formats"
+	"github.com/gosql-engine/gosql/planner/analyzer"
+	"github.com/gosql-engine/gosql/sql/syntax"
+	"github.com/gosql-engine/gosql/types"
+)
+
+// Resolver answers the analyzer's questions for one statement, on one
+// goroutine. It sees the temporary things that there were when it was made.
+type Resolver struct {
+	session *Session
+	own     *temporaries
+	within  *Table // the view whose query is being analyzed, or nil
+	chain   []Name // the views that lead here, outermost first
+
+	// Used has what names were found to mean so far.
+	Used Uses
+}
+
+// Uses is what a query refers to.
+type Uses struct {
+	Tables    []*Table // those that it names itself, views included
+	Functions []*analyzer.Function
+	Variables []string
+
+	// inputs has the identity of everything that its rows depend on, through views too.
+	inputs []any
+}
+
+// Calls reports whether the query calls a function, itself or through views and other functions.
+func (u Uses) Calls(name Name) bool {
+	return slices.ContainsFunc(u.inputs, func(input any) bool {
+		f, ok := input.(*analyzer.Function)
+		return ok && slices.Equal(f.Name, name.Parts())
+	})
+}
+
+// Resolver returns a resolver for a statement that starts now.
+func (s *Session) Resolver() *Resolver { return &Resolver{session: s, own: s.current()} }
+
+// Fresh returns a resolver that sees what r sees and has found nothing yet. It may be called from any goroutine.
+func (r *Resolver) Fresh() *Resolver { return &Resolver{session: r.session, own: r.own} }
+
+// Defining returns a fresh resolver for the query of a view, which may not lead back to that view.
+func (r *Resolver) Defining(view Name) *Resolver {
+	return &Resolver{session: r.session, own: r.own, chain: []Name{view}}
+}
+
+// Database returns the database that was current when r was made.
+func (r *Resolver) Database() string { return r.own.database }
+
+// Analyzer returns an analyzer that asks r.
+func (r *Resolver) Analyzer(q *builtin.Query, args Args) *analyzer.Analyzer {
+	return &analyzer.Analyzer{Query: q, Catalog: r, Positional: args.Positional, Named: args.Named, Run: r.session.run}
+}
+
+// seesTemporaries reports whether temporary functions and variables are in sight.
+func (r *Resolver) seesTemporaries() bool { return r.within == nil || r.within.Name.Temporary() }
+
+// Find returns the table or view that a name means, temporary views first, or nil.
+func (r *Resolver) Find(q *builtin.Query, parts []string) (*Table, error) {
+	if len(parts) == 1 {
+		t := r.own.views[Fold(q.Settings, parts[0])]
+		if t != nil && (r.within == nil || slices.Contains(r.within.View.Temporaries, t.Name)) {
+			return t, nil
+		}
+	}
+	name, err := Qualify(q, parts)
+	if err != nil || name.Database == "" {
+		return nil, err
+	}
+	return r.session.Table(name), nil
+}
+
+// Relation implements [analyzer.Catalog].
+func (r *Resolver) Relation(q *builtin.Query, parts []string) (*analyzer.Relation, error) {
+	t, err := r.Find(q, parts)
+	switch {
+	case err != nil:
+		return nil, err
+	case t != nil:
+		r.Used.Tables = append(r.Used.Tables, t)
+		return r.relation(q, t)
+	case len(parts) == 2 && formats.Has(parts[0]):
+		return r.path(q, parts[0], parts[1])
+	}
+	return nil, nil
+}
+
+func (r *Resolver) relation(q *builtin.Query, t *Table) (relation *analyzer.Relation, err error) {
+	if slices.Contains(r.chain, t.Name) {
+		return nil, types.Errorf("RECURSIVE_VIEW", "the view %s would be defined in terms of itself", t.Name)
+	}
+	from := len(r.Used.inputs)
+	relation = &analyzer.Relation{Name: t.Name.Parts(), Plan: t.Plan, Declared: t.Schema()}
+	switch {
+	case t.Rows != nil:
+		r.Used.inputs = append(r.Used.inputs, t.Rows.content.Load())
+		relation.Table = t.Rows.Table(t.Name.Object, Plain(relation.Declared))
+		return relation, nil
+	case t.View != nil:
+		r.Used.inputs = append(r.Used.inputs, t.View)
+		if relation.Plan, relation.Declared, err = r.expand(q, t); err != nil {
+			return nil, err
+		}
+	default:
+		if relation.Table, err = t.Open(q.Context, q.Settings); err != nil {
+			return nil, err
+		}
+		r.Used.inputs = append(r.Used.inputs, t.Files, t.Plan)
+		if t.Folder != "" {
+			r.Used.inputs = append(r.Used.inputs, r.session.folderState(t))
+		}
+	}
+	if t.Cache != nil {
+		r.Used.inputs = append(r.Used.inputs, t.Cache)
+		err = t.Cache.serve(q, r.session.Store, relation, r.Used.inputs[from:])
+	}
+	return relation, err
+}
+
+// path answers for format.`path`.
+func (r *Resolver) path(q *builtin.Query, formatName, path string) (*analyzer.Relation, error) {
+	table, err := r.Read(q, &syntax.Read{Format: formatName, Paths: []string{path}})
+	if e, ok := errors.AsType[*types.Error](err); ok && e.Class != "PATH_NOT_FOUND" && path != "" {
+		err = types.Errorf("FAILED_TO_CREATE_PLAN_FOR_DIRECT_QUERY", "cannot read %s as %s: %w", path, formatName, err)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return &analyzer.Relation{Table: table}, nil
+}
+
+// RelationNames implements [analyzer.Catalog].
+func (r *Resolver) RelationNames(q *builtin.Query) []string {
+	names := slices.Sorted(maps.Keys(r.own.views))
+	for _, t := range r.session.Tables(q.Database) {
+		names = append(names, t.Name.Object)
+	}
+	return names
+}
+
+// Read implements [analyzer.Catalog].
+func (r *Resolver) Read(q *builtin.Query, read *syntax.Read) (format.Table, error) {
+	spec := format.Spec{Format: read.Format, Paths: read.Paths, Options: map[string]string{}, Logger: r.session.logger}
+	if spec.Format == "" {
+		spec.Format = conf.DefaultFormat.Get(q.Settings)
+	}
+	if read.Schema != nil {
+		spec.Schema = cast.Nullable(types.StructType(Plain(read.Schema)...)).Fields()
+	}
+	hasPath := len(spec.Paths) > 0
+	for _, o := range read.Options {
+		key := strings.ToLower(o.Key)
+		spec.Options[key], hasPath = o.Value, hasPath || key == "path"
+	}
+	if !hasPath && spec.Schema != nil && formats.Has(spec.Format) && !formats.OnServer(spec.Format) {
+		return NewRows().Table(spec.Format, spec.Schema), nil // no files, so no rows
+	}
+	return r.session.opener(spec.Format)(q.Context, spec, q.Settings)
+}
+
+// Variable implements [analyzer.Catalog].
+func (r *Resolver) Variable(name string) *expr.Literal {
+	v, ok := r.own.variables[strings.ToLower(name)]
+	if !ok || !r.seesTemporaries() {
+		return nil
+	}
+	r.Used.Variables, r.Used.inputs = append(r.Used.Variables, name), append(r.Used.inputs, v.Value)
+	return v.Value
+}
+
+// Function implements [analyzer.Catalog].
+func (r *Resolver) Function(q *builtin.Query, parts []string) (f *analyzer.Function, err error) {
+	key := strings.ToLower(parts[len(parts)-1])
+	if len(parts) == 1 && r.seesTemporaries() {
+		f = r.own.functions[key]
+	}
+	if f == nil {
+		name, err := Qualify(q, parts)
+		if err != nil {
+			return nil, err
+		}
+		r.session.read(name.Database, func(d *database) { f = d.functions[key] })
+	}
+	if f != nil {
+		r.Used.Functions, r.Used.inputs = append(r.Used.Functions, f), append(r.Used.inputs, f)
+	}
+	return f, nil
+}
+
+// FunctionNames implements [analyzer.Catalog].
+func (r *Resolver) FunctionNames(q *builtin.Query) []string {
+	names := slices.Sorted(maps.Keys(r.own.functions))
+	r.session.read(q.Database, func(d *database) { names = append(names, slices.Sorted(maps.Keys(d.functions))...) })
+	return names
+}

@@ -1,0 +1,116 @@
+package catalog
+
+import (
+	"slices"
+	"time"
+
+	"github.com/gosql-engine/gosql/internal/cast"
+	"github.com/gosql-engine/gosql/internal/conf"
+	"github.com/gosql-engine/gosql/internal/format"
+	"github.com/gosql-engine/gosql/planner/logical"
+	"github.com/gosql-engine/gosql/sql/syntax"
+	"github.com/gosql-engine/gosql/types"
+)
+
+// Table defines a table or a view. It has one of Rows, Files, View and Plan.
+// Once it is in the catalog it is never written: change a [Table.Copy].
+type Table struct {
+	Name Name
+	// Columns have their declared types, CHAR and VARCHAR included. Those of PartitionBy come last.
+	Columns    []Column
+	Comment    string
+	Properties map[string]string
+	Created    time.Time
+
+	Format      string // as it was written
+	Options     []syntax.Option
+	Location    string // of Files that are the user's
+	Folder      string // of Files that are the warehouse's
+	PartitionBy []string
+	ClusterBy   []string
+	Buckets     *syntax.Buckets
+
+	Rows  *Rows        // a table whose rows we hold
+	Files format.Table // a table or a temporary view on files; scan what Open returns
+	View  *View
+	Plan  logical.Plan // a temporary view of a DataFrame
+
+	Cache *Cache // set by CACHE TABLE
+}
+
+// Column is a column of a [Table].
+type Column struct {
+	types.Field
+	Default         syntax.Expr // may be nil
+	DefaultText     string
+	DefaultSettings conf.Settings // that DefaultText was parsed with
+	// Statistics has what ANALYZE TABLE found, as DESCRIBE shows it; nil if it has not run.
+	Statistics []string
+}
+
+// View is a query that is analyzed again at each use.
+type View struct {
+	Query    syntax.Relation
+	Text     string
+	Settings conf.Settings
+	Database string // the current one when it was defined
+	Args     Args
+	// Mode says what happens when the query's columns change: one of the Schema constants.
+	Mode string
+	// QueryColumns has, for each of the view's columns, the name of the query's.
+	QueryColumns []string
+	// Renamed means that the view has a column list.
+	Renamed bool
+	// Temporaries lists the temporary views that the query named. Later ones do not hide its tables.
+	Temporaries []Name
+}
+
+// The modes of a view, as WITH SCHEMA spells them.
+const (
+	SchemaBinding       = "binding"        // types may only widen to the view's
+	SchemaCompensation  = "compensation"   // types are cast to the view's
+	SchemaTypeEvolution = "type evolution" // the view takes the query's types
+	SchemaEvolution     = "evolution"      // the view takes the query's columns
+)
+
+// Args are the values of a statement's markers, ? and :name. Each reads no column.
+type Args struct {
+	Positional []syntax.Expr
+	Named      map[string]syntax.Expr
+}
+
+// IsView reports whether t is a view. Whatever is temporary is one.
+func (t *Table) IsView() bool { return t.View != nil || t.Name.Temporary() }
+
+// IsManaged reports whether t is a table whose rows are ours, in memory or in the warehouse.
+func (t *Table) IsManaged() bool { return t.Rows != nil || t.Folder != "" }
+
+// Copy returns a definition that may be changed, Columns included.
+func (t *Table) Copy() *Table {
+	c := *t
+	c.Columns = slices.Clone(t.Columns)
+	return &c
+}
+
+// Schema returns the columns with their declared types.
+func (t *Table) Schema() types.Schema {
+	schema := make(types.Schema, len(t.Columns))
+	for i, c := range t.Columns {
+		schema[i] = c.Field
+	}
+	return schema
+}
+
+// ColumnsOf returns columns that have no defaults.
+func ColumnsOf(schema types.Schema) []Column {
+	columns := make([]Column, len(schema))
+	for i, f := range schema {
+		columns[i].Field = f
+	}
+	return columns
+}
+
+// Plain returns the schema with STRING in place of CHAR and VARCHAR, as plans have it.
+func Plain(schema types.Schema) types.Schema {
+	return cast.WithoutLengths(types.StructType(schema...)).Fields()
+}

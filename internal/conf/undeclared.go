@@ -1,0 +1,135 @@
+package conf
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/gosql-engine/gosql/types"
+)
+
+const (
+	sparkSQL = "spark.sql."
+	legacy   = sparkSQL + "legacy."
+)
+
+// fixed has the settings of Spark 4.1 that change answers, each with the one
+// value that we behave as: Spark's default, or "" where it has none. A setting
+// that is declared takes no notice of its entry here. Every other key under
+// spark.sql.legacy. is fixed at false.
+var fixed = map[string]string{
+	"allowNamedFunctionArguments":                                      "true",
+	"analyzer.allowSubqueryExpressionsInLambdasOrHigherOrderFunctions": "false",
+	"analyzer.preferColumnOverLcaInArrayIndex":                         "true",
+	"ansi.doubleQuotedIdentifiers":                                     "false",
+	"ansi.enforceReservedKeywords":                                     "false",
+	"ansi.relationPrecedence":                                          "false",
+	"binaryOutputStyle":                                                "",
+	"catalog.spark_catalog":                                            "builtin",
+	"catalog.spark_catalog.defaultDatabase":                            "default",
+	"catalogImplementation":                                            "in-memory",
+	"charAsVarchar":                                                    "false",
+	"chunkBase64String.enabled":                                        "true",
+	"columnNameOfCorruptRecord":                                        "_corrupt_record",
+	"crossJoin.enabled":                                                "true",
+	"csv.parser.columnPruning.enabled":                                 "true",
+	"cteRecursionLevelLimit":                                           "100",
+	"cteRecursionRowLimit":                                             "1000000",
+	"decimalOperations.allowPrecisionLoss":                             "true",
+	"defaultCatalog":                                                   "spark_catalog",
+	"defaultColumn.enabled":                                            "true",
+	"enforceTypeCoercionBeforeUnionDeduplication.enabled":              "true",
+	"extensions":                                                       "",
+	"files.ignoreCorruptFiles":                                         "false",
+	"files.ignoreInvalidPartitionPaths":                                "false",
+	"files.ignoreMissingFiles":                                         "false",
+	"function.concatBinaryAsString":                                    "false",
+	"function.eltOutputAsString":                                       "false",
+	"geospatial.enabled":                                               "false",
+	"globalTempDatabase":                                               "global_temp",
+	"groupByAliases":                                                   "true",
+	"groupByOrdinal":                                                   "true",
+	"icu.caseMappings.enabled":                                         "true",
+	"json.enableExactStringParsing":                                    "true",
+	"json.enablePartialResults":                                        "true",
+	"jsonGenerator.ignoreNullFields":                                   "true",
+	"lateralColumnAlias.enableImplicitResolution":                      "true",
+	"mapKeyDedupPolicy":                                                "EXCEPTION",
+	"orderByOrdinal":                                                   "true",
+	"parquet.binaryAsString":                                           "false",
+	"parquet.datetimeRebaseModeInRead":                                 "CORRECTED",
+	"parquet.fieldId.read.enabled":                                     "false",
+	"parquet.ignoreVariantAnnotation":                                  "false",
+	"parquet.inferTimestampNTZ.enabled":                                "true",
+	"parquet.int96AsTimestamp":                                         "true",
+	"parquet.int96RebaseModeInRead":                                    "CORRECTED",
+	"parquet.int96TimestampConversion":                                 "false",
+	"parquet.mergeSchema":                                              "false",
+	"parquet.reader.respectUnknownTypeAnnotation.enabled":              "false",
+	"parser.escapedStringLiterals":                                     "false",
+	"parser.quotedRegexColumnNames":                                    "false",
+	"preserveCharVarcharTypeInfo":                                      "false",
+	"prioritizeOrdinalResolutionInSort.enabled":                        "true",
+	"readSideCharPadding":                                              "true",
+	"retainGroupColumns":                                               "true",
+	"runSQLOnFiles":                                                    "true",
+	"selfJoinAutoResolveAmbiguity":                                     "true",
+	"sources.partitionColumnTypeInference.enabled":                     "true",
+	"stableDerivedColumnAlias.enabled":                                 "false",
+	"storeAssignmentPolicy":                                            "ANSI",
+	"variant.allowDuplicateKeys":                                       "false",
+
+	"optimizer.decorrelateSubqueryLegacyIncorrectCountHandling.enabled": "false",
+
+	"legacy.csv.enableDateTimeParsingFallback":   "",
+	"legacy.ctePrecedencePolicy":                 "CORRECTED",
+	"legacy.followThreeValuedLogicInArrayExists": "true",
+	"legacy.histogramNumericPropagateInputType":  "true",
+	"legacy.json.enableDateTimeParsingFallback":  "",
+	"legacy.literal.pickMinimumPrecision":        "true",
+	"legacy.nullInEmptyListBehavior":             "",
+	"legacy.replaceDatabricksSparkAvro.enabled":  "true",
+	"legacy.setCommandRejectsSparkCoreConfs":     "true",
+	"legacy.sizeOfNull":                          "true",
+	"legacy.timeParserPolicy":                    "CORRECTED",
+	"legacy.viewSchemaBindingMode":               "true",
+	"legacy.viewSchemaCompensation":              "true",
+}
+
+// fixedValue returns the one value of a setting that changes answers and that we do not honour.
+func fixedValue(key string) (text string, ok bool) {
+	name, isSQL := strings.CutPrefix(key, sparkSQL)
+	if text, ok := fixed[name]; ok && isSQL {
+		return text, true
+	}
+	if strings.HasPrefix(key, legacy) {
+		return "false", true
+	}
+	return "", false
+}
+
+// Fixed returns, by name, the listed settings that are refused at any value but their default.
+func Fixed() []Declaration {
+	var list []Declaration
+	for _, name := range slices.Sorted(maps.Keys(fixed)) {
+		if _, honoured := declared[sparkSQL+name]; !honoured {
+			list = append(list, Declaration{Name: sparkSQL + name, Default: fixed[name]})
+		}
+	}
+	return list
+}
+
+// checkUndeclared decides whether a key that we do not honour may be kept.
+func checkUndeclared(key, text string) error {
+	if strings.HasPrefix(key, "gosql.") {
+		return types.Errorf("SQL_CONF_NOT_FOUND", "there is no setting named %s", key)
+	}
+	switch only, ok := fixedValue(key); {
+	case !ok || strings.EqualFold(strings.TrimSpace(text), only):
+		return nil
+	case only == "":
+		return types.Errorf("UNSUPPORTED_FEATURE", "the setting %s is not supported", key)
+	default:
+		return types.Errorf("UNSUPPORTED_FEATURE", "%s changes answers, and only its default, %s, is supported", key, only)
+	}
+}

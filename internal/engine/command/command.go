@@ -1,0 +1,162 @@
+// Package command carries out statements: it analyzes a query, and runs any
+// other statement at once. There is a file for each group of commands. It is
+// not offered to users and may change.
+package command
+
+import (
+	"context"
+	"log/slog"
+	"time"
+
+	"github.com/gosql-engine/gosql/internal/builtin"
+	"github.com/gosql-engine/gosql/internal/catalog"
+	"github.com/gosql-engine/gosql/internal/conf"
+	"github.com/gosql-engine/gosql/internal/engine/job"
+	"github.com/gosql-engine/gosql/internal/vector"
+	"github.com/gosql-engine/gosql/planner/analyzer"
+	"github.com/gosql-engine/gosql/planner/logical"
+	"github.com/gosql-engine/gosql/sql/syntax"
+	"github.com/gosql-engine/gosql/types"
+)
+
+// Session is the state that statements read and change.
+type Session struct {
+	Catalog  *catalog.Session
+	Settings *conf.Live
+	Runtime  *job.Runtime
+	Logger   *slog.Logger
+}
+
+// Query returns the circumstances of a statement that starts now.
+func (s *Session) Query(ctx context.Context) *builtin.Query {
+	return &builtin.Query{Context: ctx, Settings: s.Settings.Current(), Now: time.Now(), Database: s.Catalog.CurrentDatabase()}
+}
+
+// SQL parses a statement and executes it.
+func (s *Session) SQL(ctx context.Context, text string, args catalog.Args) (Result, error) {
+	return s.start(ctx, args).sql(text)
+}
+
+// Execute analyzes a query, or runs a command.
+func (s *Session) Execute(ctx context.Context, statement syntax.Statement, args catalog.Args) (Result, error) {
+	return s.start(ctx, args).execute(statement)
+}
+
+// execution is one statement being carried out.
+type execution struct {
+	*Session
+	q     *builtin.Query
+	names *catalog.Resolver
+	args  catalog.Args
+	depth int // of EXECUTE IMMEDIATE
+}
+
+func (s *Session) start(ctx context.Context, args catalog.Args) *execution {
+	return &execution{Session: s, q: s.Query(ctx), names: s.Catalog.Resolver(), args: args}
+}
+
+func (x *execution) analyzer() *analyzer.Analyzer { return x.names.Analyzer(x.q, x.args) }
+
+func (x *execution) run(plan logical.Plan, yield func(*vector.Batch) error) error {
+	_, err := x.Runtime.Run(x.q, plan, yield)
+	return err
+}
+
+func (x *execution) sql(text string) (Result, error) {
+	statement, err := x.parse(text)
+	if err != nil {
+		return Result{}, err
+	}
+	return x.execute(statement)
+}
+
+func (x *execution) execute(statement syntax.Statement) (Result, error) {
+	result, err := x.answer(statement)
+	return result, statement.Pos().Locate(err)
+}
+
+// answer carries out the statements that give rows.
+func (x *execution) answer(statement syntax.Statement) (Result, error) {
+	switch s := statement.(type) {
+	case *syntax.Query:
+		plan, err := x.analyzer().Plan(s.Relation)
+		return Result{Plan: plan}, err
+	case *syntax.Explain:
+		return x.explain(s)
+	case *syntax.Set:
+		return x.set(s)
+	case *syntax.SetTimeZone:
+		return x.setTimeZone(s)
+	case *syntax.Describe:
+		return x.describe(s)
+	case *syntax.DescribeQuery:
+		return x.describeQuery(s)
+	case *syntax.Show:
+		return x.show(s)
+	case *syntax.ExecuteImmediate:
+		return x.executeImmediate(s)
+	}
+	return nothing(), x.change(statement)
+}
+
+// change carries out the statements that give no rows.
+func (x *execution) change(statement syntax.Statement) error {
+	switch s := statement.(type) {
+	case *syntax.Reset:
+		return x.reset(s)
+	case *syntax.Use:
+		return x.use(s)
+	case *syntax.CreateDatabase:
+		return x.createDatabase(s)
+	case *syntax.CreateTable:
+		return x.createTable(s)
+	case *syntax.CreateView:
+		return x.createView(s)
+	case *syntax.CreateViewUsing:
+		return x.createViewUsing(s)
+	case *syntax.CreateFunction:
+		return x.createFunction(s)
+	case *syntax.Drop:
+		return x.drop(s)
+	case *syntax.Alter:
+		return x.alter(s)
+	case *syntax.Insert, *syntax.InsertDirectory:
+		return x.insert(s)
+	case *syntax.MultiInsert:
+		return x.insert(s.Inserts...)
+	case *syntax.Truncate:
+		return x.truncate(s)
+	case *syntax.DeclareVariable:
+		return x.declare(s)
+	case *syntax.SetVariable:
+		return x.setVariables(s)
+	case *syntax.Cache:
+		return x.cache(s)
+	case *syntax.Uncache:
+		return x.uncache(s)
+	case *syntax.ClearCache:
+		return x.resetCaches(false)
+	case *syntax.Refresh:
+		return x.refresh(s)
+	case *syntax.Analyze:
+		return x.analyze(s)
+	}
+	return unsupported("this statement")
+}
+
+func (x *execution) drop(s *syntax.Drop) error {
+	switch s.Kind {
+	case syntax.DatabaseObject:
+		return x.dropDatabase(s)
+	case syntax.FunctionObject:
+		return x.dropFunction(s)
+	case syntax.VariableObject:
+		return x.dropVariable(s)
+	default:
+		return x.dropTable(s)
+	}
+}
+
+func unsupported(what string) error {
+	return types.Errorf("UNSUPPORTED_FEATURE", "%s is not supported", what)
+}

@@ -1,0 +1,54 @@
+package command
+
+import (
+	"github.com/gosql-engine/gosql/internal/builtin"
+	"github.com/gosql-engine/gosql/planner/logical"
+	"github.com/gosql-engine/gosql/planner/optimizer"
+	"github.com/gosql-engine/gosql/sql/syntax"
+)
+
+// explain shows the plan of a query, or of the query inside a command, which it leaves undone.
+func (x *execution) explain(s *syntax.Explain) (Result, error) {
+	var query syntax.Relation
+	switch statement := s.Statement.(type) {
+	case *syntax.Query:
+		query = statement.Relation
+	case *syntax.Insert:
+		query = statement.Query
+	case *syntax.CreateTable:
+		query = statement.Query
+	case *syntax.CreateView:
+		query = statement.Query
+	}
+	if query == nil {
+		return Result{}, unsupported("EXPLAIN of a command that has no query")
+	}
+	plan, err := x.analyzer().Plan(query)
+	if err != nil {
+		return Result{}, err
+	}
+	text, err := x.Explain(x.q, plan, s.Mode)
+	return newReport("plan").add(text).result(Document), err
+}
+
+// Explain describes a plan in a mode of [syntax.Explain]. With "analyze" it runs the plan.
+func (s *Session) Explain(q *builtin.Query, plan logical.Plan, mode string) (string, error) {
+	switch mode {
+	case "analyze":
+		report, err := s.Runtime.Analyze(q, plan)
+		if err != nil {
+			return "", err
+		}
+		return report.String(), nil
+	case "extended", "cost":
+		optimized, err := optimizer.Optimize(q, plan)
+		if err != nil {
+			return "", err
+		}
+		stages, err := s.Runtime.Explain(q, plan)
+		return "== Analyzed Logical Plan ==\n" + logical.Format(plan) + "\n== Optimized Logical Plan ==\n" + logical.Format(optimized) + "\n" + stages, err
+	case "", "simple", "formatted":
+		return s.Runtime.Explain(q, plan)
+	}
+	return "", unsupported("the EXPLAIN mode " + mode)
+}

@@ -1,0 +1,300 @@
+package command
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/gosql-engine/gosql/internal/cast"
+	"github.com/gosql-engine/gosql/internal/catalog"
+	"github.com/gosql-engine/gosql/internal/conf"
+	"github.com/gosql-engine/gosql/internal/format/formats"
+	"github.com/gosql-engine/gosql/planner/logical"
+	"github.com/gosql-engine/gosql/sql/syntax"
+	"github.com/gosql-engine/gosql/types"
+)
+
+func (x *execution) createTable(s *syntax.CreateTable) error {
+	name, err := x.qualify(s.Name)
+	if err != nil {
+		return err
+	}
+	if s.Replace || s.MustExist {
+		return tableOperation("REPLACE TABLE")
+	}
+	if _, err := x.Catalog.Database(name.Database); err != nil {
+		return err
+	}
+	taken := func(old *catalog.Table) (*catalog.Table, error) {
+		if s.IfNotExists {
+			return old, nil
+		}
+		return nil, catalog.AlreadyExists(name)
+	}
+	t, query, err := x.defineTable(name, s)
+	if err != nil {
+		return err
+	}
+	if old := x.Catalog.Table(name); old != nil { // spare the query
+		_, err := taken(old)
+		return err
+	}
+	switch {
+	case t.Files != nil:
+	case formats.OnServer(t.Format):
+		err = x.fillOnServer(t, query)
+	case t.Location == "" && x.Catalog.HasWarehouse():
+		var done func()
+		done, err = x.placeTable(t, query)
+		defer done()
+	case t.Location == "":
+		err = x.fillTable(t, query)
+	default:
+		err = x.fillFolder(t, query)
+	}
+	if err != nil {
+		return err
+	}
+	return x.Catalog.UpdateTable(name, func(old *catalog.Table) (*catalog.Table, error) {
+		if old != nil {
+			return taken(old)
+		}
+		return t, nil
+	})
+}
+
+// tableOperation is the error for what Spark's own tables cannot do either.
+func tableOperation(what string) error {
+	return types.Errorf("UNSUPPORTED_FEATURE.TABLE_OPERATION", "tables do not support %s", what)
+}
+
+// defineTable returns the definition, and for CREATE TABLE AS the query.
+func (x *execution) defineTable(name catalog.Name, s *syntax.CreateTable) (t *catalog.Table, query logical.Plan, err error) {
+	t = &catalog.Table{
+		Name: name, Comment: s.Comment, Created: x.q.Now, Format: s.Format, Location: s.Location,
+		PartitionBy: s.PartitionBy, ClusterBy: s.ClusterBy, Buckets: s.Buckets,
+	}
+	if err := checkProperties(s.Properties); err != nil {
+		return nil, nil, err
+	}
+	t.Properties = withoutProperties(withProperties(nil, s.Properties), []string{"comment"})
+	for _, o := range s.Options {
+		if strings.EqualFold(o.Key, "path") {
+			t.Location = o.Value
+		} else {
+			t.Options = append(t.Options, o)
+		}
+	}
+	switch {
+	case s.External && t.Location == "":
+		err = types.Errorf("INVALID_SQL_SYNTAX", "an EXTERNAL table needs a LOCATION")
+	case s.Query != nil:
+		var schema types.Schema
+		query, schema, err = x.analyzer().Describe(s.Query)
+		t.Columns = catalog.ColumnsOf(schema)
+	case !s.Like.IsZero():
+		err = x.copyDefinition(t, s.Like)
+	default:
+		t.Columns, err = x.defineColumns(s.Columns)
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	t.Format = cmp.Or(t.Format, conf.DefaultFormat.Get(x.q.Settings))
+	if (t.Location != "" || formats.OnServer(t.Format)) && len(t.Columns) == 0 { // otherwise fillFolder opens it
+		if err := x.openFiles(t); err != nil {
+			return nil, nil, err
+		}
+	}
+	for i, c := range t.Columns {
+		t.Columns[i].Type, t.Columns[i].Nullable = cast.Nullable(c.Type), true
+	}
+	if err := x.arrangeColumns(t); err != nil {
+		return nil, nil, err
+	}
+	return t, query, x.checkColumns(t)
+}
+
+func checkProperties(properties []syntax.Option) error {
+	for _, p := range properties {
+		if slices.Contains([]string{"provider", "location", "owner", "external"}, p.Key) {
+			return types.Errorf("UNSUPPORTED_FEATURE.SET_TABLE_PROPERTY", "the table property %s is reserved", p.Key)
+		}
+	}
+	return nil
+}
+
+func (x *execution) copyDefinition(t *catalog.Table, like syntax.ObjectName) error {
+	source, err := x.relation(like)
+	if err != nil {
+		return err
+	}
+	t.Columns, t.PartitionBy, t.Buckets = withoutStatistics(source.Columns), source.PartitionBy, source.Buckets
+	if t.Format == "" {
+		t.Format, t.Options = source.Format, source.Options
+	}
+	return nil
+}
+
+func (x *execution) defineColumns(definitions []syntax.ColumnDef) ([]catalog.Column, error) {
+	var columns []catalog.Column
+	for _, d := range definitions {
+		field := types.Field{Name: d.Name, Type: cast.Nullable(d.Type), Nullable: true, Comment: d.Comment}
+		column := catalog.Column{Field: field, Default: d.Default, DefaultText: d.DefaultText, DefaultSettings: x.q.Settings}
+		if _, err := x.defaultValue(column); err != nil {
+			return nil, d.Pos().Locate(err)
+		}
+		columns = append(columns, column)
+	}
+	return columns, nil
+}
+
+// openFiles opens a table's location, and takes from the files the columns that were not declared.
+func (x *execution) openFiles(t *catalog.Table) (err error) {
+	read := &syntax.Read{Format: t.Format, Options: t.Options}
+	if t.Location != "" {
+		read.Paths = []string{t.Location}
+	}
+	if len(t.Columns) > 0 {
+		read.Schema = t.Schema()
+	}
+	if t.Files, err = x.names.Read(x.q, read); err != nil {
+		return err
+	}
+	declared, names := t.Columns, t.Schema().Names()
+	t.Columns = catalog.ColumnsOf(t.Files.Schema())
+	for i, c := range t.Columns {
+		if at := x.index(names, c.Name); at >= 0 {
+			t.Columns[i] = declared[at]
+			t.Columns[i].Nullable = true
+		}
+	}
+	return nil
+}
+
+// arrangeColumns checks the columns that clauses name, and moves those that partition declared rows to the end.
+func (x *execution) arrangeColumns(t *catalog.Table) error {
+	if err := x.checkDistinct(t.Schema().Names()); err != nil {
+		return err
+	}
+	lists := []*[]string{&t.PartitionBy, &t.ClusterBy}
+	if t.Buckets != nil {
+		buckets := *t.Buckets
+		t.Buckets, lists = &buckets, append(lists, &buckets.Columns, &buckets.SortBy)
+	}
+	for _, names := range lists {
+		*names = slices.Clone(*names)
+		for i, name := range *names {
+			at, err := x.column(t, name, "COLUMN_NOT_DEFINED_IN_TABLE")
+			if err != nil {
+				return err
+			}
+			(*names)[i] = t.Columns[at].Name
+		}
+		if err := x.checkDistinct(*names); err != nil {
+			return err
+		}
+	}
+	if t.Files == nil {
+		rank := func(c catalog.Column) int { return slices.Index(t.PartitionBy, c.Name) }
+		slices.SortStableFunc(t.Columns, func(a, b catalog.Column) int { return rank(a) - rank(b) })
+	}
+	return nil
+}
+
+// checkColumns refuses the columns that the table's format could not hold, so that a script also runs on Spark.
+func (x *execution) checkColumns(t *catalog.Table) error {
+	format := strings.ToLower(t.Format)
+	switch {
+	case t.Files != nil && t.Folder == "":
+		return nil
+	case format == "hive":
+		return types.Errorf("NOT_SUPPORTED_COMMAND_WITHOUT_HIVE_SUPPORT", "Hive tables are not supported: write USING parquet")
+	case !formats.Has(format) && !slices.Contains([]string{"parquet", "orc", "csv", "json", "text"}, format):
+		return types.Errorf("DATA_SOURCE_NOT_FOUND", "there is no format named %s: write USING parquet, orc, csv, json or text", t.Format)
+	case len(t.Columns) == 0:
+		return types.Errorf("UNABLE_TO_INFER_SCHEMA", "the table %s needs columns, a query, or the LOCATION of its files", t.Name)
+	case len(t.Columns) == len(t.PartitionBy):
+		return types.Errorf("ALL_PARTITION_COLUMNS_NOT_ALLOWED", "the table %s needs a column that it is not partitioned by", t.Name)
+	}
+	for _, c := range t.Columns {
+		if slices.Contains(t.PartitionBy, c.Name) {
+			if kind := c.Type.Kind(); c.Type.IsNested() || kind == types.KindVariant || kind == types.KindNull || kind == types.KindCalendarInterval {
+				return types.Errorf("INVALID_PARTITION_COLUMN_DATA_TYPE", "a table cannot be partitioned by %s, which is %s", catalog.Quote(c.Name), c.Type.SQL())
+			}
+		} else if !holds(format, c.Type) {
+			return types.Errorf("UNSUPPORTED_DATA_TYPE_FOR_DATASOURCE", "%s cannot hold the column %s, which is %s", format, catalog.Quote(c.Name), c.Type.SQL())
+		}
+	}
+	return nil
+}
+
+func holds(format string, t types.DataType) bool {
+	for part := range t.Walk() {
+		kind := part.Kind()
+		if kind == types.KindCalendarInterval || format == "text" && !part.IsString() ||
+			format == "csv" && (part.IsNested() || kind == types.KindNull || kind == types.KindVariant) {
+			return false
+		}
+	}
+	return true
+}
+
+// fillTable gives a new table its place in memory and the rows of the query, if there is one.
+func (x *execution) fillTable(t *catalog.Table, query logical.Plan) error {
+	t.Rows = catalog.NewRows()
+	w := &write{table: t}
+	if query != nil {
+		if err := x.collect(w, query, logical.Schema(query).Names(), false); err != nil {
+			return err
+		}
+	}
+	return t.Rows.Update(func(c *catalog.Content) error {
+		c.Schema = catalog.Plain(t.Schema())
+		return w.apply(c)
+	})
+}
+
+func (x *execution) dropTable(s *syntax.Drop) error {
+	t, err := x.relation(s.Name)
+	switch {
+	case s.IfExists && hasClass(err, notFound):
+		return nil
+	case err != nil:
+		return err
+	case s.Kind == syntax.ViewObject && !t.IsView():
+		return types.Errorf("WRONG_COMMAND_FOR_OBJECT_TYPE", "%s is a table: drop it with DROP TABLE", t.Name)
+	case s.Kind == syntax.TableObject && t.IsView() && !t.Name.Temporary():
+		return types.Errorf("WRONG_COMMAND_FOR_OBJECT_TYPE", "%s is a view: drop it with DROP VIEW", t.Name)
+	}
+	return x.Catalog.UpdateTable(t.Name, func(*catalog.Table) (*catalog.Table, error) { return nil, nil })
+}
+
+func (x *execution) truncate(s *syntax.Truncate) error {
+	t, err := x.table(s.Table, "TRUNCATE TABLE")
+	if err != nil {
+		return err
+	}
+	if !t.IsManaged() {
+		return types.Errorf("UNSUPPORTED_FEATURE.TABLE_OPERATION", "as in Spark, TRUNCATE leaves alone the files of %s, which has a LOCATION; use INSERT OVERWRITE", t.Name)
+	}
+	spec, err := x.partitionSpec(t, s.Partition)
+	if err != nil {
+		return err
+	}
+	err = x.updatePartitions(t, func(c *catalog.Content) error {
+		if s.Partition != nil && spec.isFull() && c.Index(spec.texts) < 0 {
+			return spec.notFound()
+		}
+		for i, p := range c.Partitions {
+			if spec.matches(p) {
+				c.Partitions[i] = &catalog.Partition{Values: p.Values}
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	return x.forgetStatistics(t)
+}

@@ -1,0 +1,202 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/gosql-engine/gosql/internal/builtin"
+	"github.com/gosql-engine/gosql/internal/catalog"
+	"github.com/gosql-engine/gosql/internal/engine/command"
+	"github.com/gosql-engine/gosql/internal/trace"
+	"github.com/gosql-engine/gosql/internal/vector"
+	"github.com/gosql-engine/gosql/planner/analyzer"
+	"github.com/gosql-engine/gosql/planner/logical"
+	"github.com/gosql-engine/gosql/sql/syntax"
+	"github.com/gosql-engine/gosql/types"
+)
+
+// Frame is a relation that has not run, or the first error met in building it.
+// It is a small immutable value.
+type Frame struct {
+	engine   *Engine
+	relation syntax.Relation
+	err      error
+	layout   command.Layout
+	sql      string // the statement that it was built on, which labels its jobs
+}
+
+// Frame returns a frame of a relation, whose names are looked up at each
+// action, unlike that of [Engine.Table].
+func (e *Engine) Frame(r syntax.Relation) Frame { return Frame{engine: e, relation: r} }
+
+// Engine returns the frame's engine, which is nil for the zero Frame.
+func (f Frame) Engine() *Engine { return f.engine }
+
+// Relation returns the frame's tree. It means nothing if there is an error.
+func (f Frame) Relation() syntax.Relation { return f.relation }
+
+// Layout says how a shell prints the frame.
+func (f Frame) Layout() command.Layout { return f.layout }
+
+var errNoSession = types.Errorf("NO_ACTIVE_SESSION", "this DataFrame is a zero value; get one from a Session")
+
+// Err returns the first error met in building the frame.
+func (f Frame) Err() error {
+	if f.err == nil && f.engine == nil {
+		return errNoSession
+	}
+	return f.err
+}
+
+// With returns a frame of a relation built on f's, or f if that has an error.
+func (f Frame) With(r syntax.Relation) Frame {
+	if f.Err() != nil {
+		return f
+	}
+	return Frame{engine: f.engine, relation: r, sql: f.sql}
+}
+
+// Fail returns f with an error, unless it has one already or err is nil.
+func (f Frame) Fail(err error) Frame {
+	f.err = cmp.Or(f.Err(), err)
+	return f
+}
+
+// act analyzes the frame and hands its plan to an action.
+func (f Frame) act(ctx context.Context, action func(*builtin.Query, logical.Plan) error) error {
+	if err := cmp.Or(f.Err(), f.engine.NeedsLocal("this action")); err != nil {
+		return err
+	}
+	return f.engine.guard(trace.WithSQL(ctx, f.sql), func(ctx context.Context) error {
+		q := f.engine.session.Query(ctx)
+		if r, ok := f.relation.(*syntax.Resolved); ok {
+			if done, ok := r.Payload.(analyzer.Analyzed); ok {
+				return action(q, done.Root)
+			}
+		}
+		plan, err := f.engine.session.Catalog.Resolver().Analyzer(q, Args{}).Plan(f.relation)
+		if err != nil {
+			return err
+		}
+		return action(q, plan)
+	})
+}
+
+// Analyze returns a frame that keeps the outcome of analyzing f, so that
+// several actions, such as Schema and then Run, agree and share the work.
+// Columns lose their qualifiers.
+func (f Frame) Analyze(ctx context.Context) (Frame, error) {
+	if f.engine.IsRemote() {
+		analyzed, _, err := f.remoteAnalyze(ctx)
+		return analyzed, err
+	}
+	analyzed := f
+	err := f.act(ctx, func(_ *builtin.Query, plan logical.Plan) error {
+		analyzed.relation = &syntax.Resolved{Payload: analyzer.Analyzed{Root: plan}}
+		return nil
+	})
+	return analyzed.Fail(err), err
+}
+
+// Schema returns the frame's columns.
+func (f Frame) Schema(ctx context.Context) (schema types.Schema, err error) {
+	if f.engine.IsRemote() {
+		_, schema, err = f.remoteAnalyze(ctx)
+		return schema, err
+	}
+	err = f.act(ctx, func(_ *builtin.Query, plan logical.Plan) error {
+		schema = logical.Schema(plan)
+		return nil
+	})
+	return schema, err
+}
+
+// Run runs a job and hands over its rows in order, on the caller's goroutine.
+// Each batch is flat, has no selection, and is yield's to keep. An
+// error from yield stops the job and is returned. A panic in yield is the
+// caller's own, as the body of a loop is: it goes on once the job has stopped.
+func (f Frame) Run(ctx context.Context, yield func(*vector.Batch) error) error {
+	if f.engine.IsRemote() {
+		return f.remoteRun(ctx, yield)
+	}
+	var panicked any
+	err := f.act(ctx, func(q *builtin.Query, plan logical.Plan) error {
+		_, err := f.engine.session.Runtime.Run(q, plan, func(b *vector.Batch) (err error) {
+			defer func() {
+				if panicked = recover(); panicked != nil {
+					err = context.Canceled
+				}
+			}()
+			return yield(b)
+		})
+		return err
+	})
+	if panicked != nil {
+		panic(panicked)
+	}
+	return err
+}
+
+// Explain describes how the frame runs, in a mode of [syntax.Explain]. With "analyze" it runs it.
+func (f Frame) Explain(ctx context.Context, mode string) (text string, err error) {
+	if f.engine.IsRemote() {
+		return f.remoteExplain(ctx, mode)
+	}
+	err = f.act(ctx, func(q *builtin.Query, plan logical.Plan) (err error) {
+		text, err = f.engine.session.Explain(q, plan, mode)
+		return err
+	})
+	return text, err
+}
+
+// CreateView makes the frame a temporary or global temporary view. The view
+// keeps the views that the frame was built on, so it may replace one of them.
+func (f Frame) CreateView(ctx context.Context, name syntax.ObjectName, scope syntax.ViewScope, replace bool) error {
+	if err := f.Err(); err != nil {
+		return err
+	}
+	_, err := f.engine.Execute(ctx, &syntax.CreateView{At: name.At, Name: name, Scope: scope, Replace: replace, Query: f.relation})
+	return err
+}
+
+// Cached returns a frame whose first action keeps its rows for later ones.
+func (f Frame) Cached() Frame {
+	if f.Err() != nil || f.Cache() != nil {
+		return f
+	}
+	return f.With(&syntax.Resolved{Payload: f.engine.newFrameCache(), Inputs: []syntax.Relation{f.relation}})
+}
+
+// Cache returns the cache of a frame that Cached returned, or nil if it has none or that has been dropped.
+func (f Frame) Cache() *catalog.FrameCache {
+	if r, ok := f.relation.(*syntax.Resolved); ok {
+		if cache, ok := r.Payload.(*catalog.FrameCache); ok && !cache.Dropped() {
+			return cache
+		}
+	}
+	return nil
+}
+
+// Table returns the frame of a table or view. It keeps the temporary views and
+// the current database as they are now, and looks nothing else up before an action.
+func (e *Engine) Table(name syntax.ObjectName) Frame {
+	if e.IsRemote() {
+		return e.Frame(&syntax.Table{At: name.At, Name: name})
+	}
+	table := &pinned{&syntax.Table{At: name.At, Name: name}, e.session.Catalog.Resolver()}
+	return e.Frame(&syntax.Alias{At: name.At, Input: &syntax.Resolved{At: name.At, Payload: table}, Name: name.Parts[len(name.Parts)-1]})
+}
+
+// pinned is a table's name, with the temporary views among which it is looked up.
+type pinned struct {
+	table *syntax.Table
+	names *catalog.Resolver
+}
+
+func (p *pinned) String() string { return "the table " + p.table.Name.String() }
+
+func (p *pinned) Plan(q *builtin.Query, _ []logical.Plan) (logical.Plan, error) {
+	then := *q
+	then.Database = p.names.Database()
+	return p.names.Fresh().Analyzer(&then, Args{}).Plan(p.table)
+}

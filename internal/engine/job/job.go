@@ -1,0 +1,123 @@
+// Package job takes an analyzed plan to its rows. It drives the planner and the
+// executor in turn, and carries the sizes of finished stages from one to the
+// other. It is not offered to users and may change.
+package job
+
+import (
+	"github.com/gosql-engine/gosql/event"
+	"github.com/gosql-engine/gosql/exec"
+	"github.com/gosql-engine/gosql/internal/builtin"
+	"github.com/gosql-engine/gosql/internal/conf"
+	"github.com/gosql-engine/gosql/internal/memory"
+	"github.com/gosql-engine/gosql/internal/trace"
+	"github.com/gosql-engine/gosql/internal/vector"
+	"github.com/gosql-engine/gosql/physical"
+	"github.com/gosql-engine/gosql/planner/logical"
+	"github.com/gosql-engine/gosql/planner/lower"
+	"github.com/gosql-engine/gosql/planner/optimizer"
+	"github.com/gosql-engine/gosql/planner/stages"
+)
+
+// Runtime is the workers and the memory that jobs share. It is safe for many goroutines.
+type Runtime struct {
+	scheduler *exec.Scheduler
+	Memory    *memory.Pool
+	Events    trace.Bus
+	Attempts  int // of each task of an RDD
+}
+
+// NewRuntime returns a runtime. Without a positive memory limit it uses the pool that the process shares.
+func NewRuntime(workers int, memoryLimit int64) *Runtime {
+	return &Runtime{scheduler: exec.NewScheduler(workers), Memory: memory.NewPool(memoryLimit)}
+}
+
+// Scheduler returns what runs the tasks.
+func (rt *Runtime) Scheduler() *exec.Scheduler { return rt.scheduler }
+
+// Workers returns how many tasks may run at once.
+func (rt *Runtime) Workers() int { return rt.scheduler.Workers() }
+
+// Report is the stages that a job ran, in order.
+type Report struct {
+	Stages []*physical.Stage
+	ended  map[int]event.Stage // by ID, if the job was profiled
+}
+
+// Run optimizes and runs a plan, and gives its rows to yield, in order, on the
+// caller's goroutine. Each batch is flat, has no selection, and is yield's to keep.
+// An error from yield ends the job and is returned.
+func (rt *Runtime) Run(q *builtin.Query, p logical.Plan, yield func(*vector.Batch) error) (*Report, error) {
+	return (&run{Runtime: rt, Query: q}).all(p, yield)
+}
+
+// Analyze runs a plan for its report alone, which then has the time of each operator.
+func (rt *Runtime) Analyze(q *builtin.Query, p logical.Plan) (*Report, error) {
+	return (&run{Runtime: rt, Query: q, profile: true}).all(p, func(*vector.Batch) error { return nil })
+}
+
+// Explain returns the stages that a plan starts out with. It runs nothing.
+func (rt *Runtime) Explain(q *builtin.Query, p logical.Plan) (string, error) {
+	p, err := optimizer.Optimize(q, p)
+	if err != nil {
+		return "", err
+	}
+	root, err := lower.Lower(q.Context, p, q.Settings, rt.Workers())
+	if err != nil {
+		return "", err
+	}
+	return physical.Explain(stages.Cut(stages.Place(root, q.Settings))), nil
+}
+
+// run is one action.
+type run struct {
+	*Runtime
+	*builtin.Query
+	profile bool
+	round   int // of the recursive step that is running
+	report  Report
+	trace   *trace.Job
+	started int // stages
+}
+
+func (r *run) all(p logical.Plan, yield func(*vector.Batch) error) (*Report, error) {
+	return &r.report, r.traced(func() error {
+		p, err := optimizer.Optimize(r.Query, p)
+		if err != nil {
+			return err
+		}
+		return r.plan(p, yield)
+	})
+}
+
+// plan runs an optimized plan, a stage at a time.
+func (r *run) plan(p logical.Plan, yield func(*vector.Batch) error) error {
+	account := r.Memory.Open(r.Workers())
+	defer account.Close()
+	p, err := r.unroll(p, account)
+	if err != nil {
+		return err
+	}
+	root, err := lower.Lower(r.Context, p, r.Settings, r.Workers())
+	if err != nil {
+		return err
+	}
+	job := exec.NewJob(r.scheduler, account, r.Settings)
+	defer job.Close()
+	job.Round = r.round
+	job.Trace = r.trace
+	adaptive := conf.Adaptive.Get(r.Settings)
+	for root = stages.Place(root, r.Settings); ; {
+		stage := stages.Next(root, r.started)
+		r.started++
+		r.report.Stages = append(r.report.Stages, stage)
+		if adaptive {
+			r.chooseReads(job, stage)
+		}
+		if err := job.Run(r.Context, stage, yield); err != nil || stage.Result {
+			return err
+		}
+		if j := stage.Root.Op.(*physical.Exchange).Join; adaptive || j != nil && j.TooLarge {
+			root = stages.Replan(root, r.Settings)
+		}
+	}
+}

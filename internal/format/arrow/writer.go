@@ -1,0 +1,115 @@
+package arrow
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"strings"
+
+	"github.com/apache/arrow/go/v17/arrow"
+	"github.com/apache/arrow/go/v17/arrow/ipc"
+
+	"github.com/gosql-engine/gosql/internal/arrowconv"
+	"github.com/gosql-engine/gosql/internal/format/files"
+	"github.com/gosql-engine/gosql/internal/vector"
+	"github.com/gosql-engine/gosql/types"
+)
+
+// A record batch ends once it has either.
+const (
+	batchRows  = 64 << 10
+	batchBytes = 64 << 20
+)
+
+// NewEncoding is the [files.NewEncoding] for Arrow.
+func NewEncoding(source files.Source, schema types.Schema) (files.Encoding, error) {
+	if err := (arrowFormat{}).Check(schema); err != nil {
+		return files.Encoding{}, err
+	}
+	fields, err := arrowconv.ArrowFields(schema)
+	target := arrow.NewSchema(fields, nil)
+	options := []ipc.Option{ipc.WithSchema(target)}
+	switch strings.ToLower(source.Options.String("compression", "none")) {
+	case "none", "uncompressed":
+	case "lz4":
+		options = append(options, ipc.WithLZ4())
+	case "zstd":
+		options = append(options, ipc.WithZstd())
+	default:
+		source.Options.Invalid("compression", "Arrow takes none, lz4 or zstd")
+	}
+	columns := make([]types.DataType, len(schema))
+	for i, f := range schema {
+		columns[i] = f.Type
+	}
+	return files.Encoding{Ending: ".arrow", New: func(out io.Writer) files.Encoder {
+		return &writer{out: out, schema: target, options: options, columns: columns, pending: vector.NewBatch(columns)}
+	}}, err
+}
+
+type writer struct {
+	out     io.Writer
+	schema  *arrow.Schema
+	options []ipc.Option
+	columns []types.DataType
+	pending *vector.Batch
+	file    *ipc.FileWriter
+	encoded spool
+}
+
+// spool gathers the library's many small writes, and tells it the position in the file.
+type spool struct {
+	bytes.Buffer
+	sent int64
+}
+
+func (s *spool) Seek(offset int64, whence int) (int64, error) {
+	if offset != 0 || whence != io.SeekCurrent {
+		return 0, errors.ErrUnsupported
+	}
+	return s.sent + int64(s.Len()), nil
+}
+
+func (w *writer) Write(b *vector.Batch) error {
+	if w.pending.Append(b); w.pending.Len < batchRows && w.Buffered() < batchBytes {
+		return nil
+	}
+	return w.Flush()
+}
+
+func (w *writer) Buffered() int64 { return w.pending.Size() }
+
+func (w *writer) Flush() (err error) {
+	if w.file == nil {
+		if w.file, err = ipc.NewFileWriter(&w.encoded, w.options...); err != nil {
+			return err
+		}
+	}
+	if w.pending.Len == 0 {
+		return nil
+	}
+	record, err := arrowconv.Record(w.schema, w.pending)
+	if err == nil {
+		err = w.file.Write(record)
+	}
+	if w.pending = vector.NewBatch(w.columns); err != nil {
+		return err
+	}
+	return w.send()
+}
+
+func (w *writer) send() error {
+	n, err := w.encoded.WriteTo(w.out)
+	w.encoded = spool{sent: w.encoded.sent + n}
+	return err
+}
+
+func (w *writer) Close() error {
+	if err := w.Flush(); err != nil {
+		return err
+	}
+	if err := w.file.Close(); err != nil {
+		return err
+	}
+	return w.send()
+}

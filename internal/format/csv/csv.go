@@ -1,0 +1,139 @@
+// Package csv reads and writes CSV files as Spark does. It is not offered to users and may change.
+package csv
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"strings"
+
+	"github.com/gosql-engine/gosql/internal/format"
+	"github.com/gosql-engine/gosql/internal/format/files"
+	"github.com/gosql-engine/gosql/internal/format/lines"
+	"github.com/gosql-engine/gosql/internal/record"
+	"github.com/gosql-engine/gosql/internal/record/csv"
+	"github.com/gosql-engine/gosql/internal/vector"
+	"github.com/gosql-engine/gosql/types"
+)
+
+type csvFormat struct {
+	*lines.RecordFormat
+	options *csv.Options
+}
+
+// New is the [files.NewFormat] for CSV.
+func New(source files.Source) (files.Format, error) {
+	options, dialect := csv.ReadOptions(source), lines.NewDialect(source.Options)
+	dialect.Whole = options.MultiLine
+	source.Options.Allow("extension")
+	return csvFormat{&lines.RecordFormat{Source: source, Dialect: dialect, Mode: options.Mode}, options}, nil
+}
+
+func checkTypes(schema types.Schema) error {
+	return files.CheckTypes("CSV", schema, func(t types.DataType) bool {
+		return csv.Holds(t) && t != types.CalendarIntervalType
+	})
+}
+
+func (f csvFormat) Check(schema types.Schema) error {
+	_, err := f.options.CorruptIndex(schema)
+	return cmp.Or(err, checkTypes(schema))
+}
+
+func (f csvFormat) Infer(ctx context.Context, list []files.File) (types.Schema, error) {
+	if len(list) == 0 {
+		return nil, files.NoSchema()
+	}
+	var first string
+	var cells []string
+	for i := 0; i < len(list) && cells == nil; i++ {
+		var err error
+		if first, cells, err = f.firstRecord(list[i]); err != nil {
+			return nil, files.Failed(list[i].Path, err)
+		}
+	}
+	names := f.options.Names(cells)
+	all, err := csv.NewInference(f.options, names)
+	if err != nil || !f.options.InferSchema {
+		return all.Schema(), err
+	}
+	parts, err := lines.Survey(ctx, f.RecordFormat, list, func(ctx context.Context, source *lines.Records) (*csv.Inference, error) {
+		part, err := csv.NewInference(f.options, names)
+		if err != nil {
+			return nil, err
+		}
+		r := f.newRecords(source, &part.Splitter)
+		if r.header && !f.options.MultiLine {
+			r.header = false // Spark passes over every line that equals the first, wherever it lies
+		}
+		return part, r.Each(ctx, r.next, func(text string) error {
+			if f.options.Header && text == first {
+				return nil
+			}
+			return part.Add(text)
+		})
+	})
+	if err != nil {
+		return nil, err
+	}
+	for _, part := range parts {
+		all.Merge(part)
+	}
+	return all.Schema(), nil
+}
+
+// firstRecord returns the text and cells of a file's first record, or nothing if it has none.
+func (f csvFormat) firstRecord(file files.File) (first string, cells []string, err error) {
+	source, err := f.Dialect.Open(lines.All(file))
+	if err != nil {
+		return "", nil, err
+	}
+	defer func() { err = errors.Join(err, source.Close()) }()
+	r := f.newRecords(f.Records(source), &csv.Splitter{Options: f.options})
+	r.header = false
+	text, spans, err := r.next(1)
+	if len(spans) == 0 {
+		return "", nil, err
+	}
+	first = string(text[spans[0].Off:][:spans[0].Len])
+	if cells, err = r.splitter.Cells(first); len(cells) == 1 {
+		if i := strings.IndexAny(cells[0], ";\t|,"); i >= 0 && cells[0] == first {
+			r.Warn("the whole first line is read as one column", &record.Fault{
+				Record: spans[0], Cause: "it does not hold the separator " + f.options.Separator, Fix: "set the option sep to '" + first[i:i+1] + "'",
+			})
+		}
+	}
+	return first, cells, err
+}
+
+func (f csvFormat) Splits(schema types.Schema, file files.File, request format.Request) ([]files.Split, error) {
+	return f.Dialect.Splits(file, request, func(source *lines.Reader) (format.Reader, error) {
+		parser, err := csv.NewParser(f.options, schema, request.Columns)
+		if err != nil {
+			return nil, err
+		}
+		r := &reader{records: f.newRecords(f.Records(source), &parser.Splitter), parser: parser, batchSize: request.BatchSize}
+		r.schema, parser.Warn = schema, r.WarnMalformed
+		return r, nil
+	}), lines.CheckRequest(&f.options.Options, schema, request)
+}
+
+// NewEncoding is the [files.NewEncoding] for CSV.
+func NewEncoding(source files.Source, schema types.Schema) (files.Encoding, error) {
+	options := csv.WriteOptions(source)
+	w, err := csv.NewWriter(options, schema)
+	if err = cmp.Or(checkTypes(schema), err); err != nil {
+		return files.Encoding{}, err
+	}
+	extension := source.Options.String("extension", "csv")
+	if extension == "" || strings.TrimLeft(strings.ToLower(extension), "abcdefghijklmnopqrstuvwxyz") != "" {
+		source.Options.Invalid("extension", "it takes only letters")
+	}
+	var header []byte
+	if options.Header {
+		header = w.AppendHeader(nil)
+	}
+	return lines.NewEncoding(source.Options, "."+extension, header, func(dst []byte, row *vector.Vector, i int) []byte {
+		return w.Append(dst, row.Kids, i)
+	}), nil
+}

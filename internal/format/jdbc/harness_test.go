@@ -1,0 +1,120 @@
+package jdbc_test
+
+import (
+	"crypto/rand"
+	"database/sql"
+	"fmt"
+	"io"
+	"net"
+	"os"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+
+	"github.com/go-sql-driver/mysql"
+	"github.com/stretchr/testify/require"
+
+	"github.com/gosql-engine/gosql/internal/engine/enginetest"
+)
+
+// server is a new database on the test server, and a session to use it from.
+type server struct {
+	*enginetest.Session
+	t      *testing.T
+	config *mysql.Config
+	db     *sql.DB
+}
+
+func start(t *testing.T, settings ...string) *server {
+	dsn := os.Getenv("GOSQL_TEST_MYSQL")
+	if dsn == "" {
+		t.Skip("set GOSQL_TEST_MYSQL to a server's DSN, or run .ci/mariadb")
+	}
+	config, err := mysql.ParseDSN(dsn)
+	require.NoError(t, err)
+	config.MultiStatements, config.Params = true, map[string]string{"time_zone": "'+00:00'", "sql_mode": "''"}
+	s := &server{Session: enginetest.Start(t, settings...), t: t, config: config}
+	s.db, err = sql.Open("mysql", config.FormatDSN())
+	require.NoError(t, err)
+	s.db.SetMaxOpenConns(1)
+	config.DBName = "gosql_" + strings.ToLower(rand.Text()[:10])
+	s.exec("CREATE DATABASE " + config.DBName + " CHARACTER SET utf8mb4; USE " + config.DBName)
+	t.Cleanup(func() {
+		s.exec("DROP DATABASE " + config.DBName)
+		require.NoError(t, s.db.Close())
+	})
+	return s
+}
+
+func (s *server) exec(statements string) {
+	s.t.Helper()
+	_, err := s.db.Exec(statements)
+	require.NoError(s.t, err, statements)
+}
+
+// ask returns the one value that the server itself gives for a query.
+func (s *server) ask(query string) string {
+	s.t.Helper()
+	var value sql.NullString
+	require.NoError(s.t, s.db.QueryRow(query).Scan(&value), query)
+	return value.String
+}
+
+func (s *server) tables() string {
+	return s.ask("SELECT GROUP_CONCAT(TABLE_NAME ORDER BY 1) FROM information_schema.TABLES WHERE TABLE_SCHEMA = DATABASE()")
+}
+
+// using returns the clauses that name the database at an address, with more options.
+func (s *server) using(address, options string) string {
+	return fmt.Sprintf("USING jdbc OPTIONS (url 'jdbc:mysql://%s/%s', user '%s', password '%s', %s)", address, s.config.DBName, s.config.User, s.config.Passwd, options)
+}
+
+func (s *server) view(name, options string) {
+	s.t.Helper()
+	s.Do("CREATE OR REPLACE TEMP VIEW " + name + " " + s.using(s.config.Addr, options))
+}
+
+// proxy stands between the engine and the server, and counts and limits the bytes of each connection.
+type proxy struct {
+	address string
+	cutAt   atomic.Int64 // a connection is cut once it has carried this much in one direction
+	fetched atomic.Int64 // from the server
+}
+
+func (s *server) proxy() *proxy {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	require.NoError(s.t, err)
+	p := &proxy{address: listener.Addr().String()}
+	p.cutAt.Store(1 << 60)
+	var running sync.WaitGroup
+	running.Go(func() {
+		for {
+			client, err := listener.Accept()
+			if err != nil {
+				return
+			}
+			database, err := net.Dial("tcp", s.config.Addr)
+			if err != nil {
+				_ = client.Close()
+				continue
+			}
+			relay := func(to io.Writer, from io.Reader) {
+				_, _ = io.CopyN(to, from, p.cutAt.Load())
+				_, _ = client.Close(), database.Close()
+			}
+			running.Go(func() { relay(database, client) })
+			running.Go(func() { relay(io.MultiWriter(p, client), database) })
+		}
+	})
+	s.t.Cleanup(func() {
+		require.NoError(s.t, listener.Close())
+		running.Wait() // which also shows that the engine leaves no connection open
+	})
+	return p
+}
+
+func (p *proxy) Write(data []byte) (int, error) {
+	p.fetched.Add(int64(len(data)))
+	return len(data), nil
+}

@@ -1,0 +1,159 @@
+package jdbc
+
+import (
+	"context"
+	"database/sql"
+	"database/sql/driver"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/go-sql-driver/mysql"
+
+	"github.com/gosql-engine/gosql/internal/format/mysqltype"
+	"github.com/gosql-engine/gosql/types"
+)
+
+// The error numbers that MySQL and MariaDB share.
+const (
+	errNoSuchTable = 1146
+	errOverflow    = 1690
+)
+
+// server says how to connect. No connection outlasts the task that made it, so a table has nothing to close.
+type server struct {
+	config *mysql.Config
+	setUp  string // a statement to start each connection with
+}
+
+func (s server) String() string { return s.config.Addr + "/" + s.config.DBName }
+
+// connection is one session on the server. Unlike a pool, it never reconnects and repeats a statement.
+type connection struct {
+	*sql.Conn
+	pool *sql.DB
+}
+
+func (s server) connect(ctx context.Context) (connection, error) {
+	config := s.config.Clone()
+	if err := config.Apply(mysql.TinyInt1IsBool(true)); err != nil {
+		return connection{}, err
+	}
+	connector, err := mysql.NewConnector(config)
+	if err != nil {
+		return connection{}, err
+	}
+	c := connection{pool: sql.OpenDB(connector)}
+	if c.Conn, err = c.pool.Conn(ctx); err == nil && s.setUp != "" {
+		err = c.run(ctx, s.setUp)
+	}
+	if err != nil {
+		c.close()
+	}
+	return c, err
+}
+
+// close ends the session, which makes the server roll back what was not committed.
+func (c connection) close() {
+	if c.Conn != nil {
+		_ = c.Close() // whatever mattered has been confirmed or has failed by now
+	}
+	_ = c.pool.Close()
+}
+
+// run executes statements in turn, up to the first that fails.
+func (c connection) run(ctx context.Context, statements ...string) error {
+	for _, statement := range statements {
+		if _, err := c.ExecContext(ctx, statement); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// column returns the values in the named column of a statement's answer.
+func (c connection) column(ctx context.Context, name, statement string, args ...any) (values []string, err error) {
+	rows, err := c.QueryContext(ctx, statement, args...)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, rows.Err(), rows.Close()) }()
+	names, err := rows.Columns()
+	at := slices.Index(names, name)
+	if err != nil || at < 0 {
+		return nil, errors.Join(err, fmt.Errorf("the server's answer has no column %s", name))
+	}
+	cells := make([]any, len(names))
+	for i := range cells {
+		cells[i] = new(sql.NullString)
+	}
+	for rows.Next() {
+		if err := rows.Scan(cells...); err != nil {
+			return nil, err
+		}
+		values = append(values, cells[at].(*sql.NullString).String)
+	}
+	return values, nil
+}
+
+// describe returns the columns of a table or a subquery.
+func (c connection) describe(ctx context.Context, from string) (columns []mysqltype.Column, err error) {
+	rows, err := c.QueryContext(ctx, "SELECT * FROM "+from+" LIMIT 0")
+	if err != nil {
+		return nil, err
+	}
+	found, err := rows.ColumnTypes()
+	if err := errors.Join(err, rows.Close()); err != nil {
+		return nil, err
+	}
+	for _, f := range found {
+		column := mysqltype.Column{Name: f.Name()}
+		column.Kind, column.Unsigned = strings.CutPrefix(f.DatabaseTypeName(), "UNSIGNED ")
+		switch column.Kind {
+		case "BOOLEAN":
+			column.Kind, column.Length = "TINYINT", 1
+		case "DECIMAL":
+			precision, scale, _ := f.DecimalSize()
+			column.Length, column.Scale = int(precision), int(scale)
+		case "BIT":
+
+			if column.Length, err = c.bits(ctx, from, column.Name); err != nil {
+				return nil, err
+			}
+		}
+		columns = append(columns, column)
+	}
+	return columns, nil
+}
+
+// bits returns 1 for a table's BIT(1) column, and otherwise 64. The driver does not tell widths, so in a subquery all are 64.
+func (c connection) bits(ctx context.Context, from, column string) (int, error) {
+	if strings.HasPrefix(from, "(") {
+		return 64, nil
+	}
+	names, err := c.column(ctx, "Field", "SHOW COLUMNS FROM "+from+" WHERE Type = 'bit(1)'")
+	if slices.Contains(names, column) {
+		return 1, err
+	}
+	return 64, err
+}
+
+func hasNumber(err error, number uint16) bool {
+	e, ok := errors.AsType[*mysql.MySQLError](err)
+	return ok && e.Number == number
+}
+
+// failed says what could not be done where. An error that has a class keeps it.
+func (s server) failed(ctx context.Context, doing string, err error) error {
+	if _, classed := errors.AsType[*types.Error](err); err == nil || classed {
+		return err
+	}
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	if errors.Is(err, mysql.ErrInvalidConn) || errors.Is(err, driver.ErrBadConn) || errors.Is(err, sql.ErrConnDone) {
+		err = errors.New("the connection was lost")
+	}
+	return types.Errorf("FAILED_JDBC.UNCLASSIFIED", "cannot %s on MySQL at %s: %w", doing, s, err)
+}

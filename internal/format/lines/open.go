@@ -1,0 +1,215 @@
+// Package lines reads the text files that the text, CSV and JSON formats are
+// made of: codecs, charsets, and ranges of whole lines that can be read in
+// parallel. It is not offered to users and may change.
+package lines
+
+import (
+	"bytes"
+	"compress/bzip2"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/klauspost/compress/gzip"
+	"github.com/klauspost/compress/zlib"
+	"github.com/klauspost/compress/zstd"
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/ianaindex"
+	"golang.org/x/text/encoding/unicode"
+
+	"github.com/gosql-engine/gosql/internal/conf"
+	"github.com/gosql-engine/gosql/internal/format"
+	"github.com/gosql-engine/gosql/internal/format/files"
+	"github.com/gosql-engine/gosql/types"
+)
+
+// Dialect says how a file's bytes become lines.
+type Dialect struct {
+	Separator []byte            // nil for any of \n, \r\n and \r
+	Charset   encoding.Encoding // nil for UTF-8
+	// Whole makes the file one range. It is for records that may hold line ends.
+	Whole bool
+}
+
+// NewDialect reads the options lineSep and encoding.
+func NewDialect(o *files.Options) Dialect {
+	var d Dialect
+	if separator, ok := o.Lookup("lineSep"); ok {
+		if d.Separator = []byte(separator); separator == "" {
+			o.Invalid("lineSep", "it cannot be empty")
+		}
+	}
+	name := o.String("encoding", o.String("charset", "UTF-8"))
+	if strings.EqualFold(name, "utf8") {
+		return d
+	}
+	if charset, err := ianaindex.IANA.Encoding(name); err != nil || charset == nil {
+		o.Invalid("encoding", "it takes a charset such as UTF-8, ISO-8859-1, windows-1252 or UTF-16")
+	} else if charset != unicode.UTF8 {
+		d.Charset = charset
+	}
+	return d
+}
+
+// codecs holds the decompressor for each ending of a file's name, and nil for those that we refuse.
+var codecs = map[string]func(io.Reader) (io.ReadCloser, error){
+	".gz":      func(r io.Reader) (io.ReadCloser, error) { return gzip.NewReader(r) },
+	".deflate": zlib.NewReader,
+	".bz2":     func(r io.Reader) (io.ReadCloser, error) { return io.NopCloser(bzip2.NewReader(r)), nil },
+	".zst":     newZstd,
+	".zstd":    newZstd,
+	".snappy":  nil, ".lz4": nil, ".xz": nil, ".zip": nil,
+}
+
+func newZstd(r io.Reader) (io.ReadCloser, error) {
+	d, err := zstd.NewReader(r, zstd.WithDecoderConcurrency(1))
+	if err != nil {
+		return nil, err
+	}
+	return d.IOReadCloser(), nil
+}
+
+func ending(file files.File) string { return strings.ToLower(filepath.Ext(file.Path)) }
+
+func compressed(file files.File) bool {
+	_, ok := codecs[ending(file)]
+	return ok
+}
+
+// Range is the lines of a file that start at or after From and before To.
+type Range struct {
+	File     files.File
+	From, To int64
+}
+
+// All returns the range of every line of a file.
+func All(file files.File) Range { return Range{file, 0, file.Size} }
+
+// CanCut reports whether a file can be read from any offset.
+func (d Dialect) CanCut(file files.File) bool {
+	// Where a separator can overlap itself, only a reader from the start knows where it lies.
+	overlaps := len(d.Separator) > 1 && bytes.Contains(d.Separator[1:], d.Separator[:1])
+	return !d.Whole && d.Charset == nil && !overlaps && !compressed(file)
+}
+
+// Ranges cuts a file into equal ranges, enough of them to keep the workers busy.
+func (d Dialect) Ranges(file files.File, workers int, settings conf.Settings) []Range {
+	const least = 1 << 20 // a smaller range is not worth a task
+	if file.Size == 0 {
+		return nil
+	}
+	if !d.CanCut(file) {
+		return []Range{All(file)}
+	}
+	most, rounds := max(conf.MaxPartitionBytes.Get(settings), 1), int64(max(workers, 1))
+	n := (file.Size-1)/most + 1
+	n = max(n, min((n+rounds-1)/rounds*rounds, file.Size/least))
+	size := (file.Size + n - 1) / n
+	var ranges []Range
+	for from := int64(0); from < file.Size; from += size {
+		ranges = append(ranges, Range{file, from, min(from+size, file.Size)})
+	}
+	return ranges
+}
+
+// Splits returns a split for each of the file's ranges, read by what newReader makes of its lines.
+func (d Dialect) Splits(file files.File, request format.Request, newReader func(*Reader) (format.Reader, error)) []files.Split {
+	var splits []files.Split
+	for _, r := range d.Ranges(file, request.Workers, request.Settings) {
+		splits = append(splits, files.Split{Start: r.From, Length: r.To - r.From, Open: func() (format.Reader, error) {
+			lines, err := d.Open(r)
+			if err != nil {
+				return nil, err
+			}
+			reader, err := newReader(lines)
+			if err != nil {
+				return nil, errors.Join(err, lines.Close())
+			}
+			return reader, nil
+		}})
+	}
+	return splits
+}
+
+// content is a file's text in UTF-8.
+type content struct {
+	io.Reader
+	file  *os.File
+	codec io.Closer
+}
+
+// openContent returns the text of a file from an offset, which is 0 unless the file is plain UTF-8.
+func (d Dialect) openContent(file files.File, offset int64) (*content, error) {
+	codec, packed := codecs[ending(file)]
+	if packed && codec == nil {
+		return nil, types.Errorf("UNSUPPORTED_FEATURE", "%s compression is not supported for text files; gzip, zstd, bzip2 and deflate are", ending(file))
+	}
+	f, err := file.Open()
+	if err != nil {
+		return nil, err
+	}
+	c := &content{file: f, Reader: &exact{io.NewSectionReader(f, offset, file.Size-offset), file.Size - offset}}
+	if packed {
+		r, err := codec(c.Reader)
+		if err != nil {
+			return nil, errors.Join(fmt.Errorf("it is not in the compression that %s stands for: %w", ending(file), err), f.Close())
+		}
+		c.Reader, c.codec = r, r
+	}
+	if d.Charset != nil {
+		c.Reader = d.Charset.NewDecoder().Reader(c.Reader)
+	}
+	return c, nil
+}
+
+func (c *content) Close() error {
+	if c.codec != nil {
+		_ = c.codec.Close() // it can only repeat what Read has reported
+	}
+	return c.file.Close()
+}
+
+// exact fails if a file ends before the size that it was listed with.
+type exact struct {
+	r    io.Reader
+	left int64
+}
+
+func (e *exact) Read(p []byte) (int, error) {
+	n, err := e.r.Read(p)
+	if e.left -= int64(n); errors.Is(err, io.EOF) && e.left > 0 {
+		err = errors.New("the file shrank while it was being read")
+	}
+	return n, err
+}
+
+// EstimateRows guesses how many lines the files hold, from the start of the first.
+func (d Dialect) EstimateRows(list []files.File) (int64, error) {
+	const sample, packing = 1000, 5 // lines; the usual gain of compression on text
+	var size, width int64
+	for _, file := range list {
+		if compressed(file) {
+			size += file.Size * packing
+		} else {
+			size += file.Size
+		}
+		if width == 0 && file.Size > 0 {
+			r, err := d.Open(All(file))
+			if err != nil {
+				return 0, files.Failed(file.Path, err)
+			}
+			_, spans, err := r.Next(sample)
+			if len(spans) > 0 {
+				last := spans[len(spans)-1]
+				width = int64(last.Off+last.Len)/int64(len(spans)) + 1
+			}
+			if err := errors.Join(err, r.Close()); err != nil {
+				return 0, files.Failed(file.Path, err)
+			}
+		}
+	}
+	return size / max(width, 1), nil
+}

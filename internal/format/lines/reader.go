@@ -1,0 +1,196 @@
+package lines
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"sync"
+
+	"github.com/gosql-engine/gosql/internal/vector"
+)
+
+// MaxRecord is the most bytes in a line, or in a record of several lines.
+const MaxRecord = 256 << 20
+
+// blockSize is what a reader holds at a time: a batch of usual lines, within the second-level cache.
+const blockSize = 384 << 10
+
+var blocks = sync.Pool{New: func() any { return new([blockSize]byte) }}
+
+// Cutter finds the first record in text. It returns the record's length and the
+// bytes to move on by, or 0 for the latter if the record may go on past the text.
+type Cutter func(text []byte) (length, advance int)
+
+// NeverCut is the Cutter that makes a whole file one record.
+func NeverCut([]byte) (length, advance int) { return 0, 0 }
+
+// Reader reads the lines of a range. A byte-order mark is skipped.
+type Reader struct {
+	Range
+	// Cut, if set, finds the records in place of the dialect's separator.
+	Cut Cutter
+
+	dialect Dialect
+	content *content
+	block   *[blockSize]byte
+	buf     []byte // block, until a line outgrows it
+	at      int    // the first byte of buf that has not been returned
+	offset  int64  // of buf[0] in the text
+	end     int64  // lines from this offset on are not ours
+	done    bool   // buf reaches the end of the text
+	// No \r lies between at and nextCR, and no \n between at and nextLF. Keeping them spares a search a line.
+	nextCR, nextLF int
+	spans          []vector.Span
+}
+
+// Open returns a reader of one of the dialect's ranges.
+func (d Dialect) Open(within Range) (*Reader, error) {
+	// Starting one separator early shows whether a line starts exactly at From.
+	offset := max(within.From-int64(max(len(d.Separator), 1)), 0)
+	c, err := d.openContent(within.File, offset)
+	if err != nil {
+		return nil, err
+	}
+	r := &Reader{Range: within, dialect: d, content: c, block: blocks.Get().(*[blockSize]byte), offset: offset, end: math.MaxInt64}
+	r.buf = r.block[:0]
+	if within.From > 0 {
+		_, _, err = r.Next(1)
+	} else if err = r.fill(); bytes.HasPrefix(r.buf, []byte("\uFEFF")) {
+		r.at = len("\uFEFF")
+	}
+	if err != nil {
+		return nil, errors.Join(err, r.Close())
+	}
+	if within.To < within.File.Size {
+		r.end = within.To
+		if within.From == 0 {
+			r.end = max(r.end, int64(r.at)+1) // the first line is ours, even if the range ends in its byte-order mark
+		}
+	}
+	return r, nil
+}
+
+// Next returns up to most lines, without their ends, as spans of text; and none
+// at the end of the range. Both are good until the next call.
+func (r *Reader) Next(most int) (text []byte, spans []vector.Span, err error) {
+	r.spans = r.spans[:0]
+	for short := len(r.buf)-r.at < blockSize/2; r.offset+int64(r.at) < r.end; short = true {
+		if short {
+			if err := r.fill(); err != nil {
+				return nil, nil, err
+			}
+		}
+		if r.cutAll(most); len(r.spans) > 0 || r.done {
+			break
+		}
+	}
+	return r.buf, r.spans, nil
+}
+
+// BufferedBytes returns the size of the block, or of the longest record so far.
+func (r *Reader) BufferedBytes() int64 { return int64(cap(r.buf)) }
+
+func (r *Reader) cutAll(most int) {
+	stop := int(min(r.end-r.offset, int64(len(r.buf))))
+	for len(r.spans) < most && r.at < stop {
+		var length, advance int
+		switch {
+		case r.Cut != nil:
+			length, advance = r.Cut(r.buf[r.at:])
+		case r.dialect.Separator == nil:
+			length, advance = r.cutLine()
+		default:
+			if length = bytes.Index(r.buf[r.at:], r.dialect.Separator); length >= 0 {
+				advance = length + len(r.dialect.Separator)
+			}
+		}
+		if advance == 0 {
+			if !r.done {
+				return
+			}
+			length, advance = len(r.buf)-r.at, len(r.buf)-r.at
+		}
+		r.spans = append(r.spans, vector.Span{Off: uint32(r.at), Len: uint32(length)})
+		r.at += advance
+	}
+}
+
+// cutLine is the Cutter for lines that end in \n, \r\n or \r.
+func (r *Reader) cutLine() (length, advance int) {
+	if r.nextLF <= r.at {
+		r.nextLF = r.find('\n')
+	}
+	if r.nextCR <= r.at {
+		r.nextCR = r.find('\r')
+	}
+	length = min(r.nextLF, r.nextCR) - r.at
+	switch {
+	case r.nextLF < r.nextCR:
+		return length, length + 1
+	case r.nextCR == len(r.buf), r.nextCR == len(r.buf)-1 && !r.done:
+		return 0, 0
+	case r.nextLF == r.nextCR+1 && r.nextLF < len(r.buf):
+		return length, length + 2
+	}
+	return length, length + 1
+}
+
+func (r *Reader) find(c byte) int {
+	if i := bytes.IndexByte(r.buf[r.at:], c); i >= 0 {
+		return r.at + i
+	}
+	return len(r.buf)
+}
+
+// fill drops what has been returned and reads on, growing buf if one line fills it.
+func (r *Reader) fill() error {
+	if r.done {
+		return nil
+	}
+	rest := r.buf[r.at:]
+	if len(rest) == cap(r.buf) {
+		if len(rest) > MaxRecord {
+			return fmt.Errorf("the record at byte %d is longer than the limit of %d MiB", r.offset, MaxRecord>>20)
+		}
+		r.buf = make([]byte, min(2*len(rest), MaxRecord+blockSize))
+	}
+	r.buf = r.buf[:copy(r.buf[:cap(r.buf)], rest)]
+	r.offset, r.at, r.nextCR, r.nextLF = r.offset+int64(r.at), 0, 0, 0
+	for len(r.buf) < cap(r.buf) && !r.done {
+		n, err := r.content.Read(r.buf[len(r.buf):cap(r.buf)])
+		r.buf = r.buf[:len(r.buf)+n]
+		if r.done = errors.Is(err, io.EOF); err != nil && !r.done {
+			return fmt.Errorf("after %d bytes of text: %w", r.offset+int64(len(r.buf)), err)
+		}
+	}
+	return nil
+}
+
+// Line returns the number, from 1, of the line in which a span from the last
+// call of Next starts. It reads the file again, so it is for messages.
+func (r *Reader) Line(span vector.Span) (int64, error) {
+	again, err := r.dialect.Open(All(r.File))
+	if err != nil {
+		return 0, err
+	}
+	again.end = r.offset + int64(span.Off) + 1
+	for line := int64(0); ; {
+		_, spans, err := again.Next(1 << 12)
+		if len(spans) == 0 {
+			return line, errors.Join(err, again.Close())
+		}
+		line += int64(len(spans))
+	}
+}
+
+// Close releases the file.
+func (r *Reader) Close() error {
+	if r.block == nil {
+		return nil
+	}
+	blocks.Put(r.block)
+	r.block, r.buf = nil, nil
+	return r.content.Close()
+}

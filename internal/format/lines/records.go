@@ -1,0 +1,153 @@
+package lines
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"runtime"
+	"slices"
+	"sync"
+	"unicode/utf8"
+
+	"github.com/gosql-engine/gosql/internal/format"
+	"github.com/gosql-engine/gosql/internal/format/files"
+	"github.com/gosql-engine/gosql/internal/parallel"
+	"github.com/gosql-engine/gosql/internal/record"
+	"github.com/gosql-engine/gosql/internal/vector"
+	"github.com/gosql-engine/gosql/types"
+)
+
+// RecordFormat is what the CSV and JSON formats share.
+type RecordFormat struct {
+	files.Source
+	Dialect Dialect
+	Mode    record.Mode
+	warned  sync.Map // of path and topic, so that a table says each thing once
+}
+
+// Stats is that of [files.Format].
+func (f *RecordFormat) Stats(_ context.Context, _ types.Schema, list []files.File) (format.Stats, error) {
+	rows, err := f.Dialect.EstimateRows(list)
+	return format.Stats{Rows: rows}, err
+}
+
+// CheckRequest refuses to read only the column of malformed records: with no other column to fill, none would be.
+func CheckRequest(o *record.Options, schema types.Schema, request format.Request) error {
+	if len(request.Columns) == 1 && schema[request.Columns[0]].Name == o.CorruptColumn {
+		return types.Errorf("UNSUPPORTED_FEATURE.QUERY_ONLY_CORRUPT_RECORD_COLUMN",
+			"a query that reads `%s` must read another column too, since a record is malformed only in the columns that are read", o.CorruptColumn)
+	}
+	return nil
+}
+
+// Records is a Reader whose text is valid UTF-8, and that places faults in its file.
+type Records struct {
+	*Reader
+	format *RecordFormat
+	// If the batch had to be mended, these are its records in mended and in the Reader's text.
+	mended        []byte
+	spans, origin []vector.Span
+}
+
+// Records wraps a reader of the format's dialect.
+func (f *RecordFormat) Records(r *Reader) *Records { return &Records{Reader: r, format: f} }
+
+// Next is that of Reader. As in Spark, bytes that are no UTF-8 become U+FFFD.
+func (r *Records) Next(most int) ([]byte, []vector.Span, error) {
+	text, spans, err := r.Reader.Next(most)
+	if r.origin = r.origin[:0]; len(spans) == 0 {
+		return nil, nil, err
+	}
+	last := spans[len(spans)-1]
+	if text = text[:last.Off+last.Len]; utf8.Valid(text[spans[0].Off:]) {
+		return text, spans, nil
+	}
+	r.mended, r.spans = r.mended[:0], r.spans[:0]
+	for _, s := range spans {
+		line, start := text[s.Off:s.Off+s.Len], len(r.mended)
+		if !utf8.Valid(line) {
+			r.Warn("bytes that are not UTF-8 are read as U+FFFD", &record.Fault{Record: s, Cause: "the file is in another charset", Fix: "set the option encoding"})
+		}
+		for _, c := range record.View(line) {
+			r.mended = utf8.AppendRune(r.mended, c)
+		}
+		r.spans = append(r.spans, vector.Span{Off: uint32(start), Len: uint32(len(r.mended) - start)})
+		r.mended = append(r.mended, '\n')
+	}
+	r.origin = append(r.origin, spans...)
+	for i := range spans {
+		spans[i] = r.spans[i] // the caller may write these
+	}
+	return r.mended, spans, nil
+}
+
+func (r *Records) line(s vector.Span) (int64, error) {
+	if len(r.origin) > 0 {
+		s = r.origin[slices.Index(r.spans, s)]
+	}
+	return r.Line(s)
+}
+
+// Warn logs a fault in the current batch, unless the table has logged that message for this file.
+func (r *Records) Warn(message string, f *record.Fault) {
+	if _, said := r.format.warned.LoadOrStore([2]string{r.File.Path, message}, true); !said {
+		line, _ := r.line(f.Record) // if the file cannot be read, the scan itself says so
+		r.format.Logger.Warn(message, "file", r.File.Path, "line", line, "cause", f.Cause, "fix", f.Fix)
+	}
+}
+
+// WarnMalformed is Warn for what a parser reports.
+func (r *Records) WarnMalformed(f *record.Fault) {
+	if r.format.Mode == record.DropMalformed {
+		r.Warn("malformed records may be dropped or misread; this is the first found", f)
+	} else {
+		r.Warn("malformed records may be read with NULLs or misread; this is the first found", f)
+	}
+}
+
+// Locate adds the line to an error that wraps a *record.Fault in the current batch.
+func (r *Records) Locate(err error) error {
+	if f, ok := errors.AsType[*record.Fault](err); ok {
+		return r.At(f.Record, err)
+	}
+	return err
+}
+
+// At adds the line of a record in the current batch to err.
+func (r *Records) At(s vector.Span, err error) error {
+	line, lineErr := r.line(s)
+	return errors.Join(fmt.Errorf("line %d: %w", line, err), lineErr)
+}
+
+// Survey calls visit on every range of the files, in parallel, and returns the results in order.
+func Survey[T any](ctx context.Context, f *RecordFormat, list []files.File, visit func(context.Context, *Records) (T, error)) ([]T, error) {
+	var ranges []Range
+	for _, file := range list {
+		ranges = append(ranges, f.Dialect.Ranges(file, runtime.GOMAXPROCS(0), f.Settings)...)
+	}
+	results := make([]T, len(ranges))
+	return results, parallel.Each(ctx, len(ranges), func(ctx context.Context, i int) error {
+		r, err := f.Dialect.Open(ranges[i])
+		if err == nil {
+			results[i], err = visit(ctx, f.Records(r))
+			err = errors.Join(err, r.Close())
+		}
+		return files.Failed(ranges[i].File.Path, err)
+	})
+}
+
+// Each calls f with the text of every record that next returns, a batch at a time.
+func (r *Records) Each(ctx context.Context, next func(most int) ([]byte, []vector.Span, error), f func(string) error) error {
+	for ctx.Err() == nil {
+		text, spans, err := next(1 << 12)
+		if len(spans) == 0 {
+			return err
+		}
+		for _, s := range spans {
+			if err := f(record.View(text[s.Off : s.Off+s.Len])); err != nil {
+				return r.At(s, err)
+			}
+		}
+	}
+	return ctx.Err()
+}

@@ -1,0 +1,154 @@
+package lines
+
+import (
+	"bytes"
+	"context"
+	"io"
+	"runtime"
+	"strings"
+	"sync"
+
+	"github.com/klauspost/compress/gzip"
+	"github.com/klauspost/compress/zstd"
+	"golang.org/x/text/transform"
+
+	"github.com/gosql-engine/gosql/internal/format/files"
+	"github.com/gosql-engine/gosql/internal/parallel"
+	"github.com/gosql-engine/gosql/internal/vector"
+)
+
+// Printer adds row i of a struct vector to dst, without a line end. Goroutines share it.
+type Printer = func(dst []byte, row *vector.Vector, i int) []byte
+
+// NewEncoding returns the encoding that writes a line for each row, after the
+// header unless that is nil. It reads the options lineSep, encoding and compression.
+func NewEncoding(o *files.Options, ending string, header []byte, printer Printer) files.Encoding {
+	dialect := NewDialect(o)
+	if dialect.Separator == nil {
+		dialect.Separator = []byte("\n")
+	}
+	var pack func([]byte) ([]byte, error)
+	switch strings.ToLower(o.String("compression", "none")) {
+	case "none", "uncompressed":
+	case "gzip":
+		pack, ending = packGzip, ending+".gz"
+	case "zstd":
+		pack, ending = packZstd, ending+".zst"
+	default:
+		o.Invalid("compression", "text files take none, gzip or zstd")
+	}
+	return files.Encoding{Ending: ending, New: func(out io.Writer) files.Encoder {
+		e := &encoder{out: out, printer: printer, separator: dialect.Separator, pack: pack}
+		if dialect.Charset != nil {
+			e.charset = transform.NewWriter(&e.converted, dialect.Charset.NewEncoder())
+		}
+		if header != nil {
+			e.text = append(bytes.Clone(header), e.separator...)
+		}
+		return e
+	}}
+}
+
+// encoder compresses each block by itself, as a gzip member or a zstd frame, so an idle file holds no compressor.
+type encoder struct {
+	out       io.Writer
+	printer   Printer
+	separator []byte
+	pack      func([]byte) ([]byte, error)
+	charset   io.Writer // into converted
+	converted bytes.Buffer
+	text      []byte
+	shares    [][]byte // of a batch that several goroutines print
+	started   bool
+}
+
+func (e *encoder) Write(b *vector.Batch) error {
+	const block, worthSharing = 1 << 20, 4096 // bytes, and cells
+	rows, row := b.Live(), &vector.Vector{Layout: vector.Struct, Len: b.Len, Kids: b.Cols}
+	if shares := min(runtime.GOMAXPROCS(0), len(rows)*len(b.Cols)/worthSharing); shares < 2 {
+		e.text = e.print(e.text, row, rows)
+	} else {
+		e.shares = vector.Resize(e.shares, shares)
+		if err := parallel.Each(context.Background(), shares, func(_ context.Context, k int) error {
+			e.shares[k] = e.print(e.shares[k][:0], row, rows[k*len(rows)/shares:(k+1)*len(rows)/shares])
+			return nil
+		}); err != nil {
+			return err
+		}
+		for _, text := range e.shares {
+			e.text = append(e.text, text...)
+		}
+	}
+	if len(e.text) < block {
+		return nil
+	}
+	return e.emit()
+}
+
+func (e *encoder) print(dst []byte, row *vector.Vector, rows []int32) []byte {
+	for _, i := range rows {
+		dst = append(e.printer(dst, row, int(i)), e.separator...)
+	}
+	return dst
+}
+
+func (e *encoder) emit() (err error) {
+	data := e.text
+	if e.text = e.text[:0]; len(data) == 0 && e.started {
+		return nil
+	}
+	if e.started = true; e.charset != nil {
+		e.converted.Reset()
+		if _, err := e.charset.Write(data); err != nil {
+			return err
+		}
+		data = e.converted.Bytes()
+	}
+	if e.pack != nil {
+		if data, err = e.pack(data); err != nil {
+			return err
+		}
+	}
+	_, err = e.out.Write(data)
+	return err
+}
+
+func (e *encoder) Buffered() int64 {
+	size := cap(e.text) + e.converted.Cap()
+	for _, text := range e.shares {
+		size += cap(text)
+	}
+	return int64(size)
+}
+
+func (e *encoder) Flush() error {
+	err := e.emit()
+	e.text, e.shares, e.converted = nil, nil, bytes.Buffer{}
+	return err
+}
+
+func (e *encoder) Close() error { return e.Flush() }
+
+var gzipWriters = sync.Pool{New: func() any { return gzip.NewWriter(nil) }}
+
+func packGzip(data []byte) ([]byte, error) {
+	var packed bytes.Buffer
+	w := gzipWriters.Get().(*gzip.Writer)
+	defer gzipWriters.Put(w)
+	w.Reset(&packed)
+	if _, err := w.Write(data); err != nil {
+		return nil, err
+	}
+	err := w.Close()
+	return packed.Bytes(), err
+}
+
+var zstdEncoder = sync.OnceValues(func() (*zstd.Encoder, error) { return zstd.NewWriter(nil, zstd.WithZeroFrames(true)) })
+
+func packZstd(data []byte) ([]byte, error) {
+	w, err := zstdEncoder()
+	if err != nil {
+		return nil, err
+	}
+	return w.EncodeAll(data, nil), nil
+}

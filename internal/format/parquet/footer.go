@@ -1,0 +1,272 @@
+package parquet
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+
+	"github.com/gosql-engine/gosql/internal/format/files"
+	"github.com/gosql-engine/gosql/types"
+)
+
+const (
+	magic     = "PAR1"
+	maxFooter = 256 << 20
+)
+
+// footer is what we use of a file's metadata. The numbers in the parsers are the field ids of parquet.thrift.
+type footer struct {
+	file      files.File
+	start     int64 // where the pages end
+	root      *node
+	leaves    []*leaf
+	groups    []rowGroup
+	keyValues map[string]string
+}
+
+type rowGroup struct {
+	rows   int64
+	chunks []chunk // one for each leaf
+}
+
+// chunk is one leaf's pages in one row group.
+type chunk struct {
+	codec        int
+	values       int64 // NULLs and empty lists included
+	start, size  int64
+	uncompressed int64
+	dictionary   bool // some page is dictionary-encoded
+	refused      string
+
+	min, max        []byte // in the type's own order; nil if unknown
+	oldMin, oldMax  []byte // in signed order, whatever the type
+	nulls, distinct int64  // 0 if unknown
+	stringBytes     int64
+}
+
+// open opens the version of a file that was listed.
+func open(file files.File) (*os.File, error) {
+	f, err := file.Open()
+	if err != nil {
+		return nil, err
+	}
+	info, err := f.Stat()
+	if err == nil && (info.Size() != file.Size || !info.ModTime().Equal(file.Modified)) {
+		err = errors.New("the file changed while it was being read")
+	}
+	if err != nil {
+		return nil, errors.Join(err, f.Close())
+	}
+	return f, nil
+}
+
+func readFooter(r io.ReaderAt, file files.File) (*footer, error) {
+	const frame = 12 // the magic at each end, and the footer's length
+	if file.Size < frame {
+		return nil, fmt.Errorf("with %d bytes it is too short to be Parquet", file.Size)
+	}
+	var tail [8]byte
+	if _, err := r.ReadAt(tail[:], file.Size-8); err != nil {
+		return nil, err
+	}
+	size := int64(binary.LittleEndian.Uint32(tail[:]))
+	switch {
+	case string(tail[4:]) == "PARE":
+		return nil, unsupported("encrypted Parquet")
+	case string(tail[4:]) != magic:
+		return nil, fmt.Errorf("it is not Parquet, or it is cut short: it ends in %q, not %s", tail[4:], magic)
+	case size > file.Size-frame || size > maxFooter:
+		return nil, fmt.Errorf("its footer claims %d bytes, more than the file has or than the limit of %d MiB", size, maxFooter>>20)
+	}
+	f := &footer{file: file, start: file.Size - 8 - size, keyValues: map[string]string{}}
+	data := make([]byte, size)
+	if _, err := r.ReadAt(data, f.start); err != nil {
+		return nil, err
+	}
+	if err := f.parse(data); err != nil {
+		return nil, fmt.Errorf("the footer at byte %d: %w", f.start, err)
+	}
+	return f, nil
+}
+
+func unsupported(what string) error {
+	return types.Errorf("UNSUPPORTED_FEATURE", "%s is not supported", what)
+}
+
+func (f *footer) parse(data []byte) (err error) {
+	t := newThrift(data)
+	var elements []element
+	var foreignOrders []int
+	rows := int64(-1)
+	for id := range t.fields() {
+		switch id {
+		case 2:
+			for range t.list() {
+				elements = append(elements, parseElement(&t))
+			}
+		case 3:
+			rows = t.int64()
+		case 4:
+			f.groups = []rowGroup{}
+			for range t.list() {
+				f.groups = append(f.groups, parseRowGroup(&t, len(elements)))
+			}
+		case 5:
+			for range t.list() {
+				f.parseKeyValue(&t)
+			}
+		case 7:
+			for i := range t.list() {
+				for order := range t.fields() {
+					if order != 1 {
+						foreignOrders = append(foreignOrders, i)
+					}
+				}
+			}
+		}
+	}
+	if t.err != nil {
+		return t.err
+	}
+	if f.groups == nil || rows < 0 {
+		return errGarbled
+	}
+	if f.root, f.leaves, err = buildTree(elements); err != nil {
+		return err
+	}
+	for _, i := range foreignOrders {
+		if i < len(f.leaves) {
+			f.leaves[i].foreignOrder = true
+		}
+	}
+	return f.check(rows)
+}
+
+// check compares the counts that the footer states twice. Some writers leave the file's rows at 0.
+func (f *footer) check(rows int64) error {
+	for g, group := range f.groups {
+		if group.rows < 0 || len(group.chunks) != len(f.leaves) {
+			return fmt.Errorf("row group %d has %d rows and %d of the %d columns", g, group.rows, len(group.chunks), len(f.leaves))
+		}
+		rows -= group.rows
+		for i, c := range group.chunks {
+			if c.refused == "" && (c.values < group.rows || c.values > group.rows && f.leaves[i].maxRep == 0) {
+				return fmt.Errorf("row group %d has %d rows, but %d values of column %s", g, group.rows, c.values, f.leaves[i].path)
+			}
+		}
+	}
+	if rows > 0 {
+		return fmt.Errorf("%d of the file's rows are in no row group", rows)
+	}
+	return nil
+}
+
+func (f *footer) parseKeyValue(t *thrift) {
+	var key, value []byte
+	for id := range t.fields() {
+		switch id {
+		case 1:
+			key = t.bytes()
+		case 2:
+			value = t.bytes()
+		}
+	}
+	f.keyValues[string(key)] = string(value)
+}
+
+func parseRowGroup(t *thrift, columns int) (g rowGroup) {
+	const smallestChunk = 16 // bytes; what is smaller is damage, which must not cost memory
+	for id := range t.fields() {
+		switch id {
+		case 1:
+			for i := range t.list() {
+				if i == 0 {
+					g.chunks = slices.Grow(g.chunks, min(columns, len(t.data)/smallestChunk))
+				}
+				before := len(t.data)
+				if g.chunks = append(g.chunks, parseChunk(t)); before-len(t.data) < smallestChunk {
+					t.fail(errGarbled)
+				}
+			}
+		case 3:
+			g.rows = t.int64()
+		}
+	}
+	if g.chunks == nil && columns > 1 {
+		t.fail(errGarbled)
+	}
+	return g
+}
+
+func parseChunk(t *thrift) (c chunk) {
+	for id := range t.fields() {
+		switch id {
+		case 1:
+			if len(t.bytes()) > 0 {
+				c.refused = "a column in another file"
+			}
+		case 3:
+			c.parseMetadata(t)
+		case 8, 9:
+			c.refused = "an encrypted column"
+		}
+	}
+	return c
+}
+
+func (c *chunk) parseMetadata(t *thrift) {
+	var dictionaryStart int64
+	for id := range t.fields() {
+		switch id {
+		case 2:
+			for range t.list() {
+				c.dictionary = isDictionary(t.int()) || c.dictionary
+			}
+		case 4:
+			c.codec = t.int()
+		case 5:
+			c.values = t.int64()
+		case 6:
+			c.uncompressed = t.int64()
+		case 7:
+			c.size = t.int64()
+		case 9:
+			c.start = t.int64()
+		case 11:
+			dictionaryStart = t.int64()
+		case 12:
+			c.parseStatistics(t)
+		case 16:
+			for id := range t.fields() {
+				if id == 1 {
+					c.stringBytes = t.int64()
+				}
+			}
+		}
+	}
+	if 0 < dictionaryStart && dictionaryStart < c.start {
+		c.start = dictionaryStart
+	}
+}
+
+func (c *chunk) parseStatistics(t *thrift) {
+	for id := range t.fields() {
+		switch id {
+		case 1:
+			c.oldMax = t.bytes()
+		case 2:
+			c.oldMin = t.bytes()
+		case 3:
+			c.nulls = t.int64()
+		case 4:
+			c.distinct = t.int64()
+		case 5:
+			c.max = t.bytes()
+		case 6:
+			c.min = t.bytes()
+		}
+	}
+}

@@ -1,0 +1,179 @@
+package parquet
+
+import (
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"io"
+)
+
+// The kinds of page.
+const (
+	dataPage       = 0
+	dictionaryPage = 2
+	dataPageV2     = 3
+)
+
+// The encodings.
+const (
+	encPlain           = 0
+	encPlainDictionary = 2
+	encRLE             = 3
+	encBitPacked       = 4
+	encDelta           = 5
+	encDeltaLength     = 6
+	encDeltaBytes      = 7
+	encDictionary      = 8
+	encStreamSplit     = 9
+)
+
+func isDictionary(encoding int) bool {
+	return encoding == encPlainDictionary || encoding == encDictionary
+}
+
+const (
+	maxPage   = 1 << 30 // bytes, once decoded
+	maxHeader = 16 << 20
+	// readAhead is the least that we ask the system for: many tiny pages, and little waste before a large one that is skipped.
+	readAhead = 8 << 10
+)
+
+type pageHeader struct {
+	kind                     int
+	start                    int64 // of the body
+	size, uncompressed       int
+	crc                      uint32
+	hasCRC                   bool
+	values, encoding         int
+	defEncoding, repEncoding int  // of a version 1 page
+	defBytes, repBytes       int  // of a version 2 page, whose levels are never compressed
+	stored                   bool // a version 2 page whose values are not compressed either
+}
+
+func (h *pageHeader) parse(t *thrift) {
+	h.kind = -1
+	for id := range t.fields() {
+		switch id {
+		case 1:
+			h.kind = t.int()
+		case 2:
+			h.uncompressed = t.int()
+		case 3:
+			h.size = t.int()
+		case 4:
+			h.crc, h.hasCRC = uint32(t.int()), true
+		case 5, 7, 8:
+			h.parseDetails(t, id == 8)
+		}
+	}
+	if h.kind < 0 || h.kind > dataPageV2 || min(h.size, h.values, h.defBytes, h.repBytes) < 0 || h.defBytes > min(h.size, h.uncompressed)-h.repBytes {
+		t.fail(errGarbled)
+	}
+}
+
+func (h *pageHeader) parseDetails(t *thrift, v2 bool) {
+	for id := range t.fields() {
+		switch {
+		case id == 1:
+			h.values = t.int()
+		case id == 2 && !v2, id == 4 && v2:
+			h.encoding = t.int()
+		case id == 3 && h.kind == dataPage:
+			h.defEncoding = t.int()
+		case id == 4 && h.kind == dataPage:
+			h.repEncoding = t.int()
+		case id == 5 && v2:
+			h.defBytes = t.int()
+		case id == 6 && v2:
+			h.repBytes = t.int()
+		case id == 7 && v2:
+			h.stored = !t.bool()
+		}
+	}
+}
+
+// pager walks the pages of a chunk, and fetches a body only when asked.
+type pager struct {
+	file  io.ReaderAt
+	chunk *chunk
+	// limit is where the file's pages end. The chunk's own size is only a hint, as old writers got it wrong.
+	limit int64
+	at    int64 // the header last read, for messages
+	next  int64
+
+	window   []byte // the file's bytes from windowAt on
+	windowAt int64
+	raw      buffer
+	plain    buffer
+}
+
+func newPager(file io.ReaderAt, f *footer, c *chunk) pager {
+	return pager{file: file, chunk: c, limit: f.start, at: c.start, next: c.start}
+}
+
+// fetch returns at least n bytes from an offset, with padding.
+func (p *pager) fetch(offset int64, n int) ([]byte, error) {
+	if offset < int64(len(magic)) || int64(n) > p.limit-offset {
+		return nil, errors.New("it lies outside the file's data")
+	}
+	if offset < p.windowAt || offset+int64(n) > p.windowAt+int64(len(p.window)) {
+		const nextHeader = 256
+		p.window, p.windowAt = p.raw.resize(int(min(int64(max(n+nextHeader, readAhead)), p.limit-offset))), offset
+		if _, err := p.file.ReadAt(p.window, offset); err != nil {
+			p.window = nil
+			return nil, err
+		}
+	}
+	return p.window[offset-p.windowAt:], nil
+}
+
+// header reads the next page's header and moves past its body.
+func (p *pager) header() (pageHeader, error) {
+	p.at = p.next
+	for want := 1; ; {
+		data, err := p.fetch(p.at, want)
+		if err != nil {
+			return pageHeader{}, err
+		}
+		var h pageHeader
+		t := newThrift(data)
+		h.parse(&t)
+		if rest := min(p.limit-p.at, maxHeader); errors.Is(t.err, errShort) && int64(len(data)) < rest {
+			want = int(min(4*int64(len(data)), rest))
+			continue
+		}
+		switch {
+		case t.err != nil:
+			return h, fmt.Errorf("its header: %w", t.err)
+		case h.uncompressed > maxPage || h.size > maxPage:
+			return h, fmt.Errorf("it claims %d bytes, and the limit is %d MiB", max(h.uncompressed, h.size), maxPage>>20)
+		case int64(h.uncompressed) > max(p.chunk.uncompressed, 8*int64(h.size)):
+			return h, fmt.Errorf("it claims %d bytes, more than its whole column", h.uncompressed)
+		}
+		h.start = p.at + int64(len(data)-len(t.data))
+		p.next = h.start + int64(h.size)
+		return h, nil
+	}
+}
+
+// body returns a version 2 page's levels, and the rest of any page decompressed. Both last until the next call.
+func (p *pager) body(h pageHeader) (levels, rest []byte, err error) {
+	data, err := p.fetch(h.start, h.size)
+	if err != nil {
+		return nil, nil, err
+	}
+	if data = data[:h.size]; h.hasCRC && crc32.ChecksumIEEE(data) != h.crc {
+		return nil, nil, errors.New("its checksum does not match")
+	}
+	n, codec := h.repBytes+h.defBytes, p.chunk.codec
+	if h.stored {
+		codec = uncompressed
+	}
+	rest, err = decompress(codec, data[n:], h.uncompressed-n, &p.plain)
+	return data[:n], rest, err
+}
+
+func (p *pager) release() {
+	p.raw.release()
+	p.plain.release()
+}

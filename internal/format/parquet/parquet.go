@@ -1,0 +1,138 @@
+// Package parquet reads Parquet files straight into vectors, with the types and
+// the rules of schema evolution that Spark has. It is not offered to users and
+// may change.
+//
+// A footer is parsed once and bound to the table's schema. A split is a row
+// group, in which each leaf column has a reader that moves from page to page and
+// decompresses only those that a batch asks for.
+package parquet
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"sync"
+
+	"github.com/gosql-engine/gosql/internal/conf"
+	"github.com/gosql-engine/gosql/internal/format"
+	"github.com/gosql-engine/gosql/internal/format/files"
+	"github.com/gosql-engine/gosql/types"
+)
+
+type parquetFormat struct {
+	settings    conf.Settings
+	mergeSchema bool
+
+	mu      sync.Mutex
+	footers map[string]*footer // by path
+}
+
+// New is the [files.NewFormat] for Parquet.
+func New(source files.Source) (files.Format, error) {
+	source.Options.Only("datetimeRebaseMode", "CORRECTED")
+	source.Options.Only("int96RebaseMode", "CORRECTED")
+	return &parquetFormat{
+		settings:    source.Settings,
+		mergeSchema: source.Options.Bool("mergeSchema", conf.ParquetMergeSchema.Get(source.Settings)),
+		footers:     map[string]*footer{},
+	}, nil
+}
+
+func (p *parquetFormat) IndexesRows() {}
+
+// footer returns the footer of this version of the file.
+func (p *parquetFormat) footer(file files.File) (*footer, error) {
+	p.mu.Lock()
+	f := p.footers[file.Path]
+	p.mu.Unlock()
+	if f != nil && f.file == file {
+		return f, nil
+	}
+	handle, err := open(file)
+	if err != nil {
+		return nil, err
+	}
+	f, err = readFooter(handle, file)
+	if err := errors.Join(err, handle.Close()); err != nil {
+		return nil, err
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.footers[file.Path] = f
+	return f, nil
+}
+
+func (p *parquetFormat) Infer(ctx context.Context, list []files.File) (types.Schema, error) {
+	if len(list) == 0 {
+		return nil, files.NoSchema()
+	}
+	if !p.mergeSchema {
+		list = list[:1]
+	}
+	var merged types.DataType
+	for i, file := range list {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		f, err := p.footer(file)
+		if err != nil {
+			return nil, types.Errorf("FAILED_READ_FILE.CANNOT_READ_FILE_FOOTER", "cannot read %s: %w", file.Path, err)
+		}
+		schema, err := f.schema(p.settings)
+		if err != nil {
+			return nil, inFile(file, err)
+		}
+		if i == 0 {
+			merged = types.StructType(schema...)
+		} else if merged, err = merge(merged, types.StructType(schema...), files.SameName(p.settings)); err != nil {
+			return nil, types.Errorf("CANNOT_MERGE_SCHEMAS", "the schema of %s does not agree with the files before it: %w", file.Path, err)
+		}
+	}
+	return merged.Fields(), nil
+}
+
+// inFile adds the file's name to an error, keeping its class.
+func inFile(file files.File, err error) error {
+	if e, ok := errors.AsType[*types.Error](err); ok {
+		return types.Errorf(e.Class, "%s: %s", file.Path, e.Message)
+	}
+	return files.Failed(file.Path, err)
+}
+
+func (p *parquetFormat) Check(schema types.Schema) error {
+	return files.CheckTypes("Parquet", schema, func(t types.DataType) bool { return t != types.CalendarIntervalType })
+}
+
+func (p *parquetFormat) Splits(schema types.Schema, file files.File, request format.Request) ([]files.Split, error) {
+	f, err := p.footer(file)
+	if err != nil {
+		return nil, err
+	}
+	b := newBinder(f, p.settings)
+	columns := make([]*binding, len(request.Columns))
+	for i, column := range request.Columns {
+		if columns[i], err = b.field(f.root, schema[column]); err != nil {
+			return nil, err
+		}
+	}
+	filters := make([]rangeFilter, len(request.Ranges))
+	for i, r := range request.Ranges {
+		column, err := b.field(f.root, schema[r.Column])
+		if err != nil {
+			return nil, err
+		}
+		filters[i] = newRangeFilter(column, r)
+	}
+	var splits []files.Split
+	var firstRow int64
+	for g := range f.groups {
+		group := &f.groups[g]
+		if group.rows > 0 && !slices.ContainsFunc(filters, func(r rangeFilter) bool { return r.excludes(group) }) {
+			splits = append(splits, files.Split{Length: file.Size, FirstRow: firstRow, Open: func() (format.Reader, error) {
+				return newGroupReader(f, g, columns, request.BatchSize), nil
+			}})
+		}
+		firstRow += group.rows
+	}
+	return splits, nil
+}

@@ -1,0 +1,74 @@
+package parquet
+
+import (
+	"math"
+
+	"github.com/gosql-engine/gosql/internal/format"
+	"github.com/gosql-engine/gosql/internal/vector"
+	"github.com/gosql-engine/gosql/types"
+)
+
+// bounds reads the least and the greatest value of a leaf's chunks, as the table's type.
+type bounds struct {
+	*binding
+	min, max *vector.Vector
+}
+
+func newBounds(b *binding) bounds { return bounds{b, vector.New(b.typ), vector.New(b.typ)} }
+
+// load sets min and max from a chunk's statistics, and reports whether they can be trusted. NaN is in neither.
+func (b bounds) load(c *chunk) bool {
+	l, least, most := b.node.leaf, c.min, c.max
+	if least == nil || most == nil {
+		// The old fields were compared as signed numbers or signed bytes, whatever the type.
+		if least, most = c.oldMin, c.oldMax; l.unsigned || l.physical >= physBytes {
+			return false
+		}
+	}
+	return !l.foreignOrder && l.physical != physInt96 && l.annotation != asInterval && l.annotation != asFloat16 &&
+		b.decode(b.min, least) && b.decode(b.max, most) && vector.Compare(b.min, 0, b.max, 0) <= 0
+}
+
+func (b bounds) decode(dst *vector.Vector, raw []byte) bool {
+	var spans []vector.Span
+	switch l := b.node.leaf; {
+	case raw == nil:
+		return false
+	case l.physical == physBytes:
+		spans = []vector.Span{{Len: uint32(len(raw))}}
+	case l.physical == physBoolean && (len(raw) != 1 || raw[0] > 1), l.physical != physBoolean && len(raw) != l.width():
+		return false
+	}
+	dst.Reset(1)
+	return b.convert(dst, raw, spans) == nil && !isNaN(dst)
+}
+
+func isNaN(v *vector.Vector) bool {
+	return v.Type == types.DoubleType && math.IsNaN(vector.Values[float64](v)[0]) ||
+		v.Type == types.FloatType && math.IsNaN(float64(vector.Values[float32](v)[0]))
+}
+
+// rangeFilter finds row groups that have no row in a range.
+type rangeFilter struct {
+	bounds
+	want format.Range
+}
+
+func newRangeFilter(b *binding, want format.Range) rangeFilter {
+	// NaN is the greatest value, and any chunk may hold one unseen.
+	if b.typ.IsFloating() && (want.Max == nil || isNaN(want.Max)) {
+		want.Min, want.Max = nil, nil
+	}
+	return rangeFilter{newBounds(b), want}
+}
+
+func (f rangeFilter) excludes(group *rowGroup) bool {
+	if !f.isLeaf() {
+		return f.node == nil
+	}
+	c := &group.chunks[f.node.leaf.index]
+	if !f.load(c) {
+		return c.nulls == group.rows && f.node.leaf.maxDef > 0
+	}
+	return f.want.Min != nil && vector.Compare(f.max, 0, f.want.Min, 0) < 0 || f.want.Max != nil && vector.Compare(f.min, 0, f.want.Max, 0) > 0
+}

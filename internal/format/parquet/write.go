@@ -1,0 +1,184 @@
+package parquet
+
+import (
+	"context"
+	"encoding/binary"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/gosql-engine/gosql/internal/conf"
+	"github.com/gosql-engine/gosql/internal/format/files"
+	"github.com/gosql-engine/gosql/internal/parallel"
+	"github.com/gosql-engine/gosql/internal/vector"
+	"github.com/gosql-engine/gosql/types"
+)
+
+// A row group is what one task reads, so it is kept small enough for all workers to get some.
+const (
+	groupRows  = 8 * pageRows
+	groupBytes = 128 << 20
+)
+
+// layout is what the files of one write share.
+type layout struct {
+	columns    []types.DataType
+	elements   []element
+	root       *node
+	leaves     []*leaf
+	note       string
+	compressor compressor
+}
+
+// NewEncoding is the [files.NewEncoding] for Parquet.
+func NewEncoding(source files.Source, schema types.Schema) (files.Encoding, error) {
+	err := files.CheckTypes("Parquet", schema, func(t types.DataType) bool {
+		return t != types.CalendarIntervalType && t != types.StructType()
+	})
+	if err != nil {
+		return files.Encoding{}, err
+	}
+	source.Options.Only("datetimeRebaseMode", "CORRECTED")
+	source.Options.Only("int96RebaseMode", "CORRECTED")
+	row := types.StructType(schema...)
+	l := &layout{elements: appendElements(nil, "spark_schema", row, required)}
+	var ok bool
+	if l.compressor, ok = compressors[strings.ToLower(source.Options.String("compression", conf.ParquetCodec.Get(source.Settings)))]; !ok {
+		source.Options.Invalid("compression", "Parquet takes snappy, zstd, gzip, lz4_raw, brotli or none")
+	}
+	for _, f := range schema {
+		l.columns = append(l.columns, f.Type)
+	}
+	if l.root, l.leaves, err = buildTree(l.elements); err != nil {
+		return files.Encoding{}, unsupported(fmt.Sprintf("writing types that are nested over %d deep to Parquet", maxDepth))
+	}
+	l.note, err = sparkNote(row)
+	return files.Encoding{Ending: l.compressor.ending + ".parquet", New: func(out io.Writer) files.Encoder {
+		return &writer{layout: l, out: out, pending: vector.NewBatch(l.columns)}
+	}}, err
+}
+
+// writer gathers the rows of a row group, and then encodes its columns in parallel.
+type writer struct {
+	*layout
+	out     io.Writer
+	offset  int64
+	pending *vector.Batch
+	rows    int64
+	groups  int
+	footer  thriftWriter // the RowGroup structs so far
+}
+
+func (w *writer) Write(b *vector.Batch) error {
+	for part, live := *b, b.Live(); len(live) > 0; {
+		n := min(len(live), groupRows-w.pending.Len)
+		if n < b.Len {
+			part.Sel = live[:n]
+		}
+		w.pending.Append(&part)
+		if live = live[n:]; w.pending.Len == groupRows || used(w.pending.Cols) > groupBytes {
+			if err := w.writeGroup(); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// used returns the bytes that the vectors' rows take.
+func used(vectors []*vector.Vector) (size int) {
+	for _, v := range vectors {
+		size += len(v.Data) + len(v.Bytes) + used(v.Kids)
+	}
+	return size
+}
+
+func (w *writer) Buffered() int64 { return w.pending.Size() }
+
+func (w *writer) Flush() error {
+	err := w.writeGroup()
+	w.pending = vector.NewBatch(w.columns)
+	return err
+}
+
+func (w *writer) emit(data []byte) error {
+	if w.offset == 0 {
+		data = append([]byte(magic), data...)
+	}
+	w.offset += int64(len(data))
+	_, err := w.out.Write(data)
+	return err
+}
+
+func (w *writer) writeGroup() error {
+	rows := w.pending.Len
+	if rows == 0 {
+		return nil
+	}
+	chunks := make([]chunkWriter, len(w.leaves))
+	all := entries{defs: make([]int32, rows), rows: vector.Sequence(rows)}
+	if err := parallel.Each(context.Background(), len(w.root.kids), func(_ context.Context, i int) error {
+		return shred(w.root.kids[i], w.pending.Cols[i], all, func(l *leaf, v *vector.Vector, in entries) error {
+			chunks[l.index] = chunkWriter{leaf: l, compressor: w.compressor}
+			if err := chunks[l.index].encode(v, in); err != nil {
+				return fmt.Errorf("column %s: %w", l.path, err)
+			}
+			return nil
+		})
+	}); err != nil {
+		return err
+	}
+	var uncompressed int64
+	for i := range chunks {
+		c := &chunks[i]
+		if err := w.emit(c.data); err != nil {
+			return err
+		}
+		c.start, uncompressed = w.offset-c.size, uncompressed+c.uncompressed
+	}
+	w.footer.bareGroup(func() {
+		w.footer.list(1, wireStruct, len(chunks))
+		for i := range chunks {
+			w.footer.bareGroup(func() { chunks[i].writeMetadata(&w.footer) })
+		}
+		w.footer.int64(2, uncompressed)
+		w.footer.int64(3, int64(rows))
+		w.footer.int64(5, chunks[0].start)
+		w.footer.int64(6, w.offset-chunks[0].start)
+	})
+	w.rows, w.groups = w.rows+int64(rows), w.groups+1
+	w.pending.Reset()
+	return nil
+}
+
+func (w *writer) Close() error {
+	if err := w.writeGroup(); err != nil {
+		return err
+	}
+	var t thriftWriter
+	t.bareGroup(func() {
+		t.int(1, 1)
+		t.list(2, wireStruct, len(w.elements))
+		for i := range w.elements {
+			t.bareGroup(func() { w.elements[i].write(&t, i == 0) })
+		}
+		t.int64(3, w.rows)
+		t.list(4, wireStruct, w.groups)
+		if t.data = append(t.data, w.footer.data...); w.note != "" {
+			t.list(5, wireStruct, 1)
+			t.bareGroup(func() {
+				t.string(1, sparkSchemaKey)
+				t.string(2, w.note)
+			})
+		}
+		t.string(6, "gosql version 1 (build 1)") // Java's reader wants this shape before it trusts the statistics of strings
+		t.list(7, wireStruct, len(w.leaves))
+		for range w.leaves {
+			t.bareGroup(func() { t.group(1, nil) })
+		}
+	})
+	if len(t.data) > maxFooter {
+		return fmt.Errorf("the footer would pass the limit of %d MiB; set the option maxRecordsPerFile", maxFooter>>20)
+	}
+	return w.emit(append(binary.LittleEndian.AppendUint32(t.data, uint32(len(t.data))), magic...))
+}

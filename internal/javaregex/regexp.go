@@ -1,0 +1,188 @@
+// Package javaregex runs regular expressions written in Java's dialect. Where
+// the standard library's engine would mean the same, that runs them in linear
+// time; otherwise a backtracking engine does, within limits. It is not offered
+// to users and may change.
+package javaregex
+
+import (
+	"errors"
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/dlclark/regexp2/v2"
+
+	"github.com/gosql-engine/gosql/types"
+)
+
+// The limits of one search that needs backtracking.
+const (
+	MaxSearchTime = 5 * time.Second
+	maxStackSlots = 1 << 24
+)
+
+// Regexp is a compiled pattern, for use by one goroutine.
+type Regexp struct {
+	pattern   string
+	traits    traits
+	linear    *regexp.Regexp  // nil if the pattern needs backtracking
+	backtrack *regexp2.Regexp // made on first use, if linear is set
+	simple    Simple
+	direct    *direct // nil unless the pattern suits it; linear is then set too
+
+	runes   []rune
+	starts  []int // the byte offset of each rune
+	offsets []int
+	matches []Match
+}
+
+// Compile parses a pattern.
+func Compile(pattern string) (*Regexp, error) {
+	text, traits, err := translate(pattern, nil)
+	if err != nil {
+		return nil, err
+	}
+	r := &Regexp{pattern: pattern, traits: traits}
+	if !traits.backtracks {
+		if r.linear, err = regexp.Compile(text); err == nil { // It refuses counts over 1,000.
+			lead, _ := r.linear.LiteralPrefix()
+			r.simple, r.direct = simplify(text), newDirect(text, traits.groups, lead)
+			return r, nil
+		}
+	}
+	return r, r.compileBacktracking()
+}
+
+func (r *Regexp) compileBacktracking() error {
+	text, _, err := translate(r.pattern, &r.traits)
+	if err != nil {
+		return err
+	}
+	if r.backtrack, err = regexp2.Compile(text, regexp2.OptionMaxBacktrackingStackSize(maxStackSlots)); err != nil {
+		return types.Errorf("UNSUPPORTED_FEATURE", "the regular expression %.200q is not supported: %.200s", r.pattern, err)
+	}
+	r.backtrack.MatchTimeout = MaxSearchTime
+	return nil
+}
+
+// Groups returns the number of capturing groups.
+func (r *Regexp) Groups() int { return r.traits.groups }
+
+// Simple returns what lets a caller search without an engine, if the pattern is that simple.
+func (r *Regexp) Simple() Simple { return r.simple }
+
+// Match is the byte offsets of a match and then of each group, in pairs. Those of a group that took no part are -1.
+type Match []int
+
+// Group returns the text of group k in s; the whole match is group 0.
+func (m Match) Group(s string, k int) string {
+	if m[2*k] < 0 {
+		return ""
+	}
+	return s[m[2*k]:m[2*k+1]]
+}
+
+// linearSuits reports whether the linear engine's anchors mean in s what Java's do.
+func (r *Regexp) linearSuits(s string) bool {
+	if r.linear == nil || r.traits.lineEnd && len(strings.TrimRight(s, lineTerminators)) < len(s) {
+		return false
+	}
+	return !r.traits.wordBoundary || !strings.ContainsFunc(s, func(c rune) bool { return c > 0x7F })
+}
+
+// Matches reports whether any part of s matches.
+func (r *Regexp) Matches(s string) (bool, error) {
+	switch {
+	case r.simple.Literal != "":
+		return strings.Contains(s, r.simple.Literal), nil
+	case r.linearSuits(s):
+		if r.findDirect(s, 1) {
+			return len(r.matches) > 0, nil
+		}
+		return r.linear.MatchString(s), nil
+	}
+	matches, err := r.Find(s, 1)
+	return len(matches) > 0, err
+}
+
+// Find returns the first n matches, or all if n is negative, as Java's
+// Matcher.find gives them. They are good until the next call.
+func (r *Regexp) Find(s string, n int) ([]Match, error) {
+	r.offsets, r.matches = r.offsets[:0], r.matches[:0]
+	switch {
+	case r.simple.Literal != "" || r.simple.Class != nil:
+		for at := 0; len(r.matches) != n; {
+			from, to := r.simple.Index(s[at:])
+			if from < 0 {
+				break
+			}
+			r.offsets = append(r.offsets, at+from, at+to)
+			r.endMatch()
+			at += to
+		}
+	// The linear engine drops an empty match that touches the one before, and leaves a loop that matched nothing by other rules.
+	case r.linearSuits(s) && !r.traits.emptyLoop && (n == 1 || !r.traits.empty):
+		if r.findDirect(s, n) {
+			break
+		}
+		for _, m := range r.linear.FindAllStringSubmatchIndex(s, n) {
+			r.matches = append(r.matches, m)
+		}
+	default:
+		if err := r.findBacktracking(s, n); err != nil {
+			return nil, err
+		}
+	}
+	return r.matches, nil
+}
+
+// findDirect fills r.matches, unless it reports false. With n other than 1, no match may be empty.
+func (r *Regexp) findDirect(s string, n int) bool {
+	d := r.direct
+	if d == nil {
+		return false
+	}
+	r.offsets, r.matches = r.offsets[:0], r.matches[:0]
+	d.start(s)
+	for at := 0; len(r.matches) != n && d.find(at); at = d.groups[1] {
+		r.offsets = append(r.offsets, d.groups...)
+		r.endMatch()
+	}
+	if d.gaveUp() {
+		r.matches = r.matches[:0]
+	}
+	return !d.gaveUp()
+}
+
+func (r *Regexp) endMatch() {
+	r.matches = append(r.matches, r.offsets[len(r.offsets)-2*(r.Groups()+1):])
+}
+
+func (r *Regexp) findBacktracking(s string, n int) error {
+	if r.backtrack == nil {
+		if err := r.compileBacktracking(); err != nil {
+			return err
+		}
+	}
+	r.runes, r.starts = r.runes[:0], r.starts[:0]
+	for at, c := range s {
+		r.runes, r.starts = append(r.runes, c), append(r.starts, at)
+	}
+	r.starts = append(r.starts, len(s))
+	err := r.backtrack.FindRunesMatches(r.runes, 0, func(m regexp2.MatchView) bool {
+		for k := range r.Groups() + 1 {
+			if at, length, ok := m.GroupRange(k); ok {
+				r.offsets = append(r.offsets, r.starts[at], r.starts[at+length])
+			} else {
+				r.offsets = append(r.offsets, -1, -1)
+			}
+		}
+		r.endMatch()
+		return len(r.matches) != n
+	})
+	if errors.Is(err, regexp2.ErrMatchTimeout) || errors.Is(err, regexp2.ErrBacktrackingStackLimit) {
+		return types.Errorf("REGEX_BACKTRACKING_LIMIT", "the regular expression %.200q backtracks too much: one search may take %s and %d stack entries",
+			r.pattern, MaxSearchTime, maxStackSlots)
+	}
+	return err
+}

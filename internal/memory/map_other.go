@@ -1,0 +1,9 @@
+//go:build !unix
+
+package memory
+
+// Without mmap, blocks lie in the Go heap and are still reused.
+
+func mapBlock(size int) []byte { return make([]byte, size) }
+
+func unmapBlock([]byte) {}

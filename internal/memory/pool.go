@@ -1,0 +1,192 @@
+// Package memory holds running queries to one limit. Rows that wait between
+// stages lie in blocks outside the Go heap, or else on disk; operators keep only
+// as much on the heap as they can reserve. It is not offered to users and may change.
+package memory
+
+import (
+	"sync"
+	"sync/atomic"
+
+	"github.com/gosql-engine/gosql/internal/recycle"
+	"github.com/gosql-engine/gosql/types"
+)
+
+// heapCost is what a byte on the Go heap is charged, since the collector lets the heap grow to twice what is live.
+const heapCost = 2
+
+// smallest is what any structure may hold whatever the limit, so that work can always go on a batch at a time.
+const smallest = 8 << 20
+
+// mostRecycled bounds the buffers that wait for reuse, which are not charged. A small pool keeps a sixteenth of its limit.
+const mostRecycled = 256 << 20
+
+// Pool is a budget that queries share. It is safe for many goroutines.
+type Pool struct {
+	limit   int64
+	used    atomic.Int64
+	blocked atomic.Int64 // the part of used that is blocks
+	leased  atomic.Int64 // and the part that is leases
+	spare   spareBlocks
+}
+
+// NewPool returns a pool of limit bytes. For a limit that is not positive it
+// returns the process's shared pool: half of the machine's or the container's memory.
+func NewPool(limit int64) *Pool {
+	if limit <= 0 {
+		return shared()
+	}
+	return &Pool{limit: limit}
+}
+
+var shared = sync.OnceValue(func() *Pool {
+	const unknown = 4 << 30
+	if total := systemMemory(); total > 0 {
+		return &Pool{limit: total / 2}
+	}
+	return &Pool{limit: unknown}
+})
+
+// Limit returns the pool's size in bytes.
+func (p *Pool) Limit() int64 { return p.limit }
+
+// Used returns the bytes that are reserved now.
+func (p *Pool) Used() int64 { return p.used.Load() }
+
+// take adds bytes to used, unless that would pass the ceiling.
+func (p *Pool) take(bytes, ceiling int64) bool {
+	used := p.used.Add(bytes)
+	if bytes > 0 && used > ceiling {
+		p.used.Add(-bytes)
+		return false
+	}
+	p.spare.trim(p.limit - used)
+	return true
+}
+
+// Account is one query's reservations, so that all end with it however it ends.
+type Account struct {
+	pool    *Pool
+	workers int64
+	mu      sync.Mutex
+	all     []*Reservation
+}
+
+// Open returns an account for a query that runs up to the given number of tasks at once.
+func (p *Pool) Open(workers int) *Account {
+	recycle.Bound(int(min(max(p.limit/16, smallest), mostRecycled)))
+	return &Account{pool: p, workers: int64(workers)}
+}
+
+// Reserve returns an empty reservation. The owner, such as "a hash join", is named if memory runs out.
+func (a *Account) Reserve(owner string) *Reservation {
+	r := &Reservation{pool: a.pool, owner: owner, share: a.pool.limit / (2 * a.workers)}
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.all = append(a.all, r)
+	return r
+}
+
+// Close releases every reservation. Nothing may read their blocks afterwards.
+func (a *Account) Close() {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	for _, r := range a.all {
+		r.Release()
+	}
+	a.all = nil
+}
+
+// Reservation is what one structure holds. Block is safe for many goroutines; the rest is for one.
+type Reservation struct {
+	pool  *Pool
+	owner string
+	share int64 // the most that one task's structure takes before it spills
+	heap  int64 // as charged
+
+	mu     sync.Mutex
+	blocks [][]byte
+}
+
+func (r *Reservation) charge(bytes, ceiling int64) bool {
+	if change := heapCost*bytes - r.heap; change != 0 && !r.pool.take(change, ceiling) {
+		return false
+	}
+	r.heap = heapCost * bytes
+	return true
+}
+
+const noCeiling = 1 << 62
+
+// Fits sets the heap bytes of one task's structure. If it reports false nothing has changed, and the structure should spill.
+func (r *Reservation) Fits(bytes int64) bool {
+	if heapCost*bytes <= r.share/8 {
+		return r.charge(bytes, noCeiling) // Even in a full pool, or spilling would crawl.
+	}
+	return heapCost*bytes <= r.share && r.charge(bytes, r.pool.limit)
+}
+
+// FitsShared is Fits for a structure that all tasks share, and that leaves them room to work.
+func (r *Reservation) FitsShared(bytes int64) bool {
+	return r.charge(bytes, r.pool.limit-r.pool.limit/8)
+}
+
+// Need sets the heap bytes of a structure that cannot spill, or fails.
+func (r *Reservation) Need(bytes int64) error {
+	ceiling := r.pool.limit
+	if bytes <= smallest {
+		ceiling = noCeiling
+	}
+	if r.charge(bytes, ceiling) {
+		return nil
+	}
+	return r.refuse(bytes)
+}
+
+// Hold is Need for memory that work cannot go on without, and that will not keep growing. It may
+// overdraw the pool, which makes others spill, and fails only if it alone is more than the limit.
+func (r *Reservation) Hold(bytes int64) error {
+	if bytes > max(r.pool.limit, 8*smallest) {
+		return r.refuse(bytes)
+	}
+	r.charge(bytes, noCeiling)
+	return nil
+}
+
+func (r *Reservation) refuse(bytes int64) error {
+	return types.Errorf("UNABLE_TO_ACQUIRE_MEMORY", "%s cannot spill any further and needs %d bytes, but gosql.memory.limit is %d and %d are in use",
+		r.owner, heapCost*bytes, r.pool.limit, r.pool.Used()-r.heap)
+}
+
+// Block returns size bytes of any value that stay good until Release, or nil if
+// they should go to disk instead. Blocks take at most half of the pool.
+func (r *Reservation) Block(size int) []byte {
+	p, rounded := r.pool, blockSize(size)
+	if p.blocked.Add(int64(rounded)) > p.limit/2 || !p.take(int64(rounded), p.limit) {
+		p.blocked.Add(-int64(rounded))
+		return nil
+	}
+	block := p.spare.get(rounded)
+	if block == nil {
+		p.giveBack(rounded)
+		return nil
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.blocks = append(r.blocks, block)
+	return block[:size]
+}
+
+func (p *Pool) giveBack(blockBytes int) {
+	p.blocked.Add(-int64(blockBytes))
+	p.used.Add(-int64(blockBytes))
+}
+
+// Release gives everything back. The reservation may be used again.
+func (r *Reservation) Release() {
+	r.charge(0, noCeiling)
+	for _, block := range r.blocks {
+		r.pool.giveBack(len(block))
+		r.pool.spare.put(block)
+	}
+	r.blocks = nil
+}

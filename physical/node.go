@@ -1,0 +1,138 @@
+// Package physical is the plan that runs: operators, partitionings and stages,
+// as plain data. It is not offered to users and may change.
+package physical
+
+import (
+	"sync/atomic"
+
+	"github.com/gosql-engine/gosql/internal/expr"
+	"github.com/gosql-engine/gosql/internal/format"
+	"github.com/gosql-engine/gosql/internal/vector"
+)
+
+// Node is an operator with its inputs. A tree belongs to one job, whose planner
+// rewrites the part that has not run yet.
+type Node struct {
+	Op      Op
+	Inputs  []*Node
+	Columns []*expr.Column // what it outputs
+
+	Rows  atomic.Int64 // output so far
+	Nanos atomic.Int64 // time in this operator alone, over all tasks, if the job is profiled
+}
+
+// Op is what a Node does. Unless it says otherwise, it has one input, outputs
+// that input's columns, and works on each partition alone, in order.
+type Op interface{ String() string }
+
+// NewNode returns a node.
+func NewNode(op Op, columns []*expr.Column, inputs ...*Node) *Node {
+	return &Node{Op: op, Columns: columns, Inputs: inputs}
+}
+
+// Then returns a node that passes n's columns through op.
+func (n *Node) Then(op Op) *Node { return NewNode(op, n.Columns, n) }
+
+// Scan reads a table, a split for each partition, and outputs some of Columns.
+type Scan struct {
+	Table     format.Table
+	Columns   []*expr.Column // those that are output or tested
+	Indexes   []int          // their places in the table's schema
+	Condition expr.Expr      // or nil
+	Filters   []ScanFilter
+}
+
+// KeyFilter stands for the values of one key of a join's build side. Once these
+// are known, scans on the probe side drop the rows that cannot match.
+type KeyFilter struct {
+	Key int
+	// Threshold, if set, makes it stand for the first key of a top-N instead.
+	Threshold *Threshold
+}
+
+// Threshold is the range of an integer sort key in which a row can still be
+// among the first N. Tasks narrow it as they go. NULL always lies within it.
+type Threshold struct{ Min, Max atomic.Int64 }
+
+// ScanFilter applies a KeyFilter to Scan.Columns[Column].
+type ScanFilter struct {
+	Source *KeyFilter
+	Column int
+}
+
+// Values outputs rows held in memory, cut evenly into partitions.
+type Values struct {
+	Batches    []*vector.Batch
+	Partitions int
+}
+
+// Range outputs Count bigints from Start, cut evenly into partitions.
+type Range struct {
+	Start, Step int64
+	Count       uint64
+	Partitions  int
+}
+
+// Filter keeps the rows for which Condition is true, and outputs some of the input's columns.
+type Filter struct{ Condition expr.Expr }
+
+// Project outputs Items.
+type Project struct{ Items []expr.Named }
+
+// Expand outputs each of Rows for every input row.
+type Expand struct{ Rows [][]expr.Expr }
+
+// Generate outputs some of the input's columns, repeated, and then those of Generator.
+type Generate struct{ Generator *expr.Generator }
+
+// Phase says which part of an aggregation an Aggregate does.
+type Phase uint8
+
+// The phases.
+const (
+	Whole   Phase = iota // rows to results, on input that has each group in one partition
+	Partial              // rows to states; a group may come out more than once
+	Final                // Partial's output to results
+)
+
+// Aggregate outputs Keys and then a result, or a state, for each of Aggregates.
+type Aggregate struct {
+	Phase      Phase
+	Keys       []expr.Named
+	Aggregates []expr.Named
+}
+
+// Sort orders rows by keys that are columns, and keeps the first Top if that is positive.
+type Sort struct {
+	Keys []expr.SortKey
+	Top  int64
+	// Global asks for the order to hold across partitions too.
+	Global bool
+	// Threshold, if set, tells the scans below what a top-N has ruled out.
+	Threshold *Threshold
+}
+
+// Limit skips Offset rows and keeps Count, or the rest if Count is negative.
+type Limit struct {
+	Offset, Count int64
+	// Global asks for one partition as input.
+	Global bool
+}
+
+// Window sorts its input and adds a column for each of Functions. Its keys are columns.
+type Window struct {
+	PartitionBy []expr.Expr
+	OrderBy     []expr.SortKey
+	Functions   []expr.Named
+	Sorted      bool // the input comes in order
+}
+
+// Union outputs the partitions of each input in turn. Columns correspond by position.
+type Union struct{}
+
+// Merge joins neighbouring partitions, so that there are at most Partitions.
+type Merge struct{ Partitions int }
+
+// Recursion stands in EXPLAIN for a recursive CTE or the rows of its last round.
+// Before a query runs, the engine runs each recursion and puts its rows in its place.
+type Recursion struct{ LastRound bool }

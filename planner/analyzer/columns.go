@@ -1,0 +1,112 @@
+package analyzer
+
+import (
+	"slices"
+
+	"github.com/gosql-engine/gosql/internal/expr"
+	"github.com/gosql-engine/gosql/sql/syntax"
+)
+
+// withColumns adds or replaces columns.
+func (e *env) withColumns(n *syntax.WithColumns) *relation {
+	in := e.relation(n.Input)
+	list := e.newSelection(in)
+	replacements, replaced := map[string]syntax.Expr{}, map[syntax.Expr]bool{}
+	for _, x := range n.Exprs {
+		if _, isStar := x.(*syntax.Star); isStar {
+			failAt(x, "INVALID_USAGE_OF_STAR_OR_REGEX", "a star cannot stand here")
+		}
+		if named, ok := x.(*syntax.Named); ok && n.Mode != syntax.PipeExtend {
+			name := named.Names[0]
+			if replacements[e.fold(name)] != nil {
+				failAt(x, "COLUMN_ALREADY_EXISTS", "the column %s is given twice", quote(name))
+			}
+			if replacements[e.fold(name)] = x; n.Mode == syntax.PipeSet {
+				e.requireColumn(in, name)
+			}
+		}
+	}
+	for _, a := range in.columns {
+		x := replacements[e.fold(a.Name)]
+		if x == nil {
+			list.uses = nil
+			list.append(n, columnValue(a))
+			continue
+		}
+		list.add(x)
+		replaced[x] = true
+	}
+	for _, x := range n.Exprs {
+		if !replaced[x] {
+			list.add(x)
+		}
+	}
+	if n.Mode != syntax.ReplaceOrAppend {
+		list.refuseAggregates(map[syntax.ColumnMode]string{syntax.PipeExtend: "EXTEND", syntax.PipeSet: "SET"}[n.Mode])
+	}
+	r := list.finish()
+	if r.groups == nil {
+		r.plan, r.hidden = expose(r.plan, columnsOf(in.hidden)), in.hidden
+	}
+	if n.Mode != syntax.ReplaceOrAppend {
+		return r.closed()
+	}
+	return r
+}
+
+func (e *env) requireColumn(in *relation, name string) {
+	if _, _, ok := e.match(&relation{columns: in.columns}, reference{parts: []string{name}}); !ok {
+		unresolvedColumn([]string{name}, in)
+	}
+}
+
+func (e *env) dropColumns(n *syntax.DropColumns) *relation {
+	in, dropped := e.relation(n.Input), expr.Set{}
+	for _, name := range n.Names {
+		if n.Pipe {
+			e.requireColumn(in, name)
+		}
+		for _, a := range e.called(in, name) {
+			if n.Pipe && dropped.Has(a.ID) {
+				fail("EXCEPT_OVERLAPPING_COLUMNS", "%s is dropped more than once", quote(name))
+			}
+			dropped.Add(a.ID)
+		}
+	}
+	for _, x := range n.Columns {
+		var v value
+		switch err := e.attempt(func() { v = e.scope(in, loneClause).expr(x) }); {
+		case err == nil && v.column != nil:
+			dropped.Add(v.column.ID)
+		case !hasClass(err, "UNRESOLVED_COLUMN", "CANNOT_RESOLVE_DATAFRAME_COLUMN"):
+			check(err)
+		}
+	}
+	r := &relation{plan: in.plan, hidden: in.hidden, below: in, broadcast: in.broadcast}
+	r.columns = slices.DeleteFunc(slices.Clone(in.columns), func(a attribute) bool { return dropped.Has(a.ID) })
+	if n.Pipe {
+		return r.closed()
+	}
+	return r
+}
+
+func (e *env) renameColumns(n *syntax.RenameColumns) *relation {
+	in := e.relation(n.Input)
+	r := &relation{columns: slices.Clone(in.columns), hidden: in.hidden, below: in, broadcast: in.broadcast}
+	var renamed []expr.Named
+	for i, a := range in.columns {
+		name := a.Name
+		for k, from := range n.From {
+			if e.same(name, from) {
+				name = n.To[k]
+			}
+		}
+		if name != a.Name {
+			item := expr.As(a.Column, name)
+			renamed, r.columns[i] = append(renamed, item), attributeOf(item.Column)
+			r.columns[i].declared, r.columns[i].comment = a.declared, a.comment
+		}
+	}
+	r.plan = extend(in.plan, renamed...)
+	return r
+}

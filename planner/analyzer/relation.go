@@ -1,0 +1,157 @@
+package analyzer
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/gosql-engine/gosql/internal/expr"
+	"github.com/gosql-engine/gosql/planner/logical"
+	"github.com/gosql-engine/gosql/types"
+)
+
+// attribute is a column as names see it.
+type attribute struct {
+	*expr.Column
+	qualifier []string
+	// origin stays the same where a column gets a new ID but is still the one that the user means.
+	origin   expr.ID
+	declared types.DataType // the type with CHAR and VARCHAR in it; void if it has none
+	comment  string
+	// superseded marks a hidden column that another stands in for, as the right key of USING.
+	superseded bool
+}
+
+func attributeOf(c *expr.Column) attribute { return attribute{Column: c, origin: c.ID} }
+
+func (a attribute) named(name string) attribute {
+	a.Column = &expr.Column{ID: a.ID, Name: name, T: a.T, Null: a.Null}
+	return a
+}
+
+func (a attribute) orNull() attribute {
+	a.Column = a.OrNull()
+	return a
+}
+
+func (a attribute) fullName() string {
+	return strings.Join(append(slices.Clip(a.qualifier), a.Name), ".")
+}
+
+func columnsOf(list []attribute) []*expr.Column {
+	return mapSlice(list, func(a attribute) *expr.Column { return a.Column })
+}
+
+// relation is an analyzed relation: a plan, and the names that it offers.
+type relation struct {
+	plan    logical.Plan // outputs columns and hidden, and maybe more
+	columns []attribute
+	hidden  []attribute // left out of *
+	// below has the columns that a select list dropped, which a sort or filter above may still name.
+	below *relation
+	// groups is set while a sort above can still reach an aggregation.
+	groups *grouping
+	// sessions is the plan, if that ends in a session_window for an aggregation to merge.
+	sessions *logical.Project
+
+	broadcast  bool // a hint asks for it
+	correlated bool // it reads the outer query
+	recursive  bool // it reads a recursive CTE that is being defined
+
+	index map[string][]int // from a folded name to places in columns, made on first use
+}
+
+func relationOf(p logical.Plan) *relation {
+	return &relation{plan: p, columns: mapSlice(p.Output(), attributeOf)}
+}
+
+func oneRow() *relation { return relationOf(logical.OneRow()) }
+
+// over returns the same names on a plan that passes r's columns on.
+func (r *relation) over(p logical.Plan) *relation {
+	c := *r
+	c.plan = p
+	return &c
+}
+
+// closed returns r without a way to the columns and groups below it.
+func (r *relation) closed() *relation {
+	c := *r
+	c.below, c.groups = nil, nil
+	return &c
+}
+
+// qualified returns r as seen through an alias.
+func (r *relation) qualified(name ...string) *relation {
+	rename := func(a attribute) attribute { a.qualifier = name; return a }
+	hidden := slices.DeleteFunc(mapSlice(r.hidden, rename), func(a attribute) bool { return a.superseded })
+	return &relation{plan: r.plan, columns: mapSlice(r.columns, rename), hidden: hidden, broadcast: r.broadcast}
+}
+
+// renamed returns r with new columns of these names.
+func (r *relation) renamed(names []string) *relation {
+	items, columns := make([]expr.Named, len(names)), make([]attribute, len(names))
+	for i, old := range r.columns {
+		items[i] = expr.As(old.Column, names[i])
+		columns[i] = attributeOf(items[i].Column)
+		columns[i].declared, columns[i].comment = old.declared, old.comment
+	}
+	return &relation{plan: &logical.Project{Input: r.plan, Items: items}, columns: columns, broadcast: r.broadcast}
+}
+
+// exact returns a plan that outputs r's columns and no others.
+func (r *relation) exact() logical.Plan {
+	want := columnsOf(r.columns)
+	if slices.EqualFunc(r.plan.Output(), want, func(a, b *expr.Column) bool { return *a == *b }) {
+		return r.plan
+	}
+	return &logical.Project{Input: r.plan, Items: expr.Keep(want...)}
+}
+
+func (r *relation) schema() types.Schema {
+	return mapSlice(r.columns, func(a attribute) types.Field {
+		f := types.Field{Name: a.Name, Type: a.T, Nullable: a.Null, Comment: a.comment}
+		if a.declared != types.NullType {
+			f.Type = a.declared
+		}
+		return f
+	})
+}
+
+// called returns the columns of r that have a name.
+func (e *env) called(r *relation, name string) []attribute {
+	if r.index == nil {
+		r.index = make(map[string][]int, len(r.columns))
+		for i, a := range r.columns {
+			key := e.fold(a.Name)
+			r.index[key] = append(r.index[key], i)
+		}
+	}
+	return mapSlice(r.index[e.fold(name)], func(i int) attribute { return r.columns[i] })
+}
+
+// extend returns p with more columns.
+func extend(p logical.Plan, items ...expr.Named) logical.Plan {
+	if len(items) == 0 {
+		return p
+	}
+	return &logical.Project{Input: p, Items: append(expr.Keep(p.Output()...), items...)}
+}
+
+// expose makes p output columns that a chain of one-input nodes has dropped.
+func expose(p logical.Plan, columns []*expr.Column) logical.Plan {
+	if len(columns) == 0 {
+		return p
+	}
+	var missing []*expr.Column
+	present := expr.SetOf(p.Output())
+	for _, c := range columns {
+		if !present.Has(c.ID) {
+			present.Add(c.ID)
+			missing = append(missing, c)
+		}
+	}
+	if project, ok := p.(*logical.Project); ok && len(missing) > 0 {
+		return &logical.Project{Input: expose(project.Input, missing), Items: slices.Concat(project.Items, expr.Keep(missing...))}
+	}
+	return logical.MapChildren(p, func(child logical.Plan) logical.Plan { return expose(child, missing) })
+}

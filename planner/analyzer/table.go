@@ -1,0 +1,112 @@
+package analyzer
+
+import (
+	"strconv"
+
+	"github.com/gosql-engine/gosql/internal/cast"
+	"github.com/gosql-engine/gosql/internal/conf"
+	"github.com/gosql-engine/gosql/internal/eval"
+	"github.com/gosql-engine/gosql/internal/expr"
+	"github.com/gosql-engine/gosql/internal/format"
+	"github.com/gosql-engine/gosql/internal/suggest"
+	"github.com/gosql-engine/gosql/internal/vector"
+	"github.com/gosql-engine/gosql/planner/logical"
+	"github.com/gosql-engine/gosql/sql/syntax"
+	"github.com/gosql-engine/gosql/types"
+)
+
+func (e *env) table(n *syntax.Table) *relation {
+	name := e.objectName(n.Name)
+	if c := e.findCTE(name); c != nil {
+		return e.markBroadcast(e.useCTE(c).qualified(name...), name...)
+	}
+	found := must(e.Catalog.Relation(e.q, name))
+	if found == nil {
+		known := e.Catalog.RelationNames(e.q)
+		for c := e.ctes; c != nil; c = c.previous {
+			known = append(known, c.name)
+		}
+		fail("TABLE_OR_VIEW_NOT_FOUND", "there is no table or view named %s%s", quote(name...),
+			suggest.Phrase(suggest.Near(name[len(name)-1], known)))
+		return nil
+	}
+	var r *relation
+	if found.Table != nil {
+		r = scan(found.Table)
+	} else {
+		logical.Walk(found.Plan, func(logical.Plan) bool { e.grow(1); return true })
+		r = relationOf(logical.Clone(found.Plan))
+	}
+	for i, f := range found.Declared {
+		r.columns[i].comment = f.Comment
+		if holds(f.Type, types.KindChar, types.KindVarchar) {
+			r.columns[i].declared = f.Type
+		}
+	}
+	if found.Table != nil && conf.ReadSideCharPadding.Get(e.q.Settings) {
+		e.padChars(r)
+	}
+	return e.markBroadcast(r.qualified(found.Name...), found.Name...)
+}
+
+// scan reads a table. Files have the hidden column _metadata, which the optimizer drops if it is not used.
+func scan(t format.Table) *relation {
+	files, ok := t.(format.Described)
+	if !ok {
+		return relationOf(logical.NewScan(t))
+	}
+	r, visible := relationOf(logical.NewScan(files.WithMetadata())), len(t.Schema())
+	r.columns, r.hidden = r.columns[:visible:visible], r.columns[visible:]
+	return r
+}
+
+// values evaluates an inline table.
+func (e *env) values(n *syntax.Values) *relation {
+	const class = "INVALID_INLINE_TABLE."
+	s := e.scope(oneRow(), loneClause)
+	rows := mapSlice(n.Rows, func(row []syntax.Expr) []value { return mapSlice(row, s.expr) })
+	names := n.Columns
+	if names == nil {
+		for i := range rows[0] {
+			names = append(names, "col"+strconv.Itoa(i+1))
+		}
+	}
+	for i, row := range rows {
+		if len(row) != len(names) {
+			fail(class+"NUM_COLUMNS_MISMATCH", "row %d of VALUES has %d values for %d columns", i+1, len(row), len(names))
+		}
+		for j, v := range row {
+			switch {
+			case expr.Contains[*logical.Subquery](v.Expr):
+				failAt(n.Rows[i][j], unsupportedSubquery+"SCALAR_SUBQUERY_IN_VALUES", "VALUES cannot hold a subquery")
+			case !expr.IsConstant(v.Expr):
+				failAt(n.Rows[i][j], class+"CANNOT_EVALUATE_EXPRESSION_IN_INLINE_TABLE", "VALUES takes constants, and %s is none", v.text)
+			}
+		}
+	}
+	node := &logical.Values{}
+	for j, name := range names {
+		cells := mapSlice(rows, func(row []value) expr.Expr { return row[j].Expr })
+		t, ok := cast.CommonWithoutStrings(expr.Types(cells), e.q.Settings)
+		if !ok {
+			fail(class+"INCOMPATIBLE_TYPES_IN_INLINE_TABLE", "the values of column %s have no common type", quote(name))
+		}
+		node.Columns = append(node.Columns, expr.NewColumn(name, t, expr.AnyNullable(cells...)))
+	}
+	for first, size := 0, conf.BatchSize.Get(e.q.Settings); first < len(rows); first += size {
+		batch := vector.NewBatch(expr.Types(node.Columns))
+		batch.Len = min(size, len(rows)-first)
+		for i := first; i < first+batch.Len; i++ {
+			for j, v := range rows[i] {
+				cell, err := eval.Constant(e.q.Context, e.cast(v.Expr, node.Columns[j].T))
+				check(e.q.Context.Err())
+				if err != nil {
+					failAt(n.Rows[i][j], class+"FAILED_SQL_EXPRESSION_EVALUATION", "VALUES cannot evaluate %s: %w", v.text, err)
+				}
+				batch.Cols[j].AppendRow(cell, 0)
+			}
+		}
+		node.Batches = append(node.Batches, batch)
+	}
+	return relationOf(node)
+}

@@ -1,0 +1,92 @@
+package lower
+
+import (
+	"math"
+	"slices"
+
+	"github.com/gosql-engine/gosql/internal/expr"
+	"github.com/gosql-engine/gosql/internal/vector"
+	"github.com/gosql-engine/gosql/physical"
+)
+
+// addThreshold lets the scans below a top-N drop the rows that it has ruled out.
+func addThreshold(op *physical.Sort, input *physical.Node) {
+	if op.Top <= 0 || !op.Global || len(op.Keys) == 0 || !vector.LayoutOf(op.Keys[0].Expr.Type()).IsInteger() {
+		return
+	}
+	t := new(physical.Threshold)
+	t.Min.Store(math.MinInt64)
+	t.Max.Store(math.MaxInt64)
+	if pushFilter(input, op.Keys[0].Expr, &physical.KeyFilter{Threshold: t}) {
+		op.Threshold = t
+	}
+}
+
+// addKeyFilters sends a join's integer build keys to the scans that its probe keys come from.
+func addKeyFilters(n *physical.Node) {
+	j := n.Op.(*physical.Join)
+	if !j.Sides[physical.Probe].NeedsMatch() {
+		return
+	}
+	for k, key := range j.Sides[physical.Probe].Keys {
+		f := &physical.KeyFilter{Key: k}
+		if vector.LayoutOf(key.Type()).IsInteger() && pushFilter(n.Inputs[physical.Probe], key, f) {
+			j.Filters = append(j.Filters, f)
+		}
+	}
+}
+
+// pushFilter applies f to the scans that give n's output its value of key, and
+// reports whether there are any. It passes only operators where dropping an
+// input row drops just the output rows that have its key.
+func pushFilter(n *physical.Node, key expr.Expr, f *physical.KeyFilter) bool {
+	c, ok := key.(*expr.Column)
+	if !ok {
+		return false
+	}
+	isKey := func(other *expr.Column) bool { return other.ID == c.ID }
+	at := slices.IndexFunc(n.Columns, isKey)
+	if at < 0 {
+		return false
+	}
+	switch op := n.Op.(type) {
+	case *physical.Scan:
+		op.Filters = append(op.Filters, physical.ScanFilter{Source: f, Column: slices.IndexFunc(op.Columns, isKey)})
+		return true
+	case *physical.Filter:
+		return !expr.IsVolatile(op.Condition) && pushFilter(n.Inputs[0], c, f)
+	case *physical.Project:
+		return !slices.ContainsFunc(expr.Exprs(op.Items), expr.IsVolatile) && pushFilter(n.Inputs[0], op.Items[at].Expr, f)
+	case *physical.Aggregate:
+		return at < len(op.Keys) && pushFilter(n.Inputs[0], op.Keys[at].Expr, f)
+	case *physical.Generate:
+		return pushFilter(n.Inputs[0], c, f)
+	case *physical.Window:
+		return expr.Index(op.PartitionBy, c) >= 0 && pushFilter(n.Inputs[0], c, f)
+	case *physical.Union:
+		pushed := false
+		for _, input := range n.Inputs {
+			pushed = pushFilter(input, input.Columns[at], f) || pushed
+		}
+		return pushed
+	case *physical.Join:
+		return pushThroughJoin(n, op, c, f)
+	}
+	return false
+}
+
+func pushThroughJoin(n *physical.Node, j *physical.Join, c *expr.Column, f *physical.KeyFilter) bool {
+	pushed := false
+	for side, in := range j.Sides {
+		other := j.Sides[1-side]
+		if !other.NeedsMatch() || other.AtMostOne {
+			continue
+		}
+		pushed = pushFilter(n.Inputs[side], c, f) || pushed
+		// What equals the key on the other side is bound by the filter too.
+		if k := expr.Index(in.Keys, c); k >= 0 && !j.NullAware {
+			pushed = pushFilter(n.Inputs[1-side], other.Keys[k], f) || pushed
+		}
+	}
+	return pushed
+}

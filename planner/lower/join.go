@@ -1,0 +1,103 @@
+package lower
+
+import (
+	"github.com/gosql-engine/gosql/internal/conf"
+	"github.com/gosql-engine/gosql/internal/expr"
+	"github.com/gosql-engine/gosql/physical"
+	"github.com/gosql-engine/gosql/planner/logical"
+	"github.com/gosql-engine/gosql/types"
+)
+
+// joinShapes says what each join type outputs, with its left input as the probe.
+var joinShapes = [...]struct {
+	pairs       bool
+	left, right physical.Keep
+}{
+	logical.Inner:      {pairs: true},
+	logical.LeftOuter:  {pairs: true, left: physical.KeepUnmatched},
+	logical.RightOuter: {pairs: true, right: physical.KeepUnmatched},
+	logical.FullOuter:  {pairs: true, left: physical.KeepUnmatched, right: physical.KeepUnmatched},
+	logical.Single:     {pairs: true, left: physical.KeepUnmatched},
+	logical.Semi:       {left: physical.KeepMatched},
+	logical.Anti:       {left: physical.KeepUnmatched},
+	logical.Mark:       {left: physical.KeepAll},
+	logical.MarkIn:     {left: physical.KeepAll},
+}
+
+func (l *lowering) join(p *logical.Join, need expr.Set) *physical.Node {
+	if p.Lateral {
+		l.err = types.Errorf("INTERNAL_ERROR", "a lateral join was not decorrelated")
+	}
+	below := plus(need, p.Condition, p.Test)
+	left, right := l.node(p.Left, below), l.node(p.Right, below)
+	shape := joinShapes[p.Type]
+	j := &physical.Join{Name: p.Type.String(), Pairs: shape.pairs, Mark: p.Mark, Test: p.Test}
+	j.Sides[physical.Probe] = physical.JoinInput{Keep: shape.left, AtMostOne: p.Type == logical.Single, Bytes: l.bytes(p.Left, left)}
+	j.Sides[physical.Build] = physical.JoinInput{Keep: shape.right, Bytes: l.bytes(p.Right, right)}
+
+	leftColumns, rightColumns := expr.SetOf(left.Columns), expr.SetOf(right.Columns)
+	j.Residual = takeKeys(j, p.Condition, leftColumns, rightColumns)
+	if c, ok := j.Test.(*expr.Compare); ok && p.Condition == nil && c.Op == expr.Eq {
+		j.Test = takeKeys(j, j.Test, leftColumns, rightColumns)
+		j.NullAware = j.Test == nil
+	}
+	j.Hinted = p.Broadcast != logical.Neither
+
+	n := physical.NewNode(j, needed(p.Output(), need), left, right)
+	if j.CanSwap() && l.buildsLeft(p, j) {
+		n.SwapInputs()
+	}
+	addKeyFilters(n)
+	return n
+}
+
+// bytes estimates the memory that a plan's rows take in a join's table.
+func (l *lowering) bytes(p logical.Plan, n *physical.Node) float64 {
+	const indexBytes = 12 // for each row, in the hash table
+	share := float64(len(n.Columns)) / float64(max(len(p.Output()), 1))
+	return l.estimates.Bytes(p)*min(share, 1) + l.estimates.Rows(p)*indexBytes
+}
+
+// buildsLeft reports whether the left input is the one to hold in memory.
+func (l *lowering) buildsLeft(p *logical.Join, j *physical.Join) bool {
+	if p.Broadcast != logical.Neither {
+		return p.Broadcast == logical.Left
+	}
+	left, right := j.Sides[physical.Probe], j.Sides[physical.Build]
+	leftRows, rightRows := l.estimates.Rows(p.Left), l.estimates.Rows(p.Right)
+	// Streaming the left keeps its order, so a right input that costs next to nothing is always the table.
+	if rightRows <= min(float64(conf.BatchSize.Get(l.settings)), 100) {
+		return false
+	}
+	// A table whose rows are kept needs a last pass that one worker makes alone.
+	cost := func(in physical.JoinInput) float64 {
+		if in.Keep != physical.KeepNone {
+			return 2 * in.Bytes
+		}
+		return in.Bytes
+	}
+	return cost(left) < cost(right) && leftRows < 2*rightRows
+}
+
+// takeKeys moves the equalities between the sides into j's keys, and returns the rest of the condition.
+func takeKeys(j *physical.Join, condition expr.Expr, left, right expr.Set) expr.Expr {
+	only := func(e expr.Expr, side expr.Set) bool {
+		free := expr.Free(e)
+		return len(free) > 0 && free.Within(side)
+	}
+	var rest []expr.Expr
+	for _, term := range expr.Conjuncts(condition) {
+		c, ok := term.(*expr.Compare)
+		if ok && only(c.Left, right) {
+			c = expr.NewCompare(c.Op.Flip(), c.Right, c.Left)
+		}
+		if !ok || c.Op != expr.Eq && c.Op != expr.Same || !only(c.Left, left) || !only(c.Right, right) || expr.IsVolatile(c) {
+			rest = append(rest, term)
+			continue
+		}
+		j.Sides[physical.Probe].Keys = append(j.Sides[physical.Probe].Keys, c.Left)
+		j.Sides[physical.Build].Keys = append(j.Sides[physical.Build].Keys, c.Right)
+		j.NullSafe = append(j.NullSafe, c.Op == expr.Same)
+	}
+	return expr.AllOf(rest...)
+}

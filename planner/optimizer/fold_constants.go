@@ -1,0 +1,42 @@
+package optimizer
+
+import (
+	"github.com/gosql-engine/gosql/internal/eval"
+	"github.com/gosql-engine/gosql/internal/expr"
+)
+
+// foldConstants computes what reads no column. An error is left for run time,
+// since no row may ever reach it.
+//
+//	a + (1 + 2)  =>  a + 3
+func foldConstants(o *optimizer, e expr.Expr) expr.Expr {
+	if _, ok := e.(*expr.Lambda); ok {
+		return e
+	}
+	// An operand that did not fold has failed. Only a node that may skip or catch it is worth trying.
+	lazy := true
+	if _, ok := e.(*expr.Call); ok {
+		lazy = false
+	}
+	for i, operand := range e.Children() {
+		_, lambda := operand.(*expr.Lambda)
+		if !isLiteral(operand) && !lambda && (!lazy || i == 0 && !expr.IsConstant(operand)) {
+			return e
+		}
+	}
+	if !expr.IsConstant(e) {
+		return e
+	}
+	value, err := eval.Constant(o.query.Context, e)
+	if err != nil {
+		return e
+	}
+	// Large values stay in the plan, outside the memory pool, so a query gets only so many.
+	const small = 4 << 10
+	if size := value.Size(); size > small {
+		if o.foldedBytes += size; o.foldedBytes > 2*eval.MaxConstantBytes {
+			return e
+		}
+	}
+	return &expr.Literal{Value: value}
+}

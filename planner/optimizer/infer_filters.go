@@ -1,0 +1,142 @@
+package optimizer
+
+import (
+	"slices"
+
+	"github.com/gosql-engine/gosql/internal/expr"
+	"github.com/gosql-engine/gosql/planner/logical"
+)
+
+// inferFilters carries what is known of a column across a join's equalities.
+//
+//	Join on l.k = r.k (Filter l.k < 10 (l), r)  =>  Join on l.k = r.k (Filter l.k < 10 (l), Filter r.k < 10 (r))
+func inferFilters(_ *optimizer, p logical.Plan) logical.Plan {
+	if !anyNode(p, func(p logical.Plan) bool { _, ok := p.(*logical.Join); return ok }) {
+		return p
+	}
+	p, _ = infer(p)
+	return p
+}
+
+// infer also returns facts about p's rows: equalities of two columns, and harmless conditions on one.
+// They may name columns that p no longer outputs, which still link others.
+func infer(p logical.Plan) (logical.Plan, []expr.Expr) {
+	if j, ok := p.(*logical.Join); ok {
+		return inferAtJoin(j)
+	}
+	var facts []expr.Expr
+	p = logical.MapChildren(p, func(input logical.Plan) logical.Plan {
+		input, facts = infer(input)
+		return input
+	})
+	switch n := p.(type) {
+	case *logical.Filter:
+		return p, append(facts, factsOf(n.Condition)...)
+	case *logical.Project, *logical.Sort, *logical.Limit, *logical.Window, *logical.Generate, *logical.Repartition, *logical.Aggregate:
+		return p, facts
+	}
+	return p, nil
+}
+
+func factsOf(condition expr.Expr) []expr.Expr {
+	facts, _ := partition(expr.Conjuncts(condition), func(e expr.Expr) bool {
+		if a, _, ok := equatedColumns(e); ok {
+			// Equal floats can still be told apart, as 0.0 from -0.0.
+			return !a.T.IsFloating() && !a.T.IsNested()
+		}
+		if n, ok := e.(*expr.Not); ok && expr.Contains[*expr.IsNull](n) {
+			return false // a join drops NULL keys at no cost
+		}
+		return len(expr.Free(e)) == 1 && harmless(e) && isCheap(e)
+	})
+	return facts
+}
+
+// isCheap reports whether e calls no function, and so costs less than the join that it saves.
+func isCheap(e expr.Expr) bool { return !expr.Contains[*expr.Call](e) }
+
+func inferAtJoin(j *logical.Join) (logical.Plan, []expr.Expr) {
+	left, leftFacts := infer(j.Left)
+	right, rightFacts := infer(j.Right)
+	own := factsOf(j.Condition)
+	// These hold for every pair of rows that match.
+	matching := slices.Concat(leftFacts, rightFacts, own)
+	if len(own) > 0 && !expr.IsVolatile(j.Condition) {
+		if takesCondition(j.Type, logical.Left) {
+			more := consequences(matching, leftFacts, left)
+			left, leftFacts = filter(left, more...), append(leftFacts, more...)
+		}
+		if takesCondition(j.Type, logical.Right) {
+			more := consequences(matching, rightFacts, right)
+			right, rightFacts = filter(right, more...), append(rightFacts, more...)
+		}
+	}
+	if left != j.Left || right != j.Right {
+		j = rejoin(j, left, right, j.Condition)
+	}
+	switch j.Type {
+	case logical.Inner:
+		return j, slices.Concat(leftFacts, rightFacts, own)
+	case logical.RightOuter:
+		return j, rightFacts
+	case logical.FullOuter:
+		return j, nil
+	default:
+		return j, leftFacts
+	}
+}
+
+// consequences returns the conditions on p's columns that follow from the facts and are not yet known.
+func consequences(facts, known []expr.Expr, p logical.Plan) []expr.Expr {
+	classes, rest := equalityClasses(facts)
+	if len(rest) == 0 {
+		return nil
+	}
+	var found []expr.Expr
+	visible, seen := outputs(p), newExprSet(known...)
+	for _, class := range classes {
+		members, targets := expr.SetOf(class), among(class, visible)
+		for _, fact := range rest {
+			if len(targets) == 0 || !reads(fact, members) {
+				continue
+			}
+			for _, target := range targets {
+				moved := expr.Rewrite(fact, func(e expr.Expr) expr.Expr {
+					if isColumn(e) {
+						return target
+					}
+					return e
+				})
+				if _, isNew := seen.add(moved); isNew {
+					found = append(found, moved)
+				}
+			}
+		}
+	}
+	return found
+}
+
+// equalityClasses groups the columns that the conditions make equal, and returns the other conditions.
+func equalityClasses(conditions []expr.Expr) (classes [][]*expr.Column, rest []expr.Expr) {
+	classOf := map[expr.ID]int{}
+	place := func(c *expr.Column) int {
+		if _, ok := classOf[c.ID]; !ok {
+			classOf[c.ID], classes = len(classes), append(classes, []*expr.Column{c})
+		}
+		return classOf[c.ID]
+	}
+	for _, condition := range conditions {
+		a, b, ok := equatedColumns(condition)
+		if !ok {
+			rest = append(rest, condition)
+			continue
+		}
+		if into, from := place(a), place(b); into != from {
+			for _, c := range classes[from] {
+				classOf[c.ID] = into
+			}
+			classes[into], classes[from] = append(classes[into], classes[from]...), nil
+		}
+	}
+	return slices.DeleteFunc(classes, func(class []*expr.Column) bool { return class == nil }), rest
+}

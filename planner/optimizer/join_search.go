@@ -1,0 +1,185 @@
+package optimizer
+
+import (
+	"cmp"
+	"math/bits"
+	"slices"
+)
+
+// joinTree is one way to join a set of relations.
+type joinTree struct {
+	set         set
+	left, right *joinTree // nil for a single relation
+	rows, cost  float64
+}
+
+// What a hash join costs for a row, where a probe is 1.
+const (
+	buildCost  = 3
+	outputCost = 1.5
+)
+
+// maxPairs is the most pairs of sets that an exact search prices: a few milliseconds' worth.
+const maxPairs = 30_000
+
+// search returns the cheapest tree that it finds. While there are too many
+// orders to try, it fixes the one join that looks best.
+func (r *region) search() *joinTree {
+	trees := make([]*joinTree, len(r.relations))
+	for i, rel := range r.relations {
+		trees[i] = &joinTree{set: 1 << i, rows: r.sizes.Rows(rel.plan)}
+	}
+	var pairs pairEnumerator
+	for len(trees) > 1 {
+		if err := r.query.Context.Err(); err != nil {
+			r.fail(err)
+			return nil
+		}
+		if best := r.searchExactly(trees, &pairs); best != nil {
+			return best
+		}
+		if trees = r.joinBestPair(trees); trees == nil {
+			return nil
+		}
+	}
+	return trees[0]
+}
+
+func (r *region) isDependent(t *joinTree) bool { return t.left == nil && t.set&r.dependents != 0 }
+
+// pair prices the join of a and b, given its rows. The larger side of an inner join goes on the left.
+func (r *region) pair(a, b *joinTree, rows float64) (joinTree, bool) {
+	if r.isDependent(a) || !r.isDependent(b) && a.rows < b.rows {
+		a, b = b, a
+	}
+	hashed := r.isDependent(b)
+	if hashed && (r.isDependent(a) || !covers(a.set, r.relations[first(b.set)].needs)) {
+		return joinTree{}, false
+	}
+	for i := 0; !hashed && i < len(r.links); i++ {
+		hashed = r.links[i]&a.set != 0 && r.links[i]&b.set != 0
+	}
+	work := a.rows * b.rows
+	if hashed {
+		work = max(a.rows, b.rows) + buildCost*min(a.rows, b.rows)
+	}
+	return joinTree{set: a.set | b.set, left: a, right: b, rows: rows, cost: a.cost + b.cost + work + outputCost*rows}, true
+}
+
+// joinBestPair joins the two neighbours whose join gives the fewest rows beyond what it takes in.
+func (r *region) joinBestPair(trees []*joinTree) []*joinTree {
+	var best *joinTree
+	score := func(t *joinTree) float64 { return t.rows / max(t.left.rows, t.right.rows) }
+	for i, around := range r.adjacency(trees) {
+		for j := range members(around & (1<<i - 1)) {
+			t, ok := r.pair(trees[j], trees[i], r.graph.Rows(trees[i].set|trees[j].set))
+			if ok && (best == nil || cmp.Or(cmp.Compare(score(&t), score(best)), cmp.Compare(t.rows, best.rows)) < 0) {
+				best = &t
+			}
+		}
+	}
+	if best == nil {
+		return nil
+	}
+	return append(slices.DeleteFunc(trees, func(t *joinTree) bool { return t.set&best.set != 0 }), best)
+}
+
+// adjacency returns for each tree the places of its neighbours in the list.
+func (r *region) adjacency(trees []*joinTree) []set {
+	return mapped(trees, func(t *joinTree) set {
+		var relations, places set
+		for i := range members(t.set) {
+			relations |= r.neighbours[i]
+		}
+		for i, other := range trees {
+			if other != t && other.set&relations != 0 {
+				places |= 1 << i
+			}
+		}
+		return places
+	})
+}
+
+// searchExactly finds the cheapest bushy tree by dynamic programming, or returns nil if that is too much work.
+func (r *region) searchExactly(trees []*joinTree, e *pairEnumerator) *joinTree {
+	e.adjacent, e.pairs = r.adjacency(trees), e.pairs[:0]
+	if !e.run() {
+		return nil
+	}
+	slices.SortStableFunc(e.pairs, func(a, b [2]set) int { return bits.OnesCount64(a[0]|a[1]) - bits.OnesCount64(b[0]|b[1]) })
+	best := map[set]*joinTree{}
+	for i, t := range trees {
+		best[1<<i] = t
+	}
+	for _, p := range e.pairs {
+		a, b, known := best[p[0]], best[p[1]], best[p[0]|p[1]]
+		switch {
+		case a == nil || b == nil:
+		case known == nil:
+			if t, ok := r.pair(a, b, r.graph.Rows(a.set|b.set)); ok {
+				best[p[0]|p[1]] = new(t)
+			}
+		default:
+			if t, ok := r.pair(a, b, known.rows); ok && t.cost < known.cost {
+				*known = t
+			}
+		}
+	}
+	return best[^set(0)>>(maxRelations-len(trees))]
+}
+
+// pairEnumerator lists, once each, the pairs of disjoint connected sets of a
+// graph that an edge joins. This is Moerkotte and Neumann's DPccp.
+type pairEnumerator struct {
+	adjacent []set
+	pairs    [][2]set
+}
+
+// run reports whether the pairs are within maxPairs.
+func (e *pairEnumerator) run() bool {
+	for i := len(e.adjacent) - 1; i >= 0; i-- {
+		if !e.grow(1<<i, upTo(i), e.complements) {
+			return false
+		}
+	}
+	return true
+}
+
+func upTo(i int) set { return 1<<i | (1<<i - 1) }
+
+func (e *pairEnumerator) around(s, barred set) set {
+	var next set
+	for i := range members(s) {
+		next |= e.adjacent[i]
+	}
+	return next &^ (s | barred)
+}
+
+// grow yields s and every connected set that extends it by nodes that are not barred, until yield returns false.
+func (e *pairEnumerator) grow(s, barred set, yield func(set) bool) bool {
+	if !yield(s) {
+		return false
+	}
+	next := e.around(s, barred)
+	for more := next & -next; more != 0; more = (more - next) & next {
+		if !e.grow(s|more, barred|next, yield) {
+			return false
+		}
+	}
+	return true
+}
+
+func (e *pairEnumerator) complements(s set) bool {
+	barred := upTo(first(s)) | s
+	next := e.around(s, barred)
+	for i := range members(next) {
+		within := e.grow(1<<i, barred|next&upTo(i), func(other set) bool {
+			e.pairs = append(e.pairs, [2]set{s, other})
+			return len(e.pairs) <= maxPairs
+		})
+		if !within {
+			return false
+		}
+	}
+	return true
+}

@@ -1,0 +1,55 @@
+package optimizer
+
+import (
+	"slices"
+
+	"github.com/gosql-engine/gosql/internal/expr"
+	"github.com/gosql-engine/gosql/planner/logical"
+)
+
+// mergeProjections makes one projection of two, unless that repeats work, and
+// drops one that changes nothing.
+//
+//	Project [b * 2] (Project [a + 1 AS b])  =>  Project [(a + 1) * 2]
+func mergeProjections(_ *optimizer, p *logical.Project) logical.Plan {
+	if below, ok := p.Input.(*logical.Project); ok {
+		if by := definitions(below.Items); canInline(p.Items, by) {
+			p = &logical.Project{Input: below.Input, Items: mapped(p.Items, func(item expr.Named) expr.Named {
+				return expr.Named{Column: item.Column, Expr: expr.Substitute(item.Expr, by)}
+			})}
+		}
+	}
+	if all(p.Items, expr.Named.IsKept) && slices.EqualFunc(p.Output(), p.Input.Output(), sameColumn) {
+		return p.Input
+	}
+	return p
+}
+
+// canInline reports whether the items evaluate each costly definition at most once.
+func canInline(items []expr.Named, by map[expr.ID]expr.Expr) bool {
+	used, ok := expr.Set{}, true
+	var visit func(e expr.Expr, repeated bool)
+	visit = func(e expr.Expr, repeated bool) {
+		switch n := e.(type) {
+		case *expr.Lambda:
+			repeated = true
+		case *expr.Column:
+			if definition := by[n.ID]; definition != nil && !isColumn(definition) && !isLiteral(definition) {
+				ok = ok && !repeated && !used.Has(n.ID) && !expr.IsVolatile(definition)
+				used.Add(n.ID)
+			}
+		}
+		for _, child := range e.Children() {
+			visit(child, repeated)
+		}
+	}
+	defined := expr.Set{}
+	for _, item := range items {
+		visit(item.Expr, false)
+		if by[item.Column.ID] != nil { // passed on twice, it would be defined twice
+			ok = ok && !defined.Has(item.Column.ID)
+			defined.Add(item.Column.ID)
+		}
+	}
+	return ok
+}

@@ -1,0 +1,90 @@
+package stages
+
+import (
+	"slices"
+
+	"github.com/gosql-engine/gosql/internal/expr"
+	"github.com/gosql-engine/gosql/internal/vector"
+	"github.com/gosql-engine/gosql/physical"
+)
+
+const probe, build = physical.Probe, physical.Build
+
+// join broadcasts the build input if it is small enough, and otherwise partitions both inputs alike.
+func (p placer) join(n *physical.Node, j *physical.Join, in []placed) (unknown physical.Partitioning) {
+	if in[build].Scheme != physical.Broadcast {
+		if j.CanSwap() && !j.Hinted && hasRun(in[probe].Node) && hasRun(in[build].Node) && j.Sides[probe].Bytes < j.Sides[build].Bytes {
+			n.SwapInputs()
+			in[probe], in[build] = in[build], in[probe]
+		}
+		small := (j.Hinted || p.worthBroadcasting(j)) && !j.TooLarge
+		if j.Broadcast = small || j.MustBroadcast(); j.Broadcast {
+			in[build] = in[build].exchange(&physical.Exchange{To: physical.Partitioning{Scheme: physical.Broadcast, Count: 1}, Join: j})
+		}
+	}
+	if j.Broadcast {
+		if j.Sides[build].Keep != physical.KeepNone {
+			return unknown // The build rows come out in a partition of their own.
+		}
+		return in[probe].Partitioning
+	}
+	if in[probe].isSingle() && in[build].isSingle() {
+		return single
+	}
+	p.coPartition(j, in)
+	for side := range in {
+		if j.Sides[1-side].Keep == physical.KeepNone {
+			return in[side].Partitioning
+		}
+	}
+	return unknown
+}
+
+// worthBroadcasting reports whether the build input is under the threshold. One worker builds the
+// table, which is slow unless its key is one integer. So a large one must spare a far larger shuffle.
+func (p placer) worthBroadcasting(j *physical.Join) bool {
+	const slowFrom = 32 << 20
+	keys, bytes := j.Sides[build].Keys, j.Sides[build].Bytes
+	quick := bytes < slowFrom || len(keys) == 1 && vector.LayoutOf(keys[0].Type()).IsInteger()
+	return bytes <= p.broadcast && (quick || j.Sides[probe].Bytes > 4*bytes)
+}
+
+// coPartition hashes both inputs on the same keys into as many partitions. If one
+// is hashed on some of the keys already, the other follows it.
+func (p placer) coPartition(j *physical.Join, in []placed) {
+	var chosen []int
+	for k := range j.NullSafe {
+		chosen = append(chosen, k)
+	}
+	count := p.partitions
+	for side := range in {
+		if keys := j.Sides[side].Keys; in[side].Scheme == physical.Hash && in[side].clusters(keys) {
+			chosen, count = nil, in[side].Count
+			for _, key := range in[side].Keys {
+				chosen = append(chosen, expr.Index(keys, key))
+			}
+		}
+	}
+	// A build input that may turn out small runs on its own even so: a broadcast of it would spare the probe input's shuffle.
+	measure := p.adaptive && p.broadcast > 0 && !j.TooLarge && in[probe].Scheme != physical.Hash && mayShrink(in[build].Node)
+	for side := range in {
+		to := physical.Partitioning{Scheme: physical.Hash, Count: count}
+		for _, k := range chosen {
+			to.Keys = append(to.Keys, j.Sides[side].Keys[k])
+		}
+		if measure || in[side].Scheme != physical.Hash || in[side].Count != count || !slices.EqualFunc(in[side].Keys, to.Keys, expr.Equal) {
+			in[side] = in[side].exchange(&physical.Exchange{To: to})
+		}
+	}
+}
+
+// mayShrink reports whether n's stage drops rows by a test whose outcome is only guessed.
+func mayShrink(n *physical.Node) bool {
+	switch n.Op.(type) {
+	case *physical.Exchange:
+		return false
+	case *physical.Filter, *physical.Join:
+		return true
+	}
+	return slices.ContainsFunc(n.Inputs, mayShrink)
+}

@@ -1,0 +1,26 @@
+CREATE TEMPORARY VIEW docs AS SELECT * FROM VALUES
+  (1, array('a', NULL), map('k', 1, 'l', NULL), array(named_struct('x', 1, 'y', 'p'), NULL)), (2, array(), map(), array()), (3, NULL, NULL, NULL) AS t(id, a, m, s);
+SELECT id, explode(a) FROM docs;
+SELECT id, explode_outer(a) FROM docs;
+SELECT id, explode(m) FROM docs;
+SELECT id, explode_outer(m) AS (k, v) FROM docs;
+SELECT id, posexplode(a) FROM docs;
+SELECT id, posexplode_outer(a) FROM docs;
+SELECT id, posexplode_outer(m) FROM docs;
+SELECT id, inline(s) FROM docs;
+SELECT id, inline_outer(s) FROM docs;
+SELECT id, explode(s) AS item FROM docs;
+SELECT explode(collection => array(array(1), array()));
+SELECT inline(arrays_zip(a, array(7, 8, 9))) FROM docs;
+SELECT id, stack(2, 'id', id, 'next', id + 1) FROM docs;
+SELECT stack(3, 1, NULL, NULL, 'b', 3);
+SELECT stack(3, NULL), 1;
+SELECT stack(1, array(1), array(cast(NULL AS int)));
+SELECT stack(2, array(1), array(cast(NULL AS int)));
+SELECT explode(1);
+SELECT explode(NULL);
+SELECT inline(array(1));
+SELECT stack(0, 1);
+SELECT stack(id, 1) FROM docs;
+SELECT stack(2, 1, 'a');
+SELECT stack(2L, 1, 2);

@@ -1,0 +1,14 @@
+CREATE TABLE query_chars (c CHAR(4), d CHAR(6), v VARCHAR(4), s STRUCT<c: CHAR(3)>) USING parquet;
+INSERT INTO query_chars VALUES ('ab', 'ab', 'ab', named_struct('c', 'x')), ('abcd', 'abc', 'ab  ', NULL), (NULL, NULL, NULL, NULL);
+SELECT c, length(c), length(d), length(v), s FROM query_chars;
+SELECT c = 'ab', c = 'ab      ', 'ab ' = c, c <=> 'ab' FROM query_chars;
+SELECT c = d, c < d, c >= 'ab' FROM query_chars;
+SELECT c = v, v = 'ab' FROM query_chars;
+SELECT c IN ('ab', 'zzzzzz'), c IN ('q', NULL) FROM query_chars;
+SELECT CASE c WHEN 'ab' THEN 1 ELSE 0 END AS found FROM query_chars;
+SELECT s.c = 'x' FROM query_chars;
+SELECT c || '|', upper(c) = 'AB', c LIKE 'ab' FROM query_chars;
+SELECT renamed FROM (SELECT c AS renamed FROM query_chars) WHERE renamed = 'ab';
+SELECT count(*) FROM query_chars a JOIN query_chars b ON a.c = b.d;
+SELECT c FROM query_chars GROUP BY c HAVING c = 'ab';
+DROP TABLE query_chars;

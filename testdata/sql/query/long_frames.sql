@@ -1,0 +1,7 @@
+CREATE TEMPORARY VIEW readings AS SELECT id, id DIV 700 AS p, CASE WHEN id % 7 <> 3 THEN id * 7919 % 1013 END AS v FROM range(1500);
+SELECT sum(s * id), sum(n * id), sum(m * id) FROM (SELECT id, sum(v) OVER w AS s, count(v) OVER w AS n, min(v) OVER w AS m FROM readings WINDOW w AS (PARTITION BY p ORDER BY id ROWS BETWEEN 130 PRECEDING AND 17 FOLLOWING));
+SELECT sum(f * id), sum(l * id), sum(b * id) FROM (SELECT id, first(v, true) OVER w AS f, last(v) OVER w AS l, max_by(id, v DIV 100) OVER w AS b FROM readings WINDOW w AS (ORDER BY id ROWS BETWEEN 3 FOLLOWING AND 300 FOLLOWING));
+SELECT sum(hash(s)), sum(a) FROM (SELECT max(string(v)) OVER w AS s, avg(CAST(v AS DECIMAL(8, 2))) OVER w AS a FROM readings WINDOW w AS (PARTITION BY p ORDER BY v RANGE BETWEEN 200 PRECEDING AND 5 PRECEDING));
+SELECT sum(n * id), round(sum(d), 3) FROM (SELECT id, count(*) OVER w AS n, stddev(v) OVER w AS d FROM readings WINDOW w AS (PARTITION BY p ORDER BY id ROWS BETWEEN CURRENT ROW AND UNBOUNDED FOLLOWING));
+SELECT sum(hash(l)), sum(hash(a)) FROM (SELECT collect_list(v) OVER w AS l, min(struct(v, id)) OVER w AS a FROM readings WINDOW w AS (ORDER BY id ROWS 70 PRECEDING));
+SELECT sum(t * id), round(sum(c * id), 6), round(sum(r * id), 6), sum(s * id) FROM (SELECT id, ntile(7) OVER w AS t, cume_dist() OVER w AS c, percent_rank() OVER w AS r, sum(v) OVER (PARTITION BY p) AS s FROM readings WINDOW w AS (PARTITION BY p ORDER BY id DIV 5, id % 5 DIV 5 + id DIV 5)) WHERE id % 700 < 5;

@@ -1,0 +1,2 @@
+WITH RECURSIVE r(n, x) AS (SELECT 0, rand(7) UNION ALL SELECT n + 1, rand(11) FROM r WHERE n < 4) SELECT * FROM r ORDER BY n;
+WITH RECURSIVE r(n, x, s) AS (SELECT 0, 0D, '' UNION ALL SELECT n + 1, randn(3), randstr(4, 5) FROM r WHERE n < 3) SELECT * FROM r ORDER BY n;

@@ -1,0 +1,11 @@
+CREATE TEMP VIEW r AS SELECT * FROM VALUES (1, 2, 'x'), (3, 4, 'y') AS v(key, val1, Val2);
+SELECT `val.` FROM r;
+SET spark.sql.parser.quotedRegexColumnNames=true;
+SELECT `val.` FROM r;
+SELECT `(key)?+.+`, `key` FROM r WHERE `key` = 1;
+SELECT r.`(key|val1)` FROM r JOIN r AS other ON r.key = other.key;
+SELECT sum(`(val1)`), count(`val.`), max(struct(`.*`)) FROM r;
+SELECT `none.*`, 1 FROM r;
+SELECT `val.` + 1 FROM r;
+SELECT key FROM r WHERE `(key)` = 1;
+SELECT key FROM r GROUP BY `(key)`;

@@ -1,0 +1,16 @@
+SELECT rank(id) OVER w, dense_rank(id, 1) OVER w, percent_rank(-id) OVER w FROM range(3) WINDOW w AS (ORDER BY id DIV 2);
+SELECT row_number(id) OVER (ORDER BY id) FROM range(3);
+SELECT * FROM "staff";
+SELECT b IS UNKNOWN, NULL IS NOT UNKNOWN FROM VALUES (true) t(b);
+SELECT (WITH idle AS (SELECT id + 1) SELECT 7) FROM range(2);
+SELECT n FROM (VALUES (1), (2) AS (n));
+SELECT transform(array(1), IDENTIFIER('x') -> x + 1);
+EXECUTE IMMEDIATE 'SELECT IDENTIFIER(:p \'2\'), IDENTIFIER(:t \'.\' :p \'1\') AS a, :p \'x\' :t AS b FROM VALUES (1, 2) t(c1, c2)' USING 'c' AS p, 't' AS t;
+SELECT shuffle(array(1, 2, 3, 4, 5, 6, 7, 8, 9), 7), shuffle(array('a', NULL, 'c'), -1);
+SELECT * FROM parquet.``;
+CREATE TABLE remarked (a INT COMMENT 'kept', b INT COMMENT 'replaced') USING parquet;
+CREATE VIEW renamed (x, y COMMENT 'own') AS SELECT * FROM remarked;
+SHOW CREATE TABLE renamed AS SERDE;
+SHOW CREATE TABLE remarked AS SERDE;
+SET spark.sql.timeType.enabled=true;
+SELECT extract(SECOND FROM CAST('09:08:01.987654' AS TIME(2)));

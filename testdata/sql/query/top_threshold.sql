@@ -1,0 +1,12 @@
+CREATE TABLE scores USING parquet AS SELECT id, CASE WHEN id % 997 <> 996 THEN int(id * 7919 % 1009) END AS n, id % 5 AS k FROM range(3000);
+CREATE TABLE kinds USING parquet AS SELECT id AS k, 1000 - id AS m FROM range(3);
+SELECT id, n FROM scores ORDER BY n, id DESC LIMIT 5;
+SELECT id, n FROM scores ORDER BY n NULLS LAST, id DESC LIMIT 4;
+SELECT id, n FROM scores ORDER BY n DESC, id DESC LIMIT 4 OFFSET 1;
+SELECT id, n FROM scores WHERE k <> 2 ORDER BY n DESC NULLS FIRST, id LIMIT 5;
+SELECT id, m FROM scores LEFT JOIN kinds USING (k) ORDER BY m NULLS LAST, id DESC LIMIT 3;
+SELECT id, n FROM scores JOIN kinds USING (k) ORDER BY n DESC, id DESC LIMIT 3;
+SELECT n FROM scores UNION ALL SELECT int(m) FROM kinds ORDER BY n DESC LIMIT 28;
+SELECT count(DISTINCT n), count(DISTINCT k), count(*), sum(DISTINCT k) FILTER (WHERE n > 1007), max(1 / (n + 5)) FILTER (WHERE n <> 5) FROM scores;
+SELECT k, count(DISTINCT n) FILTER (WHERE k = 1), avg(DISTINCT n % 3), count(*) FILTER (WHERE n IS NULL) FROM scores GROUP BY k;
+SELECT count(DISTINCT n), count(DISTINCT k), count(*), sum(n) FROM scores WHERE id < 0;

@@ -1,0 +1,22 @@
+CREATE TEMPORARY VIEW wide AS SELECT * FROM VALUES
+  ('ann', 1, 2, 3L, 1.5, 'x', 'y'), ('bob', NULL, 5, NULL, 2.5, NULL, 'z'), ('cy', NULL, NULL, NULL, NULL, NULL, NULL) AS t(who, q1, q2, q3, q4, a, b);
+SELECT * FROM wide UNPIVOT (v FOR q IN (q1, q2));
+SELECT who, q, v FROM wide UNPIVOT INCLUDE NULLS (v FOR q IN (q1, q2));
+SELECT who, q, v FROM wide UNPIVOT EXCLUDE NULLS (v FOR q IN (q1, q2));
+SELECT who, q, v FROM wide UNPIVOT (v FOR q IN (q1 AS first, q2 second));
+SELECT who, q, v FROM wide UNPIVOT (v FOR q IN (q1, q3));
+SELECT who, q, v FROM wide UNPIVOT (v FOR q IN (q1, q3, q4));
+SELECT who, q, v FROM wide UNPIVOT (v FOR q IN (Q1));
+SELECT who, q, v FROM wide UNPIVOT (v FOR q IN (wide.a, wide.b));
+SELECT who, q, v FROM wide UNPIVOT (v FOR q IN (q2, q2));
+SELECT * FROM wide UNPIVOT ((n, s) FOR half IN ((q1, a), (q2, b)));
+SELECT who, half, n, s FROM wide UNPIVOT INCLUDE NULLS ((n, s) FOR half IN ((q1, a) AS h1, (q2, b) AS h2));
+SELECT u.who, u.v FROM wide UNPIVOT (v FOR q IN (q1, q2)) AS u WHERE u.q = 'q2';
+SELECT wide.who, v FROM wide UNPIVOT (v FOR q IN (q1, q2));
+SELECT q, sum(v), count(*) FROM wide UNPIVOT (v FOR q IN (q1, q2, q3)) GROUP BY q;
+SELECT * FROM (SELECT q1, q2 FROM wide) UNPIVOT (v FOR q IN (q1, q2)) ORDER BY v DESC;
+SELECT * FROM (SELECT who, q, v FROM wide UNPIVOT (v FOR q IN (q1, q2))) PIVOT (max(v) FOR q IN ('q1', 'q2'));
+SELECT q1 FROM wide UNPIVOT (v FOR q IN (q1, q2));
+SELECT * FROM wide UNPIVOT (v FOR q IN (q1, a));
+SELECT * FROM wide UNPIVOT (v FOR q IN (nope));
+SELECT * FROM wide UNPIVOT ((n, s) FOR half IN ((q1, a, b), (q2, b, a)));

@@ -1,0 +1,1 @@
+SELECT regexp_count(X'DEADBEEF', X'BEEF'), regexp_count(X'DEADBEEF', X'DEAD'), X'61FF62' RLIKE X'61FE62', X'6162' RLIKE X'61FE62';
