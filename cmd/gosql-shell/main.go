@@ -1,0 +1,14 @@
+// Command gosql-shell runs Spark SQL on local files. Run it with --help, or see docs/shell.md.
+package main
+
+import (
+	"context"
+	"os"
+
+	_ "github.com/gosql-engine/gosql/cluster" // for --master sc://
+	"github.com/gosql-engine/gosql/internal/shell"
+)
+
+func main() {
+	os.Exit(shell.Main(context.Background(), os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
+}

@@ -1,0 +1,57 @@
+package shell
+
+import (
+	"context"
+	"path/filepath"
+	"strings"
+	"unicode"
+
+	sources "github.com/gosql-engine/gosql/internal/format"
+	"github.com/gosql-engine/gosql/internal/format/auto"
+	"github.com/gosql-engine/gosql/internal/format/mysqldump"
+	"github.com/gosql-engine/gosql/sql/syntax"
+)
+
+// attach makes a file or a folder a temporary view named after it, or each table of a dump one named after the table.
+func (s *shell) attach(ctx context.Context, path string) error {
+	full, err := filepath.Abs(path)
+	if err != nil {
+		return err
+	}
+	found, list, err := auto.Find(ctx, sources.Spec{Paths: []string{path}}, s.engine.Settings().Current())
+	if err != nil {
+		return err
+	}
+	options := []syntax.Option{{Key: "path", Value: path}}
+	if found.Format == "mysqldump" {
+		tables, err := mysqldump.Tables(ctx, list[0])
+		for _, t := range tables {
+			if err == nil {
+				err = s.addView(ctx, t.Name, &syntax.Read{Format: found.Format, Schema: t.Schema, Options: append(options[:1:1], syntax.Option{Key: "dbtable", Value: t.Name})})
+			}
+		}
+		if err != nil || len(tables) > 0 {
+			return err
+		}
+	}
+	for key, value := range found.Options {
+		options = append(options, syntax.Option{Key: key, Value: value})
+	}
+	name, _ := auto.SplitName(full)
+	return s.addView(ctx, name, &syntax.Read{Format: found.Format, Options: options})
+}
+
+func (s *shell) addView(ctx context.Context, name string, source *syntax.Read) error {
+	_, err := s.engine.Execute(ctx, &syntax.CreateViewUsing{Name: syntax.NameOf(viewName(name)), Scope: syntax.TemporaryView, Source: source})
+	return err
+}
+
+// viewName turns "sales 2024-01" into sales_2024_01.
+func viewName(name string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsLetter(r) || unicode.IsDigit(r) {
+			return r
+		}
+		return '_'
+	}, name)
+}
