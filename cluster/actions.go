@@ -1,0 +1,176 @@
+package cluster
+
+import (
+	"context"
+	"errors"
+	"regexp"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/gosql-engine/gosql/cluster/internal/translate"
+	"github.com/gosql-engine/gosql/cluster/internal/wire"
+	"github.com/gosql-engine/gosql/internal/catalog"
+	"github.com/gosql-engine/gosql/internal/conf"
+	"github.com/gosql-engine/gosql/internal/engine"
+	"github.com/gosql-engine/gosql/internal/format"
+	"github.com/gosql-engine/gosql/internal/vector"
+	"github.com/gosql-engine/gosql/sql/syntax"
+	"github.com/gosql-engine/gosql/types"
+)
+
+// prepare returns what build translates, once the server is ready for it.
+func prepare[T any](ctx context.Context, r *remote, build func(*translate.Translator) T) (T, error) {
+	t := &translate.Translator{
+		Caches: map[*catalog.FrameCache]*wire.Relation{},
+		Fold:   func(name string) string { return catalog.Fold(r.settings.Current(), name) },
+		Schema: func(relation *wire.Relation) (types.Schema, error) {
+			if err := r.catchUp(ctx, nil); err != nil {
+				return nil, err
+			}
+			return r.schema(ctx, relation)
+		},
+	}
+	result := build(t)
+	if t.Err != nil {
+		return result, t.Err
+	}
+	return result, r.catchUp(ctx, t.Caches)
+}
+
+func (r *remote) relation(ctx context.Context, tree syntax.Relation) (*wire.Relation, error) {
+	return prepare(ctx, r, func(t *translate.Translator) *wire.Relation { return t.Relation(tree) })
+}
+
+func (r *remote) schema(ctx context.Context, relation *wire.Relation) (types.Schema, error) {
+	answer, err := r.client.Analyze(ctx, &wire.AnalyzeRequest{Schema: &wire.Question{Plan: &wire.Plan{Relation: relation}}})
+	if err != nil {
+		return nil, err
+	}
+	return translate.Schema(answer.GetSchema().GetType())
+}
+
+func (r *remote) Analyze(ctx context.Context, tree syntax.Relation) (syntax.Relation, types.Schema, error) {
+	if leaf, ok := tree.(*syntax.Resolved); ok {
+		if plan, ok := leaf.Payload.(*translate.Plan); ok && plan.Schema != nil {
+			return tree, plan.Schema, nil
+		}
+	}
+	relation, err := r.relation(ctx, tree)
+	if err != nil {
+		return tree, nil, err
+	}
+	schema, err := r.schema(ctx, relation)
+	return (&translate.Plan{Relation: relation, Schema: schema}).Tree(tree.Pos()), schema, err
+}
+
+func (r *remote) Run(ctx context.Context, tree syntax.Relation, yield func(*vector.Batch) error) error {
+	tree, schema, err := r.Analyze(ctx, tree)
+	if err != nil {
+		return err
+	}
+	relation, err := r.relation(ctx, tree)
+	if err != nil {
+		return err
+	}
+	return r.client.Execute(ctx, &wire.Plan{Relation: relation}, func(response *wire.ExecuteResponse) error {
+		if response.Batch == nil {
+			return nil
+		}
+		return translate.Batches(response.Batch, schema, func(b *vector.Batch) error {
+			if err := ctx.Err(); err != nil {
+				return err
+			}
+			return yield(b)
+		})
+	})
+}
+
+func (r *remote) Explain(ctx context.Context, tree syntax.Relation, mode string) (string, error) {
+	how, ok := wire.Question_Mode_value[strings.ToUpper(mode)]
+	if mode == "" {
+		how = int32(wire.Question_SIMPLE)
+	} else if !ok {
+		return "", engine.CannotTravel("Explain with " + mode)
+	}
+	relation, err := r.relation(ctx, tree)
+	if err != nil {
+		return "", err
+	}
+	answer, err := r.client.Analyze(ctx, &wire.AnalyzeRequest{Explain: &wire.Question{Plan: &wire.Plan{Relation: relation}, Mode: wire.Question_Mode(how)}})
+	return answer.GetExplain().GetText(), err
+}
+
+// command runs what build translates, and returns the relation of its result.
+func (r *remote) command(ctx context.Context, build func(*translate.Translator) *wire.Command) (syntax.Relation, error) {
+	command, err := prepare(ctx, r, build)
+	if err != nil {
+		return nil, err
+	}
+	result := &translate.Plan{Relation: &wire.Relation{Local: &wire.Local{Schema: new("STRUCT<>")}}}
+	err = r.client.Execute(ctx, &wire.Plan{Command: command}, func(response *wire.ExecuteResponse) error {
+		if relation := response.GetSqlResult().GetRelation(); relation != nil {
+			result.Relation = relation
+		}
+		return nil
+	})
+	return result.Tree(types.Position{}), err
+}
+
+func (r *remote) SQL(ctx context.Context, text string, args engine.Args) (syntax.Relation, error) {
+	if conf.Dialect.Get(r.settings.Current()) != "spark" {
+		return nil, engine.CannotTravel("SQL in the MySQL dialect")
+	}
+	result, err := r.command(ctx, func(t *translate.Translator) *wire.Command { return t.SQL(text, args) })
+	if err != nil {
+		return nil, placeIn(text, err)
+	}
+	// The server sends a query back as it was, and only a command can change a setting.
+	if result.(*syntax.Resolved).Payload.(*translate.Plan).Relation.Sql == nil {
+		err = r.inTurn(ctx, func() error { return r.readSettings(ctx) })
+	}
+	return result, err
+}
+
+var place = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[;(] ?line (\d+),? pos (\d+)`) })
+
+// placeIn gives an error the position in a statement that Spark's message mentions.
+func placeIn(text string, err error) error {
+	failure, ok := errors.AsType[*types.Error](err)
+	if !ok {
+		return err
+	}
+	match, lines := place().FindStringSubmatch(failure.Message), strings.Split(text, "\n")
+	if match == nil {
+		return err
+	}
+	line, _ := strconv.Atoi(match[1])
+	offset, _ := strconv.Atoi(match[2])
+	if line < 1 || line > len(lines) {
+		return err
+	}
+	return types.Position{Line: line, Column: offset + 1, Text: lines[line-1]}.Locate(err)
+}
+
+func (r *remote) Execute(ctx context.Context, statement syntax.Statement) (syntax.Relation, error) {
+	return r.command(ctx, func(t *translate.Translator) *wire.Command { return t.Statement(statement) })
+}
+
+func (r *remote) Save(ctx context.Context, tree syntax.Relation, target format.Target, table syntax.ObjectName) error {
+	_, err := r.command(ctx, func(t *translate.Translator) *wire.Command { return t.Save(tree, target, table) })
+	return err
+}
+
+func (r *remote) DropTempView(ctx context.Context, name string, global bool) (found bool, err error) {
+	drop := &wire.Catalog{DropTempView: &wire.Text{Text: name}}
+	if global {
+		drop = &wire.Catalog{DropGlobalTempView: drop.DropTempView}
+	}
+	// With its schema given, the server is not asked for it, which would drop the view too.
+	plan := &translate.Plan{Relation: &wire.Relation{Catalog: drop}, Schema: types.Schema{{Name: "value", Type: types.BooleanType}}}
+	err = r.Run(ctx, plan.Tree(types.Position{}), func(b *vector.Batch) error {
+		found = vector.Values[bool](b.Cols[0])[0]
+		return nil
+	})
+	return found, err
+}

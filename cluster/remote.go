@@ -1,0 +1,123 @@
+package cluster
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"maps"
+	"slices"
+	"sync"
+
+	"github.com/gosql-engine/gosql/cluster/internal/connect"
+	"github.com/gosql-engine/gosql/cluster/internal/wire"
+	"github.com/gosql-engine/gosql/internal/catalog"
+	"github.com/gosql-engine/gosql/internal/conf"
+	"github.com/gosql-engine/gosql/internal/engine"
+)
+
+// remote is an [engine.Remote]: one session on a server.
+type remote struct {
+	client   *connect.Client
+	settings *conf.Live
+	logger   *slog.Logger
+	parent   *remote // nil for the one that owns the connection
+	close    func() error
+
+	// turn is a lock that a context can give up on. It is held while the server is brought up to date, and guards what follows.
+	turn   chan struct{}
+	agreed map[string]string // the settings that both sides have
+	seen   map[string]string // the server's settings when last read; nil before first contact
+	caches map[*catalog.FrameCache]*wire.Relation
+
+	mu       sync.Mutex
+	children map[*remote]bool
+}
+
+func open(master string, settings *conf.Live, logger *slog.Logger) (engine.Remote, error) {
+	address, err := connect.ParseAddress(master)
+	if err != nil {
+		return nil, err
+	}
+	client, err := connect.New(address, connect.Options{})
+	if err != nil {
+		return nil, err
+	}
+	return newRemote(client, settings, logger, nil), nil
+}
+
+func newRemote(client *connect.Client, settings *conf.Live, logger *slog.Logger, parent *remote) *remote {
+	r := &remote{
+		client: client, settings: settings, logger: logger, parent: parent, turn: make(chan struct{}, 1),
+		agreed: map[string]string{}, caches: map[*catalog.FrameCache]*wire.Relation{}, children: map[*remote]bool{},
+	}
+	r.close = sync.OnceValue(r.release)
+	return r
+}
+
+func (r *remote) NewSession(settings *conf.Live) engine.Remote {
+	child := newRemote(r.client.NewSession(), settings, r.logger, r)
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.children[child] = true
+	return child
+}
+
+func (r *remote) Close() error { return r.close() }
+
+func (r *remote) release() error {
+	r.mu.Lock()
+	children := slices.Collect(maps.Keys(r.children))
+	r.mu.Unlock()
+	var errs []error
+	for _, child := range children {
+		errs = append(errs, child.Close())
+	}
+	errs = append(errs, r.client.Release())
+	if r.parent == nil {
+		return errors.Join(append(errs, r.client.Close())...)
+	}
+	r.parent.mu.Lock()
+	defer r.parent.mu.Unlock()
+	delete(r.parent.children, r)
+	return errors.Join(errs...)
+}
+
+func (r *remote) inTurn(ctx context.Context, work func() error) error {
+	select {
+	case r.turn <- struct{}{}:
+		defer func() { <-r.turn }()
+		return work()
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+// catchUp tells the server of the calls that take no context: those that change
+// settings, Unpersist, and Cache on the relations that a plan is about to use.
+func (r *remote) catchUp(ctx context.Context, wanted map[*catalog.FrameCache]*wire.Relation) error {
+	return r.inTurn(ctx, func() error {
+		if err := r.sendSettings(ctx); err != nil {
+			return err
+		}
+		for cache, relation := range r.caches {
+			if !cache.Dropped() {
+				continue
+			}
+			delete(r.caches, cache)
+			// This fails if a table under it is gone, and then so is the cache.
+			if _, err := r.client.Analyze(ctx, &wire.AnalyzeRequest{Unpersist: &wire.Planned{Relation: relation}}); err != nil {
+				r.logger.Warn("the cluster did not drop a cached DataFrame", "error", err)
+			}
+		}
+		for cache, relation := range wanted {
+			if r.caches[cache] != nil {
+				continue
+			}
+			if _, err := r.client.Analyze(ctx, &wire.AnalyzeRequest{Persist: &wire.Planned{Relation: relation}}); err != nil {
+				return err
+			}
+			r.caches[cache] = relation
+		}
+		return nil
+	})
+}
