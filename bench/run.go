@@ -1,0 +1,130 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"runtime/pprof"
+	"slices"
+)
+
+// runAll runs every suite, and draws the chart only if all answers agree.
+func runAll(ctx context.Context, configs []config, chartFile string, out io.Writer) error {
+	var lines []line
+	var failures error
+	for _, c := range configs {
+		if c.suite.alone != nil {
+			failures = errors.Join(failures, c.suite.alone(ctx, c, out))
+			continue
+		}
+		r := report{out: out}
+		if failures = errors.Join(failures, run(ctx, c, &r)); ctx.Err() != nil {
+			return failures
+		}
+		if len(configs) == 1 {
+			lines = r.agreed
+		}
+		lines = append(lines, r.total(r.title))
+	}
+	if failures != nil || chartFile == "" {
+		return failures
+	}
+	return os.WriteFile(chartFile, []byte(chart(lines, configs[0].threads)), 0o666)
+}
+
+func run(ctx context.Context, c config, r *report) (err error) {
+	tables, err := c.suite.tables(ctx, c.data, c.scale)
+	if err != nil {
+		return err
+	}
+	duck, err := openDuckDB(ctx, tables, c.threads)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, duck.Close()) }()
+	ours, err := openGosql(ctx, tables, c.threads, c.settings)
+	if err != nil {
+		return err
+	}
+	if c.listen {
+		ours.engine.UIHandler()
+	}
+	defer func() { err = errors.Join(err, ours.Close()) }()
+	queries, err := c.suite.queries(ctx, duck.db)
+	if c.script != "" {
+		queries, err = readQueries(c.script)
+	}
+	if err != nil {
+		return err
+	}
+	if queries, err = choose(queries, c.queries); err != nil {
+		return err
+	}
+	if c.settings["gosql.sql.dialect"] == "mysql" {
+		queries = slices.Clone(queries)
+		for i := range queries {
+			queries[i].spark = forMySQL(queries[i].spark)
+		}
+	}
+	r.start(c)
+	for _, q := range queries {
+		o := measure(ctx, c, q, ours, duck)
+		if o.differs != nil && len(c.spark) > 0 {
+			o = settle(ctx, c, q, tables, o)
+		}
+		if o.err == nil && c.memory {
+			var duckErr error
+			o.duck.memory, duckErr = peakMemory(ctx, c, true, q.duck)
+			o.ours.memory, o.err = peakMemory(ctx, c, false, q.spark)
+			o.err = errors.Join(o.err, duckErr)
+		}
+		r.add(q.number, o)
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+	}
+	if err = r.finish(); c.profile != "" {
+		err = errors.Join(err, profile(ctx, c, queries, ours))
+	}
+	return err
+}
+
+func choose(queries []query, numbers []int) ([]query, error) {
+	if numbers == nil {
+		return queries, nil
+	}
+	var chosen []query
+	for _, n := range numbers {
+		i := slices.IndexFunc(queries, func(q query) bool { return q.number == n })
+		if i < 0 {
+			return nil, fmt.Errorf("the suite has no query %d", n)
+		}
+		chosen = append(chosen, queries[i])
+	}
+	return chosen, nil
+}
+
+func profile(ctx context.Context, c config, queries []query, ours engine) error {
+	file, err := os.Create(c.profile)
+	if err != nil {
+		return err
+	}
+	if err := pprof.StartCPUProfile(file); err != nil {
+		return errors.Join(err, file.Close())
+	}
+	for _, q := range queries {
+		for range c.runs() {
+			if _, _, err := timed(ctx, c.timeout, ours, q.spark); err != nil {
+				break // the table has reported it
+			}
+		}
+	}
+	pprof.StopCPUProfile()
+	allocations, err := os.Create(c.profile + ".allocs")
+	if err != nil {
+		return errors.Join(err, file.Close())
+	}
+	return errors.Join(pprof.Lookup("allocs").WriteTo(allocations, 0), allocations.Close(), file.Close())
+}
