@@ -102,9 +102,14 @@ func ourCell(v *vector.Vector, i int) cell {
 	case v.Type == types.TimestampType, v.Type == types.TimestampNTZType:
 		c.text = strings.TrimSuffix(c.text, midnight)
 	case v.Type.IsFloating():
-		c = cell{double, strings.NewReplacer("-Infinity", "-Inf", "Infinity", "+Inf").Replace(c.text)}
+		c = sparkDouble(c.text)
 	case v.Type.Kind() == types.KindDecimal:
 		c = cell{decimal, v.Decimal(i).Text(v.Type.Scale())}
 	}
 	return c
 }
+
+var infinities = strings.NewReplacer("-Infinity", "-Inf", "Infinity", "+Inf")
+
+// sparkDouble makes a cell of a double as Spark prints it.
+func sparkDouble(text string) cell { return cell{double, infinities.Replace(text)} }

@@ -10,7 +10,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
-	"strings"
 )
 
 // referee is real Spark, behind a program that speaks gosql-shell's pipe
@@ -88,7 +87,7 @@ func sameAsSpark(ours result, spark [][]string, keys []int) bool {
 			switch {
 			case text == "NULL":
 			case doubles[i]:
-				row[i] = cell{double, strings.NewReplacer("-Infinity", "-Inf", "Infinity", "+Inf").Replace(text)}
+				row[i] = sparkDouble(text)
 			default:
 				row[i] = cell{verbatim, text}
 			}

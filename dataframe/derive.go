@@ -1,8 +1,7 @@
 package dataframe
 
 import (
-	"strings"
-
+	"github.com/gosql-engine/gosql/internal/catalog"
 	"github.com/gosql-engine/gosql/internal/dsl"
 	"github.com/gosql-engine/gosql/internal/suggest"
 	"github.com/gosql-engine/gosql/planner/analyzer"
@@ -62,18 +61,16 @@ func (in input) pick(names []string) ([]bool, error) {
 	for _, name := range names {
 		found := false
 		for i, c := range in.columns {
-			if in.same(c.Name, name) || in.same(quoted(c.Name), name) {
+			if in.same(c.Name, name) || in.same(catalog.Quote(c.Name), name) {
 				picked[i], found = true, true
 			}
 		}
 		if !found {
-			return nil, types.Errorf("UNRESOLVED_COLUMN.WITH_SUGGESTION", "there is no column %s%s", quoted(name), suggest.Phrase(suggest.Closest(name, in.schema.Names())))
+			return nil, types.Errorf("UNRESOLVED_COLUMN.WITH_SUGGESTION", "there is no column %s%s", catalog.Quote(name), suggest.Phrase(suggest.Closest(name, in.schema.Names())))
 		}
 	}
 	return picked, nil
 }
-
-func quoted(name string) string { return "`" + strings.ReplaceAll(name, "`", "``") + "`" }
 
 // col, lit and call are those of package functions, which imports this one.
 func col(name string) Column { return Column(dsl.Named(name)) }

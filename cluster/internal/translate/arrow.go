@@ -8,6 +8,7 @@ import (
 
 	"github.com/gosql-engine/gosql/cluster/internal/wire"
 	"github.com/gosql-engine/gosql/internal/arrowconv"
+	"github.com/gosql-engine/gosql/internal/catalog"
 	"github.com/gosql-engine/gosql/internal/dsl"
 	"github.com/gosql-engine/gosql/internal/vector"
 	"github.com/gosql-engine/gosql/types"
@@ -17,11 +18,7 @@ import (
 const maxUpload = 120 << 20
 
 func newBatch(schema types.Schema) *vector.Batch {
-	b := &vector.Batch{}
-	for _, f := range schema {
-		b.Cols = append(b.Cols, vector.New(f.Type))
-	}
-	return b
+	return vector.NewBatch(each(schema, func(f types.Field) types.DataType { return f.Type }))
 }
 
 // upload returns the relation that carries a program's rows.
@@ -61,7 +58,7 @@ func withUnits(r *wire.Relation, schema types.Schema) *wire.Relation {
 	for _, f := range schema {
 		for t := range f.Type.Walk() {
 			if t.Kind() == types.KindYearMonthInterval || t.Kind() == types.KindDayTimeInterval {
-				cast := &wire.Cast{Expr: &wire.Expr{Column: &wire.Column{Name: quote(f.Name)}}, Type: wireType(f.Type)}
+				cast := &wire.Cast{Expr: &wire.Expr{Column: &wire.Column{Name: catalog.Quote(f.Name)}}, Type: wireType(f.Type)}
 				casts = append(casts, &wire.Named{Expr: &wire.Expr{Cast: cast}, Names: []string{f.Name}})
 				break
 			}

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/gosql-engine/gosql/cluster/internal/wire"
+	"github.com/gosql-engine/gosql/internal/catalog"
 	"github.com/gosql-engine/gosql/internal/engine"
 	"github.com/gosql-engine/gosql/internal/format"
 	"github.com/gosql-engine/gosql/sql/parser"
@@ -53,7 +54,7 @@ func (t *Translator) Save(r syntax.Relation, target format.Target, table syntax.
 	}
 	w := &wire.Write{Format: t.formatName(target.Format), Input: t.Relation(r), Mode: saveModes[target.Mode], PartitionBy: target.PartitionBy, Options: target.Options}
 	if !table.IsZero() {
-		w.Table = &wire.WriteTable{Name: quote(table.Parts...), Method: wire.WriteTable_SAVE}
+		w.Table = &wire.WriteTable{Name: catalog.Quote(table.Parts...), Method: wire.WriteTable_SAVE}
 	} else if target.Path != "" {
 		w.Path = &target.Path
 	}
@@ -103,7 +104,7 @@ func (t *Translator) Statement(statement syntax.Statement) *wire.Command {
 
 func (t *Translator) view(name syntax.ObjectName, scope syntax.ViewScope, replace bool, query syntax.Relation) *wire.Command {
 	return &wire.Command{CreateView: &wire.CreateView{
-		Input: t.Relation(query), Name: quote(name.Parts...), Global: scope == syntax.GlobalTemporaryView, Replace: replace,
+		Input: t.Relation(query), Name: catalog.Quote(name.Parts...), Global: scope == syntax.GlobalTemporaryView, Replace: replace,
 	}}
 }
 
@@ -113,7 +114,7 @@ func catalogSQL(statement syntax.Statement) string {
 		if words == "" {
 			return ""
 		}
-		return words + " " + quote(name.Parts...)
+		return words + " " + catalog.Quote(name.Parts...)
 	}
 	switch s := statement.(type) {
 	case *syntax.Use:

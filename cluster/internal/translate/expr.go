@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/gosql-engine/gosql/cluster/internal/wire"
+	"github.com/gosql-engine/gosql/internal/catalog"
 	"github.com/gosql-engine/gosql/internal/dsl"
 	"github.com/gosql-engine/gosql/planner/analyzer"
 	"github.com/gosql-engine/gosql/sql/syntax"
@@ -36,12 +37,12 @@ func (t *Translator) Expr(e syntax.Expr) *wire.Expr {
 		if slices.Contains(t.lambda, e.Parts[0]) {
 			return &wire.Expr{Variable: &wire.Variable{Parts: e.Parts}}
 		}
-		return &wire.Expr{Column: &wire.Column{Name: quote(e.Parts...)}}
+		return &wire.Expr{Column: &wire.Column{Name: catalog.Quote(e.Parts...)}}
 	case *syntax.Star:
 		if e.Qualifier == nil {
 			return &wire.Expr{Star: &wire.Star{}}
 		}
-		return &wire.Expr{Star: &wire.Star{Target: new(quote(e.Qualifier...) + ".*")}}
+		return &wire.Expr{Star: &wire.Star{Target: new(catalog.Quote(e.Qualifier...) + ".*")}}
 	case *syntax.Named:
 		if o, ok := e.Expr.(*syntax.Opaque); ok {
 			if sql, ok := o.Payload.(dsl.SQLText); ok && slices.Equal(sql.Names, e.Names) {
@@ -121,7 +122,7 @@ func (t *Translator) exprs(list []syntax.Expr) (all []*wire.Expr) {
 		r := t.Relation(of.Relation)
 		for _, f := range t.schema(r) {
 			if of.Only(f.Name) {
-				all = append(all, &wire.Expr{Column: &wire.Column{Name: quote(f.Name), PlanId: r.Common.PlanId}})
+				all = append(all, &wire.Expr{Column: &wire.Column{Name: catalog.Quote(f.Name), PlanId: r.Common.PlanId}})
 			}
 		}
 	}
@@ -192,12 +193,12 @@ func (t *Translator) opaque(e *syntax.Opaque) *wire.Expr {
 		case p.Name == nil:
 			return &wire.Expr{Star: &wire.Star{PlanId: id}}
 		default:
-			return &wire.Expr{Column: &wire.Column{Name: quote(p.Name...), PlanId: id}}
+			return &wire.Expr{Column: &wire.Column{Name: catalog.Quote(p.Name...), PlanId: id}}
 		}
 	case interface{ OnlyNames() }:
 		return t.Expr(e.Args[0])
 	case interface{ FieldPath() []string }:
-		edit := &wire.UpdateField{Struct: t.Expr(e.Args[0]), Path: quote(p.FieldPath()...)}
+		edit := &wire.UpdateField{Struct: t.Expr(e.Args[0]), Path: catalog.Quote(p.FieldPath()...)}
 		if len(e.Args) > 1 {
 			edit.Value = t.Expr(e.Args[1])
 		}
@@ -223,7 +224,7 @@ func (t *Translator) function(e *syntax.Call) *wire.Expr {
 	}
 	c := &wire.Call{Name: e.Name.String(), Args: t.exprs(e.Args), Distinct: e.Distinct}
 	if len(e.Name.Parts) > 1 {
-		c.Name, c.ParseName = quote(e.Name.Parts...), true
+		c.Name, c.ParseName = catalog.Quote(e.Name.Parts...), true
 	}
 	if e.Nulls == syntax.IgnoreNulls {
 		t.ignoreNulls(c)

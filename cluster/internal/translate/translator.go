@@ -76,11 +76,6 @@ func (t *Translator) enter(n syntax.Node) func() {
 	return func() { t.at = outer }
 }
 
-// quote returns a name of several parts as Spark parses it.
-func quote(parts ...string) string {
-	return strings.Join(each(parts, func(part string) string { return "`" + strings.ReplaceAll(part, "`", "``") + "`" }), ".")
-}
-
 func each[T, U any](items []T, f func(T) U) []U {
 	results := make([]U, len(items))
 	for i, item := range items {

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/gosql-engine/gosql/cluster/internal/wire"
+	"github.com/gosql-engine/gosql/internal/catalog"
 	"github.com/gosql-engine/gosql/types"
 )
 
@@ -67,7 +68,7 @@ func Schema(w *wire.DataType) (types.Schema, error) {
 	for i, f := range w.GetStruct().GetFields() {
 		t, ok := dataType(f.Type)
 		if !ok {
-			return nil, types.Errorf("UNSUPPORTED_DATATYPE", "the column %s has a type that gosql lacks; cast it on the cluster", quote(f.Name))
+			return nil, types.Errorf("UNSUPPORTED_DATATYPE", "the column %s has a type that gosql lacks; cast it on the cluster", catalog.Quote(f.Name))
 		}
 		var metadata struct{ Comment string }
 		_ = json.Unmarshal([]byte(f.MetadataJson), &metadata) // Most columns have none.
@@ -127,8 +128,8 @@ func dataType(w *wire.DataType) (types.DataType, bool) {
 func ddl(schema types.Schema) string {
 	return strings.Join(each(schema, func(f types.Field) string {
 		if f.Nullable {
-			return quote(f.Name) + " " + f.Type.SQL()
+			return catalog.Quote(f.Name) + " " + f.Type.SQL()
 		}
-		return quote(f.Name) + " " + f.Type.SQL() + " NOT NULL"
+		return catalog.Quote(f.Name) + " " + f.Type.SQL() + " NOT NULL"
 	}), ", ")
 }
