@@ -22,12 +22,12 @@ const module = "github.com/gosql-engine/gosql/"
 // layer or a lower one, and never from another folder of its own layer. Folders
 // that are not listed lie below all of these.
 var layers = [][]string{
-	{"cmd", "examples", "internal/funcgen"},
+	{"cmd", "examples", "internal/tools"},
 	{"internal/shell", "sqldriver", "arrowv17", "rdd", "cluster"},
-	{"source"},
+	{"source", "internal/connect"},
 	{"session"},
 	{"dataframe"},
-	{"internal/dsl"},
+	{"internal/engine/dsl"},
 	{"internal/engine"},
 	{"internal/catalog"},
 	{"planner", "exec"},

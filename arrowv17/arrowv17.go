@@ -14,12 +14,12 @@ import (
 	"github.com/apache/arrow/go/v17/arrow"
 
 	"github.com/gosql-engine/gosql/dataframe"
-	"github.com/gosql-engine/gosql/internal/arrowconv"
-	"github.com/gosql-engine/gosql/internal/dsl"
 	"github.com/gosql-engine/gosql/internal/engine"
+	"github.com/gosql-engine/gosql/internal/engine/dsl"
 	"github.com/gosql-engine/gosql/internal/format"
 	"github.com/gosql-engine/gosql/internal/format/stream"
 	"github.com/gosql-engine/gosql/internal/vector"
+	"github.com/gosql-engine/gosql/internal/vector/arrowconv"
 	"github.com/gosql-engine/gosql/session"
 	"github.com/gosql-engine/gosql/types"
 )

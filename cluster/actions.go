@@ -8,10 +8,10 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/gosql-engine/gosql/cluster/internal/translate"
-	"github.com/gosql-engine/gosql/cluster/internal/wire"
 	"github.com/gosql-engine/gosql/internal/catalog"
 	"github.com/gosql-engine/gosql/internal/conf"
+	"github.com/gosql-engine/gosql/internal/connect/translate"
+	"github.com/gosql-engine/gosql/internal/connect/wire"
 	"github.com/gosql-engine/gosql/internal/engine"
 	"github.com/gosql-engine/gosql/internal/format"
 	"github.com/gosql-engine/gosql/internal/vector"

@@ -8,10 +8,10 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/gosql-engine/gosql/cluster/internal/connect"
-	"github.com/gosql-engine/gosql/cluster/internal/wire"
 	"github.com/gosql-engine/gosql/internal/catalog"
 	"github.com/gosql-engine/gosql/internal/conf"
+	"github.com/gosql-engine/gosql/internal/connect"
+	"github.com/gosql-engine/gosql/internal/connect/wire"
 	"github.com/gosql-engine/gosql/internal/engine"
 )
 

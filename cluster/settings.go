@@ -5,8 +5,8 @@ import (
 	"errors"
 	"strings"
 
-	"github.com/gosql-engine/gosql/cluster/internal/wire"
 	"github.com/gosql-engine/gosql/internal/conf"
+	"github.com/gosql-engine/gosql/internal/connect/wire"
 	"github.com/gosql-engine/gosql/types"
 )
 

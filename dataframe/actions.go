@@ -7,9 +7,9 @@ import (
 	"errors"
 	"iter"
 
-	"github.com/gosql-engine/gosql/internal/dsl"
-	"github.com/gosql-engine/gosql/internal/gotype"
+	"github.com/gosql-engine/gosql/internal/engine/dsl"
 	"github.com/gosql-engine/gosql/internal/vector"
+	"github.com/gosql-engine/gosql/internal/vector/gotype"
 	"github.com/gosql-engine/gosql/types"
 )
 

@@ -2,7 +2,7 @@ package dataframe
 
 import (
 	"github.com/gosql-engine/gosql/dataframe/window"
-	"github.com/gosql-engine/gosql/internal/dsl"
+	"github.com/gosql-engine/gosql/internal/engine/dsl"
 	"github.com/gosql-engine/gosql/sql/syntax"
 )
 

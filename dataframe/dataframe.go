@@ -15,8 +15,8 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/gosql-engine/gosql/internal/dsl"
 	"github.com/gosql-engine/gosql/internal/engine"
+	"github.com/gosql-engine/gosql/internal/engine/dsl"
 	"github.com/gosql-engine/gosql/sql/syntax"
 	"github.com/gosql-engine/gosql/types"
 )

@@ -2,9 +2,9 @@ package dataframe
 
 import (
 	"github.com/gosql-engine/gosql/internal/catalog"
-	"github.com/gosql-engine/gosql/internal/dsl"
-	"github.com/gosql-engine/gosql/internal/suggest"
+	"github.com/gosql-engine/gosql/internal/engine/dsl"
 	"github.com/gosql-engine/gosql/planner/analyzer"
+	"github.com/gosql-engine/gosql/sql/suggest"
 	"github.com/gosql-engine/gosql/sql/syntax"
 	"github.com/gosql-engine/gosql/types"
 )

@@ -7,7 +7,7 @@ import (
 	"github.com/gosql-engine/gosql/internal/builtin"
 	"github.com/gosql-engine/gosql/internal/builtin/collection"
 	"github.com/gosql-engine/gosql/internal/catalog"
-	"github.com/gosql-engine/gosql/internal/dsl"
+	"github.com/gosql-engine/gosql/internal/engine/dsl"
 	"github.com/gosql-engine/gosql/internal/expr"
 	"github.com/gosql-engine/gosql/sql/syntax"
 	"github.com/gosql-engine/gosql/types"

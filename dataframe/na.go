@@ -5,8 +5,8 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/gosql-engine/gosql/internal/dsl"
-	"github.com/gosql-engine/gosql/internal/gotype"
+	"github.com/gosql-engine/gosql/internal/engine/dsl"
+	"github.com/gosql-engine/gosql/internal/vector/gotype"
 	"github.com/gosql-engine/gosql/types"
 )
 

@@ -7,9 +7,9 @@ import (
 	"os"
 	"strings"
 
-	"github.com/gosql-engine/gosql/internal/cast"
-	"github.com/gosql-engine/gosql/internal/show"
+	"github.com/gosql-engine/gosql/internal/expr/cast"
 	"github.com/gosql-engine/gosql/internal/vector"
+	"github.com/gosql-engine/gosql/internal/vector/show"
 )
 
 // PrintOption changes what Show, PrintSchema or Explain prints, or where. Each ignores the options of the others.

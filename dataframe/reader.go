@@ -4,7 +4,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/gosql-engine/gosql/internal/dsl"
+	"github.com/gosql-engine/gosql/internal/engine/dsl"
 	"github.com/gosql-engine/gosql/sql/syntax"
 )
 

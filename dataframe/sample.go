@@ -5,8 +5,8 @@ import (
 	"math/rand/v2"
 	"reflect"
 
-	"github.com/gosql-engine/gosql/internal/cast"
-	"github.com/gosql-engine/gosql/internal/dsl"
+	"github.com/gosql-engine/gosql/internal/engine/dsl"
+	"github.com/gosql-engine/gosql/internal/expr/cast"
 	"github.com/gosql-engine/gosql/sql/syntax"
 )
 

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/gosql-engine/gosql/internal/catalog"
-	"github.com/gosql-engine/gosql/internal/dsl"
+	"github.com/gosql-engine/gosql/internal/engine/dsl"
 	"github.com/gosql-engine/gosql/internal/format"
 	"github.com/gosql-engine/gosql/sql/syntax"
 )

@@ -4,8 +4,8 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/gosql-engine/gosql/internal/eval"
 	"github.com/gosql-engine/gosql/internal/expr"
+	"github.com/gosql-engine/gosql/internal/expr/eval"
 	"github.com/gosql-engine/gosql/internal/vector"
 	"github.com/gosql-engine/gosql/physical"
 )

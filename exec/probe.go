@@ -3,11 +3,11 @@ package exec
 import (
 	"slices"
 
-	"github.com/gosql-engine/gosql/internal/eval"
 	"github.com/gosql-engine/gosql/internal/expr"
-	"github.com/gosql-engine/gosql/internal/hashtable"
-	"github.com/gosql-engine/gosql/internal/kernel"
+	"github.com/gosql-engine/gosql/internal/expr/eval"
 	"github.com/gosql-engine/gosql/internal/vector"
+	"github.com/gosql-engine/gosql/internal/vector/hashtable"
+	"github.com/gosql-engine/gosql/internal/vector/kernel"
 	"github.com/gosql-engine/gosql/physical"
 	"github.com/gosql-engine/gosql/types"
 )

@@ -3,8 +3,8 @@ package exec
 import (
 	"math"
 
-	"github.com/gosql-engine/gosql/internal/kernel"
 	"github.com/gosql-engine/gosql/internal/vector"
+	"github.com/gosql-engine/gosql/internal/vector/kernel"
 	"github.com/gosql-engine/gosql/physical"
 )
 

@@ -6,7 +6,7 @@ import (
 	"iter"
 	"slices"
 
-	"github.com/gosql-engine/gosql/internal/dsl"
+	"github.com/gosql-engine/gosql/internal/engine/dsl"
 	"github.com/gosql-engine/gosql/rdd/internal/lineage"
 	"github.com/gosql-engine/gosql/types"
 )

@@ -5,7 +5,7 @@ import (
 	"context"
 	"iter"
 
-	"github.com/gosql-engine/gosql/internal/dsl"
+	"github.com/gosql-engine/gosql/internal/engine/dsl"
 	"github.com/gosql-engine/gosql/rdd/internal/lineage"
 )
 

@@ -13,8 +13,8 @@ import (
 	"github.com/gosql-engine/gosql/dataframe"
 	"github.com/gosql-engine/gosql/dataframe/udf"
 	"github.com/gosql-engine/gosql/internal/conf"
-	"github.com/gosql-engine/gosql/internal/dsl"
 	"github.com/gosql-engine/gosql/internal/engine"
+	"github.com/gosql-engine/gosql/internal/engine/dsl"
 	"github.com/gosql-engine/gosql/sql/syntax"
 	"github.com/gosql-engine/gosql/types"
 )

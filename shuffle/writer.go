@@ -1,8 +1,8 @@
 package shuffle
 
 import (
-	"github.com/gosql-engine/gosql/internal/kernel"
 	"github.com/gosql-engine/gosql/internal/vector"
+	"github.com/gosql-engine/gosql/internal/vector/kernel"
 )
 
 // A block is cut at either size: small enough to be ordered in cache, large

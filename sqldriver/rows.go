@@ -15,8 +15,8 @@ import (
 	"github.com/gosql-engine/gosql/dataframe"
 	"github.com/gosql-engine/gosql/internal/conf"
 	"github.com/gosql-engine/gosql/internal/engine"
-	"github.com/gosql-engine/gosql/internal/gotype"
 	"github.com/gosql-engine/gosql/internal/vector"
+	"github.com/gosql-engine/gosql/internal/vector/gotype"
 	"github.com/gosql-engine/gosql/types"
 )
 

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"math/big"
 
-	"github.com/gosql-engine/gosql/internal/decimal"
+	"github.com/gosql-engine/gosql/internal/value/decimal"
 )
 
 // Decimal is an exact number of up to 38 digits. It keeps its scale, so 1.0 and

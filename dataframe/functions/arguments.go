@@ -6,7 +6,7 @@ import (
 	"sync/atomic"
 
 	"github.com/gosql-engine/gosql/dataframe"
-	"github.com/gosql-engine/gosql/internal/dsl"
+	"github.com/gosql-engine/gosql/internal/engine/dsl"
 	"github.com/gosql-engine/gosql/sql/syntax"
 	"github.com/gosql-engine/gosql/types"
 )

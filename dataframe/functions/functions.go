@@ -12,10 +12,10 @@ package functions
 
 import (
 	"github.com/gosql-engine/gosql/dataframe"
-	"github.com/gosql-engine/gosql/internal/dsl"
+	"github.com/gosql-engine/gosql/internal/engine/dsl"
 )
 
-//go:generate go run ../../internal/funcgen generated.go
+//go:generate go run ../../internal/tools/funcgen generated.go
 
 // Col returns the column of a name such as "a", "t.a", "s.field" or "*". Backticks keep a dot inside a name.
 func Col(name string) dataframe.Column { return dataframe.Column(dsl.Named(name)) }

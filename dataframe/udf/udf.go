@@ -18,7 +18,7 @@ package udf
 
 import (
 	"github.com/gosql-engine/gosql/dataframe"
-	"github.com/gosql-engine/gosql/internal/dsl"
+	"github.com/gosql-engine/gosql/internal/engine/dsl"
 )
 
 // Function is a Go function that queries can call. It is an immutable value.

@@ -2,8 +2,8 @@ package window
 
 import (
 	"github.com/gosql-engine/gosql/internal/expr"
-	"github.com/gosql-engine/gosql/internal/kernel"
 	"github.com/gosql-engine/gosql/internal/vector"
+	"github.com/gosql-engine/gosql/internal/vector/kernel"
 )
 
 func (r *Rows) analytic(w *expr.Window, a *expr.Analytic) (*vector.Vector, error) {

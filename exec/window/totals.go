@@ -3,8 +3,8 @@ package window
 import (
 	"math"
 
-	"github.com/gosql-engine/gosql/internal/eval"
 	"github.com/gosql-engine/gosql/internal/expr"
+	"github.com/gosql-engine/gosql/internal/expr/eval"
 	"github.com/gosql-engine/gosql/internal/vector"
 	"github.com/gosql-engine/gosql/types"
 )

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gosql-engine/gosql/internal/cast"
 	"github.com/gosql-engine/gosql/internal/expr"
+	"github.com/gosql-engine/gosql/internal/expr/cast"
 	"github.com/gosql-engine/gosql/types"
 )
 

@@ -13,13 +13,13 @@ import (
 	"sync/atomic"
 
 	"github.com/gosql-engine/gosql/internal/builtin"
+	"github.com/gosql-engine/gosql/internal/catalog/warehouse"
 	"github.com/gosql-engine/gosql/internal/conf"
 	"github.com/gosql-engine/gosql/internal/memory"
-	"github.com/gosql-engine/gosql/internal/suggest"
 	"github.com/gosql-engine/gosql/internal/vector"
-	"github.com/gosql-engine/gosql/internal/warehouse"
 	"github.com/gosql-engine/gosql/planner/analyzer"
 	"github.com/gosql-engine/gosql/planner/logical"
+	"github.com/gosql-engine/gosql/sql/suggest"
 	"github.com/gosql-engine/gosql/types"
 )
 

@@ -6,11 +6,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gosql-engine/gosql/internal/catalog/warehouse"
 	"github.com/gosql-engine/gosql/internal/conf"
 	"github.com/gosql-engine/gosql/internal/format/files"
 	"github.com/gosql-engine/gosql/internal/format/formats"
 	"github.com/gosql-engine/gosql/internal/sandbox"
-	"github.com/gosql-engine/gosql/internal/warehouse"
 	"github.com/gosql-engine/gosql/planner/analyzer"
 	"github.com/gosql-engine/gosql/sql/mysql"
 	"github.com/gosql-engine/gosql/sql/parser"

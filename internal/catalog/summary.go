@@ -5,8 +5,8 @@ import (
 	"math/bits"
 
 	"github.com/gosql-engine/gosql/internal/format"
-	"github.com/gosql-engine/gosql/internal/kernel"
 	"github.com/gosql-engine/gosql/internal/vector"
+	"github.com/gosql-engine/gosql/internal/vector/kernel"
 )
 
 // sketchBits sizes the HyperLogLog sketch of distinct values: 256 registers err by about 6%.

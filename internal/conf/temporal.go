@@ -1,6 +1,6 @@
 package conf
 
-import "github.com/gosql-engine/gosql/internal/calendar"
+import "github.com/gosql-engine/gosql/internal/value/calendar"
 
 // TimeZone is the zone in which timestamps are read, printed and taken apart.
 var TimeZone = declare("spark.sql.session.timeZone", calendar.MachineZone().ID(),

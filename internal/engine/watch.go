@@ -9,8 +9,8 @@ import (
 
 	"github.com/gosql-engine/gosql/internal/catalog"
 	"github.com/gosql-engine/gosql/internal/conf"
-	"github.com/gosql-engine/gosql/internal/trace"
-	"github.com/gosql-engine/gosql/internal/ui"
+	"github.com/gosql-engine/gosql/internal/observe/trace"
+	"github.com/gosql-engine/gosql/internal/observe/ui"
 )
 
 // Events returns the bus that has the jobs of e, and of the sessions that share its workers.

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/gosql-engine/gosql/internal/suggest"
+	"github.com/gosql-engine/gosql/sql/suggest"
 )
 
 const commandHelp = `.chart [bar|line]  draw the last result: its last column of numbers, by its first column

@@ -3,7 +3,7 @@ package shell
 import (
 	"bytes"
 
-	"github.com/gosql-engine/gosql/internal/cast"
+	"github.com/gosql-engine/gosql/internal/expr/cast"
 	"github.com/gosql-engine/gosql/internal/vector"
 )
 

@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/gosql-engine/gosql/internal/conf"
-	"github.com/gosql-engine/gosql/internal/ui"
+	"github.com/gosql-engine/gosql/internal/observe/ui"
 )
 
 const usage = `gosql-shell runs Spark SQL on local files.

@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/gosql-engine/gosql/internal/secret"
+	"github.com/gosql-engine/gosql/internal/conf/secret"
 )
 
 const historyEntries = 1000

@@ -10,9 +10,9 @@ import (
 
 	"github.com/mattn/go-runewidth"
 
-	"github.com/gosql-engine/gosql/internal/cast"
+	"github.com/gosql-engine/gosql/internal/expr/cast"
 	"github.com/gosql-engine/gosql/internal/format/files"
-	"github.com/gosql-engine/gosql/internal/record/json"
+	"github.com/gosql-engine/gosql/internal/format/record/json"
 	"github.com/gosql-engine/gosql/internal/vector"
 	"github.com/gosql-engine/gosql/types"
 )

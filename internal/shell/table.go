@@ -6,10 +6,10 @@ import (
 
 	"github.com/mattn/go-runewidth"
 
-	"github.com/gosql-engine/gosql/internal/cast"
 	"github.com/gosql-engine/gosql/internal/engine/command"
-	"github.com/gosql-engine/gosql/internal/show"
+	"github.com/gosql-engine/gosql/internal/expr/cast"
 	"github.com/gosql-engine/gosql/internal/vector"
+	"github.com/gosql-engine/gosql/internal/vector/show"
 )
 
 // pageRows is how many rows a table holds back to measure its columns. Later pages may widen them.

@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/gosql-engine/gosql/internal/recycle"
+	"github.com/gosql-engine/gosql/internal/memory/recycle"
 )
 
 // The methods here move rows between vectors of the same layout; their types

@@ -1,7 +1,7 @@
 package vector
 
 import (
-	"github.com/gosql-engine/gosql/internal/decimal"
+	"github.com/gosql-engine/gosql/internal/value/decimal"
 	"github.com/gosql-engine/gosql/types"
 )
 

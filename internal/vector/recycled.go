@@ -1,7 +1,7 @@
 package vector
 
 import (
-	"github.com/gosql-engine/gosql/internal/recycle"
+	"github.com/gosql-engine/gosql/internal/memory/recycle"
 	"github.com/gosql-engine/gosql/types"
 )
 

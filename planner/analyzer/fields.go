@@ -6,7 +6,7 @@ import (
 	"github.com/gosql-engine/gosql/internal/builtin"
 	"github.com/gosql-engine/gosql/internal/builtin/collection"
 	"github.com/gosql-engine/gosql/internal/expr"
-	"github.com/gosql-engine/gosql/internal/suggest"
+	"github.com/gosql-engine/gosql/sql/suggest"
 	"github.com/gosql-engine/gosql/types"
 )
 

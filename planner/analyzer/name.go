@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/gosql-engine/gosql/internal/expr"
-	"github.com/gosql-engine/gosql/internal/suggest"
 	"github.com/gosql-engine/gosql/sql/parser"
+	"github.com/gosql-engine/gosql/sql/suggest"
 	"github.com/gosql-engine/gosql/sql/syntax"
 	"github.com/gosql-engine/gosql/types"
 )

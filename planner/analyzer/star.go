@@ -4,10 +4,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gosql-engine/gosql/internal/builtin/javaregex"
 	"github.com/gosql-engine/gosql/internal/conf"
 	"github.com/gosql-engine/gosql/internal/expr"
-	"github.com/gosql-engine/gosql/internal/javaregex"
-	"github.com/gosql-engine/gosql/internal/suggest"
+	"github.com/gosql-engine/gosql/sql/suggest"
 	"github.com/gosql-engine/gosql/sql/syntax"
 	"github.com/gosql-engine/gosql/types"
 )

@@ -1,8 +1,8 @@
 package optimizer
 
 import (
-	"github.com/gosql-engine/gosql/internal/eval"
 	"github.com/gosql-engine/gosql/internal/expr"
+	"github.com/gosql-engine/gosql/internal/expr/eval"
 )
 
 // foldConstants computes what reads no column. An error is left for run time,

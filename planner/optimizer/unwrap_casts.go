@@ -3,8 +3,8 @@ package optimizer
 import (
 	"math/big"
 
-	"github.com/gosql-engine/gosql/internal/decimal"
 	"github.com/gosql-engine/gosql/internal/expr"
+	"github.com/gosql-engine/gosql/internal/value/decimal"
 	"github.com/gosql-engine/gosql/internal/vector"
 	"github.com/gosql-engine/gosql/types"
 )

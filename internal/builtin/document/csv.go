@@ -3,7 +3,7 @@ package document
 import (
 	"github.com/gosql-engine/gosql/internal/builtin"
 	"github.com/gosql-engine/gosql/internal/expr"
-	"github.com/gosql-engine/gosql/internal/record/csv"
+	"github.com/gosql-engine/gosql/internal/format/record/csv"
 	"github.com/gosql-engine/gosql/internal/vector"
 	"github.com/gosql-engine/gosql/types"
 )

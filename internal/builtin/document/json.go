@@ -5,8 +5,8 @@ import (
 
 	"github.com/gosql-engine/gosql/internal/builtin"
 	"github.com/gosql-engine/gosql/internal/expr"
-	"github.com/gosql-engine/gosql/internal/jsontext"
-	"github.com/gosql-engine/gosql/internal/record/json"
+	"github.com/gosql-engine/gosql/internal/format/record/json"
+	"github.com/gosql-engine/gosql/internal/value/jsontext"
 	"github.com/gosql-engine/gosql/internal/vector"
 	"github.com/gosql-engine/gosql/types"
 )

@@ -10,10 +10,10 @@ import (
 
 	"github.com/gosql-engine/gosql/internal/builtin"
 	_ "github.com/gosql-engine/gosql/internal/builtin/library"
-	"github.com/gosql-engine/gosql/internal/cast"
-	"github.com/gosql-engine/gosql/internal/decimal"
-	"github.com/gosql-engine/gosql/internal/eval"
 	"github.com/gosql-engine/gosql/internal/expr"
+	"github.com/gosql-engine/gosql/internal/expr/cast"
+	"github.com/gosql-engine/gosql/internal/expr/eval"
+	"github.com/gosql-engine/gosql/internal/value/decimal"
 	"github.com/gosql-engine/gosql/internal/vector"
 	"github.com/gosql-engine/gosql/types"
 )

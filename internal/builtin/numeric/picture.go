@@ -7,7 +7,7 @@ import (
 	"sync"
 	"unicode"
 
-	"github.com/gosql-engine/gosql/internal/decimal"
+	"github.com/gosql-engine/gosql/internal/value/decimal"
 	"github.com/gosql-engine/gosql/types"
 )
 

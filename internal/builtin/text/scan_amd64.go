@@ -8,7 +8,7 @@ import (
 	"golang.org/x/sys/cpu"
 )
 
-//go:generate go run -C ../../asmgen . -kernel scan -out ../builtin/text/scan_amd64.s
+//go:generate go run -C ../../tools/asmgen . -kernel scan -out ../../builtin/text/scan_amd64.s
 
 // index is strings.Index for a long s and a part that is not empty. That
 // function stops at each occurrence of the first byte, which in prose is often.

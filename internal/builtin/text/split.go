@@ -6,10 +6,10 @@ import (
 
 	"github.com/gosql-engine/gosql/internal/builtin"
 	"github.com/gosql-engine/gosql/internal/builtin/collection"
+	"github.com/gosql-engine/gosql/internal/builtin/javaregex"
 	"github.com/gosql-engine/gosql/internal/expr"
-	"github.com/gosql-engine/gosql/internal/javaregex"
-	"github.com/gosql-engine/gosql/internal/kernel"
 	"github.com/gosql-engine/gosql/internal/vector"
+	"github.com/gosql-engine/gosql/internal/vector/kernel"
 	"github.com/gosql-engine/gosql/types"
 )
 

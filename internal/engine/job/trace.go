@@ -4,7 +4,7 @@ import (
 	"errors"
 
 	"github.com/gosql-engine/gosql/event"
-	"github.com/gosql-engine/gosql/internal/trace"
+	"github.com/gosql-engine/gosql/internal/observe/trace"
 	"github.com/gosql-engine/gosql/physical"
 )
 

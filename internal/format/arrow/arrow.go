@@ -8,10 +8,10 @@ import (
 	"io"
 	"slices"
 
-	"github.com/gosql-engine/gosql/internal/arrowconv"
 	"github.com/gosql-engine/gosql/internal/conf"
 	"github.com/gosql-engine/gosql/internal/format"
 	"github.com/gosql-engine/gosql/internal/format/files"
+	"github.com/gosql-engine/gosql/internal/vector/arrowconv"
 	"github.com/gosql-engine/gosql/types"
 )
 

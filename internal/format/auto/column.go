@@ -9,9 +9,9 @@ import (
 
 	"golang.org/x/text/width"
 
-	"github.com/gosql-engine/gosql/internal/calendar"
-	"github.com/gosql-engine/gosql/internal/decimal"
-	"github.com/gosql-engine/gosql/internal/record"
+	"github.com/gosql-engine/gosql/internal/format/record"
+	"github.com/gosql-engine/gosql/internal/value/calendar"
+	"github.com/gosql-engine/gosql/internal/value/decimal"
 	"github.com/gosql-engine/gosql/internal/vector"
 	"github.com/gosql-engine/gosql/types"
 )

@@ -4,7 +4,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/gosql-engine/gosql/internal/calendar"
+	"github.com/gosql-engine/gosql/internal/value/calendar"
 )
 
 // moment is what a cell says as a date, perhaps with a time.

@@ -6,7 +6,7 @@ import (
 	"math/bits"
 	"strings"
 
-	"github.com/gosql-engine/gosql/internal/record"
+	"github.com/gosql-engine/gosql/internal/format/record"
 )
 
 // syntax is how text is cut into records and cells.

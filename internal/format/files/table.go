@@ -8,8 +8,8 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/gosql-engine/gosql/internal/cast"
 	"github.com/gosql-engine/gosql/internal/conf"
+	"github.com/gosql-engine/gosql/internal/expr/cast"
 	"github.com/gosql-engine/gosql/internal/format"
 	"github.com/gosql-engine/gosql/internal/sandbox"
 	"github.com/gosql-engine/gosql/internal/vector"

@@ -1,6 +1,6 @@
 package parquet
 
-import "github.com/gosql-engine/gosql/internal/recycle"
+import "github.com/gosql-engine/gosql/internal/memory/recycle"
 
 // padding is the spare capacity after any page's bytes, which lets unpacking read whole words past their end.
 const padding = 64

@@ -8,7 +8,7 @@ import (
 	"golang.org/x/sys/cpu"
 )
 
-//go:generate go run -C ../../asmgen . -kernel spread -out ../format/parquet/spread_amd64.s
+//go:generate go run -C ../../tools/asmgen . -kernel spread -out ../../format/parquet/spread_amd64.s
 
 // sources has, for each byte and each of its bits, how many set bits lie below.
 var sources = func() (table [256][8]uint8) {

@@ -3,7 +3,7 @@ package parquet
 import (
 	"errors"
 
-	"github.com/gosql-engine/gosql/internal/variant"
+	"github.com/gosql-engine/gosql/internal/value/variant"
 	"github.com/gosql-engine/gosql/internal/vector"
 	"github.com/gosql-engine/gosql/types"
 )

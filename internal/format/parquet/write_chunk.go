@@ -5,8 +5,8 @@ import (
 	"hash/crc32"
 	"math/bits"
 
-	"github.com/gosql-engine/gosql/internal/hashtable"
 	"github.com/gosql-engine/gosql/internal/vector"
+	"github.com/gosql-engine/gosql/internal/vector/hashtable"
 	"github.com/gosql-engine/gosql/types"
 )
 

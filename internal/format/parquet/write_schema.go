@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/gosql-engine/gosql/internal/decimal"
+	"github.com/gosql-engine/gosql/internal/value/decimal"
 	"github.com/gosql-engine/gosql/types"
 )
 

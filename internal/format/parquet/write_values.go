@@ -6,7 +6,7 @@ import (
 
 	"github.com/parquet-go/bitpack"
 
-	"github.com/gosql-engine/gosql/internal/decimal"
+	"github.com/gosql-engine/gosql/internal/value/decimal"
 	"github.com/gosql-engine/gosql/internal/vector"
 )
 

@@ -8,7 +8,7 @@ import (
 	"golang.org/x/sys/cpu"
 )
 
-//go:generate go run -C ../../asmgen . -kernel snappy -out ../format/snappy/fast_amd64.s
+//go:generate go run -C ../../tools/asmgen . -kernel snappy -out ../../format/snappy/fast_amd64.s
 
 var accelerated = cpu.X86.HasAVX2
 

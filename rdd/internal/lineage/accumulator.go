@@ -5,7 +5,7 @@ import (
 	"sync"
 
 	"github.com/gosql-engine/gosql/internal/engine"
-	"github.com/gosql-engine/gosql/internal/trace"
+	"github.com/gosql-engine/gosql/internal/observe/trace"
 )
 
 // Accumulator is a total to which only the attempts that succeed add. It is safe for many goroutines.

@@ -4,7 +4,7 @@ import (
 	"sync"
 
 	"github.com/gosql-engine/gosql/internal/conf"
-	"github.com/gosql-engine/gosql/internal/trace"
+	"github.com/gosql-engine/gosql/internal/observe/trace"
 	"github.com/gosql-engine/gosql/rdd/internal/codec"
 	"github.com/gosql-engine/gosql/shuffle"
 )

@@ -7,12 +7,12 @@ import (
 	"sync/atomic"
 
 	"github.com/gosql-engine/gosql/internal/conf"
-	"github.com/gosql-engine/gosql/internal/dsl"
 	"github.com/gosql-engine/gosql/internal/engine"
+	"github.com/gosql-engine/gosql/internal/engine/dsl"
 	"github.com/gosql-engine/gosql/internal/format"
 	"github.com/gosql-engine/gosql/internal/format/stream"
-	"github.com/gosql-engine/gosql/internal/gotype"
 	"github.com/gosql-engine/gosql/internal/vector"
+	"github.com/gosql-engine/gosql/internal/vector/gotype"
 	"github.com/gosql-engine/gosql/shuffle"
 	"github.com/gosql-engine/gosql/types"
 )

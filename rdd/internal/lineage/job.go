@@ -7,7 +7,7 @@ import (
 
 	"github.com/gosql-engine/gosql/event"
 	"github.com/gosql-engine/gosql/internal/engine"
-	"github.com/gosql-engine/gosql/internal/trace"
+	"github.com/gosql-engine/gosql/internal/observe/trace"
 )
 
 // job runs the stages of one action, one at a time.

@@ -7,7 +7,7 @@ import (
 	"iter"
 	"slices"
 
-	"github.com/gosql-engine/gosql/internal/dsl"
+	"github.com/gosql-engine/gosql/internal/engine/dsl"
 )
 
 // Link is a narrow step within one task: it returns what takes an element, given what takes its results.

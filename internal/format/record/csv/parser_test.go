@@ -1,0 +1,59 @@
+package csv_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/gosql-engine/gosql/internal/conf"
+	"github.com/gosql-engine/gosql/internal/format/files"
+	"github.com/gosql-engine/gosql/internal/format/record/csv"
+	"github.com/gosql-engine/gosql/internal/vector"
+	"github.com/gosql-engine/gosql/types"
+)
+
+// FuzzParserAgreesWithSplitter holds the word-at-a-time path to the plain one.
+func FuzzParserAgreesWithSplitter(f *testing.F) {
+	f.Add("1,2,3,4,5\n,,,\nonly\n\"a,b\",\"c\\\"\",\"\",d\na longer cell,-,another longer cell,x,y,z\n\"open,", uint8(0))
+	f.Add("\"a\"\"b\",\"c\"d,e\n,\n", uint8(1))
+	f.Add(" a ,, \"b\" ,,c", uint8(2))
+	dialects := []map[string]string{{}, {"escape": `"`}, {"sep": ",,", "ignoreLeadingWhiteSpace": "true", "unescapedQuoteHandling": "SKIP_VALUE"}}
+	schema := types.Schema{{Name: "a", Type: types.StringType}, {Name: "b", Type: types.StringType}, {Name: "c", Type: types.StringType}, {Name: "d", Type: types.StringType}}
+	f.Fuzz(func(t *testing.T, text string, dialect uint8) {
+		o, err := files.ReadOptions(dialects[int(dialect)%len(dialects)], conf.Settings{}, "a test", csv.ReadOptions)
+		require.NoError(t, err)
+		columns := []int{2, 0}
+		p, err := csv.NewParser(o, schema, columns)
+		require.NoError(t, err)
+		records := vector.OfStrings(types.StringType, strings.Split(text[:min(len(text), o.MaxColumns-1)], "\n")...)
+		_, err = p.Parse(records.Bytes, vector.Values[vector.Span](records))
+		require.NoError(t, err)
+		for k, place := range columns {
+			got := p.Column(k, nil)
+			for i := range records.Len {
+				cells, err := (&csv.Splitter{Options: o}).Cells(records.Str(i))
+				require.NoError(t, err)
+				want := append(cells, "", "")[place]
+				require.Equal(t, want == "", got.IsNull(i))
+				require.Equal(t, want, got.Str(i))
+			}
+		}
+	})
+}
+
+func TestParsingAllocatesNothing(t *testing.T) {
+	o, err := files.ReadOptions(nil, conf.Settings{}, "a test", csv.ReadOptions)
+	require.NoError(t, err)
+	schema := types.Schema{{Type: types.LongType}, {Type: types.StringType}, {Type: types.DoubleType}, {Type: types.DateType}, {Type: types.DecimalType(9, 2)}}
+	p, err := csv.NewParser(o, schema, []int{0, 1, 2, 3, 4})
+	require.NoError(t, err)
+	records := vector.OfStrings(types.StringType, "1,a,2.5,2024-01-02,3.25", `2,"b\"",,2024-01-03,1`)
+	require.Zero(t, testing.AllocsPerRun(10, func() {
+		_, err = p.Parse(records.Bytes, vector.Values[vector.Span](records))
+		for k := range schema {
+			p.Column(k, nil)
+		}
+	}))
+	require.NoError(t, err)
+}

@@ -1,0 +1,241 @@
+package json
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/gosql-engine/gosql/internal/conf"
+	"github.com/gosql-engine/gosql/internal/expr/cast"
+	"github.com/gosql-engine/gosql/internal/format/record"
+	"github.com/gosql-engine/gosql/internal/value/decimal"
+	"github.com/gosql-engine/gosql/internal/value/jsontext"
+	"github.com/gosql-engine/gosql/types"
+)
+
+// shape is a type that widens as values are seen. At most one of its fields is set.
+type shape struct {
+	scalar  types.DataType
+	fields  map[string]*shape
+	element *shape
+}
+
+func (h *shape) addScalar(t types.DataType) {
+	if t == h.scalar || t == types.NullType {
+		return
+	}
+	if h.fields != nil || h.element != nil {
+		t = types.StringType
+	}
+	*h = shape{scalar: record.Widen(h.scalar, t)}
+}
+
+// become makes h an object or an array and reports true, or a string if it is something else already.
+func (h *shape) become(kind jsontext.Kind) bool {
+	switch {
+	case h.scalar != types.NullType, kind == jsontext.Object && h.element != nil, kind == jsontext.Array && h.fields != nil:
+		*h = shape{scalar: types.StringType}
+		return false
+	case kind == jsontext.Object && h.fields == nil:
+		h.fields = map[string]*shape{}
+	case kind == jsontext.Array && h.element == nil:
+		h.element = &shape{}
+	}
+	return true
+}
+
+func (h *shape) field(name string) *shape {
+	f := h.fields[name]
+	if f == nil {
+		f = &shape{}
+		h.fields[strings.Clone(name)] = f
+	}
+	return f
+}
+
+func (h *shape) merge(other *shape) {
+	h.addScalar(other.scalar)
+	if other.element != nil && h.become(jsontext.Array) {
+		h.element.merge(other.element)
+	}
+	if other.fields != nil && h.become(jsontext.Object) {
+		for name, f := range other.fields {
+			h.field(name).merge(f)
+		}
+	}
+}
+
+// Inference finds the type that holds some records. It is for one goroutine.
+type Inference struct {
+	*Options
+	scanner        jsontext.Scanner
+	root           shape
+	ntz, timestamp func(string) (int64, bool) // nil if that type is not tried
+}
+
+// NewInference returns an inference that has seen nothing.
+func NewInference(o *Options) (n *Inference, err error) {
+	n = &Inference{Options: o, scanner: jsontext.Scanner{Syntax: o.Syntax}}
+	if o.InferTimestamp {
+		n.timestamp, err = o.DatetimeParser(types.TimestampType)
+	}
+	if err == nil && o.InferTimestamp && conf.TimestampType.Get(o.Settings) == "TIMESTAMP_NTZ" {
+		n.ntz, err = o.DatetimeParser(types.TimestampNTZType)
+	}
+	return n, err
+}
+
+// add widens h to hold the next value.
+func (n *Inference) add(h *shape) {
+	s := &n.scanner
+	switch kind := s.Peek(); {
+	case kind == jsontext.Object && h.become(kind):
+		for s.Enter(); s.NextMember(); {
+			n.add(h.field(s.Key()))
+		}
+	case kind == jsontext.Array && h.become(kind):
+		for s.Enter(); s.NextElement(); {
+			n.add(h.element)
+		}
+	case h.scalar == types.StringType || kind == jsontext.Null || kind == jsontext.None:
+		s.Skip()
+	case kind == jsontext.String:
+		h.addScalar(n.stringType(s.Text()))
+	case n.PrimitivesAsString:
+		s.Skip()
+		h.addScalar(types.StringType)
+	case kind == jsontext.Number:
+		h.addScalar(n.numberType(s.Number()))
+	default:
+		s.Skip()
+		h.addScalar(types.BooleanType)
+	}
+}
+
+func (n *Inference) stringType(text string) types.DataType {
+	if text == "" {
+		return types.NullType
+	}
+	if n.PrefersDecimal {
+		if d, ok := n.ScanDecimal(text); ok && 0 <= d.Scale() && d.Scale() <= d.Precision() && d.Precision() <= types.MaxPrecision {
+			return types.DecimalType(d.Precision(), d.Scale())
+		}
+	}
+	if n.ntz != nil {
+		if _, ok := n.ntz(text); ok {
+			return types.TimestampNTZType
+		}
+	}
+	if n.timestamp != nil {
+		if _, ok := n.timestamp(text); ok {
+			return types.TimestampType
+		}
+	}
+	return types.StringType
+}
+
+func (n *Inference) numberType(text string, isWhole bool) types.DataType {
+	if !isWhole && !n.PrefersDecimal {
+		return types.DoubleType
+	}
+	if _, ok := cast.ParseInt(text, 64); ok {
+		return types.LongType
+	}
+	if d, ok := decimal.Scan(text); ok && d.Scale() >= 0 && max(d.Precision(), d.Scale()) <= types.MaxPrecision {
+		return types.DecimalType(max(d.Precision(), d.Scale()), d.Scale())
+	}
+	return types.DoubleType
+}
+
+// AddRecord takes in a record of a file: an object, or an array of them. It fails only under FAILFAST.
+func (n *Inference) AddRecord(text string) error {
+	s := &n.scanner
+	// The syntax is checked first, so that a broken record adds no field.
+	if s.Reset(text); s.AtEnd() {
+		return nil
+	}
+	s.Skip()
+	n.root.become(jsontext.Object)
+	good := !s.Failed()
+	if good {
+		s.Reset(text)
+		good = n.addRows()
+	}
+	switch {
+	case good:
+	case n.Mode == record.Permissive:
+		n.root.field(n.CorruptColumn).addScalar(types.StringType)
+	case n.Mode == record.FailFast && s.Failed():
+		return (&record.Fault{Cause: s.Err().Error(), Fix: "if a value spans lines, set the option multiLine"}).Err()
+	case n.Mode == record.FailFast:
+		return types.Errorf("INVALID_JSON_RECORD_TYPE", "the record %.60q is no object, and the mode is FAILFAST", text)
+	}
+	return nil
+}
+
+// addRows takes in the objects of the next value, and reports whether it held nothing else.
+func (n *Inference) addRows() bool {
+	s := &n.scanner
+	switch kind := s.Peek(); kind {
+	case jsontext.Object:
+		n.add(&n.root)
+		return true
+	case jsontext.Array:
+		good := true
+		for s.Enter(); s.NextElement(); {
+			good = n.addRows() && good
+		}
+		return good
+	default:
+		s.Skip()
+		return kind == jsontext.Null
+	}
+}
+
+// Merge takes in the records of another inference.
+func (n *Inference) Merge(other *Inference) { n.root.merge(&other.root) }
+
+// Schema returns the columns of the records seen, in order of name.
+func (n *Inference) Schema() types.Schema {
+	if t, ok := n.settle(&n.root); ok && t.Kind() == types.KindStruct {
+		return t.Fields()
+	}
+	return types.Schema{}
+}
+
+// TypeOf returns the type of one text, as schema_of_json does.
+func (n *Inference) TypeOf(text string) (types.DataType, error) {
+	var h shape
+	if n.scanner.Reset(text); !n.scanner.AtEnd() {
+		n.add(&h)
+	}
+	t, ok := n.settle(&h)
+	switch {
+	case ok:
+	case h.fields != nil:
+		t = types.StructType()
+	case h.element != nil:
+		t = types.ArrayType(types.StructType(), true)
+	}
+	return t, n.scanner.Err()
+}
+
+// settle returns h as a type, and false if it holds nothing: Spark leaves out empty structs.
+func (n *Inference) settle(h *shape) (types.DataType, bool) {
+	switch {
+	case h.element != nil:
+		t, ok := n.settle(h.element)
+		return types.ArrayType(t, true), ok
+	case h.fields != nil:
+		var fields types.Schema
+		for _, name := range slices.Sorted(maps.Keys(h.fields)) {
+			if t, ok := n.settle(h.fields[name]); ok {
+				fields = append(fields, types.Field{Name: name, Type: t, Nullable: true})
+			}
+		}
+		return types.StructType(fields...), fields != nil
+	case h.scalar == types.NullType:
+		return types.StringType, !n.DropAllNull
+	}
+	return h.scalar, true
+}

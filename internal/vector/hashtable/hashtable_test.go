@@ -1,0 +1,148 @@
+package hashtable_test
+
+import (
+	"cmp"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/gosql-engine/gosql/internal/vector"
+	"github.com/gosql-engine/gosql/internal/vector/hashtable"
+	"github.com/gosql-engine/gosql/internal/vector/vectortest"
+	"github.com/gosql-engine/gosql/types"
+)
+
+func drawTypes(r *rand.Rand) []types.DataType {
+	list := make([]types.DataType, 1+r.IntN(2))
+	for k := range list {
+		list[k] = vectortest.Types[r.IntN(len(vectortest.Types))]
+	}
+	return list
+}
+
+func drawKeys(r *rand.Rand, list []types.DataType) []*vector.Vector {
+	n, keys := 1+r.IntN(300), make([]*vector.Vector, len(list))
+	for k, t := range list {
+		keys[k] = vectortest.Draw(r, t, n)
+	}
+	return keys
+}
+
+func rowTexts(keys []*vector.Vector) []string {
+	rows := make([]string, keys[0].Len)
+	for _, key := range keys {
+		for i, text := range vectortest.Texts(key) {
+			rows[i] += text + "|"
+		}
+	}
+	return rows
+}
+
+func TestGrouperNumbersEachDistinctKeyOnce(t *testing.T) {
+	r := rand.New(rand.NewPCG(5, 5))
+	for range 100 {
+		list := drawTypes(r)
+		g, distinct := hashtable.NewGrouper(list), map[string]bool{}
+		for round := range 6 {
+			if round == 2 {
+				g.Reset()
+				clear(distinct)
+			}
+			keys := drawKeys(r, list)
+			for k := range keys {
+				if round%2 == 1 {
+					keys[k] = vectortest.Encode(keys[k])
+				}
+			}
+			groups := make([]int32, keys[0].Len)
+			g.Insert(keys, groups)
+			stored := rowTexts(g.Keys)
+			for i, text := range rowTexts(keys) {
+				require.Equal(t, text, stored[groups[i]])
+				distinct[text] = true
+			}
+			require.Equal(t, len(distinct), g.Len())
+		}
+	}
+}
+
+func TestIndexFindsEveryMatchInOrder(t *testing.T) {
+	r := rand.New(rand.NewPCG(6, 6))
+	for range 150 {
+		list := drawTypes(r)
+		build, probe, nullSafe := drawKeys(r, list), drawKeys(r, list), r.IntN(2) == 0
+		index, err := hashtable.NewIndex(t.Context(), build, slices.Repeat([]bool{nullSafe}, len(list)))
+		require.NoError(t, err)
+
+		var want, got [][2]int
+		built := rowTexts(build)
+		for i, text := range rowTexts(probe) {
+			for j := range built {
+				if text == built[j] && (nullSafe || !slices.ContainsFunc(probe, func(v *vector.Vector) bool { return v.IsNull(i) })) {
+					want = append(want, [2]int{i, j})
+				}
+			}
+		}
+		rows, matches := index.Lookup(&hashtable.Probe{}, probe)
+		for k, match := range matches {
+			for ; match != hashtable.Missing; match = index.Next[match] {
+				if got = append(got, [2]int{int(rows[k]), int(match)}); index.Next == nil {
+					break
+				}
+			}
+		}
+		require.Equal(t, want, got, list)
+	}
+}
+
+func TestBloomFilterKeepsMembersAndFewOthers(t *testing.T) {
+	r, n := rand.New(rand.NewPCG(7, 7)), 5000
+	members, others := make([]int64, n), make([]int64, n)
+	for i := range members {
+		members[i], others[i] = r.Int64(), r.Int64()
+	}
+	set, out := hashtable.NewIntSet(members, nil), make([]int32, n)
+	require.False(t, set.Exact)
+	require.Len(t, set.Select(vector.Of(types.LongType, members...), vector.Sequence(n), out), n)
+	require.Less(t, len(set.Select(vector.Of(types.LongType, others...), vector.Sequence(n), out)), n/50)
+}
+
+// Integer keys move from an array to slots to a general table as their range grows.
+func TestGroupsSurviveGrowingRanges(t *testing.T) {
+	r := rand.New(rand.NewPCG(8, 8))
+	for columns := 1; columns <= 3; columns++ {
+		g, known := hashtable.NewGrouper(slices.Repeat([]types.DataType{types.LongType}, columns)), map[string]int32{}
+		var earlier []*vector.Vector
+		for width := range 65 {
+			keys := make([]*vector.Vector, columns)
+			for k := range keys {
+				keys[k] = vector.Make(types.LongType, 90)
+				for i := range 90 {
+					if keys[k].SetInt(i, int64(r.Uint64())>>(64-width)); i%13 == k {
+						keys[k].SetNull(i)
+					}
+				}
+			}
+			if width == 64 {
+				keys[0].SetInt(5, math.MinInt64)
+			}
+			groups := make([]int32, 90)
+			g.Find(&hashtable.Probe{}, keys, groups)
+			for i, text := range rowTexts(keys) {
+				require.Equal(t, known[text]-1, groups[i], text)
+			}
+			for _, batch := range [][]*vector.Vector{keys, earlier}[:min(width+1, 2)] {
+				g.Insert(batch, groups)
+				for i, text := range rowTexts(batch) {
+					known[text] = cmp.Or(known[text], groups[i]+1)
+					require.Equal(t, known[text]-1, groups[i], text)
+				}
+			}
+			require.Len(t, known, g.Len())
+			earlier = keys
+		}
+	}
+}
