@@ -75,7 +75,7 @@ type partitionFunc struct {
 
 func (partitionFunc) String() string { return "MapPartitions" }
 
-func (f partitionFunc) Plan(_ *builtin.Query, inputs []logical.Plan) (logical.Plan, error) {
+func (f partitionFunc) Plan(_ *builtin.QueryContext, inputs []logical.Plan) (logical.Plan, error) {
 	schema, err := arrowSchema(logical.Schema(inputs[0]))
 	run := dsl.Partitions(f.String(), f.fn, func(b *vector.Batch, yield func(arrow.Record, error) bool) (bool, error) {
 		record, err := arrowconv.Record(schema, b.Clone())

@@ -44,7 +44,7 @@ type fetched struct{ frame engine.Frame }
 
 func (fetched) String() string { return "cluster.Into" }
 
-func (f fetched) Plan(q *builtin.Query, _ []logical.Plan) (logical.Plan, error) {
+func (f fetched) Plan(q *builtin.QueryContext, _ []logical.Plan) (logical.Plan, error) {
 	frame, _ := f.frame.Analyze(q.Context) // The frame carries the error.
 	schema, err := frame.Schema(q.Context)
 	if err != nil {

@@ -65,7 +65,7 @@ type partitionFunc[T, U any] struct {
 
 func (f partitionFunc[T, U]) String() string { return f.name }
 
-func (f partitionFunc[T, U]) Plan(q *builtin.Query, inputs []logical.Plan) (logical.Plan, error) {
+func (f partitionFunc[T, U]) Plan(q *builtin.QueryContext, inputs []logical.Plan) (logical.Plan, error) {
 	reader, args, readErr := rowReader[T](logical.Schema(inputs[0]), expr.List(inputs[0].Output()), q.Settings)
 	writer, writeErr := gotype.NewRowWriter(reflect.TypeFor[U](), nil)
 	if err := cmp.Or(readErr, writeErr); err != nil {

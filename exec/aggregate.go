@@ -27,11 +27,11 @@ const partialListBytes = 8 << 20
 type aggregator struct {
 	*worker
 	phase physical.Phase
-	// program gives the keys, and then the values that the feeds share.
+	// program gives the keys, and then the values that the inputs share.
 	program *eval.Program
 	keys    int
 	grouper *hashtable.Groups // nil without keys
-	feeds   []*feed
+	inputs  []*aggregateInput
 	memory  *memory.Reservation
 
 	groups  []int32
@@ -59,13 +59,13 @@ func (w *worker) aggregate(n *physical.Node, op *physical.Aggregate, input opera
 	}
 	for i, item := range op.Aggregates {
 		call := item.Expr.(*expr.Aggregate)
-		f := &feed{call: call}
+		f := &aggregateInput{call: call}
 		if op.Phase == physical.Final {
 			f.places = []int{a.keys + i}
 		} else {
 			exprs = f.compile(exprs, columns, &w.task)
 		}
-		a.feeds = append(a.feeds, f)
+		a.inputs = append(a.inputs, f)
 	}
 	a.program = eval.New(exprs, columns, &w.task)
 	a.flat, a.scratch = make([]*vector.Vector, len(exprs)), make([]*vector.Vector, len(exprs))
@@ -149,7 +149,7 @@ func (a *aggregator) renew(drop bool) {
 	case a.keys > 0:
 		a.grouper.Reset()
 	}
-	for _, f := range a.feeds {
+	for _, f := range a.inputs {
 		f.renew(drop)
 		f.Resize(a.len())
 	}
@@ -159,7 +159,7 @@ func (a *aggregator) recycle() {
 	if a.grouper != nil {
 		a.grouper.Recycle()
 	}
-	for _, f := range a.feeds {
+	for _, f := range a.inputs {
 		f.recycle()
 	}
 }
@@ -189,7 +189,7 @@ func (a *aggregator) add(b *vector.Batch, emit emitFunc) error {
 		return err
 	}
 	var lists int64
-	for _, f := range a.feeds {
+	for _, f := range a.inputs {
 		if size += f.size(); f.call.Fn.State.Kind() == types.KindArray {
 			lists += f.size()
 		}
@@ -213,7 +213,7 @@ func (a *aggregator) add(b *vector.Batch, emit emitFunc) error {
 // update adds a batch to the given groups of every aggregate. Without keys, all groups are 0.
 func (a *aggregator) update(b *vector.Batch, values []*vector.Vector, groups []int32, total int) error {
 	clear(a.flat)
-	for _, f := range a.feeds {
+	for _, f := range a.inputs {
 		for _, i := range f.places {
 			if a.flat[i] == nil {
 				a.flat[i] = values[i].Flat(&a.scratch[i])
@@ -235,7 +235,7 @@ func (a *aggregator) update(b *vector.Batch, values []*vector.Vector, groups []i
 
 // pass emits each row as the state of a group of its own.
 func (a *aggregator) pass(b *vector.Batch, values []*vector.Vector, emit emitFunc) error {
-	for _, f := range a.feeds {
+	for _, f := range a.inputs {
 		f.renew(false)
 	}
 	if err := a.update(b, values, vector.Sequence(b.Rows()), b.Rows()); err != nil {
@@ -263,7 +263,7 @@ func (a *aggregator) flush(emit emitFunc) error {
 
 func (a *aggregator) emit(keys []*vector.Vector, first, n int, emit emitFunc) error {
 	results := a.results.Cols[a.keys:]
-	for i, f := range a.feeds {
+	for i, f := range a.inputs {
 		results[i].Reset(n)
 		write := f.Final
 		if a.phase == physical.Partial {

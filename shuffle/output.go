@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 
 	"github.com/gosql-engine/gosql/internal/memory"
+	"github.com/gosql-engine/gosql/internal/memory/spill"
 	"github.com/gosql-engine/gosql/internal/vector"
 	"github.com/gosql-engine/gosql/physical"
 	"github.com/gosql-engine/gosql/types"
@@ -18,7 +19,7 @@ type Output struct {
 	columns    []types.DataType
 	partitions int
 	tasks      [][]block
-	file       spillFile
+	file       spill.File
 	Storage
 }
 
@@ -66,7 +67,7 @@ func NewOutput(columns []types.DataType, tasks, partitions int, s Storage) *Outp
 func (o *Output) Release() {
 	o.tasks = nil
 	o.Memory.Release()
-	o.file.close()
+	o.file.Close()
 }
 
 // KeepTasks drops what all but the first n tasks wrote.

@@ -57,7 +57,7 @@ func (r *Reader) load(b block, s physical.Span, emit func(*vector.Batch) error) 
 	if r.segment == nil {
 		r.segment = vector.NewBatch(r.output.columns)
 	}
-	if err := r.output.file.read(r.encoded, b.offset+int64(start)); err != nil {
+	if err := r.output.file.Read(r.encoded, b.offset+int64(start)); err != nil {
 		return err
 	}
 	for p := s.From; p < s.To; p++ {
@@ -65,7 +65,7 @@ func (r *Reader) load(b block, s physical.Span, emit func(*vector.Batch) error) 
 		if len(segment) == 0 {
 			continue
 		}
-		if r.plain, err = r.output.file.decode(r.segment, segment, r.plain); err != nil {
+		if r.plain, err = r.output.file.Decode(r.segment, segment, r.plain); err != nil {
 			return err
 		}
 		if err := r.pass(r.segment, 0, r.segment.Len, emit); err != nil {

@@ -1,6 +1,7 @@
 package shuffle
 
 import (
+	"github.com/gosql-engine/gosql/internal/memory/spill"
 	"github.com/gosql-engine/gosql/internal/vector"
 	"github.com/gosql-engine/gosql/internal/vector/kernel"
 )
@@ -84,12 +85,12 @@ func (w *Writer) spill(b *block) error {
 			w.segment.Reset()
 			w.segment.Append(w.staged)
 			w.plain = w.segment.Encode(w.plain[:0])
-			w.encoded = appendSegment(w.encoded, w.plain)
+			w.encoded = spill.AppendSegment(w.encoded, w.plain)
 		}
 		b.segments[p+1] = uint32(len(w.encoded))
 	}
 	var err error
-	b.offset, err = w.output.file.append(w.output.Dir, w.encoded)
+	b.offset, err = w.output.file.Append(w.output.Dir, w.encoded)
 	w.output.Spilled.Add(int64(len(w.encoded)))
 	return err
 }

@@ -13,8 +13,8 @@ import (
 	"github.com/gosql-engine/gosql/types"
 )
 
-// Query is what functions know of the statement that calls them.
-type Query struct {
+// QueryContext is what functions know of the statement that calls them.
+type QueryContext struct {
 	Context  context.Context
 	Settings conf.Settings
 	Now      time.Time // what current_timestamp gives throughout the statement
@@ -22,13 +22,13 @@ type Query struct {
 }
 
 // Build binds a function by name, for code that writes expressions itself.
-func (q *Query) Build(name string, args ...expr.Expr) (expr.Expr, error) {
-	return (&Call{Query: q}).Build(name, args...)
+func (q *QueryContext) Build(name string, args ...expr.Expr) (expr.Expr, error) {
+	return (&Call{QueryContext: q}).Build(name, args...)
 }
 
 // Call is one use of a function, as Bind sees it. Bind may change it.
 type Call struct {
-	*Query
+	*QueryContext
 	Func *Func
 	Name string // as the query spelled it, in lower case
 	// Args has nil for an optional argument that named arguments skip, and an
@@ -116,7 +116,7 @@ func (c *Call) Build(name string, args ...expr.Expr) (expr.Expr, error) {
 	if f == nil {
 		return nil, types.Errorf("UNRESOLVED_ROUTINE", "there is no function named %s", name)
 	}
-	return f.Resolve(&Call{Query: c.Query, Name: name, Args: append([]expr.Expr(nil), args...), Pos: c.Pos})
+	return f.Resolve(&Call{QueryContext: c.QueryContext, Name: name, Args: append([]expr.Expr(nil), args...), Pos: c.Pos})
 }
 
 // OpenLambda is a lambda argument whose parameters have no types yet. The

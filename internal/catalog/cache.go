@@ -23,7 +23,7 @@ type cached struct {
 }
 
 // serve makes relation read the cache. Inputs identify what its rows depend on.
-func (c *Cache) serve(q *builtin.Query, store *Store, relation *analyzer.Relation, inputs []any) error {
+func (c *Cache) serve(q *builtin.QueryContext, store *Store, relation *analyzer.Relation, inputs []any) error {
 	now := c.filled.Load()
 	if now == nil || !slices.Equal(now.inputs, inputs) {
 		plan := relation.Plan
@@ -42,7 +42,7 @@ func (c *Cache) serve(q *builtin.Query, store *Store, relation *analyzer.Relatio
 }
 
 // Materialize runs a plan and returns its rows as a table in memory.
-func (s *Store) Materialize(q *builtin.Query, name string, plan logical.Plan) (format.Table, error) {
+func (s *Store) Materialize(q *builtin.QueryContext, name string, plan logical.Plan) (format.Table, error) {
 	schema, rows, partition := logical.Schema(plan), NewRows(), &Partition{}
 	shelf := s.Shelf(schema, q.Settings)
 	if err := shelf.DiscardOn(s.run(q, plan, partition.Appender(shelf))); err != nil {

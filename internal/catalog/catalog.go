@@ -47,7 +47,7 @@ func newDatabase(d Database) *database {
 }
 
 // Runner runs an analyzed plan. The batches are borrowed.
-type Runner func(q *builtin.Query, p logical.Plan, yield func(*vector.Batch) error) error
+type Runner func(q *builtin.QueryContext, p logical.Plan, yield func(*vector.Batch) error) error
 
 // Store is the part of the catalog that sessions share.
 type Store struct {

@@ -4,13 +4,13 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/gosql-engine/gosql/internal/memory/spill"
 	"github.com/gosql-engine/gosql/internal/vector"
-	"github.com/gosql-engine/gosql/shuffle"
 )
 
 // chunk is a run of a table's rows.
 type chunk struct {
-	*shuffle.Kept
+	*spill.Block
 	splices    []splice // applied in order to the rows as they were kept
 	summarized sync.Once
 	summaries  []summary
@@ -43,7 +43,7 @@ func joined(first, second *chunk) *chunk {
 	if first.Len >= smallChunk || second.Len >= smallChunk || first.IsFull() || second.IsFull() || second.splices != nil {
 		return nil
 	}
-	both := &chunk{Kept: second.Shelf().New()}
+	both := &chunk{Block: second.Store().New()}
 	for _, c := range [...]*chunk{first, second} {
 		if rows, err := c.load(); err != nil || both.IsFull() || both.Add(rows) != nil {
 			return nil

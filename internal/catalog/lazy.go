@@ -27,8 +27,8 @@ func (s *Store) NewFrameCache() *FrameCache {
 
 func (*FrameCache) String() string { return "a cached DataFrame" }
 
-// KeepsRows makes it an analyzer.Keeper.
-func (*FrameCache) KeepsRows() {}
+// CachesRows makes it an analyzer.Cache.
+func (*FrameCache) CachesRows() {}
 
 // Drop lets go of the rows. From then on, the frame is computed at each action.
 func (c *FrameCache) Drop() {
@@ -40,7 +40,7 @@ func (c *FrameCache) Drop() {
 func (c *FrameCache) Dropped() bool { return c.dropped.Load() }
 
 // Plan returns a scan of the cache.
-func (c *FrameCache) Plan(q *builtin.Query, inputs []logical.Plan) (logical.Plan, error) {
+func (c *FrameCache) Plan(q *builtin.QueryContext, inputs []logical.Plan) (logical.Plan, error) {
 	if c.Dropped() {
 		return inputs[0], nil
 	}
@@ -49,7 +49,7 @@ func (c *FrameCache) Plan(q *builtin.Query, inputs []logical.Plan) (logical.Plan
 
 type lazyTable struct {
 	cache *FrameCache
-	query builtin.Query
+	query builtin.QueryContext
 	plan  logical.Plan
 }
 

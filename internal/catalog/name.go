@@ -61,7 +61,7 @@ func DatabaseName(s conf.Settings, parts []string) (string, error) {
 }
 
 // Qualify returns the full name that parts stand for, leaving a session's temporary things aside.
-func Qualify(q *builtin.Query, parts []string) (name Name, err error) {
+func Qualify(q *builtin.QueryContext, parts []string) (name Name, err error) {
 	last := len(parts) - 1
 	name = Name{q.Database, Fold(q.Settings, parts[last])}
 	if last > 0 {

@@ -62,7 +62,7 @@ func (r *Resolver) Defining(view Name) *Resolver {
 func (r *Resolver) Database() string { return r.own.database }
 
 // Analyzer returns an analyzer that asks r.
-func (r *Resolver) Analyzer(q *builtin.Query, args Args) *analyzer.Analyzer {
+func (r *Resolver) Analyzer(q *builtin.QueryContext, args Args) *analyzer.Analyzer {
 	return &analyzer.Analyzer{Query: q, Catalog: r, Positional: args.Positional, Named: args.Named, Run: r.session.run}
 }
 
@@ -70,7 +70,7 @@ func (r *Resolver) Analyzer(q *builtin.Query, args Args) *analyzer.Analyzer {
 func (r *Resolver) seesTemporaries() bool { return r.within == nil || r.within.Name.Temporary() }
 
 // Find returns the table or view that a name means, temporary views first, or nil.
-func (r *Resolver) Find(q *builtin.Query, parts []string) (*Table, error) {
+func (r *Resolver) Find(q *builtin.QueryContext, parts []string) (*Table, error) {
 	if len(parts) == 1 {
 		t := r.own.views[Fold(q.Settings, parts[0])]
 		if t != nil && (r.within == nil || slices.Contains(r.within.View.Temporaries, t.Name)) {
@@ -85,7 +85,7 @@ func (r *Resolver) Find(q *builtin.Query, parts []string) (*Table, error) {
 }
 
 // Relation implements [analyzer.Catalog].
-func (r *Resolver) Relation(q *builtin.Query, parts []string) (*analyzer.Relation, error) {
+func (r *Resolver) Relation(q *builtin.QueryContext, parts []string) (*analyzer.Relation, error) {
 	t, err := r.Find(q, parts)
 	switch {
 	case err != nil:
@@ -99,7 +99,7 @@ func (r *Resolver) Relation(q *builtin.Query, parts []string) (*analyzer.Relatio
 	return nil, nil
 }
 
-func (r *Resolver) relation(q *builtin.Query, t *Table) (relation *analyzer.Relation, err error) {
+func (r *Resolver) relation(q *builtin.QueryContext, t *Table) (relation *analyzer.Relation, err error) {
 	if slices.Contains(r.chain, t.Name) {
 		return nil, types.Errorf("RECURSIVE_VIEW", "the view %s would be defined in terms of itself", t.Name)
 	}
@@ -132,7 +132,7 @@ func (r *Resolver) relation(q *builtin.Query, t *Table) (relation *analyzer.Rela
 }
 
 // path answers for format.`path`.
-func (r *Resolver) path(q *builtin.Query, formatName, path string) (*analyzer.Relation, error) {
+func (r *Resolver) path(q *builtin.QueryContext, formatName, path string) (*analyzer.Relation, error) {
 	table, err := r.Read(q, &syntax.Read{Format: formatName, Paths: []string{path}})
 	if e, ok := errors.AsType[*types.Error](err); ok && e.Class != "PATH_NOT_FOUND" && path != "" {
 		err = types.Errorf("FAILED_TO_CREATE_PLAN_FOR_DIRECT_QUERY", "cannot read %s as %s: %w", path, formatName, err)
@@ -144,7 +144,7 @@ func (r *Resolver) path(q *builtin.Query, formatName, path string) (*analyzer.Re
 }
 
 // RelationNames implements [analyzer.Catalog].
-func (r *Resolver) RelationNames(q *builtin.Query) []string {
+func (r *Resolver) RelationNames(q *builtin.QueryContext) []string {
 	names := slices.Sorted(maps.Keys(r.own.views))
 	for _, t := range r.session.Tables(q.Database) {
 		names = append(names, t.Name.Object)
@@ -153,7 +153,7 @@ func (r *Resolver) RelationNames(q *builtin.Query) []string {
 }
 
 // Read implements [analyzer.Catalog].
-func (r *Resolver) Read(q *builtin.Query, read *syntax.Read) (format.Table, error) {
+func (r *Resolver) Read(q *builtin.QueryContext, read *syntax.Read) (format.Table, error) {
 	spec := format.Spec{Format: read.Format, Paths: read.Paths, Options: map[string]string{}, Logger: r.session.logger}
 	if spec.Format == "" {
 		spec.Format = conf.DefaultFormat.Get(q.Settings)
@@ -183,7 +183,7 @@ func (r *Resolver) Variable(name string) *expr.Literal {
 }
 
 // Function implements [analyzer.Catalog].
-func (r *Resolver) Function(q *builtin.Query, parts []string) (f *analyzer.Function, err error) {
+func (r *Resolver) Function(q *builtin.QueryContext, parts []string) (f *analyzer.Function, err error) {
 	key := strings.ToLower(parts[len(parts)-1])
 	if len(parts) == 1 && r.seesTemporaries() {
 		f = r.own.functions[key]
@@ -202,7 +202,7 @@ func (r *Resolver) Function(q *builtin.Query, parts []string) (f *analyzer.Funct
 }
 
 // FunctionNames implements [analyzer.Catalog].
-func (r *Resolver) FunctionNames(q *builtin.Query) []string {
+func (r *Resolver) FunctionNames(q *builtin.QueryContext) []string {
 	names := slices.Sorted(maps.Keys(r.own.functions))
 	r.session.read(q.Database, func(d *database) { names = append(names, slices.Sorted(maps.Keys(d.functions))...) })
 	return names

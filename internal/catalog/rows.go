@@ -6,8 +6,8 @@ import (
 	"sync/atomic"
 
 	"github.com/gosql-engine/gosql/internal/conf"
+	"github.com/gosql-engine/gosql/internal/memory/spill"
 	"github.com/gosql-engine/gosql/internal/vector"
-	"github.com/gosql-engine/gosql/shuffle"
 	"github.com/gosql-engine/gosql/types"
 )
 
@@ -70,22 +70,22 @@ func (c *Content) Index(values []string) int {
 }
 
 // Shelf returns a place for the rows that one statement writes.
-func (s *Store) Shelf(schema types.Schema, settings conf.Settings) *shuffle.Shelf {
+func (s *Store) Shelf(schema types.Schema, settings conf.Settings) *spill.BlockStore {
 	columns := make([]types.DataType, len(schema))
 	for i, f := range schema {
 		columns[i] = f.Type
 	}
-	return shuffle.NewShelf(s.memory, conf.LocalDir.Get(settings), columns)
+	return spill.NewBlockStore(s.memory, conf.LocalDir.Get(settings), columns)
 }
 
 // Appender returns a function that copies batches into p, which must not be in a table yet.
-func (p *Partition) Appender(shelf *shuffle.Shelf) func(*vector.Batch) error {
+func (p *Partition) Appender(shelf *spill.BlockStore) func(*vector.Batch) error {
 	return func(b *vector.Batch) error {
 		if b.Rows() == 0 {
 			return nil
 		}
 		if n := len(p.chunks); n == 0 || p.chunks[n-1].Len >= chunkRows || p.chunks[n-1].IsFull() {
-			p.chunks = append(p.chunks, &chunk{Kept: shelf.New()})
+			p.chunks = append(p.chunks, &chunk{Block: shelf.New()})
 		}
 		return p.chunks[len(p.chunks)-1].Add(b)
 	}
@@ -106,7 +106,7 @@ func (p *Partition) Plus(more *Partition) *Partition {
 func (p *Partition) Splice(from, to int, values []*vector.Vector) *Partition {
 	spliced := &Partition{Values: p.Values}
 	for _, c := range p.chunks {
-		spliced.chunks = append(spliced.chunks, &chunk{Kept: c.Kept, splices: append(slices.Clip(c.splices), splice{from, to, values})})
+		spliced.chunks = append(spliced.chunks, &chunk{Block: c.Block, splices: append(slices.Clip(c.splices), splice{from, to, values})})
 	}
 	return spliced
 }

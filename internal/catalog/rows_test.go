@@ -8,15 +8,15 @@ import (
 
 	"github.com/gosql-engine/gosql/internal/format"
 	"github.com/gosql-engine/gosql/internal/memory"
+	"github.com/gosql-engine/gosql/internal/memory/spill"
 	"github.com/gosql-engine/gosql/internal/vector"
-	"github.com/gosql-engine/gosql/shuffle"
 	"github.com/gosql-engine/gosql/types"
 )
 
 // counting returns a table of 0, 1, ... inserted the given number of rows at a time.
 func counting(t *testing.T, rows, step int) (*Rows, format.Table) {
 	schema, r, all := types.Schema{{Name: "n", Type: types.LongType}}, NewRows(), &Partition{}
-	shelf := shuffle.NewShelf(memory.NewPool(1<<30), "", []types.DataType{types.LongType})
+	shelf := spill.NewBlockStore(memory.NewPool(1<<30), "", []types.DataType{types.LongType})
 	for from := 0; from < rows; from += step {
 		column, added := vector.New(types.LongType), &Partition{}
 		for n := range step {

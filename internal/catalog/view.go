@@ -12,7 +12,7 @@ import (
 )
 
 // expand analyzes a view's query as things stand now, and fits its columns to the view's.
-func (r *Resolver) expand(q *builtin.Query, t *Table) (logical.Plan, types.Schema, error) {
+func (r *Resolver) expand(q *builtin.QueryContext, t *Table) (logical.Plan, types.Schema, error) {
 	if most := conf.MaxViewDepth.Get(q.Settings); len(r.chain) >= most {
 		return nil, nil, types.Errorf("VIEW_EXCEED_MAX_NESTED_DEPTH",
 			"the view %s lies more than %d views deep; %s sets that limit", t.Name, most, conf.MaxViewDepth.Name)

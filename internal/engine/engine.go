@@ -59,7 +59,7 @@ func New(o Options) (*Engine, error) {
 	}
 	jobs, logger := job.NewRuntime(workers, conf.MemoryLimit.Get(o.Settings)), cmp.Or(o.Logger, slog.Default())
 	jobs.Attempts = attempts
-	store := catalog.NewStore(func(q *builtin.Query, p logical.Plan, yield func(*vector.Batch) error) error {
+	store := catalog.NewStore(func(q *builtin.QueryContext, p logical.Plan, yield func(*vector.Batch) error) error {
 		_, err := jobs.Run(q, p, yield)
 		return err
 	}, jobs.Memory, logger)
@@ -134,7 +134,7 @@ func (e *Engine) Settings() *conf.Live { return e.session.Settings }
 func (e *Engine) Catalog() *catalog.Session { return e.session.Catalog }
 
 // Query returns the circumstances of a statement that starts now.
-func (e *Engine) Query(ctx context.Context) *builtin.Query { return e.session.Query(ctx) }
+func (e *Engine) Query(ctx context.Context) *builtin.QueryContext { return e.session.Query(ctx) }
 
 // Logger returns where warnings go.
 func (e *Engine) Logger() *slog.Logger { return e.session.Logger }

@@ -63,7 +63,7 @@ func (f Frame) Fail(err error) Frame {
 }
 
 // act analyzes the frame and hands its plan to an action.
-func (f Frame) act(ctx context.Context, action func(*builtin.Query, logical.Plan) error) error {
+func (f Frame) act(ctx context.Context, action func(*builtin.QueryContext, logical.Plan) error) error {
 	if err := cmp.Or(f.Err(), f.engine.NeedsLocal("this action")); err != nil {
 		return err
 	}
@@ -91,7 +91,7 @@ func (f Frame) Analyze(ctx context.Context) (Frame, error) {
 		return analyzed, err
 	}
 	analyzed := f
-	err := f.act(ctx, func(_ *builtin.Query, plan logical.Plan) error {
+	err := f.act(ctx, func(_ *builtin.QueryContext, plan logical.Plan) error {
 		analyzed.relation = &syntax.Resolved{Payload: analyzer.Analyzed{Root: plan}}
 		return nil
 	})
@@ -104,7 +104,7 @@ func (f Frame) Schema(ctx context.Context) (schema types.Schema, err error) {
 		_, schema, err = f.remoteAnalyze(ctx)
 		return schema, err
 	}
-	err = f.act(ctx, func(_ *builtin.Query, plan logical.Plan) error {
+	err = f.act(ctx, func(_ *builtin.QueryContext, plan logical.Plan) error {
 		schema = logical.Schema(plan)
 		return nil
 	})
@@ -120,7 +120,7 @@ func (f Frame) Run(ctx context.Context, yield func(*vector.Batch) error) error {
 		return f.remoteRun(ctx, yield)
 	}
 	var panicked any
-	err := f.act(ctx, func(q *builtin.Query, plan logical.Plan) error {
+	err := f.act(ctx, func(q *builtin.QueryContext, plan logical.Plan) error {
 		_, err := f.engine.session.Runtime.Run(q, plan, func(b *vector.Batch) (err error) {
 			defer func() {
 				if panicked = recover(); panicked != nil {
@@ -142,7 +142,7 @@ func (f Frame) Explain(ctx context.Context, mode string) (text string, err error
 	if f.engine.IsRemote() {
 		return f.remoteExplain(ctx, mode)
 	}
-	err = f.act(ctx, func(q *builtin.Query, plan logical.Plan) (err error) {
+	err = f.act(ctx, func(q *builtin.QueryContext, plan logical.Plan) (err error) {
 		text, err = f.engine.session.Explain(q, plan, mode)
 		return err
 	})
@@ -195,7 +195,7 @@ type pinned struct {
 
 func (p *pinned) String() string { return "the table " + p.table.Name.String() }
 
-func (p *pinned) Plan(q *builtin.Query, _ []logical.Plan) (logical.Plan, error) {
+func (p *pinned) Plan(q *builtin.QueryContext, _ []logical.Plan) (logical.Plan, error) {
 	then := *q
 	then.Database = p.names.Database()
 	return p.names.Fresh().Analyzer(&then, Args{}).Plan(p.table)

@@ -15,5 +15,5 @@ func (f Frame) Save(ctx context.Context, target format.Target) error {
 	if f.engine.IsRemote() {
 		return f.SaveOnCluster(ctx, target, syntax.ObjectName{})
 	}
-	return f.act(ctx, func(q *builtin.Query, plan logical.Plan) error { return f.engine.session.Save(q, plan, target) })
+	return f.act(ctx, func(q *builtin.QueryContext, plan logical.Plan) error { return f.engine.session.Save(q, plan, target) })
 }

@@ -15,14 +15,14 @@ import (
 
 // Analyzer analyzes the parts of one statement.
 type Analyzer struct {
-	Query   *builtin.Query
+	Query   *builtin.QueryContext
 	Catalog Catalog
 	// Positional and Named are the values of the markers ? and :name. Each is
 	// an expression that reads no column.
 	Positional []syntax.Expr
 	Named      map[string]syntax.Expr
 	// Run runs a plan. Only a pivot that is left to find its values needs it.
-	Run func(q *builtin.Query, p logical.Plan, yield func(*vector.Batch) error) error
+	Run func(q *builtin.QueryContext, p logical.Plan, yield func(*vector.Batch) error) error
 
 	// AutoNamed is set once a select list has left an expression to be named after its text.
 	AutoNamed bool

@@ -116,7 +116,7 @@ func requireClauses(n *syntax.Call, name string, f *builtin.Func) {
 
 func (e *env) newCall(name string, args []value) *builtin.Call {
 	return &builtin.Call{
-		Query: e.q, Name: name, Args: exprsOf(args), Texts: textsOf(args), Pos: e.at.Pos(),
+		QueryContext: e.q, Name: name, Args: exprsOf(args), Texts: textsOf(args), Pos: e.at.Pos(),
 		Names: mapSlice(args, func(v value) string { return cmp.Or(v.name, v.key) }),
 	}
 }

@@ -15,18 +15,18 @@ import (
 // Names come as they were written. Nil means that there is no such thing.
 type Catalog interface {
 	// Relation finds a table or a view, temporary views first. It also answers for parquet.`path`.
-	Relation(q *builtin.Query, name []string) (*Relation, error)
+	Relation(q *builtin.QueryContext, name []string) (*Relation, error)
 	// RelationNames lists what a name of one part could mean, for suggestions.
-	RelationNames(q *builtin.Query) []string
+	RelationNames(q *builtin.QueryContext) []string
 	// Read opens files or another source.
-	Read(q *builtin.Query, read *syntax.Read) (format.Table, error)
+	Read(q *builtin.QueryContext, read *syntax.Read) (format.Table, error)
 	// Variable returns the value of a session variable, given its last part.
 	Variable(name string) *expr.Literal
 	// Function finds a function that the user defined. A built-in function is
 	// looked for only if there is none, or if it is not Temporary.
-	Function(q *builtin.Query, name []string) (*Function, error)
+	Function(q *builtin.QueryContext, name []string) (*Function, error)
 	// FunctionNames lists the user's functions, for suggestions.
-	FunctionNames(q *builtin.Query) []string
+	FunctionNames(q *builtin.QueryContext) []string
 }
 
 // Relation is a table or a view. It has a Table or a Plan.
@@ -53,7 +53,7 @@ type Function struct {
 type Planner interface {
 	syntax.Payload
 	// Plan returns a plan, with column IDs that no other has, on the plans of the node's Inputs.
-	Plan(q *builtin.Query, inputs []logical.Plan) (logical.Plan, error)
+	Plan(q *builtin.QueryContext, inputs []logical.Plan) (logical.Plan, error)
 }
 
 // Analyzed is the [Planner] for a plan that has been analyzed already.
@@ -62,7 +62,7 @@ type Analyzed struct{ Root logical.Plan }
 func (Analyzed) String() string { return "a DataFrame" }
 
 // Plan returns a clone of the plan.
-func (p Analyzed) Plan(*builtin.Query, []logical.Plan) (logical.Plan, error) {
+func (p Analyzed) Plan(*builtin.QueryContext, []logical.Plan) (logical.Plan, error) {
 	return logical.Clone(p.Root), nil
 }
 

@@ -24,11 +24,11 @@ type Input struct {
 	Same func(a, b string) bool
 }
 
-// Keeper is a [Planner] whose plan has the rows of its one input, as a cache has.
+// Cache is a [Planner] whose plan has the rows of its one input, as a cache has.
 // Names mean the same above it as below.
-type Keeper interface {
+type Cache interface {
 	Planner
-	KeepsRows()
+	CachesRows()
 }
 
 // givenRelation and givenColumn are payloads that have been analyzed already.
@@ -52,7 +52,7 @@ func (e *env) resolved(n *syntax.Resolved) *relation {
 		})))
 	}
 	r := relationOf(must(n.Payload.(Planner).Plan(e.q, mapSlice(inputs, func(in *relation) logical.Plan { return in.exact() }))))
-	if _, ok := n.Payload.(Keeper); ok {
+	if _, ok := n.Payload.(Cache); ok {
 		for i, a := range inputs[0].columns {
 			a.Column = r.columns[i].Column
 			r.columns[i] = a

@@ -121,7 +121,7 @@ func (e *env) operator(name string, args ...value) value {
 	if f == nil {
 		fail("UNSUPPORTED_FEATURE", "%s is not supported", name)
 	}
-	c := &builtin.Call{Query: e.q, Name: name, Args: exprsOf(args), Texts: textsOf(args), Pos: e.at.Pos()}
+	c := &builtin.Call{QueryContext: e.q, Name: name, Args: exprsOf(args), Texts: textsOf(args), Pos: e.at.Pos()}
 	x := must(f.Resolve(c))
 	return value{Expr: x, text: c.Text}
 }

@@ -69,7 +69,7 @@ func (e *env) subscript(v, index value) value {
 	if v.Type().Kind() == types.KindStruct {
 		fail("INVALID_EXTRACT_FIELD_TYPE", "a struct's field is picked by a string literal, and %s is none", index.text)
 	}
-	c := &builtin.Call{Query: e.q, Args: []expr.Expr{v.Expr, index.Expr}, Texts: []string{v.text, index.text}, Pos: e.at.Pos()}
+	c := &builtin.Call{QueryContext: e.q, Args: []expr.Expr{v.Expr, index.Expr}, Texts: []string{v.text, index.text}, Pos: e.at.Pos()}
 	x := must(collection.Subscript(c))
 	return value{Expr: x, text: c.Text, key: key}
 }

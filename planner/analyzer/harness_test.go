@@ -22,27 +22,29 @@ import (
 // oneTable is a catalog that has only the empty table orders(amount).
 type oneTable struct{}
 
-func (oneTable) Relation(_ *builtin.Query, name []string) (*analyzer.Relation, error) {
+func (oneTable) Relation(_ *builtin.QueryContext, name []string) (*analyzer.Relation, error) {
 	if len(name) != 1 || name[0] != "orders" {
 		return nil, nil
 	}
 	return &analyzer.Relation{Name: name, Plan: &logical.Values{Columns: []*expr.Column{expr.NewColumn("amount", types.LongType, true)}}}, nil
 }
 
-func (oneTable) Read(*builtin.Query, *syntax.Read) (format.Table, error) {
+func (oneTable) Read(*builtin.QueryContext, *syntax.Read) (format.Table, error) {
 	return nil, types.Errorf("PATH_NOT_FOUND", "there are no files")
 }
-func (oneTable) RelationNames(*builtin.Query) []string                         { return []string{"orders"} }
-func (oneTable) Variable(string) *expr.Literal                                 { return nil }
-func (oneTable) Function(*builtin.Query, []string) (*analyzer.Function, error) { return nil, nil }
-func (oneTable) FunctionNames(*builtin.Query) []string                         { return nil }
+func (oneTable) RelationNames(*builtin.QueryContext) []string { return []string{"orders"} }
+func (oneTable) Variable(string) *expr.Literal                { return nil }
+func (oneTable) Function(*builtin.QueryContext, []string) (*analyzer.Function, error) {
+	return nil, nil
+}
+func (oneTable) FunctionNames(*builtin.QueryContext) []string { return nil }
 
 func newAnalyzer(t *testing.T) *analyzer.Analyzer {
-	run := func(q *builtin.Query, p logical.Plan, yield func(*vector.Batch) error) error {
+	run := func(q *builtin.QueryContext, p logical.Plan, yield func(*vector.Batch) error) error {
 		_, err := job.NewRuntime(1, 0).Run(q, p, yield)
 		return err
 	}
-	return &analyzer.Analyzer{Query: &builtin.Query{Context: t.Context()}, Catalog: oneTable{}, Run: run}
+	return &analyzer.Analyzer{Query: &builtin.QueryContext{Context: t.Context()}, Catalog: oneTable{}, Run: run}
 }
 
 func query(t *testing.T, text string) syntax.Relation {

@@ -115,7 +115,7 @@ func (p *pass) grow(n int) {
 // env is what a relation can see besides its inputs. A copy is changed, never the original.
 type env struct {
 	*pass
-	q             *builtin.Query
+	q             *builtin.QueryContext
 	caseSensitive bool
 	ctes          *cte
 	windows       []syntax.NamedWindow
@@ -124,7 +124,7 @@ type env struct {
 	broadcast     [][]string   // the relations that hints name
 }
 
-func newEnv(p *pass, q *builtin.Query) *env {
+func newEnv(p *pass, q *builtin.QueryContext) *env {
 	return &env{pass: p, q: q, caseSensitive: conf.CaseSensitive.Get(q.Settings)}
 }
 
@@ -164,7 +164,7 @@ func (e *env) castExplicitly(x expr.Expr, t types.DataType, try bool) expr.Expr 
 
 // build calls a built-in function.
 func (e *env) build(name string, args ...expr.Expr) expr.Expr {
-	return must((&builtin.Call{Query: e.q, Pos: e.at.Pos()}).Build(name, args...))
+	return must((&builtin.Call{QueryContext: e.q, Pos: e.at.Pos()}).Build(name, args...))
 }
 
 func (e *env) evaluate(x expr.Expr) *vector.Vector { return must(eval.Constant(e.q.Context, x)) }

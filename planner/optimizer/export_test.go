@@ -11,7 +11,7 @@ import (
 )
 
 // OptimizeChecked is Optimize with the plan validated after every rule. It also returns the rules that changed it.
-func OptimizeChecked(q *builtin.Query, p logical.Plan) (logical.Plan, []string, error) {
+func OptimizeChecked(q *builtin.QueryContext, p logical.Plan) (logical.Plan, []string, error) {
 	o, want := newOptimizer(q), expr.Types(p.Output())
 	var applied []string
 	o.changed = func(rule string, p logical.Plan) {

@@ -29,16 +29,16 @@ import (
 // catalog holds tables and views by name.
 type catalog map[string]*analyzer.Relation
 
-func (c catalog) Relation(_ *builtin.Query, name []string) (*analyzer.Relation, error) {
+func (c catalog) Relation(_ *builtin.QueryContext, name []string) (*analyzer.Relation, error) {
 	return c[name[0]], nil
 }
-func (catalog) RelationNames(*builtin.Query) []string { return nil }
-func (catalog) FunctionNames(*builtin.Query) []string { return nil }
-func (catalog) Variable(string) *expr.Literal         { return nil }
-func (catalog) Read(*builtin.Query, *syntax.Read) (format.Table, error) {
+func (catalog) RelationNames(*builtin.QueryContext) []string { return nil }
+func (catalog) FunctionNames(*builtin.QueryContext) []string { return nil }
+func (catalog) Variable(string) *expr.Literal                { return nil }
+func (catalog) Read(*builtin.QueryContext, *syntax.Read) (format.Table, error) {
 	return nil, errors.ErrUnsupported
 }
-func (catalog) Function(*builtin.Query, []string) (*analyzer.Function, error) { return nil, nil }
+func (catalog) Function(*builtin.QueryContext, []string) (*analyzer.Function, error) { return nil, nil }
 
 // statistics is a table of int columns that can be planned for but not read.
 type statistics struct {
@@ -67,13 +67,13 @@ func (c catalog) table(name string, rows int64, columns string) catalog {
 	return c
 }
 
-func newQuery(t testing.TB, excludedRules string) *builtin.Query {
+func newQuery(t testing.TB, excludedRules string) *builtin.QueryContext {
 	settings, err := conf.Settings{}.With(conf.ExcludedRules.Name, excludedRules)
 	require.NoError(t, err)
-	return &builtin.Query{Context: t.Context(), Settings: settings}
+	return &builtin.QueryContext{Context: t.Context(), Settings: settings}
 }
 
-func (c catalog) analyze(q *builtin.Query, sql string) (logical.Plan, error) {
+func (c catalog) analyze(q *builtin.QueryContext, sql string) (logical.Plan, error) {
 	statement, err := parser.Statement(sql, parser.Options{})
 	if err != nil {
 		return nil, err
@@ -115,7 +115,7 @@ func sketch(p logical.Plan) string {
 }
 
 // rows runs a plan and returns its rows as sorted text.
-func rows(q *builtin.Query, p logical.Plan) ([]string, error) {
+func rows(q *builtin.QueryContext, p logical.Plan) ([]string, error) {
 	var lines []string
 	_, err := job.NewRuntime(1, 0).Run(q, p, func(b *vector.Batch) error {
 		for i := range b.Len {

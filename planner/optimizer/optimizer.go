@@ -20,13 +20,13 @@ import (
 
 // Optimize returns a plan with p's output columns, by position, and with no
 // subquery or lateral join.
-func Optimize(q *builtin.Query, p logical.Plan) (logical.Plan, error) {
+func Optimize(q *builtin.QueryContext, p logical.Plan) (logical.Plan, error) {
 	return newOptimizer(q).run(p)
 }
 
 // optimizer is the state of one call of Optimize.
 type optimizer struct {
-	query    *builtin.Query
+	query    *builtin.QueryContext
 	excluded []string
 	sizes    *estimate.Estimator
 	settled  map[expr.Expr]bool // expressions that no expression rule changes further
@@ -37,7 +37,7 @@ type optimizer struct {
 	foldedBytes int64 // of the large constants made so far
 }
 
-func newOptimizer(q *builtin.Query) *optimizer {
+func newOptimizer(q *builtin.QueryContext) *optimizer {
 	return &optimizer{
 		query: q, excluded: conf.ExcludedRules.Get(q.Settings),
 		sizes: estimate.New(q.Context), settled: map[expr.Expr]bool{},

@@ -174,7 +174,7 @@ func TestOptimizedPlansGiveTheSameRows(t *testing.T) {
 		}
 		require.NoError(t, err, sql)
 		var answers [2][]string
-		for i, q := range []*builtin.Query{plain, optimized} {
+		for i, q := range []*builtin.QueryContext{plain, optimized} {
 			_, rules, err := optimizer.OptimizeChecked(q, p)
 			require.NoError(t, err, "seed %d: %s", seed, sql)
 			for _, rule := range rules {

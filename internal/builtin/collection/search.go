@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/gosql-engine/gosql/internal/builtin"
-	"github.com/gosql-engine/gosql/internal/builtin/twister"
+	"github.com/gosql-engine/gosql/internal/builtin/mt19937"
 	"github.com/gosql-engine/gosql/internal/expr"
 	"github.com/gosql-engine/gosql/internal/vector"
 	"github.com/gosql-engine/gosql/types"
@@ -175,12 +175,12 @@ func bindShuffle(c *builtin.Call) (expr.Expr, error) {
 		seed, c.Args, c.Texts = given.Int(0), c.Args[:1], c.Texts[:1]
 	}
 	return c.Apply(c.Type(0), expr.Function{Strict: true, Total: true, Volatile: true, New: func(env *expr.Env) expr.Kernel {
-		var random *twister.Source
+		var random *mt19937.Source
 		partition := -1
 		return choosing(func(rows []int32, args []*vector.Vector, i int) []int32 {
 			if partition != env.Task.Partition {
 				partition = env.Task.Partition
-				random = twister.New(seed + int64(partition+env.Task.Round))
+				random = mt19937.New(seed + int64(partition+env.Task.Round))
 			}
 			from, to := args[0].Range(i)
 			rows = appendRange(rows, from, to)

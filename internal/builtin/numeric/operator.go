@@ -79,12 +79,12 @@ func (op operator) bindTry(c *builtin.Call) (expr.Expr, error) {
 		return op.onNumbers(c, cast.Try)
 	}
 	if op.takesTemporals() {
-		strict, query := *c, *c.Query
+		strict, query := *c, *c.QueryContext
 		var err error
 		if query.Settings, err = c.Settings.With(conf.ANSI.Name, "true"); err != nil {
 			return nil, err
 		}
-		strict.Query = &query
+		strict.QueryContext = &query
 		if e, handled, err := temporal.Arithmetic(&strict, string(op)); handled {
 			return &expr.Try{Arg: e}, err
 		}

@@ -54,7 +54,7 @@ func rational(v *vector.Vector, i int) *big.Rat {
 
 func TestExactArithmeticAgreesWithRationals(t *testing.T) {
 	const rows = 8
-	r, q := rand.New(rand.NewPCG(5, 6)), &builtin.Query{Context: t.Context()}
+	r, q := rand.New(rand.NewPCG(5, 6)), &builtin.QueryContext{Context: t.Context()}
 	operators := []struct {
 		name  string
 		exact func(z, x, y *big.Rat) *big.Rat
@@ -94,7 +94,7 @@ func stored(x *big.Rat, t types.DataType) string {
 }
 
 func TestHotExpressionsNeedNoCastsOrChecks(t *testing.T) {
-	q := &builtin.Query{Context: t.Context()}
+	q := &builtin.QueryContext{Context: t.Context()}
 	price := expr.NewColumn("price", types.DecimalType(15, 2), false)
 	build := func(name string, args ...expr.Expr) expr.Expr {
 		e, err := q.Build(name, args...)

@@ -6,7 +6,7 @@ import (
 	"math/rand/v2"
 
 	"github.com/gosql-engine/gosql/internal/builtin"
-	"github.com/gosql-engine/gosql/internal/builtin/twister"
+	"github.com/gosql-engine/gosql/internal/builtin/mt19937"
 	"github.com/gosql-engine/gosql/internal/expr"
 	"github.com/gosql-engine/gosql/internal/expr/cast"
 	"github.com/gosql-engine/gosql/internal/vector"
@@ -142,7 +142,7 @@ func bindRandomString(c *builtin.Call) (expr.Expr, error) {
 
 func bindUUID(c *builtin.Call) (expr.Expr, error) {
 	c.Text = "uuid()"
-	return seeded(c, 0, types.StringType, twister.New, func(r *twister.Source, out *vector.Vector, i int) {
+	return seeded(c, 0, types.StringType, mt19937.New, func(r *mt19937.Source, out *vector.Vector, i int) {
 		id := make([]byte, 0, 16)
 		for range 4 {
 			id = binary.BigEndian.AppendUint32(id, r.Word())

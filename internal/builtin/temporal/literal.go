@@ -14,7 +14,7 @@ import (
 )
 
 // Literal evaluates a DATE, TIME, TIMESTAMP[_LTZ|_NTZ] or INTERVAL 'text' literal. [LiteralText] names its column.
-func Literal(q *builtin.Query, kind syntax.LiteralKind, text string) (*expr.Literal, error) {
+func Literal(q *builtin.QueryContext, kind syntax.LiteralKind, text string) (*expr.Literal, error) {
 	var t types.DataType
 	switch kind {
 	case syntax.DateLiteral:
@@ -44,7 +44,7 @@ func Literal(q *builtin.Query, kind syntax.LiteralKind, text string) (*expr.Lite
 	return intLiteral(t, value), nil
 }
 
-func parseLiteral(q *builtin.Query, t types.DataType, text string) (int64, bool) {
+func parseLiteral(q *builtin.QueryContext, t types.DataType, text string) (int64, bool) {
 	zone := conf.TimeZone.Get(q.Settings)
 	if value, ok := calendar.ParseSpecial(text, t, zone, q.Now.UnixMicro()); ok {
 		return value, true

@@ -81,7 +81,7 @@ func TestHotKernelsDoNotAllocate(t *testing.T) {
 		"like": {expr.Str("%special%requests%")}, "split": {expr.Str(`\s+`)}, "substring": {expr.Int(2), expr.Int(3)},
 		"concat": {column}, "trim": nil, "upper": nil, "length": nil,
 	} {
-		e, err := (&builtin.Query{Context: t.Context()}).Build(name, append([]expr.Expr{column}, rest...)...)
+		e, err := (&builtin.QueryContext{Context: t.Context()}).Build(name, append([]expr.Expr{column}, rest...)...)
 		require.NoError(t, err)
 		assert.False(t, expr.CanFail(e), name)
 		program := eval.New([]expr.Expr{e}, []*expr.Column{column}, &expr.Task{Context: t.Context()})
@@ -92,7 +92,7 @@ func TestHotKernelsDoNotAllocate(t *testing.T) {
 
 func TestValuesPastTheLimitAreRefused(t *testing.T) {
 	const huge = 2_000_000_000
-	long, q := expr.Str(strings.Repeat("a", 1<<16)), &builtin.Query{Context: t.Context()}
+	long, q := expr.Str(strings.Repeat("a", 1<<16)), &builtin.QueryContext{Context: t.Context()}
 	many, err := q.Build("array_repeat", long, expr.Int(1<<15))
 	require.NoError(t, err)
 	for name, args := range map[string][]expr.Expr{

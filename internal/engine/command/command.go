@@ -28,8 +28,8 @@ type Session struct {
 }
 
 // Query returns the circumstances of a statement that starts now.
-func (s *Session) Query(ctx context.Context) *builtin.Query {
-	return &builtin.Query{Context: ctx, Settings: s.Settings.Current(), Now: time.Now(), Database: s.Catalog.CurrentDatabase()}
+func (s *Session) Query(ctx context.Context) *builtin.QueryContext {
+	return &builtin.QueryContext{Context: ctx, Settings: s.Settings.Current(), Now: time.Now(), Database: s.Catalog.CurrentDatabase()}
 }
 
 // SQL parses a statement and executes it.
@@ -45,7 +45,7 @@ func (s *Session) Execute(ctx context.Context, statement syntax.Statement, args 
 // execution is one statement being carried out.
 type execution struct {
 	*Session
-	q     *builtin.Query
+	q     *builtin.QueryContext
 	names *catalog.Resolver
 	args  catalog.Args
 	depth int // of EXECUTE IMMEDIATE

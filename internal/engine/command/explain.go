@@ -32,7 +32,7 @@ func (x *execution) explain(s *syntax.Explain) (Result, error) {
 }
 
 // Explain describes a plan in a mode of [syntax.Explain]. With "analyze" it runs the plan.
-func (s *Session) Explain(q *builtin.Query, plan logical.Plan, mode string) (string, error) {
+func (s *Session) Explain(q *builtin.QueryContext, plan logical.Plan, mode string) (string, error) {
 	switch mode {
 	case "analyze":
 		report, err := s.Runtime.Analyze(q, plan)

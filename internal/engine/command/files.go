@@ -21,7 +21,7 @@ import (
 )
 
 // Save runs a plan into the target's folder, all or nothing. The plan gives the target its schema.
-func (s Session) Save(q *builtin.Query, plan logical.Plan, target format.Target) error {
+func (s Session) Save(q *builtin.QueryContext, plan logical.Plan, target format.Target) error {
 	target.Format, target.Schema = cmp.Or(target.Format, conf.DefaultFormat.Get(q.Settings)), logical.Schema(plan)
 	return formats.Write(q.Context, target, q.Settings, func(yield func(*vector.Batch) error) error {
 		_, err := s.Runtime.Run(q, plan, yield)

@@ -7,9 +7,9 @@ import (
 	"github.com/gosql-engine/gosql/internal/catalog"
 	"github.com/gosql-engine/gosql/internal/expr/cast"
 	"github.com/gosql-engine/gosql/internal/format"
+	"github.com/gosql-engine/gosql/internal/memory/spill"
 	"github.com/gosql-engine/gosql/internal/vector"
 	"github.com/gosql-engine/gosql/planner/logical"
-	"github.com/gosql-engine/gosql/shuffle"
 	"github.com/gosql-engine/gosql/types"
 )
 
@@ -84,7 +84,7 @@ func (w *write) apply(c *catalog.Content) error {
 
 // router sorts rows into partitions by their last columns.
 type router struct {
-	shelf      *shuffle.Shelf
+	shelf      *spill.BlockStore
 	printers   []cast.Printer // one for each partition column
 	routes     map[string]*route
 	partitions []*catalog.Partition

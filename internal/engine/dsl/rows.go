@@ -20,7 +20,7 @@ type Local struct {
 func (*Local) String() string { return "Go values" }
 
 // Plan returns the rows.
-func (l *Local) Plan(*builtin.Query, []logical.Plan) (logical.Plan, error) {
+func (l *Local) Plan(*builtin.QueryContext, []logical.Plan) (logical.Plan, error) {
 	return &logical.Values{Columns: NewColumns(l.Schema), Batches: l.Batches}, nil
 }
 
@@ -37,7 +37,7 @@ func NewColumns(schema types.Schema) []*expr.Column {
 type Source struct{ format.Table }
 
 // Plan returns a scan of the table.
-func (s Source) Plan(*builtin.Query, []logical.Plan) (logical.Plan, error) {
+func (s Source) Plan(*builtin.QueryContext, []logical.Plan) (logical.Plan, error) {
 	return logical.NewScan(s.Table), nil
 }
 

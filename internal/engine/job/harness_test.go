@@ -46,7 +46,7 @@ func (o outcome) sorted() []string { return slices.Sorted(slices.Values(o.rows))
 // attempt runs a plan under settings written as key=value, and checks that it gives its memory back.
 func attempt(t *testing.T, p logical.Plan, workers int, settings ...string) (o outcome) {
 	t.Helper()
-	q := &builtin.Query{Context: t.Context(), Now: time.Now()}
+	q := &builtin.QueryContext{Context: t.Context(), Now: time.Now()}
 	for _, setting := range append([]string{"gosql.memory.limit=1g"}, settings...) {
 		key, value, _ := strings.Cut(setting, "=")
 		q.Settings, o.err = q.Settings.With(key, value)

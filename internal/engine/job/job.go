@@ -46,17 +46,17 @@ type Report struct {
 // Run optimizes and runs a plan, and gives its rows to yield, in order, on the
 // caller's goroutine. Each batch is flat, has no selection, and is yield's to keep.
 // An error from yield ends the job and is returned.
-func (rt *Runtime) Run(q *builtin.Query, p logical.Plan, yield func(*vector.Batch) error) (*Report, error) {
-	return (&run{Runtime: rt, Query: q}).all(p, yield)
+func (rt *Runtime) Run(q *builtin.QueryContext, p logical.Plan, yield func(*vector.Batch) error) (*Report, error) {
+	return (&run{Runtime: rt, QueryContext: q}).all(p, yield)
 }
 
 // Analyze runs a plan for its report alone, which then has the time of each operator.
-func (rt *Runtime) Analyze(q *builtin.Query, p logical.Plan) (*Report, error) {
-	return (&run{Runtime: rt, Query: q, profile: true}).all(p, func(*vector.Batch) error { return nil })
+func (rt *Runtime) Analyze(q *builtin.QueryContext, p logical.Plan) (*Report, error) {
+	return (&run{Runtime: rt, QueryContext: q, profile: true}).all(p, func(*vector.Batch) error { return nil })
 }
 
 // Explain returns the stages that a plan starts out with. It runs nothing.
-func (rt *Runtime) Explain(q *builtin.Query, p logical.Plan) (string, error) {
+func (rt *Runtime) Explain(q *builtin.QueryContext, p logical.Plan) (string, error) {
 	p, err := optimizer.Optimize(q, p)
 	if err != nil {
 		return "", err
@@ -71,7 +71,7 @@ func (rt *Runtime) Explain(q *builtin.Query, p logical.Plan) (string, error) {
 // run is one action.
 type run struct {
 	*Runtime
-	*builtin.Query
+	*builtin.QueryContext
 	profile bool
 	round   int // of the recursive step that is running
 	report  Report
@@ -81,7 +81,7 @@ type run struct {
 
 func (r *run) all(p logical.Plan, yield func(*vector.Batch) error) (*Report, error) {
 	return &r.report, r.traced(func() error {
-		p, err := optimizer.Optimize(r.Query, p)
+		p, err := optimizer.Optimize(r.QueryContext, p)
 		if err != nil {
 			return err
 		}

@@ -4,29 +4,29 @@ import (
 	"sync"
 
 	"github.com/gosql-engine/gosql/internal/conf"
+	"github.com/gosql-engine/gosql/internal/memory/spill"
 	"github.com/gosql-engine/gosql/internal/observe/trace"
 	"github.com/gosql-engine/gosql/rdd/internal/codec"
-	"github.com/gosql-engine/gosql/shuffle"
 )
 
 // cache keeps encoded partitions, so that a function which changes an element cannot change the next action's.
 type cache[T any] struct {
 	codec codec.Codec[T]
-	*shelved
+	*cachedBlocks
 }
 
-// shelved is the content of a cache. The collector frees what is dropped from it, once no task is reading that.
-type shelved struct {
+// cachedBlocks is the content of a cache. The collector frees what is dropped from it, once no task is reading that.
+type cachedBlocks struct {
 	mu          sync.Mutex
-	shelf       *shuffle.Shelf // nil once dropped
-	partitions  map[int][]*shuffle.Kept
+	store       *spill.BlockStore // nil once dropped
+	partitions  map[int][]*spill.Block
 	rows, bytes int64
 }
 
-func (s *shelved) drop() {
+func (s *cachedBlocks) drop() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.shelf, s.partitions = nil, nil
+	s.store, s.partitions = nil, nil
 }
 
 // SetCached says whether later actions keep the partitions that they compute.
@@ -49,10 +49,10 @@ func (d *Dataset[T]) openCache() error {
 	if err != nil {
 		return err
 	}
-	shelf := shuffle.NewShelf(d.engine.Runtime().Memory, conf.LocalDir.Get(d.engine.Settings().Current()), encoded)
-	c, name := &cache[T]{elements, &shelved{shelf: shelf, partitions: map[int][]*shuffle.Kept{}}}, d.name+" "+d.detail()
+	store := spill.NewBlockStore(d.engine.Runtime().Memory, conf.LocalDir.Get(d.engine.Settings().Current()), encoded)
+	c, name := &cache[T]{elements, &cachedBlocks{store: store, partitions: map[int][]*spill.Block{}}}, d.name+" "+d.detail()
 	freeWith(c, d.engine, c.drop)
-	trace.Watch(&d.engine.Events().Caches, c.shelved, func(s *shelved) (trace.Cache, bool) {
+	trace.Watch(&d.engine.Events().Caches, c.cachedBlocks, func(s *cachedBlocks) (trace.Cache, bool) {
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		return trace.Cache{Name: name, Rows: s.rows, Bytes: s.bytes}, len(s.partitions) > 0
@@ -63,17 +63,17 @@ func (d *Dataset[T]) openCache() error {
 
 func (c *cache[T]) each(t *Task, partition int, source compute[T], emit func(T) error) error {
 	c.mu.Lock()
-	shelf := c.shelf
-	runs, found := c.partitions[partition]
+	store := c.store
+	blocks, found := c.partitions[partition]
 	c.mu.Unlock()
 	switch {
-	case shelf == nil:
+	case store == nil:
 		return source(t, partition, emit)
 	case !found:
-		return c.fill(t, shelf, partition, source, emit)
+		return c.fill(t, store, partition, source, emit)
 	}
-	for _, run := range runs {
-		b, err := run.Load()
+	for _, block := range blocks {
+		b, err := block.Load()
 		if err == nil {
 			err = decode(t, c.codec, b, emit)
 		}
@@ -86,17 +86,17 @@ func (c *cache[T]) each(t *Task, partition int, source compute[T], emit func(T) 
 
 // fill keeps a partition as it passes. It counts only once the attempt has succeeded:
 // a later attempt that read it would leave out what its steps added to accumulators.
-func (c *cache[T]) fill(t *Task, shelf *shuffle.Shelf, partition int, source compute[T], emit func(T) error) error {
-	var runs []*shuffle.Kept
+func (c *cache[T]) fill(t *Task, store *spill.BlockStore, partition int, source compute[T], emit func(T) error) error {
+	var blocks []*spill.Block
 	var rows, bytes int64
 	e := newEncoder(c.codec)
 	flush := func() error {
 		defer e.batch.Reset()
-		if len(runs) == 0 || runs[len(runs)-1].IsFull() {
-			runs = append(runs, shelf.New())
+		if len(blocks) == 0 || blocks[len(blocks)-1].IsFull() {
+			blocks = append(blocks, store.New())
 		}
 		rows, bytes = rows+int64(e.batch.Len), bytes+e.batch.Used()
-		return runs[len(runs)-1].Add(e.batch)
+		return blocks[len(blocks)-1].Add(e.batch)
 	}
 	if err := source(t, partition, func(value T) error {
 		if e.add(value) {
@@ -114,8 +114,8 @@ func (c *cache[T]) fill(t *Task, shelf *shuffle.Shelf, partition int, source com
 	t.onSuccess(func() {
 		c.mu.Lock()
 		defer c.mu.Unlock()
-		if _, found := c.partitions[partition]; !found && c.shelf != nil {
-			c.partitions[partition], c.rows, c.bytes = runs, c.rows+rows, c.bytes+bytes
+		if _, found := c.partitions[partition]; !found && c.store != nil {
+			c.partitions[partition], c.rows, c.bytes = blocks, c.rows+rows, c.bytes+bytes
 		}
 	})
 	return nil

@@ -1,4 +1,4 @@
-package shuffle
+package spill
 
 import (
 	"crypto/rand"

@@ -1,4 +1,6 @@
-package shuffle
+// Package spill keeps rows that memory has no room for in temporary files. It is
+// not offered to users and may change.
+package spill
 
 import (
 	"cmp"
@@ -15,22 +17,22 @@ import (
 	"github.com/gosql-engine/gosql/types"
 )
 
-// spillFile holds the rows of one Output or Shelf that memory had no room for. It is
+// File holds the rows of one shuffle or BlockStore that memory had no room for. It is
 // made on first use and has no name in its folder, so it goes when it is closed
 // or its process dies, and nobody else can open it.
-type spillFile struct {
+type File struct {
 	mu   sync.Mutex
 	dir  string
 	file *os.File
 	size int64
 }
 
-func spillError(verb, dir string, err error) error {
+func failed(verb, dir string, err error) error {
 	return types.Errorf("SPILL_FAILED", "cannot %s a spill file in %s (spark.local.dir): %w", verb, cmp.Or(dir, os.TempDir()), err)
 }
 
-// append writes data at the end, and returns its offset.
-func (f *spillFile) append(dir string, data []byte) (offset int64, err error) {
+// Append writes data at the end, and returns its offset.
+func (f *File) Append(dir string, data []byte) (offset int64, err error) {
 	f.mu.Lock()
 	if f.file == nil {
 		f.dir = dir
@@ -43,41 +45,43 @@ func (f *spillFile) append(dir string, data []byte) (offset int64, err error) {
 		_, err = file.WriteAt(data, offset)
 	}
 	if err != nil {
-		return 0, spillError("write", dir, err)
+		return 0, failed("write", dir, err)
 	}
 	return offset, nil
 }
 
-func (f *spillFile) read(data []byte, offset int64) error {
+// Read fills data from an offset that Append returned.
+func (f *File) Read(data []byte, offset int64) error {
 	if _, err := f.file.ReadAt(data, offset); err != nil {
-		return spillError("read", f.dir, err)
+		return failed("read", f.dir, err)
 	}
 	return nil
 }
 
-func (f *spillFile) close() {
+// Close deletes the file.
+func (f *File) Close() {
 	if f.file != nil {
 		_ = f.file.Close() // Nothing in it is needed any more.
 		f.file = nil
 	}
 }
 
-// appendSegment adds a checksum and then plain, compressed.
-func appendSegment(dst, plain []byte) []byte {
+// AppendSegment adds a checksum and then plain, compressed.
+func AppendSegment(dst, plain []byte) []byte {
 	dst = slices.Grow(dst, 4+s2.MaxEncodedLen(len(plain)))
 	body := s2.Encode(dst[len(dst)+4:cap(dst)], plain)
 	return append(binary.LittleEndian.AppendUint32(dst, crc32.ChecksumIEEE(body)), body...)
 }
 
-// decode fills rows from a segment. It decompresses into buffer, and returns that for reuse.
-func (f *spillFile) decode(rows *vector.Batch, segment, buffer []byte) (_ []byte, err error) {
+// Decode fills rows from a segment. It decompresses into buffer, and returns that for reuse.
+func (f *File) Decode(rows *vector.Batch, segment, buffer []byte) (_ []byte, err error) {
 	if binary.LittleEndian.Uint32(segment) != crc32.ChecksumIEEE(segment[4:]) {
 		err = errors.New("its checksum is wrong")
 	} else if buffer, err = s2.Decode(buffer[:cap(buffer)], segment[4:]); err == nil {
 		err = rows.Decode(buffer)
 	}
 	if err != nil {
-		return nil, spillError("read", f.dir, err)
+		return nil, failed("read", f.dir, err)
 	}
 	return buffer, nil
 }

@@ -10,8 +10,8 @@ import (
 	"github.com/gosql-engine/gosql/types"
 )
 
-// feed brings rows to one accumulator, through its FILTER and DISTINCT.
-type feed struct {
+// aggregateInput brings rows to one accumulator, through its FILTER and DISTINCT.
+type aggregateInput struct {
 	expr.Accumulator
 	call   *expr.Aggregate
 	places []int // of its arguments among the aggregator's values, unless it has a filter
@@ -30,7 +30,7 @@ type feed struct {
 }
 
 // compile sets f up for its call, and returns shared with the arguments that f takes from there.
-func (f *feed) compile(shared []expr.Expr, columns []*expr.Column, task *expr.Task) []expr.Expr {
+func (f *aggregateInput) compile(shared []expr.Expr, columns []*expr.Column, task *expr.Task) []expr.Expr {
 	call := f.call
 	if call.Distinct {
 		f.firsts, f.key = vector.NewBatch(f.pairTypes()), []*vector.Vector{vector.New(types.IntegerType)}
@@ -50,7 +50,7 @@ func (f *feed) compile(shared []expr.Expr, columns []*expr.Column, task *expr.Ta
 }
 
 // renew forgets all groups and, if drop is set, their memory too.
-func (f *feed) renew(drop bool) {
+func (f *aggregateInput) renew(drop bool) {
 	if drop || f.Accumulator == nil {
 		f.Accumulator = f.call.Fn.New()
 	}
@@ -63,7 +63,7 @@ func (f *feed) renew(drop bool) {
 	}
 }
 
-func (f *feed) recycle() {
+func (f *aggregateInput) recycle() {
 	if a, ok := f.Accumulator.(expr.RecyclingAccumulator); ok {
 		a.Recycle()
 	}
@@ -72,18 +72,18 @@ func (f *feed) recycle() {
 	}
 }
 
-func (f *feed) pairTypes() []types.DataType {
+func (f *aggregateInput) pairTypes() []types.DataType {
 	return append([]types.DataType{types.IntegerType}, expr.Types(f.call.Args)...)
 }
 
-func (f *feed) size() int64 {
+func (f *aggregateInput) size() int64 {
 	if f.seen != nil {
 		return f.Size() + f.seen.Size()
 	}
 	return f.Size()
 }
 
-func (f *feed) add(b *vector.Batch, values []*vector.Vector, groups []int32, ungrouped bool) (err error) {
+func (f *aggregateInput) add(b *vector.Batch, values []*vector.Vector, groups []int32, ungrouped bool) (err error) {
 	f.args = pick(f.args, values, f.places)
 	args := f.args
 	if f.filter != nil {
@@ -100,7 +100,7 @@ func (f *feed) add(b *vector.Batch, values []*vector.Vector, groups []int32, ung
 	return f.Update(groups, args)
 }
 
-func (f *feed) applyFilter(b *vector.Batch, groups []int32) (_ []int32, args []*vector.Vector, err error) {
+func (f *aggregateInput) applyFilter(b *vector.Batch, groups []int32) (_ []int32, args []*vector.Vector, err error) {
 	f.passed = *b
 	if f.passed.Sel, err = f.filter.Select(b); err != nil || len(f.passed.Sel) == 0 {
 		return nil, nil, err
@@ -117,7 +117,7 @@ func (f *feed) applyFilter(b *vector.Batch, groups []int32) (_ []int32, args []*
 }
 
 // firstSeen keeps the rows whose arguments their group has not had before.
-func (f *feed) firstSeen(groups []int32, args []*vector.Vector) ([]int32, []*vector.Vector) {
+func (f *aggregateInput) firstSeen(groups []int32, args []*vector.Vector) ([]int32, []*vector.Vector) {
 	f.key = append(f.key[:1], args...)
 	f.key[0].Reset(len(groups))
 	copy(vector.Values[int32](f.key[0]), groups)

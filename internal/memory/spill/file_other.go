@@ -1,6 +1,6 @@
 //go:build !windows
 
-package shuffle
+package spill
 
 import (
 	"errors"

@@ -1,6 +1,6 @@
-// Package twister is the Mersenne Twister MT19937, from which Spark draws UUIDs
+// Package mt19937 is the Mersenne Twister MT19937, from which Spark draws UUIDs
 // and shuffles. It is not offered to users and may change.
-package twister
+package mt19937
 
 // Source is one sequence of numbers.
 type Source struct {
