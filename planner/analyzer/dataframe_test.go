@@ -12,7 +12,7 @@ import (
 	"github.com/gosql-engine/gosql/sql/syntax"
 )
 
-// These tests cover the nodes that only DataFrames build; testdata/sql/query covers SQL.
+// These tests cover the nodes that only DataFrames build; internal/sqltest covers SQL.
 
 func people(t *testing.T) syntax.Relation {
 	return query(t, "VALUES (1, 'ann', NULL), (2, 'bob', 1), (3, 'bob', 1) AS p(id, name, boss)")
