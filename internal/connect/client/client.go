@@ -1,6 +1,6 @@
-// Package connect carries calls to a Spark Connect server: it authenticates,
+// Package client carries calls to a Spark Connect server: it authenticates,
 // retries, resumes broken streams and cancels. It is not offered to users and may change.
-package connect
+package client
 
 import (
 	"cmp"

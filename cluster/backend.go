@@ -10,14 +10,14 @@ import (
 
 	"github.com/gosql-engine/gosql/internal/catalog"
 	"github.com/gosql-engine/gosql/internal/conf"
-	"github.com/gosql-engine/gosql/internal/connect"
+	"github.com/gosql-engine/gosql/internal/connect/client"
 	"github.com/gosql-engine/gosql/internal/connect/wire"
 	"github.com/gosql-engine/gosql/internal/engine"
 )
 
 // remote is an [engine.Remote]: one session on a server.
 type remote struct {
-	client   *connect.Client
+	client   *client.Client
 	settings *conf.Live
 	logger   *slog.Logger
 	parent   *remote // nil for the one that owns the connection
@@ -34,20 +34,20 @@ type remote struct {
 }
 
 func open(master string, settings *conf.Live, logger *slog.Logger) (engine.Remote, error) {
-	address, err := connect.ParseAddress(master)
+	address, err := client.ParseAddress(master)
 	if err != nil {
 		return nil, err
 	}
-	client, err := connect.New(address, connect.Options{})
+	server, err := client.New(address, client.Options{})
 	if err != nil {
 		return nil, err
 	}
-	return newRemote(client, settings, logger, nil), nil
+	return newRemote(server, settings, logger, nil), nil
 }
 
-func newRemote(client *connect.Client, settings *conf.Live, logger *slog.Logger, parent *remote) *remote {
+func newRemote(server *client.Client, settings *conf.Live, logger *slog.Logger, parent *remote) *remote {
 	r := &remote{
-		client: client, settings: settings, logger: logger, parent: parent, turn: make(chan struct{}, 1),
+		client: server, settings: settings, logger: logger, parent: parent, turn: make(chan struct{}, 1),
 		agreed: map[string]string{}, caches: map[*catalog.FrameCache]*wire.Relation{}, children: map[*remote]bool{},
 	}
 	r.close = sync.OnceValue(r.release)
