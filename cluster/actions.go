@@ -15,6 +15,7 @@ import (
 	"github.com/gosql-engine/gosql/internal/engine"
 	"github.com/gosql-engine/gosql/internal/format"
 	"github.com/gosql-engine/gosql/internal/vector"
+	"github.com/gosql-engine/gosql/sql/parser"
 	"github.com/gosql-engine/gosql/sql/syntax"
 	"github.com/gosql-engine/gosql/types"
 )
@@ -50,6 +51,14 @@ func (r *remote) schema(ctx context.Context, relation *wire.Relation) (types.Sch
 	return translate.Schema(answer.GetSchema().GetType())
 }
 
+func (*remote) Expression(text string, options parser.Options) (syntax.Expr, error) {
+	return translate.Unparsed(text, options), nil
+}
+
+func (*remote) Table(name syntax.ObjectName) syntax.Relation {
+	return &syntax.Table{At: name.At, Name: name}
+}
+
 func (r *remote) Analyze(ctx context.Context, tree syntax.Relation) (syntax.Relation, types.Schema, error) {
 	if leaf, ok := tree.(*syntax.Resolved); ok {
 		if plan, ok := leaf.Payload.(*translate.Plan); ok && plan.Schema != nil {
@@ -58,10 +67,10 @@ func (r *remote) Analyze(ctx context.Context, tree syntax.Relation) (syntax.Rela
 	}
 	relation, err := r.relation(ctx, tree)
 	if err != nil {
-		return tree, nil, err
+		return nil, nil, tree.Pos().Locate(err)
 	}
 	schema, err := r.schema(ctx, relation)
-	return (&translate.Plan{Relation: relation, Schema: schema}).Tree(tree.Pos()), schema, err
+	return (&translate.Plan{Relation: relation, Schema: schema}).Tree(tree.Pos()), schema, tree.Pos().Locate(err)
 }
 
 func (r *remote) Run(ctx context.Context, tree syntax.Relation, yield func(*vector.Batch) error) error {
@@ -71,9 +80,9 @@ func (r *remote) Run(ctx context.Context, tree syntax.Relation, yield func(*vect
 	}
 	relation, err := r.relation(ctx, tree)
 	if err != nil {
-		return err
+		return tree.Pos().Locate(err)
 	}
-	return r.client.Execute(ctx, &wire.Plan{Relation: relation}, func(response *wire.ExecuteResponse) error {
+	err = r.client.Execute(ctx, &wire.Plan{Relation: relation}, func(response *wire.ExecuteResponse) error {
 		if response.Batch == nil {
 			return nil
 		}
@@ -84,6 +93,7 @@ func (r *remote) Run(ctx context.Context, tree syntax.Relation, yield func(*vect
 			return yield(b)
 		})
 	})
+	return tree.Pos().Locate(err)
 }
 
 func (r *remote) Explain(ctx context.Context, tree syntax.Relation, mode string) (string, error) {
@@ -91,14 +101,14 @@ func (r *remote) Explain(ctx context.Context, tree syntax.Relation, mode string)
 	if mode == "" {
 		how = int32(wire.Question_SIMPLE)
 	} else if !ok {
-		return "", engine.CannotTravel("Explain with " + mode)
+		return "", tree.Pos().Locate(translate.CannotTravel("Explain with " + mode))
 	}
 	relation, err := r.relation(ctx, tree)
 	if err != nil {
-		return "", err
+		return "", tree.Pos().Locate(err)
 	}
 	answer, err := r.client.Analyze(ctx, &wire.AnalyzeRequest{Explain: &wire.Question{Plan: &wire.Plan{Relation: relation}, Mode: wire.Question_Mode(how)}})
-	return answer.GetExplain().GetText(), err
+	return answer.GetExplain().GetText(), tree.Pos().Locate(err)
 }
 
 // command runs what build translates, and returns the relation of its result.
@@ -117,19 +127,19 @@ func (r *remote) command(ctx context.Context, build func(*translate.Translator) 
 	return result.Tree(types.Position{}), err
 }
 
-func (r *remote) SQL(ctx context.Context, text string, args engine.Args) (syntax.Relation, error) {
+func (r *remote) SQL(ctx context.Context, text string, args engine.Args) (engine.Result, error) {
 	if conf.Dialect.Get(r.settings.Current()) != "spark" {
-		return nil, engine.CannotTravel("SQL in the MySQL dialect")
+		return engine.Result{}, translate.CannotTravel("SQL in the MySQL dialect")
 	}
 	result, err := r.command(ctx, func(t *translate.Translator) *wire.Command { return t.SQL(text, args) })
 	if err != nil {
-		return nil, placeIn(text, err)
+		return engine.Result{}, placeIn(text, err)
 	}
 	// The server sends a query back as it was, and only a command can change a setting.
 	if result.(*syntax.Resolved).Payload.(*translate.Plan).Relation.Sql == nil {
 		err = r.inTurn(ctx, func() error { return r.readSettings(ctx) })
 	}
-	return result, err
+	return engine.Result{Relation: result, Layout: layoutOf(text, r.settings.Current())}, err
 }
 
 var place = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[;(] ?line (\d+),? pos (\d+)`) })
@@ -152,13 +162,27 @@ func placeIn(text string, err error) error {
 	return types.Position{Line: line, Column: offset + 1, Text: lines[line-1]}.Locate(err)
 }
 
-func (r *remote) Execute(ctx context.Context, statement syntax.Statement) (syntax.Relation, error) {
-	return r.command(ctx, func(t *translate.Translator) *wire.Command { return t.Statement(statement) })
+func (r *remote) Execute(ctx context.Context, statement syntax.Statement) (engine.Result, error) {
+	result, err := r.command(ctx, func(t *translate.Translator) *wire.Command { return t.Statement(statement) })
+	return engine.Result{Relation: result}, statement.Pos().Locate(err)
 }
 
-func (r *remote) Save(ctx context.Context, tree syntax.Relation, target format.Target, table syntax.ObjectName) error {
+func (r *remote) Save(ctx context.Context, tree syntax.Relation, target format.Target) error {
+	return r.write(ctx, tree, target, syntax.ObjectName{})
+}
+
+// SaveAsTable leaves it to the server to apply the mode.
+func (r *remote) SaveAsTable(ctx context.Context, table syntax.CreateTable, mode format.SaveMode) error {
+	if table.Buckets != nil || table.ClusterBy != nil {
+		return translate.CannotTravel("SaveAsTable with BucketBy or ClusterBy")
+	}
+	return r.write(ctx, table.Query, engine.TargetOf(table, mode), table.Name)
+}
+
+// write writes to the target's path, or if a table is named, to that.
+func (r *remote) write(ctx context.Context, tree syntax.Relation, target format.Target, table syntax.ObjectName) error {
 	_, err := r.command(ctx, func(t *translate.Translator) *wire.Command { return t.Save(tree, target, table) })
-	return err
+	return tree.Pos().Locate(err)
 }
 
 func (r *remote) DropTempView(ctx context.Context, name string, global bool) (found bool, err error) {

@@ -11,11 +11,14 @@ import (
 	"github.com/gosql-engine/gosql/internal/catalog"
 	"github.com/gosql-engine/gosql/internal/conf"
 	"github.com/gosql-engine/gosql/internal/connect/client"
+	"github.com/gosql-engine/gosql/internal/connect/translate"
 	"github.com/gosql-engine/gosql/internal/connect/wire"
 	"github.com/gosql-engine/gosql/internal/engine"
+	"github.com/gosql-engine/gosql/internal/engine/command"
+	"github.com/gosql-engine/gosql/types"
 )
 
-// remote is an [engine.Remote]: one session on a server.
+// remote is the [engine.Backend] of an sc:// master: one session on a server.
 type remote struct {
 	client   *client.Client
 	settings *conf.Live
@@ -33,7 +36,7 @@ type remote struct {
 	children map[*remote]bool
 }
 
-func open(master string, settings *conf.Live, logger *slog.Logger) (engine.Remote, error) {
+func open(master string, settings *conf.Live, logger *slog.Logger) (engine.Backend, error) {
 	address, err := client.ParseAddress(master)
 	if err != nil {
 		return nil, err
@@ -54,8 +57,26 @@ func newRemote(server *client.Client, settings *conf.Live, logger *slog.Logger, 
 	return r
 }
 
-func (r *remote) NewSession(settings *conf.Live) engine.Remote {
-	child := newRemote(r.client.NewSession(), settings, r.logger, r)
+func (*remote) CheckGoCode(call string) error { return translate.CannotTravel(call) }
+
+// CheckMixing refuses, as the other session's names and paths would be looked up in the wrong place.
+func (*remote) CheckMixing() error {
+	return types.Errorf("UNSUPPORTED_FEATURE.ON_CLUSTER", "a DataFrame of a cluster combines only with those of its own "+
+		"Session; cluster.Into brings it to a local one, and CreateDataFrame uploads rows")
+}
+
+func (r *remote) Settings() *conf.Live { return r.settings }
+
+// Connection shares the whole session, since a server has no other way to share temporary views.
+func (r *remote) Connection(command.Session) engine.Backend { return borrowed{r} }
+
+// borrowed is a session that someone else closes.
+type borrowed struct{ *remote }
+
+func (borrowed) Close() error { return nil }
+
+func (r *remote) NewSession(state command.Session) engine.Backend {
+	child := newRemote(r.client.NewSession(), state.Settings, r.logger, r)
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.children[child] = true

@@ -24,7 +24,7 @@ import (
 	"github.com/gosql-engine/gosql/types"
 )
 
-func init() { engine.Connect = open }
+func init() { engine.OpenCluster = open }
 
 // Into returns df's rows as a DataFrame of a local Session. Each action on the
 // result runs df again and streams its rows, in order, as one partition; Cache
@@ -33,7 +33,7 @@ func init() { engine.Connect = open }
 // Df may belong to another local Session too, so a program works with either master.
 func Into(local *session.Session, df dataframe.DataFrame) dataframe.DataFrame {
 	e, err := (*engine.Engine)(local), df.Err()
-	if e.IsRemote() {
+	if e.CheckGoCode("Into") != nil {
 		err = types.Errorf("INVALID_PARAMETER_VALUE", "Into takes a local Session, but this one's master is a cluster")
 	}
 	return dataframe.DataFrame(dsl.Leaf(e, fetched{engine.Frame(df)}, err))

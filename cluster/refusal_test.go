@@ -62,6 +62,7 @@ func TestWhatCannotTravelIsNamed(t *testing.T) {
 		"a Go iterator":    run(session.FromSeq(s, slices.Values([]int{1}))),
 		"Read().File":      run(s.Read().File("a.csv")),
 		"upsert":           df.Write().Option("Upsert", true).JDBC(ctx, "jdbc:mysql://h/d", "t"),
+		"BucketBy":         df.Write().BucketBy(2, "id").SaveAsTable(ctx, "t"),
 		"MySQL dialect":    query(mysql, "SELECT 1").Err(),
 		"WithinGroup":      run(df.Agg(f.Call("mode").WithinGroup("id"))),
 		"Explain":          df.Explain(ctx, dataframe.Analyze()),

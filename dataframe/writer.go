@@ -2,13 +2,11 @@ package dataframe
 
 import (
 	"context"
-	"crypto/rand"
-	"errors"
 	"maps"
 	"slices"
 	"strings"
 
-	"github.com/gosql-engine/gosql/internal/catalog"
+	"github.com/gosql-engine/gosql/internal/engine"
 	"github.com/gosql-engine/gosql/internal/engine/dsl"
 	"github.com/gosql-engine/gosql/internal/format"
 	"github.com/gosql-engine/gosql/sql/syntax"
@@ -105,13 +103,9 @@ func (w Writer) ClusterBy(columns ...string) Writer {
 
 // Save writes files into a folder. For a format that has no files, the path is empty.
 func (w Writer) Save(ctx context.Context, path string) error {
-	if w.table.Buckets != nil || w.table.ClusterBy != nil {
-		w.df = w.df.fail(unsupported("writing files with BucketBy or ClusterBy"))
-	}
-	target := format.Target{Format: w.table.Format, Path: path, Mode: w.mode, PartitionBy: w.table.PartitionBy, Options: map[string]string{}}
-	for _, o := range w.table.Options {
-		target.Options[strings.ToLower(o.Key)] = o.Value
-	}
+	w.df = w.df.fail(engine.CheckFileLayout(w.table))
+	target := engine.TargetOf(w.table, w.mode)
+	target.Path = path
 	return dsl.Caller().Locate(w.df.frame().Save(ctx, target))
 }
 
@@ -149,7 +143,11 @@ func (w Writer) InsertInto(ctx context.Context, table string) error {
 	if err != nil {
 		return err
 	}
-	return w.execute(ctx, &syntax.Insert{At: name.At, Table: name, Options: w.table.Options, Overwrite: w.mode == format.Overwrite, Query: w.df.frame().Relation()})
+	frame := w.df.frame()
+	_, err = frame.Engine().Execute(ctx, &syntax.Insert{
+		At: name.At, Table: name, Options: w.table.Options, Overwrite: w.mode == format.Overwrite, Query: frame.Relation(),
+	})
+	return err
 }
 
 // SaveAsTable makes a table of the rows, in the folder that the option "path"
@@ -160,61 +158,6 @@ func (w Writer) SaveAsTable(ctx context.Context, table string) error {
 	if err != nil {
 		return err
 	}
-	e := w.df.frame().Engine()
-	if e.IsRemote() {
-		return w.saveOnCluster(ctx, name)
-	}
-	full, err := catalog.Qualify(e.Query(ctx), name.Parts)
-	if err != nil {
-		return name.Position.Locate(err)
-	}
-	name.Parts = full.Parts() // so that no temporary view hides it
-	create := w.table
-	create.At, create.Name, create.Query, create.IfNotExists = name.At, name, w.df.frame().Relation(), w.mode == format.Ignore
-	old := e.Catalog().Table(full)
-	switch {
-	case old != nil && w.mode == format.Append:
-		if create.PartitionBy != nil && !slices.EqualFunc(create.PartitionBy, old.PartitionBy, strings.EqualFold) {
-			return name.Position.Locate(badArgument("%s is partitioned by %v, not %v", full, old.PartitionBy, create.PartitionBy))
-		}
-		return w.execute(ctx, &syntax.Insert{At: name.At, Table: name, ByName: true, Query: create.Query})
-	case old != nil && (w.mode != format.Overwrite || old.IsView()):
-		return w.execute(ctx, &create)
-	}
-	if i := slices.IndexFunc(create.Options, func(o syntax.Option) bool { return strings.EqualFold(o.Key, "path") }); i >= 0 && w.mode != format.ErrorIfExists {
-		schema, err := w.df.Schema(ctx)
-		if err == nil {
-			err = w.Save(ctx, "")
-		}
-		if err != nil {
-			return err
-		}
-		create.Query = nil
-		for _, f := range schema {
-			create.Columns = append(create.Columns, syntax.ColumnDef{Name: f.Name, Type: f.Type})
-		}
-	}
-	if old == nil {
-		return w.execute(ctx, &create)
-	}
-	return w.replace(ctx, create)
-}
-
-// replace makes a table under another name, and only then drops the old one for it.
-func (w Writer) replace(ctx context.Context, create syntax.CreateTable) error {
-	name := create.Name
-	create.Name.Parts = append(slices.Clone(name.Parts[:len(name.Parts)-1]), name.Parts[len(name.Parts)-1]+"_"+strings.ToLower(rand.Text()))
-	if err := w.execute(ctx, &create); err != nil {
-		return err
-	}
-	ctx = context.WithoutCancel(ctx)
-	if err := w.execute(ctx, &syntax.Drop{At: name.At, Name: name, IfExists: true}); err != nil {
-		return errors.Join(err, w.execute(ctx, &syntax.Drop{At: name.At, Name: create.Name}))
-	}
-	return w.execute(ctx, &syntax.Alter{At: name.At, Name: create.Name, Action: &syntax.RenameTo{Name: name}})
-}
-
-func (w Writer) execute(ctx context.Context, statement syntax.Statement) error {
-	_, err := w.df.frame().Engine().Execute(ctx, statement)
-	return err
+	w.table.At, w.table.Name = name.At, name
+	return name.Position.Locate(w.df.frame().SaveAsTable(ctx, w.table, w.mode))
 }

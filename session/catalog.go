@@ -6,8 +6,6 @@ import (
 	"slices"
 
 	"github.com/gosql-engine/gosql/dataframe"
-	"github.com/gosql-engine/gosql/internal/catalog"
-	"github.com/gosql-engine/gosql/internal/engine"
 	"github.com/gosql-engine/gosql/internal/engine/dsl"
 	"github.com/gosql-engine/gosql/sql/syntax"
 	"github.com/gosql-engine/gosql/types"
@@ -119,37 +117,22 @@ func (c Catalog) FunctionExists(ctx context.Context, name string) (bool, error) 
 
 // DropTempView drops a temporary view, and reports whether there was one.
 func (c Catalog) DropTempView(ctx context.Context, name string) (bool, error) {
-	return c.dropTemporary(ctx, "", name)
+	return c.dropTemporary(ctx, name, false)
 }
 
 // DropGlobalTempView is DropTempView for a view in global_temp.
 func (c Catalog) DropGlobalTempView(ctx context.Context, name string) (bool, error) {
-	return c.dropTemporary(ctx, catalog.GlobalTemp, name)
+	return c.dropTemporary(ctx, name, true)
 }
 
-func (c Catalog) dropTemporary(ctx context.Context, database, name string) (found bool, err error) {
+func (c Catalog) dropTemporary(ctx context.Context, name string, global bool) (bool, error) {
 	e := c.session.engine()
 	b := dsl.NewBuilder(e)
 	parts := b.ObjectName(name).Parts
 	if b.Err != nil || len(parts) != 1 {
 		return false, b.Err
 	}
-	if err := ctx.Err(); err != nil {
-		return false, err
-	}
-	if e.IsRemote() {
-		err = e.OnCluster(ctx, func(ctx context.Context, r engine.Remote) (err error) {
-			found, err = r.DropTempView(ctx, parts[0], database != "")
-			return err
-		})
-		return found, err
-	}
-	view := catalog.Name{Database: database, Object: catalog.Fold(e.Settings().Current(), parts[0])}
-	err = e.Catalog().UpdateTable(view, func(old *catalog.Table) (*catalog.Table, error) {
-		found = old != nil
-		return nil, nil
-	})
-	return found, err
+	return e.DropTempView(ctx, parts[0], global)
 }
 
 // CacheTable makes the next query on a table or view keep its rows for later ones.

@@ -31,10 +31,7 @@ func (s *Session) NewSession() *Session { return (*Session)(s.engine().NewSessio
 
 // Stop cancels the running queries and frees what the Session holds. Later
 // calls on it, or on its DataFrames, fail. Stopping again does nothing.
-func (s *Session) Stop() error {
-	s.engine().Stop()
-	return s.engine().Disconnect()
-}
+func (s *Session) Stop() error { return s.engine().Close() }
 
 // SQL runs a command at once, or analyzes a query and leaves it to run at an
 // action. Arguments are Go values or Columns that read no table. They bind to the

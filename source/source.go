@@ -93,7 +93,7 @@ type Spec struct {
 // Register adds a format, for Read().Format(name) and for USING name in SQL, to
 // a Session and those that share its tables. Open is called when a query is analyzed, and should be quick.
 func Register[T any](spark *session.Session, name string, open func(ctx context.Context, spec Spec) (Source[T], error)) error {
-	if err := (*engine.Engine)(spark).NeedsLocal("source.Register of " + name); err != nil {
+	if err := (*engine.Engine)(spark).CheckGoCode("source.Register of " + name); err != nil {
 		return err
 	}
 	return (*engine.Engine)(spark).Catalog().RegisterFormat(name, func(ctx context.Context, spec format.Spec, _ conf.Settings) (format.Table, error) {

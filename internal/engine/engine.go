@@ -1,6 +1,6 @@
 // Package engine is the state behind a Session, and the lazy relation behind a
-// DataFrame. It joins the parser, the catalog, the planner and the jobs. It is
-// not offered to users and may change.
+// DataFrame. It hands statements and actions to a [Backend]: its own, which joins the parser,
+// the catalog, the planner and the jobs, or a cluster's. It is not offered to users and may change.
 package engine
 
 import (
@@ -37,11 +37,11 @@ type Options struct {
 
 // Engine is one session. It is safe for many goroutines.
 type Engine struct {
-	session command.Session
+	backend Backend
+	session command.Session // what the session keeps in this process, whatever its backend
 	life    context.Context // ends at Stop
 	stop    context.CancelCauseFunc
 	ui      *webUI
-	remote  Remote // nil unless the master is a cluster
 }
 
 // Args are the values of a statement's markers, ? and :name.
@@ -68,10 +68,12 @@ func New(o Options) (*Engine, error) {
 			return nil, err
 		}
 	}
-	e := &Engine{session: command.Session{Catalog: store.NewSession(), Settings: conf.NewLive(o.Settings), Runtime: jobs, Logger: logger}}
-	if err := e.connect(master); err != nil {
+	state := command.Session{Catalog: store.NewSession(), Settings: conf.NewLive(o.Settings), Runtime: jobs, Logger: logger}
+	backend, err := openBackend(master, state)
+	if err != nil {
 		return nil, err
 	}
+	e := &Engine{backend: backend, session: state}
 	e.life, e.stop = context.WithCancelCause(context.Background())
 	if err := e.setUpUI(); err != nil {
 		e.Stop()
@@ -99,29 +101,38 @@ func Workers(master string) (int, error) {
 // NewSession returns an engine that shares e's workers, memory and tables. It
 // starts with the settings that e started with, and nothing temporary. Stopping e stops it too.
 func (e *Engine) NewSession() *Engine {
-	child := &Engine{session: e.session, ui: e.ui}
-	child.session.Catalog, child.session.Settings = e.session.Catalog.NewSession(), conf.NewLive(e.session.Settings.Initial())
-	if e.IsRemote() {
-		child.remote = e.remote.NewSession(child.session.Settings)
-	}
+	state := e.session
+	state.Catalog = e.session.Catalog.NewSession()
+	state.Settings = conf.NewLive(e.Settings().Initial())
+	return e.child(e.backend.NewSession(state), state)
+}
+
+// Connection is NewSession for an engine that shares e's temporary views and functions too,
+// and starts with e's current settings.
+func (e *Engine) Connection() *Engine {
+	state := e.session
+	state.Catalog = e.session.Catalog.Connection()
+	state.Settings = conf.NewLive(e.Settings().Current())
+	return e.child(e.backend.Connection(state), state)
+}
+
+// child returns an engine that stops when e does.
+func (e *Engine) child(backend Backend, state command.Session) *Engine {
+	state.Settings = backend.Settings()
+	child := &Engine{backend: backend, session: state, ui: e.ui}
 	child.life, child.stop = context.WithCancelCause(e.life)
 	return child
 }
 
-// Connection is NewSession for an engine that shares e's temporary views and functions too, and starts with e's current settings.
-func (e *Engine) Connection() *Engine {
-	if e.IsRemote() {
-		return e.remoteConnection()
-	}
-	child := e.NewSession()
-	child.session.Catalog, child.session.Settings = e.session.Catalog.Connection(), conf.NewLive(e.session.Settings.Current())
-	return child
+// Stop cancels the running statements, makes later ones fail, and closes the backend.
+func (e *Engine) Stop() {
+	_ = e.Close() // Whoever wants the error calls Close.
 }
 
-// Stop cancels the running statements, and makes later ones fail.
-func (e *Engine) Stop() {
+// Close is Stop that returns the backend's error.
+func (e *Engine) Close() error {
 	e.stop(errStopped)
-	_ = e.Disconnect() // Whoever wants its error calls it too.
+	return e.backend.Close()
 }
 
 // Stopped reports whether the engine has been stopped.
@@ -133,9 +144,6 @@ func (e *Engine) Settings() *conf.Live { return e.session.Settings }
 // Catalog returns the session's catalog.
 func (e *Engine) Catalog() *catalog.Session { return e.session.Catalog }
 
-// Query returns the circumstances of a statement that starts now.
-func (e *Engine) Query(ctx context.Context) *builtin.QueryContext { return e.session.Query(ctx) }
-
 // Logger returns where warnings go.
 func (e *Engine) Logger() *slog.Logger { return e.session.Logger }
 
@@ -144,10 +152,26 @@ func (e *Engine) ParserOptions() parser.Options {
 	return command.ParserOptions(e.session.Settings.Current())
 }
 
+// Expression returns the tree of an expression that is written in SQL.
+func (e *Engine) Expression(text string, options parser.Options) (syntax.Expr, error) {
+	return e.backend.Expression(text, options)
+}
+
+// CheckGoCode returns an error that names the call, unless the engine can run the program's Go code.
+func (e *Engine) CheckGoCode(call string) error { return e.backend.CheckGoCode(call) }
+
+// CheckInput returns an error unless e's relations may be built on the frame, which may be another engine's.
+func (e *Engine) CheckInput(f Frame) error {
+	if f.Err() != nil || f.engine == e {
+		return f.Err()
+	}
+	return cmp.Or(e.backend.CheckMixing(), f.engine.backend.CheckMixing())
+}
+
 // Register adds a Go function as a temporary function, in place of any of its name.
 func (e *Engine) Register(f *builtin.Func) error {
-	if e.IsRemote() {
-		return CannotTravel("Register of the Go function " + f.Name)
+	if err := e.CheckGoCode("Register of the Go function " + f.Name); err != nil {
+		return err
 	}
 	name := catalog.Name{Object: strings.ToLower(f.Name)}
 	return e.session.Catalog.UpdateFunction(name, func(*analyzer.Function) (*analyzer.Function, error) {
@@ -157,24 +181,20 @@ func (e *Engine) Register(f *builtin.Func) error {
 
 // SQL analyzes a query and leaves it lazy, or runs a command. The frame carries the error too.
 func (e *Engine) SQL(ctx context.Context, text string, args Args) (Frame, error) {
-	if e.IsRemote() {
-		return e.remoteSQL(ctx, text, args)
-	}
-	frame, err := e.result(trace.WithSQL(ctx, text), func(ctx context.Context) (command.Result, error) { return e.session.SQL(ctx, text, args) })
+	frame, err := e.result(trace.WithSQL(ctx, text), func(ctx context.Context) (Result, error) {
+		return e.backend.SQL(ctx, text, args)
+	})
 	frame.sql = text
 	return frame, err
 }
 
 // Execute is [Engine.SQL] for a statement that is a tree already. Its relations may be those of frames.
 func (e *Engine) Execute(ctx context.Context, statement syntax.Statement) (Frame, error) {
-	if e.IsRemote() {
-		return e.remoteExecute(ctx, statement)
-	}
-	return e.result(ctx, func(ctx context.Context) (command.Result, error) { return e.session.Execute(ctx, statement, Args{}) })
+	return e.result(ctx, func(ctx context.Context) (Result, error) { return e.backend.Execute(ctx, statement) })
 }
 
-func (e *Engine) result(ctx context.Context, execute func(context.Context) (command.Result, error)) (Frame, error) {
-	var result command.Result
+func (e *Engine) result(ctx context.Context, execute func(context.Context) (Result, error)) (Frame, error) {
+	var result Result
 	err := e.guard(ctx, func(ctx context.Context) (err error) {
 		result, err = execute(ctx)
 		return err
@@ -182,7 +202,16 @@ func (e *Engine) result(ctx context.Context, execute func(context.Context) (comm
 	if err != nil {
 		return Frame{engine: e, err: err}, err
 	}
-	return Frame{engine: e, relation: &syntax.Resolved{Payload: analyzer.Analyzed{Root: result.Plan}}, layout: result.Layout}, nil
+	return Frame{engine: e, relation: result.Relation, layout: result.Layout}, nil
+}
+
+// DropTempView drops a temporary or global temporary view, and reports whether there was one.
+func (e *Engine) DropTempView(ctx context.Context, name string, global bool) (found bool, err error) {
+	err = e.guard(ctx, func(ctx context.Context) (err error) {
+		found, err = e.backend.DropTempView(ctx, name, global)
+		return err
+	})
+	return found, err
 }
 
 // guard runs one statement or action. Stop cancels it, and a panic becomes its error.
@@ -208,8 +237,5 @@ func (e *Engine) guard(ctx context.Context, work func(context.Context) error) (e
 			err = types.Errorf("INTERNAL_ERROR", "panic: %v\n%s", r, debug.Stack())
 		}
 	}()
-	if err := e.session.Catalog.Refresh(); err != nil {
-		return err
-	}
 	return work(ctx)
 }

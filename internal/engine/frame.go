@@ -4,13 +4,11 @@ import (
 	"cmp"
 	"context"
 
-	"github.com/gosql-engine/gosql/internal/builtin"
 	"github.com/gosql-engine/gosql/internal/catalog"
 	"github.com/gosql-engine/gosql/internal/engine/command"
+	"github.com/gosql-engine/gosql/internal/format"
 	"github.com/gosql-engine/gosql/internal/observe/trace"
 	"github.com/gosql-engine/gosql/internal/vector"
-	"github.com/gosql-engine/gosql/planner/analyzer"
-	"github.com/gosql-engine/gosql/planner/logical"
 	"github.com/gosql-engine/gosql/sql/syntax"
 	"github.com/gosql-engine/gosql/types"
 )
@@ -62,23 +60,13 @@ func (f Frame) Fail(err error) Frame {
 	return f
 }
 
-// act analyzes the frame and hands its plan to an action.
-func (f Frame) act(ctx context.Context, action func(*builtin.QueryContext, logical.Plan) error) error {
-	if err := cmp.Or(f.Err(), f.engine.NeedsLocal("this action")); err != nil {
+// act runs an action on the backend, unless the frame has an error.
+func (f Frame) act(ctx context.Context, action func(context.Context, Backend) error) error {
+	if err := f.Err(); err != nil {
 		return err
 	}
 	return f.engine.guard(trace.WithSQL(ctx, f.sql), func(ctx context.Context) error {
-		q := f.engine.session.Query(ctx)
-		if r, ok := f.relation.(*syntax.Resolved); ok {
-			if done, ok := r.Payload.(analyzer.Analyzed); ok {
-				return action(q, done.Root)
-			}
-		}
-		plan, err := f.engine.session.Catalog.Resolver().Analyzer(q, Args{}).Plan(f.relation)
-		if err != nil {
-			return err
-		}
-		return action(q, plan)
+		return action(ctx, f.engine.backend)
 	})
 }
 
@@ -86,27 +74,19 @@ func (f Frame) act(ctx context.Context, action func(*builtin.QueryContext, logic
 // several actions, such as Schema and then Run, agree and share the work.
 // Columns lose their qualifiers.
 func (f Frame) Analyze(ctx context.Context) (Frame, error) {
-	if f.engine.IsRemote() {
-		analyzed, _, err := f.remoteAnalyze(ctx)
-		return analyzed, err
-	}
 	analyzed := f
-	err := f.act(ctx, func(_ *builtin.QueryContext, plan logical.Plan) error {
-		analyzed.relation = &syntax.Resolved{Payload: analyzer.Analyzed{Root: plan}}
-		return nil
+	err := f.act(ctx, func(ctx context.Context, b Backend) (err error) {
+		analyzed.relation, _, err = b.Analyze(ctx, f.relation)
+		return err
 	})
 	return analyzed.Fail(err), err
 }
 
 // Schema returns the frame's columns.
 func (f Frame) Schema(ctx context.Context) (schema types.Schema, err error) {
-	if f.engine.IsRemote() {
-		_, schema, err = f.remoteAnalyze(ctx)
-		return schema, err
-	}
-	err = f.act(ctx, func(_ *builtin.QueryContext, plan logical.Plan) error {
-		schema = logical.Schema(plan)
-		return nil
+	err = f.act(ctx, func(ctx context.Context, b Backend) (err error) {
+		_, schema, err = b.Analyze(ctx, f.relation)
+		return err
 	})
 	return schema, err
 }
@@ -116,20 +96,17 @@ func (f Frame) Schema(ctx context.Context) (schema types.Schema, err error) {
 // error from yield stops the job and is returned. A panic in yield is the
 // caller's own, as the body of a loop is: it goes on once the job has stopped.
 func (f Frame) Run(ctx context.Context, yield func(*vector.Batch) error) error {
-	if f.engine.IsRemote() {
-		return f.remoteRun(ctx, yield)
-	}
 	var panicked any
-	err := f.act(ctx, func(q *builtin.QueryContext, plan logical.Plan) error {
-		_, err := f.engine.session.Runtime.Run(q, plan, func(b *vector.Batch) (err error) {
+	err := f.act(ctx, func(ctx context.Context, b Backend) error {
+		return b.Run(ctx, f.relation, func(batch *vector.Batch) (err error) {
 			defer func() {
-				if panicked = recover(); panicked != nil {
+				panicked = recover()
+				if panicked != nil {
 					err = context.Canceled
 				}
 			}()
-			return yield(b)
+			return yield(batch)
 		})
-		return err
 	})
 	if panicked != nil {
 		panic(panicked)
@@ -139,14 +116,24 @@ func (f Frame) Run(ctx context.Context, yield func(*vector.Batch) error) error {
 
 // Explain describes how the frame runs, in a mode of [syntax.Explain]. With "analyze" it runs it.
 func (f Frame) Explain(ctx context.Context, mode string) (text string, err error) {
-	if f.engine.IsRemote() {
-		return f.remoteExplain(ctx, mode)
-	}
-	err = f.act(ctx, func(q *builtin.QueryContext, plan logical.Plan) (err error) {
-		text, err = f.engine.session.Explain(q, plan, mode)
+	err = f.act(ctx, func(ctx context.Context, b Backend) (err error) {
+		text, err = b.Explain(ctx, f.relation, mode)
 		return err
 	})
 	return text, err
+}
+
+// Save writes the frame's rows to a folder, all or nothing. It fills in the
+// target's schema, and its format if that is empty.
+func (f Frame) Save(ctx context.Context, target format.Target) error {
+	return f.act(ctx, func(ctx context.Context, b Backend) error { return b.Save(ctx, f.relation, target) })
+}
+
+// SaveAsTable writes the frame's rows to a table, whose definition has a name and a layout but no columns or query.
+// The mode says what happens if the table exists.
+func (f Frame) SaveAsTable(ctx context.Context, table syntax.CreateTable, mode format.SaveMode) error {
+	table.Query = f.relation
+	return f.act(ctx, func(ctx context.Context, b Backend) error { return b.SaveAsTable(ctx, table, mode) })
 }
 
 // CreateView makes the frame a temporary or global temporary view. The view
@@ -177,26 +164,5 @@ func (f Frame) Cache() *catalog.FrameCache {
 	return nil
 }
 
-// Table returns the frame of a table or view. It keeps the temporary views and
-// the current database as they are now, and looks nothing else up before an action.
-func (e *Engine) Table(name syntax.ObjectName) Frame {
-	if e.IsRemote() {
-		return e.Frame(&syntax.Table{At: name.At, Name: name})
-	}
-	table := &pinned{&syntax.Table{At: name.At, Name: name}, e.session.Catalog.Resolver()}
-	return e.Frame(&syntax.Alias{At: name.At, Input: &syntax.Resolved{At: name.At, Payload: table}, Name: name.Parts[len(name.Parts)-1]})
-}
-
-// pinned is a table's name, with the temporary views among which it is looked up.
-type pinned struct {
-	table *syntax.Table
-	names *catalog.Resolver
-}
-
-func (p *pinned) String() string { return "the table " + p.table.Name.String() }
-
-func (p *pinned) Plan(q *builtin.QueryContext, _ []logical.Plan) (logical.Plan, error) {
-	then := *q
-	then.Database = p.names.Database()
-	return p.names.Fresh().Analyzer(&then, Args{}).Plan(p.table)
-}
+// Table returns the frame of a table or view.
+func (e *Engine) Table(name syntax.ObjectName) Frame { return e.Frame(e.backend.Table(name)) }

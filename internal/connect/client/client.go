@@ -26,8 +26,8 @@ import (
 
 const (
 	service = "/spark.connect.SparkConnectService/"
-	// patience bounds making a connection, and each call that cleans up.
-	patience = 5 * time.Second
+	// callTimeout bounds making a connection, and each call that cleans up.
+	callTimeout = 5 * time.Second
 	// window bounds the bytes in flight. The server keeps only the last 10 MB
 	// that it sent, so a wider one could lose more than it can send again.
 	window = 2 << 20
@@ -61,7 +61,7 @@ func New(a Address, o Options) (*Client, error) {
 		grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(math.MaxInt32)),
 		grpc.WithKeepaliveParams(keepalive.ClientParameters{Time: 6 * time.Minute}), // A server hangs up on more than a ping in 5 minutes.
 		grpc.WithConnectParams(grpc.ConnectParams{
-			Backoff: backoff.Config{BaseDelay: firstWait, Multiplier: 1.6, Jitter: 0.2, MaxDelay: time.Second}, MinConnectTimeout: patience,
+			Backoff: backoff.Config{BaseDelay: firstWait, Multiplier: 1.6, Jitter: 0.2, MaxDelay: time.Second}, MinConnectTimeout: callTimeout,
 		}))
 	c := &Client{address: a, conn: conn, firstWait: firstWait, user: &wire.User{Id: a.User}, session: cmp.Or(a.Session, uuid.NewString())}
 	return c, c.failure(context.Background(), err)
@@ -115,7 +115,7 @@ func (c *Client) serverSession() string {
 func (c *Client) call(ctx context.Context, method string, request, response proto.Message) error {
 	for failures := 0; ; failures++ {
 		err := c.conn.Invoke(c.outgoing(ctx), service+method, request, response)
-		if !passing(err) || c.serverSession() == "" || !c.wait(ctx, failures) {
+		if !transient(err) || c.serverSession() == "" || !c.wait(ctx, failures) {
 			return c.failure(ctx, err)
 		}
 	}
@@ -123,7 +123,7 @@ func (c *Client) call(ctx context.Context, method string, request, response prot
 
 // cleanUp makes a call that must go out even though its caller's context has ended.
 func (c *Client) cleanUp(method string, request proto.Message) error {
-	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	ctx, cancel := context.WithTimeout(context.Background(), callTimeout)
 	defer cancel()
 	return c.failure(context.Background(), c.conn.Invoke(c.outgoing(ctx), service+method, request, &wire.Empty{}, grpc.WaitForReady(true)))
 }

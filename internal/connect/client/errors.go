@@ -27,8 +27,8 @@ func classOf(err error) string {
 	return ""
 }
 
-// passing reports whether an error is the network's rather than the request's.
-func passing(err error) bool {
+// transient reports whether an error is the network's rather than the request's.
+func transient(err error) bool {
 	s := status.Convert(err)
 	// A proxy that times out a stream resets it, which gRPC reports as an internal error.
 	reset := s.Code() == codes.Internal && strings.HasPrefix(s.Message(), "stream terminated by RST_STREAM")

@@ -56,7 +56,7 @@ func (c *Client) Execute(ctx context.Context, plan *wire.Plan, handle func(*wire
 			send = true
 		case err == nil:
 			send, err = false, status.Error(codes.Unavailable, "its streams end without a result")
-		case class == "INVALID_HANDLE.OPERATION_ALREADY_EXISTS" || passing(err):
+		case class == "INVALID_HANDLE.OPERATION_ALREADY_EXISTS" || transient(err):
 			send = false
 		default:
 			return c.failure(ctx, err)

@@ -45,7 +45,7 @@ func (t *Translator) Expr(e syntax.Expr) *wire.Expr {
 		return &wire.Expr{Star: &wire.Star{Target: new(catalog.Quote(e.Qualifier...) + ".*")}}
 	case *syntax.Named:
 		if o, ok := e.Expr.(*syntax.Opaque); ok {
-			if sql, ok := o.Payload.(dsl.SQLText); ok && slices.Equal(sql.Names, e.Names) {
+			if sql, ok := o.Payload.(sqlText); ok && slices.Equal(sql.Names, e.Names) {
 				return t.Expr(o)
 			}
 		}
@@ -184,7 +184,7 @@ func (t *Translator) opaque(e *syntax.Opaque) *wire.Expr {
 	switch p := e.Payload.(type) {
 	case dsl.Literal:
 		return t.value(p.Value, 0)
-	case dsl.SQLText:
+	case sqlText:
 		return &wire.Expr{Sql: &wire.Text{Text: p.Text}}
 	case *analyzer.ColumnOf:
 		switch id := t.Relation(p.Relation).Common.PlanId; {
@@ -210,7 +210,7 @@ func (t *Translator) opaque(e *syntax.Opaque) *wire.Expr {
 }
 
 func (t *Translator) function(e *syntax.Call) *wire.Expr {
-	sql, written := e.Function.(dsl.SQLText)
+	sql, written := e.Function.(sqlText)
 	switch {
 	case e.Function != nil && !written:
 		t.refuse(e.Function.String())

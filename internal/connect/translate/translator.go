@@ -9,7 +9,6 @@ import (
 
 	"github.com/gosql-engine/gosql/internal/catalog"
 	"github.com/gosql-engine/gosql/internal/connect/wire"
-	"github.com/gosql-engine/gosql/internal/engine"
 	"github.com/gosql-engine/gosql/sql/syntax"
 	"github.com/gosql-engine/gosql/types"
 )
@@ -60,7 +59,13 @@ func (t *Translator) fail(err error) {
 	}
 }
 
-func (t *Translator) refuse(call string) { t.fail(engine.CannotTravel(call)) }
+// CannotTravel returns the error for a call that a cluster cannot carry out.
+func CannotTravel(call string) error {
+	return types.Errorf("UNSUPPORTED_FEATURE.ON_CLUSTER",
+		"%s cannot run on a cluster; cluster.Into brings a result to a local Session, where it can", call)
+}
+
+func (t *Translator) refuse(call string) { t.fail(CannotTravel(call)) }
 
 // refuseNode refuses a part of a tree that no DataFrame call is known to build.
 func (t *Translator) refuseNode(n syntax.Node) {

@@ -11,7 +11,6 @@ import (
 	"github.com/gosql-engine/gosql/internal/expr"
 	"github.com/gosql-engine/gosql/internal/vector"
 	"github.com/gosql-engine/gosql/internal/vector/gotype"
-	"github.com/gosql-engine/gosql/sql/parser"
 	"github.com/gosql-engine/gosql/sql/syntax"
 	"github.com/gosql-engine/gosql/types"
 )
@@ -133,11 +132,9 @@ func Named(name string) Column {
 // Parsed returns the column that SQL text describes. Its errors are placed in that text.
 func Parsed(text string) Column {
 	return New(func(b *Builder) syntax.Expr {
-		if b.engine.IsRemote() {
-			return b.forCluster(text)
-		}
-		e, err := parser.Expression(text, b.Options)
-		if b.Fail(err); err != nil {
+		e, err := b.engine.Expression(text, b.Options)
+		if err != nil {
+			b.Fail(err)
 			return &syntax.Literal{}
 		}
 		return e

@@ -29,7 +29,6 @@ func NewBuilder(e *engine.Engine) *Builder {
 
 // Input returns the relation of a further frame that a call takes.
 func (b *Builder) Input(f engine.Frame) syntax.Relation {
-	b.Fail(f.Err())
-	b.checkPlace(f)
+	b.Fail(b.engine.CheckInput(f))
 	return f.Relation()
 }

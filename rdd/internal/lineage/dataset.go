@@ -98,7 +98,7 @@ func (s *Step) act(ctx context.Context, work func(context.Context) error) error 
 	if s.engine == nil {
 		return s.resolve(ctx, map[*Step]bool{})
 	}
-	if err := s.engine.NeedsLocal("an RDD's " + s.name); err != nil {
+	if err := s.engine.CheckGoCode("an RDD's " + s.name); err != nil {
 		return s.at.Locate(err)
 	}
 	if taskOf(ctx) != nil { // It could wait for ever for the worker that it is running on.

@@ -1,0 +1,131 @@
+package engine
+
+import (
+	"context"
+
+	"github.com/gosql-engine/gosql/internal/builtin"
+	"github.com/gosql-engine/gosql/internal/catalog"
+	"github.com/gosql-engine/gosql/internal/conf"
+	"github.com/gosql-engine/gosql/internal/engine/command"
+	"github.com/gosql-engine/gosql/internal/vector"
+	"github.com/gosql-engine/gosql/planner/analyzer"
+	"github.com/gosql-engine/gosql/planner/logical"
+	"github.com/gosql-engine/gosql/sql/parser"
+	"github.com/gosql-engine/gosql/sql/syntax"
+	"github.com/gosql-engine/gosql/types"
+)
+
+// local is the [Backend] that plans and runs in this process. Each statement and
+// action starts by reading what other processes have changed in the warehouse.
+type local struct{ session command.Session }
+
+func (*local) Expression(text string, options parser.Options) (syntax.Expr, error) {
+	return parser.Expression(text, options)
+}
+
+// Table keeps the temporary views and the current database as they are now, and looks nothing else up.
+func (l *local) Table(name syntax.ObjectName) syntax.Relation {
+	table := &pinned{&syntax.Table{At: name.At, Name: name}, l.session.Catalog.Resolver()}
+	input := &syntax.Resolved{At: name.At, Payload: table}
+	return &syntax.Alias{At: name.At, Input: input, Name: name.Parts[len(name.Parts)-1]}
+}
+
+// pinned is a table's name, with the temporary views among which it is looked up.
+type pinned struct {
+	table *syntax.Table
+	names *catalog.Resolver
+}
+
+func (p *pinned) String() string { return "the table " + p.table.Name.String() }
+
+func (p *pinned) Plan(q *builtin.QueryContext, _ []logical.Plan) (logical.Plan, error) {
+	then := *q
+	then.Database = p.names.Database()
+	return p.names.Fresh().Analyzer(&then, Args{}).Plan(p.table)
+}
+
+func (l *local) SQL(ctx context.Context, text string, args Args) (Result, error) {
+	if err := l.session.Catalog.Refresh(); err != nil {
+		return Result{}, err
+	}
+	result, err := l.session.SQL(ctx, text, args)
+	return Result{Relation: relationOf(result.Plan), Layout: result.Layout}, err
+}
+
+func (l *local) Execute(ctx context.Context, statement syntax.Statement) (Result, error) {
+	if err := l.session.Catalog.Refresh(); err != nil {
+		return Result{}, err
+	}
+	result, err := l.session.Execute(ctx, statement, Args{})
+	return Result{Relation: relationOf(result.Plan), Layout: result.Layout}, err
+}
+
+func (l *local) DropTempView(_ context.Context, name string, global bool) (found bool, err error) {
+	view := catalog.Name{Object: catalog.Fold(l.session.Settings.Current(), name)}
+	if global {
+		view.Database = catalog.GlobalTemp
+	}
+	err = l.session.Catalog.UpdateTable(view, func(old *catalog.Table) (*catalog.Table, error) {
+		found = old != nil
+		return nil, nil
+	})
+	return found, err
+}
+
+// relationOf returns a relation that stands for an analyzed plan.
+func relationOf(plan logical.Plan) syntax.Relation {
+	return &syntax.Resolved{Payload: analyzer.Analyzed{Root: plan}}
+}
+
+// plan starts an action: it returns the action's circumstances, and r's analyzed plan.
+func (l *local) plan(ctx context.Context, r syntax.Relation) (*builtin.QueryContext, logical.Plan, error) {
+	if err := l.session.Catalog.Refresh(); err != nil {
+		return nil, nil, err
+	}
+	q := l.session.Query(ctx)
+	if resolved, ok := r.(*syntax.Resolved); ok {
+		if done, ok := resolved.Payload.(analyzer.Analyzed); ok {
+			return q, done.Root, nil
+		}
+	}
+	plan, err := l.session.Catalog.Resolver().Analyzer(q, Args{}).Plan(r)
+	return q, plan, err
+}
+
+func (l *local) Analyze(ctx context.Context, r syntax.Relation) (syntax.Relation, types.Schema, error) {
+	_, plan, err := l.plan(ctx, r)
+	if err != nil {
+		return nil, nil, err
+	}
+	return relationOf(plan), logical.Schema(plan), nil
+}
+
+func (l *local) Run(ctx context.Context, r syntax.Relation, yield func(*vector.Batch) error) error {
+	q, plan, err := l.plan(ctx, r)
+	if err != nil {
+		return err
+	}
+	_, err = l.session.Runtime.Run(q, plan, yield)
+	return err
+}
+
+func (l *local) Explain(ctx context.Context, r syntax.Relation, mode string) (string, error) {
+	q, plan, err := l.plan(ctx, r)
+	if err != nil {
+		return "", err
+	}
+	return l.session.Explain(q, plan, mode)
+}
+
+func (*local) CheckGoCode(string) error { return nil }
+
+func (*local) CheckMixing() error { return nil }
+
+func (l *local) Settings() *conf.Live { return l.session.Settings }
+
+func (*local) NewSession(state command.Session) Backend { return &local{state} }
+
+func (*local) Connection(state command.Session) Backend { return &local{state} }
+
+// Close has nothing to do: a job frees what it holds when its context ends.
+func (*local) Close() error { return nil }
