@@ -50,3 +50,10 @@ func TestLookupKnowsFixedDefaults(t *testing.T) {
 	_, ok = Settings{}.Lookup("spark.sql.extensions")
 	assert.False(t, ok)
 }
+
+func TestNoSettingIsBothFixedAndDeclared(t *testing.T) {
+	require.NotEmpty(t, Fixed())
+	for _, d := range Fixed() {
+		assert.False(t, IsDeclared(d.Name), "%s is declared, so its entry in undeclared.go is dead", d.Name)
+	}
+}

@@ -15,27 +15,18 @@ const (
 
 // fixed has the settings of Spark 4.1 that change answers, each with the one
 // value that we behave as: Spark's default, or "" where it has none. A setting
-// that is declared takes no notice of its entry here. Every other key under
+// leaves this list when it is declared. Every other undeclared key under
 // spark.sql.legacy. is fixed at false.
 var fixed = map[string]string{
 	"allowNamedFunctionArguments":                                      "true",
 	"analyzer.allowSubqueryExpressionsInLambdasOrHigherOrderFunctions": "false",
 	"analyzer.preferColumnOverLcaInArrayIndex":                         "true",
-	"ansi.doubleQuotedIdentifiers":                                     "false",
 	"ansi.enforceReservedKeywords":                                     "false",
-	"ansi.relationPrecedence":                                          "false",
-	"binaryOutputStyle":                                                "",
 	"catalog.spark_catalog":                                            "builtin",
 	"catalog.spark_catalog.defaultDatabase":                            "default",
 	"catalogImplementation":                                            "in-memory",
 	"charAsVarchar":                                                    "false",
-	"chunkBase64String.enabled":                                        "true",
-	"columnNameOfCorruptRecord":                                        "_corrupt_record",
 	"crossJoin.enabled":                                                "true",
-	"csv.parser.columnPruning.enabled":                                 "true",
-	"cteRecursionLevelLimit":                                           "100",
-	"cteRecursionRowLimit":                                             "1000000",
-	"decimalOperations.allowPrecisionLoss":                             "true",
 	"defaultCatalog":                                                   "spark_catalog",
 	"defaultColumn.enabled":                                            "true",
 	"enforceTypeCoercionBeforeUnionDeduplication.enabled":              "true",
@@ -43,41 +34,24 @@ var fixed = map[string]string{
 	"files.ignoreCorruptFiles":                                         "false",
 	"files.ignoreInvalidPartitionPaths":                                "false",
 	"files.ignoreMissingFiles":                                         "false",
-	"function.concatBinaryAsString":                                    "false",
-	"function.eltOutputAsString":                                       "false",
 	"geospatial.enabled":                                               "false",
 	"globalTempDatabase":                                               "global_temp",
-	"groupByAliases":                                                   "true",
-	"groupByOrdinal":                                                   "true",
 	"icu.caseMappings.enabled":                                         "true",
 	"json.enableExactStringParsing":                                    "true",
 	"json.enablePartialResults":                                        "true",
-	"jsonGenerator.ignoreNullFields":                                   "true",
-	"lateralColumnAlias.enableImplicitResolution":                      "true",
-	"mapKeyDedupPolicy":                                                "EXCEPTION",
-	"orderByOrdinal":                                                   "true",
-	"parquet.binaryAsString":                                           "false",
 	"parquet.datetimeRebaseModeInRead":                                 "CORRECTED",
 	"parquet.fieldId.read.enabled":                                     "false",
 	"parquet.ignoreVariantAnnotation":                                  "false",
-	"parquet.inferTimestampNTZ.enabled":                                "true",
 	"parquet.int96AsTimestamp":                                         "true",
 	"parquet.int96RebaseModeInRead":                                    "CORRECTED",
 	"parquet.int96TimestampConversion":                                 "false",
-	"parquet.mergeSchema":                                              "false",
 	"parquet.reader.respectUnknownTypeAnnotation.enabled":              "false",
-	"parser.escapedStringLiterals":                                     "false",
-	"parser.quotedRegexColumnNames":                                    "false",
 	"preserveCharVarcharTypeInfo":                                      "false",
 	"prioritizeOrdinalResolutionInSort.enabled":                        "true",
-	"readSideCharPadding":                                              "true",
 	"retainGroupColumns":                                               "true",
 	"runSQLOnFiles":                                                    "true",
 	"selfJoinAutoResolveAmbiguity":                                     "true",
-	"sources.partitionColumnTypeInference.enabled":                     "true",
 	"stableDerivedColumnAlias.enabled":                                 "false",
-	"storeAssignmentPolicy":                                            "ANSI",
-	"variant.allowDuplicateKeys":                                       "false",
 
 	"optimizer.decorrelateSubqueryLegacyIncorrectCountHandling.enabled": "false",
 
@@ -86,14 +60,9 @@ var fixed = map[string]string{
 	"legacy.followThreeValuedLogicInArrayExists": "true",
 	"legacy.histogramNumericPropagateInputType":  "true",
 	"legacy.json.enableDateTimeParsingFallback":  "",
-	"legacy.literal.pickMinimumPrecision":        "true",
-	"legacy.nullInEmptyListBehavior":             "",
 	"legacy.replaceDatabricksSparkAvro.enabled":  "true",
 	"legacy.setCommandRejectsSparkCoreConfs":     "true",
-	"legacy.sizeOfNull":                          "true",
 	"legacy.timeParserPolicy":                    "CORRECTED",
-	"legacy.viewSchemaBindingMode":               "true",
-	"legacy.viewSchemaCompensation":              "true",
 }
 
 // fixedValue returns the one value of a setting that changes answers and that we do not honour.
@@ -112,9 +81,7 @@ func fixedValue(key string) (text string, ok bool) {
 func Fixed() []Declaration {
 	var list []Declaration
 	for _, name := range slices.Sorted(maps.Keys(fixed)) {
-		if _, honoured := declared[sparkSQL+name]; !honoured {
-			list = append(list, Declaration{Name: sparkSQL + name, Default: fixed[name]})
-		}
+		list = append(list, Declaration{Name: sparkSQL + name, Default: fixed[name]})
 	}
 	return list
 }
