@@ -4,7 +4,6 @@ import (
 	"regexp"
 	"slices"
 
-	"github.com/gosql-engine/gosql/internal/catalog"
 	"github.com/gosql-engine/gosql/internal/engine/dsl"
 	"github.com/gosql-engine/gosql/planner/analyzer"
 	"github.com/gosql-engine/gosql/sql/syntax"
@@ -82,7 +81,7 @@ func (df DataFrame) WithColumnsRenamed(fromTo ...string) DataFrame {
 		n := &syntax.RenameColumns{At: b.At, Input: in}
 		for pair := range slices.Chunk(fromTo, 2) {
 			if len(pair) < 2 {
-				b.Fail(badArgument("WithColumnsRenamed has no new name for %s", catalog.Quote(pair[0])))
+				b.Fail(badArgument("WithColumnsRenamed has no new name for %s", syntax.Quote(pair[0])))
 				break
 			}
 			n.From, n.To = append(n.From, pair[0]), append(n.To, pair[1])
@@ -137,15 +136,15 @@ func (df DataFrame) To(schema any) DataFrame {
 		columns := make([]Column, len(want))
 		for i, f := range want {
 			at := slices.IndexFunc(in.columns, func(c field) bool { return in.same(c.Name, f.Name) })
-			columns[i] = col(catalog.Quote(f.Name))
+			columns[i] = col(syntax.Quote(f.Name))
 			switch {
 			case at < 0 && f.Nullable:
 				columns[i] = lit(nil)
 			case at < 0: // The name is reported as unknown.
 			case in.columns[at].Nullable && !f.Nullable:
-				return in.fail(types.Errorf("NULLABLE_COLUMN_OR_FIELD", "the column %s may be NULL, which the schema forbids", catalog.Quote(f.Name)))
+				return in.fail(types.Errorf("NULLABLE_COLUMN_OR_FIELD", "the column %s may be NULL, which the schema forbids", syntax.Quote(f.Name)))
 			case !in.sameNames(in.columns[at].Type, f.Type):
-				return in.fail(unsupported("changing the fields of " + catalog.Quote(f.Name) + " with To"))
+				return in.fail(unsupported("changing the fields of " + syntax.Quote(f.Name) + " with To"))
 			}
 			columns[i] = columns[i].Cast(f.Type).As(f.Name)
 		}

@@ -1,7 +1,6 @@
 package dataframe
 
 import (
-	"github.com/gosql-engine/gosql/internal/catalog"
 	"github.com/gosql-engine/gosql/internal/engine/dsl"
 	"github.com/gosql-engine/gosql/planner/analyzer"
 	"github.com/gosql-engine/gosql/sql/suggest"
@@ -61,12 +60,12 @@ func (in input) pick(names []string) ([]bool, error) {
 	for _, name := range names {
 		found := false
 		for i, c := range in.columns {
-			if in.same(c.Name, name) || in.same(catalog.Quote(c.Name), name) {
+			if in.same(c.Name, name) || in.same(syntax.Quote(c.Name), name) {
 				picked[i], found = true, true
 			}
 		}
 		if !found {
-			return nil, types.Errorf("UNRESOLVED_COLUMN.WITH_SUGGESTION", "there is no column %s%s", catalog.Quote(name), suggest.Phrase(suggest.Closest(name, in.schema.Names())))
+			return nil, types.Errorf("UNRESOLVED_COLUMN.WITH_SUGGESTION", "there is no column %s%s", syntax.Quote(name), suggest.Phrase(suggest.Closest(name, in.schema.Names())))
 		}
 	}
 	return picked, nil

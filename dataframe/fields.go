@@ -78,7 +78,7 @@ func (path fieldEdit) Bind(c *builtin.Call) (expr.Expr, error) {
 
 func (path fieldEdit) apply(c *builtin.Call, whole expr.Expr) (expr.Expr, error) {
 	if whole.Type().Kind() != types.KindStruct {
-		return nil, c.Mismatch("UNEXPECTED_INPUT_TYPE", "only a struct has the field %s, not %s", catalog.Quote(path[0]), whole.Type().SQL())
+		return nil, c.Mismatch("UNEXPECTED_INPUT_TYPE", "only a struct has the field %s, not %s", syntax.Quote(path[0]), whole.Type().SQL())
 	}
 	var names []string
 	var values []expr.Expr
@@ -102,7 +102,7 @@ func (path fieldEdit) apply(c *builtin.Call, whole expr.Expr) (expr.Expr, error)
 	}
 	switch {
 	case !found && len(path) > 1:
-		return nil, types.Errorf("FIELD_NOT_FOUND", "there is no field %s among %s", catalog.Quote(path[0]), strings.Join(names, ", "))
+		return nil, types.Errorf("FIELD_NOT_FOUND", "there is no field %s among %s", syntax.Quote(path[0]), strings.Join(names, ", "))
 	case !found && sets:
 		names, values = append(names, path[0]), append(values, c.Args[1])
 	case names == nil:

@@ -3,7 +3,6 @@ package dataframe
 import (
 	"slices"
 
-	"github.com/gosql-engine/gosql/internal/catalog"
 	"github.com/gosql-engine/gosql/internal/engine/dsl"
 	"github.com/gosql-engine/gosql/sql/syntax"
 	"github.com/gosql-engine/gosql/types"
@@ -183,10 +182,10 @@ func (df DataFrame) Melt(ids, values any, nameColumn, valueColumn string) DataFr
 func (df DataFrame) Transpose(index string) DataFrame {
 	return df.derive("Transpose", func(in input) DataFrame {
 		rest := slices.DeleteFunc(in.schema.Names(), func(name string) bool { return in.same(name, index) })
-		cells := in.Filter(col(catalog.Quote(index)).IsNotNull()).Unpivot(catalog.Quote(index), nil, "name of the column", "value of the column")
+		cells := in.Filter(col(syntax.Quote(index)).IsNotNull()).Unpivot(syntax.Quote(index), nil, "name of the column", "value of the column")
 		only := when(call("count", 1).Gt(1), call("raise_error", "Transpose needs each index to be in one row")).
 			Otherwise(call("first", col("value of the column")))
-		return cells.GroupBy("name of the column").Pivot(catalog.Quote(index)).Agg(only).
+		return cells.GroupBy("name of the column").Pivot(syntax.Quote(index)).Agg(only).
 			OrderBy(call("array_position", lit(rest), col("name of the column"))).WithColumnRenamed("name of the column", "key")
 	})
 }

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/gosql-engine/gosql/dataframe/window"
-	"github.com/gosql-engine/gosql/internal/catalog"
+	"github.com/gosql-engine/gosql/sql/syntax"
 	"github.com/gosql-engine/gosql/types"
 )
 
@@ -91,7 +91,7 @@ func (s StatFunctions) numbers(columns ...string) DataFrame {
 		numbers := make([]Column, len(in.columns))
 		for i, c := range in.columns {
 			if numbers[i] = c.Cast(types.DoubleType).As("c" + strconv.Itoa(i)); !c.Type.IsNumeric() {
-				return in.fail(types.Errorf("DATATYPE_MISMATCH.UNEXPECTED_INPUT_TYPE", "the column %s is %s, not a number", catalog.Quote(c.Name), c.Type.SQL()))
+				return in.fail(types.Errorf("DATATYPE_MISMATCH.UNEXPECTED_INPUT_TYPE", "the column %s is %s, not a number", syntax.Quote(c.Name), c.Type.SQL()))
 			}
 		}
 		return in.Select(numbers)

@@ -5,6 +5,7 @@ import (
 
 	"github.com/gosql-engine/gosql/internal/builtin"
 	"github.com/gosql-engine/gosql/internal/conf"
+	"github.com/gosql-engine/gosql/sql/syntax"
 	"github.com/gosql-engine/gosql/types"
 )
 
@@ -32,13 +33,7 @@ func (n Name) Parts() []string {
 func (n Name) String() string { return Quote(n.Parts()...) }
 
 // Quote puts each part of a name in backticks.
-func Quote(parts ...string) string {
-	quoted := make([]string, len(parts))
-	for i, part := range parts {
-		quoted[i] = "`" + strings.ReplaceAll(part, "`", "``") + "`"
-	}
-	return strings.Join(quoted, ".")
-}
+func Quote(parts ...string) string { return syntax.Quote(parts...) }
 
 // Fold returns the form in which a name is stored and compared.
 func Fold(s conf.Settings, name string) string {

@@ -20,6 +20,8 @@ func TestErrorsSuggestNamesAndHaveAPosition(t *testing.T) {
 		{"WITH totals AS (SELECT 1) SELECT * FROM total x", "TABLE_OR_VIEW_NOT_FOUND", "total x", "`totals`"},
 		{"SELECT 1 + amont FROM orders", "UNRESOLVED_COLUMN.WITH_SUGGESTION", "amont", "`amount`"},
 		{"SELECT o.amont FROM orders o", "UNRESOLVED_COLUMN.WITH_SUGGESTION", "o.amont", "`o`.`amount`"},
+		{"SELECT `a``c` FROM (SELECT 1 AS `a``b`)", "UNRESOLVED_COLUMN.WITH_SUGGESTION", "`a``c`", "`a``c`; did you mean `a``b`?"},
+		{"SELECT s.`a``c` FROM (SELECT struct(1 AS `a``b`) s)", "FIELD_NOT_FOUND", "s.`", "`a``c`; did you mean `a``b`?"},
 		{"SELECT 1, uper('a')", "UNRESOLVED_ROUTINE", "uper", "`upper`"},
 		{"SELECT * FROM rnage(1)", "UNRESOLVABLE_TABLE_VALUED_FUNCTION", "rnage", "`range`"},
 		{"SELECT s.nmae FROM (SELECT struct(1 AS name) s)", "FIELD_NOT_FOUND", "s.nmae", "`name`"},

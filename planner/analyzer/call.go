@@ -19,7 +19,7 @@ func (s *scope) call(n *syntax.Call) value {
 	parts := s.objectName(n.Name)
 	name := strings.ToLower(strings.Join(parts, "."))
 	if len(parts) > 3 {
-		fail("IDENTIFIER_TOO_MANY_NAME_PARTS", "a function's name has at most three parts, and %s has %d", quote(parts...), len(parts))
+		fail("IDENTIFIER_TOO_MANY_NAME_PARTS", "a function's name has at most three parts, and %s has %d", syntax.Quote(parts...), len(parts))
 	}
 	f, defined := s.findFunction(parts)
 	if own, ok := n.Function.(GoFunction); ok {
@@ -30,10 +30,10 @@ func (s *scope) call(n *syntax.Call) value {
 		requireClauses(n, name, &builtin.Func{})
 		return s.sqlCall(defined, n.Args)
 	case defined != nil && !defined.Temporary:
-		fail("NOT_A_SCALAR_FUNCTION", "%s returns a table, so it belongs in FROM", quote(parts...))
+		fail("NOT_A_SCALAR_FUNCTION", "%s returns a table, so it belongs in FROM", syntax.Quote(parts...))
 	case f == nil:
 		known := append(builtin.Names(), s.Catalog.FunctionNames(s.q)...)
-		fail("UNRESOLVED_ROUTINE", "there is no scalar function named %s%s", quote(parts...), suggest.Phrase(suggest.Near(parts[len(parts)-1], known)))
+		fail("UNRESOLVED_ROUTINE", "there is no scalar function named %s%s", syntax.Quote(parts...), suggest.Phrase(suggest.Near(parts[len(parts)-1], known)))
 	}
 	requireClauses(n, name, f)
 	inner := *s
@@ -117,7 +117,7 @@ func requireClauses(n *syntax.Call, name string, f *builtin.Func) {
 func (e *env) newCall(name string, args []value) *builtin.Call {
 	return &builtin.Call{
 		QueryContext: e.q, Name: name, Args: exprsOf(args), Texts: textsOf(args), Pos: e.at.Pos(),
-		Names: mapSlice(args, func(v value) string { return cmp.Or(v.name, v.key) }),
+		Names: syntax.MapList(args, func(v value) string { return cmp.Or(v.name, v.key) }),
 	}
 }
 
@@ -170,7 +170,7 @@ func (s *scope) countedArgs(n *syntax.Call, name string) []syntax.Expr {
 	case star.Qualifier == nil && !n.Distinct:
 		return []syntax.Expr{&syntax.Literal{At: star.At, Kind: syntax.IntegerLiteral, Text: "1"}}
 	case len(star.Qualifier) == 1 && len(s.ofTable(s.input, star.Qualifier)) > 0 && !conf.CountOfTableStar.Get(s.q.Settings):
-		fail("INVALID_USAGE_OF_STAR_WITH_TABLE_IDENTIFIER_IN_COUNT", "write count(*), or list the columns of %s", quote(star.Qualifier...))
+		fail("INVALID_USAGE_OF_STAR_WITH_TABLE_IDENTIFIER_IN_COUNT", "write count(*), or list the columns of %s", syntax.Quote(star.Qualifier...))
 	}
 	return n.Args
 }
@@ -191,8 +191,8 @@ func arrange(function string, params []builtin.Param, args []syntax.Expr, same f
 		}
 		i := slices.IndexFunc(params, func(p builtin.Param) bool { return same(p.Name, named.Name) })
 		if i < 0 {
-			failAt(arg, "UNRECOGNIZED_PARAMETER_NAME", "%s has no parameter %s%s", function, quote(named.Name),
-				suggest.Phrase(suggest.Closest(named.Name, mapSlice(params, func(p builtin.Param) string { return p.Name }))))
+			failAt(arg, "UNRECOGNIZED_PARAMETER_NAME", "%s has no parameter %s%s", function, syntax.Quote(named.Name),
+				suggest.Phrase(suggest.Closest(named.Name, syntax.MapList(params, func(p builtin.Param) string { return p.Name }))))
 		}
 		for len(placed) <= i {
 			placed = append(placed, nil)
@@ -202,13 +202,13 @@ func arrange(function string, params []builtin.Param, args []syntax.Expr, same f
 			if i < positional {
 				subclass = "BOTH_POSITIONAL_AND_NAMED"
 			}
-			failAt(arg, "DUPLICATE_ROUTINE_PARAMETER_ASSIGNMENT."+subclass, "the parameter %s of %s is given twice", quote(named.Name), function)
+			failAt(arg, "DUPLICATE_ROUTINE_PARAMETER_ASSIGNMENT."+subclass, "the parameter %s of %s is given twice", syntax.Quote(named.Name), function)
 		}
 		placed[i] = named.Value
 	}
 	for i, p := range params {
 		if !p.Optional && (i >= len(placed) || placed[i] == nil) {
-			fail("REQUIRED_PARAMETER_NOT_FOUND", "%s needs a value for its parameter %s", function, quote(p.Name))
+			fail("REQUIRED_PARAMETER_NOT_FOUND", "%s needs a value for its parameter %s", function, syntax.Quote(p.Name))
 		}
 	}
 	return placed

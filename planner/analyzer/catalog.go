@@ -88,4 +88,4 @@ type GoFunction struct{ *builtin.Func }
 
 func (f GoFunction) String() string { return "the Go function " + f.Name }
 
-func (c *ColumnOf) String() string { return "the column " + quote(c.Name...) }
+func (c *ColumnOf) String() string { return "the column " + syntax.Quote(c.Name...) }

@@ -29,7 +29,7 @@ func matchOrigin(r *relation, ref reference) (a attribute, path []string, ok boo
 	}
 	if tie {
 		fail("AMBIGUOUS_COLUMN_REFERENCE", "the DataFrame of the column %s is used twice; give each use an alias, and name the column through that",
-			quote(ref.parts...))
+			syntax.Quote(ref.parts...))
 	}
 	return a, path, ok
 }
@@ -49,7 +49,7 @@ func (s *scope) columnOf(n syntax.Expr, c *ColumnOf) value {
 			return v
 		}
 	}
-	fail("CANNOT_RESOLVE_DATAFRAME_COLUMN", "the column %s belongs to another DataFrame, or has been dropped", quote(c.Name...))
+	fail("CANNOT_RESOLVE_DATAFRAME_COLUMN", "the column %s belongs to another DataFrame, or has been dropped", syntax.Quote(c.Name...))
 	return value{}
 }
 
@@ -64,10 +64,10 @@ func (s *scope) starOf(n syntax.Expr, c *ColumnOf) []value {
 		if c.Only != nil && !c.Only(a.Name) {
 			continue
 		}
-		among := mapSlice(uses, func(use placed) candidate { return candidate{origin: use.columns[i].origin, depth: use.depth} })
+		among := syntax.MapList(uses, func(use placed) candidate { return candidate{origin: use.columns[i].origin, depth: use.depth} })
 		v, ok := s.column(reference{node: n, parts: []string{a.Name}, among: among})
 		if !ok {
-			fail("CANNOT_RESOLVE_DATAFRAME_COLUMN", "the column %s has been dropped", quote(a.Name))
+			fail("CANNOT_RESOLVE_DATAFRAME_COLUMN", "the column %s has been dropped", syntax.Quote(a.Name))
 		}
 		values = append(values, v)
 	}

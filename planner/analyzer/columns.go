@@ -19,7 +19,7 @@ func (e *env) withColumns(n *syntax.WithColumns) *relation {
 		if named, ok := x.(*syntax.Named); ok && n.Mode != syntax.PipeExtend {
 			name := named.Names[0]
 			if replacements[e.fold(name)] != nil {
-				failAt(x, "COLUMN_ALREADY_EXISTS", "the column %s is given twice", quote(name))
+				failAt(x, "COLUMN_ALREADY_EXISTS", "the column %s is given twice", syntax.Quote(name))
 			}
 			if replacements[e.fold(name)] = x; n.Mode == syntax.PipeSet {
 				e.requireColumn(in, name)
@@ -68,7 +68,7 @@ func (e *env) dropColumns(n *syntax.DropColumns) *relation {
 		}
 		for _, a := range e.called(in, name) {
 			if n.Pipe && dropped.Has(a.ID) {
-				fail("EXCEPT_OVERLAPPING_COLUMNS", "%s is dropped more than once", quote(name))
+				fail("EXCEPT_OVERLAPPING_COLUMNS", "%s is dropped more than once", syntax.Quote(name))
 			}
 			dropped.Add(a.ID)
 		}

@@ -37,7 +37,7 @@ func (e *env) with(n *syntax.With) *env {
 	for _, def := range n.CTEs {
 		before := e.enter(def)
 		if defined[e.fold(def.Name)] {
-			fail("DUPLICATED_CTE_NAMES", "WITH defines %s twice", quote(def.Name))
+			fail("DUPLICATED_CTE_NAMES", "WITH defines %s twice", syntax.Quote(def.Name))
 		}
 		if defined[e.fold(def.Name)] = true; def.MaxDepth > 0 && !n.Recursive {
 			fail("INVALID_RECURSIVE_CTE", "MAX RECURSION LEVEL needs WITH RECURSIVE")
@@ -73,7 +73,7 @@ func (e *env) findCTE(name []string) *cte {
 
 func (e *env) useCTE(c *cte) *relation {
 	if c.result == nil {
-		fail("INVALID_RECURSIVE_CTE", "the recursive CTE %s must be a UNION ALL, and only its last part may name it", quote(c.name))
+		fail("INVALID_RECURSIVE_CTE", "the recursive CTE %s must be a UNION ALL, and only its last part may name it", syntax.Quote(c.name))
 	}
 	e.grow(c.size)
 	if c.recursive {
@@ -101,7 +101,7 @@ func (e *env) recursiveCTE(def syntax.CTE) *relation {
 		return cteColumns(inner.relation(query), def)
 	}
 	last := len(union.Inputs) - 1
-	parts := mapSlice(union.Inputs[:last], inner.relation)
+	parts := syntax.MapList(union.Inputs[:last], inner.relation)
 	anchor := cteColumns(e.unionAll(parts), def)
 
 	// Later rounds may bring NULLs that the anchor has none of.
@@ -119,14 +119,14 @@ func (e *env) recursiveCTE(def syntax.CTE) *relation {
 	}
 	e.workTables = workTables
 	if !union.All {
-		fail("UNION_NOT_SUPPORTED_IN_RECURSIVE_CTE", "the recursive CTE %s needs UNION ALL rather than UNION", quote(def.Name))
+		fail("UNION_NOT_SUPPORTED_IN_RECURSIVE_CTE", "the recursive CTE %s needs UNION ALL rather than UNION", syntax.Quote(def.Name))
 	}
 	requireSameWidth("UNION", anchor, step, 2)
 	for i, a := range anchor.columns {
 		wider, ok := cast.Common([]types.DataType{a.T, step.columns[i].T}, e.q.Settings)
 		if !ok || cast.Nullable(wider) != node.Columns[i].T {
 			fail("CANNOT_MERGE_INCOMPATIBLE_DATA_TYPE", "column %s of %s starts as %s, so later rounds cannot make it %s",
-				quote(a.Name), quote(def.Name), a.T.SQL(), step.columns[i].T.SQL())
+				syntax.Quote(a.Name), syntax.Quote(def.Name), a.T.SQL(), step.columns[i].T.SQL())
 		}
 	}
 	want := expr.Types(node.Columns)
@@ -140,7 +140,7 @@ func (e *env) recursiveCTE(def syntax.CTE) *relation {
 
 // mapParts passes the parts of a nested type through f.
 func mapParts(t types.DataType, f func(types.Field) types.Field) types.DataType {
-	parts := mapSlice(t.Fields(), f)
+	parts := syntax.MapList(t.Fields(), f)
 	switch t.Kind() {
 	case types.KindArray:
 		return types.ArrayType(parts[0].Type, parts[0].Nullable)

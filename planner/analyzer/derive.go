@@ -40,7 +40,7 @@ type (
 func (givenRelation) String() string { return "a DataFrame" }
 
 func (e *env) resolved(n *syntax.Resolved) *relation {
-	inputs := mapSlice(n.Inputs, e.relation)
+	inputs := syntax.MapList(n.Inputs, e.relation)
 	switch payload := n.Payload.(type) {
 	case givenRelation:
 		return payload.relation
@@ -51,7 +51,7 @@ func (e *env) resolved(n *syntax.Resolved) *relation {
 			Column: func(i int) syntax.Expr { return &syntax.Opaque{Payload: givenColumn{in.columns[i]}} },
 		})))
 	}
-	r := relationOf(must(n.Payload.(Planner).Plan(e.q, mapSlice(inputs, func(in *relation) logical.Plan { return in.exact() }))))
+	r := relationOf(must(n.Payload.(Planner).Plan(e.q, syntax.MapList(inputs, func(in *relation) logical.Plan { return in.exact() }))))
 	if _, ok := n.Payload.(Cache); ok {
 		for i, a := range inputs[0].columns {
 			a.Column = r.columns[i].Column

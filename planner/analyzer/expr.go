@@ -58,9 +58,9 @@ func (s *scope) exprNode(n syntax.Expr) value {
 	case *syntax.Binary:
 		return s.binary(n)
 	case *syntax.And:
-		return s.connect("and", mapSlice(n.Operands, s.expr))
+		return s.connect("and", syntax.MapList(n.Operands, s.expr))
 	case *syntax.Or:
-		return s.connect("or", mapSlice(n.Operands, s.expr))
+		return s.connect("or", syntax.MapList(n.Operands, s.expr))
 	case *syntax.Cast:
 		return s.explicitCast(n)
 	case *syntax.Case:
@@ -235,7 +235,7 @@ func (e *env) like(kind syntax.LikeKind, v, pattern value, escape string) value 
 
 func (s *scope) likeList(n *syntax.LikeList) value {
 	v, constant := s.repeated(n.Expr, len(n.Patterns)), true
-	tests := mapSlice(n.Patterns, func(p syntax.Expr) value {
+	tests := syntax.MapList(n.Patterns, func(p syntax.Expr) value {
 		pattern := s.expr(p)
 		constant = constant && pattern.Type().IsString() && expr.IsConstant(pattern.Expr)
 		test := s.like(n.Kind, v, pattern, "")

@@ -7,6 +7,7 @@ import (
 	"github.com/gosql-engine/gosql/internal/builtin/collection"
 	"github.com/gosql-engine/gosql/internal/expr"
 	"github.com/gosql-engine/gosql/sql/suggest"
+	"github.com/gosql-engine/gosql/sql/syntax"
 	"github.com/gosql-engine/gosql/types"
 )
 
@@ -36,7 +37,7 @@ func (e *env) field(v value, name string) value {
 	}
 	i := e.fieldIndex(t, name)
 	if i < 0 {
-		fail("FIELD_NOT_FOUND", "%s has no field %s%s", v.text, quote(name), suggest.Phrase(suggest.Closest(name, t.Fields().Names())))
+		fail("FIELD_NOT_FOUND", "%s has no field %s%s", v.text, syntax.Quote(name), suggest.Phrase(suggest.Closest(name, t.Fields().Names())))
 	}
 	return value{Expr: collection.Field(v.Expr, i), text: v.text + "." + name}
 }
@@ -47,7 +48,7 @@ func (e *env) fieldIndex(t types.DataType, name string) int {
 	for i := range t.NumFields() {
 		if e.same(t.Field(i).Name, name) {
 			if found >= 0 {
-				fail("AMBIGUOUS_REFERENCE_TO_FIELDS", "the struct has more than one field named %s", quote(name))
+				fail("AMBIGUOUS_REFERENCE_TO_FIELDS", "the struct has more than one field named %s", syntax.Quote(name))
 			}
 			found = i
 		}
@@ -104,13 +105,13 @@ func (e *env) alignFields(x expr.Expr, model types.DataType, allowMissing bool) 
 	case t.Kind() == types.KindArray:
 		return e.transform(x, func(element *expr.Column) expr.Expr { return e.alignFields(element, model.Element(), allowMissing) })
 	}
-	parts := mapSlice(model.Fields(), func(f types.Field) expr.Expr {
+	parts := syntax.MapList(model.Fields(), func(f types.Field) expr.Expr {
 		i := e.fieldIndex(t, f.Name)
 		if i >= 0 {
 			return e.alignFields(collection.Field(x, i), f.Type, allowMissing)
 		}
 		if !allowMissing {
-			fail("FIELD_NOT_FOUND", "a union by name needs the field %s in %s", quote(f.Name), t.SQL())
+			fail("FIELD_NOT_FOUND", "a union by name needs the field %s in %s", syntax.Quote(f.Name), t.SQL())
 		}
 		return expr.Null(f.Type)
 	})
@@ -157,14 +158,14 @@ func (e *env) prune(v value, paths [][]string) (value, bool) {
 	case len(paths) == 0:
 		return v, true
 	case whole && len(paths) > 1:
-		fail("EXCEPT_OVERLAPPING_COLUMNS", "%s is left out more than once", quote(v.name))
+		fail("EXCEPT_OVERLAPPING_COLUMNS", "%s is left out more than once", syntax.Quote(v.name))
 	case whole:
 		return v, false
 	case v.Type().Kind() != types.KindStruct:
-		fail("EXCEPT_NESTED_COLUMN_INVALID_TYPE", "only a struct's fields can be left out, and %s is %s", quote(v.name), v.Type().SQL())
+		fail("EXCEPT_NESTED_COLUMN_INVALID_TYPE", "only a struct's fields can be left out, and %s is %s", syntax.Quote(v.name), v.Type().SQL())
 	}
 	kept := e.without(structFields(v), paths)
-	names := mapSlice(kept, func(v value) string { return v.name })
+	names := syntax.MapList(kept, func(v value) string { return v.name })
 	return value{Expr: collection.Struct(names, exprsOf(kept)), text: v.text, name: v.name}, true
 }
 
@@ -185,7 +186,7 @@ func (e *env) sortMaps(x expr.Expr) expr.Expr {
 	case t.Kind() == types.KindArray:
 		return e.cast(e.transform(x, func(element *expr.Column) expr.Expr { return e.sortMaps(element) }), t)
 	case t.Kind() == types.KindStruct:
-		parts := mapSlice(structFields(value{Expr: x}), func(v value) expr.Expr { return e.sortMaps(v.Expr) })
+		parts := syntax.MapList(structFields(value{Expr: x}), func(v value) expr.Expr { return e.sortMaps(v.Expr) })
 		return e.cast(keepNull(x, collection.Struct(t.Fields().Names(), parts)), t)
 	default:
 		keys := e.build("sort_array", e.build("map_keys", x))

@@ -65,10 +65,10 @@ func (l *selection) generate(g *generation) {
 func (e *env) lateralView(n *syntax.LateralView) *relation {
 	in, name := e.relation(n.Input), e.objectName(n.Generator.Name)
 	if f, defined := e.findFunction(name); f == nil && defined == nil {
-		failAt(n.Generator, "ROUTINE_NOT_FOUND", "there is no generator named %s%s", quote(name...),
+		failAt(n.Generator, "ROUTINE_NOT_FOUND", "there is no generator named %s%s", syntax.Quote(name...),
 			suggest.Phrase(suggest.Near(name[len(name)-1], generatorNames())))
 	} else if f == nil || f.Kind != builtin.Generator {
-		failAt(n.Generator, "UNSUPPORTED_GENERATOR.NOT_GENERATOR", "LATERAL VIEW takes a generator such as explode, and %s is none", quote(name...))
+		failAt(n.Generator, "UNSUPPORTED_GENERATOR.NOT_GENERATOR", "LATERAL VIEW takes a generator such as explode, and %s is none", syntax.Quote(name...))
 	}
 	g := e.generator(in, n.Generator)
 	if !isOneRow(in.plan) {
@@ -76,7 +76,7 @@ func (e *env) lateralView(n *syntax.LateralView) *relation {
 	}
 	g.Outer = g.Outer || n.Outer
 	node := &logical.Generate{Input: in.plan, Generator: g, Columns: generatorColumns(g, n.Columns)}
-	added := (&relation{columns: mapSlice(node.Columns, attributeOf)}).qualified(n.Name)
+	added := (&relation{columns: syntax.MapList(node.Columns, attributeOf)}).qualified(n.Name)
 	return &relation{plan: node, columns: slices.Concat(in.columns, added.columns), hidden: in.hidden}
 }
 

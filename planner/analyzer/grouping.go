@@ -37,12 +37,12 @@ func (e *env) newGrouping(input *relation, keys []expr.Expr, sets [][]int) *grou
 		env: e, input: input, node: &logical.Aggregate{Input: input.plan}, keys: e.newExprSet(), aggregates: e.newExprSet(),
 		available: expr.SetOf(input.plan.Output()), keyReads: expr.Free(keys...),
 	}
-	places := mapSlice(keys, g.keys.add)
+	places := syntax.MapList(keys, g.keys.add)
 	for _, key := range g.keys.list {
 		g.node.Keys = append(g.node.Keys, e.groupKey(key, g.available))
 	}
 	if sets != nil {
-		g.expandSets(mapSlice(sets, func(set []int) []int { return mapSlice(set, func(i int) int { return places[i] }) }))
+		g.expandSets(syntax.MapList(sets, func(set []int) []int { return syntax.MapList(set, func(i int) int { return places[i] }) }))
 	}
 	return g
 }
@@ -156,7 +156,7 @@ func (g *grouping) aggregateColumn(n syntax.Node, a *expr.Aggregate) *expr.Colum
 		case g.expand != nil && expr.Index(g.expand.Columns, c) >= 0:
 		case !g.available.Has(c.ID):
 			failAt(n, "MISSING_ATTRIBUTES.RESOLVED_ATTRIBUTE_MISSING_FROM_INPUT",
-				"%s means a column of the select list here, which the aggregate %s cannot read", quote(c.Name), a.Fn.Name)
+				"%s means a column of the select list here, which the aggregate %s cannot read", syntax.Quote(c.Name), a.Fn.Name)
 		case g.expand != nil:
 			return g.carry(c)
 		}
@@ -219,7 +219,7 @@ func (g *grouping) groupingBits(n syntax.Node, c *groupingCall) expr.Expr {
 	if g.expand == nil {
 		refuseGroupingCall(n)
 	}
-	places, keys := mapSlice(c.args, func(arg expr.Expr) int {
+	places, keys := syntax.MapList(c.args, func(arg expr.Expr) int {
 		if i := g.keys.find(arg); i >= 0 {
 			return i
 		}

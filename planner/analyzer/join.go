@@ -44,7 +44,7 @@ func (e *env) join(n *syntax.Join) *relation {
 	if n.On != nil {
 		node.Condition = e.joinCondition(n, left, right)
 	} else {
-		node.Condition = expr.AllOf(mapSlice(keys, func(k usingKey) expr.Expr {
+		node.Condition = expr.AllOf(syntax.MapList(keys, func(k usingKey) expr.Expr {
 			return e.compare("=", columnValue(k.left), columnValue(k.right)).Expr
 		})...)
 	}
@@ -71,7 +71,7 @@ func (r *relation) padded(withNulls bool) *relation {
 	if !withNulls {
 		return r
 	}
-	return &relation{plan: r.plan, columns: mapSlice(r.columns, attribute.orNull), hidden: mapSlice(r.hidden, attribute.orNull)}
+	return &relation{plan: r.plan, columns: syntax.MapList(r.columns, attribute.orNull), hidden: syntax.MapList(r.hidden, attribute.orNull)}
 }
 
 // sideBySide returns the names of two relations, with no plan.
@@ -164,12 +164,12 @@ func (e *env) usingKeys(n *syntax.Join, left, right *relation) []usingKey {
 	find := func(r *relation, side, name string) attribute {
 		found := e.called(r, name)
 		if len(found) == 0 {
-			fail("UNRESOLVED_USING_COLUMN_FOR_JOIN", "the %s side of the join has no column %s%s", side, quote(name),
+			fail("UNRESOLVED_USING_COLUMN_FOR_JOIN", "the %s side of the join has no column %s%s", side, syntax.Quote(name),
 				suggest.Phrase(suggest.Closest(name, r.schema().Names())))
 		}
 		return found[0]
 	}
-	return mapSlice(names, func(name string) usingKey { return usingKey{find(left, "left", name), find(right, "right", name)} })
+	return syntax.MapList(names, func(name string) usingKey { return usingKey{find(left, "left", name), find(right, "right", name)} })
 }
 
 // mergeKeys puts one column for each key first, and hides those that it stands for.
@@ -201,5 +201,5 @@ func (e *env) mergeKeys(r *relation, keys []usingKey, t logical.JoinType) {
 }
 
 func supersede(list []attribute) []attribute {
-	return mapSlice(list, func(a attribute) attribute { a.superseded = true; return a })
+	return syntax.MapList(list, func(a attribute) attribute { a.superseded = true; return a })
 }

@@ -46,16 +46,16 @@ func (s *scope) name(ref reference) value {
 
 func unresolvedColumn(parts []string, in *relation) {
 	if len(in.columns) == 0 {
-		fail("UNRESOLVED_COLUMN.WITHOUT_SUGGESTION", "there is no column or variable named %s", quote(parts...))
+		fail("UNRESOLVED_COLUMN.WITHOUT_SUGGESTION", "there is no column or variable named %s", syntax.Quote(parts...))
 	}
-	known := mapSlice(in.columns, func(a attribute) string {
+	known := syntax.MapList(in.columns, func(a attribute) string {
 		if len(parts) > 1 && len(a.qualifier) > 0 {
-			return a.qualifier[len(a.qualifier)-1] + "`.`" + a.Name
+			return syntax.Quote(a.qualifier[len(a.qualifier)-1], a.Name)
 		}
-		return a.Name
+		return syntax.Quote(a.Name)
 	})
-	fail("UNRESOLVED_COLUMN.WITH_SUGGESTION", "there is no column or variable named %s%s", quote(parts...),
-		suggest.Phrase(suggest.Closest(strings.Join(parts, "`.`"), known)))
+	fail("UNRESOLVED_COLUMN.WITH_SUGGESTION", "there is no column or variable named %s%s", syntax.Quote(parts...),
+		suggest.QuotedPhrase(suggest.Closest(syntax.Quote(parts...), known)))
 }
 
 // unresolvedBecause fails if there is a cause. Where a name has other places to
@@ -107,7 +107,7 @@ func (e *env) match(r *relation, ref reference) (a attribute, path []string, ok 
 				continue
 			}
 			if slices.ContainsFunc(found, func(a attribute) bool { return a.origin != found[0].origin }) {
-				fail("AMBIGUOUS_REFERENCE", "%s could be any of %s", quote(ref.parts...), strings.Join(mapSlice(found, attribute.fullName), ", "))
+				fail("AMBIGUOUS_REFERENCE", "%s could be any of %s", syntax.Quote(ref.parts...), strings.Join(syntax.MapList(found, attribute.fullName), ", "))
 			}
 			return found[0].named(ref.parts[n]), ref.parts[n+1:], true
 		}

@@ -40,7 +40,7 @@ func (e *env) hint(n *syntax.Hint) *relation {
 	switch name := strings.ToUpper(n.Name); name {
 	case "BROADCAST", "BROADCASTJOIN", "MAPJOIN":
 		inner := *e
-		inner.broadcast = slices.Concat(e.broadcast, mapSlice(n.Args, hintedRelation))
+		inner.broadcast = slices.Concat(e.broadcast, syntax.MapList(n.Args, hintedRelation))
 		r := *inner.relation(n.Input)
 		r.broadcast = r.broadcast || len(n.Args) == 0
 		return &r

@@ -168,13 +168,3 @@ func (e *env) build(name string, args ...expr.Expr) expr.Expr {
 }
 
 func (e *env) evaluate(x expr.Expr) *vector.Vector { return must(eval.Constant(e.q.Context, x)) }
-
-func quote(parts ...string) string { return "`" + strings.Join(parts, "`.`") + "`" }
-
-func mapSlice[A, B any](list []A, f func(A) B) []B {
-	out := make([]B, len(list))
-	for i, item := range list {
-		out[i] = f(item)
-	}
-	return out
-}

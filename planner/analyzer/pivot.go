@@ -20,15 +20,15 @@ func (e *env) pivot(n *syntax.Pivot) *relation {
 	if !cast.IsOrderable(column.Type()) {
 		failAt(n.Column, "INCOMPARABLE_PIVOT_COLUMN", "PIVOT cannot compare values of type %s", column.Type().SQL())
 	}
-	aggregates := mapSlice(n.Aggregates, func(x syntax.Expr) value {
+	aggregates := syntax.MapList(n.Aggregates, func(x syntax.Expr) value {
 		v := e.scope(in, pivotClause).scalar(x)
 		if strays := e.newGrouping(in, nil, nil).lift(x, v.Expr).strays; len(strays) > 0 {
-			failAt(x, "MISSING_AGGREGATION", "PIVOT takes aggregates, and %s is outside any", quote(strays[0].Name))
+			failAt(x, "MISSING_AGGREGATION", "PIVOT takes aggregates, and %s is outside any", syntax.Quote(strays[0].Name))
 		}
 		return v
 	})
 	keys := e.pivotKeys(n, in, append(exprsOf(aggregates), column.Expr))
-	values := mapSlice(n.Values, func(x syntax.Expr) value { return e.pivotValue(in, x, column.Type()) })
+	values := syntax.MapList(n.Values, func(x syntax.Expr) value { return e.pivotValue(in, x, column.Type()) })
 	if n.Values == nil {
 		values = e.findPivotValues(in, column)
 	}
@@ -43,8 +43,8 @@ func (e *env) pivot(n *syntax.Pivot) *relation {
 		}
 		list.group(append(exprsOf(keys), column.Expr), nil)
 		in = list.finish()
-		keys, pivoted = mapSlice(in.columns[:len(keys)], columnValue), in.columns[len(keys)].Column
-		cells = mapSlice(in.columns[len(keys)+1:], func(a attribute) expr.Expr { return e.build("max", a.Column) })
+		keys, pivoted = syntax.MapList(in.columns[:len(keys)], columnValue), in.columns[len(keys)].Column
+		cells = syntax.MapList(in.columns[len(keys)+1:], func(a attribute) expr.Expr { return e.build("max", a.Column) })
 	}
 	list := e.newSelection(in)
 	for _, key := range keys {
@@ -73,7 +73,7 @@ func (e *env) pivotKeys(n *syntax.Pivot, in *relation, used []expr.Expr) []value
 		return keys
 	}
 	reads := expr.Free(used...)
-	return mapSlice(slices.DeleteFunc(slices.Clone(in.columns), func(a attribute) bool { return reads.Has(a.ID) }), columnValue)
+	return syntax.MapList(slices.DeleteFunc(slices.Clone(in.columns), func(a attribute) bool { return reads.Has(a.ID) }), columnValue)
 }
 
 // pivotValue returns a value of the IN list as a literal of type t, with the name of its column.

@@ -182,10 +182,10 @@ func distinct(r *relation) *relation {
 func requireComparable(columns []attribute) {
 	for _, a := range columns {
 		if holds(a.T, types.KindMap) {
-			fail("UNSUPPORTED_FEATURE.SET_OPERATION_ON_MAP_TYPE", "rows cannot be compared, since %s holds a map", quote(a.Name))
+			fail("UNSUPPORTED_FEATURE.SET_OPERATION_ON_MAP_TYPE", "rows cannot be compared, since %s holds a map", syntax.Quote(a.Name))
 		}
 		if holds(a.T, types.KindVariant) {
-			fail("UNSUPPORTED_FEATURE.SET_OPERATION_ON_VARIANT_TYPE", "rows cannot be compared, since %s holds a variant", quote(a.Name))
+			fail("UNSUPPORTED_FEATURE.SET_OPERATION_ON_VARIANT_TYPE", "rows cannot be compared, since %s holds a variant", syntax.Quote(a.Name))
 		}
 	}
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/gosql-engine/gosql/internal/expr"
 	"github.com/gosql-engine/gosql/planner/logical"
+	"github.com/gosql-engine/gosql/sql/syntax"
 	"github.com/gosql-engine/gosql/types"
 )
 
@@ -38,7 +39,7 @@ func (a attribute) fullName() string {
 }
 
 func columnsOf(list []attribute) []*expr.Column {
-	return mapSlice(list, func(a attribute) *expr.Column { return a.Column })
+	return syntax.MapList(list, func(a attribute) *expr.Column { return a.Column })
 }
 
 // relation is an analyzed relation: a plan, and the names that it offers.
@@ -61,7 +62,7 @@ type relation struct {
 }
 
 func relationOf(p logical.Plan) *relation {
-	return &relation{plan: p, columns: mapSlice(p.Output(), attributeOf)}
+	return &relation{plan: p, columns: syntax.MapList(p.Output(), attributeOf)}
 }
 
 func oneRow() *relation { return relationOf(logical.OneRow()) }
@@ -83,8 +84,8 @@ func (r *relation) closed() *relation {
 // qualified returns r as seen through an alias.
 func (r *relation) qualified(name ...string) *relation {
 	rename := func(a attribute) attribute { a.qualifier = name; return a }
-	hidden := slices.DeleteFunc(mapSlice(r.hidden, rename), func(a attribute) bool { return a.superseded })
-	return &relation{plan: r.plan, columns: mapSlice(r.columns, rename), hidden: hidden, broadcast: r.broadcast}
+	hidden := slices.DeleteFunc(syntax.MapList(r.hidden, rename), func(a attribute) bool { return a.superseded })
+	return &relation{plan: r.plan, columns: syntax.MapList(r.columns, rename), hidden: hidden, broadcast: r.broadcast}
 }
 
 // renamed returns r with new columns of these names.
@@ -108,7 +109,7 @@ func (r *relation) exact() logical.Plan {
 }
 
 func (r *relation) schema() types.Schema {
-	return mapSlice(r.columns, func(a attribute) types.Field {
+	return syntax.MapList(r.columns, func(a attribute) types.Field {
 		f := types.Field{Name: a.Name, Type: a.T, Nullable: a.Null, Comment: a.comment}
 		if a.declared != types.NullType {
 			f.Type = a.declared
@@ -126,7 +127,7 @@ func (e *env) called(r *relation, name string) []attribute {
 			r.index[key] = append(r.index[key], i)
 		}
 	}
-	return mapSlice(r.index[e.fold(name)], func(i int) attribute { return r.columns[i] })
+	return syntax.MapList(r.index[e.fold(name)], func(i int) attribute { return r.columns[i] })
 }
 
 // extend returns p with more columns.

@@ -40,11 +40,11 @@ func (v value) title() string {
 func newColumn(v value) *expr.Column { return expr.NewColumn(v.title(), v.Type(), v.Nullable()) }
 
 func exprsOf(values []value) []expr.Expr {
-	return mapSlice(values, func(v value) expr.Expr { return v.Expr })
+	return syntax.MapList(values, func(v value) expr.Expr { return v.Expr })
 }
 
 func textsOf(values []value) []string {
-	return mapSlice(values, func(v value) string { return v.text })
+	return syntax.MapList(values, func(v value) string { return v.text })
 }
 
 // clause says what may be written in one place of a query.

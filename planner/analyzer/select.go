@@ -128,13 +128,13 @@ func (s *scope) lateralAlias(ref reference) (value, bool) {
 	case len(found) == 0:
 		return value{}, false
 	case len(found) > 1:
-		fail("AMBIGUOUS_LATERAL_COLUMN_ALIAS", "%d earlier items of the select list are named %s", len(found), quote(name))
+		fail("AMBIGUOUS_LATERAL_COLUMN_ALIAS", "%d earlier items of the select list are named %s", len(found), syntax.Quote(name))
 	case found[0].computed: // a generator's column
 		return s.fields(value{Expr: found[0].Expr, text: name, name: name, reference: true}, ref.parts[1:]), true
 	case s.inAggregate:
-		fail(class+"AGGREGATE_FUNC", "an aggregate cannot name the alias %s of the same select list", quote(name))
+		fail(class+"AGGREGATE_FUNC", "an aggregate cannot name the alias %s of the same select list", syntax.Quote(name))
 	case s.inWindow:
-		fail(class+"WINDOW", "a window function cannot name the alias %s of the same select list", quote(name))
+		fail(class+"WINDOW", "a window function cannot name the alias %s of the same select list", syntax.Quote(name))
 	}
 	s.selection.uses = append(s.selection.uses, found[0])
 	v := value{Expr: found[0].out.Column, text: "lateralAliasReference(" + name + ")", name: name, reference: true, declared: found[0].declared}
@@ -143,7 +143,7 @@ func (s *scope) lateralAlias(ref reference) (value, bool) {
 
 // exprs returns everything that the list computes.
 func (l *selection) exprs() []expr.Expr {
-	list := mapSlice(l.items, func(it *item) expr.Expr { return it.Expr })
+	list := syntax.MapList(l.items, func(it *item) expr.Expr { return it.Expr })
 	for _, g := range l.generators {
 		list = append(list, g.generator)
 	}
@@ -181,7 +181,7 @@ func (l *selection) finish() *relation {
 	l.compute(named)
 
 	r := &relation{columns: l.output(), below: l.input, broadcast: l.input.broadcast}
-	r.plan = &logical.Project{Input: l.plan, Items: mapSlice(l.items, (*item).named)}
+	r.plan = &logical.Project{Input: l.plan, Items: syntax.MapList(l.items, (*item).named)}
 	if l.groups != nil {
 		l.groups.sealed = l.layered && l.sparkDialect()
 		r.below, r.groups = l.groups.keyColumns(), l.groups
@@ -190,7 +190,7 @@ func (l *selection) finish() *relation {
 }
 
 func (l *selection) output() []attribute {
-	return mapSlice(l.items, func(it *item) attribute { return it.out })
+	return syntax.MapList(l.items, func(it *item) attribute { return it.out })
 }
 
 func (it *item) named() expr.Named {
@@ -224,7 +224,7 @@ func (l *selection) compute(items []*item) {
 	}
 	for _, level := range levels {
 		l.computeWindows(level)
-		l.plan = extend(l.plan, mapSlice(level, (*item).named)...)
+		l.plan = extend(l.plan, syntax.MapList(level, (*item).named)...)
 		for _, it := range level {
 			it.computed = true
 		}
@@ -232,7 +232,7 @@ func (l *selection) compute(items []*item) {
 }
 
 func (l *selection) computeWindows(items []*item) {
-	for i, x := range l.planWindows(mapSlice(items, func(it *item) expr.Expr { return it.Expr })) {
+	for i, x := range l.planWindows(syntax.MapList(items, func(it *item) expr.Expr { return it.Expr })) {
 		items[i].Expr = x
 	}
 }

@@ -11,7 +11,7 @@ import (
 )
 
 func (e *env) setOperation(n *syntax.SetOp) *relation {
-	inputs := mapSlice(n.Inputs, e.relation)
+	inputs := syntax.MapList(n.Inputs, e.relation)
 	if n.ByName {
 		inputs = e.alignByName(inputs, n.AllowMissing)
 	}
@@ -64,7 +64,7 @@ func (e *env) widen(operation string, inputs []*relation) []*relation {
 			common[i] = t
 		}
 	}
-	return mapSlice(inputs, func(in *relation) *relation { return e.castColumns(in, common) })
+	return syntax.MapList(inputs, func(in *relation) *relation { return e.castColumns(in, common) })
 }
 
 // withNamesOf returns t with the field names of a type that has the same shape and leaves, or else as it is.
@@ -107,7 +107,7 @@ func (e *env) unionAll(inputs []*relation) *relation {
 			columns[i].Null = columns[i].Null || in.columns[i].Null
 		}
 	}
-	return &relation{plan: &logical.Union{Inputs: mapSlice(inputs, (*relation).exact), Columns: columnsOf(columns)}, columns: columns}
+	return &relation{plan: &logical.Union{Inputs: syntax.MapList(inputs, (*relation).exact), Columns: columnsOf(columns)}, columns: columns}
 }
 
 // countCopies plans INTERSECT ALL or EXCEPT ALL: it counts each distinct row
@@ -142,7 +142,7 @@ func (e *env) alignByName(inputs []*relation, allowMissing bool) []*relation {
 	for k, in := range inputs {
 		for _, a := range in.columns {
 			if len(e.called(in, a.Name)) > 1 {
-				fail("COLUMN_ALREADY_EXISTS", "a union by name cannot tell the columns named %s apart", quote(a.Name))
+				fail("COLUMN_ALREADY_EXISTS", "a union by name cannot tell the columns named %s apart", syntax.Quote(a.Name))
 			}
 			if i, ok := place[e.fold(a.Name)]; ok {
 				fields[i].Type = e.mergeFields(fields[i].Type, a.T)
@@ -158,7 +158,7 @@ func (e *env) alignByName(inputs []*relation, allowMissing bool) []*relation {
 			if found := e.called(in, f.Name); len(found) > 0 {
 				items[i] = expr.As(e.alignFields(found[0].Column, f.Type, allowMissing), f.Name)
 			} else if items[i] = expr.As(expr.Null(f.Type), f.Name); !allowMissing {
-				fail("UNRESOLVED_COLUMN_AMONG_FIELD_NAMES", "input %d of a union by name has no column %s", k+1, quote(f.Name))
+				fail("UNRESOLVED_COLUMN_AMONG_FIELD_NAMES", "input %d of a union by name has no column %s", k+1, syntax.Quote(f.Name))
 			}
 		}
 		aligned[k] = relationOf(&logical.Project{Input: in.plan, Items: items})

@@ -49,9 +49,9 @@ func sortKey(v value, key syntax.SortKey) expr.SortKey {
 func (e *env) sortKeys(in *relation, written []syntax.SortKey, c *clause) (logical.Plan, []expr.SortKey) {
 	above := e.above(in, c)
 	if e.meansAll(above, written) {
-		return in.plan, mapSlice(in.columns, func(a attribute) expr.SortKey { return sortKey(columnValue(a), written[0]) })
+		return in.plan, syntax.MapList(in.columns, func(a attribute) expr.SortKey { return sortKey(columnValue(a), written[0]) })
 	}
-	values := mapSlice(written, func(key syntax.SortKey) value {
+	values := syntax.MapList(written, func(key syntax.SortKey) value {
 		if i, ok := e.position(key.Expr, conf.OrderByOrdinal, "ORDER_BY_POS_OUT_OF_RANGE", len(in.columns)); ok {
 			return columnValue(in.columns[i])
 		}

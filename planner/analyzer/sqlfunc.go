@@ -49,7 +49,7 @@ func (e *env) body(f *Function) *env {
 	}
 	for call := e.function; call != nil; call = call.caller {
 		if slices.Equal(call.function.Name, f.Name) {
-			fail("CYCLIC_FUNCTION_REFERENCE", "the function %s calls itself", quote(f.Name...))
+			fail("CYCLIC_FUNCTION_REFERENCE", "the function %s calls itself", syntax.Quote(f.Name...))
 		}
 	}
 	if inner.function.depth >= maxCallDepth {
@@ -87,7 +87,7 @@ func (s *scope) parameter(ref reference) (value, bool) {
 // invoke analyzes the arguments of a call, and returns the environment of the body and the call's text.
 func (s *scope) invoke(f *Function, args []syntax.Expr) (*env, string) {
 	name, params := strings.Join(f.Name, "."), f.SQL.Params
-	args = arrange(name, mapSlice(params, func(p syntax.ColumnDef) builtin.Param {
+	args = arrange(name, syntax.MapList(params, func(p syntax.ColumnDef) builtin.Param {
 		return builtin.Param{Name: p.Name, Optional: p.Default != nil}
 	}), args, s.same)
 	var values []value
@@ -118,7 +118,7 @@ func (s *scope) invoke(f *Function, args []syntax.Expr) (*env, string) {
 func (e *env) defaultOf(p syntax.ColumnDef) expr.Expr {
 	x := newEnv(e.pass, e.q).scope(oneRow(), loneClause).scalar(p.Default).Expr
 	if expr.Contains[*logical.Subquery](x) {
-		failAt(p.Default, badFunction+"NOT_A_VALID_DEFAULT_EXPRESSION", "the default of %s cannot hold a subquery", quote(p.Name))
+		failAt(p.Default, badFunction+"NOT_A_VALID_DEFAULT_EXPRESSION", "the default of %s cannot hold a subquery", syntax.Quote(p.Name))
 	}
 	return x
 }

@@ -45,16 +45,16 @@ func (s *scope) starValues(n syntax.Expr) (values []value, ok bool) {
 
 func (s *scope) star(n *syntax.Star) []value {
 	if n.Qualifier == nil {
-		return mapSlice(s.input.columns, columnValue)
+		return syntax.MapList(s.input.columns, columnValue)
 	}
 	if found := s.ofTable(s.input, n.Qualifier); len(found) > 0 {
-		return mapSlice(found, columnValue)
+		return syntax.MapList(found, columnValue)
 	}
 	ref := reference{node: n, parts: n.Qualifier}
 	v, ok := s.column(ref)
 	if !ok && s.outer != nil {
 		if found := s.ofTable(s.outer.scope.input, n.Qualifier); len(found) > 0 {
-			return mapSlice(found, func(a attribute) value { return s.outer.use(columnValue(a)) })
+			return syntax.MapList(found, func(a attribute) value { return s.outer.use(columnValue(a)) })
 		}
 		v, ok = s.outerColumn(ref)
 	}
@@ -63,11 +63,11 @@ func (s *scope) star(n *syntax.Star) []value {
 		for _, a := range s.input.columns {
 			known = append(known, a.qualifier[max(len(a.qualifier)-1, 0):]...)
 		}
-		fail("CANNOT_RESOLVE_STAR_EXPAND", "there is no table or struct named %s here%s", quote(n.Qualifier...),
+		fail("CANNOT_RESOLVE_STAR_EXPAND", "there is no table or struct named %s here%s", syntax.Quote(n.Qualifier...),
 			suggest.Phrase(suggest.Near(strings.Join(n.Qualifier, "."), known)))
 	}
 	if v.Type().Kind() != types.KindStruct {
-		fail("CANNOT_RESOLVE_STAR_EXPAND", "only a table or a struct has a star, and %s is %s", quote(n.Qualifier...), v.Type().SQL())
+		fail("CANNOT_RESOLVE_STAR_EXPAND", "only a table or a struct has a star, and %s is %s", syntax.Quote(n.Qualifier...), v.Type().SQL())
 	}
 	return structFields(v)
 }
@@ -95,7 +95,7 @@ func (s *scope) except(values []value, n *syntax.Star) []value {
 	if n.Except == nil {
 		return values
 	}
-	offered := &relation{columns: mapSlice(values, func(v value) attribute {
+	offered := &relation{columns: syntax.MapList(values, func(v value) attribute {
 		if v.column != nil {
 			return *v.column
 		}

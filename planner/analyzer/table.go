@@ -26,7 +26,7 @@ func (e *env) table(n *syntax.Table) *relation {
 		for c := e.ctes; c != nil; c = c.previous {
 			known = append(known, c.name)
 		}
-		fail("TABLE_OR_VIEW_NOT_FOUND", "there is no table or view named %s%s", quote(name...),
+		fail("TABLE_OR_VIEW_NOT_FOUND", "there is no table or view named %s%s", syntax.Quote(name...),
 			suggest.Phrase(suggest.Near(name[len(name)-1], known)))
 		return nil
 	}
@@ -64,7 +64,7 @@ func scan(t format.Table) *relation {
 func (e *env) values(n *syntax.Values) *relation {
 	const class = "INVALID_INLINE_TABLE."
 	s := e.scope(oneRow(), loneClause)
-	rows := mapSlice(n.Rows, func(row []syntax.Expr) []value { return mapSlice(row, s.expr) })
+	rows := syntax.MapList(n.Rows, func(row []syntax.Expr) []value { return syntax.MapList(row, s.expr) })
 	names := n.Columns
 	if names == nil {
 		for i := range rows[0] {
@@ -86,10 +86,10 @@ func (e *env) values(n *syntax.Values) *relation {
 	}
 	node := &logical.Values{}
 	for j, name := range names {
-		cells := mapSlice(rows, func(row []value) expr.Expr { return row[j].Expr })
+		cells := syntax.MapList(rows, func(row []value) expr.Expr { return row[j].Expr })
 		t, ok := cast.CommonWithoutStrings(expr.Types(cells), e.q.Settings)
 		if !ok {
-			fail(class+"INCOMPATIBLE_TYPES_IN_INLINE_TABLE", "the values of column %s have no common type", quote(name))
+			fail(class+"INCOMPATIBLE_TYPES_IN_INLINE_TABLE", "the values of column %s have no common type", syntax.Quote(name))
 		}
 		node.Columns = append(node.Columns, expr.NewColumn(name, t, expr.AnyNullable(cells...)))
 	}

@@ -27,14 +27,14 @@ func (e *env) tableFunction(n *syntax.TableFunction, names []string) *relation {
 	case defined != nil && defined.SQL.Query != nil:
 		r = e.sqlTable(defined, n.Args)
 	case defined != nil && !defined.Temporary:
-		fail("NOT_A_TABLE_FUNCTION", "%s returns a value, so it cannot stand in FROM", quote(parts...))
+		fail("NOT_A_TABLE_FUNCTION", "%s returns a value, so it cannot stand in FROM", syntax.Quote(parts...))
 	case f != nil && f.Kind == builtin.Generator:
 		g := e.generator(oneRow(), &syntax.Call{At: n.At, Name: n.Name, Args: n.Args})
 		requireAliases(name, names, len(g.Fields))
 		r, names = relationOf(&logical.Generate{Input: logical.OneRow(), Generator: g, Columns: generatorColumns(g, names)}), nil
 	default:
 		known := slices.Concat(generatorNames(), []string{"range", "sql_keywords"}, e.Catalog.FunctionNames(e.q))
-		fail("UNRESOLVABLE_TABLE_VALUED_FUNCTION", "there is no table function named %s%s", quote(parts...), suggest.Phrase(suggest.Near(name, known)))
+		fail("UNRESOLVABLE_TABLE_VALUED_FUNCTION", "there is no table function named %s%s", syntax.Quote(parts...), suggest.Phrase(suggest.Near(name, known)))
 	}
 	if names != nil {
 		requireAliases(name, names, len(r.columns))
@@ -58,7 +58,7 @@ func (e *env) rangeOf(args []syntax.Expr) *relation {
 	if len(args) < 1 || len(args) > 4 {
 		fail("WRONG_NUM_ARGS.WITHOUT_SUGGESTION", "range is called as range(end) or range(start, end[, step[, partitions]]), but got %d arguments", len(args))
 	}
-	numbers := mapSlice(args, func(n syntax.Expr) int64 {
+	numbers := syntax.MapList(args, func(n syntax.Expr) int64 {
 		v := e.scope(oneRow(), argumentClause).expr(n)
 		if !expr.IsConstant(v.Expr) {
 			failAt(n, "NON_FOLDABLE_ARGUMENT", "range takes constants, and %s is none", v.text)

@@ -26,7 +26,7 @@ func (e *env) unpivot(n *syntax.Unpivot) *relation {
 		}
 		label := g.Alias
 		if label == "" {
-			label = strings.Join(mapSlice(values, value.title), "_")
+			label = strings.Join(syntax.MapList(values, value.title), "_")
 		}
 		groups, labels = append(groups, values), append(labels, label)
 	}
@@ -44,19 +44,19 @@ func (e *env) unpivot(n *syntax.Unpivot) *relation {
 		s.clause.admit(n, v.Expr)
 	}
 
-	node := &logical.Expand{Input: in.plan, Columns: append(mapSlice(ids, newColumn), expr.NewColumn(n.NameColumn, types.StringType, false))}
+	node := &logical.Expand{Input: in.plan, Columns: append(syntax.MapList(ids, newColumn), expr.NewColumn(n.NameColumn, types.StringType, false))}
 	for i, g := range groups {
 		if len(g) != len(n.ValueColumns) {
-			fail("UNPIVOT_VALUE_SIZE_MISMATCH", "UNPIVOT has %d value columns, and the group %s has %d", len(n.ValueColumns), quote(labels[i]), len(g))
+			fail("UNPIVOT_VALUE_SIZE_MISMATCH", "UNPIVOT has %d value columns, and the group %s has %d", len(n.ValueColumns), syntax.Quote(labels[i]), len(g))
 		}
 		node.Rows = append(node.Rows, append(exprsOf(ids), expr.Str(labels[i])))
 	}
 	var present []expr.Expr
 	for k, name := range n.ValueColumns {
-		cells := mapSlice(groups, func(g []value) expr.Expr { return g[k].Expr })
+		cells := syntax.MapList(groups, func(g []value) expr.Expr { return g[k].Expr })
 		t, ok := cast.CommonWithoutStrings(expr.Types(cells), e.q.Settings)
 		if !ok {
-			fail("UNPIVOT_VALUE_DATA_TYPE_MISMATCH", "the columns that go into %s have no common type", quote(name))
+			fail("UNPIVOT_VALUE_DATA_TYPE_MISMATCH", "the columns that go into %s have no common type", syntax.Quote(name))
 		}
 		for i, cell := range cells {
 			node.Rows[i] = append(node.Rows[i], e.cast(cell, t))
@@ -86,5 +86,5 @@ func otherColumns(in *relation, values []value) []value {
 		}
 		named.Add(v.column.ID)
 	}
-	return mapSlice(slices.DeleteFunc(slices.Clone(in.columns), func(a attribute) bool { return named.Has(a.ID) }), columnValue)
+	return syntax.MapList(slices.DeleteFunc(slices.Clone(in.columns), func(a attribute) bool { return named.Has(a.ID) }), columnValue)
 }

@@ -120,8 +120,8 @@ func (e *env) windowNamed(w *syntax.Window) *syntax.Window {
 			return defined.Window
 		}
 	}
-	known := mapSlice(e.windows, func(w syntax.NamedWindow) string { return w.Name })
-	fail("MISSING_WINDOW_SPECIFICATION", "no WINDOW clause defines %s%s", quote(w.Ref), suggest.Phrase(suggest.Near(w.Ref, known)))
+	known := syntax.MapList(e.windows, func(w syntax.NamedWindow) string { return w.Name })
+	fail("MISSING_WINDOW_SPECIFICATION", "no WINDOW clause defines %s%s", syntax.Quote(w.Ref), suggest.Phrase(suggest.Near(w.Ref, known)))
 	return nil
 }
 
@@ -149,7 +149,7 @@ func (l *selection) planWindows(list []expr.Expr) []expr.Expr {
 			}
 			return nodes[i].Functions[k].Column
 		}
-		list, l.layered = mapSlice(list, extract), true
+		list, l.layered = syntax.MapList(list, extract), true
 	}
 	return list
 }

@@ -28,9 +28,9 @@ func (t *translator) aggregateCall(name string, call *syntax.Call) syntax.Expr {
 	case "json_arrayagg", "json_objectagg":
 		t.refuse("the function " + strings.ToUpper(name))
 	case "sum", "avg":
-		call.Args = mapped(call.Args, t.asNumber)
+		call.Args = syntax.MapList(call.Args, t.asNumber)
 	case "bit_and", "bit_or", "bit_xor":
-		call.Args = mapped(mapped(call.Args, t.asNumber), t.bits)
+		call.Args = syntax.MapList(syntax.MapList(call.Args, t.asNumber), t.bits)
 		if name == "bit_and" {
 			return t.spark("coalesce(:a, -1L)", call)
 		}
@@ -41,7 +41,7 @@ func (t *translator) aggregateCall(name string, call *syntax.Call) syntax.Expr {
 
 // groupConcat translates GROUP_CONCAT, whose last argument is the separator.
 func (t *translator) groupConcat(n *ast.AggregateFuncExpr) syntax.Expr {
-	args := mapped(t.exprs(n.Args), t.asNumber)
+	args := syntax.MapList(t.exprs(n.Args), t.asNumber)
 	values, separator := args[:len(args)-1], args[len(args)-1]
 	value := values[0]
 	if len(values) > 1 {
@@ -66,9 +66,9 @@ func (t *translator) groupConcat(n *ast.AggregateFuncExpr) syntax.Expr {
 		"GROUP_CONCAT with DISTINCT and both ASC and DESC keys")
 	order := values
 	if len(keys) > 0 {
-		order = mapped(keys, func(k syntax.SortKey) syntax.Expr { return k.Expr })
+		order = syntax.MapList(keys, func(k syntax.SortKey) syntax.Expr { return k.Expr })
 	}
-	sorted := t.spark("sort_array(collect_set(named_struct('key', :a, 'value', string(:b))))", t.call("struct", mapped(order, t.repeat)...), value)
+	sorted := t.spark("sort_array(collect_set(named_struct('key', :a, 'value', string(:b))))", t.call("struct", syntax.MapList(order, t.repeat)...), value)
 	if len(keys) > 0 && keys[0].Descending {
 		sorted = t.call("reverse", sorted)
 	}
@@ -79,7 +79,7 @@ func (t *translator) sortKeys(clause *ast.OrderByClause) []syntax.SortKey {
 	if clause == nil {
 		return nil
 	}
-	return mapped(clause.Items, func(item *ast.ByItem) syntax.SortKey {
+	return syntax.MapList(clause.Items, func(item *ast.ByItem) syntax.SortKey {
 		return syntax.SortKey{Expr: t.expr(item.Expr), Descending: item.Desc}
 	})
 }
@@ -115,7 +115,7 @@ func (t *translator) window(spec ast.WindowSpec) *syntax.Window {
 	defer func() { t.windows = windows }()
 	w := &syntax.Window{At: t.at, OrderBy: t.sortKeys(spec.OrderBy)}
 	if spec.PartitionBy != nil {
-		w.PartitionBy = mapped(spec.PartitionBy.Items, func(item *ast.ByItem) syntax.Expr { return t.expr(item.Expr) })
+		w.PartitionBy = syntax.MapList(spec.PartitionBy.Items, func(item *ast.ByItem) syntax.Expr { return t.expr(item.Expr) })
 	}
 	if f := spec.Frame; f != nil {
 		t.refuseIf(f.Type == ast.Groups, "a GROUPS frame")

@@ -13,6 +13,7 @@ import (
 	"github.com/pingcap/tidb/pkg/parser/test_driver"
 
 	"github.com/gosql-engine/gosql/sql/parser"
+	"github.com/gosql-engine/gosql/sql/syntax"
 )
 
 // CutStatement returns the bytes that the first statement of a dump takes, its
@@ -104,7 +105,7 @@ func Literals(statement string) (columns []string, rows [][]Cell, err error) {
 		}
 		rows = append(rows, row)
 	}
-	return mapped(insert.Columns, func(c *ast.ColumnName) string { return c.Name.O }), rows, nil
+	return syntax.MapList(insert.Columns, func(c *ast.ColumnName) string { return c.Name.O }), rows, nil
 }
 
 var errNotLiteral = errors.New("the INSERT is more than a list of literal values, so only a server can run it")

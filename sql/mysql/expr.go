@@ -13,7 +13,7 @@ import (
 	"github.com/gosql-engine/gosql/types"
 )
 
-func (t *translator) exprs(nodes []ast.ExprNode) []syntax.Expr { return mapped(nodes, t.expr) }
+func (t *translator) exprs(nodes []ast.ExprNode) []syntax.Expr { return syntax.MapList(nodes, t.expr) }
 
 func (t *translator) optional(node ast.ExprNode) syntax.Expr {
 	if node == nil {

@@ -134,13 +134,13 @@ func (t *translator) computedFunction(name string, args []syntax.Expr) syntax.Ex
 	case "regexp_like", "regexp_instr", "regexp_substr", "regexp_replace":
 		args[1] = t.javaRegexp(args[1])
 	case "concat", "concat_ws":
-		return t.call(name, mapped(args, t.asNumber)...)
+		return t.call(name, syntax.MapList(args, t.asNumber)...)
 	case "substring", "substr", "mid":
 		if position, ok := integerOf(args[1]); ok && position > 0 {
 			return t.call("substring", args...)
 		}
 	case "greatest", "least": // Spark's skip NULLs.
-		anyNull := &syntax.Or{At: t.at, Operands: mapped(args, func(arg syntax.Expr) syntax.Expr { return t.spark(":a IS NULL", t.repeat(arg)) })}
+		anyNull := &syntax.Or{At: t.at, Operands: syntax.MapList(args, func(arg syntax.Expr) syntax.Expr { return t.spark(":a IS NULL", t.repeat(arg)) })}
 		return t.spark("if(:a, NULL, :b)", anyNull, t.call(name, args...))
 	case "elt", "field":
 		c := &syntax.Case{At: t.at, Operand: args[0]}

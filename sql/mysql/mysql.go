@@ -183,14 +183,3 @@ func (t *translator) syntaxFailure(message string) {
 	}
 	t.fail(syntaxError, "syntax error in the MySQL dialect at the end of the text")
 }
-
-func mapped[From, To any](items []From, f func(From) To) []To {
-	if len(items) == 0 {
-		return nil
-	}
-	result := make([]To, len(items))
-	for i, item := range items {
-		result[i] = f(item)
-	}
-	return result
-}

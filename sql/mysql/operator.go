@@ -93,7 +93,7 @@ func (t *translator) chain(n *ast.BinaryOperationExpr) []syntax.Expr {
 	}
 	operands = append(operands, n.L)
 	slices.Reverse(operands)
-	return mapped(operands, t.condition)
+	return syntax.MapList(operands, t.condition)
 }
 
 // row returns the values of (a, b), or else the one value.

@@ -56,8 +56,8 @@ func (t *translator) in(n *ast.PatternInExpr) syntax.Expr {
 	case len(left) == 1:
 		return &syntax.In{At: t.at, Expr: left[0], List: t.exprs(n.List)}
 	}
-	matches := mapped(n.List, func(row ast.ExprNode) syntax.Expr {
-		return t.compareRows(opcode.EQ, mapped(left, t.repeat), t.row(row))
+	matches := syntax.MapList(n.List, func(row ast.ExprNode) syntax.Expr {
+		return t.compareRows(opcode.EQ, syntax.MapList(left, t.repeat), t.row(row))
 	})
 	if len(matches) == 1 {
 		return matches[0]

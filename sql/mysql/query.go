@@ -36,7 +36,7 @@ func (t *translator) with(clause *ast.WithClause, body syntax.Relation) syntax.R
 		return body
 	}
 	seen := map[string]bool{}
-	ctes := mapped(clause.CTEs, func(cte *ast.CommonTableExpression) syntax.CTE {
+	ctes := syntax.MapList(clause.CTEs, func(cte *ast.CommonTableExpression) syntax.CTE {
 		if seen[cte.Name.L] {
 			t.fail("DUPLICATED_CTE_NAMES", "WITH defines %s twice", cte.Name.O)
 		}
@@ -121,7 +121,7 @@ func (t *translator) selection(n *ast.SelectStmt, input syntax.Relation) syntax.
 	if n.Where != nil {
 		input = &syntax.Filter{At: t.at, Input: input, Condition: t.condition(n.Where)}
 	}
-	exprs := mapped(n.Fields.Fields, t.field)
+	exprs := syntax.MapList(n.Fields.Fields, t.field)
 	var having syntax.Expr
 	if t.aggregates = 0; n.Having != nil {
 		having = t.condition(n.Having.Expr)
@@ -135,7 +135,7 @@ func (t *translator) selection(n *ast.SelectStmt, input syntax.Relation) syntax.
 	}
 	aggregate := &syntax.Aggregate{At: t.at, Input: input, Exprs: exprs}
 	if n.GroupBy != nil {
-		aggregate.GroupBy = mapped(n.GroupBy.Items, func(item *ast.ByItem) syntax.Expr {
+		aggregate.GroupBy = syntax.MapList(n.GroupBy.Items, func(item *ast.ByItem) syntax.Expr {
 			t.refuseIf(!item.NullOrder, "ASC or DESC in GROUP BY")
 			return t.expr(item.Expr)
 		})
@@ -187,7 +187,7 @@ func fieldText(text string) string {
 
 // values translates VALUES ROW(...), whose columns MySQL numbers from 0.
 func (t *translator) values(rows []*ast.RowExpr) syntax.Relation {
-	values := &syntax.Values{At: t.at, Rows: mapped(rows, func(row *ast.RowExpr) []syntax.Expr { return t.exprs(row.Values) })}
+	values := &syntax.Values{At: t.at, Rows: syntax.MapList(rows, func(row *ast.RowExpr) []syntax.Expr { return t.exprs(row.Values) })}
 	for i := range values.Rows[0] {
 		values.Columns = append(values.Columns, "column_"+strconv.Itoa(i))
 	}
@@ -255,7 +255,7 @@ func (t *translator) join(n *ast.Join) syntax.Relation {
 }
 
 func columnNames(columns []*ast.ColumnName) []string {
-	return mapped(columns, func(c *ast.ColumnName) string { return c.Name.O })
+	return syntax.MapList(columns, func(c *ast.ColumnName) string { return c.Name.O })
 }
 
 // tableName ignores index hints, which change no result.

@@ -77,9 +77,9 @@ func (t *translator) insert(n *ast.InsertStmt) syntax.Statement {
 		insert.Query = t.query(n.Select)
 		return insert
 	}
-	rows := mapped(n.Lists, func(row []ast.ExprNode) []syntax.Expr {
+	rows := syntax.MapList(n.Lists, func(row []ast.ExprNode) []syntax.Expr {
 		t.refuseIf(len(row) == 0, "an empty row of VALUES")
-		return mapped(row, t.number)
+		return syntax.MapList(row, t.number)
 	})
 	t.unifyColumns(rows)
 	insert.Query = &syntax.Values{At: t.at, Rows: rows}
@@ -112,7 +112,7 @@ func (t *translator) createView(n *ast.CreateViewStmt) syntax.Statement {
 		At:        t.at,
 		Name:      t.tableName(n.ViewName),
 		Replace:   n.OrReplace,
-		Columns:   mapped(n.Cols, func(name ast.CIStr) syntax.ViewColumn { return syntax.ViewColumn{Name: name.O} }),
+		Columns:   syntax.MapList(n.Cols, func(name ast.CIStr) syntax.ViewColumn { return syntax.ViewColumn{Name: name.O} }),
 		Query:     t.query(n.Select),
 		QueryText: n.Select.Text(),
 		MySQL:     true,

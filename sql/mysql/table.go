@@ -15,7 +15,7 @@ import (
 func (t *translator) createTable(n *ast.CreateTableStmt) syntax.Statement {
 	t.refuseIf(n.TemporaryKeyword != ast.TemporaryNone, "CREATE TEMPORARY TABLE")
 	t.refuseIf(slices.ContainsFunc(n.Constraints, func(c *ast.Constraint) bool { return c.Tp == ast.ConstraintCheck }), "CHECK")
-	table := &syntax.CreateTable{At: t.at, Name: t.tableName(n.Table), IfNotExists: n.IfNotExists, Columns: mapped(n.Cols, t.column)}
+	table := &syntax.CreateTable{At: t.at, Name: t.tableName(n.Table), IfNotExists: n.IfNotExists, Columns: syntax.MapList(n.Cols, t.column)}
 	for _, option := range n.Options {
 		if option.Tp == ast.TableOptionComment {
 			table.Comment = option.StrValue

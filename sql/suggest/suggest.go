@@ -6,6 +6,8 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+
+	"github.com/gosql-engine/gosql/sql/syntax"
 )
 
 const (
@@ -23,13 +25,18 @@ func Near(name string, candidates []string) []string {
 
 // Phrase returns "; did you mean `a` or `b`?" for the end of a message, or "" for no names.
 func Phrase(names []string) string {
+	return QuotedPhrase(syntax.MapList(names, func(name string) string { return syntax.Quote(name) }))
+}
+
+// QuotedPhrase is [Phrase] for names that are quoted already, which may have several parts.
+func QuotedPhrase(names []string) string {
 	if len(names) == 0 {
 		return ""
 	}
 	last := len(names) - 1
-	list := "`" + names[last] + "`"
+	list := names[last]
 	if last > 0 {
-		list = "`" + strings.Join(names[:last], "`, `") + "` or " + list
+		list = strings.Join(names[:last], ", ") + " or " + list
 	}
 	return "; did you mean " + list + "?"
 }

@@ -56,7 +56,7 @@ func MapChildren(e Expr, f func(Expr) Expr) Expr {
 	case *Case:
 		return edit(e, func(c *Case) {
 			c.Operand = m.optional(c.Operand)
-			c.Whens = mapSlice(c.Whens, func(w When) When { return When{f(w.Condition), f(w.Result)} })
+			c.Whens = MapList(c.Whens, func(w When) When { return When{f(w.Condition), f(w.Result)} })
 			c.Else = m.optional(c.Else)
 		})
 	case *In:
@@ -95,11 +95,13 @@ func edit[T any](node *T, change func(*T)) *T {
 	return &c
 }
 
-func mapSlice[T any](items []T, f func(T) T) []T {
-	if items == nil {
+// MapList returns a new list that has f of each item, or nil if there are none.
+// It serves those who rebuild a tree or translate it, node by node.
+func MapList[From, To any](items []From, f func(From) To) []To {
+	if len(items) == 0 {
 		return nil
 	}
-	mapped := make([]T, len(items))
+	mapped := make([]To, len(items))
 	for i, item := range items {
 		mapped[i] = f(item)
 	}
@@ -115,10 +117,10 @@ func (m mapper) optional(e Expr) Expr {
 	return m(e)
 }
 
-func (m mapper) list(exprs []Expr) []Expr { return mapSlice(exprs, m) }
+func (m mapper) list(exprs []Expr) []Expr { return MapList(exprs, m) }
 
 func (m mapper) keys(keys []SortKey) []SortKey {
-	return mapSlice(keys, func(k SortKey) SortKey {
+	return MapList(keys, func(k SortKey) SortKey {
 		k.Expr = m(k.Expr)
 		return k
 	})

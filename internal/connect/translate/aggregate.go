@@ -28,7 +28,7 @@ func (t *Translator) aggregate(r *syntax.Aggregate) *wire.Aggregate {
 	default:
 		w.Kind = wire.Aggregate_SETS
 		for _, set := range r.Sets {
-			w.Sets = append(w.Sets, &wire.Exprs{Exprs: each(set, func(i int) *wire.Expr { return t.Expr(r.GroupBy[i]) })})
+			w.Sets = append(w.Sets, &wire.Exprs{Exprs: syntax.MapList(set, func(i int) *wire.Expr { return t.Expr(r.GroupBy[i]) })})
 		}
 	}
 	return w
@@ -61,7 +61,7 @@ func (t *Translator) pivot(r *syntax.Pivot) *wire.Aggregate {
 func (t *Translator) unpivot(r *syntax.Unpivot) *wire.Unpivot {
 	w := &wire.Unpivot{Input: t.Relation(r.Input), Ids: t.exprs(r.IDs), NameColumn: r.NameColumn, ValueColumn: r.ValueColumns[0]}
 	if r.Groups != nil {
-		w.Values = &wire.Exprs{Exprs: t.exprs(each(r.Groups, func(g syntax.UnpivotGroup) syntax.Expr { return g.Columns[0] }))}
+		w.Values = &wire.Exprs{Exprs: t.exprs(syntax.MapList(r.Groups, func(g syntax.UnpivotGroup) syntax.Expr { return g.Columns[0] }))}
 	}
 	return w
 }

@@ -6,11 +6,11 @@ import (
 	"github.com/apache/arrow/go/v17/arrow"
 	"github.com/apache/arrow/go/v17/arrow/ipc"
 
-	"github.com/gosql-engine/gosql/internal/catalog"
 	"github.com/gosql-engine/gosql/internal/connect/wire"
 	"github.com/gosql-engine/gosql/internal/engine/dsl"
 	"github.com/gosql-engine/gosql/internal/vector"
 	"github.com/gosql-engine/gosql/internal/vector/arrowconv"
+	"github.com/gosql-engine/gosql/sql/syntax"
 	"github.com/gosql-engine/gosql/types"
 )
 
@@ -18,7 +18,7 @@ import (
 const maxUpload = 120 << 20
 
 func newBatch(schema types.Schema) *vector.Batch {
-	return vector.NewBatch(each(schema, func(f types.Field) types.DataType { return f.Type }))
+	return vector.NewBatch(syntax.MapList(schema, func(f types.Field) types.DataType { return f.Type }))
 }
 
 // upload returns the relation that carries a program's rows.
@@ -58,7 +58,7 @@ func withUnits(r *wire.Relation, schema types.Schema) *wire.Relation {
 	for _, f := range schema {
 		for t := range f.Type.Walk() {
 			if t.Kind() == types.KindYearMonthInterval || t.Kind() == types.KindDayTimeInterval {
-				cast := &wire.Cast{Expr: &wire.Expr{Column: &wire.Column{Name: catalog.Quote(f.Name)}}, Type: wireType(f.Type)}
+				cast := &wire.Cast{Expr: &wire.Expr{Column: &wire.Column{Name: syntax.Quote(f.Name)}}, Type: wireType(f.Type)}
 				casts = append(casts, &wire.Named{Expr: &wire.Expr{Cast: cast}, Names: []string{f.Name}})
 				break
 			}

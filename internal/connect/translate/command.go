@@ -4,7 +4,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/gosql-engine/gosql/internal/catalog"
 	"github.com/gosql-engine/gosql/internal/connect/wire"
 	"github.com/gosql-engine/gosql/internal/engine"
 	"github.com/gosql-engine/gosql/internal/format"
@@ -54,7 +53,7 @@ func (t *Translator) Save(r syntax.Relation, target format.Target, table syntax.
 	}
 	w := &wire.Write{Format: t.formatName(target.Format), Input: t.Relation(r), Mode: saveModes[target.Mode], PartitionBy: target.PartitionBy, Options: target.Options}
 	if !table.IsZero() {
-		w.Table = &wire.WriteTable{Name: catalog.Quote(table.Parts...), Method: wire.WriteTable_SAVE}
+		w.Table = &wire.WriteTable{Name: syntax.Quote(table.Parts...), Method: wire.WriteTable_SAVE}
 	} else if target.Path != "" {
 		w.Path = &target.Path
 	}
@@ -104,7 +103,7 @@ func (t *Translator) Statement(statement syntax.Statement) *wire.Command {
 
 func (t *Translator) view(name syntax.ObjectName, scope syntax.ViewScope, replace bool, query syntax.Relation) *wire.Command {
 	return &wire.Command{CreateView: &wire.CreateView{
-		Input: t.Relation(query), Name: catalog.Quote(name.Parts...), Global: scope == syntax.GlobalTemporaryView, Replace: replace,
+		Input: t.Relation(query), Name: syntax.Quote(name.Parts...), Global: scope == syntax.GlobalTemporaryView, Replace: replace,
 	}}
 }
 
@@ -114,7 +113,7 @@ func catalogSQL(statement syntax.Statement) string {
 		if words == "" {
 			return ""
 		}
-		return words + " " + catalog.Quote(name.Parts...)
+		return words + " " + syntax.Quote(name.Parts...)
 	}
 	switch s := statement.(type) {
 	case *syntax.Use:

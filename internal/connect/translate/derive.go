@@ -55,5 +55,5 @@ func (t *Translator) derive(d analyzer.Deriver, input *wire.Relation) *wire.Rela
 	if back == nil {
 		return result
 	}
-	return &wire.Relation{ToDf: &wire.ToDF{Input: result, Names: each(t.schema(result).Names(), strings.NewReplacer(back...).Replace)}}
+	return &wire.Relation{ToDf: &wire.ToDF{Input: result, Names: syntax.MapList(t.schema(result).Names(), strings.NewReplacer(back...).Replace)}}
 }

@@ -6,7 +6,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/gosql-engine/gosql/internal/catalog"
 	"github.com/gosql-engine/gosql/internal/connect/wire"
 	"github.com/gosql-engine/gosql/internal/engine/dsl"
 	"github.com/gosql-engine/gosql/planner/analyzer"
@@ -37,12 +36,12 @@ func (t *Translator) Expr(e syntax.Expr) *wire.Expr {
 		if slices.Contains(t.lambda, e.Parts[0]) {
 			return &wire.Expr{Variable: &wire.Variable{Parts: e.Parts}}
 		}
-		return &wire.Expr{Column: &wire.Column{Name: catalog.Quote(e.Parts...)}}
+		return &wire.Expr{Column: &wire.Column{Name: syntax.Quote(e.Parts...)}}
 	case *syntax.Star:
 		if e.Qualifier == nil {
 			return &wire.Expr{Star: &wire.Star{}}
 		}
-		return &wire.Expr{Star: &wire.Star{Target: new(catalog.Quote(e.Qualifier...) + ".*")}}
+		return &wire.Expr{Star: &wire.Star{Target: new(syntax.Quote(e.Qualifier...) + ".*")}}
 	case *syntax.Named:
 		if o, ok := e.Expr.(*syntax.Opaque); ok {
 			if sql, ok := o.Payload.(sqlText); ok && slices.Equal(sql.Names, e.Names) {
@@ -95,7 +94,7 @@ func (t *Translator) Expr(e syntax.Expr) *wire.Expr {
 		outer := t.lambda
 		defer func() { t.lambda = outer }()
 		t.lambda = slices.Concat(outer, e.Params)
-		params := each(e.Params, func(name string) *wire.Variable { return &wire.Variable{Parts: []string{name}} })
+		params := syntax.MapList(e.Params, func(name string) *wire.Variable { return &wire.Variable{Parts: []string{name}} })
 		return &wire.Expr{Lambda: &wire.Lambda{Body: t.Expr(e.Body), Params: params}}
 	case *syntax.Subscript:
 		return &wire.Expr{Extract: &wire.Extract{From: t.Expr(e.Expr), Key: t.Expr(e.Index)}}
@@ -122,7 +121,7 @@ func (t *Translator) exprs(list []syntax.Expr) (all []*wire.Expr) {
 		r := t.Relation(of.Relation)
 		for _, f := range t.schema(r) {
 			if of.Only(f.Name) {
-				all = append(all, &wire.Expr{Column: &wire.Column{Name: catalog.Quote(f.Name), PlanId: r.Common.PlanId}})
+				all = append(all, &wire.Expr{Column: &wire.Column{Name: syntax.Quote(f.Name), PlanId: r.Common.PlanId}})
 			}
 		}
 	}
@@ -193,12 +192,12 @@ func (t *Translator) opaque(e *syntax.Opaque) *wire.Expr {
 		case p.Name == nil:
 			return &wire.Expr{Star: &wire.Star{PlanId: id}}
 		default:
-			return &wire.Expr{Column: &wire.Column{Name: catalog.Quote(p.Name...), PlanId: id}}
+			return &wire.Expr{Column: &wire.Column{Name: syntax.Quote(p.Name...), PlanId: id}}
 		}
 	case interface{ OnlyNames() }:
 		return t.Expr(e.Args[0])
 	case interface{ FieldPath() []string }:
-		edit := &wire.UpdateField{Struct: t.Expr(e.Args[0]), Path: catalog.Quote(p.FieldPath()...)}
+		edit := &wire.UpdateField{Struct: t.Expr(e.Args[0]), Path: syntax.Quote(p.FieldPath()...)}
 		if len(e.Args) > 1 {
 			edit.Value = t.Expr(e.Args[1])
 		}
@@ -224,7 +223,7 @@ func (t *Translator) function(e *syntax.Call) *wire.Expr {
 	}
 	c := &wire.Call{Name: e.Name.String(), Args: t.exprs(e.Args), Distinct: e.Distinct}
 	if len(e.Name.Parts) > 1 {
-		c.Name, c.ParseName = catalog.Quote(e.Name.Parts...), true
+		c.Name, c.ParseName = syntax.Quote(e.Name.Parts...), true
 	}
 	if e.Nulls == syntax.IgnoreNulls {
 		t.ignoreNulls(c)
@@ -257,7 +256,7 @@ func (t *Translator) over(function *wire.Expr, w *syntax.Window) *wire.Expr {
 	if w == nil {
 		return function
 	}
-	window := &wire.Window{Function: function, PartitionBy: t.exprs(w.PartitionBy), OrderBy: each(w.OrderBy, t.sortKey)}
+	window := &wire.Window{Function: function, PartitionBy: t.exprs(w.PartitionBy), OrderBy: syntax.MapList(w.OrderBy, t.sortKey)}
 	if f := w.Frame; f != nil {
 		window.Frame = &wire.Frame{Kind: wire.Frame_ROWS, Start: t.bound(f.Start), End: t.bound(f.End)}
 		if f.Range {

@@ -42,7 +42,7 @@ func (t *Translator) relation(r syntax.Relation) *wire.Relation {
 	case *syntax.Resolved:
 		return t.resolved(r)
 	case *syntax.Table:
-		w.Read = &wire.Read{Table: &wire.Text{Text: catalog.Quote(r.Name.Parts...)}}
+		w.Read = &wire.Read{Table: &wire.Text{Text: syntax.Quote(r.Name.Parts...)}}
 	case *syntax.Read:
 		w.Read = &wire.Read{Source: t.source(r)}
 	case *syntax.TableFunction:
@@ -69,7 +69,7 @@ func (t *Translator) relation(r syntax.Relation) *wire.Relation {
 	case *syntax.Distinct:
 		w.Distinct = &wire.Distinct{Input: t.Relation(r.Input), Columns: r.Columns, AllColumns: len(r.Columns) == 0}
 	case *syntax.Sort:
-		w.Sort = &wire.Sort{Input: t.Relation(r.Input), Keys: each(r.Keys, t.sortKey), Global: new(!r.WithinPartitions)}
+		w.Sort = &wire.Sort{Input: t.Relation(r.Input), Keys: syntax.MapList(r.Keys, t.sortKey), Global: new(!r.WithinPartitions)}
 	case *syntax.Limit:
 		w.Limit = t.counted(r.Input, r.Count)
 	case *syntax.Offset:
@@ -91,7 +91,7 @@ func (t *Translator) relation(r syntax.Relation) *wire.Relation {
 	case *syntax.Repartition:
 		return t.repartition(r)
 	case *syntax.WithColumns:
-		w.WithColumns = &wire.WithColumns{Input: t.Relation(r.Input), Columns: each(r.Exprs, func(e syntax.Expr) *wire.Named { return t.named(e.(*syntax.Named)) })}
+		w.WithColumns = &wire.WithColumns{Input: t.Relation(r.Input), Columns: syntax.MapList(r.Exprs, func(e syntax.Expr) *wire.Named { return t.named(e.(*syntax.Named)) })}
 	case *syntax.DropColumns:
 		w.Drop = &wire.Drop{Input: t.Relation(r.Input), Columns: t.exprs(r.Columns), Names: r.Names}
 	case *syntax.RenameColumns:

@@ -80,11 +80,3 @@ func (t *Translator) enter(n syntax.Node) func() {
 	}
 	return func() { t.at = outer }
 }
-
-func each[T, U any](items []T, f func(T) U) []U {
-	results := make([]U, len(items))
-	for i, item := range items {
-		results[i] = f(item)
-	}
-	return results
-}

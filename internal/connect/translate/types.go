@@ -4,8 +4,8 @@ import (
 	"encoding/json"
 	"strings"
 
-	"github.com/gosql-engine/gosql/internal/catalog"
 	"github.com/gosql-engine/gosql/internal/connect/wire"
+	"github.com/gosql-engine/gosql/sql/syntax"
 	"github.com/gosql-engine/gosql/types"
 )
 
@@ -68,7 +68,7 @@ func Schema(w *wire.DataType) (types.Schema, error) {
 	for i, f := range w.GetStruct().GetFields() {
 		t, ok := dataType(f.Type)
 		if !ok {
-			return nil, types.Errorf("UNSUPPORTED_DATATYPE", "the column %s has a type that gosql lacks; cast it on the cluster", catalog.Quote(f.Name))
+			return nil, types.Errorf("UNSUPPORTED_DATATYPE", "the column %s has a type that gosql lacks; cast it on the cluster", syntax.Quote(f.Name))
 		}
 		var metadata struct{ Comment string }
 		_ = json.Unmarshal([]byte(f.MetadataJson), &metadata) // Most columns have none.
@@ -126,10 +126,10 @@ func dataType(w *wire.DataType) (types.DataType, bool) {
 
 // ddl returns a schema as the server parses it.
 func ddl(schema types.Schema) string {
-	return strings.Join(each(schema, func(f types.Field) string {
+	return strings.Join(syntax.MapList(schema, func(f types.Field) string {
 		if f.Nullable {
-			return catalog.Quote(f.Name) + " " + f.Type.SQL()
+			return syntax.Quote(f.Name) + " " + f.Type.SQL()
 		}
-		return catalog.Quote(f.Name) + " " + f.Type.SQL() + " NOT NULL"
+		return syntax.Quote(f.Name) + " " + f.Type.SQL() + " NOT NULL"
 	}), ", ")
 }
