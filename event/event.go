@@ -17,7 +17,8 @@ import "time"
 // Kind says what happened.
 type Kind string
 
-// A job's events start with JobStarted and end with JobEnded. Those of different jobs may interleave.
+// A job's events start with JobStarted and end with JobEnded. Those of different jobs may interleave,
+// and so may those of stages that run together.
 const (
 	JobStarted   Kind = "jobStarted"
 	StageStarted Kind = "stageStarted" // its plan is final, and has no figures yet

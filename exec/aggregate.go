@@ -79,7 +79,7 @@ func (w *worker) aggregate(n *physical.Node, op *physical.Aggregate, input opera
 	}
 	a.renew(false)
 	return func(partition int, emit emitFunc) error {
-		if err := input(partition, func(b *vector.Batch) error { return a.add(b, emit) }); err != nil || !w.lastTask {
+		if err := input(partition, func(b *vector.Batch) error { return a.add(b, emit) }); err != nil || !w.slot.Last {
 			return err
 		}
 		defer a.memory.Release()

@@ -9,52 +9,45 @@ import (
 	"github.com/gosql-engine/gosql/internal/conf"
 	"github.com/gosql-engine/gosql/internal/expr"
 	"github.com/gosql-engine/gosql/internal/expr/eval"
+	"github.com/gosql-engine/gosql/internal/parallel"
 	"github.com/gosql-engine/gosql/internal/vector"
 	"github.com/gosql-engine/gosql/physical"
 	"github.com/gosql-engine/gosql/shuffle"
 )
 
-// write runs a shuffle-map stage.
-func (j *Job) write(ctx context.Context, s *physical.Stage, p pipeline) error {
-	x, columns := s.Root.Op.(*physical.Exchange), s.Root.Columns
+// writeExchange runs the tasks of a shuffle-map stage, and leaves what they wrote for the stages that read it.
+func (s *stageRun) writeExchange(ctx context.Context, p pipeline) error {
+	x, columns := s.plan.Exchange, s.plan.Body.Columns
 	count := x.To.Count
 	if x.To.Scheme == physical.Ranges {
 		count = 1 // The ranges are chosen once all rows are there.
 	}
-	output := j.newOutput(columns, p.partitions, count)
-	j.outputs[x] = output
-	first := prefix{output: output, enough: x.Enough, ended: map[int]error{}}
-	schedule := j.runTasks
-	if a, ok := s.Body().Op.(*physical.Aggregate); ok && combinesAcrossTasks(a) {
-		schedule = j.dealTasks
-	}
-	err := schedule(ctx, p.partitions, func(w *worker) taskFunc {
-		run := w.mapTask(x.To, columns, p.open(w), output.NewWriter())
+	rows := s.newOutput(columns, p.partitions, count)
+	out := s.addOutput(s.plan.ID, rows)
+	first := prefix{output: rows, enough: x.Enough, ended: map[int]error{}}
+	err := s.runTasks(ctx, s.tasks, func(w *worker) taskFunc {
+		run := w.mapTask(x.To, columns, p.open(w), rows.NewWriter())
 		if x.Enough == 0 {
 			return run
 		}
 		return func(partition int) error { return first.finish(partition, run(partition)) }
 	})
 	if errors.Is(err, errEnough) {
-		output.KeepTasks(first.tasks)
-	} else if err != nil {
+		rows.KeepTasks(first.tasks)
+		err = nil
+	}
+	if err == nil && x.To.Scheme == physical.Ranges {
+		err = s.spread(ctx, out)
+	}
+	if err != nil {
 		return err
 	}
-	if x.To.Scheme == physical.Ranges {
-		if err := j.spread(ctx, x, columns); err != nil {
-			return err
-		}
-	}
-	x.Done, s.Rows, s.Sizes = s, j.outputs[x].Rows(), j.outputs[x].Sizes()
+	out.written = out.rows.Written()
 	if x.To.Scheme == physical.Broadcast {
-		return j.broadcast(ctx, x, columns)
+		err = s.broadcast(ctx, out)
 	}
-	if x.To.Scheme == physical.AsIs {
-		for _, reader := range x.Readers() {
-			reader.Done, reader.Reads, j.outputs[reader] = s, output.ByTask(), output
-		}
-	}
-	return nil
+	s.figures.Written = out.written
+	return err
 }
 
 // mapTask returns the task that sends a partition's rows to their new partitions.
@@ -112,24 +105,29 @@ func (p *prefix) finish(task int, err error) error {
 }
 
 // spread cuts the rows of a range exchange into ranges, by a sample of them.
-func (j *Job) spread(ctx context.Context, x *physical.Exchange, columns []*expr.Column) error {
-	all, count := j.outputs[x], x.To.Count
-	if !x.Fixed && conf.Adaptive.Get(j.settings) && conf.Coalesce.Get(j.settings) {
+func (s *stageRun) spread(ctx context.Context, out *stageOutput) error {
+	x, columns := s.plan.Exchange, s.plan.Body.Columns
+	all, count := out.rows, x.To.Count
+	if !x.Fixed && conf.Adaptive.Get(s.settings) && conf.Coalesce.Get(s.settings) {
 		total := all.Sizes()[0]
-		target := shuffle.TargetSize(total, j.scheduler.Workers(), j.settings)
+		target := shuffle.TargetSize(total, s.scheduler.Workers(), s.settings)
 		count = int(min(int64(count), (total+target-1)/target))
 	}
 	if count <= 1 || all.Rows() == 0 {
 		return nil
 	}
-	defer all.Release()
-	bounds, err := all.Sample(ctx, placesOf(expr.KeyExprs(x.To.Order), columns), ordersOf(x.To.Order), count)
+	var bounds *shuffle.Bounds
+	err := s.runInSlot(ctx, func(ctx context.Context) (err error) {
+		bounds, err = all.Sample(ctx, placesOf(expr.KeyExprs(x.To.Order), columns), ordersOf(x.To.Order), count)
+		return err
+	})
 	if err != nil {
 		return err
 	}
-	j.outputs[x] = j.newOutput(columns, all.Tasks(), count)
-	return j.runTasks(ctx, all.Tasks(), func(w *worker) taskFunc {
-		reader, writer := all.NewReader(j.batchSize), j.outputs[x].NewWriter()
+	defer all.Release()
+	out.rows = s.newOutput(columns, all.Tasks(), count)
+	return s.runTasks(ctx, s.queue.Add(all.Tasks(), parallel.OnDemand), func(w *worker) taskFunc {
+		reader, writer := all.NewReader(s.batchSize), out.rows.NewWriter()
 		w.recycleLater(writer.Recycle)
 		return func(task int) error { return bounds.Spread(w.task.Context, reader, task, writer) }
 	})
@@ -137,39 +135,47 @@ func (j *Job) spread(ctx context.Context, x *physical.Exchange, columns []*expr.
 
 // broadcast builds the table that all tasks of a join share, and publishes its
 // keys to scans. If that does not fit, it leaves the rows for a shuffled join.
-func (j *Job) broadcast(ctx context.Context, x *physical.Exchange, columns []*expr.Column) error {
-	output, r := j.outputs[x], j.memory.Reserve("a join that cannot be partitioned")
-	if size := tableSize(x.Done.Bytes(), x.Done.Rows); x.Join.MustBroadcast() {
+func (s *stageRun) broadcast(ctx context.Context, out *stageOutput) error {
+	join, r := s.plan.Exchange.Join, s.memory.Reserve("a join that cannot be partitioned")
+	if size := tableSize(out.written.Bytes(), out.written.Rows); join.MustBroadcast() {
 		if err := r.Need(size); err != nil {
 			return err
 		}
 	} else if !r.FitsShared(size) {
-		x.Join.TooLarge, x.To = true, physical.Partitioning{Scheme: physical.AsIs, Count: 1}
-		x.Reads = output.ByTask()
+		out.written.TooLarge = true
 		return nil
 	}
-	defer output.Release()
-	table, err := j.gatherTable(ctx, x.Join, output, columns, r)
-	if err != nil {
-		return err
-	}
-	j.tables[x] = table
-	for _, f := range x.Join.Filters {
-		if !x.Join.NullSafe[f.Key] || !slices.Contains(table.keys[f.Key].Nulls, true) {
-			j.filters[f] = table.keySet(f.Key)
+	defer out.rows.Release()
+	err := s.runInSlot(ctx, func(ctx context.Context) (err error) {
+		out.table, err = gatherTable(ctx, join, out.rows, s.plan.Body.Columns, r)
+		if err != nil {
+			return err
 		}
+		for _, f := range join.Filters {
+			if !join.NullSafe[f.Key] || !slices.Contains(out.table.keys[f.Key].Nulls, true) {
+				s.filters.publish(f, out.table.keySet(f.Key))
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		r.Release()
 	}
-	return nil
+	return err
 }
 
-// read returns the source that reads what an exchange wrote.
-func (j *Job) read(x *physical.Exchange) pipeline {
-	output, reads := j.outputs[x], x.Reads
-	if reads == nil {
-		reads = shuffle.OneEach(len(x.Done.Sizes))
+// read returns the source that reads what another stage wrote.
+func (s *stageRun) read(op *physical.Read) pipeline {
+	out, spans := s.outputOf(op.Stage), op.Spans
+	switch {
+	case spans != nil:
+	case op.Exchange.To.Scheme == physical.AsIs:
+		spans = out.rows.ByTask()
+	default:
+		spans = shuffle.OneEach(len(out.written.Sizes))
 	}
-	return pipeline{len(reads), func(*worker) operator {
-		reader := output.NewReader(j.batchSize)
-		return func(partition int, emit emitFunc) error { return reader.Read(reads[partition], emit) }
+	return pipeline{len(spans), func(*worker) operator {
+		reader := out.rows.NewReader(s.batchSize)
+		return func(partition int, emit emitFunc) error { return reader.Read(spans[partition], emit) }
 	}}
 }

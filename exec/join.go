@@ -9,15 +9,16 @@ import (
 	"github.com/gosql-engine/gosql/physical"
 )
 
-func (j *Job) join(ctx context.Context, n *physical.Node, op *physical.Join) (pipeline, error) {
-	probe, err := j.prepare(ctx, n.Inputs[physical.Probe])
+func (s *stageRun) join(ctx context.Context, n *physical.Node, op *physical.Join) (pipeline, error) {
+	probe, err := s.prepare(ctx, n.Inputs[physical.Probe])
 	if err != nil {
 		return probe, err
 	}
 	if op.Broadcast {
-		return broadcastJoin(n, op, probe, j.tables[n.Inputs[physical.Build].Op.(*physical.Exchange)]), nil
+		table := s.outputOf(n.Inputs[physical.Build].Op.(*physical.Read).Stage).table
+		return broadcastJoin(n, op, probe, table), nil
 	}
-	build, err := j.prepare(ctx, n.Inputs[physical.Build])
+	build, err := s.prepare(ctx, n.Inputs[physical.Build])
 	return shuffledJoin(n, op, probe, build), err
 }
 

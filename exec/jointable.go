@@ -1,7 +1,6 @@
 package exec
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"sync"
@@ -44,34 +43,36 @@ func newJoinTable(task *expr.Task, op *physical.Join, rows *vector.Batch, column
 	return t, t.finish()
 }
 
-// gatherTable is newJoinTable for the rows of a broadcast. While the keys are indexed, another goroutine copies the other columns.
-func (j *Job) gatherTable(ctx context.Context, op *physical.Join, output *shuffle.Output, columns []*expr.Column, r *memory.Reservation) (*joinTable, error) {
+// worthSharing is the rows from which several workers fill a table. For fewer, waking them takes longer.
+const worthSharing = 2048
+
+// gatherTable is newJoinTable for the rows of a broadcast. While the keys are indexed, free workers copy the other columns.
+func gatherTable(
+	ctx context.Context, op *physical.Join, output *shuffle.Output, columns []*expr.Column, r *memory.Reservation,
+) (*joinTable, error) {
 	t := &joinTable{rows: newBatch(columns), memory: r}
 	t.rows.Len = int(output.Rows())
-	var keys, others []int
+	// Part 0 is the columns that the keys read. Each part reads all blocks, so there is at most one for each worker.
+	parts := make([][]int, 1)
+	if t.rows.Len > worthSharing && len(columns) > 1 {
+		parts = make([][]int, min(parallel.Workers(ctx), len(columns)))
+	}
 	read := expr.Free(op.Sides[physical.Build].Keys...)
 	for i, c := range columns {
-		if read.Has(c.ID) {
-			keys = append(keys, i)
-		} else {
-			others = append(others, i)
+		part := 0
+		if len(parts) > 1 && !read.Has(c.ID) {
+			part = 1 + i%(len(parts)-1)
 		}
+		parts[part] = append(parts[part], i)
 	}
-	var copying sync.WaitGroup
-	var copyErr error
-	copyOthers := func() { copyErr = parallel.Guard(func() error { return output.Concat(ctx, t.rows, others) }) }
-	if len(others) > 0 && j.scheduler.Workers() > 1 && t.rows.Len > j.batchSize {
-		copying.Go(copyOthers)
-	} else if len(others) > 0 {
-		copyOthers()
-	}
-	defer copying.Wait() // The output may not be released under it, even by a panic.
-	err := output.Concat(ctx, t.rows, keys)
-	if err == nil {
-		err = t.indexKeys(&expr.Task{Context: ctx}, op, columns)
-	}
-	if copying.Wait(); cmp.Or(err, copyErr) != nil {
-		return nil, cmp.Or(err, copyErr)
+	err := parallel.Each(ctx, len(parts), func(ctx context.Context, part int) error {
+		if err := output.Concat(ctx, t.rows, parts[part]); err != nil || part > 0 {
+			return err
+		}
+		return t.indexKeys(&expr.Task{Context: ctx}, op, columns)
+	})
+	if err != nil {
+		return nil, err
 	}
 	return t, t.finish()
 }

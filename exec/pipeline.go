@@ -24,34 +24,35 @@ type pipeline struct {
 }
 
 // prepare returns the pipeline that ends in n.
-func (j *Job) prepare(ctx context.Context, n *physical.Node) (pipeline, error) {
-	p, err := j.prepareOperator(ctx, n)
-	open := p.open
+func (s *stageRun) prepare(ctx context.Context, n *physical.Node) (pipeline, error) {
+	p, err := s.prepareOperator(ctx, n)
+	open, m := p.open, new(meter)
+	s.figures.meters[n] = m
 	p.open = func(w *worker) operator {
 		if repeatsValues(n) {
-			return metered(w, n, inPieces(open(w)))
+			return metered(w, m, inPieces(open(w)))
 		}
-		return metered(w, n, open(w))
+		return metered(w, m, open(w))
 	}
 	return p, err
 }
 
-func (j *Job) prepareOperator(ctx context.Context, n *physical.Node) (pipeline, error) {
+func (s *stageRun) prepareOperator(ctx context.Context, n *physical.Node) (pipeline, error) {
 	switch op := n.Op.(type) {
 	case *physical.Scan:
-		return j.scan(ctx, n, op)
+		return s.scan(ctx, n, op)
 	case *physical.Values:
 		return values(op), nil
 	case *physical.Range:
 		return numbers(op), nil
-	case *physical.Exchange:
-		return j.read(op), nil
+	case *physical.Read:
+		return s.read(op), nil
 	case *physical.Union:
-		return j.union(ctx, n)
+		return s.union(ctx, n)
 	case *physical.Join:
-		return j.join(ctx, n, op)
+		return s.join(ctx, n, op)
 	}
-	input, err := j.prepare(ctx, n.Inputs[0])
+	input, err := s.prepare(ctx, n.Inputs[0])
 	if op, ok := n.Op.(*physical.Merge); ok {
 		return merge(input, op.Partitions), err
 	}
@@ -85,11 +86,11 @@ func (w *worker) narrow(n *physical.Node, input operator) operator {
 
 // metered counts an operator's rows and time. It also holds back empty batches,
 // and looks for cancellation at every batch.
-func metered(w *worker, n *physical.Node, run operator) operator {
+func metered(w *worker, m *meter, run operator) operator {
 	return func(partition int, emit emitFunc) error {
-		rows, above := 0, w.enter(n)
+		rows, above := 0, w.enter(m)
 		defer func() {
-			n.Rows.Add(int64(rows))
+			m.rows.Add(int64(rows))
 			w.enter(above)
 		}()
 		return run(partition, func(b *vector.Batch) error {
@@ -99,7 +100,7 @@ func metered(w *worker, n *physical.Node, run operator) operator {
 			rows += b.Rows()
 			w.enter(above)
 			err := emit(b)
-			w.enter(n)
+			w.enter(m)
 			return err
 		})
 	}

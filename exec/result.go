@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/gosql-engine/gosql/internal/expr"
+	"github.com/gosql-engine/gosql/internal/parallel"
 	"github.com/gosql-engine/gosql/internal/vector"
 	"github.com/gosql-engine/gosql/physical"
 )
@@ -23,16 +24,17 @@ const placeBytes = 512 << 10
 var errEnough = errors.New("no more rows are needed")
 
 // isShort reports whether n certainly outputs about a batch at most.
-func (j *Job) isShort(n *physical.Node) bool {
+func (s *stageRun) isShort(n *physical.Node) bool {
 	switch op := n.Op.(type) {
-	case *physical.Exchange:
-		return op.Done.Rows <= int64(j.batchSize) && op.Done.Bytes() <= placeBytes
+	case *physical.Read:
+		written := s.outputOf(op.Stage).written
+		return written.Rows <= int64(s.batchSize) && written.Bytes() <= placeBytes
 	case *physical.Values:
-		return len(op.Batches) == 1 && op.Batches[0].Len <= j.batchSize
+		return len(op.Batches) == 1 && op.Batches[0].Len <= s.batchSize
 	case *physical.Aggregate, *physical.Filter, *physical.Sort, *physical.Limit:
-		return j.isShort(n.Inputs[0])
+		return s.isShort(n.Inputs[0])
 	case *physical.Project:
-		return j.isShort(n.Inputs[0]) && !slices.ContainsFunc(op.Items, func(item expr.Named) bool {
+		return s.isShort(n.Inputs[0]) && !slices.ContainsFunc(op.Items, func(item expr.Named) bool {
 			_, isColumn := item.Expr.(*expr.Column)
 			return !isColumn && !vector.LayoutOf(item.Expr.Type()).IsFixed()
 		})
@@ -41,9 +43,9 @@ func (j *Job) isShort(n *physical.Node) bool {
 }
 
 // answer is stream for one short task. It runs on the caller's goroutine, as waking another would take longer.
-func (j *Job) answer(ctx context.Context, p pipeline, yield emitFunc) error {
+func (s *stageRun) answer(ctx context.Context, p pipeline, yield emitFunc) error {
 	var batches []*vector.Batch
-	err := j.runTasks(ctx, 1, func(w *worker) taskFunc {
+	err := s.runTasks(ctx, s.tasks, func(w *worker) taskFunc {
 		return func(partition int) error {
 			return p.open(w)(partition, func(b *vector.Batch) error {
 				batches = append(batches, b.Clone())
@@ -58,7 +60,7 @@ func (j *Job) answer(ctx context.Context, p pipeline, yield emitFunc) error {
 }
 
 // stream runs the result stage, and gives its rows to yield in the order of the partitions.
-func (j *Job) stream(ctx context.Context, p pipeline, yield emitFunc) error {
+func (s *stageRun) stream(ctx context.Context, p pipeline, yield emitFunc) error {
 	ctx, cancel := context.WithCancelCause(ctx)
 	var running sync.WaitGroup
 	defer running.Wait()
@@ -70,17 +72,21 @@ func (j *Job) stream(ctx context.Context, p pipeline, yield emitFunc) error {
 	}
 	// A task starts only when the reader is near, or finished tasks would pile up their rows.
 	near := make([]chan struct{}, p.partitions)
-	lead := 2 * j.scheduler.Workers()
+	lead := 2 * s.scheduler.Workers()
 	for i := lead; i < len(near); i++ {
 		near[i] = make(chan struct{})
 	}
 	running.Go(func() {
-		if err := j.runTasks(ctx, p.partitions, func(w *worker) taskFunc {
+		err := parallel.ErrGoexit
+		defer func() {
+			if err != nil {
+				cancel(err)
+			}
+		}()
+		err = s.runTasks(ctx, s.tasks, func(w *worker) taskFunc {
 			run := p.open(w)
 			return func(partition int) error { return w.produce(run, near[partition], queues[partition]) }
-		}); err != nil {
-			cancel(err)
-		}
+		})
 	})
 	for i, queue := range queues {
 		if err := drain(ctx, queue, yield); err != nil {

@@ -52,7 +52,7 @@ func (j *Job) scanRanges(op *physical.Scan) []format.Range {
 		}
 	}
 	for _, f := range op.Filters {
-		if set := j.filters[f.Source]; set != nil {
+		if set := j.filters.keySet(f.Source); set != nil {
 			r := format.Range{Column: op.Indexes[f.Column], Min: vector.Make(op.Columns[f.Column].T, 1), Max: vector.Make(op.Columns[f.Column].T, 1)}
 			r.Min.SetInt(0, set.Min)
 			r.Max.SetInt(0, set.Max)
@@ -118,9 +118,10 @@ func (w *worker) scanSteps(op *physical.Scan) []*scanStep {
 		steps, terms = append(steps, &scanStep{columns: p.Columns, test: p.Select, movable: !expr.CanFail(condition)}), terms[n:]
 	}
 	for _, f := range op.Filters {
-		if set := w.filters[f.Source]; set != nil {
+		if set := w.filters.keySet(f.Source); set != nil {
 			steps = append(steps, &scanStep{columns: []int{f.Column}, test: memberTest(set, f.Column), movable: true, optional: true})
-		} else if t := f.Source.Threshold; t != nil {
+		} else if f.Source.TopN {
+			t := w.filters.threshold(f.Source)
 			steps = append(steps, &scanStep{columns: []int{f.Column}, test: thresholdTest(t, f.Column), movable: true, optional: true})
 		}
 	}
@@ -136,7 +137,7 @@ func memberTest(set *hashtable.IntSet, column int) func(*vector.Batch) ([]int32,
 	}
 }
 
-func thresholdTest(t *physical.Threshold, column int) func(*vector.Batch) ([]int32, error) {
+func thresholdTest(t *threshold, column int) func(*vector.Batch) ([]int32, error) {
 	var rows []int32
 	var flat *vector.Vector
 	return func(b *vector.Batch) ([]int32, error) {
@@ -144,7 +145,7 @@ func thresholdTest(t *physical.Threshold, column int) func(*vector.Batch) ([]int
 			return b.Live(), nil
 		}
 		rows = vector.Resize(rows, b.Rows())
-		return kernel.SelectRange(b.Cols[column].Flat(&flat), t.Min.Load(), t.Max.Load(), b.Sel, rows), nil
+		return kernel.SelectRange(b.Cols[column].Flat(&flat), t.min.Load(), t.max.Load(), b.Sel, rows), nil
 	}
 }
 

@@ -21,12 +21,16 @@ func ordersOf(keys []expr.SortKey) []kernel.Order {
 func (w *worker) sort(n *physical.Node, op *physical.Sort, input operator) operator {
 	const mostKept = 1 << 16 // a longer top-N is a sort, which can spill
 	s := w.newSorter(n.Columns, op.Keys)
+	var bound *threshold
+	if op.Threshold != nil {
+		bound = w.filters.threshold(op.Threshold)
+	}
 	sorted := func(partition int, emit emitFunc) error {
 		defer s.clear()
 		if op.Top <= 0 || op.Top > mostKept {
 			return s.run(func(each emitFunc) error { return input(partition, each) }, emit)
 		}
-		if err := input(partition, (&topRows{sorter: s, top: int(op.Top), threshold: op.Threshold}).add); err != nil {
+		if err := input(partition, (&topRows{sorter: s, top: int(op.Top), threshold: bound}).add); err != nil {
 			return err
 		}
 		return s.flush(emit)

@@ -61,10 +61,10 @@ func numbers(op *physical.Range) pipeline {
 	}}
 }
 
-func (j *Job) union(ctx context.Context, n *physical.Node) (_ pipeline, err error) {
+func (s *stageRun) union(ctx context.Context, n *physical.Node) (_ pipeline, err error) {
 	inputs, ends, total := make([]pipeline, len(n.Inputs)), make([]int, len(n.Inputs)), 0
 	for i, input := range n.Inputs {
-		if inputs[i], err = j.prepare(ctx, input); err != nil {
+		if inputs[i], err = s.prepare(ctx, input); err != nil {
 			return pipeline{}, err
 		}
 		total += inputs[i].partitions

@@ -5,14 +5,13 @@ import (
 
 	"github.com/gosql-engine/gosql/internal/vector"
 	"github.com/gosql-engine/gosql/internal/vector/kernel"
-	"github.com/gosql-engine/gosql/physical"
 )
 
 // topRows keeps a sorter's buffer down to the rows that may be among the first top.
 type topRows struct {
 	*sorter
 	top       int
-	threshold *physical.Threshold
+	threshold *threshold // or nil
 	// Once the buffer has been cut, its row top-1 is the one to beat.
 	cut           bool
 	passed        []int32
@@ -43,9 +42,9 @@ func (t *topRows) add(b *vector.Batch) error {
 // narrow publishes that top rows are no later than last. A race may leave a wider bound, which holds too.
 func (t *topRows) narrow(last int64) {
 	if t.orders[0].Descending {
-		t.threshold.Min.Store(max(t.threshold.Min.Load(), last))
+		t.threshold.min.Store(max(t.threshold.min.Load(), last))
 	} else {
-		t.threshold.Max.Store(min(t.threshold.Max.Load(), last))
+		t.threshold.max.Store(min(t.threshold.max.Load(), last))
 	}
 }
 

@@ -1,7 +1,6 @@
 package physical
 
 import (
-	"fmt"
 	"strings"
 	"time"
 	"unicode"
@@ -9,42 +8,30 @@ import (
 	"github.com/gosql-engine/gosql/event"
 )
 
-// Describe returns a stage whose inputs have been written, with its figures so far.
-func (s *Stage) Describe() event.Stage {
-	return s.describe(func(x *Exchange) *Stage { return x.Done })
-}
-
-func (s *Stage) describe(writer func(*Exchange) *Stage) event.Stage {
-	d := event.Stage{ID: s.ID, Tasks: s.Tasks, Plan: s.Body().describe(writer), Elapsed: s.Elapsed, SpilledBytes: s.Spilled.Load()}
-	if !s.Result {
-		d.Write = &event.Write{Detail: strings.TrimPrefix(s.Root.Op.String(), "Exchange "), Rows: s.Rows, Bytes: s.Bytes(), Sizes: s.Sizes}
+// Describe returns the stage's plan as its events give it. Figures gives each operator's rows and time.
+func (s *Stage) Describe(figures func(*Node) (rows int64, spent time.Duration)) event.Stage {
+	d := event.Stage{ID: s.ID, Plan: s.Body.describe(figures)}
+	if s.Exchange != nil {
+		d.Write = &event.Write{Detail: strings.TrimPrefix(s.Exchange.String(), "Exchange ")}
 	}
 	return d
 }
 
-func (n *Node) describe(writer func(*Exchange) *Stage) event.Operator {
-	op := event.Operator{Rows: n.Rows.Load(), Time: time.Duration(n.Nanos.Load())}
-	x, ok := n.Op.(*Exchange)
-	if !ok {
-		op.Name, op.Detail = cutName(n.Op.String())
-		for _, input := range n.Inputs {
-			op.Inputs = append(op.Inputs, input.describe(writer))
-		}
-		return op
+func (n *Node) describe(figures func(*Node) (int64, time.Duration)) event.Operator {
+	var op event.Operator
+	op.Rows, op.Time = figures(n)
+	op.Name, op.Detail = cutName(n.Op.String())
+	for _, input := range n.Inputs {
+		op.Inputs = append(op.Inputs, input.describe(figures))
 	}
-	from := writer(x)
-	op.Name, op.Detail, op.Read = "Read", fmt.Sprintf("stage %d", from.ID), &event.Read{Stage: from.ID}
-	switch {
-	case x.To.Scheme == Broadcast:
-		op.Detail, op.Read.Broadcast, op.Rows = op.Detail+", broadcast", true, -1
-	case x.To.Scheme == AsIs:
-	case x.Reads != nil:
-		op.Detail += fmt.Sprintf(", partitions planned=%d run=%d", x.To.Count, len(x.Reads))
-		for _, span := range x.Reads {
+	if r, ok := n.Op.(*Read); ok {
+		op.Read = &event.Read{Stage: r.Stage, Broadcast: r.Exchange.To.Scheme == Broadcast}
+		if op.Read.Broadcast {
+			op.Rows = -1
+		}
+		for _, span := range r.Spans {
 			op.Read.Spans = append(op.Read.Spans, event.Span{From: span.From, To: span.To, Split: span.EndTask > 0})
 		}
-	case from.Ran:
-		op.Detail += fmt.Sprintf(", partitions planned=%d run=%d", x.To.Count, len(from.Sizes))
 	}
 	return op
 }

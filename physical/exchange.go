@@ -1,11 +1,6 @@
 package physical
 
-import (
-	"sync/atomic"
-	"time"
-
-	"github.com/gosql-engine/gosql/internal/expr"
-)
+import "github.com/gosql-engine/gosql/internal/expr"
 
 // Scheme is how rows are spread over partitions.
 type Scheme uint8
@@ -28,7 +23,7 @@ type Partitioning struct {
 	Count  int
 }
 
-// Exchange moves rows between partitions. It ends the stage below it, and is a source of the stage above.
+// Exchange moves rows between partitions. It ends the stage below it, and a Read takes its place in the stage above.
 type Exchange struct {
 	To Partitioning
 	// Asked means that the query asked for it, so the planner may not take it out.
@@ -42,22 +37,19 @@ type Exchange struct {
 
 	// Shared links the exchanges, all AsIs, whose inputs give the same rows. Only the first to be reached runs its input.
 	Shared *Shared
-
-	// Done is the stage that wrote it, once that has run.
-	Done *Stage
-	// Reads lists the written partitions that each task above reads. Nil means one each.
-	Reads []Span
 }
 
 // Shared is a set of exchanges that one stage writes.
 type Shared struct{ Readers []*Exchange }
 
-// Readers returns x and the exchanges that it is shared with.
-func (x *Exchange) Readers() []*Exchange {
-	if x.Shared != nil {
-		return x.Shared.Readers
-	}
-	return []*Exchange{x}
+// Read outputs the rows that another stage wrote.
+type Read struct {
+	Stage    int       // that wrote them
+	Exchange *Exchange // that ends that stage
+	// Partitions is how many were written. It is 0 in a plan that has not run.
+	Partitions int
+	// Spans lists what each task reads. Nil means one partition each or, for AsIs, the rows of one map task each.
+	Spans []Span
 }
 
 // Span is the partitions from From up to To.
@@ -70,48 +62,18 @@ type Span struct {
 // Stage is the operators between exchanges, which run as one pipeline in each task.
 type Stage struct {
 	ID int
-	// Root is an Exchange's node for a shuffle-map stage, and the plan's root for the result stage.
-	Root   *Node
-	Result bool
-
-	// The rest is set by running it.
-	Ran     bool
-	Tasks   int
-	Elapsed time.Duration
-	Rows    int64        // written
-	Sizes   []int64      // the bytes written to each partition
-	Spilled atomic.Int64 // the bytes that its exchange and its operators wrote to disk
+	// Body is its last operator. It has no Exchange below it.
+	Body *Node
+	// Exchange is where the rows of a shuffle-map stage go. It is nil for the result stage.
+	Exchange *Exchange
 }
 
-// Bytes returns how much the stage wrote.
-func (s *Stage) Bytes() int64 {
-	var total int64
-	for _, size := range s.Sizes {
-		total += size
-	}
-	return total
-}
-
-// Body returns the stage's last operator before its exchange.
-func (s *Stage) Body() *Node {
-	if s.Result {
-		return s.Root
-	}
-	return s.Root.Inputs[0]
-}
-
-// Walk calls visit on the nodes of the stage that has n as its last operator,
-// the exchanges that it reads included. A join's build input comes before its probe input.
-func (n *Node) Walk(visit func(*Node)) {
-	visit(n)
-	switch n.Op.(type) {
-	case *Exchange:
-	case *Join:
-		n.Inputs[Build].Walk(visit)
-		n.Inputs[Probe].Walk(visit)
-	default:
-		for _, input := range n.Inputs {
-			input.Walk(visit)
+// Reads returns the stage's inputs from other stages.
+func (s *Stage) Reads() (reads []*Read) {
+	s.Body.Walk(func(n *Node) {
+		if r, ok := n.Op.(*Read); ok {
+			reads = append(reads, r)
 		}
-	}
+	})
+	return reads
 }

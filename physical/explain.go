@@ -1,6 +1,7 @@
 package physical
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"time"
@@ -9,19 +10,11 @@ import (
 	"github.com/gosql-engine/gosql/internal/expr"
 )
 
-// Explain draws stages, each as a tree with its last operator on top. Those that ran show their figures.
+// Explain draws stages that have not run, each as a tree with its last operator on top.
 func Explain(stages []*Stage) string {
-	writers := map[*Exchange]*Stage{}
 	described := make([]event.Stage, len(stages))
 	for i, s := range stages {
-		if !s.Result {
-			for _, x := range s.Root.Op.(*Exchange).Readers() {
-				writers[x] = s
-			}
-		}
-		if described[i] = s.describe(func(x *Exchange) *Stage { return writers[x] }); s.Ran {
-			described[i].Status = event.Succeeded
-		}
+		described[i] = s.Describe(func(*Node) (int64, time.Duration) { return 0, 0 })
 	}
 	return Draw(described)
 }
@@ -106,7 +99,7 @@ func (s *Scan) String() string {
 	}
 	var filtered []*expr.Column
 	for _, f := range s.Filters {
-		if f.Source.Threshold == nil {
+		if !f.Source.TopN {
 			filtered = append(filtered, s.Columns[f.Column])
 		} else {
 			text += " top-N threshold on " + list(s.Columns[f.Column:][:1])
@@ -158,6 +151,18 @@ func (j *Join) String() string {
 	return text
 }
 
+func (r *Read) String() string {
+	text := fmt.Sprintf("Read stage %d", r.Stage)
+	switch to := r.Exchange.To; {
+	case to.Scheme == Broadcast:
+		return text + ", broadcast"
+	case to.Scheme == AsIs || r.Partitions == 0:
+		return text
+	default:
+		return text + fmt.Sprintf(", partitions planned=%d run=%d", to.Count, cmp.Or(len(r.Spans), r.Partitions))
+	}
+}
+
 func (x *Exchange) String() string {
 	switch to := x.To; to.Scheme {
 	case Hash:
@@ -167,7 +172,7 @@ func (x *Exchange) String() string {
 	case RoundRobin:
 		return fmt.Sprintf("Exchange round-robin into %d partitions", to.Count)
 	case AsIs:
-		return fmt.Sprintf("Exchange shared by %d readers", len(x.Readers()))
+		return fmt.Sprintf("Exchange shared by %d readers", len(x.Shared.Readers))
 	case Single:
 		return "Exchange single"
 	default:

@@ -50,10 +50,8 @@ type Join struct {
 	// Otherwise both inputs are partitioned by the keys.
 	Broadcast bool
 	// Hinted means that the query asks for Broadcast, which it gets if the table fits in memory.
-	Hinted bool
-	// TooLarge means that it did not. The rows for it were left as plain partitions.
-	TooLarge bool
-	Filters  []*KeyFilter
+	Hinted  bool
+	Filters []*KeyFilter
 }
 
 // MustBroadcast reports whether every probe row has to see the whole build input.

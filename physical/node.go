@@ -1,24 +1,19 @@
-// Package physical is the plan that runs: operators, partitionings and stages,
-// as plain data. It is not offered to users and may change.
+// Package physical is the plan that runs: operators, partitionings and stages, as plain
+// data. The executor only reads it. It is not offered to users and may change.
 package physical
 
 import (
-	"sync/atomic"
-
 	"github.com/gosql-engine/gosql/internal/expr"
 	"github.com/gosql-engine/gosql/internal/format"
 	"github.com/gosql-engine/gosql/internal/vector"
 )
 
-// Node is an operator with its inputs. A tree belongs to one job, whose planner
-// rewrites the part that has not run yet.
+// Node is an operator with its inputs. The stage planner rewrites a tree, until it cuts
+// a part off as a Stage. Nothing changes that part afterwards.
 type Node struct {
 	Op      Op
 	Inputs  []*Node
 	Columns []*expr.Column // what it outputs
-
-	Rows  atomic.Int64 // output so far
-	Nanos atomic.Int64 // time in this operator alone, over all tasks, if the job is profiled
 }
 
 // Op is what a Node does. Unless it says otherwise, it has one input, outputs
@@ -33,6 +28,19 @@ func NewNode(op Op, columns []*expr.Column, inputs ...*Node) *Node {
 // Then returns a node that passes n's columns through op.
 func (n *Node) Then(op Op) *Node { return NewNode(op, n.Columns, n) }
 
+// Walk calls visit on n and the nodes below it. A join's build input comes before its probe input.
+func (n *Node) Walk(visit func(*Node)) {
+	visit(n)
+	if _, ok := n.Op.(*Join); ok {
+		n.Inputs[Build].Walk(visit)
+		n.Inputs[Probe].Walk(visit)
+		return
+	}
+	for _, input := range n.Inputs {
+		input.Walk(visit)
+	}
+}
+
 // Scan reads a table, a split for each partition, and outputs some of Columns.
 type Scan struct {
 	Table     format.Table
@@ -46,13 +54,9 @@ type Scan struct {
 // are known, scans on the probe side drop the rows that cannot match.
 type KeyFilter struct {
 	Key int
-	// Threshold, if set, makes it stand for the first key of a top-N instead.
-	Threshold *Threshold
+	// TopN makes it stand instead for the values of a Sort's first key with which a row can still be among the first.
+	TopN bool
 }
-
-// Threshold is the range of an integer sort key in which a row can still be
-// among the first N. Tasks narrow it as they go. NULL always lies within it.
-type Threshold struct{ Min, Max atomic.Int64 }
 
 // ScanFilter applies a KeyFilter to Scan.Columns[Column].
 type ScanFilter struct {
@@ -109,7 +113,7 @@ type Sort struct {
 	// Global asks for the order to hold across partitions too.
 	Global bool
 	// Threshold, if set, tells the scans below what a top-N has ruled out.
-	Threshold *Threshold
+	Threshold *KeyFilter
 }
 
 // Limit skips Offset rows and keeps Count, or the rest if Count is negative.

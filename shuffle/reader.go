@@ -115,6 +115,9 @@ func (o *Output) readAll(ctx context.Context, f func(*vector.Batch)) error {
 // Concat copies the given columns of all rows, in the order of the map tasks,
 // into those of an empty batch. Goroutines may fill different columns at once.
 func (o *Output) Concat(ctx context.Context, into *vector.Batch, columns []int) error {
+	if len(columns) == 0 {
+		return nil
+	}
 	for _, i := range columns {
 		bytes := 0
 		for _, blocks := range o.tasks {

@@ -19,6 +19,7 @@ import (
 	"github.com/gosql-engine/gosql/internal/engine/command"
 	"github.com/gosql-engine/gosql/internal/engine/job"
 	"github.com/gosql-engine/gosql/internal/observe/trace"
+	"github.com/gosql-engine/gosql/internal/parallel"
 	"github.com/gosql-engine/gosql/internal/vector"
 	"github.com/gosql-engine/gosql/planner/analyzer"
 	"github.com/gosql-engine/gosql/planner/logical"
@@ -222,7 +223,7 @@ func (e *Engine) guard(ctx context.Context, work func(context.Context) error) (e
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	ctx, cancel := context.WithCancel(ctx)
+	ctx, cancel := context.WithCancel(parallel.WithScheduler(ctx, e.Runtime().Scheduler()))
 	defer cancel()
 	defer context.AfterFunc(e.life, cancel)()
 	defer func() {

@@ -1,26 +1,17 @@
-// Package parallel spreads work that is no task of a job, such as surveying or
-// encoding a file, over the cores. It is not offered to users and may change.
+// Package parallel keeps the work of a session within local[N]. A [Scheduler] has N slots. The tasks of
+// SQL and RDD jobs wait for one in a [Queue], and [Each] spreads other work, such as listing files,
+// over those that are free. It is not offered to users and may change.
 package parallel
 
 import (
 	"context"
-	"runtime"
 	"runtime/debug"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/gosql-engine/gosql/types"
 )
 
-// Each calls f for 0 to n-1, started in that order, and returns the first error, which also cancels f's context. A panic becomes an error.
-func Each(ctx context.Context, n int, f func(ctx context.Context, i int) error) error {
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for i := range n {
-		group.Go(func() error { return Guard(func() error { return f(ctx, i) }) })
-	}
-	return group.Wait()
-}
+// ErrGoexit is the failure of a task that neither returned nor panicked.
+var ErrGoexit error = types.Errorf("FAILED_EXECUTE_UDF", "a task ended its goroutine, as runtime.Goexit does")
 
 // Guard turns a panic in f into an error.
 func Guard(f func() error) (err error) {
@@ -34,4 +25,18 @@ func Guard(f func() error) (err error) {
 		}
 	}()
 	return f()
+}
+
+// cancelOnFailure calls f, and cancels with the reason if f fails, panics or ends its goroutine.
+func cancelOnFailure(cancel context.CancelCauseFunc, f func() error) {
+	returned := false
+	defer func() {
+		if !returned {
+			cancel(ErrGoexit)
+		}
+	}()
+	if err := Guard(f); err != nil {
+		cancel(err)
+	}
+	returned = true
 }

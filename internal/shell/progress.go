@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -19,32 +20,49 @@ const (
 	eraseLine        = "\r\x1b[K"
 )
 
-// progress follows the stage that is running.
+// progress follows the oldest stage that is running or, while none is, the one that ended last.
 type progress struct {
-	mu                  sync.Mutex
-	stage, ended, tasks int
+	mu      sync.Mutex
+	running []*stageProgress // in the order that they started
+	shown   *stageProgress
 }
+
+type stageProgress struct{ job, stage, ended, tasks int }
 
 func (p *progress) add(e event.Event) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	switch {
-	case e.Kind == event.StageStarted:
-		p.stage, p.ended, p.tasks = e.Stage.ID, 0, e.Stage.Tasks
-	case e.Kind == event.TaskEnded && e.Task.Stage == p.stage:
-		p.ended = min(p.ended+1, p.tasks)
+	switch e.Kind {
+	case event.StageStarted:
+		p.running = append(p.running, &stageProgress{job: e.Job.ID, stage: e.Stage.ID, tasks: e.Stage.Tasks})
+	case event.TaskEnded:
+		for _, s := range p.running {
+			if s.job == e.Job.ID && s.stage == e.Task.Stage {
+				s.ended = min(s.ended+1, s.tasks)
+			}
+		}
+	case event.StageEnded:
+		p.running = slices.DeleteFunc(p.running, func(s *stageProgress) bool {
+			return s.job == e.Job.ID && s.stage == e.Stage.ID
+		})
+	default:
+	}
+	if len(p.running) > 0 {
+		p.shown = p.running[0]
 	}
 }
 
 func (p *progress) line(elapsed time.Duration) string {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.tasks == 0 {
+	s := p.shown
+	if s == nil || s.tasks == 0 {
 		return fmt.Sprintf("Preparing  %.1fs", elapsed.Seconds())
 	}
 	const width = 30
-	done := width * p.ended / p.tasks
-	return fmt.Sprintf("Stage %d  %s%s  %d/%d tasks  %.1fs", p.stage, strings.Repeat("█", done), strings.Repeat("░", width-done), p.ended, p.tasks, elapsed.Seconds())
+	done := width * s.ended / s.tasks
+	bar := strings.Repeat("█", done) + strings.Repeat("░", width-done)
+	return fmt.Sprintf("Stage %d  %s  %d/%d tasks  %.1fs", s.stage, bar, s.ended, s.tasks, elapsed.Seconds())
 }
 
 // showProgress keeps a bar on standard error, if that is a terminal, until hide erases it. Hide may be called again.

@@ -1,7 +1,6 @@
 package lower
 
 import (
-	"math"
 	"slices"
 
 	"github.com/gosql-engine/gosql/internal/expr"
@@ -14,11 +13,8 @@ func addThreshold(op *physical.Sort, input *physical.Node) {
 	if op.Top <= 0 || !op.Global || len(op.Keys) == 0 || !vector.LayoutOf(op.Keys[0].Expr.Type()).IsInteger() {
 		return
 	}
-	t := new(physical.Threshold)
-	t.Min.Store(math.MinInt64)
-	t.Max.Store(math.MaxInt64)
-	if pushFilter(input, op.Keys[0].Expr, &physical.KeyFilter{Threshold: t}) {
-		op.Threshold = t
+	if f := (&physical.KeyFilter{TopN: true}); pushFilter(input, op.Keys[0].Expr, f) {
+		op.Threshold = f
 	}
 }
 

@@ -3,46 +3,31 @@ package stages
 import (
 	"slices"
 
-	"github.com/gosql-engine/gosql/internal/conf"
 	"github.com/gosql-engine/gosql/physical"
 )
 
-// Replan plans again what has not run, with the real sizes of what has: a join
-// input that turned out small is broadcast, and an empty one prunes the plan.
-func Replan(root *physical.Node, settings conf.Settings) *physical.Node {
-	return Place(reopen(root), settings)
-}
-
-func hasRun(n *physical.Node) bool {
-	x, ok := n.Op.(*physical.Exchange)
-	return ok && x.Done != nil
-}
-
-// reopen undoes Place above the exchanges that have run, and applies what they showed.
-func reopen(n *physical.Node) *physical.Node {
-	if hasRun(n) {
-		return n
-	}
+// reopen undoes the placing of the exchanges that have not been cut, and applies what finished stages showed.
+func (p *Planner) reopen(n *physical.Node) *physical.Node {
 	for i, input := range n.Inputs {
-		if x, ok := input.Op.(*physical.Exchange); ok && !x.Asked && x.Done == nil {
+		if x, ok := input.Op.(*physical.Exchange); ok && !x.Asked {
 			input = unsplit(n, x, input.Inputs[0])
 		}
-		n.Inputs[i] = reopen(input)
+		n.Inputs[i] = p.reopen(input)
 	}
 	if j, ok := n.Op.(*physical.Join); ok {
 		for side, input := range n.Inputs {
-			if hasRun(input) {
-				j.Sides[side].Bytes = float64(input.Op.(*physical.Exchange).Done.Bytes())
+			if written, ok := p.written(input); ok {
+				j.Sides[side].Bytes = float64(written.Bytes())
 			}
 		}
 	}
-	if mustBeEmpty(n) {
+	if p.mustBeEmpty(n) {
 		return physical.NewNode(&physical.Values{Partitions: 1}, n.Columns)
 	}
 	return n
 }
 
-// unsplit returns what n read before Place put x, and perhaps a first half of n, below it.
+// unsplit returns what n read before x, and perhaps a first half of n, was placed below it.
 func unsplit(n *physical.Node, x *physical.Exchange, below *physical.Node) *physical.Node {
 	halved := x.Enough > 0
 	switch op := n.Op.(type) {
@@ -57,18 +42,16 @@ func unsplit(n *physical.Node, x *physical.Exchange, below *physical.Node) *phys
 	return below
 }
 
-func isEmpty(n *physical.Node) bool {
-	switch op := n.Op.(type) {
-	case *physical.Values:
-		return len(op.Batches) == 0
-	case *physical.Exchange:
-		return op.Done != nil && op.Done.Rows == 0
+func (p *Planner) isEmpty(n *physical.Node) bool {
+	if values, ok := n.Op.(*physical.Values); ok {
+		return len(values.Batches) == 0
 	}
-	return false
+	written, ok := p.written(n)
+	return ok && written.Rows == 0
 }
 
 // mustBeEmpty reports whether n outputs nothing because of empty inputs.
-func mustBeEmpty(n *physical.Node) bool {
+func (p *Planner) mustBeEmpty(n *physical.Node) bool {
 	switch op := n.Op.(type) {
 	case *physical.Aggregate:
 		if len(op.Keys) == 0 {
@@ -76,12 +59,12 @@ func mustBeEmpty(n *physical.Node) bool {
 		}
 	case *physical.Join:
 		for side, input := range n.Inputs {
-			if isEmpty(input) && op.Sides[1-side].NeedsMatch() {
+			if p.isEmpty(input) && op.Sides[1-side].NeedsMatch() {
 				return true
 			}
 		}
 	case *physical.Exchange:
 		return false
 	}
-	return len(n.Inputs) > 0 && !slices.ContainsFunc(n.Inputs, func(input *physical.Node) bool { return !isEmpty(input) })
+	return len(n.Inputs) > 0 && !slices.ContainsFunc(n.Inputs, func(input *physical.Node) bool { return !p.isEmpty(input) })
 }

@@ -13,12 +13,15 @@ const probe, build = physical.Probe, physical.Build
 // join broadcasts the build input if it is small enough, and otherwise partitions both inputs alike.
 func (p placer) join(n *physical.Node, j *physical.Join, in []placed) (unknown physical.Partitioning) {
 	if in[build].Scheme != physical.Broadcast {
-		if j.CanSwap() && !j.Hinted && hasRun(in[probe].Node) && hasRun(in[build].Node) && j.Sides[probe].Bytes < j.Sides[build].Bytes {
+		_, probeKnown := p.written(in[probe].Node)
+		_, buildKnown := p.written(in[build].Node)
+		if j.CanSwap() && !j.Hinted && probeKnown && buildKnown && j.Sides[probe].Bytes < j.Sides[build].Bytes {
 			n.SwapInputs()
 			in[probe], in[build] = in[build], in[probe]
 		}
-		small := (j.Hinted || p.worthBroadcasting(j)) && !j.TooLarge
-		if j.Broadcast = small || j.MustBroadcast(); j.Broadcast {
+		small := (j.Hinted || p.worthBroadcasting(j)) && !p.tooLarge[j]
+		j.Broadcast = small || j.MustBroadcast()
+		if j.Broadcast {
 			in[build] = in[build].exchange(&physical.Exchange{To: physical.Partitioning{Scheme: physical.Broadcast, Count: 1}, Join: j})
 		}
 	}
@@ -66,7 +69,7 @@ func (p placer) coPartition(j *physical.Join, in []placed) {
 		}
 	}
 	// A build input that may turn out small runs on its own even so: a broadcast of it would spare the probe input's shuffle.
-	measure := p.adaptive && p.broadcast > 0 && !j.TooLarge && in[probe].Scheme != physical.Hash && mayShrink(in[build].Node)
+	measure := p.adaptive && p.broadcast > 0 && !p.tooLarge[j] && in[probe].Scheme != physical.Hash && mayShrink(in[build].Node)
 	for side := range in {
 		to := physical.Partitioning{Scheme: physical.Hash, Count: count}
 		for _, k := range chosen {

@@ -1,5 +1,3 @@
-// Package stages places exchanges in a physical plan, cuts it at them, and plans
-// again as the real sizes of stages become known. It is not offered to users and may change.
 package stages
 
 import (
@@ -11,18 +9,17 @@ import (
 	"github.com/gosql-engine/gosql/physical"
 )
 
-// Place adds the exchanges that the operators of a lowered plan need, and
+// placeAll adds the exchanges that the operators of a plan need, and
 // chooses each join's strategy. It rewrites the tree and returns its root.
-func Place(root *physical.Node, settings conf.Settings) *physical.Node {
-	p := placer{partitions: conf.ShufflePartitions.Get(settings), broadcast: float64(conf.BroadcastThreshold.Get(settings))}
-	p.adaptive = conf.Adaptive.Get(settings)
-	return p.place(root).Node
+func (p *Planner) placeAll(root *physical.Node) *physical.Node {
+	partitions, broadcast := conf.ShufflePartitions.Get(p.Settings), conf.BroadcastThreshold.Get(p.Settings)
+	return placer{Planner: p, partitions: partitions, broadcast: float64(broadcast)}.place(root).Node
 }
 
 type placer struct {
+	*Planner
 	partitions int
 	broadcast  float64
-	adaptive   bool
 }
 
 // placed is a node whose needs are met, and where its output lies.
@@ -55,8 +52,8 @@ func (p placer) cluster(in placed, keys []expr.Expr) placed {
 }
 
 func (p placer) place(n *physical.Node) placed {
-	if x, ok := n.Op.(*physical.Exchange); ok && x.Done != nil {
-		return placed{n, x.To}
+	if r, ok := n.Op.(*physical.Read); ok {
+		return placed{n, r.Exchange.To}
 	}
 	inputs := make([]placed, len(n.Inputs))
 	for i, input := range n.Inputs {
@@ -95,7 +92,7 @@ func (p placer) meet(n *physical.Node, in []placed) (unknown physical.Partitioni
 		return p.join(n, op, in)
 	case *physical.Sort:
 		switch {
-		case !op.Global || in[0].isSingle() || hasRun(in[0].Node) && in[0].Scheme == physical.Ranges && slices.Equal(in[0].Order, op.Keys):
+		case !op.Global || in[0].isSingle() || isRead(in[0].Node) && in[0].Scheme == physical.Ranges && slices.Equal(in[0].Order, op.Keys):
 		case op.Top > 0:
 			in[0] = p.cluster(placed{Node: in[0].Then(&physical.Sort{Keys: op.Keys, Top: op.Top, Threshold: op.Threshold})}, nil)
 		default:
@@ -114,6 +111,11 @@ func (p placer) meet(n *physical.Node, in []placed) (unknown physical.Partitioni
 		return in[0].Partitioning
 	}
 	return unknown
+}
+
+func isRead(n *physical.Node) bool {
+	_, ok := n.Op.(*physical.Read)
+	return ok
 }
 
 func oneOrMany(partitions int) (unknown physical.Partitioning) {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/gosql-engine/gosql/exec"
 	"github.com/gosql-engine/gosql/internal/builtin"
 	"github.com/gosql-engine/gosql/internal/conf"
 	"github.com/gosql-engine/gosql/internal/engine"
@@ -75,8 +76,8 @@ func run(t *testing.T, p logical.Plan, workers int, settings ...string) outcome 
 }
 
 // ops returns the operators of type T in a stage.
-func ops[T physical.Op](s *physical.Stage) (found []T) {
-	s.Body().Walk(func(n *physical.Node) {
+func ops[T physical.Op](s *exec.Figures) (found []T) {
+	s.Stage.Body.Walk(func(n *physical.Node) {
 		if op, ok := n.Op.(T); ok {
 			found = append(found, op)
 		}

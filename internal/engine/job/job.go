@@ -7,20 +7,19 @@ import (
 	"github.com/gosql-engine/gosql/event"
 	"github.com/gosql-engine/gosql/exec"
 	"github.com/gosql-engine/gosql/internal/builtin"
-	"github.com/gosql-engine/gosql/internal/conf"
 	"github.com/gosql-engine/gosql/internal/memory"
 	"github.com/gosql-engine/gosql/internal/observe/trace"
+	"github.com/gosql-engine/gosql/internal/parallel"
 	"github.com/gosql-engine/gosql/internal/vector"
 	"github.com/gosql-engine/gosql/physical"
 	"github.com/gosql-engine/gosql/planner/logical"
 	"github.com/gosql-engine/gosql/planner/lower"
 	"github.com/gosql-engine/gosql/planner/optimizer"
-	"github.com/gosql-engine/gosql/planner/stages"
 )
 
 // Runtime is the workers and the memory that jobs share. It is safe for many goroutines.
 type Runtime struct {
-	scheduler *exec.Scheduler
+	scheduler *parallel.Scheduler
 	Memory    *memory.Pool
 	Events    trace.Bus
 	Attempts  int // of each task of an RDD
@@ -28,18 +27,18 @@ type Runtime struct {
 
 // NewRuntime returns a runtime. Without a positive memory limit it uses the pool that the process shares.
 func NewRuntime(workers int, memoryLimit int64) *Runtime {
-	return &Runtime{scheduler: exec.NewScheduler(workers), Memory: memory.NewPool(memoryLimit)}
+	return &Runtime{scheduler: parallel.NewScheduler(workers), Memory: memory.NewPool(memoryLimit)}
 }
 
 // Scheduler returns what runs the tasks.
-func (rt *Runtime) Scheduler() *exec.Scheduler { return rt.scheduler }
+func (rt *Runtime) Scheduler() *parallel.Scheduler { return rt.scheduler }
 
 // Workers returns how many tasks may run at once.
 func (rt *Runtime) Workers() int { return rt.scheduler.Workers() }
 
-// Report is the stages that a job ran, in order.
+// Report is the stages that a job ran, in the order that they started.
 type Report struct {
-	Stages []*physical.Stage
+	Stages []*exec.Figures
 	ended  map[int]event.Stage // by ID, if the job was profiled
 }
 
@@ -65,7 +64,7 @@ func (rt *Runtime) Explain(q *builtin.QueryContext, p logical.Plan) (string, err
 	if err != nil {
 		return "", err
 	}
-	return physical.Explain(stages.Cut(stages.Place(root, q.Settings))), nil
+	return physical.Explain((&run{Runtime: rt, QueryContext: q}).newPlanner(root).All()), nil
 }
 
 // run is one action.
@@ -89,7 +88,7 @@ func (r *run) all(p logical.Plan, yield func(*vector.Batch) error) (*Report, err
 	})
 }
 
-// plan runs an optimized plan, a stage at a time.
+// plan runs an optimized plan.
 func (r *run) plan(p logical.Plan, yield func(*vector.Batch) error) error {
 	account := r.Memory.Open(r.Workers())
 	defer account.Close()
@@ -101,23 +100,9 @@ func (r *run) plan(p logical.Plan, yield func(*vector.Batch) error) error {
 	if err != nil {
 		return err
 	}
-	job := exec.NewJob(r.scheduler, account, r.Settings)
+	job := exec.NewJob(r.Context, r.scheduler, account, r.Settings)
 	defer job.Close()
 	job.Round = r.round
 	job.Trace = r.trace
-	adaptive := conf.Adaptive.Get(r.Settings)
-	for root = stages.Place(root, r.Settings); ; {
-		stage := stages.Next(root, r.started)
-		r.started++
-		r.report.Stages = append(r.report.Stages, stage)
-		if adaptive {
-			r.chooseReads(job, stage)
-		}
-		if err := job.Run(r.Context, stage, yield); err != nil || stage.Result {
-			return err
-		}
-		if j := stage.Root.Op.(*physical.Exchange).Join; adaptive || j != nil && j.TooLarge {
-			root = stages.Replan(root, r.Settings)
-		}
-	}
+	return r.runStages(r.newPlanner(root), job, yield)
 }

@@ -30,8 +30,8 @@ func TestGroupByMakesTwoStagesAndCombinesOnTheMapSide(t *testing.T) {
 	assert.Equal(t, []string{"HADOOP 3", "HDFS 2", "HIVE 6", "MAPREDUCE 4", "SPARK 11", "SQL 2"}, o.sorted())
 	require.Len(t, o.Stages, 2)
 	mapSide := o.Stages[0]
-	assert.EqualValues(t, 28, mapSide.Body().Inputs[0].Rows.Load(), "rows read")
-	assert.EqualValues(t, 6, mapSide.Rows, "rows sent")
+	assert.EqualValues(t, 28, mapSide.Describe().Plan.Inputs[0].Rows, "rows read")
+	assert.EqualValues(t, 6, mapSide.Written.Rows, "rows sent")
 	assert.Contains(t, o.String(), "partitions planned=200 run=1")
 }
 
@@ -39,7 +39,7 @@ func TestPartitionCountFollowsTheData(t *testing.T) {
 	count := func(keys string, settings ...string) int {
 		o := run(t, plan(t, "SELECT sum(n) FROM (SELECT count(*) AS n FROM range(400000) GROUP BY id % "+keys+" HAVING count(*) > 0)"), 2, settings...)
 		assert.Equal(t, []string{"400000"}, o.rows)
-		assert.Len(t, o.Stages[0].Sizes, 200)
+		assert.Len(t, o.Stages[0].Written.Sizes, 200)
 		return o.Stages[1].Tasks
 	}
 	assert.Equal(t, 1, count("10"))
@@ -50,7 +50,7 @@ func TestPartitionCountFollowsTheData(t *testing.T) {
 func TestRepartitionKeepsItsCount(t *testing.T) {
 	o := run(t, plan(t, "SELECT /*+ REPARTITION(7) */ id FROM range(70)"), 2)
 	assert.Equal(t, 7, last(o.Stages).Tasks)
-	assert.Equal(t, []int64{80, 80, 80, 80, 80, 80, 80}, o.Stages[0].Sizes)
+	assert.Equal(t, []int64{80, 80, 80, 80, 80, 80, 80}, o.Stages[0].Written.Sizes)
 }
 
 func TestExchangeIsSkippedOnPartitionedInput(t *testing.T) {
@@ -90,8 +90,8 @@ func TestSkewedPartitionIsCut(t *testing.T) {
 	pieces := func(o outcome) (n int) {
 		assert.Equal(t, []string{"200000 100500"}, o.rows)
 		for _, s := range o.Stages {
-			for _, x := range ops[*physical.Exchange](s) {
-				for _, read := range x.Reads {
+			for _, x := range ops[*physical.Read](s) {
+				for _, read := range x.Spans {
 					n += min(read.EndTask, 1)
 				}
 			}

@@ -32,12 +32,14 @@ func (r *run) startTrace() *trace.Job {
 
 // String returns the text of EXPLAIN ANALYZE.
 func (r *Report) String() string {
-	if r.ended == nil {
-		return physical.Explain(r.Stages)
-	}
 	stages := make([]event.Stage, len(r.Stages))
-	for i, s := range r.Stages {
-		stages[i] = r.ended[s.ID]
+	for i, figures := range r.Stages {
+		stage, profiled := r.ended[figures.Stage.ID]
+		if !profiled {
+			stage = figures.Describe()
+			stage.Status = event.Succeeded
+		}
+		stages[i] = stage
 	}
 	return physical.Draw(stages)
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"runtime"
 	"slices"
 	"sync"
 	"unicode/utf8"
@@ -123,7 +122,7 @@ func (r *Records) At(s vector.Span, err error) error {
 func Survey[T any](ctx context.Context, f *RecordFormat, list []files.File, visit func(context.Context, *Records) (T, error)) ([]T, error) {
 	var ranges []Range
 	for _, file := range list {
-		ranges = append(ranges, f.Dialect.Ranges(file, runtime.GOMAXPROCS(0), f.Settings)...)
+		ranges = append(ranges, f.Dialect.Ranges(file, parallel.Workers(ctx), f.Settings)...)
 	}
 	results := make([]T, len(ranges))
 	return results, parallel.Each(ctx, len(ranges), func(ctx context.Context, i int) error {

@@ -8,6 +8,7 @@ import (
 	"github.com/gosql-engine/gosql/event"
 	"github.com/gosql-engine/gosql/internal/engine"
 	"github.com/gosql-engine/gosql/internal/observe/trace"
+	"github.com/gosql-engine/gosql/internal/parallel"
 )
 
 // job runs the stages of one action, one at a time.
@@ -108,10 +109,16 @@ func (s *stage) report(work func() error) (err error) {
 
 // run runs the stage's tasks, on the partitions from first on.
 func (s *stage) run(ctx context.Context, first int, task func(t *Task, partition int) error) error {
-	account := openAccount(s.job.engine)
-	defer account.Close()
-	return s.job.engine.Runtime().Scheduler().Run(ctx, account, s.Tasks, func(ctx context.Context, worker, number int) error {
-		defer s.job.trace.EndTask(s.ID, first+number, worker, time.Now())
-		return try(ctx, s.job.engine, &s.spilled, func(t *Task) error { return task(t, first+number) })
+	tasks := s.job.engine.Runtime().Scheduler().NewQueue(ctx).Add(s.Tasks, parallel.OnDemand)
+	return tasks.Run(ctx, func(w *parallel.Worker) error {
+		for w.Next() {
+			partition, start := first+w.Task, time.Now()
+			err := try(w.Context, s.job.engine, &s.spilled, func(t *Task) error { return task(t, partition) })
+			s.job.trace.EndTask(s.ID, partition, w.Number, start)
+			if err != nil {
+				return err
+			}
+		}
+		return nil
 	})
 }
