@@ -139,3 +139,16 @@ func TestConnectionsShareViewsButNotSettings(t *testing.T) {
 	_, err = spark.Table("loud").Count(ctx)
 	assert.NoError(t, errors.Join(err, spark.Stop()), "the Session outlives the database")
 }
+
+func TestAPreparedStatementReadsTheClockAtEachUse(t *testing.T) {
+	statement, err := open(t).PrepareContext(t.Context(), "SELECT current_timestamp()")
+	require.NoError(t, err)
+	defer func() { assert.NoError(t, statement.Close()) }()
+	for range 2 {
+		time.Sleep(time.Millisecond)
+		before := time.Now().Truncate(time.Microsecond)
+		var got time.Time
+		require.NoError(t, statement.QueryRowContext(t.Context()).Scan(&got))
+		assert.WithinRange(t, got, before, time.Now())
+	}
+}

@@ -484,7 +484,7 @@ func CumeDist() dataframe.Column {
 	return call("cume_dist", "", nil)
 }
 
-// Curdate is SQL's curdate(). The date when the statement started.
+// Curdate is SQL's curdate(). The date when the statement or action started.
 func Curdate() dataframe.Column {
 	return call("curdate", "", nil)
 }
@@ -499,7 +499,7 @@ func CurrentDatabase() dataframe.Column {
 	return call("current_database", "", nil)
 }
 
-// CurrentDate is SQL's current_date(). The date when the statement started.
+// CurrentDate is SQL's current_date(). The date when the statement or action started.
 func CurrentDate() dataframe.Column {
 	return call("current_date", "", nil)
 }
@@ -509,13 +509,13 @@ func CurrentSchema() dataframe.Column {
 	return call("current_schema", "", nil)
 }
 
-// CurrentTime is SQL's current_time([precision]). The time of day when the statement started, with 0
-// to 6 digits after the second.
+// CurrentTime is SQL's current_time([precision]). The time of day when the statement or action
+// started, with 0 to 6 digits after the second.
 func CurrentTime(precision ...any) dataframe.Column {
 	return call("current_time", "c", precision)
 }
 
-// CurrentTimestamp is SQL's current_timestamp(). The timestamp when the statement started.
+// CurrentTimestamp is SQL's current_timestamp(). The timestamp when the statement or action started.
 func CurrentTimestamp() dataframe.Column {
 	return call("current_timestamp", "", nil)
 }
@@ -1035,7 +1035,7 @@ func Ln(x any) dataframe.Column {
 }
 
 // LocalTimestamp is SQL's localtimestamp(). The date and time in the session's zone when the statement
-// started.
+// or action started.
 func LocalTimestamp() dataframe.Column {
 	return call("localtimestamp", "", nil)
 }
@@ -1297,7 +1297,7 @@ func Not(a any) dataframe.Column {
 	return call("not", "c", nil, a)
 }
 
-// Now is SQL's now(). The timestamp when the statement started.
+// Now is SQL's now(). The timestamp when the statement or action started.
 func Now() dataframe.Column {
 	return call("now", "", nil)
 }

@@ -17,7 +17,7 @@ import (
 type QueryContext struct {
 	Context  context.Context
 	Settings conf.Settings
-	Now      time.Time // what current_timestamp gives throughout the statement
+	Now      time.Time // when the statement or action started
 	Database string
 }
 
@@ -68,6 +68,7 @@ func (c *Call) Default(i int, value expr.Expr, text string) {
 }
 
 // Constant returns the value of argument i, or nil if that depends on the row.
+// One that reads the clock has its value at the analysis; see [expr.ReadsClock].
 func (c *Call) Constant(i int) (*vector.Vector, error) {
 	if !expr.IsConstant(c.Args[i]) {
 		return nil, nil

@@ -2,6 +2,7 @@ package expr
 
 import (
 	"context"
+	"time"
 
 	"github.com/gosql-engine/gosql/internal/vector"
 	"github.com/gosql-engine/gosql/types"
@@ -32,6 +33,8 @@ type Function struct {
 	// Volatile means that it is not a function of its arguments, like rand.
 	// It is never folded, shared, repeated or moved.
 	Volatile bool
+	// At is set if the function reads the clock, and returns its value at a time. See [NewClockCall].
+	At func(now time.Time) *Literal
 	// New returns a kernel for one goroutine, which may keep scratch space and caches in it.
 	New func(env *Env) Kernel
 }

@@ -117,6 +117,8 @@ func atMostOneRow(p logical.Plan) bool {
 	switch n := p.(type) {
 	case *logical.Values:
 		return n.Rows() <= 1
+	case *logical.Expand:
+		return len(n.Rows) <= 1 && atMostOneRow(n.Input)
 	case *logical.Aggregate:
 		return len(n.Keys) == 0 || atMostOneRow(n.Input)
 	case *logical.Limit:

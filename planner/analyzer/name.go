@@ -122,7 +122,9 @@ func (s *scope) bareFunction(ref reference) (value, bool) {
 	case name == "grouping__id":
 		return value{Expr: &groupingCall{id: true}, text: "grouping_id()", name: name}, true
 	case bareFunctions[name] != "":
-		return s.operator(bareFunctions[name]), true
+		call := s.operator(bareFunctions[name])
+		call.bareCall, call.key = true, ref.parts[0]
+		return call, true
 	}
 	return value{}, false
 }

@@ -17,7 +17,9 @@ type value struct {
 	// reference marks a bare name, as opposed to a field or an alias.
 	reference bool
 	castOf    string // for a cast of a bare name, that name, which its result column keeps
-	key       string // for a subscript that is a string literal, that string, which names it in a struct
+	key       string // what names it in a struct: a subscript that is a string literal, or a bare call as written
+	// bareCall marks a function without parentheses. Spark gives it an alias, so a permanent view needs no other.
+	bareCall bool
 	// column is set if it is just a column of the input.
 	column *attribute
 	// root is the column that a name starts from, in a copy made for this use.

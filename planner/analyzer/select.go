@@ -80,7 +80,8 @@ func (l *selection) add(n syntax.Expr) {
 	if len(names) > 1 {
 		failAt(n, "MULTI_ALIAS_WITHOUT_GENERATOR", "only a generator takes several names, and %s is none", v.text)
 	}
-	if _, isLiteral := v.Expr.(*expr.Literal); names == nil && v.name == "" && v.castOf == "" && !isLiteral {
+	_, isLiteral := v.Expr.(*expr.Literal)
+	if names == nil && v.name == "" && v.castOf == "" && !v.bareCall && !isLiteral {
 		l.AutoNamed = true
 	}
 	source := v.column

@@ -1,6 +1,7 @@
 package analyzer
 
 import (
+	"slices"
 	"strconv"
 
 	"github.com/gosql-engine/gosql/internal/conf"
@@ -108,5 +109,22 @@ func (e *env) values(n *syntax.Values) *relation {
 		}
 		node.Batches = append(node.Batches, batch)
 	}
+	readsClock := func(v value) bool { return expr.ReadsClock(v.Expr) }
+	if slices.ContainsFunc(rows, func(row []value) bool { return slices.ContainsFunc(row, readsClock) }) {
+		return relationOf(e.deferredValues(node.Columns, rows))
+	}
 	return relationOf(node)
+}
+
+// deferredValues returns the plan of an inline table whose cells each action computes anew.
+func (e *env) deferredValues(columns []*expr.Column, rows [][]value) logical.Plan {
+	node := &logical.Expand{Input: logical.OneRow(), Columns: columns}
+	for _, row := range rows {
+		cells := make([]expr.Expr, len(row))
+		for j, v := range row {
+			cells[j] = e.cast(v.Expr, columns[j].T)
+		}
+		node.Rows = append(node.Rows, cells)
+	}
+	return node
 }

@@ -5,6 +5,7 @@ const fixedPoint = 20
 
 // batches run in this order.
 var batches = []*batch{
+	{rounds: 1, required: true, rules: []rule{{"ReadClock", readClock}}},
 	{rounds: 1, rules: []rule{{"SimplifyExpressions", simplifyExpressions}}},
 	{rounds: 1, required: true, rules: []rule{{"Decorrelate", decorrelate}}},
 	operators,

@@ -147,6 +147,9 @@ func isExact(t types.DataType) bool { return t.IsIntegral() || cast.IsDecimal(t)
 
 // narrow returns argument i as a literal of type t that gives op the same answers, or nil if there is none.
 func narrow(c *builtin.Call, i int, t types.DataType, op expr.CompareOp) expr.Expr {
+	if expr.ReadsClock(c.Args[i]) {
+		return nil // the optimizer narrows it, once it has read the clock
+	}
 	value, err := c.Constant(i)
 	if err != nil || value == nil {
 		return nil // an error is raised only if a row reaches it

@@ -10,18 +10,15 @@ import (
 
 func init() {
 	builtin.Register(family, []builtin.Func{
-		{Name: "current_date", Aliases: []string{"curdate"}, Help: "The date when the statement started.", Bind: func(c *builtin.Call) (expr.Expr, error) {
-			c.Name = c.Func.Name
-			return intLiteral(types.DateType, localNow(c).Days), nil
-		}},
-		{Name: "current_timestamp", Aliases: []string{"now"}, Help: "The timestamp when the statement started.", Bind: func(c *builtin.Call) (expr.Expr, error) {
-			return currentTimestamp(c), nil
-		}},
-		{Name: "localtimestamp", Help: "The date and time in the session's zone when the statement started.", Bind: func(c *builtin.Call) (expr.Expr, error) {
-			micros, err := timestampOr(localNow(c).Join())
-			return intLiteral(types.TimestampNTZType, micros), err
-		}},
-		{Name: "current_time", Params: "[precision]", Help: "The time of day when the statement started, with 0 to 6 digits after the second.", Bind: currentTime},
+		{Name: "current_date", Aliases: []string{"curdate"}, Help: "The date when the statement or action started.",
+			Bind: currentDate},
+		{Name: "current_timestamp", Aliases: []string{"now"}, Help: "The timestamp when the statement or action started.",
+			Bind: func(c *builtin.Call) (expr.Expr, error) { return currentTimestamp(c), nil }},
+		{Name: "localtimestamp", Help: "The date and time in the session's zone when the statement or action started.",
+			Bind: localTimestamp},
+		{Name: "current_time", Params: "[precision]",
+			Help: "The time of day when the statement or action started, with 0 to 6 digits after the second.",
+			Bind: currentTime},
 		{Name: "current_timezone", Help: "The id of the session's time zone.", Bind: func(c *builtin.Call) (expr.Expr, error) {
 			id, _ := c.Settings.Lookup(conf.TimeZone.Name) // as it was written; it always has a default
 			return expr.Str(id), nil
@@ -30,11 +27,24 @@ func init() {
 }
 
 func currentTimestamp(c *builtin.Call) expr.Expr {
-	return intLiteral(types.TimestampType, c.Now.UnixMicro())
+	return expr.NewClockCall("current_timestamp", "", types.TimestampType, c.Now, func(now int64) int64 { return now })
 }
 
-func localNow(c *builtin.Call) calendar.Local {
-	return conf.TimeZone.Get(c.Settings).Local(c.Now.UnixMicro())
+// localClock returns a call whose value, of type t, comes from the date and time in the session's zone.
+func localClock(c *builtin.Call, t types.DataType, read func(calendar.Local) int64) expr.Expr {
+	zone, key := conf.TimeZone.Get(c.Settings), c.Settings.Text(conf.TimeZone.Name)
+	return expr.NewClockCall(c.Func.Name, key, t, c.Now, func(now int64) int64 { return read(zone.Local(now)) })
+}
+
+func currentDate(c *builtin.Call) (expr.Expr, error) {
+	c.Name = c.Func.Name
+	return localClock(c, types.DateType, func(now calendar.Local) int64 { return now.Days }), nil
+}
+
+func localTimestamp(c *builtin.Call) (expr.Expr, error) {
+	return localClock(c, types.TimestampNTZType, func(now calendar.Local) int64 {
+		return now.Days*calendar.MicrosPerDay + now.Micros
+	}), nil
 }
 
 func currentTime(c *builtin.Call) (expr.Expr, error) {
@@ -52,5 +62,7 @@ func currentTime(c *builtin.Call) (expr.Expr, error) {
 		return nil, c.Mismatch("VALUE_OUT_OF_RANGE", "the precision must be from 0 to 6")
 	}
 	precision := int(digits.Int(0))
-	return intLiteral(types.TimeType(precision), calendar.TruncateTime(localNow(c).Micros*calendar.NanosPerMicro, precision)), nil
+	return localClock(c, types.TimeType(precision), func(now calendar.Local) int64 {
+		return calendar.TruncateTime(now.Micros*calendar.NanosPerMicro, precision)
+	}), nil
 }

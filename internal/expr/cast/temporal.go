@@ -3,6 +3,7 @@ package cast
 import (
 	"context"
 	"math"
+	"strings"
 	"time"
 
 	"github.com/gosql-engine/gosql/internal/conf"
@@ -55,13 +56,14 @@ func specialDatetime(e expr.Expr, t types.DataType, s conf.Settings) expr.Expr {
 	if err != nil || text.IsNull(0) { // The error is raised if the cast ever runs.
 		return nil
 	}
-	value, ok := calendar.ParseSpecial(text.Str(0), t, conf.TimeZone.Get(s), time.Now().UnixMicro())
-	if !ok {
+	word, zone, analyzed := strings.Clone(text.Str(0)), conf.TimeZone.Get(s), time.Now()
+	if _, ok := calendar.ParseSpecial(word, t, zone, analyzed.UnixMicro()); !ok {
 		return nil
 	}
-	v := vector.Make(t, 1)
-	v.SetInt(0, value)
-	return &expr.Literal{Value: v}
+	return expr.NewClockCall(word, s.Text(conf.TimeZone.Name), t, analyzed, func(now int64) int64 {
+		value, _ := calendar.ParseSpecial(word, t, zone, now) // The word decides whether it parses, and the time does not.
+		return value
+	})
 }
 
 // temporalConversion converts from or to a date, time, timestamp or interval, but not to a string.
