@@ -40,22 +40,6 @@ func decorrelate(o *optimizer, root logical.Plan) logical.Plan {
 	})
 }
 
-// negatedAbove reports whether p names the result of an IN, and some node of root negates that column.
-func negatedAbove(root, p logical.Plan) bool {
-	results := expr.Set{}
-	if n, ok := p.(*logical.Project); ok {
-		for _, item := range n.Items {
-			if s, _ := existenceTest(item.Expr); s != nil && s.Nullable() {
-				results.Add(item.Column.ID)
-			}
-		}
-	}
-	negates := func(e expr.Expr) bool { n, ok := e.(*expr.Not); return ok && reads(n, results) }
-	return len(results) > 0 && anyNode(root, func(p logical.Plan) bool {
-		return slices.ContainsFunc(logical.Exprs(p), func(e expr.Expr) bool { return expr.Any(e, negates) })
-	})
-}
-
 func hasSubquery(e expr.Expr) bool { return expr.Contains[*logical.Subquery](e) }
 
 // outerQuery is the input of a node whose expressions hold subqueries. It gains a join for each.
@@ -63,7 +47,8 @@ type outerQuery struct {
 	*optimizer
 	input, plan logical.Plan // without the joins, and with them
 	replaced    map[*logical.Subquery]expr.Expr
-	// threeValued lets IN and NOT IN be NULL, as the standard has it. In most places Spark gives FALSE instead.
+	// threeValued lets IN and NOT IN be NULL, as the standard has it. Spark plans one that is used as a value
+	// as an existence join, whose result is never NULL, so that an unknown outcome is FALSE.
 	threeValued bool
 }
 
@@ -90,7 +75,8 @@ func (q *outerQuery) replace(e expr.Expr) expr.Expr {
 		}
 	case *logical.Subquery:
 		if q.replaced[n] == nil {
-			q.replaced[n] = q.value(n, q.threeValued || len(n.Values) == 1 && isNull(n.Values[0]))
+			nullOperand := len(n.Values) == 1 && isNull(n.Values[0]) // Spark folds NULL IN (...) before it plans a join.
+			q.replaced[n] = q.value(n, q.threeValued || nullOperand)
 		}
 		return q.replaced[n]
 	}

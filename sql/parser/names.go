@@ -123,6 +123,9 @@ func (p *parser) objectName() syntax.ObjectName {
 
 // atAlias reports whether the current token is an alias without AS, rather
 // than the start of the next clause.
+//
+// Spark reserves none of these words, and takes one for an alias whenever the rest of the statement then parses.
+// We judge by the next two tokens, and take the word for the start of its clause when they leave a doubt.
 func (p *parser) atAlias() bool {
 	if p.tok.kind != tokWord {
 		return p.tok.kind == tokQuoted
@@ -132,8 +135,8 @@ func (p *parser) atAlias() bool {
 		return true
 	}
 	switch p.tok.key {
-	case "FROM": // In SELECT 1 FROM FROM t, Spark takes the first for an alias.
-		return next.key == "FROM" && !p.peek(2).endsItem() && !p.peek(2).is("WHERE", "AS", "GROUP", "ORDER", "LIMIT") && !p.peek(2).isJoinWord()
+	case "FROM": // It is an alias if a FROM clause follows. Otherwise a second FROM is the name of a table.
+		return next.key == "FROM" && !p.peek(2).followsTable()
 	case "SELECT", "WHERE", "HAVING", "UNION", "EXCEPT", "INTERSECT", "MINUS":
 		return false
 	case "LIMIT", "OFFSET", "FOR", "INTO":
@@ -154,6 +157,11 @@ func (p *parser) atAlias() bool {
 		return !next.is("(", "INCLUDE", "EXCLUDE")
 	}
 	return true
+}
+
+// followsTable reports whether t comes after the name of a table, rather than being one.
+func (t *token) followsTable() bool {
+	return t.endsItem() || t.is("WHERE", "AS", "GROUP", "ORDER", "LIMIT") || t.isJoinWord()
 }
 
 // isJoinWord reports whether t is one of the keywords that cannot be a table's alias.

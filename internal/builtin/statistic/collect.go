@@ -176,8 +176,11 @@ func mode(c *builtin.Call) (expr.Expr, error) {
 	return aggregate(c, c.Type(0), fn, c.Args[0]), nil
 }
 
-// tableSlot returns where Spark's hash table of n values puts an integer or a string. Spark leaves the
-// choice among equally frequent values open and takes the first in that table, so we mostly agree with it.
+// tableSlot returns the slot at which Spark's hash table of n values first tries to put an integer or a string.
+//
+// Spark's mode may return any of the most frequent values. It counts them in an open-addressed table, which starts with
+// 64 slots and doubles when it is over 70% full, and returns the one in the lowest slot. A slot is the low bits of
+// Murmur3 of Java's hashCode. Where values collide, Spark's slots depend on the order of the rows, and ours do not.
 func tableSlot(v *vector.Vector, i, n int) int {
 	var code int32
 	switch {
