@@ -54,7 +54,7 @@ func main() {
 
 func parseFlags() (configs []config, chartFile string) {
 	c := config{settings: map[string]string{}}
-	names := flag.String("suite", "tpch", "`names` of suites, each with a scale of its own if need be: tpch,tpch:10,tpcds,text,web,small,cancel,api")
+	names := flag.String("suite", "tpch", "`names` of suites, each with a scale of its own if need be: tpch,tpch:10,tpcds,text,web,small,cancel,api,write")
 	flag.Float64Var(&c.scale, "scale", 1, "scale `factor` of the data")
 	flag.StringVar(&c.data, "data", "data", "`folder` in which the files are made and kept")
 	flag.StringVar(&chartFile, "chart", "", "SVG `file` for a chart of the suites' totals, or of one suite's queries")

@@ -22,12 +22,13 @@ type suite struct {
 	columns map[string]string
 	// inMemory loads the tables first, and times very many runs, of which the median counts.
 	inMemory bool
-	// alone, if set, runs a suite that has no counterpart in DuckDB.
+	// alone, if set, runs a suite that is not a list of queries.
 	alone func(ctx context.Context, c config, out io.Writer) error
 }
 
 var suites = map[string]suite{
-	"tpch": tpc("tpch", "dbgen"), "tpcds": tpc("tpcds", "dsdgen"), "text": textSuite, "web": webSuite, "small": smallSuite, "cancel": cancelSuite, "api": apiSuite,
+	"tpch": tpc("tpch", "dbgen"), "tpcds": tpc("tpcds", "dsdgen"), "text": textSuite, "web": webSuite,
+	"small": smallSuite, "cancel": cancelSuite, "api": apiSuite, "write": writeSuite,
 }
 
 // query is one statement of a suite.

@@ -37,12 +37,17 @@ type sale struct {
 // A trial does the timed work, and returns a test of its answer.
 type trial func() (right func() bool, err error)
 
-func runAPI(ctx context.Context, c config, out io.Writer) (err error) {
+// openSession starts gosql as a user's program does.
+func openSession(c config) (*session.Session, error) {
 	builder := session.Builder().Master(fmt.Sprintf("local[%d]", c.threads))
 	for key, value := range c.settings {
 		builder = builder.Config(key, value)
 	}
-	spark, err := builder.Create()
+	return builder.Create()
+}
+
+func runAPI(ctx context.Context, c config, out io.Writer) (err error) {
+	spark, err := openSession(c)
 	if err != nil {
 		return err
 	}
