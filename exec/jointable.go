@@ -37,16 +37,21 @@ func tableSize(bytes, rows int64) int64 { return bytes + 24*rows }
 
 func newJoinTable(task *expr.Task, op *physical.Join, rows *vector.Batch, columns []*expr.Column, r *memory.Reservation) (*joinTable, error) {
 	t := &joinTable{rows: rows, memory: r}
-	if err := t.indexKeys(task, op, columns); err != nil {
+	if err := t.indexKeys(task, op, columns, hashtable.NewIndex); err != nil {
 		return nil, err
 	}
 	return t, t.finish()
 }
 
-// worthSharing is the rows from which several workers fill a table. For fewer, waking them takes longer.
-const worthSharing = 2048
+// These are the rows from which several workers copy a table's columns, and from which they index its keys.
+// For fewer, one worker is as quick.
+const (
+	shareCopyFrom  = 2048
+	shareIndexFrom = 64 << 10
+)
 
-// gatherTable is newJoinTable for the rows of a broadcast. While the keys are indexed, free workers copy the other columns.
+// gatherTable is newJoinTable for the rows of a broadcast, on all the workers that are free.
+// They first copy the columns, and each joins in indexing the keys when it has none left.
 func gatherTable(
 	ctx context.Context, op *physical.Join, output *shuffle.Output, columns []*expr.Column, r *memory.Reservation,
 ) (*joinTable, error) {
@@ -54,7 +59,7 @@ func gatherTable(
 	t.rows.Len = int(output.Rows())
 	// Part 0 is the columns that the keys read. Each part reads all blocks, so there is at most one for each worker.
 	parts := make([][]int, 1)
-	if t.rows.Len > worthSharing && len(columns) > 1 {
+	if t.rows.Len > shareCopyFrom && len(columns) > 1 {
 		parts = make([][]int, min(parallel.Workers(ctx), len(columns)))
 	}
 	read := expr.Free(op.Sides[physical.Build].Keys...)
@@ -65,11 +70,17 @@ func gatherTable(
 		}
 		parts[part] = append(parts[part], i)
 	}
+	newIndex := hashtable.NewIndex
+	if t.rows.Len > shareIndexFrom && parallel.Workers(ctx) > 1 {
+		if r.FitsShared(output.Written().Bytes() + hashtable.SharedSize(t.rows.Len)) {
+			newIndex = hashtable.NewSharedIndex
+		}
+	}
 	err := parallel.Each(ctx, len(parts), func(ctx context.Context, part int) error {
 		if err := output.Concat(ctx, t.rows, parts[part]); err != nil || part > 0 {
 			return err
 		}
-		return t.indexKeys(&expr.Task{Context: ctx}, op, columns)
+		return t.indexKeys(&expr.Task{Context: ctx}, op, columns, newIndex)
 	})
 	if err != nil {
 		return nil, err
@@ -78,7 +89,10 @@ func gatherTable(
 }
 
 // indexKeys reads only the columns that the keys do.
-func (t *joinTable) indexKeys(task *expr.Task, op *physical.Join, columns []*expr.Column) (err error) {
+func (t *joinTable) indexKeys(
+	task *expr.Task, op *physical.Join, columns []*expr.Column,
+	newIndex func(context.Context, []*vector.Vector, []bool) (*hashtable.Index, error),
+) (err error) {
 	if len(op.NullSafe) == 0 {
 		if t.rows.Len > 1 {
 			t.next = append(slices.Clone(vector.Sequence(t.rows.Len)[1:]), hashtable.Missing)
@@ -88,7 +102,7 @@ func (t *joinTable) indexKeys(task *expr.Task, op *physical.Join, columns []*exp
 	if t.keys, err = eval.New(op.Sides[physical.Build].Keys, columns, task).Run(t.rows); err != nil {
 		return err
 	}
-	if t.index, err = hashtable.NewIndex(task.Context, t.keys, op.NullSafe); err != nil {
+	if t.index, err = newIndex(task.Context, t.keys, op.NullSafe); err != nil {
 		return err
 	}
 	t.next, t.nullKey = t.index.Next, op.NullAware && slices.Contains(t.keys[0].Nulls, true)

@@ -43,8 +43,8 @@ func (p placer) join(n *physical.Node, j *physical.Join, in []placed) (unknown p
 	return unknown
 }
 
-// worthBroadcasting reports whether the build input is under the threshold. One worker builds the
-// table, which is slow unless its key is one integer. So a large one must spare a far larger shuffle.
+// worthBroadcasting reports whether the build input is under the threshold. A large table is slow to build
+// and to probe unless its key is one integer, so it must spare a far larger shuffle.
 func (p placer) worthBroadcasting(j *physical.Join) bool {
 	const slowFrom = 32 << 20
 	keys, bytes := j.Sides[build].Keys, j.Sides[build].Bytes

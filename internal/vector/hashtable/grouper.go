@@ -26,6 +26,8 @@ type Grouper struct {
 	packed *packed
 	codes  codeCache
 	probe  Probe
+	// borrowed means that Keys are the rows from which groupShared filled the table.
+	borrowed bool
 }
 
 // Probe is one goroutine's scratch space for looking keys up.
@@ -68,8 +70,8 @@ func (g *Grouper) Size() int64 {
 	if g.packed != nil {
 		size += g.packed.size()
 	}
-	for _, key := range g.Keys {
-		size += key.Size()
+	if !g.borrowed {
+		size += (&vector.Batch{Cols: g.Keys}).Size()
 	}
 	return size
 }
@@ -97,7 +99,9 @@ func empty[T any](slots *[]T, used int) {
 
 // Recycle gives up the table's memory for reuse. Nothing may use the table or its keys afterwards.
 func (g *Grouper) Recycle() {
-	(&vector.Batch{Cols: g.Keys}).Recycle()
+	if !g.borrowed {
+		(&vector.Batch{Cols: g.Keys}).Recycle()
+	}
 	recycle.Put(&g.slots)
 	recycle.Put(&g.codes.groups)
 	recycle.Put(&g.probe.hashes)
@@ -182,18 +186,25 @@ func (g *Grouper) lookup(p *Probe, keys []*vector.Vector, groups []int32, insert
 				groups[i] = Missing
 			}
 		}
-		same, a, b := found, p.same, p.out
-		for k, key := range keys {
-			if len(fresh) > 0 {
+		if len(fresh) > 0 {
+			for k, key := range keys {
 				g.Keys[k].AppendRows(key, fresh)
 			}
-			same, a, b = kernel.SelectSame(key, g.Keys[k], groups, same, a), b, a
 		}
-		if len(same) == len(found) {
-			return
-		}
-		pending = kernel.Except(found, same, p.pending)
+		pending = g.differing(p, keys, groups, found)
 	}
+}
+
+// differing returns those of the found rows whose key is not that of their group.
+func (g *Grouper) differing(p *Probe, keys []*vector.Vector, groups, found []int32) []int32 {
+	same, a, b := found, p.same, p.out
+	for k, key := range keys {
+		same, a, b = kernel.SelectSame(key, g.Keys[k], groups, same, a), b, a
+	}
+	if len(same) == len(found) {
+		return nil
+	}
+	return kernel.Except(found, same, p.pending)
 }
 
 // slotsFor returns the power of two at which a table of n keys is at most half full.

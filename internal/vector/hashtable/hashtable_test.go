@@ -5,10 +5,12 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"strconv"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/gosql-engine/gosql/internal/parallel"
 	"github.com/gosql-engine/gosql/internal/vector"
 	"github.com/gosql-engine/gosql/internal/vector/hashtable"
 	"github.com/gosql-engine/gosql/internal/vector/vectortest"
@@ -71,10 +73,14 @@ func TestGrouperNumbersEachDistinctKeyOnce(t *testing.T) {
 
 func TestIndexFindsEveryMatchInOrder(t *testing.T) {
 	r := rand.New(rand.NewPCG(6, 6))
-	for range 150 {
+	for round := range 300 {
 		list := drawTypes(r)
 		build, probe, nullSafe := drawKeys(r, list), drawKeys(r, list), r.IntN(2) == 0
-		index, err := hashtable.NewIndex(t.Context(), build, slices.Repeat([]bool{nullSafe}, len(list)))
+		newIndex := hashtable.NewIndex
+		if round%2 == 1 {
+			newIndex = hashtable.NewSharedIndex
+		}
+		index, err := newIndex(t.Context(), build, slices.Repeat([]bool{nullSafe}, len(list)))
 		require.NoError(t, err)
 
 		var want, got [][2]int
@@ -95,6 +101,57 @@ func TestIndexFindsEveryMatchInOrder(t *testing.T) {
 			}
 		}
 		require.Equal(t, want, got, list)
+	}
+}
+
+// Row i has the key i % distinct, so workers race for each slot. Key 0 is NULL in every column.
+func TestWorkersFillOneIndexTogether(t *testing.T) {
+	const n, distinct = 30_000, 4100
+	column := func(typ types.DataType, factor int64) *vector.Vector {
+		v := vector.Make(typ, n)
+		for i := range n {
+			switch key := int64(i % distinct); {
+			case key == 0:
+				v.SetNull(i)
+			case typ == types.StringType:
+				v.SetStr(i, strconv.FormatInt(key, 10))
+			default:
+				v.SetInt(i, key*factor)
+			}
+		}
+		return v
+	}
+	ctx := parallel.WithScheduler(t.Context(), parallel.NewScheduler(4))
+	for name, keys := range map[string][]*vector.Vector{
+		"dense":       {column(types.IntegerType, 1)},
+		"sparse":      {column(types.LongType, 1<<40)},
+		"small pair":  {column(types.IntegerType, 1), column(types.IntegerType, 0)},
+		"large pair":  {column(types.IntegerType, 999), column(types.LongType, -7)},
+		"over a word": {column(types.LongType, 1<<40), column(types.LongType, 1<<40)},
+		"string":      {column(types.StringType, 1)},
+	} {
+		for _, nullSafe := range []bool{false, true} {
+			index, err := hashtable.NewSharedIndex(ctx, keys, slices.Repeat([]bool{nullSafe}, len(keys)))
+			require.NoError(t, err)
+			var wantRows, wantFirsts []int32
+			for i := range int32(n) {
+				if i%distinct != 0 || nullSafe {
+					wantRows, wantFirsts = append(wantRows, i), append(wantFirsts, i%distinct)
+				}
+			}
+			rows, firsts := index.Lookup(&hashtable.Probe{}, keys)
+			require.Equal(t, wantRows, rows, name)
+			require.Equal(t, wantFirsts, firsts, name)
+			var wantNext, next []int32
+			for _, i := range rows {
+				want := i + distinct
+				if want >= n {
+					want = hashtable.Missing
+				}
+				wantNext, next = append(wantNext, want), append(next, index.Next[i])
+			}
+			require.Equal(t, wantNext, next, name)
+		}
 	}
 }
 

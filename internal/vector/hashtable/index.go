@@ -16,44 +16,70 @@ type Index struct {
 	Set *IntSet
 
 	nullSafe []bool
-	first    []int32 // for each distinct key, its first row
-	// A distinct key's number is its rank in Set if that is exact, and otherwise its group.
+	first    []int32 // by the number of a key, its first row
+	// A key's number is its rank in Set if that is exact, and otherwise its group.
 	before  []int32
 	grouper *Grouper
 }
 
+// step is the rows that are indexed at a time.
+const step = 4096
+
 // NewIndex indexes the rows of flat key columns. A NULL matches nothing, except
 // in a column that is marked in nullSafe.
 func NewIndex(ctx context.Context, keys []*vector.Vector, nullSafe []bool) (*Index, error) {
+	return newIndex(ctx, keys, nullSafe, false)
+}
+
+// NewSharedIndex is NewIndex on all the workers that are free. The keys must not change while the index is
+// in use. Its table is sized by the rows rather than by the distinct keys, as [SharedSize] says.
+func NewSharedIndex(ctx context.Context, keys []*vector.Vector, nullSafe []bool) (*Index, error) {
+	return newIndex(ctx, keys, nullSafe, true)
+}
+
+func newIndex(ctx context.Context, keys []*vector.Vector, nullSafe []bool, shared bool) (_ *Index, err error) {
 	x, n := &Index{nullSafe: nullSafe}, keys[0].Len
 	numbers := make([]int32, n)
-	var distinct int
+	var count int // of the numbers that a key can have
 	var values []int64
 	if len(keys) == 1 && keys[0].Layout.IsInteger() && (!nullSafe[0] || keys[0].Nulls == nil) {
 		values = kernel.Int64s(keys[0], &values)
 		x.Set, x.nullSafe = NewIntSet(values, keys[0].Nulls), []bool{false}
 	}
-	if x.Set != nil && x.Set.Exact {
-		x.before, distinct = x.Set.ranks()
-		for i, key := range values {
-			if numbers[i] = Missing; !keys[0].IsNull(i) {
-				numbers[i] = x.Set.rank(x.before, key)
-			}
+	switch {
+	case x.Set != nil && x.Set.Exact:
+		x.before, count = x.Set.ranks()
+		if shared {
+			err = eachRun(ctx, n, func(_ *Probe, from, to int) { x.rankRows(keys[0], values, numbers, from, to) })
+		} else {
+			x.rankRows(keys[0], values, numbers, 0, n)
 		}
-	} else {
-		var err error
-		if x.grouper, err = groupAll(ctx, keys, numbers); err != nil {
-			return nil, err
-		}
-		distinct = x.grouper.Len()
+	case shared:
+		x.grouper, err = groupShared(ctx, keys, numbers)
+		count = n
+	default:
+		x.grouper, err = groupAll(ctx, keys, numbers)
+		count = x.grouper.Len()
 	}
-	x.chain(numbers, distinct)
+	if err != nil {
+		return nil, err
+	}
+	x.chain(numbers, count)
 	return x, nil
+}
+
+// rankRows sets the numbers of some rows of a key whose set is exact. Values are the key's, as int64s.
+func (x *Index) rankRows(key *vector.Vector, values []int64, numbers []int32, from, to int) {
+	for i := from; i < to; i++ {
+		numbers[i] = Missing
+		if !key.IsNull(i) {
+			numbers[i] = x.Set.rank(x.before, values[i])
+		}
+	}
 }
 
 // groupAll returns a table of flat keys of any length, and sets the group of each row.
 func groupAll(ctx context.Context, keys []*vector.Vector, groups []int32) (*Grouper, error) {
-	const step = 4096
 	columns := make([]types.DataType, len(keys))
 	for k, key := range keys {
 		columns[k] = key.Type
@@ -74,8 +100,8 @@ func groupAll(ctx context.Context, keys []*vector.Vector, groups []int32) (*Grou
 }
 
 // chain links the rows of each key in ascending order. It takes over numbers as Next.
-func (x *Index) chain(numbers []int32, distinct int) {
-	x.first = make([]int32, distinct)
+func (x *Index) chain(numbers []int32, count int) {
+	x.first = make([]int32, count)
 	vector.Fill(x.first, Missing)
 	for i := len(numbers) - 1; i >= 0; i-- {
 		if number := numbers[i]; number != Missing {
