@@ -26,7 +26,7 @@ type Pool struct {
 	used    atomic.Int64
 	blocked atomic.Int64 // the part of used that is blocks
 	leased  atomic.Int64 // and the part that is leases
-	spare   spareBlocks
+	blocks  *recycle.Blocks
 }
 
 // NewPool returns a pool of limit bytes. For a limit that is not positive it
@@ -35,15 +35,17 @@ func NewPool(limit int64) *Pool {
 	if limit <= 0 {
 		return shared()
 	}
-	return &Pool{limit: limit}
+	return newPool(limit)
 }
+
+func newPool(limit int64) *Pool { return &Pool{limit: limit, blocks: recycle.NewBlocks()} }
 
 var shared = sync.OnceValue(func() *Pool {
 	const unknown = 4 << 30
 	if total := systemMemory(); total > 0 {
-		return &Pool{limit: total / 2}
+		return newPool(total / 2)
 	}
-	return &Pool{limit: unknown}
+	return newPool(unknown)
 })
 
 // Limit returns the pool's size in bytes.
@@ -59,7 +61,7 @@ func (p *Pool) take(bytes, ceiling int64) bool {
 		p.used.Add(-bytes)
 		return false
 	}
-	p.spare.trim(p.limit - used)
+	p.blocks.Trim(p.limit - used)
 	return true
 }
 
@@ -73,7 +75,7 @@ type Account struct {
 
 // Open returns an account for a query that runs up to the given number of tasks at once.
 func (p *Pool) Open(workers int) *Account {
-	recycle.Bound(int(min(max(p.limit/16, smallest), mostRecycled)))
+	recycle.Bound(min(max(p.limit/16, smallest), mostRecycled))
 	return &Account{pool: p, workers: int64(workers)}
 }
 
@@ -160,12 +162,12 @@ func (r *Reservation) refuse(bytes int64) error {
 // Block returns size bytes of any value that stay good until Release, or nil if
 // they should go to disk instead. Blocks take at most half of the pool.
 func (r *Reservation) Block(size int) []byte {
-	p, rounded := r.pool, blockSize(size)
+	p, rounded := r.pool, recycle.BlockSize(size)
 	if p.blocked.Add(int64(rounded)) > p.limit/2 || !p.take(int64(rounded), p.limit) {
 		p.blocked.Add(-int64(rounded))
 		return nil
 	}
-	block := p.spare.get(rounded)
+	block := p.blocks.Get(rounded)
 	if block == nil {
 		p.giveBack(rounded)
 		return nil
@@ -186,7 +188,7 @@ func (r *Reservation) Release() {
 	r.charge(0, noCeiling)
 	for _, block := range r.blocks {
 		r.pool.giveBack(len(block))
-		r.pool.spare.put(block)
+		r.pool.blocks.Put(block)
 	}
 	r.blocks = nil
 }

@@ -10,10 +10,7 @@ type buffer struct{ held []byte }
 
 // resize returns n bytes of any value, with padding. What the buffer held is lost.
 func (b *buffer) resize(n int) []byte {
-	if cap(b.held) < n+padding {
-		b.release()
-		b.held = recycle.Get[byte](n + padding)
-	}
+	recycle.Resize(&b.held, n+padding)
 	return b.held[:n]
 }
 

@@ -1,6 +1,6 @@
 //go:build !unix
 
-package memory
+package recycle
 
 // Without mmap, blocks lie in the Go heap and are still reused.
 
