@@ -173,7 +173,9 @@ func TestALaterSetGetsTheWorkersThatAnEarlierOneLeaves(t *testing.T) {
 func TestASetThatIsCancelledInLineHoldsNoOtherUp(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		queue := parallel.NewScheduler(1).NewQueue(t.Context())
-		first, second, third := queue.Add(1, parallel.OnDemand), queue.Add(1, parallel.OnDemand), queue.Add(1, parallel.OnDemand)
+		first := queue.Add(1, parallel.OnDemand)
+		second := queue.Add(1, parallel.OnDemand)
+		third := queue.Add(1, parallel.OnDemand)
 		ran := 0
 		task := func(*parallel.Worker) error {
 			ran++

@@ -47,7 +47,8 @@ func splittableJoins(n *physical.Node) []*physical.Node {
 		if op.Phase != physical.Partial {
 			return nil
 		}
-	case *physical.Filter, *physical.Project, *physical.Expand, *physical.Generate, *physical.Sort, *physical.Limit, *physical.Union:
+	case *physical.Filter, *physical.Project, *physical.Expand, *physical.Generate,
+		*physical.Sort, *physical.Limit, *physical.Union:
 	default:
 		return nil
 	}

@@ -69,7 +69,8 @@ func (p placer) coPartition(j *physical.Join, in []placed) {
 		}
 	}
 	// A build input that may turn out small runs on its own even so: a broadcast of it would spare the probe input's shuffle.
-	measure := p.adaptive && p.broadcast > 0 && !p.tooLarge[j] && in[probe].Scheme != physical.Hash && mayShrink(in[build].Node)
+	measure := p.adaptive && p.broadcast > 0 && !p.tooLarge[j] &&
+		in[probe].Scheme != physical.Hash && mayShrink(in[build].Node)
 	for side := range in {
 		to := physical.Partitioning{Scheme: physical.Hash, Count: count}
 		for _, k := range chosen {

@@ -91,8 +91,9 @@ func (p placer) meet(n *physical.Node, in []placed) (unknown physical.Partitioni
 	case *physical.Join:
 		return p.join(n, op, in)
 	case *physical.Sort:
+		inRanges := isRead(in[0].Node) && in[0].Scheme == physical.Ranges && slices.Equal(in[0].Order, op.Keys)
 		switch {
-		case !op.Global || in[0].isSingle() || isRead(in[0].Node) && in[0].Scheme == physical.Ranges && slices.Equal(in[0].Order, op.Keys):
+		case !op.Global || in[0].isSingle() || inRanges:
 		case op.Top > 0:
 			in[0] = p.cluster(placed{Node: in[0].Then(&physical.Sort{Keys: op.Keys, Top: op.Top, Threshold: op.Threshold})}, nil)
 		default:

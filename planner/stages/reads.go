@@ -28,7 +28,8 @@ func (p *Planner) chooseSpans(body *physical.Node) {
 	for _, group := range shuffles(body) {
 		mustStay := func(r *physical.Read) bool {
 			scheme := r.Exchange.To.Scheme
-			return r.Exchange.Fixed || scheme == physical.AsIs || scheme == physical.Ranges || r.Partitions != group[0].Partitions
+			return r.Exchange.Fixed || scheme == physical.AsIs || scheme == physical.Ranges ||
+				r.Partitions != group[0].Partitions
 		}
 		if len(group) > 0 && !slices.ContainsFunc(group, mustStay) {
 			p.chooseGroupSpans(group, pieces)
