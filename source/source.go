@@ -19,7 +19,7 @@ import (
 	"github.com/gosql-engine/gosql/internal/engine"
 	"github.com/gosql-engine/gosql/internal/engine/dsl"
 	"github.com/gosql-engine/gosql/internal/format"
-	"github.com/gosql-engine/gosql/internal/format/stream"
+	"github.com/gosql-engine/gosql/internal/table/custom"
 	"github.com/gosql-engine/gosql/internal/vector"
 	"github.com/gosql-engine/gosql/internal/vector/gotype"
 	"github.com/gosql-engine/gosql/session"

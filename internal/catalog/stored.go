@@ -8,9 +8,9 @@ import (
 
 	"github.com/gosql-engine/gosql/internal/catalog/warehouse"
 	"github.com/gosql-engine/gosql/internal/conf"
-	"github.com/gosql-engine/gosql/internal/format/files"
 	"github.com/gosql-engine/gosql/internal/format/formats"
-	"github.com/gosql-engine/gosql/internal/sandbox"
+	"github.com/gosql-engine/gosql/internal/storage/local"
+	"github.com/gosql-engine/gosql/internal/table/folder"
 	"github.com/gosql-engine/gosql/planner/analyzer"
 	"github.com/gosql-engine/gosql/sql/mysql"
 	"github.com/gosql-engine/gosql/sql/parser"

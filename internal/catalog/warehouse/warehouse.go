@@ -20,9 +20,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/gosql-engine/gosql/internal/format/commit"
-	"github.com/gosql-engine/gosql/internal/format/files"
-	"github.com/gosql-engine/gosql/internal/sandbox"
+	"github.com/gosql-engine/gosql/internal/storage/local"
+	"github.com/gosql-engine/gosql/internal/table/folder"
+	"github.com/gosql-engine/gosql/internal/table/folder/commit"
 	"github.com/gosql-engine/gosql/types"
 )
 

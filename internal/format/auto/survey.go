@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gosql-engine/gosql/internal/format/files"
 	"github.com/gosql-engine/gosql/internal/format/lines"
 	"github.com/gosql-engine/gosql/internal/format/record"
+	"github.com/gosql-engine/gosql/internal/table/folder"
 	"github.com/gosql-engine/gosql/internal/vector"
 )
 

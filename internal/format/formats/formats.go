@@ -13,13 +13,13 @@ import (
 	"github.com/gosql-engine/gosql/internal/format/arrow"
 	"github.com/gosql-engine/gosql/internal/format/auto"
 	"github.com/gosql-engine/gosql/internal/format/csv"
-	"github.com/gosql-engine/gosql/internal/format/files"
-	"github.com/gosql-engine/gosql/internal/format/jdbc"
 	"github.com/gosql-engine/gosql/internal/format/json"
 	"github.com/gosql-engine/gosql/internal/format/mysqldump"
 	"github.com/gosql-engine/gosql/internal/format/parquet"
 	"github.com/gosql-engine/gosql/internal/format/text"
-	"github.com/gosql-engine/gosql/internal/sandbox"
+	"github.com/gosql-engine/gosql/internal/storage/local"
+	"github.com/gosql-engine/gosql/internal/table/folder"
+	"github.com/gosql-engine/gosql/internal/table/sqldb"
 	"github.com/gosql-engine/gosql/types"
 )
 

@@ -18,9 +18,9 @@ import (
 
 	"github.com/gosql-engine/gosql/internal/conf"
 	"github.com/gosql-engine/gosql/internal/format"
-	"github.com/gosql-engine/gosql/internal/format/files"
 	"github.com/gosql-engine/gosql/internal/format/formattest"
 	"github.com/gosql-engine/gosql/internal/format/parquet"
+	"github.com/gosql-engine/gosql/internal/table/folder"
 )
 
 // encode returns rows as a file that parquet-go wrote.

@@ -15,9 +15,9 @@ import (
 
 	"github.com/gosql-engine/gosql/internal/conf"
 	"github.com/gosql-engine/gosql/internal/format"
-	"github.com/gosql-engine/gosql/internal/format/files"
 	"github.com/gosql-engine/gosql/internal/format/formattest"
 	"github.com/gosql-engine/gosql/internal/format/text"
+	"github.com/gosql-engine/gosql/internal/table/folder"
 )
 
 // read returns the lines of a file, read in splits of the given size.

@@ -8,8 +8,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/gosql-engine/gosql/internal/conf"
-	"github.com/gosql-engine/gosql/internal/format/files"
 	"github.com/gosql-engine/gosql/internal/format/record"
+	"github.com/gosql-engine/gosql/internal/table/folder"
 )
 
 // Options are Spark's options for CSV. Quote, Escape, EscapeEscape and Comment are 0 for none.

@@ -10,8 +10,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gosql-engine/gosql/internal/format/commit"
-	"github.com/gosql-engine/gosql/internal/sandbox"
+	"github.com/gosql-engine/gosql/internal/storage/local"
+	"github.com/gosql-engine/gosql/internal/table/folder/commit"
 )
 
 // The functions here serve the warehouse, whose folders SQL cannot name, and so may lie anywhere.

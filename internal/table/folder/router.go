@@ -12,7 +12,7 @@ import (
 	"github.com/gosql-engine/gosql/internal/conf"
 	"github.com/gosql-engine/gosql/internal/expr/cast"
 	"github.com/gosql-engine/gosql/internal/format"
-	"github.com/gosql-engine/gosql/internal/format/commit"
+	"github.com/gosql-engine/gosql/internal/table/folder/commit"
 	"github.com/gosql-engine/gosql/internal/vector"
 	"github.com/gosql-engine/gosql/internal/vector/hashtable"
 	"github.com/gosql-engine/gosql/types"

@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gosql-engine/gosql/internal/format/commit"
-	"github.com/gosql-engine/gosql/internal/sandbox"
+	"github.com/gosql-engine/gosql/internal/storage/local"
+	"github.com/gosql-engine/gosql/internal/table/folder/commit"
 	"github.com/gosql-engine/gosql/types"
 )
 

@@ -21,11 +21,11 @@ import (
 
 	"github.com/gosql-engine/gosql/internal/conf"
 	"github.com/gosql-engine/gosql/internal/format"
-	"github.com/gosql-engine/gosql/internal/format/commit"
-	"github.com/gosql-engine/gosql/internal/format/files"
 	"github.com/gosql-engine/gosql/internal/format/formattest"
 	"github.com/gosql-engine/gosql/internal/format/text"
-	"github.com/gosql-engine/gosql/internal/sandbox"
+	"github.com/gosql-engine/gosql/internal/storage/local"
+	"github.com/gosql-engine/gosql/internal/table/folder"
+	"github.com/gosql-engine/gosql/internal/table/folder/commit"
 )
 
 var oldFiles = map[string]string{"k=1/a": "old", "k=1/b": "old", "k=2/a": "old"}

@@ -111,8 +111,8 @@ func TestSQLCannotLiftTheGuard(t *testing.T) {
 
 func TestSourcesReachFilesOnlyThroughARoot(t *testing.T) {
 	direct := regexp.MustCompile(`\b(os\.(Open\w*|Create\w*|Read(File|Dir)|WriteFile|L?[Ss]tat|Mkdir\w*|Remove\w*|Rename|DirFS)|filepath\.(Glob|Walk\w*))\(`)
-	forWarehouse := []string{"../format/commit/file.go", "../format/files/folders.go"} // SQL cannot name its folder
-	for _, folder := range []string{"../format", "../engine/command"} {
+	forWarehouse := []string{"../../table/folder/commit/file.go", "../../table/folder/folders.go"} // SQL cannot name its folder
+	for _, folder := range []string{"../../format", "../../table", "../../engine/command"} {
 		require.NoError(t, filepath.WalkDir(folder, func(path string, _ fs.DirEntry, err error) error {
 			if err != nil || !strings.HasSuffix(path, ".go") || strings.HasSuffix(path, "test.go") || slices.Contains(forWarehouse, filepath.ToSlash(path)) {
 				return err

@@ -15,7 +15,7 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/gosql-engine/gosql/internal/sandbox"
+	"github.com/gosql-engine/gosql/internal/storage/local"
 )
 
 // Write is a change to a folder, which it holds until [Write.Close]. It is for one goroutine.
