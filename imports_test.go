@@ -33,6 +33,10 @@ var layers = [][]string{
 	{"planner", "exec"},
 	{"shuffle"},
 	{"physical"},
+	{"internal/table"},
+	{"internal/builtin"},
+	{"internal/format"},
+	{"internal/storage"},
 }
 
 var offered = []string{"session", "dataframe", "rdd", "types", "source", "arrowv17", "sqldriver", "cluster", "event"}
@@ -76,6 +80,19 @@ func TestImportsRunOneWay(t *testing.T) {
 				below, other := layerOf(ours)
 				assert.True(t, below > layer || other == folder, "%s imports %s", path, ours)
 			}
+		}
+	}
+}
+
+// Whatever reached a file by another way than a storage would get around gosql.files.root, and would be local only.
+func TestFilesAreReachedOnlyThroughAStorage(t *testing.T) {
+	for path, imports := range list(t, `{{join .Imports " "}}`, "./internal/...") {
+		isHeld := func(folder string) bool { return within(path, "internal/"+folder) }
+		if !slices.ContainsFunc([]string{"table", "format", "catalog", "engine/command"}, isHeld) || strings.HasSuffix(path, "test") {
+			continue
+		}
+		for _, direct := range []string{"os", "io/ioutil", "syscall", "golang.org/x/sys/unix"} {
+			assert.NotContains(t, strings.Fields(imports), direct, path)
 		}
 	}
 }

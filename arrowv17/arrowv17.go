@@ -89,7 +89,7 @@ func FromSeq(spark *session.Session, schema *arrow.Schema, records iter.Seq2[arr
 func FromPartitions(spark *session.Session, schema *arrow.Schema, n int, read func(ctx context.Context, partition int) iter.Seq2[arrow.Record, error]) dataframe.DataFrame {
 	const name = "Arrow records"
 	columns, err := sqlSchema(schema)
-	table := &stream.Table{Name: name, Columns: columns, Partitions: func(context.Context) (int, error) { return n, nil }}
+	table := &custom.Table{Name: name, Columns: columns, Partitions: func(context.Context) (int, error) { return n, nil }}
 	table.Read = func(ctx context.Context, _ format.Request, partition int, emit func(*vector.Batch) error) (err error) {
 		defer dsl.Recover(name, &err)
 		for record, err := range read(ctx, partition) {

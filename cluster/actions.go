@@ -13,7 +13,8 @@ import (
 	"github.com/gosql-engine/gosql/internal/connect/translate"
 	"github.com/gosql-engine/gosql/internal/connect/wire"
 	"github.com/gosql-engine/gosql/internal/engine"
-	"github.com/gosql-engine/gosql/internal/format"
+	"github.com/gosql-engine/gosql/internal/engine/cache"
+	"github.com/gosql-engine/gosql/internal/table"
 	"github.com/gosql-engine/gosql/internal/vector"
 	"github.com/gosql-engine/gosql/sql/parser"
 	"github.com/gosql-engine/gosql/sql/syntax"
@@ -23,7 +24,7 @@ import (
 // prepare returns what build translates, once the server is ready for it.
 func prepare[T any](ctx context.Context, r *remote, build func(*translate.Translator) T) (T, error) {
 	t := &translate.Translator{
-		Caches: map[*catalog.FrameCache]*wire.Relation{},
+		Caches: map[*cache.Frame]*wire.Relation{},
 		Fold:   func(name string) string { return catalog.Fold(r.settings.Current(), name) },
 		Schema: func(relation *wire.Relation) (types.Schema, error) {
 			if err := r.catchUp(ctx, nil); err != nil {
@@ -167,12 +168,12 @@ func (r *remote) Execute(ctx context.Context, statement syntax.Statement) (engin
 	return engine.Result{Relation: result}, statement.Pos().Locate(err)
 }
 
-func (r *remote) Save(ctx context.Context, tree syntax.Relation, target format.Target) error {
+func (r *remote) Save(ctx context.Context, tree syntax.Relation, target table.Target) error {
 	return r.write(ctx, tree, target, syntax.ObjectName{})
 }
 
 // SaveAsTable leaves it to the server to apply the mode.
-func (r *remote) SaveAsTable(ctx context.Context, table syntax.CreateTable, mode format.SaveMode) error {
+func (r *remote) SaveAsTable(ctx context.Context, table syntax.CreateTable, mode table.SaveMode) error {
 	if table.Buckets != nil || table.ClusterBy != nil {
 		return translate.CannotTravel("SaveAsTable with BucketBy or ClusterBy")
 	}
@@ -180,7 +181,7 @@ func (r *remote) SaveAsTable(ctx context.Context, table syntax.CreateTable, mode
 }
 
 // write writes to the target's path, or if a table is named, to that.
-func (r *remote) write(ctx context.Context, tree syntax.Relation, target format.Target, table syntax.ObjectName) error {
+func (r *remote) write(ctx context.Context, tree syntax.Relation, target table.Target, table syntax.ObjectName) error {
 	_, err := r.command(ctx, func(t *translate.Translator) *wire.Command { return t.Save(tree, target, table) })
 	return tree.Pos().Locate(err)
 }

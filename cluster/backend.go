@@ -8,12 +8,12 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/gosql-engine/gosql/internal/catalog"
 	"github.com/gosql-engine/gosql/internal/conf"
 	"github.com/gosql-engine/gosql/internal/connect/client"
 	"github.com/gosql-engine/gosql/internal/connect/translate"
 	"github.com/gosql-engine/gosql/internal/connect/wire"
 	"github.com/gosql-engine/gosql/internal/engine"
+	"github.com/gosql-engine/gosql/internal/engine/cache"
 	"github.com/gosql-engine/gosql/internal/engine/command"
 	"github.com/gosql-engine/gosql/types"
 )
@@ -30,7 +30,7 @@ type remote struct {
 	turn   chan struct{}
 	agreed map[string]string // the settings that both sides have
 	seen   map[string]string // the server's settings when last read; nil before first contact
-	caches map[*catalog.FrameCache]*wire.Relation
+	caches map[*cache.Frame]*wire.Relation
 
 	mu       sync.Mutex
 	children map[*remote]bool
@@ -51,7 +51,7 @@ func open(master string, settings *conf.Live, logger *slog.Logger) (engine.Backe
 func newRemote(server *client.Client, settings *conf.Live, logger *slog.Logger, parent *remote) *remote {
 	r := &remote{
 		client: server, settings: settings, logger: logger, parent: parent, turn: make(chan struct{}, 1),
-		agreed: map[string]string{}, caches: map[*catalog.FrameCache]*wire.Relation{}, children: map[*remote]bool{},
+		agreed: map[string]string{}, caches: map[*cache.Frame]*wire.Relation{}, children: map[*remote]bool{},
 	}
 	r.close = sync.OnceValue(r.release)
 	return r
@@ -115,7 +115,7 @@ func (r *remote) inTurn(ctx context.Context, work func() error) error {
 
 // catchUp tells the server of the calls that take no context: those that change
 // settings, Unpersist, and Cache on the relations that a plan is about to use.
-func (r *remote) catchUp(ctx context.Context, wanted map[*catalog.FrameCache]*wire.Relation) error {
+func (r *remote) catchUp(ctx context.Context, wanted map[*cache.Frame]*wire.Relation) error {
 	return r.inTurn(ctx, func() error {
 		if err := r.sendSettings(ctx); err != nil {
 			return err

@@ -53,5 +53,5 @@ func (f fetched) Plan(q *builtin.QueryContext, _ []logical.Plan) (logical.Plan, 
 	read := func(ctx context.Context, _ format.Request, _ int, emit func(*vector.Batch) error) error {
 		return frame.Run(ctx, emit)
 	}
-	return logical.NewScan(&stream.Table{Name: f.String(), Columns: schema, Read: read}), nil
+	return logical.NewScan(&custom.Table{Name: f.String(), Columns: schema, Read: read}), nil
 }

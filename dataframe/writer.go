@@ -8,7 +8,7 @@ import (
 
 	"github.com/gosql-engine/gosql/internal/engine"
 	"github.com/gosql-engine/gosql/internal/engine/dsl"
-	"github.com/gosql-engine/gosql/internal/format"
+	"github.com/gosql-engine/gosql/internal/table"
 	"github.com/gosql-engine/gosql/sql/syntax"
 )
 
@@ -23,16 +23,16 @@ const (
 	Ignore        SaveMode = "ignore" // write nothing
 )
 
-var saveModes = map[SaveMode]format.SaveMode{
-	ErrorIfExists: format.ErrorIfExists, "error": format.ErrorIfExists, "default": format.ErrorIfExists,
-	Append: format.Append, Overwrite: format.Overwrite, Ignore: format.Ignore,
+var saveModes = map[SaveMode]table.SaveMode{
+	ErrorIfExists: table.ErrorIfExists, "error": table.ErrorIfExists, "default": table.ErrorIfExists,
+	Append: table.Append, Overwrite: table.Overwrite, Ignore: table.Ignore,
 }
 
 // Writer saves a DataFrame's rows. It is an immutable value: each setting returns
 // a new Writer. A write to files or a table is all or nothing.
 type Writer struct {
 	df    DataFrame
-	mode  format.SaveMode
+	mode  table.SaveMode
 	table syntax.CreateTable // the format, options and layout
 }
 
@@ -135,17 +135,17 @@ func (w Writer) JDBC(ctx context.Context, url, table string) error {
 }
 
 // InsertInto adds the rows to a table that exists, or with the mode Overwrite replaces its rows. Columns match by position.
-func (w Writer) InsertInto(ctx context.Context, table string) error {
+func (w Writer) InsertInto(ctx context.Context, tableName string) error {
 	if w.table.PartitionBy != nil || w.table.Buckets != nil || w.table.ClusterBy != nil {
 		w.df = w.df.fail(badArgument("InsertInto takes no PartitionBy, BucketBy or ClusterBy: the table has its own layout"))
 	}
-	name, err := w.df.objectName(table)
+	name, err := w.df.objectName(tableName)
 	if err != nil {
 		return err
 	}
 	frame := w.df.frame()
 	_, err = frame.Engine().Execute(ctx, &syntax.Insert{
-		At: name.At, Table: name, Options: w.table.Options, Overwrite: w.mode == format.Overwrite, Query: frame.Relation(),
+		At: name.At, Table: name, Options: w.table.Options, Overwrite: w.mode == table.Overwrite, Query: frame.Relation(),
 	})
 	return err
 }

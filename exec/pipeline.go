@@ -53,8 +53,11 @@ func (s *stageRun) prepareOperator(ctx context.Context, n *physical.Node) (pipel
 		return s.join(ctx, n, op)
 	}
 	input, err := s.prepare(ctx, n.Inputs[0])
-	if op, ok := n.Op.(*physical.Merge); ok {
+	switch op := n.Op.(type) {
+	case *physical.Merge:
 		return merge(input, op.Partitions), err
+	case *physical.Write:
+		return s.prepareWrite(op, input), err
 	}
 	return pipeline{input.partitions, func(w *worker) operator { return w.narrow(n, input.open(w)) }}, err
 }

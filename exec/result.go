@@ -31,7 +31,7 @@ func (s *stageRun) isShort(n *physical.Node) bool {
 		return written.Rows <= int64(s.batchSize) && written.Bytes() <= placeBytes
 	case *physical.Values:
 		return len(op.Batches) == 1 && op.Batches[0].Len <= s.batchSize
-	case *physical.Aggregate, *physical.Filter, *physical.Sort, *physical.Limit:
+	case *physical.Aggregate, *physical.Filter, *physical.Sort, *physical.Limit, *physical.Write:
 		return s.isShort(n.Inputs[0])
 	case *physical.Project:
 		return s.isShort(n.Inputs[0]) && !slices.ContainsFunc(op.Items, func(item expr.Named) bool {
@@ -40,6 +40,14 @@ func (s *stageRun) isShort(n *physical.Node) bool {
 		})
 	}
 	return false
+}
+
+// deliver runs the result stage, and gives its rows to yield on the caller's goroutine.
+func (s *stageRun) deliver(ctx context.Context, p pipeline, yield emitFunc) error {
+	if p.partitions == 1 && s.isShort(s.plan.Body) {
+		return s.answer(ctx, p, yield)
+	}
+	return s.stream(ctx, p, yield)
 }
 
 // answer is stream for one short task. It runs on the caller's goroutine, as waking another would take longer.

@@ -16,12 +16,10 @@ import (
 )
 
 func (j *Job) scan(ctx context.Context, n *physical.Node, op *physical.Scan) (pipeline, error) {
-	splits, err := op.Table.Splits(ctx, format.Request{
-		Columns: op.Indexes, Ranges: j.scanRanges(op),
-		BatchSize: j.batchSize, Workers: j.scheduler.Workers(), Settings: j.settings,
-	})
+	splits, terms, err := j.negotiate(ctx, op)
 	return pipeline{max(len(splits), 1), func(w *worker) operator {
-		s := &scanner{worker: w, steps: w.scanSteps(op), output: placesOf(n.Columns, op.Columns), buffers: w.memory.Reserve("a scan")}
+		s := &scanner{worker: w, steps: w.scanSteps(op, terms), output: placesOf(n.Columns, op.Columns)}
+		s.buffers = w.memory.Reserve("a scan")
 		w.recycleLater(s.buffers.Release) // The next split will need as much.
 		s.loaded.Cols = make([]*vector.Vector, len(op.Columns))
 		return func(partition int, emit emitFunc) (err error) {
@@ -41,59 +39,6 @@ func (j *Job) scan(ctx context.Context, n *physical.Node, op *physical.Scan) (pi
 	}}, err
 }
 
-// scanRanges returns the bounds that a scan's condition and join filters put on its columns.
-func (j *Job) scanRanges(op *physical.Scan) []format.Range {
-	var ranges []format.Range
-	for _, term := range expr.Conjuncts(op.Condition) {
-		if arg, lo, hi := boundsOf(term); lo != nil || hi != nil {
-			if c, ok := arg.(*expr.Column); ok {
-				ranges = append(ranges, format.Range{Column: op.Indexes[placeOf(c, op.Columns)], Min: lo, Max: hi})
-			}
-		}
-	}
-	for _, f := range op.Filters {
-		if set := j.filters.keySet(f.Source); set != nil {
-			r := format.Range{Column: op.Indexes[f.Column], Min: vector.Make(op.Columns[f.Column].T, 1), Max: vector.Make(op.Columns[f.Column].T, 1)}
-			r.Min.SetInt(0, set.Min)
-			r.Max.SetInt(0, set.Max)
-			ranges = append(ranges, r)
-		}
-	}
-	return ranges
-}
-
-// boundsOf returns the least and greatest value of arg for which a predicate can be true; nil for no bound.
-func boundsOf(term expr.Expr) (arg expr.Expr, lo, hi *vector.Vector) {
-	if arg, op, value, ok := eval.AgainstLiteral(term); ok {
-		switch op {
-		case expr.Eq, expr.Same:
-			return arg, value, value
-		case expr.Gt, expr.Ge:
-			return arg, value, nil
-		case expr.Lt, expr.Le:
-			return arg, nil, value
-		default:
-		}
-	}
-	in, ok := term.(*expr.In)
-	if !ok {
-		return nil, nil, nil
-	}
-	for _, item := range in.Args[1:] {
-		l, ok := item.(*expr.Literal)
-		if !ok || l.Nullable() {
-			return nil, nil, nil
-		}
-		if lo == nil || vector.Compare(l.Value, 0, lo, 0) < 0 {
-			lo = l.Value
-		}
-		if hi == nil || vector.Compare(l.Value, 0, hi, 0) > 0 {
-			hi = l.Value
-		}
-	}
-	return in.Args[0], lo, hi
-}
-
 // scanStep is one test of a scan's rows, on as few columns as it can be.
 type scanStep struct {
 	columns []int
@@ -106,9 +51,9 @@ type scanStep struct {
 	seen, passed int
 }
 
-func (w *worker) scanSteps(op *physical.Scan) []*scanStep {
+func (w *worker) scanSteps(op *physical.Scan, terms []expr.Expr) []*scanStep {
 	var steps []*scanStep
-	for terms := expr.Conjuncts(op.Condition); len(terms) > 0; {
+	for len(terms) > 0 {
 		n := 1
 		for n < len(terms) && maps.Equal(expr.Free(terms[0]), expr.Free(terms[n])) {
 			n++

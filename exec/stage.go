@@ -110,13 +110,13 @@ func (s *stageRun) begin(ctx context.Context) (p pipeline, err error) {
 }
 
 func (s *stageRun) work(ctx context.Context, p pipeline, yield emitFunc) error {
-	switch {
-	case s.plan.Exchange != nil:
+	if s.plan.Exchange != nil {
 		return parallel.Guard(func() error { return s.writeExchange(ctx, p) })
-	case p.partitions == 1 && s.isShort(s.plan.Body):
-		return s.answer(ctx, p, yield)
 	}
-	return s.stream(ctx, p, yield)
+	if op, ok := s.plan.Body.Op.(*physical.Write); ok {
+		return s.write(ctx, op, p)
+	}
+	return s.deliver(ctx, p, yield)
 }
 
 // end reports the stage and frees what it read. Only a shared exchange is read twice, so that stays until Close.

@@ -73,6 +73,7 @@ func (p *Project) String() string  { return "Project " + list(p.Items) }
 func (e *Expand) String() string   { return fmt.Sprintf("Expand x%d", len(e.Rows)) }
 func (g *Generate) String() string { return "Generate " + g.Generator.String() }
 func (*Union) String() string      { return "Union" }
+func (w *Write) String() string    { return "Write " + w.To.Location }
 func (m *Merge) String() string    { return fmt.Sprintf("Coalesce to %d partitions", m.Partitions) }
 func (r *Range) String() string {
 	return fmt.Sprintf("Range of %d from %d by %d", r.Count, r.Start, r.Step)

@@ -4,7 +4,7 @@ package physical
 
 import (
 	"github.com/gosql-engine/gosql/internal/expr"
-	"github.com/gosql-engine/gosql/internal/format"
+	"github.com/gosql-engine/gosql/internal/table"
 	"github.com/gosql-engine/gosql/internal/vector"
 )
 
@@ -43,11 +43,22 @@ func (n *Node) Walk(visit func(*Node)) {
 
 // Scan reads a table, a split for each partition, and outputs some of Columns.
 type Scan struct {
-	Table     format.Table
+	Table     table.Table
+	Snapshot  table.Snapshot
 	Columns   []*expr.Column // those that are output or tested
 	Indexes   []int          // their places in the table's schema
 	Condition expr.Expr      // or nil
 	Filters   []ScanFilter
+	// Limit, if positive, says that no rows are wanted beyond so many. The scan may still output them.
+	Limit int64
+}
+
+// Write hands its input's rows to a write, and outputs none. It is only ever the body of the result stage.
+type Write struct {
+	To *table.Write
+	// Writers is the most tasks that share the rows, each taking neighbouring partitions. With 1, the
+	// partitions are still computed in parallel. With 0, each partition has a writer of its own.
+	Writers int
 }
 
 // KeyFilter stands for the values of one key of a join's build side. Once these

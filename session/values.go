@@ -66,7 +66,7 @@ func FromSeq[T any](s *Session, rows iter.Seq[T]) dataframe.DataFrame {
 func FromSeq2[T any](s *Session, rows iter.Seq2[T, error]) dataframe.DataFrame {
 	const name = "a Go iterator"
 	writer, err := gotype.NewRowWriter(reflect.TypeFor[T](), nil)
-	table := &stream.Table{Name: name, Columns: writer.Schema, Read: func(ctx context.Context, _ format.Request, _ int, emit func(*vector.Batch) error) error {
+	table := &custom.Table{Name: name, Columns: writer.Schema, Read: func(ctx context.Context, _ format.Request, _ int, emit func(*vector.Batch) error) error {
 		return dsl.Pump(ctx, name, writer, func() iter.Seq2[T, error] { return rows }, emit)
 	}}
 	return dataframe.DataFrame(dsl.Leaf(s.engine(), dsl.Source{Table: table}, err))

@@ -19,6 +19,7 @@ import (
 	"github.com/gosql-engine/gosql/internal/engine"
 	"github.com/gosql-engine/gosql/internal/engine/dsl"
 	"github.com/gosql-engine/gosql/internal/format"
+	"github.com/gosql-engine/gosql/internal/table"
 	"github.com/gosql-engine/gosql/internal/table/custom"
 	"github.com/gosql-engine/gosql/internal/vector"
 	"github.com/gosql-engine/gosql/internal/vector/gotype"
@@ -96,7 +97,7 @@ func Register[T any](spark *session.Session, name string, open func(ctx context.
 	if err := (*engine.Engine)(spark).CheckGoCode("source.Register of " + name); err != nil {
 		return err
 	}
-	return (*engine.Engine)(spark).Catalog().RegisterFormat(name, func(ctx context.Context, spec format.Spec, _ conf.Settings) (format.Table, error) {
+	return (*engine.Engine)(spark).Catalog().RegisterFormat(name, func(ctx context.Context, spec table.Spec, _ conf.Settings) (table.Table, error) {
 		s, err := open(ctx, Spec{Paths: append([]string(nil), spec.Paths...), Options: maps.Clone(spec.Options), Schema: spec.Schema})
 		if err != nil {
 			return nil, dsl.SourceFailed(name, err)
@@ -109,8 +110,8 @@ func Register[T any](spark *session.Session, name string, open func(ctx context.
 	})
 }
 
-func tableOf[T any](s Source[T]) (*stream.Table, error) {
-	t := &stream.Table{Name: fmt.Sprintf("%T", s)}
+func tableOf[T any](s Source[T]) (*custom.Table, error) {
+	t := &custom.Table{Name: fmt.Sprintf("%T", s)}
 	if s == nil {
 		return t, types.Errorf("INVALID_PARAMETER_VALUE.NULL", "the source is nil")
 	}

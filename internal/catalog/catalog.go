@@ -1,8 +1,8 @@
 // Package catalog holds what names stand for: the databases, tables, views and
 // functions that sessions share, and each session's temporary views, variables
 // and functions. Everything is safe for many goroutines. Definitions are
-// immutable, and every change swaps one whole, so a warehouse on disk has one
-// place to record it. It is not offered to users and may change.
+// immutable, and every change is a list of edits that each swap one whole, so a warehouse
+// on disk has one place to record it. It holds no rows and runs no job. It is not offered to users and may change.
 package catalog
 
 import (
@@ -10,16 +10,12 @@ import (
 	"maps"
 	"slices"
 	"sync"
-	"sync/atomic"
 
-	"github.com/gosql-engine/gosql/internal/builtin"
 	"github.com/gosql-engine/gosql/internal/catalog/warehouse"
 	"github.com/gosql-engine/gosql/internal/conf"
-	"github.com/gosql-engine/gosql/internal/memory"
-	"github.com/gosql-engine/gosql/internal/vector"
 	"github.com/gosql-engine/gosql/planner/analyzer"
-	"github.com/gosql-engine/gosql/planner/logical"
 	"github.com/gosql-engine/gosql/sql/suggest"
+	"github.com/gosql-engine/gosql/sql/syntax"
 	"github.com/gosql-engine/gosql/types"
 )
 
@@ -46,29 +42,23 @@ func newDatabase(d Database) *database {
 	return &database{d, map[string]*Table{}, map[string]*analyzer.Function{}}
 }
 
-// Runner runs an analyzed plan. The batches are borrowed.
-type Runner func(q *builtin.QueryContext, p logical.Plan, yield func(*vector.Batch) error) error
-
 // Store is the part of the catalog that sessions share.
 type Store struct {
-	run    Runner // fills caches
-	memory *memory.Pool
+	jobs   analyzer.Jobs // for the analyzer
 	logger *slog.Logger
 
 	openers sync.Map // users' formats, from a lower-case name to an Opener
 
 	warehouse *warehouse.Warehouse // nil if nothing outlasts the process
 	limits    conf.Settings        // what its views take from this process, gosql.files.root above all
-	writes    atomic.Int64         // to its tables, by this process
 
 	mu        sync.RWMutex
-	adopted   *warehouse.Catalog   // what databases is known to equal
 	databases map[string]*database // global_temp among them, though it is never listed
 }
 
 // NewStore returns a catalog that has only the default database. Files that it opens warn through logger.
-func NewStore(run Runner, pool *memory.Pool, logger *slog.Logger) *Store {
-	return &Store{run: run, memory: pool, logger: logger, databases: map[string]*database{
+func NewStore(jobs analyzer.Jobs, logger *slog.Logger) *Store {
+	return &Store{jobs: jobs, logger: logger, databases: map[string]*database{
 		DefaultDatabase: newDatabase(Database{Name: DefaultDatabase, Comment: "default database"}),
 		GlobalTemp:      newDatabase(Database{Name: GlobalTemp}),
 	}}
@@ -86,7 +76,7 @@ func (s *Store) names() []string {
 }
 
 func (s *Store) noDatabase(name string) error {
-	return types.Errorf("SCHEMA_NOT_FOUND", "there is no database named %s%s", Quote(name), suggest.Phrase(suggest.Near(name, s.names())))
+	return types.Errorf("SCHEMA_NOT_FOUND", "there is no database named %s%s", syntax.Quote(name), suggest.Phrase(suggest.Near(name, s.names())))
 }
 
 func (s *Store) find(name string) (*database, error) {
@@ -112,45 +102,46 @@ func (s *Store) CreateDatabase(d Database, ifNotExists bool) error {
 	if err := checkName(d.Name); err != nil {
 		return err
 	}
-	return s.update(d.Name, func() error {
+	return s.update(d.Name, func() ([]edit, error) {
 		switch {
 		case d.Name == GlobalTemp:
-			return types.Errorf("SCHEMA_ALREADY_EXISTS", "the name %s is kept for global temporary views", GlobalTemp)
+			return nil, types.Errorf("SCHEMA_ALREADY_EXISTS", "the name %s is kept for global temporary views", GlobalTemp)
 		case s.databases[d.Name] == nil:
-			s.databases[d.Name] = newDatabase(d)
+			return []edit{databaseEdit(d.Name, &d)}, nil
 		case !ifNotExists:
-			return types.Errorf("SCHEMA_ALREADY_EXISTS", "the database %s exists already", Quote(d.Name))
+			return nil, types.Errorf("SCHEMA_ALREADY_EXISTS", "the database %s exists already", syntax.Quote(d.Name))
 		}
-		return nil
+		return nil, nil
 	})
 }
 
 // AlterDatabase changes a description. The function must replace Properties rather than write to it.
 func (s *Store) AlterDatabase(name string, change func(*Database)) error {
-	return s.update(name, func() error {
+	return s.update(name, func() ([]edit, error) {
 		d, err := s.find(name)
-		if err == nil {
-			change(&d.Database)
+		if err != nil {
+			return nil, err
 		}
-		return err
+		changed := d.Database
+		change(&changed)
+		return []edit{databaseEdit(name, &changed)}, nil
 	})
 }
 
 // DropDatabase removes a database, which without cascade must be empty.
 func (s *Store) DropDatabase(name string, ifExists, cascade bool) error {
-	return s.update(name, func() error {
+	return s.update(name, func() ([]edit, error) {
 		switch d, err := s.find(name); {
 		case err != nil && ifExists:
+			return nil, nil
 		case err != nil:
-			return err
+			return nil, err
 		case name == DefaultDatabase:
-			return types.Errorf("UNSUPPORTED_FEATURE.DROP_DATABASE", "the default database cannot be dropped")
+			return nil, types.Errorf("UNSUPPORTED_FEATURE.DROP_DATABASE", "the default database cannot be dropped")
 		case !cascade && len(d.tables)+len(d.functions) > 0:
-			return types.Errorf("SCHEMA_NOT_EMPTY", "the database %s is not empty; add CASCADE to drop what it holds too", Quote(name))
-		default:
-			delete(s.databases, name)
+			return nil, types.Errorf("SCHEMA_NOT_EMPTY", "the database %s is not empty; add CASCADE to drop what it holds too", syntax.Quote(name))
 		}
-		return nil
+		return []edit{databaseEdit(name, nil)}, nil
 	})
 }
 
@@ -165,12 +156,13 @@ func (s *Store) read(name string, f func(*database)) bool {
 	return d != nil
 }
 
-func (s *Store) write(name string, f func(*database) error) error {
-	return s.update(name, func() error {
+// write makes the edits that decide returns for a database, which it only reads.
+func (s *Store) write(name string, decide func(*database) ([]edit, error)) error {
+	return s.update(name, func() ([]edit, error) {
 		d := s.databases[name]
 		if d == nil {
-			return s.noDatabase(name)
+			return nil, s.noDatabase(name)
 		}
-		return f(d)
+		return decide(d)
 	})
 }

@@ -30,10 +30,7 @@ func (n Name) Parts() []string {
 }
 
 // String returns the name quoted, for messages.
-func (n Name) String() string { return Quote(n.Parts()...) }
-
-// Quote puts each part of a name in backticks.
-func Quote(parts ...string) string { return syntax.Quote(parts...) }
+func (n Name) String() string { return syntax.Quote(n.Parts()...) }
 
 // Fold returns the form in which a name is stored and compared.
 func Fold(s conf.Settings, name string) string {
@@ -50,7 +47,7 @@ func DatabaseName(s conf.Settings, parts []string) (string, error) {
 	}
 	if len(parts) != 1 {
 		return "", types.Errorf("REQUIRES_SINGLE_PART_NAMESPACE",
-			"%s is not a database: the only catalog is %s, and its databases have names of one part", Quote(parts...), CatalogName)
+			"%s is not a database: the only catalog is %s, and its databases have names of one part", syntax.Quote(parts...), CatalogName)
 	}
 	return Fold(s, parts[0]), nil
 }
@@ -69,7 +66,7 @@ func Qualify(q *builtin.QueryContext, parts []string) (name Name, err error) {
 func checkName(name string) error {
 	odd := func(r rune) bool { return r != '_' && (r < '0' || r > '9') && (r|0x20 < 'a' || r|0x20 > 'z') }
 	if name == "" || strings.ContainsFunc(name, odd) {
-		return types.Errorf("INVALID_SCHEMA_OR_RELATION_NAME", "%s cannot name a database or a table: use ASCII letters, digits and _", Quote(name))
+		return types.Errorf("INVALID_SCHEMA_OR_RELATION_NAME", "%s cannot name a database or a table: use ASCII letters, digits and _", syntax.Quote(name))
 	}
 	return nil
 }

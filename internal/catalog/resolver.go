@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"context"
 	"errors"
 	"maps"
 	"slices"
@@ -10,9 +11,11 @@ import (
 	"github.com/gosql-engine/gosql/internal/conf"
 	"github.com/gosql-engine/gosql/internal/expr"
 	"github.com/gosql-engine/gosql/internal/expr/cast"
-	"github.com/gosql-engine/gosql/internal/format"
-	"github.com/gosql-engine/gosql/internal/format/formats"
+	"github.com/gosql-engine/gosql/internal/table"
+	"github.com/gosql-engine/gosql/internal/table/custom"
+	"github.com/gosql-engine/gosql/internal/table/tables"
 	"github.com/gosql-engine/gosql/planner/analyzer"
+	"github.com/gosql-engine/gosql/planner/logical"
 	"github.com/gosql-engine/gosql/sql/syntax"
 	"github.com/gosql-engine/gosql/types"
 )
@@ -24,6 +27,8 @@ type Resolver struct {
 	own     *temporaries
 	within  *Table // the view whose query is being analyzed, or nil
 	chain   []Name // the views that lead here, outermost first
+	// found keeps a name from meaning two tables in one statement, when another session replaces it meanwhile.
+	found map[Name]*Table
 
 	// Used has what names were found to mean so far.
 	Used Uses
@@ -35,7 +40,7 @@ type Uses struct {
 	Functions []*analyzer.Function
 	Variables []string
 
-	// inputs has the identity of everything that its rows depend on, through views too.
+	// inputs has the identity of every definition that its rows depend on, through views too.
 	inputs []any
 }
 
@@ -63,7 +68,7 @@ func (r *Resolver) Database() string { return r.own.database }
 
 // Analyzer returns an analyzer that asks r.
 func (r *Resolver) Analyzer(q *builtin.QueryContext, args Args) *analyzer.Analyzer {
-	return &analyzer.Analyzer{Query: q, Catalog: r, Positional: args.Positional, Named: args.Named, Run: r.session.run}
+	return &analyzer.Analyzer{Query: q, Catalog: r, Positional: args.Positional, Named: args.Named, Jobs: r.session.jobs}
 }
 
 // seesTemporaries reports whether temporary functions and variables are in sight.
@@ -81,7 +86,17 @@ func (r *Resolver) Find(q *builtin.QueryContext, parts []string) (*Table, error)
 	if err != nil || name.Database == "" {
 		return nil, err
 	}
-	return r.session.Table(name), nil
+	if r.known()[name] == nil {
+		r.found[name] = r.session.Table(name)
+	}
+	return r.found[name], nil
+}
+
+func (r *Resolver) known() map[Name]*Table {
+	if r.found == nil {
+		r.found = map[Name]*Table{}
+	}
+	return r.found
 }
 
 // Relation implements [analyzer.Catalog].
@@ -93,7 +108,7 @@ func (r *Resolver) Relation(q *builtin.QueryContext, parts []string) (*analyzer.
 	case t != nil:
 		r.Used.Tables = append(r.Used.Tables, t)
 		return r.relation(q, t)
-	case len(parts) == 2 && formats.Has(parts[0]):
+	case len(parts) == 2 && tables.Has(parts[0]):
 		return r.path(q, parts[0], parts[1])
 	}
 	return nil, nil
@@ -104,31 +119,23 @@ func (r *Resolver) relation(q *builtin.QueryContext, t *Table) (relation *analyz
 		return nil, types.Errorf("RECURSIVE_VIEW", "the view %s would be defined in terms of itself", t.Name)
 	}
 	from := len(r.Used.inputs)
+	r.Used.inputs = append(r.Used.inputs, t.View, t.Data, t.Plan, t.Cache)
 	relation = &analyzer.Relation{Name: t.Name.Parts(), Plan: t.Plan, Declared: t.Schema()}
-	switch {
-	case t.Rows != nil:
-		r.Used.inputs = append(r.Used.inputs, t.Rows.content.Load())
-		relation.Table = t.Rows.Table(t.Name.Object, Plain(relation.Declared))
-		return relation, nil
-	case t.View != nil:
-		r.Used.inputs = append(r.Used.inputs, t.View)
-		if relation.Plan, relation.Declared, err = r.expand(q, t); err != nil {
-			return nil, err
-		}
-	default:
-		if relation.Table, err = t.Open(q.Context, q.Settings); err != nil {
-			return nil, err
-		}
-		r.Used.inputs = append(r.Used.inputs, t.Files, t.Plan)
-		if t.Folder != "" {
-			r.Used.inputs = append(r.Used.inputs, r.session.folderState(t))
-		}
+	if t.View != nil {
+		relation.Plan, relation.Declared, err = r.expand(q, t)
+	} else {
+		relation.Table, err = t.Open(q.Context, q.Settings)
 	}
-	if t.Cache != nil {
-		r.Used.inputs = append(r.Used.inputs, t.Cache)
-		err = t.Cache.serve(q, r.session.Store, relation, r.Used.inputs[from:])
+	if err != nil || t.Cache == nil {
+		return relation, err
 	}
-	return relation, err
+	plan := relation.Plan
+	if plan == nil {
+		plan = logical.NewScan(relation.Table)
+	}
+	relation.Table = t.Cache.Table(q, strings.Join(relation.Name, "."), plan, slices.Clone(r.Used.inputs[from:]))
+	relation.Plan = nil
+	return relation, nil
 }
 
 // path answers for format.`path`.
@@ -153,21 +160,17 @@ func (r *Resolver) RelationNames(q *builtin.QueryContext) []string {
 }
 
 // Read implements [analyzer.Catalog].
-func (r *Resolver) Read(q *builtin.QueryContext, read *syntax.Read) (format.Table, error) {
-	spec := format.Spec{Format: read.Format, Paths: read.Paths, Options: map[string]string{}, Logger: r.session.logger}
+func (r *Resolver) Read(q *builtin.QueryContext, read *syntax.Read) (table.Table, error) {
+	spec := table.Spec{Format: read.Format, Paths: read.Paths, Options: OptionMap(read.Options), Logger: r.session.logger}
 	if spec.Format == "" {
 		spec.Format = conf.DefaultFormat.Get(q.Settings)
 	}
 	if read.Schema != nil {
 		spec.Schema = cast.Nullable(types.StructType(Plain(read.Schema)...)).Fields()
 	}
-	hasPath := len(spec.Paths) > 0
-	for _, o := range read.Options {
-		key := strings.ToLower(o.Key)
-		spec.Options[key], hasPath = o.Value, hasPath || key == "path"
-	}
-	if !hasPath && spec.Schema != nil && formats.Has(spec.Format) && !formats.OnServer(spec.Format) {
-		return NewRows().Table(spec.Format, spec.Schema), nil // no files, so no rows
+	_, hasPath := spec.Options["path"]
+	if !hasPath && len(spec.Paths) == 0 && spec.Schema != nil && tables.Has(spec.Format) && !tables.OnServer(spec.Format) {
+		return withoutFiles(spec), nil
 	}
 	return r.session.opener(spec.Format)(q.Context, spec, q.Settings)
 }
@@ -206,4 +209,11 @@ func (r *Resolver) FunctionNames(q *builtin.QueryContext) []string {
 	names := slices.Sorted(maps.Keys(r.own.functions))
 	r.session.read(q.Database, func(d *database) { names = append(names, slices.Sorted(maps.Keys(d.functions))...) })
 	return names
+}
+
+// withoutFiles returns the table of a format and a schema that come with no path: it has no rows, and takes none.
+func withoutFiles(spec table.Spec) table.Table {
+	none := func(context.Context) (int, error) { return 0, nil }
+	noRows := func(context.Context) (int64, error) { return 0, nil }
+	return &custom.Table{Name: spec.Format, Columns: spec.Schema, Partitions: none, Estimate: noRows}
 }

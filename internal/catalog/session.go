@@ -124,31 +124,36 @@ func byName[T any](m map[string]T) []T {
 // step. Nil stands for none, and a result with another name in the same
 // database renames it. The function must not use the catalog.
 func (s *Session) UpdateTable(name Name, change func(old *Table) (*Table, error)) error {
-	update := func(tables map[string]*Table) error {
+	decide := func(tables map[string]*Table) ([]edit, error) {
 		t, err := change(tables[name.Object])
 		switch {
 		case err != nil:
-			return err
+			return nil, err
 		case t == nil:
-			delete(tables, name.Object)
-			return nil
+			return []edit{tableEdit(name, nil)}, nil
 		case t.Name != name && tables[t.Name.Object] != nil:
-			return AlreadyExists(t.Name)
+			return nil, AlreadyExists(t.Name)
 		case !name.Temporary():
-			if err := checkName(t.Name.Object); err != nil {
-				return err
-			}
+			err = checkName(t.Name.Object)
 		}
-		delete(tables, name.Object)
-		tables[t.Name.Object] = t
-		return nil
+		if t.Name == name {
+			return []edit{tableEdit(name, t)}, err
+		}
+		return []edit{tableEdit(name, nil), tableEdit(t.Name, t)}, err
 	}
 	if name.Database != "" {
-		return s.write(name.Database, func(d *database) error { return update(d.tables) })
+		return s.write(name.Database, func(d *database) ([]edit, error) { return decide(d.tables) })
 	}
 	return s.change(func(own *temporaries) error {
+		edits, err := decide(own.views)
+		if err != nil {
+			return err
+		}
 		own.views = maps.Clone(own.views)
-		return update(own.views)
+		for _, e := range edits {
+			put(own.views, e.name.Object, e.table)
+		}
+		return nil
 	})
 }
 
@@ -171,24 +176,21 @@ func (s *Session) Functions(databaseName string) (functions []*analyzer.Function
 
 // UpdateFunction is [Session.UpdateTable] for a function, which cannot be renamed.
 func (s *Session) UpdateFunction(name Name, change func(old *analyzer.Function) (*analyzer.Function, error)) error {
-	key := strings.ToLower(name.Object)
-	update := func(functions map[string]*analyzer.Function) error {
-		f, err := change(functions[key])
-		switch {
-		case err != nil:
-		case f == nil:
-			delete(functions, key)
-		default:
-			functions[key] = f
-		}
-		return err
-	}
+	name.Object = strings.ToLower(name.Object)
 	if name.Database != "" {
-		return s.write(name.Database, func(d *database) error { return update(d.functions) })
+		return s.write(name.Database, func(d *database) ([]edit, error) {
+			f, err := change(d.functions[name.Object])
+			return []edit{functionEdit(name, f)}, err
+		})
 	}
 	return s.change(func(own *temporaries) error {
+		f, err := change(own.functions[name.Object])
+		if err != nil {
+			return err
+		}
 		own.functions = maps.Clone(own.functions)
-		return update(own.functions)
+		put(own.functions, name.Object, f)
+		return nil
 	})
 }
 

@@ -5,17 +5,17 @@ import (
 	"strings"
 
 	"github.com/gosql-engine/gosql/internal/conf"
-	"github.com/gosql-engine/gosql/internal/format"
-	"github.com/gosql-engine/gosql/internal/format/formats"
+	"github.com/gosql-engine/gosql/internal/table"
+	"github.com/gosql-engine/gosql/internal/table/tables"
 	"github.com/gosql-engine/gosql/types"
 )
 
 // Opener opens a format that a user wrote.
-type Opener func(ctx context.Context, spec format.Spec, settings conf.Settings) (format.Table, error)
+type Opener func(ctx context.Context, spec table.Spec, settings conf.Settings) (table.Table, error)
 
 // RegisterFormat adds a user's format, in place of any of theirs with that name.
 func (s *Store) RegisterFormat(name string, open Opener) error {
-	if name == "" || formats.Has(name) {
+	if name == "" || tables.Has(name) {
 		return types.Errorf("DATA_SOURCE_ALREADY_EXISTS", "%q cannot name a source: it is empty or a built-in format", name)
 	}
 	s.openers.Store(strings.ToLower(name), open)
@@ -27,5 +27,5 @@ func (s *Store) opener(name string) Opener {
 	if open, ok := s.openers.Load(strings.ToLower(name)); ok {
 		return open.(Opener)
 	}
-	return formats.Open
+	return tables.Open
 }

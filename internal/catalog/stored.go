@@ -8,9 +8,8 @@ import (
 
 	"github.com/gosql-engine/gosql/internal/catalog/warehouse"
 	"github.com/gosql-engine/gosql/internal/conf"
-	"github.com/gosql-engine/gosql/internal/format/formats"
-	"github.com/gosql-engine/gosql/internal/storage/local"
-	"github.com/gosql-engine/gosql/internal/table/folder"
+	"github.com/gosql-engine/gosql/internal/storage"
+	"github.com/gosql-engine/gosql/internal/table/tables"
 	"github.com/gosql-engine/gosql/planner/analyzer"
 	"github.com/gosql-engine/gosql/sql/mysql"
 	"github.com/gosql-engine/gosql/sql/parser"
@@ -42,8 +41,12 @@ func (s *Store) storeTable(t *Table) (stored warehouse.Table, err error) {
 		err = cannotStore(t.Name, "its statement has parameters")
 	case v != nil:
 		stored.View = &warehouse.View{Definition: storeDefinition(v.Text, v.Database, v.Settings), Mode: v.Mode, QueryColumns: v.QueryColumns, Renamed: v.Renamed}
-	case t.Location != "" && formats.Has(t.Format): // the next process may start in another folder
-		stored.Location, err = files.LocalPath(sandbox.Of(s.limits), t.Location)
+	case t.Location != "" && tables.Has(t.Format): // The next process may start in another folder.
+		path, err := storage.Resolve(t.Location, s.limits)
+		if err != nil {
+			return stored, err
+		}
+		stored.Location = path.String()
 	default:
 		stored.Location = t.Location
 	}
@@ -64,8 +67,7 @@ func (s *Store) loadTable(name Name, stored warehouse.Table) (*Table, error) {
 	}
 	v := stored.View
 	if v == nil {
-		s.Reopen(t)
-		return t, nil
+		return t, s.Reopen(t)
 	}
 	t.View = &View{Text: v.Text, Database: v.Database, Mode: v.Mode, QueryColumns: v.QueryColumns, Renamed: v.Renamed}
 	if t.View.Settings, err = loadSettings(s.limits, v.Settings); err != nil {

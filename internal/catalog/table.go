@@ -4,15 +4,17 @@ import (
 	"slices"
 	"time"
 
+	"github.com/gosql-engine/gosql/internal/builtin"
 	"github.com/gosql-engine/gosql/internal/conf"
 	"github.com/gosql-engine/gosql/internal/expr/cast"
-	"github.com/gosql-engine/gosql/internal/format"
+	"github.com/gosql-engine/gosql/internal/table"
+	"github.com/gosql-engine/gosql/internal/table/memtable"
 	"github.com/gosql-engine/gosql/planner/logical"
 	"github.com/gosql-engine/gosql/sql/syntax"
 	"github.com/gosql-engine/gosql/types"
 )
 
-// Table defines a table or a view. It has one of Rows, Files, View and Plan.
+// Table defines a table or a view. It has one of Data, View and Plan.
 // Once it is in the catalog it is never written: change a [Table.Copy].
 type Table struct {
 	Name Name
@@ -24,18 +26,27 @@ type Table struct {
 
 	Format      string // as it was written
 	Options     []syntax.Option
-	Location    string // of Files that are the user's
-	Folder      string // of Files that are the warehouse's
+	Location    string // of files that are the user's
+	Folder      string // of files that are the warehouse's
 	PartitionBy []string
 	ClusterBy   []string
 	Buckets     *syntax.Buckets
 
-	Rows  *Rows        // a table whose rows we hold
-	Files format.Table // a table or a temporary view on files; scan what Open returns
-	View  *View
-	Plan  logical.Plan // a temporary view of a DataFrame
+	// Data has the rows of a table, or of a temporary view on a source. Reach it through [Table.Open].
+	Data table.Table
+	View *View
+	Plan logical.Plan // a temporary view of a DataFrame
 
-	Cache *Cache // set by CACHE TABLE
+	Cache Cache // set by CACHE TABLE
+}
+
+// Cache keeps the rows of a view or a table.
+type Cache interface {
+	// Table returns a table that has the rows of plan. Definitions identify
+	// the views, functions and variables that the plan was made from.
+	Table(q *builtin.QueryContext, name string, plan logical.Plan, definitions []any) table.Table
+	// Held returns the columns and the size of what it holds, if it is filled.
+	Held() (columns []string, rows, bytes int64, ok bool)
 }
 
 // Column is a column of a [Table].
@@ -83,7 +94,21 @@ type Args struct {
 func (t *Table) IsView() bool { return t.View != nil || t.Name.Temporary() }
 
 // IsManaged reports whether t is a table whose rows are ours, in memory or in the warehouse.
-func (t *Table) IsManaged() bool { return t.Rows != nil || t.Folder != "" }
+func (t *Table) IsManaged() bool { return t.Folder != "" || t.InMemory() != nil }
+
+// InMemory returns the Data of a table whose rows the session holds, and otherwise nil.
+func (t *Table) InMemory() *memtable.Table {
+	held, _ := t.Data.(*memtable.Table)
+	return held
+}
+
+// HasRowsOf reports whether two definitions are of the same managed table, or neither is managed.
+func (t *Table) HasRowsOf(other *Table) bool {
+	if held := t.InMemory(); held != nil {
+		return held.SharesRows(other.Data)
+	}
+	return t.Folder == other.Folder && other.InMemory() == nil
+}
 
 // Copy returns a definition that may be changed, Columns included.
 func (t *Table) Copy() *Table {

@@ -8,6 +8,7 @@ import (
 	"github.com/gosql-engine/gosql/internal/expr"
 	"github.com/gosql-engine/gosql/internal/expr/cast"
 	"github.com/gosql-engine/gosql/planner/logical"
+	"github.com/gosql-engine/gosql/sql/syntax"
 	"github.com/gosql-engine/gosql/types"
 )
 
@@ -18,6 +19,7 @@ func (r *Resolver) expand(q *builtin.QueryContext, t *Table) (logical.Plan, type
 			"the view %s lies more than %d views deep; %s sets that limit", t.Name, most, conf.MaxViewDepth.Name)
 	}
 	inner := &Resolver{session: r.session, own: r.own, within: t, chain: append(slices.Clip(r.chain), t.Name)}
+	inner.found = r.known()
 	asDefined := *q
 	asDefined.Settings, asDefined.Database = t.View.Settings, t.View.Database
 	plan, schema, err := inner.Analyzer(&asDefined, t.View.Args).Describe(t.View.Query)
@@ -43,7 +45,7 @@ func fit(t *Table, plan logical.Plan, found types.Schema) (logical.Plan, types.S
 		key := Fold(view.Settings, name)
 		if len(now[key]) != len(then[key]) {
 			return nil, nil, types.Errorf("INCOMPATIBLE_VIEW_SCHEMA_CHANGE",
-				"the query of the view %s had %d column(s) named %s and now has %d; create the view again", t.Name, len(then[key]), Quote(name), len(now[key]))
+				"the query of the view %s had %d column(s) named %s and now has %d; create the view again", t.Name, len(then[key]), syntax.Quote(name), len(now[key]))
 		}
 		at := now[key][slices.Index(then[key], i)]
 		var value expr.Expr = output[at]
@@ -74,7 +76,7 @@ func places(s conf.Settings, names []string) map[string][]int {
 func convert(t *Table, column *expr.Column, want types.DataType) (expr.Expr, error) {
 	if t.View.Mode == SchemaBinding && !cast.IsLossless(column.T, want) {
 		return nil, types.Errorf("CANNOT_UP_CAST_DATATYPE",
-			"the view %s has %s as %s, but its query now gives %s; create the view again", t.Name, Quote(column.Name), want.SQL(), column.T.SQL())
+			"the view %s has %s as %s, but its query now gives %s; create the view again", t.Name, syntax.Quote(column.Name), want.SQL(), column.T.SQL())
 	}
 	return cast.InMode(column, want, cast.ANSI, t.View.Settings, types.Position{})
 }

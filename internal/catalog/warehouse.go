@@ -1,9 +1,7 @@
 package catalog
 
 import (
-	"bytes"
 	"context"
-	"encoding/json"
 	"fmt"
 
 	"github.com/gosql-engine/gosql/internal/catalog/warehouse"
@@ -19,11 +17,11 @@ func (s *Store) Attach(location string, settings conf.Settings) error {
 			s.limits = s.limits.Without(key)
 		}
 	}
-	first, err := s.describe()
+	first, err := s.storeEdit(databaseEdit(DefaultDatabase, &s.databases[DefaultDatabase].Database))
 	if err != nil {
 		return err
 	}
-	if s.warehouse, err = warehouse.Open(location, first); err != nil {
+	if s.warehouse, err = warehouse.Open(context.Background(), location, []warehouse.Edit{first}, s.adopt); err != nil {
 		return err
 	}
 	return s.Refresh()
@@ -39,121 +37,92 @@ func (s *Store) Refresh() error {
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	latest, err := s.warehouse.Load()
-	if err != nil {
-		return err
-	}
-	return s.adopt(latest)
+	return s.warehouse.Refresh(context.Background())
 }
 
-// update runs a change to a database, and records it in the warehouse, on top of what others have done.
-func (s *Store) update(database string, change func() error) error {
+// update makes the edits that decide returns for a database, and records
+// them in the warehouse. Decide sees all that others have done until then.
+func (s *Store) update(database string, decide func() ([]edit, error)) (err error) {
+	isLasting := s.warehouse != nil && database != GlobalTemp
+	if isLasting {
+		defer s.warehouse.Rows.Sweep(context.Background()) // Deleting may take long, so it comes after the locks.
+	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.warehouse == nil || database == GlobalTemp {
-		return change()
+	var edits []edit
+	if isLasting {
+		err = s.warehouse.Change(context.Background(), func() (_ []warehouse.Edit, err error) {
+			if edits, err = decide(); err != nil {
+				return nil, err
+			}
+			return s.storeEdits(edits)
+		})
+	} else {
+		edits, err = decide()
 	}
-	var before, after *warehouse.Catalog
-	err := s.warehouse.Change(func(latest *warehouse.Catalog) (_ *warehouse.Catalog, err error) {
-		if err := s.adopt(latest); err != nil {
-			return nil, err
-		}
-		if err := change(); err != nil {
-			return nil, err
-		}
-		before, s.adopted = latest, nil
-		if after, err = s.describe(); err == nil {
-			err = s.checkReadable(after, latest)
-		}
-		return after, err
-	})
-	if err != nil && before != nil {
-		_ = s.adopt(before) // it was adopted a moment ago
+	if err == nil {
+		s.apply(edits...)
 	}
 	return err
 }
 
-// describe returns the store as a warehouse records it.
-func (s *Store) describe() (*warehouse.Catalog, error) {
-	c := &warehouse.Catalog{Version: warehouse.Version, Databases: map[string]warehouse.Database{}}
-	for _, name := range s.names() {
-		d := s.databases[name]
-		stored := warehouse.Database{Comment: d.Comment, Properties: d.Properties, Tables: map[string]warehouse.Table{}, Functions: map[string]warehouse.Function{}}
-		for key, t := range d.tables {
-			var err error
-			if stored.Tables[key], err = s.storeTable(t); err != nil {
-				return nil, err
-			}
-		}
-		for key, f := range d.functions {
-			stored.Functions[key] = storeFunction(f)
-		}
-		c.Databases[name] = stored
-	}
-	return c, nil
+// sweep has the warehouse drop the folders that no table names. If it fails, the next change does that.
+func (s *Store) sweep() {
+	_ = s.update(DefaultDatabase, func() ([]edit, error) { return nil, nil })
 }
 
-// checkReadable refuses a new definition that could not be loaded again, which would close the warehouse to everyone.
-func (s *Store) checkReadable(after, before *warehouse.Catalog) error {
-	for database, d := range after.Databases {
-		old := before.Databases[database]
-		for key, t := range d.Tables {
-			if !sameJSON(t, old.Tables[key]) {
-				if _, err := s.loadTable(Name{database, key}, t); err != nil {
-					return cannotStore(Name{database, key}, fmt.Sprintf("its text does not stand alone (%v)", err))
-				}
-			}
-		}
-		for key, f := range d.Functions {
-			if !sameJSON(f, old.Functions[key]) {
-				if _, err := s.loadFunction(Name{database, key}, f); err != nil {
-					return cannotStore(Name{database, key}, fmt.Sprintf("its text does not stand alone (%v)", err))
-				}
-			}
+func (s *Store) storeEdits(edits []edit) (_ []warehouse.Edit, err error) {
+	stored := make([]warehouse.Edit, len(edits))
+	for i, e := range edits {
+		if stored[i], err = s.storeEdit(e); err != nil {
+			return nil, err
 		}
 	}
-	return nil
+	return stored, nil
 }
 
-func sameJSON[T warehouse.Table | warehouse.Function](a, b T) bool {
-	first, err1 := json.Marshal(a)
-	second, err2 := json.Marshal(b)
-	return err1 == nil && err2 == nil && bytes.Equal(first, second)
+// storeEdit returns an edit as the warehouse records it. It refuses a definition
+// that could not be loaded again, which would close the warehouse to everyone.
+func (s *Store) storeEdit(e edit) (warehouse.Edit, error) {
+	stored := warehouse.Edit{Kind: e.kind, Database: e.name.Database, Name: e.name.Object}
+	switch {
+	case e.database != nil:
+		stored.Description = &warehouse.Database{Comment: e.database.Comment, Properties: e.database.Properties}
+	case e.function != nil:
+		stored.Function = new(storeFunction(e.function))
+	case e.table != nil:
+		t, err := s.storeTable(e.table)
+		if err != nil {
+			return stored, err
+		}
+		stored.Table = &t
+	}
+	if _, err := s.loadEdit(stored); err != nil {
+		return stored, cannotStore(e.name, fmt.Sprintf("its text does not stand alone (%v)", err))
+	}
+	return stored, nil
 }
 
-// adopt makes the store equal to a catalog. Definitions that have not changed stay, with their open files and caches.
-func (s *Store) adopt(c *warehouse.Catalog) error {
-	if c == s.adopted {
-		return nil
+func (s *Store) loadEdit(stored warehouse.Edit) (e edit, err error) {
+	e = edit{kind: stored.Kind, name: Name{stored.Database, stored.Name}}
+	switch {
+	case stored.Description != nil:
+		e.database = &Database{stored.Database, stored.Description.Comment, stored.Description.Properties}
+	case stored.Function != nil:
+		e.function, err = s.loadFunction(e.name, *stored.Function)
+	case stored.Table != nil:
+		e.table, err = s.loadTable(e.name, *stored.Table)
 	}
-	databases := map[string]*database{GlobalTemp: s.databases[GlobalTemp]}
-	for name, stored := range c.Databases {
-		d, old := newDatabase(Database{name, stored.Comment, stored.Properties}), s.databases[name]
-		if old == nil {
-			old = &database{}
-		}
-		var err error
-		for key, t := range stored.Tables {
-			if d.tables[key] = old.tables[key]; d.tables[key] != nil {
-				if had, err := s.storeTable(d.tables[key]); err == nil && sameJSON(had, t) {
-					continue
-				}
-			}
-			if d.tables[key], err = s.loadTable(Name{name, key}, t); err != nil {
-				return s.warehouse.Failed(fmt.Errorf("%s: %w", Name{name, key}, err))
-			}
-		}
-		for key, f := range stored.Functions {
-			if d.functions[key] = old.functions[key]; d.functions[key] != nil && sameJSON(storeFunction(d.functions[key]), f) {
-				continue
-			}
-			if d.functions[key], err = s.loadFunction(Name{name, key}, f); err != nil {
-				return s.warehouse.Failed(fmt.Errorf("%s: %w", Name{name, key}, err))
-			}
-		}
-		databases[name] = d
+	return e, err
+}
+
+// adopt makes an edit of another process. Other definitions stay, with their open files and caches.
+func (s *Store) adopt(stored warehouse.Edit) error {
+	e, err := s.loadEdit(stored)
+	if err != nil {
+		return fmt.Errorf("%s: %w", e.name, err)
 	}
-	s.databases, s.adopted = databases, c
+	s.apply(e)
 	return nil
 }
 
@@ -162,12 +131,25 @@ func (s *Store) adopt(c *warehouse.Catalog) error {
 func (s *Store) PlaceTable(ctx context.Context, t *Table) (done func(), err error) {
 	folder, release, err := s.warehouse.NewFolder(ctx, t.Name.Database, t.Name.Object)
 	if err != nil {
+		s.sweep()
 		return nil, err
 	}
-	t.Folder = folder
-	s.Reopen(t)
-	return func() {
+	done = func() {
 		release()
-		_ = s.update(t.Name.Database, func() error { return nil }) // sweeps, or else the next change does
-	}, nil
+		s.sweep()
+	}
+	t.Folder = folder
+	if err := s.Reopen(t); err != nil {
+		done()
+		return nil, err
+	}
+	return done, nil
+}
+
+// Freeing runs a statement that gives space back, in such a way that it works on a full disk.
+func (s *Store) Freeing(ctx context.Context, work func() error) error {
+	if s.warehouse == nil {
+		return work()
+	}
+	return s.warehouse.Freeing(ctx, work)
 }

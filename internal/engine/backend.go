@@ -8,7 +8,7 @@ import (
 
 	"github.com/gosql-engine/gosql/internal/conf"
 	"github.com/gosql-engine/gosql/internal/engine/command"
-	"github.com/gosql-engine/gosql/internal/format"
+	"github.com/gosql-engine/gosql/internal/table"
 	"github.com/gosql-engine/gosql/internal/vector"
 	"github.com/gosql-engine/gosql/sql/parser"
 	"github.com/gosql-engine/gosql/sql/syntax"
@@ -40,9 +40,9 @@ type Backend interface {
 	// Explain describes how r runs, in a mode of [syntax.Explain].
 	Explain(ctx context.Context, r syntax.Relation, mode string) (string, error)
 	// Save writes r's rows to a target, as [Frame.Save] describes.
-	Save(ctx context.Context, r syntax.Relation, target format.Target) error
-	// SaveAsTable writes the rows of table.Query to the table. The mode says what happens if that exists.
-	SaveAsTable(ctx context.Context, table syntax.CreateTable, mode format.SaveMode) error
+	Save(ctx context.Context, r syntax.Relation, target table.Target) error
+	// SaveAsTable writes the rows of create.Query to the table. The mode says what happens if that exists.
+	SaveAsTable(ctx context.Context, create syntax.CreateTable, mode table.SaveMode) error
 
 	// CheckGoCode returns an error that names the call, unless the backend can run the program's Go code.
 	CheckGoCode(call string) error

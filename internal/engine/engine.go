@@ -20,9 +20,7 @@ import (
 	"github.com/gosql-engine/gosql/internal/engine/job"
 	"github.com/gosql-engine/gosql/internal/observe/trace"
 	"github.com/gosql-engine/gosql/internal/parallel"
-	"github.com/gosql-engine/gosql/internal/vector"
 	"github.com/gosql-engine/gosql/planner/analyzer"
-	"github.com/gosql-engine/gosql/planner/logical"
 	"github.com/gosql-engine/gosql/sql/parser"
 	"github.com/gosql-engine/gosql/sql/syntax"
 	"github.com/gosql-engine/gosql/types"
@@ -60,10 +58,7 @@ func New(o Options) (*Engine, error) {
 	}
 	jobs, logger := job.NewRuntime(workers, conf.MemoryLimit.Get(o.Settings)), cmp.Or(o.Logger, slog.Default())
 	jobs.Attempts = attempts
-	store := catalog.NewStore(func(q *builtin.QueryContext, p logical.Plan, yield func(*vector.Batch) error) error {
-		_, err := jobs.Run(q, p, yield)
-		return err
-	}, jobs.Memory, logger)
+	store := catalog.NewStore(jobs, logger)
 	if folder := conf.WarehouseDir.Get(o.Settings); folder != "" {
 		if err := store.Attach(folder, o.Settings); err != nil {
 			return nil, err

@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"context"
 
-	"github.com/gosql-engine/gosql/internal/catalog"
+	"github.com/gosql-engine/gosql/internal/engine/cache"
 	"github.com/gosql-engine/gosql/internal/engine/command"
-	"github.com/gosql-engine/gosql/internal/format"
 	"github.com/gosql-engine/gosql/internal/observe/trace"
+	"github.com/gosql-engine/gosql/internal/table"
 	"github.com/gosql-engine/gosql/internal/vector"
 	"github.com/gosql-engine/gosql/sql/syntax"
 	"github.com/gosql-engine/gosql/types"
@@ -123,17 +123,16 @@ func (f Frame) Explain(ctx context.Context, mode string) (text string, err error
 	return text, err
 }
 
-// Save writes the frame's rows to a folder, all or nothing. It fills in the
-// target's schema, and its format if that is empty.
-func (f Frame) Save(ctx context.Context, target format.Target) error {
+// Save writes the frame's rows to a folder, all or nothing. It fills in the target's format if that is empty.
+func (f Frame) Save(ctx context.Context, target table.Target) error {
 	return f.act(ctx, func(ctx context.Context, b Backend) error { return b.Save(ctx, f.relation, target) })
 }
 
 // SaveAsTable writes the frame's rows to a table, whose definition has a name and a layout but no columns or query.
 // The mode says what happens if the table exists.
-func (f Frame) SaveAsTable(ctx context.Context, table syntax.CreateTable, mode format.SaveMode) error {
-	table.Query = f.relation
-	return f.act(ctx, func(ctx context.Context, b Backend) error { return b.SaveAsTable(ctx, table, mode) })
+func (f Frame) SaveAsTable(ctx context.Context, create syntax.CreateTable, mode table.SaveMode) error {
+	create.Query = f.relation
+	return f.act(ctx, func(ctx context.Context, b Backend) error { return b.SaveAsTable(ctx, create, mode) })
 }
 
 // CreateView makes the frame a temporary or global temporary view. The view
@@ -155,10 +154,10 @@ func (f Frame) Cached() Frame {
 }
 
 // Cache returns the cache of a frame that Cached returned, or nil if it has none or that has been dropped.
-func (f Frame) Cache() *catalog.FrameCache {
+func (f Frame) Cache() *cache.Frame {
 	if r, ok := f.relation.(*syntax.Resolved); ok {
-		if cache, ok := r.Payload.(*catalog.FrameCache); ok && !cache.Dropped() {
-			return cache
+		if held, ok := r.Payload.(*cache.Frame); ok && !held.Dropped() {
+			return held
 		}
 	}
 	return nil

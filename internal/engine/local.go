@@ -105,8 +105,7 @@ func (l *local) Run(ctx context.Context, r syntax.Relation, yield func(*vector.B
 	if err != nil {
 		return err
 	}
-	_, err = l.session.Runtime.Run(q, plan, yield)
-	return err
+	return l.session.Runtime.Query(q, plan, yield)
 }
 
 func (l *local) Explain(ctx context.Context, r syntax.Relation, mode string) (string, error) {

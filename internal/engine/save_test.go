@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/gosql-engine/gosql/internal/format"
+	"github.com/gosql-engine/gosql/internal/table"
 )
 
 // inFolder returns functions that run statements in which $ stands for a new folder.
@@ -61,7 +61,7 @@ func TestCreateTableAsAndInsertIntoADirectory(t *testing.T) {
 
 func TestSaveKeepsTheSchemaOfNoRows(t *testing.T) {
 	e, folder := started(t), filepath.Join(t.TempDir(), "out")
-	require.NoError(t, frameOf(t, e, "SELECT id, 'a' AS s FROM range(0)").Save(t.Context(), format.Target{Path: folder}))
+	require.NoError(t, frameOf(t, e, "SELECT id, 'a' AS s FROM range(0)").Save(t.Context(), table.Target{Path: folder}))
 	schema, err := frameOf(t, e, "SELECT * FROM parquet.`"+folder+"`").Schema(t.Context())
 	require.NoError(t, err)
 	assert.Equal(t, "struct<id:bigint,s:string>", schema.String())

@@ -9,6 +9,7 @@ import (
 
 	"github.com/gosql-engine/gosql/internal/catalog"
 	"github.com/gosql-engine/gosql/internal/conf"
+	"github.com/gosql-engine/gosql/internal/engine/cache"
 	"github.com/gosql-engine/gosql/internal/observe/trace"
 	"github.com/gosql-engine/gosql/internal/observe/ui"
 )
@@ -79,7 +80,7 @@ func (e *Engine) UIURL() string {
 func (e *Engine) tablesInMemory() (all []trace.Cache) {
 	for _, database := range append(e.Catalog().Databases(), "", catalog.GlobalTemp) {
 		for _, t := range e.Catalog().Tables(database) {
-			if rows, bytes, ok := t.Held(); ok {
+			if rows, bytes, ok := held(t); ok {
 				all = append(all, trace.Cache{Name: strings.TrimPrefix(database+"."+t.Name.Object, "."), Rows: rows, Bytes: bytes})
 			}
 		}
@@ -87,12 +88,24 @@ func (e *Engine) tablesInMemory() (all []trace.Cache) {
 	return all
 }
 
+// held returns the size of the rows that the session holds for a table or its cache, if it holds any.
+func held(t *catalog.Table) (rows, bytes int64, ok bool) {
+	switch {
+	case t.InMemory() != nil:
+		rows, bytes = t.InMemory().Size()
+		return rows, bytes, true
+	case t.Cache != nil:
+		_, rows, bytes, ok = t.Cache.Held()
+	}
+	return rows, bytes, ok
+}
+
 // newFrameCache returns an empty cache that the UI shows once it is filled.
-func (e *Engine) newFrameCache() *catalog.FrameCache {
-	cache := e.session.Catalog.NewFrameCache()
-	trace.Watch(&e.Events().Caches, cache, func(c *catalog.FrameCache) (trace.Cache, bool) {
+func (e *Engine) newFrameCache() *cache.Frame {
+	frame := cache.NewFrame(e.session.Runtime)
+	trace.Watch(&e.Events().Caches, frame, func(c *cache.Frame) (trace.Cache, bool) {
 		columns, rows, bytes, ok := c.Held()
 		return trace.Cache{Name: "DataFrame [" + strings.Join(columns, ", ") + "]", Rows: rows, Bytes: bytes}, ok
 	})
-	return cache
+	return frame
 }

@@ -79,6 +79,9 @@ func (p *Pool) Open(workers int) *Account {
 	return &Account{pool: p, workers: int64(workers)}
 }
 
+// Limit returns that of its pool.
+func (a *Account) Limit() int64 { return a.pool.limit }
+
 // Reserve returns an empty reservation. The owner, such as "a hash join", is named if memory runs out.
 func (a *Account) Reserve(owner string) *Reservation {
 	r := &Reservation{pool: a.pool, owner: owner, share: a.pool.limit / (2 * a.workers)}

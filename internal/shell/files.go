@@ -6,9 +6,10 @@ import (
 	"strings"
 	"unicode"
 
-	sources "github.com/gosql-engine/gosql/internal/format"
 	"github.com/gosql-engine/gosql/internal/format/auto"
 	"github.com/gosql-engine/gosql/internal/format/mysqldump"
+	sources "github.com/gosql-engine/gosql/internal/table"
+	"github.com/gosql-engine/gosql/internal/table/folder"
 	"github.com/gosql-engine/gosql/sql/syntax"
 )
 
@@ -18,7 +19,7 @@ func (s *shell) attach(ctx context.Context, path string) error {
 	if err != nil {
 		return err
 	}
-	found, list, err := auto.Find(ctx, sources.Spec{Paths: []string{path}}, s.engine.Settings().Current())
+	found, list, err := folder.Detect(ctx, sources.Spec{Paths: []string{path}}, s.engine.Settings().Current())
 	if err != nil {
 		return err
 	}

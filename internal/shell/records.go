@@ -11,8 +11,8 @@ import (
 	"github.com/mattn/go-runewidth"
 
 	"github.com/gosql-engine/gosql/internal/expr/cast"
+	files "github.com/gosql-engine/gosql/internal/format"
 	"github.com/gosql-engine/gosql/internal/format/record/json"
-	"github.com/gosql-engine/gosql/internal/table/folder"
 	"github.com/gosql-engine/gosql/internal/vector"
 	"github.com/gosql-engine/gosql/types"
 )

@@ -7,7 +7,6 @@ import (
 	"github.com/gosql-engine/gosql/internal/builtin"
 	_ "github.com/gosql-engine/gosql/internal/builtin/library" // the functions that queries call
 	"github.com/gosql-engine/gosql/internal/expr"
-	"github.com/gosql-engine/gosql/internal/vector"
 	"github.com/gosql-engine/gosql/planner/logical"
 	"github.com/gosql-engine/gosql/sql/syntax"
 	"github.com/gosql-engine/gosql/types"
@@ -21,8 +20,8 @@ type Analyzer struct {
 	// an expression that reads no column.
 	Positional []syntax.Expr
 	Named      map[string]syntax.Expr
-	// Run runs a plan. Only a pivot that is left to find its values needs it.
-	Run func(q *builtin.QueryContext, p logical.Plan, yield func(*vector.Batch) error) error
+	// Jobs is needed only by a pivot that is left to find its values.
+	Jobs Jobs
 
 	// AutoNamed is set once a select list has left an expression to be named after its text.
 	AutoNamed bool

@@ -4,7 +4,8 @@ import (
 	"github.com/gosql-engine/gosql/internal/builtin"
 	"github.com/gosql-engine/gosql/internal/conf"
 	"github.com/gosql-engine/gosql/internal/expr"
-	"github.com/gosql-engine/gosql/internal/format"
+	"github.com/gosql-engine/gosql/internal/table"
+	"github.com/gosql-engine/gosql/internal/vector"
 	"github.com/gosql-engine/gosql/planner/logical"
 	"github.com/gosql-engine/gosql/sql/syntax"
 	"github.com/gosql-engine/gosql/types"
@@ -19,7 +20,7 @@ type Catalog interface {
 	// RelationNames lists what a name of one part could mean, for suggestions.
 	RelationNames(q *builtin.QueryContext) []string
 	// Read opens files or another source.
-	Read(q *builtin.QueryContext, read *syntax.Read) (format.Table, error)
+	Read(q *builtin.QueryContext, read *syntax.Read) (table.Table, error)
 	// Variable returns the value of a session variable, given its last part.
 	Variable(name string) *expr.Literal
 	// Function finds a function that the user defined. A built-in function is
@@ -29,11 +30,19 @@ type Catalog interface {
 	FunctionNames(q *builtin.QueryContext) []string
 }
 
+// Jobs runs plans while a query is still being analyzed.
+type Jobs interface {
+	// Query gives a plan's rows to yield.
+	Query(q *builtin.QueryContext, p logical.Plan, yield func(*vector.Batch) error) error
+	// Keep returns a plan with p's columns that may run twice: p itself, or else a scan of its rows, which it reads now.
+	Keep(q *builtin.QueryContext, p logical.Plan) (logical.Plan, error)
+}
+
 // Relation is a table or a view. It has a Table or a Plan.
 type Relation struct {
 	// Name qualifies its columns: [spark_catalog default t], [global_temp v] or [v].
 	Name  []string
-	Table format.Table
+	Table table.Table
 	Plan  logical.Plan // analyzed already; each use gets a clone
 	// Declared, if set, has the columns' comments, and CHAR and VARCHAR where the plan has STRING.
 	Declared types.Schema
@@ -63,7 +72,7 @@ func (Analyzed) String() string { return "a DataFrame" }
 
 // Plan returns a clone of the plan.
 func (p Analyzed) Plan(*builtin.QueryContext, []logical.Plan) (logical.Plan, error) {
-	return logical.Clone(p.Root), nil
+	return logical.Reuse(p.Root), nil
 }
 
 // Binder is the Payload of a [syntax.Opaque], such as a Go value or function.

@@ -10,7 +10,7 @@ import (
 	"github.com/gosql-engine/gosql/internal/engine/job"
 	"github.com/gosql-engine/gosql/internal/expr"
 	"github.com/gosql-engine/gosql/internal/expr/cast"
-	"github.com/gosql-engine/gosql/internal/format"
+	"github.com/gosql-engine/gosql/internal/table"
 	"github.com/gosql-engine/gosql/internal/vector"
 	"github.com/gosql-engine/gosql/planner/analyzer"
 	"github.com/gosql-engine/gosql/planner/logical"
@@ -29,7 +29,7 @@ func (oneTable) Relation(_ *builtin.QueryContext, name []string) (*analyzer.Rela
 	return &analyzer.Relation{Name: name, Plan: &logical.Values{Columns: []*expr.Column{expr.NewColumn("amount", types.LongType, true)}}}, nil
 }
 
-func (oneTable) Read(*builtin.QueryContext, *syntax.Read) (format.Table, error) {
+func (oneTable) Read(*builtin.QueryContext, *syntax.Read) (table.Table, error) {
 	return nil, types.Errorf("PATH_NOT_FOUND", "there are no files")
 }
 func (oneTable) RelationNames(*builtin.QueryContext) []string { return []string{"orders"} }
@@ -40,11 +40,7 @@ func (oneTable) Function(*builtin.QueryContext, []string) (*analyzer.Function, e
 func (oneTable) FunctionNames(*builtin.QueryContext) []string { return nil }
 
 func newAnalyzer(t *testing.T) *analyzer.Analyzer {
-	run := func(q *builtin.QueryContext, p logical.Plan, yield func(*vector.Batch) error) error {
-		_, err := job.NewRuntime(1, 0).Run(q, p, yield)
-		return err
-	}
-	return &analyzer.Analyzer{Query: &builtin.QueryContext{Context: t.Context()}, Catalog: oneTable{}, Run: run}
+	return &analyzer.Analyzer{Query: &builtin.QueryContext{Context: t.Context()}, Catalog: oneTable{}, Jobs: job.NewRuntime(1, 0)}
 }
 
 func query(t *testing.T, text string) syntax.Relation {
@@ -72,7 +68,7 @@ func requireRows(t *testing.T, r syntax.Relation, names string, want ...string) 
 	require.NoError(t, err)
 	require.Equal(t, names, strings.Join(logical.Schema(p).Names(), " "))
 	var rows []string
-	require.NoError(t, a.Run(a.Query, p, func(b *vector.Batch) error {
+	require.NoError(t, a.Jobs.Query(a.Query, p, func(b *vector.Batch) error {
 		for _, i := range b.Live() {
 			var cells []string
 			for _, col := range b.Cols {

@@ -30,6 +30,7 @@ func (e *env) pivot(n *syntax.Pivot) *relation {
 	keys := e.pivotKeys(n, in, append(exprsOf(aggregates), column.Expr))
 	values := syntax.MapList(n.Values, func(x syntax.Expr) value { return e.pivotValue(in, x, column.Type()) })
 	if n.Values == nil {
+		in = e.readableTwice(in)
 		values = e.findPivotValues(in, column)
 	}
 	cells, pivoted := exprsOf(aggregates), column.Expr
@@ -99,16 +100,25 @@ func (e *env) pivotName(x expr.Expr) string {
 	return "null"
 }
 
-// findPivotValues runs a query for the distinct values of the column, in order.
-func (e *env) findPivotValues(in *relation, column value) (values []value) {
-	if e.Run == nil || in.correlated {
+// readableTwice returns the input of a pivot as one that still has its rows once the values have been found.
+func (e *env) readableTwice(in *relation) *relation {
+	if e.Jobs == nil || in.correlated {
 		fail("UNSUPPORTED_FEATURE", "a pivot cannot find its values here; list them")
 	}
+	kept := *in
+	var err error
+	kept.plan, err = e.Jobs.Keep(e.q, in.plan)
+	check(err)
+	return &kept
+}
+
+// findPivotValues runs a query for the distinct values of the column, in order.
+func (e *env) findPivotValues(in *relation, column value) (values []value) {
 	key, most := expr.As(column.Expr, "value"), conf.PivotMaxValues.Get(e.q.Settings)
 	found := vector.New(key.Column.T)
 	all := &logical.Aggregate{Input: in.plan, Keys: []expr.Named{key}}
 	sorted := &logical.Sort{Input: all, Keys: []expr.SortKey{{Expr: key.Column, NullsFirst: true}}}
-	check(e.Run(e.q, &logical.Limit{Input: sorted, Count: int64(most) + 1}, func(b *vector.Batch) error {
+	check(e.Jobs.Query(e.q, &logical.Limit{Input: sorted, Count: int64(most) + 1}, func(b *vector.Batch) error {
 		found.AppendRows(b.Cols[0], b.Sel)
 		return nil
 	}))

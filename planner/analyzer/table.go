@@ -8,7 +8,7 @@ import (
 	"github.com/gosql-engine/gosql/internal/expr"
 	"github.com/gosql-engine/gosql/internal/expr/cast"
 	"github.com/gosql-engine/gosql/internal/expr/eval"
-	"github.com/gosql-engine/gosql/internal/format"
+	"github.com/gosql-engine/gosql/internal/table"
 	"github.com/gosql-engine/gosql/internal/vector"
 	"github.com/gosql-engine/gosql/planner/logical"
 	"github.com/gosql-engine/gosql/sql/suggest"
@@ -36,7 +36,7 @@ func (e *env) table(n *syntax.Table) *relation {
 		r = scan(found.Table)
 	} else {
 		logical.Walk(found.Plan, func(logical.Plan) bool { e.grow(1); return true })
-		r = relationOf(logical.Clone(found.Plan))
+		r = relationOf(logical.Reuse(found.Plan))
 	}
 	for i, f := range found.Declared {
 		r.columns[i].comment = f.Comment
@@ -51,12 +51,12 @@ func (e *env) table(n *syntax.Table) *relation {
 }
 
 // scan reads a table. Files have the hidden column _metadata, which the optimizer drops if it is not used.
-func scan(t format.Table) *relation {
-	files, ok := t.(format.Described)
+func scan(t table.Table) *relation {
+	files, ok := t.(table.Described)
 	if !ok {
 		return relationOf(logical.NewScan(t))
 	}
-	r, visible := relationOf(logical.NewScan(files.WithMetadata())), len(t.Schema())
+	r, visible := relationOf(logical.NewScan(t, files.MetadataColumn())), len(t.Schema())
 	r.columns, r.hidden = r.columns[:visible:visible], r.columns[visible:]
 	return r
 }

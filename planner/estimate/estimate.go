@@ -9,6 +9,7 @@ import (
 
 	"github.com/gosql-engine/gosql/internal/expr"
 	"github.com/gosql-engine/gosql/internal/format"
+	"github.com/gosql-engine/gosql/internal/table"
 	"github.com/gosql-engine/gosql/internal/vector"
 	"github.com/gosql-engine/gosql/planner/logical"
 )
@@ -20,7 +21,7 @@ const unknownRows = 1e6
 type Estimator struct {
 	ctx     context.Context
 	nodes   map[logical.Plan]*node
-	tables  map[*logical.Scan]format.Stats
+	tables  map[table.Snapshot]format.Stats
 	columns map[columnAt]*column
 }
 
@@ -33,7 +34,7 @@ type node struct {
 
 // New returns an estimator that reads statistics under ctx.
 func New(ctx context.Context) *Estimator {
-	return &Estimator{ctx, map[logical.Plan]*node{}, map[*logical.Scan]format.Stats{}, map[columnAt]*column{}}
+	return &Estimator{ctx, map[logical.Plan]*node{}, map[table.Snapshot]format.Stats{}, map[columnAt]*column{}}
 }
 
 // Rows returns about how many rows p gives, and at least 1.
@@ -134,13 +135,13 @@ func (e *Estimator) count(p logical.Plan, out *node) float64 {
 
 // stats leaves an error to the scan, which will meet it again.
 func (e *Estimator) stats(s *logical.Scan) format.Stats {
-	stats, ok := e.tables[s]
+	stats, ok := e.tables[s.Snapshot]
 	if !ok {
 		var err error
-		if stats, err = s.Table.Stats(e.ctx); err != nil {
+		if stats, err = s.Snapshot.Stats(e.ctx); err != nil {
 			stats = format.Stats{Rows: unknownRows}
 		}
-		e.tables[s] = stats
+		e.tables[s.Snapshot] = stats
 	}
 	return stats
 }

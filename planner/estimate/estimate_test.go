@@ -9,23 +9,24 @@ import (
 
 	"github.com/gosql-engine/gosql/internal/expr"
 	"github.com/gosql-engine/gosql/internal/format"
+	"github.com/gosql-engine/gosql/internal/table"
 	"github.com/gosql-engine/gosql/internal/vector"
 	"github.com/gosql-engine/gosql/planner/logical"
 	"github.com/gosql-engine/gosql/types"
 )
 
-// table has statistics and no rows.
-type table struct {
-	format.Table
+// statistics is a snapshot that has no rows.
+type statistics struct {
+	table.Snapshot
 	stats format.Stats
 }
 
-func (t *table) Stats(context.Context) (format.Stats, error) { return t.stats, nil }
+func (t *statistics) Stats(context.Context) (format.Stats, error) { return t.stats, nil }
 
 // scan returns a table with a column for each of most, whose values run from 1 to that.
 func scan(rows int64, most ...int32) (*logical.Scan, []*expr.Column) {
-	t := &table{stats: format.Stats{Rows: rows}}
-	s := &logical.Scan{Table: t}
+	t := &statistics{stats: format.Stats{Rows: rows}}
+	s := &logical.Scan{Snapshot: t}
 	for i, m := range most {
 		t.stats.Columns = append(t.stats.Columns, format.ColumnStats{Min: expr.Int(1).Value, Max: expr.Int(m).Value})
 		s.Columns, s.Indexes = append(s.Columns, expr.NewColumn("c", types.IntegerType, true)), append(s.Indexes, i)

@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/gosql-engine/gosql/internal/expr"
-	"github.com/gosql-engine/gosql/internal/format"
 	"github.com/gosql-engine/gosql/internal/vector"
 )
 
@@ -25,23 +24,6 @@ type Plan interface {
 type leaf struct{}
 
 func (leaf) Children() []Plan { return nil }
-
-// Scan reads columns of a table.
-type Scan struct {
-	leaf
-	Table   format.Table
-	Columns []*expr.Column
-	Indexes []int // for each column, its place in the table's schema
-}
-
-// NewScan returns a scan of every column of t.
-func NewScan(t format.Table) *Scan {
-	s := &Scan{Table: t}
-	for i, f := range t.Schema() {
-		s.Columns, s.Indexes = append(s.Columns, expr.NewColumn(f.Name, f.Type, f.Nullable)), append(s.Indexes, i)
-	}
-	return s
-}
 
 // Values is rows held in memory. With no batches it is the empty relation.
 type Values struct {

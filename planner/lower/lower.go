@@ -122,7 +122,11 @@ func (l *lowering) node(p logical.Plan, need expr.Set) *physical.Node {
 		addThreshold(op, input)
 		return input.Then(op)
 	case *logical.Limit:
-		return l.node(p.Input, need).Then(&physical.Limit{Offset: p.Offset, Count: p.Count, Global: true})
+		input := l.node(p.Input, need)
+		offerLimit(input, p)
+		return input.Then(&physical.Limit{Offset: p.Offset, Count: p.Count, Global: true})
+	case *logical.Write:
+		return l.write(p)
 	case *logical.Repartition:
 		return l.repartition(p, need)
 	case *logical.Union:
@@ -157,13 +161,25 @@ func (l *lowering) partitions(rows uint64) int {
 }
 
 func scan(s *logical.Scan, condition expr.Expr, need expr.Set) *physical.Node {
-	op, read := &physical.Scan{Table: s.Table, Condition: condition}, plus(need, condition)
+	op, read := &physical.Scan{Table: s.Table, Snapshot: s.Snapshot, Condition: condition}, plus(need, condition)
 	for i, c := range s.Columns {
 		if read.Has(c.ID) {
 			op.Columns, op.Indexes = append(op.Columns, c), append(op.Indexes, s.Indexes[i])
 		}
 	}
 	return physical.NewNode(op, needed(op.Columns, need))
+}
+
+// offerLimit tells a scan that only its first rows are wanted, if each of them reaches the limit.
+func offerLimit(input *physical.Node, limit *logical.Limit) {
+	switch op := input.Op.(type) {
+	case *physical.Project:
+		offerLimit(input.Inputs[0], limit)
+	case *physical.Scan:
+		if op.Condition == nil && limit.Count > 0 && limit.Count <= math.MaxInt64-limit.Offset {
+			op.Limit = limit.Offset + limit.Count
+		}
+	}
 }
 
 // keyColumns computes the keys that are not columns yet, so that each is evaluated once.

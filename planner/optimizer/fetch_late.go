@@ -10,6 +10,9 @@ import (
 // sends them into the scan, which then reads the other columns for those rows only.
 //
 //	Sort [k, ...] top=n (Scan)  =>  Sort [k, ...] top=n (Join semi on k <=> k' (Scan, Sort [k'] top=n (Scan of k' alone)))
+//
+// It would be wrong if the second read could give other rows than the first: from a snapshot that
+// is not repeatable, or under a volatile expression.
 func fetchLate(o *optimizer, s *logical.Sort) logical.Plan {
 	// Each winner may cost a row group, so a table must have many more than there are winners.
 	const rowsPerWinner, narrower = 1 << 18, 4
@@ -34,9 +37,9 @@ func fetchLate(o *optimizer, s *logical.Sort) logical.Plan {
 
 // isFilteredScan reports whether p is a scan under filters and projections that give the same rows every time.
 func isFilteredScan(p logical.Plan) bool {
-	switch p.(type) {
+	switch n := p.(type) {
 	case *logical.Scan:
-		return true
+		return n.Snapshot.Repeatable()
 	case *logical.Filter, *logical.Project:
 		return !hasVolatile(p) && isFilteredScan(p.Children()[0])
 	}

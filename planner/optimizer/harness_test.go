@@ -17,6 +17,7 @@ import (
 	"github.com/gosql-engine/gosql/internal/engine/job"
 	"github.com/gosql-engine/gosql/internal/expr"
 	"github.com/gosql-engine/gosql/internal/format"
+	"github.com/gosql-engine/gosql/internal/table"
 	"github.com/gosql-engine/gosql/internal/vector"
 	"github.com/gosql-engine/gosql/planner/analyzer"
 	"github.com/gosql-engine/gosql/planner/logical"
@@ -35,7 +36,7 @@ func (c catalog) Relation(_ *builtin.QueryContext, name []string) (*analyzer.Rel
 func (catalog) RelationNames(*builtin.QueryContext) []string { return nil }
 func (catalog) FunctionNames(*builtin.QueryContext) []string { return nil }
 func (catalog) Variable(string) *expr.Literal                { return nil }
-func (catalog) Read(*builtin.QueryContext, *syntax.Read) (format.Table, error) {
+func (catalog) Read(*builtin.QueryContext, *syntax.Read) (table.Table, error) {
 	return nil, errors.ErrUnsupported
 }
 func (catalog) Function(*builtin.QueryContext, []string) (*analyzer.Function, error) { return nil, nil }
@@ -45,13 +46,16 @@ type statistics struct {
 	name   string
 	schema types.Schema
 	stats  format.Stats
+	once   bool // it can be read only once
 }
 
-func (s *statistics) String() string                              { return s.name }
-func (s *statistics) Schema() types.Schema                        { return s.schema }
-func (s *statistics) Stats(context.Context) (format.Stats, error) { return s.stats, nil }
-func (s *statistics) Splits(context.Context, format.Request) ([]format.Split, error) {
-	return nil, errors.ErrUnsupported
+func (s *statistics) String() string                                                 { return s.name }
+func (s *statistics) Schema() types.Schema                                           { return s.schema }
+func (s *statistics) Stats(context.Context) (format.Stats, error)                    { return s.stats, nil }
+func (s *statistics) Repeatable() bool                                               { return !s.once }
+func (s *statistics) Snapshot(context.Context, *table.Scope) (table.Snapshot, error) { return s, nil }
+func (s *statistics) Scan(context.Context, table.Request) (table.Scan, error) {
+	return table.Scan{}, errors.ErrUnsupported
 }
 
 // table adds a table whose columns are written as name:most, for values from 1 to most.
@@ -78,7 +82,11 @@ func (c catalog) analyze(q *builtin.QueryContext, sql string) (logical.Plan, err
 	if err != nil {
 		return nil, err
 	}
-	return (&analyzer.Analyzer{Query: q, Catalog: c}).Plan(statement.(*syntax.Query).Relation)
+	p, err := (&analyzer.Analyzer{Query: q, Catalog: c}).Plan(statement.(*syntax.Query).Relation)
+	if err != nil {
+		return nil, err
+	}
+	return logical.Bind(q.Context, &table.Scope{}, p)
 }
 
 func (c catalog) optimize(t testing.TB, sql, excludedRules string) logical.Plan {

@@ -3,7 +3,9 @@
 //
 // Every rule keeps the number, order and types of a plan's output columns. None
 // makes an expression that can fail run on rows where Spark would not run it,
-// and none repeats or moves a volatile one.
+// and none repeats or moves a volatile one. A rule may copy a scan where the answer
+// needs it: the job then replays a snapshot that is not repeatable. A rule
+// that copies one only for speed must leave such a snapshot alone.
 //
 // It is not offered to users and may change.
 package optimizer
@@ -19,8 +21,12 @@ import (
 )
 
 // Optimize returns a plan with p's output columns, by position, and with no
-// subquery or lateral join.
+// subquery or lateral join. P's scans must have their snapshots, from [logical.Bind].
 func Optimize(q *builtin.QueryContext, p logical.Plan) (logical.Plan, error) {
+	if write, ok := p.(*logical.Write); ok { // It takes its input's columns and order, as the caller of a query does.
+		input, err := newOptimizer(q).run(write.Input)
+		return &logical.Write{Input: input, To: write.To}, err
+	}
 	return newOptimizer(q).run(p)
 }
 

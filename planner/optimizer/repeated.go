@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"hash/maphash"
-	"reflect"
 	"slices"
 
 	"github.com/gosql-engine/gosql/internal/expr"
@@ -117,7 +116,7 @@ func sameSettings(a, b logical.Plan) bool {
 	switch x := a.(type) {
 	case *logical.Scan:
 		return alike(b, func(y *logical.Scan) bool {
-			return reflect.ValueOf(x.Table).Comparable() && x.Table == y.Table && slices.Equal(x.Indexes, y.Indexes)
+			return x.Snapshot == y.Snapshot && slices.Equal(x.Indexes, y.Indexes)
 		})
 	case *logical.Values:
 		return alike(b, func(y *logical.Values) bool {

@@ -22,6 +22,7 @@ var batches = []*batch{
 		{"SplitDistinctAggregates", upward(splitDistinctAggregates)},
 		{"PruneColumns", pruneColumns},
 		{"MergeProjections", upward(mergeProjections)},
+		{"AggregateInScan", upward(aggregateInScan)},
 		{"InnerToSemi", innerToSemi},
 		{"AggregateBeforeExpand", upward(aggregateBeforeExpand)},
 		{"AggregateEarly", upward(aggregateEarly)},

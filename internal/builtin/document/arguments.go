@@ -10,8 +10,8 @@ import (
 	"github.com/gosql-engine/gosql/internal/conf"
 	"github.com/gosql-engine/gosql/internal/expr"
 	"github.com/gosql-engine/gosql/internal/expr/cast"
+	"github.com/gosql-engine/gosql/internal/format"
 	"github.com/gosql-engine/gosql/internal/format/record"
-	"github.com/gosql-engine/gosql/internal/table/folder"
 	"github.com/gosql-engine/gosql/sql/parser"
 	"github.com/gosql-engine/gosql/types"
 )
@@ -53,7 +53,7 @@ func parseType(text string, settings conf.Settings) (types.DataType, error) {
 
 // readOptions reads the map of options in argument i, if the call has one, and drops all arguments but the first.
 // The key tells the call from one with other options.
-func readOptions[T any](c *builtin.Call, i int, read func(files.Source) T) (options T, key string, err error) {
+func readOptions[T any](c *builtin.Call, i int, read func(format.Source) T) (options T, key string, err error) {
 	given := map[string]string{}
 	if i < len(c.Args) {
 		t := c.Type(i)
@@ -72,7 +72,7 @@ func readOptions[T any](c *builtin.Call, i int, read func(files.Source) T) (opti
 		}
 	}
 	c.Args, c.Texts = c.Args[:1], c.Texts[:1]
-	options, err = files.ReadOptions(given, c.Settings, c.Name, read)
+	options, err = format.ReadOptions(given, c.Settings, c.Name, read)
 	return options, fmt.Sprintf("%q %s", given, conf.TimeZone.Get(c.Settings)), err
 }
 

@@ -8,13 +8,18 @@ import (
 	"time"
 )
 
-// Version is that of the format that this release writes. Any change to the types in this file needs a new one.
-const Version = 1
+// Version is that of the format that this release writes. Any change to the stored types needs a new one.
+// Version 1 is version 2 without Sequence and without a log.
+const Version = 2
 
 // Catalog is the content of catalog.json.
 type Catalog struct {
-	Version   int                 `json:"version"`
+	Version int `json:"version"`
+	// Sequence counts the changes that it holds. The log has those that follow.
+	Sequence  int64               `json:"sequence"`
 	Databases map[string]Database `json:"databases"`
+
+	folders map[string]int // how many tables name each
 }
 
 // Database is a database, with its tables, views and functions by name.
@@ -85,45 +90,53 @@ type Function struct {
 	DataAccess    string   `json:"dataAccess,omitempty"`
 }
 
-func decode(data []byte) (*Catalog, error) {
+// decode reads the catalog or an entry of its log.
+func decode[T Catalog | entry](name string, data []byte, into *T) error {
 	var head struct{ Version int }
 	if err := json.Unmarshal(data, &head); err != nil || head.Version < 1 {
-		return nil, fmt.Errorf("%s is damaged, or is not a gosql catalog", catalogName)
+		return fmt.Errorf("%s is damaged, or is not a gosql catalog", name)
 	}
 	if head.Version > Version {
-		return nil, fmt.Errorf("it has format version %d, and this release of gosql reads up to version %d; use a newer release", head.Version, Version)
+		return fmt.Errorf("it has format version %d, and this release of gosql reads up to version %d; use a newer release",
+			head.Version, Version)
 	}
-	var c Catalog
 	decoder := json.NewDecoder(bytes.NewReader(data))
-	decoder.DisallowUnknownFields() // they would be lost at the next change
-	if err := decoder.Decode(&c); err != nil {
-		return nil, fmt.Errorf("%s is damaged: %w", catalogName, err)
+	decoder.DisallowUnknownFields() // They would be lost at the next change.
+	if err := decoder.Decode(into); err != nil {
+		return fmt.Errorf("%s is damaged: %w", name, err)
 	}
-	for folder := range c.folders() {
-		if !filepath.IsLocal(folder) || folder != filepath.Base(folder) || folder == "." {
-			return nil, fmt.Errorf("%s is damaged: %q is not the name of a folder", catalogName, folder)
-		}
-	}
-	return &c, nil
+	return nil
 }
 
-func (c *Catalog) encode() ([]byte, error) {
+func decodeCatalog(data []byte) (*Catalog, error) {
+	c := &Catalog{Databases: map[string]Database{}, folders: map[string]int{}}
+	if err := decode(catalogName, data, c); err != nil {
+		return nil, err
+	}
+	for _, d := range c.Databases {
+		for _, t := range d.Tables {
+			if err := checkFolder(t.Folder); err != nil {
+				return nil, fmt.Errorf("%s is damaged: %w", catalogName, err)
+			}
+			c.count(t, 1)
+		}
+	}
+	return c, nil
+}
+
+// checkFolder refuses a table's folder that lies anywhere but among the others. It may be "".
+func checkFolder(folder string) error {
+	if folder != "" && (!filepath.IsLocal(folder) || folder != filepath.Base(folder) || folder == ".") {
+		return fmt.Errorf("%q is not the name of a folder", folder)
+	}
+	return nil
+}
+
+func encode[T *Catalog | entry](document T) ([]byte, error) {
 	var data bytes.Buffer
 	encoder := json.NewEncoder(&data)
 	encoder.SetEscapeHTML(false)
 	encoder.SetIndent("", "  ")
-	err := encoder.Encode(c)
+	err := encoder.Encode(document)
 	return data.Bytes(), err
-}
-
-func (c *Catalog) folders() map[string]bool {
-	folders := map[string]bool{}
-	for _, d := range c.Databases {
-		for _, t := range d.Tables {
-			if t.Folder != "" {
-				folders[t.Folder] = true
-			}
-		}
-	}
-	return folders
 }

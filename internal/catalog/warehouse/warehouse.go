@@ -2,201 +2,137 @@
 // number of processes. docs/warehouse.md gives the format. It is not offered to
 // users and may change.
 //
-// The catalog is one file, replaced whole under a lock, so readers need none. A
-// table's folder is filled before the catalog names it and deleted after it no
+// The catalog is a checkpoint and a log of the changes since. Changes take a lock, and readers
+// need none. A table's folder is filled before the catalog names it and deleted after it no
 // longer does. Meanwhile a mark lets whoever comes next clear up after a kill.
 package warehouse
 
 import (
-	"bytes"
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
-	"path/filepath"
-	"regexp"
-	"strings"
+	"slices"
 	"time"
 
-	"github.com/gosql-engine/gosql/internal/storage/local"
-	"github.com/gosql-engine/gosql/internal/table/folder"
+	"github.com/gosql-engine/gosql/internal/conf"
+	"github.com/gosql-engine/gosql/internal/storage"
 	"github.com/gosql-engine/gosql/internal/table/folder/commit"
+	"github.com/gosql-engine/gosql/internal/table/managed"
 	"github.com/gosql-engine/gosql/types"
 )
 
-const (
-	catalogName = "catalog.json"
-	tablesName  = "tables"
-	marksName   = "_gosql_marks"
-	// patience bounds the wait for the catalog, which others hold only while they write that one file.
-	patience = time.Minute
-)
+// patience bounds the wait for the catalog, which others hold only while they write one change.
+const patience = time.Minute
 
-// Warehouse is a folder. Load and Change are for one goroutine at a time.
+// Warehouse is a folder. Refresh and Change are for one goroutine at a time.
 type Warehouse struct {
-	path    string
-	data    []byte // of catalog
-	catalog *Catalog
+	// Rows holds the rows of its tables.
+	Rows *managed.Area
+
+	root  storage.Path
+	log   log
+	adopt func(Edit) error
 }
 
-// Open opens the warehouse in a folder. If there is none, it makes one with the first catalog.
-func Open(location string, first *Catalog) (*Warehouse, error) {
-	path, err := files.LocalPath(sandbox.Anywhere, location)
+// Open opens the warehouse in a folder, which gosql.files.root does not confine. If there is none, it makes one with
+// the first edits. Each edit that the caller has not made through Change is later handed to adopt, once and in order.
+func Open(ctx context.Context, location string, first []Edit, adopt func(Edit) error) (*Warehouse, error) {
+	root, err := storage.Resolve(location, conf.Settings{})
 	if err != nil {
 		return nil, err
 	}
-	w := &Warehouse{path: path}
-	if _, err := w.Load(); !errors.Is(err, fs.ErrNotExist) {
-		return w, err
+	w := &Warehouse{root: root, log: newLog(root), adopt: adopt}
+	if w.Rows, err = managed.NewArea(root); err != nil {
+		return nil, w.failed(err)
 	}
-	return w, w.holding(func(held *commit.Held) error {
-		if _, err := w.Load(); !errors.Is(err, fs.ErrNotExist) {
-			return err
-		}
-		if entries, _ := os.ReadDir(filepath.Join(path, tablesName)); len(entries) > 0 {
-			return w.Failed(fmt.Errorf("it has %s, but no %s", tablesName, catalogName))
-		}
-		w.catalog = first
-		return w.Failed(w.save(held, first))
-	})
+	if err := w.log.read(ctx); !errors.Is(err, fs.ErrNotExist) {
+		return w, w.failed(err)
+	}
+	if err := root.MakeFolders(ctx); err != nil {
+		return nil, w.failed(err)
+	}
+	return w, w.holding(ctx, func() error { return w.failed(w.create(ctx, first)) })
 }
 
-// Failed returns err as a fault of the warehouse, or nil if err is nil.
-func (w *Warehouse) Failed(err error) error {
+func (w *Warehouse) create(ctx context.Context, first []Edit) error {
+	if err := w.log.read(ctx); !errors.Is(err, fs.ErrNotExist) { // Another process may have been quicker.
+		return err
+	}
+	switch empty, err := w.Rows.IsEmpty(ctx); {
+	case err != nil:
+		return err
+	case !empty:
+		return fmt.Errorf("it has tables, but no %s", catalogName)
+	}
+	return w.log.write(ctx, first)
+}
+
+// failed returns err as a fault of the warehouse, or nil if err is nil.
+func (w *Warehouse) failed(err error) error {
 	if err == nil {
 		return nil
 	}
-	return types.Errorf("CANNOT_LOAD_CATALOG", "cannot use the warehouse %s: %w", w.path, err)
+	return types.Errorf("CANNOT_LOAD_CATALOG", "cannot use the warehouse %s: %w", w.root, err)
 }
 
-// Load returns the catalog as it is now: the same as last time, unless it has changed. It must not be written.
-func (w *Warehouse) Load() (*Catalog, error) {
-	data, err := os.ReadFile(filepath.Join(w.path, catalogName))
-	if err != nil {
-		return nil, w.Failed(err)
+// Refresh hands what other processes have changed to adopt. An edit that adopt refuses comes again the next time.
+func (w *Warehouse) Refresh(ctx context.Context) error {
+	if err := w.log.read(ctx); err != nil {
+		return w.failed(err)
 	}
-	if w.catalog == nil || !bytes.Equal(data, w.data) {
-		c, err := decode(data)
-		if err != nil {
-			return nil, w.Failed(err)
+	for ; len(w.log.unseen) > 0; w.log.unseen = w.log.unseen[1:] {
+		if err := w.adopt(w.log.unseen[0]); err != nil {
+			return w.failed(err)
 		}
-		w.data, w.catalog = data, c
 	}
-	return w.catalog, nil
+	return nil
 }
 
-func (w *Warehouse) holding(work func(*commit.Held) error) error {
-	ctx, cancel := context.WithTimeout(context.Background(), patience)
+func (w *Warehouse) holding(ctx context.Context, work func() error) error {
+	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	held, err := commit.Hold(ctx, w.path)
+	lock, err := storage.Await(ctx, func() (storage.Lock, error) { return commit.TryLock(ctx, w.root) })
 	if errors.Is(err, context.DeadlineExceeded) {
 		err = errors.New("another process has held its catalog for a minute")
 	}
 	if err != nil {
-		return w.Failed(err)
+		return w.failed(err)
 	}
-	defer func() { _ = held.Release() }() // a lock file that stays behind locks nothing
-	return work(held)
+	defer lock.Release() //nolint:errcheck // A lock file that stays behind locks nothing.
+	return work()
 }
 
-// Change replaces the latest catalog by what change makes of it, and deletes the folders that it no longer names.
-func (w *Warehouse) Change(change func(*Catalog) (*Catalog, error)) error {
-	return w.holding(func(held *commit.Held) error {
-		latest, err := w.Load()
+// Change refreshes, and then records the edits that decide returns, all or nothing, while no other process can.
+// It drops the folders that the catalog no longer names, whose space a sweep of Rows then gives back.
+func (w *Warehouse) Change(ctx context.Context, decide func() ([]Edit, error)) error {
+	return w.holding(ctx, func() error {
+		if err := w.Refresh(ctx); err != nil {
+			return err
+		}
+		edits, err := decide()
 		if err != nil {
 			return err
 		}
-		changed, err := change(latest)
-		if err != nil {
-			return err
+		if err := w.record(ctx, slices.DeleteFunc(edits, w.log.catalog.has)); err != nil {
+			return w.failed(err)
 		}
-		if err := w.save(held, changed); err != nil {
-			return w.Failed(err)
-		}
-		w.sweep()
+		w.sweep(ctx)
 		return nil
 	})
 }
 
-var secret = regexp.MustCompile(`(?i)password|://[^"/]*@`)
-
-func (w *Warehouse) save(held *commit.Held, c *Catalog) error {
-	data, err := c.encode()
-	if err != nil || bytes.Equal(data, w.data) {
-		return err
+func (w *Warehouse) record(ctx context.Context, edits []Edit) error {
+	if len(edits) == 0 {
+		return nil
 	}
-	before, after := w.catalog.folders(), c.folders()
-	for folder := range before {
-		if !after[folder] {
-			if err := os.MkdirAll(filepath.Join(w.path, marksName, folder), 0o777); err != nil {
-				return err
-			}
+	for _, t := range w.log.catalog.replacedBy(edits) {
+		if t.Folder == "" {
+			continue
 		}
-	}
-	if len(after) > 0 {
-		if err := held.Sync(tablesName); err != nil {
+		if err := w.mark(t.Folder).MakeFolders(ctx); err != nil {
 			return err
 		}
 	}
-	mode := fs.FileMode(0o666)
-	for _, d := range c.Databases {
-		for _, t := range d.Tables {
-			if secret.MatchString(fmt.Sprint(t.Options)) {
-				mode = 0o600
-			}
-		}
-	}
-	if err := held.Replace(catalogName, data, mode); err != nil {
-		return err
-	}
-	w.data, w.catalog = data, c
-	return nil
-}
-
-// Path returns where a table's folder is.
-func (w *Warehouse) Path(folder string) string { return filepath.Join(w.path, tablesName, folder) }
-
-// NewFolder makes a folder for a table. Once the catalog names it, or never
-// will, call done. If that is never called, the folder stays for the life of the process.
-func (w *Warehouse) NewFolder(ctx context.Context, database, table string) (folder string, done func(), err error) {
-	// No name is used twice, so that a table can be renamed, and a query on one that was dropped cannot read another.
-	folder = fmt.Sprintf("%.40s-%.60s-%s", database, table, strings.ToLower(rand.Text()[:12]))
-	mark, err := commit.Hold(ctx, filepath.Join(w.path, marksName, folder))
-	if err != nil {
-		return "", nil, w.Failed(err)
-	}
-	if err := os.MkdirAll(w.Path(folder), 0o777); err != nil {
-		return "", nil, w.Failed(errors.Join(err, mark.Release()))
-	}
-	return folder, func() { _ = mark.Release() }, nil
-}
-
-// sweep removes the marks that nobody holds, and their folders unless the
-// catalog names them. What cannot be removed now is left for the next change.
-func (w *Warehouse) sweep() {
-	now, cancel := context.WithCancel(context.Background())
-	cancel()
-	free := func(path string) bool {
-		held, err := commit.Hold(now, path)
-		return err == nil && held.Release() == nil
-	}
-	marks, _ := os.ReadDir(filepath.Join(w.path, marksName))
-	named := w.catalog.folders()
-	for _, entry := range marks {
-		folder, mark := entry.Name(), filepath.Join(w.path, marksName, entry.Name())
-		held, err := commit.Hold(now, mark)
-		if err != nil {
-			continue
-		}
-		_, err = os.Stat(w.Path(folder))
-		settled := named[folder] || errors.Is(err, fs.ErrNotExist) ||
-			// Moved first, so that a query finds the whole table or none.
-			free(w.Path(folder)) && os.Rename(w.Path(folder), filepath.Join(mark, "dropped")) == nil
-		_ = os.RemoveAll(filepath.Join(mark, "dropped"))
-		if _ = held.Release(); settled {
-			_ = os.Remove(mark)
-		}
-	}
+	return w.log.write(ctx, edits)
 }

@@ -18,7 +18,7 @@ import (
 	"github.com/gosql-engine/gosql/internal/conf"
 	"github.com/gosql-engine/gosql/internal/engine"
 	"github.com/gosql-engine/gosql/internal/engine/enginetest"
-	"github.com/gosql-engine/gosql/internal/format/formattest"
+	"github.com/gosql-engine/gosql/internal/table/tabletest"
 )
 
 func open(t *testing.T, folder string, settings ...string) *enginetest.Session {
@@ -71,19 +71,19 @@ func TestVersion1OpensWhole(t *testing.T) {
 
 func TestACatalogThatCannotBeReadIsLeftAlone(t *testing.T) {
 	for catalog, want := range map[string]string{
-		`{"version": 2, "databases": []}`:                                                           "format version 2, and this release of gosql reads up to version 1",
+		`{"version": 3, "databases": []}`:                                                           "format version 3, and this release of gosql reads up to version 2",
 		`{"version": 1, "databases": {`:                                                             "damaged",
 		`{"version": 1, "indexes": {}}`:                                                             "indexes",
 		`{"version": 1, "databases": {"d": {"tables": {"t": {"folder": "../x"}}}}}`:                 "not the name of a folder",
 		`{"version": 1, "databases": {"d": {"tables": {"t": {"columns": [{"type": "NO TYPE"}]}}}}}`: "`t`",
 	} {
-		folder := formattest.Folder(t, map[string]string{"catalog.json": catalog})
+		folder := tabletest.Folder(t, map[string]string{"catalog.json": catalog})
 		_, err := newEngine(folder)
 		require.ErrorContains(t, err, want)
 		require.ErrorContains(t, err, folder)
 		require.Equal(t, 1, count(t, folder, "*"))
 	}
-	_, err := newEngine(formattest.Folder(t, map[string]string{"tables/t/part": ""}))
+	_, err := newEngine(tabletest.Folder(t, map[string]string{"tables/t/part": ""}))
 	require.ErrorContains(t, err, "no catalog.json")
 }
 
@@ -120,7 +120,7 @@ func TestWhatCannotBeStoredChangesNothing(t *testing.T) {
 }
 
 func TestAStoredViewStaysBelowTheRoot(t *testing.T) {
-	folder, outside := t.TempDir(), filepath.ToSlash(formattest.Folder(t, map[string]string{"a.csv": "n\n1"}))
+	folder, outside := t.TempDir(), filepath.ToSlash(tabletest.Folder(t, map[string]string{"a.csv": "n\n1"}))
 	open(t, folder).Do("CREATE VIEW v AS SELECT * FROM '"+outside+"'", "CREATE TABLE e USING csv LOCATION '"+outside+"'",
 		"CREATE FUNCTION f() RETURN SELECT max(n) FROM '"+outside+"'")
 	s := open(t, folder, conf.FilesRoot.Name+"="+t.TempDir())
@@ -135,7 +135,7 @@ func TestOnlyItsOwnerReadsACatalogWithAPassword(t *testing.T) {
 	if runtime.GOOS == "windows" {
 		t.Skip("Windows has no such modes")
 	}
-	folder := formattest.Folder(t, map[string]string{"catalog.json": `{"version": 1, "databases": {"default": {"tables": {"t": {"format": "jdbc", "options": {"password": "x"}}}}}}`})
+	folder := tabletest.Folder(t, map[string]string{"catalog.json": `{"version": 1, "databases": {"default": {"tables": {"t": {"format": "jdbc", "options": {"password": "x"}}}}}}`})
 	require.NoError(t, os.Chmod(filepath.Join(folder, "catalog.json"), 0o644))
 	open(t, folder, "db.password=hunter2").Do("CREATE VIEW v AS SELECT 1 AS n")
 	info, err := os.Stat(filepath.Join(folder, "catalog.json"))

@@ -6,7 +6,7 @@ import (
 
 	"github.com/gosql-engine/gosql/internal/connect/wire"
 	"github.com/gosql-engine/gosql/internal/engine"
-	"github.com/gosql-engine/gosql/internal/format"
+	"github.com/gosql-engine/gosql/internal/table"
 	"github.com/gosql-engine/gosql/sql/parser"
 	"github.com/gosql-engine/gosql/sql/syntax"
 )
@@ -41,12 +41,12 @@ func (t *Translator) source(r *syntax.Read) *wire.Source {
 	return s
 }
 
-var saveModes = map[format.SaveMode]wire.Write_Mode{
-	format.ErrorIfExists: wire.Write_ERROR_IF_EXISTS, format.Append: wire.Write_APPEND, format.Overwrite: wire.Write_OVERWRITE, format.Ignore: wire.Write_IGNORE,
+var saveModes = map[table.SaveMode]wire.Write_Mode{
+	table.ErrorIfExists: wire.Write_ERROR_IF_EXISTS, table.Append: wire.Write_APPEND, table.Overwrite: wire.Write_OVERWRITE, table.Ignore: wire.Write_IGNORE,
 }
 
 // Save returns the command that writes to the target's path, or if a table is named, to that.
-func (t *Translator) Save(r syntax.Relation, target format.Target, table syntax.ObjectName) *wire.Command {
+func (t *Translator) Save(r syntax.Relation, target table.Target, table syntax.ObjectName) *wire.Command {
 	// Spark would ignore the option, and append.
 	if upsert, ok := target.Options["upsert"]; ok && !strings.EqualFold(upsert, "false") {
 		t.refuse("the option upsert")
@@ -86,9 +86,9 @@ func (t *Translator) Statement(statement syntax.Statement) *wire.Command {
 	case *syntax.CreateViewUsing:
 		return t.view(s.Name, s.Scope, s.Replace, s.Source)
 	case *syntax.Insert:
-		target := format.Target{Mode: format.Append, Options: optionMap(s.Options)}
+		target := table.Target{Mode: table.Append, Options: optionMap(s.Options)}
 		if s.Overwrite {
-			target.Mode = format.Overwrite
+			target.Mode = table.Overwrite
 		}
 		insert := t.Save(s.Query, target, s.Table)
 		insert.Write.Table.Method = wire.WriteTable_INSERT

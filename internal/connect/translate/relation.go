@@ -6,8 +6,8 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
-	"github.com/gosql-engine/gosql/internal/catalog"
 	"github.com/gosql-engine/gosql/internal/connect/wire"
+	"github.com/gosql-engine/gosql/internal/engine/cache"
 	"github.com/gosql-engine/gosql/internal/engine/dsl"
 	"github.com/gosql-engine/gosql/planner/analyzer"
 	"github.com/gosql-engine/gosql/sql/syntax"
@@ -123,7 +123,7 @@ func (t *Translator) resolved(r *syntax.Resolved) *wire.Relation {
 		local, err := upload(p)
 		t.fail(err)
 		return cmp.Or(local, &wire.Relation{})
-	case *catalog.FrameCache:
+	case *cache.Frame:
 		input := t.Relation(r.Inputs[0])
 		if !p.Dropped() {
 			t.Caches[p] = input

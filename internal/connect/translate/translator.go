@@ -7,8 +7,8 @@ import (
 	"strings"
 	"sync/atomic"
 
-	"github.com/gosql-engine/gosql/internal/catalog"
 	"github.com/gosql-engine/gosql/internal/connect/wire"
+	"github.com/gosql-engine/gosql/internal/engine/cache"
 	"github.com/gosql-engine/gosql/sql/syntax"
 	"github.com/gosql-engine/gosql/types"
 )
@@ -20,7 +20,7 @@ type Translator struct {
 	// Fold returns a name as the session compares it.
 	Fold func(string) string
 	// Caches receives the relations that the plan wants cached.
-	Caches map[*catalog.FrameCache]*wire.Relation
+	Caches map[*cache.Frame]*wire.Relation
 	// Err is the first error.
 	Err error
 

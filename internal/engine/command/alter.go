@@ -77,17 +77,15 @@ func (x *execution) alterTable(t *catalog.Table, action syntax.AlterAction) erro
 	if !t.IsManaged() {
 		return errFilePartitions
 	}
-	return x.updatePartitions(t, func(c *catalog.Content) error {
-		switch action := action.(type) {
-		case *syntax.AddPartitions:
-			return x.addPartitions(t, action, c)
-		case *syntax.DropPartitions:
-			return x.dropPartitions(t, action, c)
-		case *syntax.RenamePartition:
-			return x.renamePartition(t, action, c)
-		}
-		return unsupported("this change to a table")
-	})
+	switch action := action.(type) {
+	case *syntax.AddPartitions:
+		return x.addPartitions(t, action)
+	case *syntax.DropPartitions:
+		return x.dropPartitions(t, action)
+	case *syntax.RenamePartition:
+		return x.renamePartition(t, action)
+	}
+	return unsupported("this change to a table")
 }
 
 const unresolvedColumn = "UNRESOLVED_COLUMN.WITH_SUGGESTION"
@@ -110,6 +108,11 @@ func (x *execution) rename(t *catalog.Table, to syntax.ObjectName) error {
 	}
 	return x.edit(t, func(t *catalog.Table) error {
 		t.Name = name
+		if held := t.InMemory(); held != nil {
+			t.Data = held.Renamed(name.Object)
+		} else if t.Folder != "" {
+			return x.Catalog.Reopen(t)
+		}
 		return nil
 	})
 }
@@ -145,14 +148,14 @@ func (x *execution) reopen(t *catalog.Table, change func(*catalog.Table)) error 
 	changed := t.Copy()
 	change(changed)
 	if !t.IsManaged() {
-		if err := x.openFiles(changed); err != nil {
+		if err := x.openSource(changed); err != nil {
 			return err
 		}
 	}
 	return x.edit(t, func(latest *catalog.Table) error {
 		change(latest)
 		if !t.IsManaged() {
-			latest.Files, latest.Columns = changed.Files, changed.Columns
+			latest.Data, latest.Columns = changed.Data, changed.Columns
 		}
 		return nil
 	})
@@ -172,7 +175,7 @@ func (x *execution) addColumns(t *catalog.Table, action *syntax.AddColumns) erro
 			return err
 		}
 	}
-	if t.Files != nil && slices.ContainsFunc(added, func(c catalog.Column) bool { return c.Default != nil }) {
+	if t.InMemory() == nil && slices.ContainsFunc(added, func(c catalog.Column) bool { return c.Default != nil }) {
 		return unsupported("adding a column with a DEFAULT to a table on files or in a warehouse")
 	}
 	if !t.IsManaged() {
@@ -191,16 +194,10 @@ func (x *execution) addColumns(t *catalog.Table, action *syntax.AddColumns) erro
 			return err
 		}
 		if t.Folder != "" {
-			x.Catalog.Reopen(t)
-			return nil
+			return x.Catalog.Reopen(t)
 		}
-		return t.Rows.Update(func(c *catalog.Content) error {
-			c.Schema = catalog.Plain(t.Schema())
-			for i, p := range c.Partitions {
-				c.Partitions[i] = p.Splice(at, at, values)
-			}
-			return nil
-		})
+		t.Data = t.InMemory().AddColumns(catalog.Plain(t.Schema())[at:at+len(added)], values)
+		return nil
 	})
 }
 
@@ -221,9 +218,9 @@ func (x *execution) alterColumn(t *catalog.Table, action *syntax.AlterColumns) e
 	case change.NewName != nil:
 		return tableOperation("renaming a column")
 	case slices.Contains(t.PartitionBy, c.Name):
-		return types.Errorf("CANNOT_ALTER_PARTITION_COLUMN", "%s is partitioned by %s, so that column cannot change", t.Name, catalog.Quote(c.Name))
+		return types.Errorf("CANNOT_ALTER_PARTITION_COLUMN", "%s is partitioned by %s, so that column cannot change", t.Name, syntax.Quote(c.Name))
 	case change.Type != nil && cast.Nullable(*change.Type) != c.Type:
-		return types.Errorf("NOT_SUPPORTED_CHANGE_COLUMN", "the column %s is %s, and cannot become %s", catalog.Quote(c.Name), c.Type.SQL(), change.Type.SQL())
+		return types.Errorf("NOT_SUPPORTED_CHANGE_COLUMN", "the column %s is %s, and cannot become %s", syntax.Quote(c.Name), c.Type.SQL(), change.Type.SQL())
 	}
 	if change.Comment != nil {
 		c.Comment = *change.Comment

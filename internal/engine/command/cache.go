@@ -4,6 +4,11 @@ import (
 	"slices"
 
 	"github.com/gosql-engine/gosql/internal/catalog"
+	"github.com/gosql-engine/gosql/internal/conf"
+	"github.com/gosql-engine/gosql/internal/engine/cache"
+	"github.com/gosql-engine/gosql/internal/format"
+	"github.com/gosql-engine/gosql/internal/table"
+	"github.com/gosql-engine/gosql/planner/logical"
 	"github.com/gosql-engine/gosql/sql/syntax"
 )
 
@@ -15,23 +20,44 @@ func (x *execution) cache(s *syntax.Cache) error {
 		x.names = x.Catalog.Resolver()
 	}
 	t, err := x.relation(s.Name)
-	if err != nil || t.Rows != nil { // those rows are in memory already
+	if err != nil || t.InMemory() != nil { // those rows are in memory already
 		return err
 	}
 	if t.Cache == nil {
-		if err := x.setCache(t, &catalog.Cache{}); err != nil {
+		if err := x.setCache(t, cache.NewNamed(x.Runtime)); err != nil {
 			return err
 		}
 	}
-	if !s.Lazy {
-		_, err = x.Catalog.Resolver().Analyzer(x.q, x.args).Plan(scan(t))
+	if s.Lazy {
+		return nil
 	}
-	return err
+	plan, err := x.Catalog.Resolver().Analyzer(x.q, x.args).Plan(scan(t))
+	if err != nil {
+		return err
+	}
+	return x.fill(plan)
 }
 
-func (x *execution) setCache(t *catalog.Table, cache *catalog.Cache) error {
+// fill fills the caches that a plan reads. Asking for a scan does that, and none needs to run.
+func (x *execution) fill(plan logical.Plan) error {
+	var scope table.Scope
+	defer scope.End()
+	for _, cached := range logical.Tables(plan) {
+		snapshot, err := scope.Snapshot(x.q.Context, cached)
+		if err != nil {
+			return err
+		}
+		request := format.Request{BatchSize: conf.BatchSize.Get(x.q.Settings), Settings: x.q.Settings}
+		if _, err := snapshot.Scan(x.q.Context, table.Request{Request: request}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (x *execution) setCache(t *catalog.Table, to catalog.Cache) error {
 	return x.edit(t, func(t *catalog.Table) error {
-		t.Cache = cache
+		t.Cache = to
 		return nil
 	})
 }
@@ -54,11 +80,11 @@ func (x *execution) resetCaches(refill bool) error {
 			if t.Cache == nil {
 				continue
 			}
-			var cache *catalog.Cache
+			var empty catalog.Cache
 			if refill {
-				cache = &catalog.Cache{}
+				empty = cache.NewNamed(x.Runtime)
 			}
-			if err := x.setCache(t, cache); err != nil {
+			if err := x.setCache(t, empty); err != nil {
 				return err
 			}
 		}

@@ -58,8 +58,7 @@ func (s *Session) start(ctx context.Context, args catalog.Args) *execution {
 func (x *execution) analyzer() *analyzer.Analyzer { return x.names.Analyzer(x.q, x.args) }
 
 func (x *execution) run(plan logical.Plan, yield func(*vector.Batch) error) error {
-	_, err := x.Runtime.Run(x.q, plan, yield)
-	return err
+	return x.Runtime.Query(x.q, plan, yield)
 }
 
 func (x *execution) sql(text string) (Result, error) {
@@ -109,7 +108,7 @@ func (x *execution) change(statement syntax.Statement) error {
 	case *syntax.CreateDatabase:
 		return x.createDatabase(s)
 	case *syntax.CreateTable:
-		return x.createTable(s)
+		return x.createTable(s, false)
 	case *syntax.CreateView:
 		return x.createView(s)
 	case *syntax.CreateViewUsing:
@@ -147,7 +146,7 @@ func (x *execution) change(statement syntax.Statement) error {
 func (x *execution) drop(s *syntax.Drop) error {
 	switch s.Kind {
 	case syntax.DatabaseObject:
-		return x.dropDatabase(s)
+		return x.Catalog.Freeing(x.q.Context, func() error { return x.dropDatabase(s) })
 	case syntax.FunctionObject:
 		return x.dropFunction(s)
 	case syntax.VariableObject:

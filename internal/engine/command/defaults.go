@@ -62,7 +62,7 @@ func hasSubquery(e syntax.Expr) bool {
 }
 
 func badDefault(subclass, name, reason string) error {
-	return types.Errorf("INVALID_DEFAULT_VALUE."+subclass, "the DEFAULT of %s %s", catalog.Quote(name), reason)
+	return types.Errorf("INVALID_DEFAULT_VALUE."+subclass, "the DEFAULT of %s %s", syntax.Quote(name), reason)
 }
 
 // defaultValue evaluates a column's default, which is NULL if it has none.
@@ -78,7 +78,7 @@ func (x *execution) defaultValue(c catalog.Column) (*vector.Vector, error) {
 	e, err := names.Analyzer(x.q, x.args).Expr(c.Default)
 	switch {
 	case err != nil:
-		return nil, types.Errorf("INVALID_DEFAULT_VALUE.UNRESOLVED_EXPRESSION", "the DEFAULT of %s is not valid: %w", catalog.Quote(c.Name), err)
+		return nil, types.Errorf("INVALID_DEFAULT_VALUE.UNRESOLVED_EXPRESSION", "the DEFAULT of %s is not valid: %w", syntax.Quote(c.Name), err)
 	case names.Used.Variables != nil || names.Used.Functions != nil:
 		return nil, badDefault("UNRESOLVED_EXPRESSION", c.Name, "can use only literals and built-in functions")
 	case !expr.IsConstant(e):
@@ -186,7 +186,7 @@ func (f *defaultFiller) row(items []syntax.Expr) []syntax.Expr {
 // omitted returns the value of a column that an INSERT leaves out.
 func (x *execution) omitted(t *catalog.Table, c catalog.Column) (*vector.Vector, error) {
 	if c.Default == nil && !conf.NullsForMissingDefaults.Get(x.q.Settings) {
-		return nil, types.Errorf("INCOMPATIBLE_DATA_FOR_TABLE.CANNOT_FIND_DATA", "the column %s of %s has no value and no DEFAULT", catalog.Quote(c.Name), t.Name)
+		return nil, types.Errorf("INCOMPATIBLE_DATA_FOR_TABLE.CANNOT_FIND_DATA", "the column %s of %s has no value and no DEFAULT", syntax.Quote(c.Name), t.Name)
 	}
 	return x.defaultValue(c)
 }

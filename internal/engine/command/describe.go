@@ -94,7 +94,7 @@ func (x *execution) describeColumn(t *catalog.Table, s *syntax.Describe) (Result
 	c := t.Columns[at]
 	switch {
 	case len(parts) > 1 && !c.Type.IsNested():
-		return Result{}, types.Errorf("INVALID_EXTRACT_BASE_FIELD_TYPE", "%s is %s, so it has no fields", catalog.Quote(c.Name), c.Type.SQL())
+		return Result{}, types.Errorf("INVALID_EXTRACT_BASE_FIELD_TYPE", "%s is %s, so it has no fields", syntax.Quote(c.Name), c.Type.SQL())
 	case len(parts) > 1:
 		return Result{}, unsupported("describing a field inside a column")
 	}
@@ -177,7 +177,7 @@ func detailText(details []detail) string {
 func quotedList(names []string) string {
 	quoted := make([]string, len(names))
 	for i, name := range names {
-		quoted[i] = catalog.Quote(name)
+		quoted[i] = syntax.Quote(name)
 	}
 	return "[" + strings.Join(quoted, ", ") + "]"
 }

@@ -3,7 +3,6 @@ package command
 import (
 	"github.com/gosql-engine/gosql/internal/builtin"
 	"github.com/gosql-engine/gosql/planner/logical"
-	"github.com/gosql-engine/gosql/planner/optimizer"
 	"github.com/gosql-engine/gosql/sql/syntax"
 )
 
@@ -41,14 +40,15 @@ func (s *Session) Explain(q *builtin.QueryContext, plan logical.Plan, mode strin
 		}
 		return report.String(), nil
 	case "extended", "cost":
-		optimized, err := optimizer.Optimize(q, plan)
+		optimized, stages, err := s.Runtime.Explain(q, plan)
 		if err != nil {
 			return "", err
 		}
-		stages, err := s.Runtime.Explain(q, plan)
-		return "== Analyzed Logical Plan ==\n" + logical.Format(plan) + "\n== Optimized Logical Plan ==\n" + logical.Format(optimized) + "\n" + stages, err
+		return "== Analyzed Logical Plan ==\n" + logical.Format(plan) +
+			"\n== Optimized Logical Plan ==\n" + logical.Format(optimized) + "\n" + stages, nil
 	case "", "simple", "formatted":
-		return s.Runtime.Explain(q, plan)
+		_, stages, err := s.Runtime.Explain(q, plan)
+		return stages, err
 	}
 	return "", unsupported("the EXPLAIN mode " + mode)
 }

@@ -23,7 +23,7 @@ func (x *execution) functionName(n syntax.ObjectName, temporary bool) (catalog.N
 		return catalog.Name{}, err
 	}
 	if len(parts) > 1 {
-		return catalog.Name{}, types.Errorf("INVALID_SQL_SYNTAX.MULTI_PART_NAME", "a temporary function belongs to no database, so %s cannot name one", catalog.Quote(parts...))
+		return catalog.Name{}, types.Errorf("INVALID_SQL_SYNTAX.MULTI_PART_NAME", "a temporary function belongs to no database, so %s cannot name one", syntax.Quote(parts...))
 	}
 	return catalog.Name{Object: strings.ToLower(parts[0])}, nil
 }
@@ -79,20 +79,20 @@ func (x *execution) checkSignature(name catalog.Name, s *syntax.CreateFunction) 
 		return names
 	}
 	if twice, ok := x.repeated(namesOf(s.Params)); ok {
-		return types.Errorf("DUPLICATE_ROUTINE_PARAMETER_NAMES", "%s has two parameters named %s", name, catalog.Quote(twice))
+		return types.Errorf("DUPLICATE_ROUTINE_PARAMETER_NAMES", "%s has two parameters named %s", name, syntax.Quote(twice))
 	}
 	if twice, ok := x.repeated(namesOf(s.ReturnColumns)); ok {
-		return types.Errorf("DUPLICATE_ROUTINE_RETURNS_COLUMNS", "%s returns two columns named %s", name, catalog.Quote(twice))
+		return types.Errorf("DUPLICATE_ROUTINE_RETURNS_COLUMNS", "%s returns two columns named %s", name, syntax.Quote(twice))
 	}
 	if slices.ContainsFunc(slices.Concat(s.Params, s.ReturnColumns), func(c syntax.ColumnDef) bool { return c.NotNull }) {
 		return types.Errorf("USER_DEFINED_FUNCTIONS.NOT_NULL_ON_FUNCTION_PARAMETERS", "the parameters and results of %s cannot be NOT NULL", name)
 	}
 	for i, p := range s.Params {
 		if p.Default != nil && hasSubquery(p.Default) {
-			return types.Errorf("USER_DEFINED_FUNCTIONS.NOT_A_VALID_DEFAULT_EXPRESSION", "the DEFAULT of %s cannot hold a subquery", catalog.Quote(p.Name))
+			return types.Errorf("USER_DEFINED_FUNCTIONS.NOT_A_VALID_DEFAULT_EXPRESSION", "the DEFAULT of %s cannot hold a subquery", syntax.Quote(p.Name))
 		}
 		if i > 0 && p.Default == nil && s.Params[i-1].Default != nil {
-			return types.Errorf("USER_DEFINED_FUNCTIONS.NOT_A_VALID_DEFAULT_PARAMETER_POSITION", "%s needs a DEFAULT, since the parameter before it has one", catalog.Quote(p.Name))
+			return types.Errorf("USER_DEFINED_FUNCTIONS.NOT_A_VALID_DEFAULT_PARAMETER_POSITION", "%s needs a DEFAULT, since the parameter before it has one", syntax.Quote(p.Name))
 		}
 	}
 	return nil
@@ -125,7 +125,7 @@ func (x *execution) function(n syntax.ObjectName) (*analyzer.Function, *builtin.
 	}
 	if f == nil && err == nil {
 		near := suggest.Near(last, slices.Concat(x.names.FunctionNames(x.q), builtin.Names()))
-		err = types.Errorf("UNRESOLVED_ROUTINE", "there is no function named %s%s", catalog.Quote(parts...), suggest.Phrase(near))
+		err = types.Errorf("UNRESOLVED_ROUTINE", "there is no function named %s%s", syntax.Quote(parts...), suggest.Phrase(near))
 	}
 	return f, nil, err
 }

@@ -75,7 +75,7 @@ func (x *execution) arguments(using []syntax.Expr, use *markerUse) (catalog.Args
 		case *syntax.Named:
 			name, arg = e.Names[0], e.Expr
 			if args.Named[name] != nil {
-				return args, types.Errorf("EXEC_IMMEDIATE_DUPLICATE_ARGUMENT_ALIASES", "USING has two values named %s", catalog.Quote(name))
+				return args, types.Errorf("EXEC_IMMEDIATE_DUPLICATE_ARGUMENT_ALIASES", "USING has two values named %s", syntax.Quote(name))
 			}
 		case *syntax.Name:
 			name = e.Parts[len(e.Parts)-1]

@@ -41,7 +41,7 @@ func (x *execution) repeated(names []string) (string, bool) {
 
 func (x *execution) checkDistinct(columns []string) error {
 	if name, ok := x.repeated(columns); ok {
-		return types.Errorf("COLUMN_ALREADY_EXISTS", "two columns are named %s", catalog.Quote(name))
+		return types.Errorf("COLUMN_ALREADY_EXISTS", "two columns are named %s", syntax.Quote(name))
 	}
 	return nil
 }
@@ -52,7 +52,7 @@ func (x *execution) column(t *catalog.Table, name, class string) (int, error) {
 	if i := x.index(names, name); i >= 0 {
 		return i, nil
 	}
-	return 0, types.Errorf(class, "%s has no column named %s%s", t.Name, catalog.Quote(name), suggest.Phrase(suggest.Closest(name, names)))
+	return 0, types.Errorf(class, "%s has no column named %s%s", t.Name, syntax.Quote(name), suggest.Phrase(suggest.Closest(name, names)))
 }
 
 // qualify returns the full name of something that is not temporary.
@@ -89,7 +89,7 @@ func (x *execution) relation(n syntax.ObjectName) (*catalog.Table, error) {
 	t, err := x.names.Find(x.q, parts)
 	if t == nil && err == nil {
 		near := suggest.Near(parts[len(parts)-1], x.names.RelationNames(x.q))
-		err = types.Errorf(notFound, "there is no table or view named %s%s", catalog.Quote(parts...), suggest.Phrase(near))
+		err = types.Errorf(notFound, "there is no table or view named %s%s", syntax.Quote(parts...), suggest.Phrase(near))
 	}
 	return t, n.Pos().Locate(err)
 }
@@ -110,7 +110,7 @@ func notATable(t *catalog.Table, command string) error {
 // edit replaces a definition by what change does to a copy of its latest form.
 func (x *execution) edit(t *catalog.Table, change func(*catalog.Table) error) error {
 	return x.Catalog.UpdateTable(t.Name, func(old *catalog.Table) (*catalog.Table, error) {
-		if old == nil || old.Rows != t.Rows || old.Folder != t.Folder {
+		if old == nil || !old.HasRowsOf(t) {
 			return nil, types.Errorf(notFound, "%s was dropped while the statement ran", t.Name)
 		}
 		changed := old.Copy()

@@ -118,7 +118,7 @@ func identifier(name string) string {
 	if plainName.MatchString(name) {
 		return name
 	}
-	return catalog.Quote(name)
+	return syntax.Quote(name)
 }
 
 var stringEscapes = strings.NewReplacer(`\`, `\\`, `'`, `\'`)

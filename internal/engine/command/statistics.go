@@ -60,7 +60,7 @@ func (x *execution) analyze(s *syntax.Analyze) error {
 }
 
 func (x *execution) measure(t *catalog.Table, c catalog.Column) ([]string, error) {
-	name, layout := catalog.Quote(c.Name), vector.LayoutOf(c.Type)
+	name, layout := syntax.Quote(c.Name), vector.LayoutOf(c.Type)
 	width := strconv.Itoa(layout.Width())
 	bounds, lengths := fmt.Sprintf("min(%[1]s), max(%[1]s)", name), width+", "+width
 	switch {

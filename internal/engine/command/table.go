@@ -2,19 +2,27 @@ package command
 
 import (
 	"cmp"
+	"context"
 	"slices"
 	"strings"
 
 	"github.com/gosql-engine/gosql/internal/catalog"
 	"github.com/gosql-engine/gosql/internal/conf"
 	"github.com/gosql-engine/gosql/internal/expr/cast"
-	"github.com/gosql-engine/gosql/internal/format/formats"
+	"github.com/gosql-engine/gosql/internal/table"
+	"github.com/gosql-engine/gosql/internal/table/memtable"
+	"github.com/gosql-engine/gosql/internal/table/tables"
 	"github.com/gosql-engine/gosql/planner/logical"
 	"github.com/gosql-engine/gosql/sql/syntax"
 	"github.com/gosql-engine/gosql/types"
 )
 
-func (x *execution) createTable(s *syntax.CreateTable) error {
+// ReplaceTable is CREATE TABLE for a table that takes the place of any with its name, in one step.
+func (s *Session) ReplaceTable(ctx context.Context, create *syntax.CreateTable) error {
+	return create.Pos().Locate(s.start(ctx, catalog.Args{}).createTable(create, true))
+}
+
+func (x *execution) createTable(s *syntax.CreateTable, replace bool) error {
 	name, err := x.qualify(s.Name)
 	if err != nil {
 		return err
@@ -25,42 +33,56 @@ func (x *execution) createTable(s *syntax.CreateTable) error {
 	if _, err := x.Catalog.Database(name.Database); err != nil {
 		return err
 	}
-	taken := func(old *catalog.Table) (*catalog.Table, error) {
-		if s.IfNotExists {
-			return old, nil
-		}
-		return nil, catalog.AlreadyExists(name)
-	}
 	t, query, err := x.defineTable(name, s)
 	if err != nil {
 		return err
 	}
-	if old := x.Catalog.Table(name); old != nil { // spare the query
-		_, err := taken(old)
-		return err
-	}
-	switch {
-	case t.Files != nil:
-	case formats.OnServer(t.Format):
-		err = x.fillOnServer(t, query)
-	case t.Location == "" && x.Catalog.HasWarehouse():
-		var done func()
-		done, err = x.placeTable(t, query)
-		defer done()
-	case t.Location == "":
-		err = x.fillTable(t, query)
-	default:
-		err = x.fillFolder(t, query)
-	}
-	if err != nil {
-		return err
-	}
-	return x.Catalog.UpdateTable(name, func(old *catalog.Table) (*catalog.Table, error) {
-		if old != nil {
-			return taken(old)
+	choose := func(old *catalog.Table) (*catalog.Table, error) {
+		switch {
+		case old == nil || replace && !old.IsView():
+			return t, nil
+		case s.IfNotExists:
+			return old, nil
 		}
-		return t, nil
-	})
+		return nil, catalog.AlreadyExists(name)
+	}
+	if chosen, err := choose(x.Catalog.Table(name)); chosen != t { // Spare the query.
+		return err
+	}
+	add := func() error { return x.Catalog.UpdateTable(name, choose) }
+	switch {
+	case t.Data != nil:
+		return add()
+	case t.Location != "" || tables.OnServer(t.Format):
+		return x.createExternal(t, query, add)
+	default:
+		return x.createManaged(t, query, add)
+	}
+}
+
+// createManaged gives a new table its place, in the warehouse or in memory, and the rows of the query if there is one.
+// Only then does it add the table.
+func (x *execution) createManaged(t *catalog.Table, query logical.Plan, add func() error) (err error) {
+	if x.Catalog.HasWarehouse() {
+		done, err := x.Catalog.PlaceTable(x.q.Context, t)
+		if err != nil {
+			return err
+		}
+		defer done()
+	} else {
+		t.Data = memtable.New(x.Runtime.Memory, t.Name.Object, catalog.Plain(t.Schema()), t.PartitionBy)
+	}
+	if query == nil {
+		return add()
+	}
+	w := &write{table: t, intent: table.Intent{Mode: table.Append}}
+	if w.sink, err = x.sinkOf(t, nil); err != nil {
+		return err
+	}
+	if w.plan, err = x.conform(w, query, logical.Schema(query).Names(), false); err != nil {
+		return err
+	}
+	return x.write(x.q, []*write{w}, add)
 }
 
 // tableOperation is the error for what Spark's own tables cannot do either.
@@ -101,8 +123,8 @@ func (x *execution) defineTable(name catalog.Name, s *syntax.CreateTable) (t *ca
 		return nil, nil, err
 	}
 	t.Format = cmp.Or(t.Format, conf.DefaultFormat.Get(x.q.Settings))
-	if (t.Location != "" || formats.OnServer(t.Format)) && len(t.Columns) == 0 { // otherwise fillFolder opens it
-		if err := x.openFiles(t); err != nil {
+	if (t.Location != "" || tables.OnServer(t.Format)) && len(t.Columns) == 0 { // Otherwise createExternal opens it.
+		if err := x.openSource(t); err != nil {
 			return nil, nil, err
 		}
 	}
@@ -149,29 +171,6 @@ func (x *execution) defineColumns(definitions []syntax.ColumnDef) ([]catalog.Col
 	return columns, nil
 }
 
-// openFiles opens a table's location, and takes from the files the columns that were not declared.
-func (x *execution) openFiles(t *catalog.Table) (err error) {
-	read := &syntax.Read{Format: t.Format, Options: t.Options}
-	if t.Location != "" {
-		read.Paths = []string{t.Location}
-	}
-	if len(t.Columns) > 0 {
-		read.Schema = t.Schema()
-	}
-	if t.Files, err = x.names.Read(x.q, read); err != nil {
-		return err
-	}
-	declared, names := t.Columns, t.Schema().Names()
-	t.Columns = catalog.ColumnsOf(t.Files.Schema())
-	for i, c := range t.Columns {
-		if at := x.index(names, c.Name); at >= 0 {
-			t.Columns[i] = declared[at]
-			t.Columns[i].Nullable = true
-		}
-	}
-	return nil
-}
-
 // arrangeColumns checks the columns that clauses name, and moves those that partition declared rows to the end.
 func (x *execution) arrangeColumns(t *catalog.Table) error {
 	if err := x.checkDistinct(t.Schema().Names()); err != nil {
@@ -195,7 +194,7 @@ func (x *execution) arrangeColumns(t *catalog.Table) error {
 			return err
 		}
 	}
-	if t.Files == nil {
+	if t.Data == nil {
 		rank := func(c catalog.Column) int { return slices.Index(t.PartitionBy, c.Name) }
 		slices.SortStableFunc(t.Columns, func(a, b catalog.Column) int { return rank(a) - rank(b) })
 	}
@@ -206,11 +205,11 @@ func (x *execution) arrangeColumns(t *catalog.Table) error {
 func (x *execution) checkColumns(t *catalog.Table) error {
 	format := strings.ToLower(t.Format)
 	switch {
-	case t.Files != nil && t.Folder == "":
+	case t.Data != nil && !t.IsManaged():
 		return nil
 	case format == "hive":
 		return types.Errorf("NOT_SUPPORTED_COMMAND_WITHOUT_HIVE_SUPPORT", "Hive tables are not supported: write USING parquet")
-	case !formats.Has(format) && !slices.Contains([]string{"parquet", "orc", "csv", "json", "text"}, format):
+	case !tables.Has(format) && !slices.Contains([]string{"parquet", "orc", "csv", "json", "text"}, format):
 		return types.Errorf("DATA_SOURCE_NOT_FOUND", "there is no format named %s: write USING parquet, orc, csv, json or text", t.Format)
 	case len(t.Columns) == 0:
 		return types.Errorf("UNABLE_TO_INFER_SCHEMA", "the table %s needs columns, a query, or the LOCATION of its files", t.Name)
@@ -220,10 +219,10 @@ func (x *execution) checkColumns(t *catalog.Table) error {
 	for _, c := range t.Columns {
 		if slices.Contains(t.PartitionBy, c.Name) {
 			if kind := c.Type.Kind(); c.Type.IsNested() || kind == types.KindVariant || kind == types.KindNull || kind == types.KindCalendarInterval {
-				return types.Errorf("INVALID_PARTITION_COLUMN_DATA_TYPE", "a table cannot be partitioned by %s, which is %s", catalog.Quote(c.Name), c.Type.SQL())
+				return types.Errorf("INVALID_PARTITION_COLUMN_DATA_TYPE", "a table cannot be partitioned by %s, which is %s", syntax.Quote(c.Name), c.Type.SQL())
 			}
 		} else if !holds(format, c.Type) {
-			return types.Errorf("UNSUPPORTED_DATA_TYPE_FOR_DATASOURCE", "%s cannot hold the column %s, which is %s", format, catalog.Quote(c.Name), c.Type.SQL())
+			return types.Errorf("UNSUPPORTED_DATA_TYPE_FOR_DATASOURCE", "%s cannot hold the column %s, which is %s", format, syntax.Quote(c.Name), c.Type.SQL())
 		}
 	}
 	return nil
@@ -240,21 +239,6 @@ func holds(format string, t types.DataType) bool {
 	return true
 }
 
-// fillTable gives a new table its place in memory and the rows of the query, if there is one.
-func (x *execution) fillTable(t *catalog.Table, query logical.Plan) error {
-	t.Rows = catalog.NewRows()
-	w := &write{table: t}
-	if query != nil {
-		if err := x.collect(w, query, logical.Schema(query).Names(), false); err != nil {
-			return err
-		}
-	}
-	return t.Rows.Update(func(c *catalog.Content) error {
-		c.Schema = catalog.Plain(t.Schema())
-		return w.apply(c)
-	})
-}
-
 func (x *execution) dropTable(s *syntax.Drop) error {
 	t, err := x.relation(s.Name)
 	switch {
@@ -267,7 +251,9 @@ func (x *execution) dropTable(s *syntax.Drop) error {
 	case s.Kind == syntax.TableObject && t.IsView() && !t.Name.Temporary():
 		return types.Errorf("WRONG_COMMAND_FOR_OBJECT_TYPE", "%s is a view: drop it with DROP VIEW", t.Name)
 	}
-	return x.Catalog.UpdateTable(t.Name, func(*catalog.Table) (*catalog.Table, error) { return nil, nil })
+	return x.Catalog.Freeing(x.q.Context, func() error {
+		return x.Catalog.UpdateTable(t.Name, func(*catalog.Table) (*catalog.Table, error) { return nil, nil })
+	})
 }
 
 func (x *execution) truncate(s *syntax.Truncate) error {
@@ -282,16 +268,15 @@ func (x *execution) truncate(s *syntax.Truncate) error {
 	if err != nil {
 		return err
 	}
-	err = x.updatePartitions(t, func(c *catalog.Content) error {
-		if s.Partition != nil && spec.isFull() && c.Index(spec.texts) < 0 {
-			return spec.notFound()
+	err = x.changeParts(t, table.Everything(), func(parts []table.Part) (table.Change, error) {
+		change := table.Change{Remove: spec.among(parts)}
+		if s.Partition != nil && spec.isFull() && change.Remove == nil {
+			return change, spec.notFound()
 		}
-		for i, p := range c.Partitions {
-			if spec.matches(p) {
-				c.Partitions[i] = &catalog.Partition{Values: p.Values}
-			}
+		for _, values := range table.Partitions(change.Remove) {
+			change.Add = append(change.Add, table.EmptyPartition(values))
 		}
-		return nil
+		return change, nil
 	})
 	if err != nil {
 		return err

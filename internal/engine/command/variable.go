@@ -30,7 +30,7 @@ func (x *execution) variableNames(names ...syntax.ObjectName) ([]string, error) 
 }
 
 func unresolvedVariable(parts ...string) error {
-	return types.Errorf("UNRESOLVED_VARIABLE", "there is no variable named %s", catalog.Quote(parts...))
+	return types.Errorf("UNRESOLVED_VARIABLE", "there is no variable named %s", syntax.Quote(parts...))
 }
 
 func (x *execution) declare(s *syntax.DeclareVariable) error {
@@ -39,7 +39,7 @@ func (x *execution) declare(s *syntax.DeclareVariable) error {
 		return err
 	}
 	if name, ok := x.repeated(names); ok {
-		return types.Errorf("DUPLICATE_VARIABLE_NAME_INSIDE_DECLARE", "the variable %s is declared twice", catalog.Quote(name))
+		return types.Errorf("DUPLICATE_VARIABLE_NAME_INSIDE_DECLARE", "the variable %s is declared twice", syntax.Quote(name))
 	}
 	value := vector.Null(types.NullType)
 	if s.Default != nil {
@@ -61,7 +61,7 @@ func (x *execution) declare(s *syntax.DeclareVariable) error {
 	return x.Catalog.UpdateVariables(func(variables map[string]catalog.Variable) error {
 		for _, name := range names {
 			if _, exists := variables[name]; exists && !s.Replace {
-				return types.Errorf("VARIABLE_ALREADY_EXISTS", "the variable %s exists already", catalog.Quote(name))
+				return types.Errorf("VARIABLE_ALREADY_EXISTS", "the variable %s exists already", syntax.Quote(name))
 			}
 			variables[name] = v
 		}
@@ -76,7 +76,7 @@ func (x *execution) dropVariable(s *syntax.Drop) error {
 	}
 	return x.Catalog.UpdateVariables(func(variables map[string]catalog.Variable) error {
 		if _, exists := variables[names[0]]; !exists && !s.IfExists {
-			return types.Errorf("VARIABLE_NOT_FOUND", "there is no variable named %s", catalog.Quote(names[0]))
+			return types.Errorf("VARIABLE_NOT_FOUND", "there is no variable named %s", syntax.Quote(names[0]))
 		}
 		delete(variables, names[0])
 		return nil
@@ -99,7 +99,7 @@ func (x *execution) assignment(targets []syntax.ObjectName) (a assignment, err e
 			return a, targets[i].Pos().Locate(unresolvedVariable(name))
 		}
 		if slices.Index(a.names, name) < i {
-			return a, types.Errorf("DUPLICATE_ASSIGNMENTS", "the variable %s is set twice", catalog.Quote(name))
+			return a, types.Errorf("DUPLICATE_ASSIGNMENTS", "the variable %s is set twice", syntax.Quote(name))
 		}
 		a.variables = append(a.variables, v)
 	}

@@ -19,7 +19,7 @@ func (x *execution) viewName(n syntax.ObjectName, scope syntax.ViewScope) (catal
 		return catalog.Name{}, err
 	}
 	if len(parts) > 1 {
-		return catalog.Name{}, types.Errorf("TEMP_VIEW_NAME_TOO_MANY_NAME_PARTS", "a temporary view belongs to no database, so %s cannot name one", catalog.Quote(parts...))
+		return catalog.Name{}, types.Errorf("TEMP_VIEW_NAME_TOO_MANY_NAME_PARTS", "a temporary view belongs to no database, so %s cannot name one", syntax.Quote(parts...))
 	}
 	name := catalog.Name{Object: x.fold(parts[0])}
 	if scope == syntax.GlobalTemporaryView {
@@ -76,7 +76,7 @@ func (x *execution) defineView(t *catalog.Table, s *syntax.CreateView) error {
 	if err := nameColumns(t, s.Columns); err != nil {
 		return err
 	}
-	t.Plan, t.Files = nil, nil
+	t.Plan, t.Data = nil, nil
 	t.View = &catalog.View{
 		Query: s.Query, Text: s.QueryText, Settings: x.q.Settings, Database: x.q.Database, Args: x.args,
 		QueryColumns: schema.Names(), Renamed: s.Columns != nil,
@@ -126,11 +126,11 @@ func checkLasting(name catalog.Name, used catalog.Uses) error {
 	}
 	for _, f := range used.Functions {
 		if f.Temporary {
-			temporary = append(temporary, "function "+catalog.Quote(f.Name...))
+			temporary = append(temporary, "function "+syntax.Quote(f.Name...))
 		}
 	}
 	for _, v := range used.Variables {
-		temporary = append(temporary, "variable "+catalog.Quote(v))
+		temporary = append(temporary, "variable "+syntax.Quote(v))
 	}
 	if temporary == nil {
 		return nil
@@ -162,7 +162,7 @@ func (x *execution) createViewUsing(s *syntax.CreateViewUsing) error {
 	if err := x.checkDistinct(t.Schema().Names()); err != nil {
 		return err
 	}
-	if err := x.openFiles(t); err != nil {
+	if err := x.openSource(t); err != nil {
 		return err
 	}
 	return x.addView(t, s.Replace, false)

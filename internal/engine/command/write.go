@@ -1,136 +1,99 @@
 package command
 
 import (
-	"encoding/binary"
+	"cmp"
+	"errors"
 	"slices"
 
+	"github.com/gosql-engine/gosql/internal/builtin"
 	"github.com/gosql-engine/gosql/internal/catalog"
-	"github.com/gosql-engine/gosql/internal/expr/cast"
-	"github.com/gosql-engine/gosql/internal/format"
-	"github.com/gosql-engine/gosql/internal/memory/spill"
-	"github.com/gosql-engine/gosql/internal/vector"
+	"github.com/gosql-engine/gosql/internal/conf"
+	"github.com/gosql-engine/gosql/internal/table"
+	"github.com/gosql-engine/gosql/internal/table/tables"
 	"github.com/gosql-engine/gosql/planner/logical"
-	"github.com/gosql-engine/gosql/types"
 )
 
-// write is rows on their way into a table in memory, or into a folder.
+// write is a query's rows on their way into a sink.
 type write struct {
-	table       *catalog.Table
-	static      partitionSpec
-	overwrite   bool
-	onlyWritten bool // overwrite only the partitions that get rows
-	ifNotExists bool
-	castValues  bool // see syntax.Insert.CastValues
-
-	partitions []*catalog.Partition
-
-	// A write to a folder keeps its plan, which runs as the files are written.
-	target *format.Target
+	sink   *table.Sink
+	intent table.Intent // without what the plan tells
 	plan   logical.Plan
+
+	// These are for an INSERT, whose plan has been made to fit its table.
+	table      *catalog.Table
+	static     partitionSpec
+	castValues bool // see syntax.Insert.CastValues
 }
 
-// collect runs a query and keeps its rows in w, by partition. The arguments are those of conform.
-func (x *execution) collect(w *write, query logical.Plan, targets []string, byName bool) error {
-	plan, err := x.conform(w, query, targets, byName)
+// Save runs a plan into a target, all or nothing.
+func (s *Session) Save(q *builtin.QueryContext, plan logical.Plan, target table.Target) error {
+	w, err := writeTo(q, plan, target)
 	if err != nil {
 		return err
 	}
-	if w.target != nil {
-		w.keepForFolder(plan)
-		return nil
-	}
-	schema := catalog.Plain(w.table.Schema())
-	shelf := x.Catalog.Shelf(schema, x.q.Settings)
-	if len(w.static.values) == len(w.table.PartitionBy) && w.static.isFull() {
-		w.partitions = []*catalog.Partition{{Values: w.static.texts}}
-		return shelf.DiscardOn(x.run(plan, w.partitions[0].Appender(shelf)))
-	}
-	router := &router{shelf: shelf, routes: map[string]*route{}}
-	for _, f := range schema[len(schema)-len(w.table.PartitionBy):] {
-		router.printers = append(router.printers, cast.NewPrinter(f.Type, cast.AsString, x.q.Settings))
-	}
-	err = shelf.DiscardOn(x.run(plan, router.add))
-	w.partitions = router.partitions
-	return err
+	return s.write(q, []*write{w}, func() error { return nil })
 }
 
-// apply makes the change to a table's content.
-func (w *write) apply(c *catalog.Content) error {
-	if len(c.Schema) != len(w.table.Columns) {
-		return types.Errorf("INCOMPATIBLE_DATA_FOR_TABLE", "%s got new columns while the statement ran", w.table.Name)
-	}
-	if w.ifNotExists && c.Index(w.static.texts) >= 0 {
-		return nil
-	}
-	if w.overwrite && !w.onlyWritten {
-		c.Partitions = slices.DeleteFunc(c.Partitions, w.static.matches)
-	}
-	places := make(map[string]int, len(c.Partitions))
-	for i, p := range c.Partitions {
-		places[partitionPath(w.table, p.Values)] = i
-	}
-	for _, p := range w.partitions {
-		switch at, exists := places[partitionPath(w.table, p.Values)]; {
-		case !exists:
-			c.Partitions = append(c.Partitions, p)
-		case w.overwrite:
-			c.Partitions[at] = p
-		default:
-			c.Partitions[at] = c.Partitions[at].Plus(p)
-		}
-	}
-	return nil
+func writeTo(q *builtin.QueryContext, plan logical.Plan, target table.Target) (*write, error) {
+	target.Format = cmp.Or(target.Format, conf.DefaultFormat.Get(q.Settings))
+	sink, err := tables.NewSink(target, q.Settings)
+	return &write{sink: sink, intent: table.Intent{Mode: target.Mode}, plan: plan}, err
 }
 
-// router sorts rows into partitions by their last columns.
-type router struct {
-	shelf      *spill.BlockStore
-	printers   []cast.Printer // one for each partition column
-	routes     map[string]*route
-	partitions []*catalog.Partition
-	key        []byte
-}
-
-type route struct {
-	add  func(*vector.Batch) error
-	rows []int32 // of the current batch
-}
-
-func (r *router) add(b *vector.Batch) error {
-	columns := b.Cols[len(b.Cols)-len(r.printers):]
-	var taken []*route
-	for _, row := range b.Live() {
-		r.key = r.key[:0]
-		for k, column := range columns {
-			r.key = appendPartitionText(r.key, r.printers[k], column, int(row))
-			r.key = binary.BigEndian.AppendUint32(r.key, uint32(len(r.key)))
-		}
-		to := r.routes[string(r.key)]
-		if to == nil {
-			p := &catalog.Partition{}
-			for k, column := range columns {
-				p.Values = append(p.Values, string(appendPartitionText(nil, r.printers[k], column, int(row))))
-			}
-			to = &route{add: p.Appender(r.shelf)}
-			r.routes[string(r.key)], r.partitions = to, append(r.partitions, p)
-		}
-		if len(to.rows) == 0 {
-			taken = append(taken, to)
-		}
-		to.rows = append(to.rows, row)
-	}
-	for _, to := range taken {
-		if err := to.add(&vector.Batch{Cols: b.Cols, Len: b.Len, Sel: to.rows}); err != nil {
+// write carries out the writes of one statement as one job. It runs every query before it commits
+// any, so a query that fails changes nothing. The last step, then, is part of the job too.
+func (s *Session) write(q *builtin.QueryContext, writes []*write, then func() error) error {
+	var locks table.Scope
+	defer locks.End()
+	begun := map[*write]*table.Write{}
+	byLocation := func(a, b *write) int { return cmp.Compare(a.sink.Location, b.sink.Location) }
+	for _, w := range slices.SortedFunc(slices.Values(writes), byLocation) {
+		intent := w.intent
+		intent.Schema, intent.Reads = logical.Schema(w.plan), withInputs(logical.Tables(w.plan))
+		intent.Exclusive = len(writes) > 1
+		started, err := table.BeginWrite(q.Context, &locks, w.sink, intent)
+		if err != nil && !errors.Is(err, table.ErrSkipped) {
 			return err
 		}
-		to.rows = to.rows[:0]
+		begun[w] = started
 	}
-	return nil
+	writes = slices.DeleteFunc(slices.Clone(writes), func(w *write) bool { return begun[w] == nil })
+	if len(writes) == 0 {
+		return then()
+	}
+	plans := make([]logical.Plan, len(writes))
+	for i, w := range writes {
+		plans[i] = &logical.Write{Input: w.plan, To: begun[w]}
+	}
+	return s.Runtime.Write(q, plans, func() error {
+		for _, w := range writes {
+			if err := begun[w].Commit(q.Context); err != nil {
+				return err
+			}
+		}
+		return then()
+	})
 }
 
-func appendPartitionText(text []byte, printer cast.Printer, v *vector.Vector, row int) []byte {
-	if v.IsNull(row) {
-		return append(text, catalog.NullPartition...)
+// withInputs returns some tables, and those that their rows come from.
+func withInputs(all []table.Table) []table.Table {
+	for i := 0; i < len(all); i++ {
+		if derived, ok := all[i].(table.Derived); ok {
+			all = append(all, derived.Inputs()...)
+		}
 	}
-	return printer(text, v, row)
+	return all
+}
+
+// sinkOf returns where the rows of a table go.
+func (x *execution) sinkOf(t *catalog.Table, options map[string]string) (*table.Sink, error) {
+	opened, err := t.Open(x.q.Context, x.q.Settings)
+	if err != nil {
+		return nil, err
+	}
+	writable, ok := opened.(table.Writable)
+	if !ok {
+		return nil, notATable(t, "INSERT")
+	}
+	return writable.Sink(x.q.Context, table.Insert{PartitionBy: t.PartitionBy, Options: options, Settings: x.q.Settings})
 }

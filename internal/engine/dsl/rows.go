@@ -4,7 +4,7 @@ import (
 	"github.com/gosql-engine/gosql/internal/builtin"
 	"github.com/gosql-engine/gosql/internal/engine"
 	"github.com/gosql-engine/gosql/internal/expr"
-	"github.com/gosql-engine/gosql/internal/format"
+	"github.com/gosql-engine/gosql/internal/table"
 	"github.com/gosql-engine/gosql/internal/vector"
 	"github.com/gosql-engine/gosql/planner/logical"
 	"github.com/gosql-engine/gosql/sql/syntax"
@@ -34,7 +34,7 @@ func NewColumns(schema types.Schema) []*expr.Column {
 }
 
 // Source is the payload of a table that the program implements.
-type Source struct{ format.Table }
+type Source struct{ table.Table }
 
 // Plan returns a scan of the table.
 func (s Source) Plan(*builtin.QueryContext, []logical.Plan) (logical.Plan, error) {

@@ -11,7 +11,7 @@ import (
 
 	"github.com/gosql-engine/gosql/internal/conf"
 	"github.com/gosql-engine/gosql/internal/engine"
-	"github.com/gosql-engine/gosql/internal/format/formattest"
+	"github.com/gosql-engine/gosql/internal/table/tabletest"
 	"github.com/gosql-engine/gosql/internal/vector"
 )
 
@@ -46,7 +46,7 @@ func (s *Session) Try(text string) (rows []string, err error) {
 		return nil, err
 	}
 	err = frame.Run(s.t.Context(), func(b *vector.Batch) error {
-		rows = append(rows, formattest.Print(b, s.Settings().Current())...)
+		rows = append(rows, tabletest.Print(b, s.Settings().Current())...)
 		return nil
 	})
 	return rows, err

@@ -10,6 +10,7 @@ import (
 	"github.com/gosql-engine/gosql/internal/memory"
 	"github.com/gosql-engine/gosql/internal/observe/trace"
 	"github.com/gosql-engine/gosql/internal/parallel"
+	"github.com/gosql-engine/gosql/internal/table"
 	"github.com/gosql-engine/gosql/internal/vector"
 	"github.com/gosql-engine/gosql/physical"
 	"github.com/gosql-engine/gosql/planner/logical"
@@ -54,38 +55,78 @@ func (rt *Runtime) Analyze(q *builtin.QueryContext, p logical.Plan) (*Report, er
 	return (&run{Runtime: rt, QueryContext: q, profile: true}).all(p, func(*vector.Batch) error { return nil })
 }
 
-// Explain returns the stages that a plan starts out with. It runs nothing.
-func (rt *Runtime) Explain(q *builtin.QueryContext, p logical.Plan) (string, error) {
-	p, err := optimizer.Optimize(q, p)
-	if err != nil {
-		return "", err
+// Query is Run without the report.
+func (rt *Runtime) Query(q *builtin.QueryContext, p logical.Plan, yield func(*vector.Batch) error) error {
+	_, err := rt.Run(q, p, yield)
+	return err
+}
+
+// Write runs some [logical.Write] plans as one job, on one snapshot of each table. If all succeed, it lets go
+// of the snapshots and calls commit. The job ends only then, so its outcome is that of the commit.
+func (rt *Runtime) Write(q *builtin.QueryContext, writes []logical.Plan, commit func() error) error {
+	r := &run{Runtime: rt, QueryContext: q}
+	return r.traced(func() error {
+		if err := r.inTurn(writes, nil); err != nil {
+			return err
+		}
+		return commit()
+	})
+}
+
+// Explain returns a plan as it is optimized now, and the stages that it starts out with. It runs nothing.
+func (rt *Runtime) Explain(q *builtin.QueryContext, p logical.Plan) (optimized logical.Plan, stages string, err error) {
+	r := &run{Runtime: rt, QueryContext: q}
+	defer r.snapshots.End()
+	if p, err = r.optimize(p); err != nil {
+		return nil, "", err
 	}
 	root, err := lower.Lower(q.Context, p, q.Settings, rt.Workers())
 	if err != nil {
-		return "", err
+		return nil, "", err
 	}
-	return physical.Explain((&run{Runtime: rt, QueryContext: q}).newPlanner(root).All()), nil
+	return p, physical.Explain(r.newPlanner(root).All()), nil
 }
 
 // run is one action.
 type run struct {
 	*Runtime
 	*builtin.QueryContext
-	profile bool
-	round   int // of the recursive step that is running
-	report  Report
-	trace   *trace.Job
-	started int // stages
+	snapshots table.Scope
+	profile   bool
+	round     int // of the recursive step that is running
+	report    Report
+	trace     *trace.Job
+	started   int // stages
 }
 
 func (r *run) all(p logical.Plan, yield func(*vector.Batch) error) (*Report, error) {
-	return &r.report, r.traced(func() error {
-		p, err := optimizer.Optimize(r.QueryContext, p)
-		if err != nil {
+	return &r.report, r.traced(func() error { return r.inTurn([]logical.Plan{p}, yield) })
+}
+
+func (r *run) optimize(p logical.Plan) (logical.Plan, error) {
+	p, err := logical.Bind(r.Context, &r.snapshots, p)
+	if err != nil {
+		return nil, err
+	}
+	return optimizer.Optimize(r.QueryContext, p)
+}
+
+// inTurn runs plans one after the other, on snapshots that it takes first and lets go of last.
+func (r *run) inTurn(plans []logical.Plan, yield func(*vector.Batch) error) (err error) {
+	defer r.snapshots.End()
+	optimized := make([]logical.Plan, len(plans))
+	for i, p := range plans {
+		if optimized[i], err = r.optimize(p); err != nil {
 			return err
 		}
-		return r.plan(p, yield)
-	})
+	}
+	replays := r.replays(optimized)
+	for _, p := range optimized {
+		if err := r.plan(replays.apply(p), yield); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // plan runs an optimized plan.

@@ -10,20 +10,19 @@ import (
 
 	"github.com/gosql-engine/gosql/internal/conf"
 	"github.com/gosql-engine/gosql/internal/format"
-	"github.com/gosql-engine/gosql/internal/table/folder"
 	"github.com/gosql-engine/gosql/internal/vector/arrowconv"
 	"github.com/gosql-engine/gosql/types"
 )
 
 type arrowFormat struct{ same func(a, b string) bool }
 
-// New is the [files.NewFormat] for Arrow.
-func New(source files.Source) (files.Format, error) {
-	return arrowFormat{files.SameName(source.Settings)}, nil
+// New is the [format.NewFormat] for Arrow.
+func New(source format.Source) (format.Format, error) {
+	return arrowFormat{format.SameName(source.Settings)}, nil
 }
 
-func indexOf(file files.File) (index, error) {
-	f, err := file.Open()
+func indexOf(ctx context.Context, file format.File) (index, error) {
+	f, err := file.Open(ctx)
 	if err != nil {
 		return index{}, err
 	}
@@ -31,31 +30,31 @@ func indexOf(file files.File) (index, error) {
 	return x, errors.Join(err, f.Close())
 }
 
-func (arrowFormat) Infer(_ context.Context, list []files.File) (types.Schema, error) {
+func (arrowFormat) Infer(ctx context.Context, list []format.File) (types.Schema, error) {
 	if len(list) == 0 {
-		return nil, files.NoSchema()
+		return nil, format.NoSchema()
 	}
-	x, err := indexOf(list[0])
+	x, err := indexOf(ctx, list[0])
 	if err != nil {
-		return nil, files.Failed(list[0].Path, err)
+		return nil, format.Failed(list[0].Path, err)
 	}
-	records, err := newRecords(&feed{index: index{schema: x.schema}})
+	records, err := newRecords(&messageReader{index: index{schema: x.schema}})
 	if err != nil {
-		return nil, files.Failed(list[0].Path, err)
+		return nil, format.Failed(list[0].Path, err)
 	}
 	schema, err := arrowconv.Schema(records.Schema().Fields())
-	return schema, files.Failed(list[0].Path, err)
+	return schema, format.Failed(list[0].Path, err)
 }
 
 func (arrowFormat) Check(schema types.Schema) error {
-	return files.CheckTypes("Arrow", schema, func(t types.DataType) bool { return t != types.VariantType })
+	return format.CheckTypes("Arrow", schema, func(t types.DataType) bool { return t != types.VariantType })
 }
 
-func (arrowFormat) Stats(ctx context.Context, _ types.Schema, list []files.File) (stats format.Stats, _ error) {
+func (arrowFormat) Stats(ctx context.Context, _ types.Schema, list []format.File) (stats format.Stats, _ error) {
 	for _, file := range list {
-		x, err := indexOf(file)
+		x, err := indexOf(ctx, file)
 		if err := errors.Join(err, ctx.Err()); err != nil {
-			return stats, files.Failed(file.Path, err)
+			return stats, format.Failed(file.Path, err)
 		}
 		for _, m := range x.messages {
 			stats.Rows += m.rows
@@ -65,8 +64,8 @@ func (arrowFormat) Stats(ctx context.Context, _ types.Schema, list []files.File)
 }
 
 // Splits gives each split a run of record batches, and the dictionaries that come before them.
-func (a arrowFormat) Splits(schema types.Schema, file files.File, request format.Request) ([]files.Split, error) {
-	x, err := indexOf(file)
+func (a arrowFormat) Splits(ctx context.Context, schema types.Schema, file format.File, request format.Request) ([]format.Split, error) {
+	x, err := indexOf(ctx, file)
 	if err != nil {
 		return nil, err
 	}
@@ -74,7 +73,7 @@ func (a arrowFormat) Splits(schema types.Schema, file files.File, request format
 	for i, column := range request.Columns {
 		columns[i] = schema[column]
 	}
-	var splits []files.Split
+	var splits []format.Split
 	var run []message
 	var size int64
 	for i, m := range x.messages {
@@ -82,8 +81,8 @@ func (a arrowFormat) Splits(schema types.Schema, file files.File, request format
 			continue
 		}
 		part := index{x.schema, run}
-		splits = append(splits, files.Split{Length: file.Size, Open: func() (format.Reader, error) {
-			return a.newReader(file, part, columns, request.BatchSize)
+		splits = append(splits, format.Split{Length: file.Size, Open: func(ctx context.Context) (format.Reader, error) {
+			return a.newReader(ctx, file, part, columns, request.BatchSize)
 		}})
 		run, size = slices.DeleteFunc(slices.Clone(run), func(m message) bool { return !m.dictionary }), 0
 	}

@@ -14,9 +14,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/gosql-engine/gosql/internal/conf"
-	"github.com/gosql-engine/gosql/internal/format"
-	"github.com/gosql-engine/gosql/internal/format/formats"
-	"github.com/gosql-engine/gosql/internal/format/formattest"
+	"github.com/gosql-engine/gosql/internal/table"
+	"github.com/gosql-engine/gosql/internal/table/tables"
+	"github.com/gosql-engine/gosql/internal/table/tabletest"
 )
 
 // samples returns a stream whose dictionary is replaced, and a compressed file, with the same rows.
@@ -51,15 +51,15 @@ func samples(t testing.TB) [][]byte {
 func read(t *testing.T, path string, content []byte) ([]string, error) {
 	require.NoError(t, os.WriteFile(path, content, 0o600))
 	var rows []string
-	table, err := formats.Open(t.Context(), format.Spec{Format: "arrow", Paths: []string{path}}, conf.Settings{})
+	table, err := tables.Open(t.Context(), table.Spec{Format: "arrow", Paths: []string{path}}, conf.Settings{})
 	if err == nil {
-		if stats, _ := table.Stats(t.Context()); stats.Rows > 1<<16 && len(table.Schema()) == 0 {
+		if stats, _ := tabletest.Stats(t, table); stats.Rows > 1<<16 && len(table.Schema()) == 0 {
 			t.Skip("rows without columns take no bytes")
 		}
-		request := formattest.Everything(table)
+		request := tabletest.Everything(table)
 		request.Settings, err = request.Settings.With(conf.MaxPartitionBytes.Name, "1")
 		require.NoError(t, err)
-		rows, err = formattest.Rows(t.Context(), table, request)
+		rows, err = tabletest.Rows(t.Context(), table, request)
 	}
 	if err != nil {
 		require.ErrorContains(t, err, path)

@@ -1,10 +1,10 @@
 package arrow
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"slices"
 
 	"github.com/apache/arrow/go/v17/arrow"
@@ -12,14 +12,13 @@ import (
 	"github.com/apache/arrow/go/v17/arrow/memory"
 
 	"github.com/gosql-engine/gosql/internal/format"
-	"github.com/gosql-engine/gosql/internal/table/folder"
 	"github.com/gosql-engine/gosql/internal/vector"
 	"github.com/gosql-engine/gosql/internal/vector/arrowconv"
 	"github.com/gosql-engine/gosql/types"
 )
 
-// feed hands the library an index's messages, and the memory for their content.
-type feed struct {
+// messageReader hands the library an index's messages, and the memory for their content.
+type messageReader struct {
 	index
 	file      *io.SectionReader
 	last      message
@@ -27,10 +26,10 @@ type feed struct {
 	memory.GoAllocator
 }
 
-func (f *feed) Retain()  {}
-func (f *feed) Release() {}
+func (f *messageReader) Retain()  {}
+func (f *messageReader) Release() {}
 
-func (f *feed) Message() (*ipc.Message, error) {
+func (f *messageReader) Message() (*ipc.Message, error) {
 	switch {
 	case f.last.metadata == nil:
 		f.last.metadata = f.schema
@@ -48,7 +47,7 @@ func (f *feed) Message() (*ipc.Message, error) {
 }
 
 // Allocate refuses a buffer that no codec could have made from the current message.
-func (f *feed) Allocate(size int) []byte {
+func (f *messageReader) Allocate(size int) []byte {
 	const bestRatio = 1 << 15 // zstd's
 	if size < 0 || int64(size) > min(f.last.size*bestRatio, maxBody) {
 		panic(fmt.Sprintf("a buffer claims %d bytes", size))
@@ -57,35 +56,35 @@ func (f *feed) Allocate(size int) []byte {
 	return f.GoAllocator.Allocate(size)
 }
 
-func (f *feed) Reallocate(size int, old []byte) []byte {
+func (f *messageReader) Reallocate(size int, old []byte) []byte {
 	b := f.Allocate(size)
 	copy(b, old)
 	return b
 }
 
-func newRecords(f *feed) (*ipc.Reader, error) {
+func newRecords(f *messageReader) (*ipc.Reader, error) {
 	return ipc.NewReaderFromMessageReader(f, ipc.WithAllocator(f))
 }
 
 type reader struct {
-	file      *os.File
-	feed      *feed
-	records   *ipc.Reader
-	places    []int // of each column in a record, or -1
-	vectors   []*vector.Vector
-	batchSize int
+	file          *format.Handle
+	messageReader *messageReader
+	records       *ipc.Reader
+	places        []int // of each column in a record, or -1
+	vectors       []*vector.Vector
+	batchSize     int
 
 	record   arrow.Record
 	from, to int
 }
 
-func (a arrowFormat) newReader(file files.File, part index, columns types.Schema, batchSize int) (format.Reader, error) {
-	f, err := file.Open()
+func (a arrowFormat) newReader(ctx context.Context, file format.File, part index, columns types.Schema, batchSize int) (format.Reader, error) {
+	f, err := file.Open(ctx)
 	if err != nil {
 		return nil, err
 	}
-	r := &reader{file: f, feed: &feed{index: part, file: io.NewSectionReader(f, 0, file.Size)}, batchSize: batchSize}
-	if r.records, err = newRecords(r.feed); err == nil {
+	r := &reader{file: f, messageReader: &messageReader{index: part, file: io.NewSectionReader(f, 0, file.Size)}, batchSize: batchSize}
+	if r.records, err = newRecords(r.messageReader); err == nil {
 		err = r.bind(columns, a.same)
 	}
 	if err != nil {
@@ -112,15 +111,15 @@ func (r *reader) locate(err error) error {
 	if err == nil {
 		return nil
 	}
-	return fmt.Errorf("the batch at byte %d: %w", r.feed.last.body, err)
+	return fmt.Errorf("the batch at byte %d: %w", r.messageReader.last.body, err)
 }
 
 func (r *reader) Next() (int, error) {
 	for r.record == nil || int64(r.to) == r.record.NumRows() {
-		if !slices.ContainsFunc(r.feed.messages, func(m message) bool { return !m.dictionary }) {
+		if !slices.ContainsFunc(r.messageReader.messages, func(m message) bool { return !m.dictionary }) {
 			return 0, nil
 		}
-		if !r.records.Next() || r.records.Record().NumRows() != r.feed.last.rows {
+		if !r.records.Next() || r.records.Record().NumRows() != r.messageReader.last.rows {
 			return 0, r.locate(errors.Join(errors.New("it is damaged"), r.records.Err()))
 		}
 		r.record, r.to = r.records.Record(), 0
@@ -139,6 +138,6 @@ func (r *reader) Column(i int, _ []int32) (*vector.Vector, error) {
 	return v, r.locate(guard(func() error { return arrowconv.Append(v, r.record.Column(r.places[i]), r.from, r.to) }))
 }
 
-func (r *reader) BufferedBytes() int64 { return r.feed.last.size + r.feed.allocated }
+func (r *reader) BufferedBytes() int64 { return r.messageReader.last.size + r.messageReader.allocated }
 
 func (r *reader) Close() error { return r.file.Close() }

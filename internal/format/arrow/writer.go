@@ -2,6 +2,7 @@ package arrow
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"io"
 	"strings"
@@ -9,7 +10,7 @@ import (
 	"github.com/apache/arrow/go/v17/arrow"
 	"github.com/apache/arrow/go/v17/arrow/ipc"
 
-	"github.com/gosql-engine/gosql/internal/table/folder"
+	"github.com/gosql-engine/gosql/internal/format"
 	"github.com/gosql-engine/gosql/internal/vector"
 	"github.com/gosql-engine/gosql/internal/vector/arrowconv"
 	"github.com/gosql-engine/gosql/types"
@@ -21,10 +22,10 @@ const (
 	batchBytes = 64 << 20
 )
 
-// NewEncoding is the [files.NewEncoding] for Arrow.
-func NewEncoding(source files.Source, schema types.Schema) (files.Encoding, error) {
+// NewEncoding is the [format.NewEncoding] for Arrow.
+func NewEncoding(source format.Source, schema types.Schema) (format.Encoding, error) {
 	if err := (arrowFormat{}).Check(schema); err != nil {
-		return files.Encoding{}, err
+		return format.Encoding{}, err
 	}
 	fields, err := arrowconv.ArrowFields(schema)
 	target := arrow.NewSchema(fields, nil)
@@ -42,7 +43,7 @@ func NewEncoding(source files.Source, schema types.Schema) (files.Encoding, erro
 	for i, f := range schema {
 		columns[i] = f.Type
 	}
-	return files.Encoding{Ending: ".arrow", New: func(out io.Writer) files.Encoder {
+	return format.Encoding{Ending: ".arrow", New: func(ctx context.Context, out io.Writer) format.Encoder {
 		return &writer{out: out, schema: target, options: options, columns: columns, pending: vector.NewBatch(columns)}
 	}}, err
 }

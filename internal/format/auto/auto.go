@@ -16,61 +16,44 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/gosql-engine/gosql/internal/conf"
 	"github.com/gosql-engine/gosql/internal/format"
 	"github.com/gosql-engine/gosql/internal/format/lines"
-	"github.com/gosql-engine/gosql/internal/table/folder"
 	"github.com/gosql-engine/gosql/types"
 )
 
 // Name is the format that stands for this way of reading, and that reads delimited text itself.
 const Name = "auto"
 
-// Find returns spec with the format that its first file has, and the options that make that format lose nothing. It also returns the files.
-func Find(ctx context.Context, spec format.Spec, settings conf.Settings) (format.Spec, []files.File, error) {
-	var l lister
-	listing := format.Spec{Format: Name, Paths: spec.Paths, Options: spec.Options}
-	_, err := files.Open(ctx, listing, settings, func(source files.Source) (files.Format, error) {
-		l.dialect, l.options = lines.NewDialect(source.Options), source.Options.All()
-		source.Options.Allow(slices.Collect(maps.Keys(l.options))...) // for the format that is found to judge
-		return &l, nil
-	})
-	if err != nil {
-		return spec, nil, err
+// Find returns the format that the first of some files has, and the given options
+// with those added that make that format lose nothing. One of the files must not be empty.
+func Find(ctx context.Context, files []format.File, given map[string]string) (name string, options map[string]string, err error) {
+	o := format.NewOptions(given)
+	d := detector{lines.NewDialect(o), o.All()}
+	o.Allow(slices.Collect(maps.Keys(d.options))...) // for the format that is found to judge
+	if err := o.Finish("reading " + Name); err != nil {
+		return "", nil, err
 	}
-	first := slices.IndexFunc(l.found, func(f files.File) bool { return f.Size > 0 })
-	if first < 0 {
-		return spec, nil, types.Errorf("UNABLE_TO_INFER_SCHEMA", "%s is empty", strings.TrimSpace(strings.Join(spec.Paths, ", ")+" "+l.options["path"]))
+	first := files[slices.IndexFunc(files, func(f format.File) bool { return f.Size > 0 })]
+	name, err = d.formatOf(ctx, first)
+	if err != nil || name != "json" && name != "text" {
+		return name, d.options, format.Failed(first.Path, err)
 	}
-	spec.Options = l.options
-	if spec.Format, err = l.formatOf(l.found[first]); err != nil {
-		return spec, nil, files.Failed(l.found[first].Path, err)
-	}
-	if spec.Format == "json" || spec.Format == "text" {
-		for _, file := range l.found {
-			err := checkText(ctx, l.dialect, file)
-			if err == nil && strings.EqualFold(l.options["multiline"], "true") {
-				err = checkOneValue(l.dialect, file)
-			}
-			if err != nil {
-				return spec, nil, files.Failed(file.Path, err)
-			}
+	for _, file := range files {
+		err := checkText(ctx, d.dialect, file)
+		if err == nil && strings.EqualFold(d.options["multiline"], "true") {
+			err = checkOneValue(ctx, d.dialect, file)
+		}
+		if err != nil {
+			return "", nil, format.Failed(file.Path, err)
 		}
 	}
-	return spec, l.found, nil
+	return name, d.options, nil
 }
 
-// lister is a format that only notes the files that it is given.
-type lister struct {
-	files.Format
+// detector tells a file's format, and adds to the options what that format needs.
+type detector struct {
 	dialect lines.Dialect
-	options map[string]string
-	found   []files.File
-}
-
-func (l *lister) Infer(_ context.Context, list []files.File) (types.Schema, error) {
-	l.found = list
-	return nil, nil
+	options map[string]string // by key in lower case
 }
 
 // SplitName returns a file's name and its extension in lower case, leaving out that of its compression.
@@ -86,8 +69,8 @@ func SplitName(path string) (name, extension string) {
 }
 
 // formatOf tells a format by the file's first bytes, and where they leave a doubt by its name.
-func (l *lister) formatOf(file files.File) (string, error) {
-	f, err := file.Open()
+func (d detector) formatOf(ctx context.Context, file format.File) (string, error) {
+	f, err := file.OpenGrowing(ctx)
 	if err != nil {
 		return "", err
 	}
@@ -107,12 +90,12 @@ func (l *lister) formatOf(file files.File) (string, error) {
 	case starts("ORC\n") || starts("Obj\x01") || extension == ".orc" || extension == ".xml":
 		return "", types.Errorf("UNSUPPORTED_FEATURE", "ORC, Avro and XML files are not supported")
 	}
-	sample, err := readSample(l.dialect, file)
+	sample, err := readSample(ctx, d.dialect, file)
 	if err != nil {
 		return "", err
 	}
 	start := strings.TrimSpace(sample)
-	_, told := l.options["sep"]
+	_, told := d.options["sep"]
 	switch {
 	case told || extension == ".csv" || extension == ".tsv":
 		return Name, nil
@@ -120,8 +103,8 @@ func (l *lister) formatOf(file files.File) (string, error) {
 		return "mysqldump", nil
 	case slices.Contains([]string{".json", ".jsonl", ".ndjson"}, extension) || looksLikeJSON(start):
 		line, rest, _ := strings.Cut(start, "\n")
-		l.fallBack("mode", "FAILFAST")
-		l.fallBack("multiline", fmt.Sprint(rest != "" && (start[0] == '[' || extension != ".jsonl" && extension != ".ndjson") && !json.Valid([]byte(line))))
+		d.fallBack("mode", "FAILFAST")
+		d.fallBack("multiline", fmt.Sprint(rest != "" && (start[0] == '[' || extension != ".jsonl" && extension != ".ndjson") && !json.Valid([]byte(line))))
 		return "json", nil
 	case extension == ".log" || extension == ".txt" && !looksLikeTable(sample):
 		return "text", nil
@@ -129,9 +112,9 @@ func (l *lister) formatOf(file files.File) (string, error) {
 	return Name, nil
 }
 
-func (l *lister) fallBack(option, value string) {
-	if _, ok := l.options[option]; !ok {
-		l.options[option] = value
+func (d detector) fallBack(option, value string) {
+	if _, ok := d.options[option]; !ok {
+		d.options[option] = value
 	}
 }
 
@@ -141,9 +124,9 @@ func looksLikeJSON(start string) bool {
 }
 
 // readSample returns a file's first lines, each ended by \n.
-func readSample(dialect lines.Dialect, file files.File) (_ string, err error) {
+func readSample(ctx context.Context, dialect lines.Dialect, file format.File) (_ string, err error) {
 	const sampleLines, sampleBytes = 500, 1 << 20
-	r, err := dialect.Open(lines.All(file))
+	r, err := dialect.Open(ctx, lines.All(file))
 	if err != nil {
 		return "", err
 	}
@@ -172,8 +155,8 @@ func notText(line int64) error {
 }
 
 // checkText reads a file to see that all of it is text.
-func checkText(ctx context.Context, dialect lines.Dialect, file files.File) (err error) {
-	r, err := dialect.Open(lines.All(file))
+func checkText(ctx context.Context, dialect lines.Dialect, file format.File) (err error) {
+	r, err := dialect.Open(ctx, lines.All(file))
 	if err != nil {
 		return err
 	}
@@ -193,8 +176,8 @@ func checkText(ctx context.Context, dialect lines.Dialect, file files.File) (err
 }
 
 // checkOneValue refuses a second JSON value in a file, which multiLine would pass over as Spark does.
-func checkOneValue(dialect lines.Dialect, file files.File) (err error) {
-	r, err := dialect.Open(lines.All(file))
+func checkOneValue(ctx context.Context, dialect lines.Dialect, file format.File) (err error) {
+	r, err := dialect.Open(ctx, lines.All(file))
 	if err != nil {
 		return err
 	}

@@ -13,24 +13,24 @@ import (
 
 	"github.com/gosql-engine/gosql/internal/conf"
 	"github.com/gosql-engine/gosql/internal/engine/enginetest"
-	"github.com/gosql-engine/gosql/internal/format"
-	"github.com/gosql-engine/gosql/internal/format/formats"
-	"github.com/gosql-engine/gosql/internal/format/formattest"
+	"github.com/gosql-engine/gosql/internal/table"
+	"github.com/gosql-engine/gosql/internal/table/tables"
+	"github.com/gosql-engine/gosql/internal/table/tabletest"
 )
 
 // read returns a file's schema and then its rows, a line each, or else the error. Options are keys and values.
 func read(t testing.TB, name, content string, options ...string) string {
-	spec := format.Spec{Format: "auto", Paths: []string{filepath.Join(formattest.Folder(t, map[string]string{name: content}), name)}, Options: map[string]string{}}
+	spec := table.Spec{Format: "auto", Paths: []string{filepath.Join(tabletest.Folder(t, map[string]string{name: content}), name)}, Options: map[string]string{}}
 	for i := 0; i < len(options); i += 2 {
 		spec.Options[options[i]] = options[i+1]
 	}
 	utc, err := conf.Settings{}.With(conf.TimeZone.Name, "UTC")
 	require.NoError(t, err)
-	table, err := formats.Open(t.Context(), spec, utc)
+	table, err := tables.Open(t.Context(), spec, utc)
 	if err != nil {
 		return err.Error()
 	}
-	rows, err := formattest.Rows(t.Context(), table, formattest.Everything(table))
+	rows, err := tabletest.Rows(t.Context(), table, tabletest.Everything(table))
 	if err != nil {
 		return err.Error()
 	}
@@ -143,7 +143,7 @@ func TestFromAFile(t *testing.T) {
 	for i := range 5000 {
 		fmt.Fprintf(&large, "%d,%d\n", i, i)
 	}
-	t.Chdir(formattest.Folder(t, map[string]string{
+	t.Chdir(tabletest.Folder(t, map[string]string{
 		"large.csv": large.String() + "0.5,n/a\n", "days/y=1/a.csv": "d,n\n03/04/2024,1\n", "days/y=2/b.csv": "n;d\n2,5;13/04/2024\n",
 		"prices.csv": "zip,price\n01067,$5", "odd/a.csv": "a\n1", "odd/b.csv": "b\n1",
 	}))
@@ -165,7 +165,7 @@ func TestFromAFile(t *testing.T) {
 }
 
 func TestAnyCellsSurviveQuoting(t *testing.T) {
-	formattest.Check(t, func(rt *rapid.T) {
+	tabletest.Check(t, func(rt *rapid.T) {
 		separator, end := rapid.SampledFrom([]string{",", ";", "\t", "|"}).Draw(rt, "separator"), rapid.SampledFrom([]string{"\n", "\r\n", "\r"}).Draw(rt, "end")
 		content, want := "a"+separator+"b"+separator+"c"+end, "struct<a:string,b:string,c:string>"
 		for _, row := range rapid.SliceOfN(rapid.SliceOfN(rapid.StringMatching(`[x,;|"'\\ \t\né]{0,6}x`), 3, 3), 1, 9).Draw(rt, "rows") {

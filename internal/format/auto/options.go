@@ -6,8 +6,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/gosql-engine/gosql/internal/conf"
+	"github.com/gosql-engine/gosql/internal/format"
 	"github.com/gosql-engine/gosql/internal/format/lines"
-	"github.com/gosql-engine/gosql/internal/table/folder"
 	"github.com/gosql-engine/gosql/internal/value/calendar"
 )
 
@@ -26,7 +26,7 @@ type options struct {
 	zone                  *calendar.Zone
 }
 
-func readOptions(source files.Source) *options {
+func readOptions(source format.Source) *options {
 	given := source.Options
 	o := &options{
 		dialect: lines.NewDialect(given), separator: character(given, "sep", character(given, "delimiter", noSeparator)), quote: character(given, "quote", '"'),
@@ -74,7 +74,7 @@ func readOptions(source files.Source) *options {
 const maxSkipped = 400
 
 // character reads an option that is one byte, or empty for 0.
-func character(given *files.Options, name string, fallback byte) byte {
+func character(given *format.Options, name string, fallback byte) byte {
 	text, ok := given.Lookup(name)
 	switch {
 	case !ok:

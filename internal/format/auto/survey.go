@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gosql-engine/gosql/internal/format"
 	"github.com/gosql-engine/gosql/internal/format/lines"
 	"github.com/gosql-engine/gosql/internal/format/record"
-	"github.com/gosql-engine/gosql/internal/table/folder"
 	"github.com/gosql-engine/gosql/internal/vector"
 )
 
@@ -22,15 +22,15 @@ const firstRows = 100
 // survey is what a pass over a whole file has found.
 type survey struct {
 	layout
-	file        files.File
+	file        format.File
 	profiles    []*profile
 	rows, lines int64
 	preamble    int64 // at least the bytes before the first row
 	multiLine   bool  // some cell holds a line end, so the file cannot be cut at lines
 }
 
-func newSurvey(ctx context.Context, file files.File, o *options) (*survey, error) {
-	sample, err := readSample(o.dialect, file)
+func newSurvey(ctx context.Context, file format.File, o *options) (*survey, error) {
+	sample, err := readSample(ctx, o.dialect, file)
 	if err != nil {
 		return nil, err
 	}
@@ -62,7 +62,7 @@ func (s *survey) scan(ctx context.Context, o *options) error {
 
 // scanRange surveys from the start by records; or a later part by lines, trying only the spellings that fit before it.
 func (s *survey) scanRange(ctx context.Context, within lines.Range, o *options, before []*profile) (err error) {
-	source, err := o.dialect.Open(within)
+	source, err := o.dialect.Open(ctx, within)
 	if err != nil {
 		return err
 	}

@@ -12,7 +12,6 @@ import (
 	"github.com/gosql-engine/gosql/internal/format"
 	"github.com/gosql-engine/gosql/internal/format/lines"
 	"github.com/gosql-engine/gosql/internal/parallel"
-	"github.com/gosql-engine/gosql/internal/table/folder"
 	"github.com/gosql-engine/gosql/types"
 )
 
@@ -27,12 +26,12 @@ type delimited struct {
 	surveys map[string]*survey // the latest, by path
 }
 
-// New is the [files.NewFormat] for delimited text.
-func New(source files.Source) (files.Format, error) {
+// New is the [format.NewFormat] for delimited text.
+func New(source format.Source) (format.Format, error) {
 	return &delimited{options: readOptions(source), logger: source.Logger, chosen: map[string]spelling{}, surveys: map[string]*survey{}}, nil
 }
 
-func (d *delimited) survey(ctx context.Context, file files.File) (*survey, error) {
+func (d *delimited) survey(ctx context.Context, file format.File) (*survey, error) {
 	d.mu.Lock()
 	s := d.surveys[file.Path]
 	d.mu.Unlock()
@@ -53,24 +52,24 @@ func (d *delimited) survey(ctx context.Context, file files.File) (*survey, error
 }
 
 // surveyAll returns the surveys of the files that have columns.
-func (d *delimited) surveyAll(ctx context.Context, list []files.File) ([]*survey, error) {
+func (d *delimited) surveyAll(ctx context.Context, list []format.File) ([]*survey, error) {
 	surveys := make([]*survey, len(list))
 	if err := parallel.Each(ctx, len(list), func(ctx context.Context, i int) (err error) {
 		surveys[i], err = d.survey(ctx, list[i])
-		return files.Failed(list[i].Path, err)
+		return format.Failed(list[i].Path, err)
 	}); err != nil {
 		return nil, err
 	}
 	return slices.DeleteFunc(surveys, func(s *survey) bool { return len(s.names) == 0 }), nil
 }
 
-func (d *delimited) Infer(ctx context.Context, list []files.File) (schema types.Schema, err error) {
+func (d *delimited) Infer(ctx context.Context, list []format.File) (schema types.Schema, err error) {
 	surveys, err := d.surveyAll(ctx, list)
 	if err != nil {
 		return nil, err
 	}
 	if len(surveys) == 0 {
-		return nil, files.NoSchema()
+		return nil, format.NoSchema()
 	}
 	first := surveys[0]
 	profiles := make([]*profile, len(first.names))
@@ -103,10 +102,10 @@ func (d *delimited) Infer(ctx context.Context, list []files.File) (schema types.
 }
 
 func (*delimited) Check(schema types.Schema) error {
-	return files.CheckTypes(Name, schema, func(t types.DataType) bool { return t.IsString() || spellingsOf(t) != 0 })
+	return format.CheckTypes(Name, schema, func(t types.DataType) bool { return t.IsString() || spellingsOf(t) != 0 })
 }
 
-func (d *delimited) Stats(ctx context.Context, _ types.Schema, list []files.File) (stats format.Stats, err error) {
+func (d *delimited) Stats(ctx context.Context, _ types.Schema, list []format.File) (stats format.Stats, err error) {
 	surveys, err := d.surveyAll(ctx, list)
 	for _, s := range surveys {
 		stats.Rows += s.rows
@@ -114,8 +113,8 @@ func (d *delimited) Stats(ctx context.Context, _ types.Schema, list []files.File
 	return stats, err
 }
 
-func (d *delimited) Splits(schema types.Schema, file files.File, request format.Request) ([]files.Split, error) {
-	s, err := d.survey(context.Background(), file) // Infer or Stats has made it, unless the file has just changed
+func (d *delimited) Splits(ctx context.Context, schema types.Schema, file format.File, request format.Request) ([]format.Split, error) {
+	s, err := d.survey(ctx, file) // Infer or Stats has made it, unless the file has just changed
 	if err != nil || s.rows == 0 {
 		return nil, err
 	}

@@ -11,7 +11,6 @@ import (
 	"github.com/gosql-engine/gosql/internal/format/lines"
 	"github.com/gosql-engine/gosql/internal/format/record"
 	"github.com/gosql-engine/gosql/internal/format/record/csv"
-	"github.com/gosql-engine/gosql/internal/table/folder"
 	"github.com/gosql-engine/gosql/internal/vector"
 	"github.com/gosql-engine/gosql/types"
 )
@@ -21,16 +20,18 @@ type csvFormat struct {
 	options *csv.Options
 }
 
-// New is the [files.NewFormat] for CSV.
-func New(source files.Source) (files.Format, error) {
+// New is the [format.NewFormat] for CSV.
+func New(source format.Source) (format.Format, error) {
 	options, dialect := csv.ReadOptions(source), lines.NewDialect(source.Options)
 	dialect.Whole = options.MultiLine
 	source.Options.Allow("extension")
 	return csvFormat{&lines.RecordFormat{Source: source, Dialect: dialect, Mode: options.Mode}, options}, nil
 }
 
+func (csvFormat) MatchesByPlace() {}
+
 func checkTypes(schema types.Schema) error {
-	return files.CheckTypes("CSV", schema, func(t types.DataType) bool {
+	return format.CheckTypes("CSV", schema, func(t types.DataType) bool {
 		return csv.Holds(t) && t != types.CalendarIntervalType
 	})
 }
@@ -40,16 +41,16 @@ func (f csvFormat) Check(schema types.Schema) error {
 	return cmp.Or(err, checkTypes(schema))
 }
 
-func (f csvFormat) Infer(ctx context.Context, list []files.File) (types.Schema, error) {
+func (f csvFormat) Infer(ctx context.Context, list []format.File) (types.Schema, error) {
 	if len(list) == 0 {
-		return nil, files.NoSchema()
+		return nil, format.NoSchema()
 	}
 	var first string
 	var cells []string
 	for i := 0; i < len(list) && cells == nil; i++ {
 		var err error
-		if first, cells, err = f.firstRecord(list[i]); err != nil {
-			return nil, files.Failed(list[i].Path, err)
+		if first, cells, err = f.firstRecord(ctx, list[i]); err != nil {
+			return nil, format.Failed(list[i].Path, err)
 		}
 	}
 	names := f.options.Names(cells)
@@ -83,8 +84,8 @@ func (f csvFormat) Infer(ctx context.Context, list []files.File) (types.Schema, 
 }
 
 // firstRecord returns the text and cells of a file's first record, or nothing if it has none.
-func (f csvFormat) firstRecord(file files.File) (first string, cells []string, err error) {
-	source, err := f.Dialect.Open(lines.All(file))
+func (f csvFormat) firstRecord(ctx context.Context, file format.File) (first string, cells []string, err error) {
+	source, err := f.Dialect.Open(ctx, lines.All(file))
 	if err != nil {
 		return "", nil, err
 	}
@@ -106,7 +107,7 @@ func (f csvFormat) firstRecord(file files.File) (first string, cells []string, e
 	return first, cells, err
 }
 
-func (f csvFormat) Splits(schema types.Schema, file files.File, request format.Request) ([]files.Split, error) {
+func (f csvFormat) Splits(_ context.Context, schema types.Schema, file format.File, request format.Request) ([]format.Split, error) {
 	return f.Dialect.Splits(file, request, func(source *lines.Reader) (format.Reader, error) {
 		parser, err := csv.NewParser(f.options, schema, request.Columns)
 		if err != nil {
@@ -118,12 +119,12 @@ func (f csvFormat) Splits(schema types.Schema, file files.File, request format.R
 	}), lines.CheckRequest(&f.options.Options, schema, request)
 }
 
-// NewEncoding is the [files.NewEncoding] for CSV.
-func NewEncoding(source files.Source, schema types.Schema) (files.Encoding, error) {
+// NewEncoding is the [format.NewEncoding] for CSV.
+func NewEncoding(source format.Source, schema types.Schema) (format.Encoding, error) {
 	options := csv.WriteOptions(source)
 	w, err := csv.NewWriter(options, schema)
 	if err = cmp.Or(checkTypes(schema), err); err != nil {
-		return files.Encoding{}, err
+		return format.Encoding{}, err
 	}
 	extension := source.Options.String("extension", "csv")
 	if extension == "" || strings.TrimLeft(strings.ToLower(extension), "abcdefghijklmnopqrstuvwxyz") != "" {

@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/gosql-engine/gosql/internal/format"
 	"github.com/gosql-engine/gosql/internal/format/lines"
 	"github.com/gosql-engine/gosql/internal/format/record"
 	"github.com/gosql-engine/gosql/internal/format/record/csv"
-	"github.com/gosql-engine/gosql/internal/table/folder"
 	"github.com/gosql-engine/gosql/internal/vector"
 	"github.com/gosql-engine/gosql/types"
 )
@@ -73,7 +73,7 @@ func (r *records) checkHeader(text []byte, s vector.Span) error {
 	}
 	o := r.splitter.Options
 	cells, err := r.splitter.Cells(record.View(text[s.Off : s.Off+s.Len]))
-	names, same := slices.DeleteFunc(r.schema.Names(), func(name string) bool { return name == o.CorruptColumn }), files.SameName(o.Settings)
+	names, same := slices.DeleteFunc(r.schema.Names(), func(name string) bool { return name == o.CorruptColumn }), format.SameName(o.Settings)
 	if err != nil || slices.EqualFunc(cells, names, same) || slices.EqualFunc(o.Names(cells), names, same) {
 		return err
 	}

@@ -14,9 +14,9 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/gosql-engine/gosql/internal/conf"
-	"github.com/gosql-engine/gosql/internal/format"
-	"github.com/gosql-engine/gosql/internal/format/formats"
-	"github.com/gosql-engine/gosql/internal/format/formattest"
+	"github.com/gosql-engine/gosql/internal/table"
+	"github.com/gosql-engine/gosql/internal/table/tables"
+	"github.com/gosql-engine/gosql/internal/table/tabletest"
 	"github.com/gosql-engine/gosql/internal/vector"
 	"github.com/gosql-engine/gosql/sql/parser"
 	"github.com/gosql-engine/gosql/types"
@@ -64,15 +64,15 @@ func TestReadingRecords(t *testing.T) {
 	for _, c := range recordCases {
 		t.Run(c.format+" "+c.name, func(t *testing.T) {
 			var log bytes.Buffer
-			spec := format.Spec{Format: c.format, Options: c.options, Logger: slog.New(slog.NewTextHandler(&log, nil))}
-			spec.Paths = []string{formattest.Folder(t, options{"f." + c.format: c.text})}
+			spec := table.Spec{Format: c.format, Options: c.options, Logger: slog.New(slog.NewTextHandler(&log, nil))}
+			spec.Paths = []string{tabletest.Folder(t, options{"f." + c.format: c.text})}
 			if c.given != "" {
 				spec.Schema = parseSchema(t, c.given)
 			}
-			table, err := formats.Open(t.Context(), spec, conf.Settings{})
+			table, err := tables.Open(t.Context(), spec, conf.Settings{})
 			var rows []string
 			if err == nil {
-				rows, err = formattest.Rows(t.Context(), table, formattest.Everything(table))
+				rows, err = tabletest.Rows(t.Context(), table, tabletest.Everything(table))
 			}
 			require.Equal(t, c.warning != "", log.Len() > 0, log.String())
 			require.Regexp(t, c.warning, log.String())
@@ -104,15 +104,15 @@ func TestRecordsAreReadOnceAcrossRanges(t *testing.T) {
 		csvText, jsonText, want = csvText+n+"\n", jsonText+`{"n":`+n+"}\n", append(want, fmt.Sprintf("%d.%d", i, 5*(i/299)))
 	}
 	for name, text := range (options{"csv": csvText, "json": jsonText}) {
-		spec := format.Spec{Format: name, Paths: []string{formattest.Folder(t, options{"f": text})}}
+		spec := table.Spec{Format: name, Paths: []string{tabletest.Folder(t, options{"f": text})}}
 		if name == "csv" {
 			spec.Options = options{"header": "true", "inferSchema": "true"}
 		}
-		table, err := formats.Open(t.Context(), spec, settings)
+		table, err := tables.Open(t.Context(), spec, settings)
 		require.NoError(t, err)
-		request := formattest.Everything(table)
+		request := tabletest.Everything(table)
 		request.Settings = settings
-		got, err := formattest.Rows(t.Context(), table, request)
+		got, err := tabletest.Rows(t.Context(), table, request)
 		require.NoError(t, err)
 		require.Equal(t, want, got)
 	}
@@ -133,27 +133,28 @@ func TestRecordsSurviveARoundTrip(t *testing.T) {
 		{format: "json", given: flat + ", x BINARY, l ARRAY<STRUCT<m: MAP<STRING, INT>>>", options: options{"compression": "zstd"}},
 	} {
 		schema := parseSchema(t, c.given)
-		formattest.Check(t, func(rt *rapid.T) {
+		tabletest.Check(t, func(rt *rapid.T) {
 			texts := rapid.SliceOfN(rapid.StringOf(rapid.RuneFrom([]rune("a,;\"\\#'\n\r\t é😀"))), 1, 40).Draw(rt, "texts")
-			batch := formattest.RandomBatch(rand.New(rand.NewPCG(rapid.Uint64().Draw(rt, "seed"), 0)), schema, len(texts))
+			batch := tabletest.RandomBatch(rand.New(rand.NewPCG(rapid.Uint64().Draw(rt, "seed"), 0)), schema, len(texts))
 			batch.Cols[1] = vector.OfStrings(types.StringType, texts...)
-			target := format.Target{Format: c.format, Path: filepath.Join(t.TempDir(), "out"), Schema: schema, Options: c.options}
-			require.NoError(rt, formats.Write(t.Context(), target, conf.Settings{}, formattest.Batches(batch)))
-			table, err := formats.Open(t.Context(), format.Spec{Format: c.format, Paths: []string{target.Path}, Options: c.options, Schema: schema}, conf.Settings{})
+			target := table.Target{Format: c.format, Path: filepath.Join(t.TempDir(), "out"), Options: c.options}
+			require.NoError(rt, write(t, target, schema, batch))
+			table, err := tables.Open(t.Context(), table.Spec{Format: c.format, Paths: []string{target.Path}, Options: c.options, Schema: schema}, conf.Settings{})
 			require.NoError(rt, err)
-			request := formattest.Everything(table)
-			got, err := formattest.Rows(t.Context(), table, request)
+			request := tabletest.Everything(table)
+			got, err := tabletest.Rows(t.Context(), table, request)
 			require.NoError(rt, err)
-			require.Equal(rt, formattest.Print(batch, request.Settings), got)
+			require.Equal(rt, tabletest.Print(batch, request.Settings), got)
 		})
 	}
 }
 
 func TestFormulasAreEscaped(t *testing.T) {
 	batch := &vector.Batch{Len: 3, Cols: []*vector.Vector{vector.OfStrings(types.StringType, "=1+1", ` @a"`, "a-b"), vector.Of[int32](types.IntegerType, -1, 0, 1)}}
-	target := format.Target{Format: "csv", Path: filepath.Join(t.TempDir(), "out"), Schema: parseSchema(t, "`+s` STRING, n INT")}
+	target := table.Target{Format: "csv", Path: filepath.Join(t.TempDir(), "out")}
+	schema := parseSchema(t, "`+s` STRING, n INT")
 	target.Options = options{"escapeFormulas": "true", "header": "true", "escape": `"`}
-	require.NoError(t, formats.Write(t.Context(), target, conf.Settings{}, formattest.Batches(batch)))
+	require.NoError(t, write(t, target, schema, batch))
 	names, err := filepath.Glob(filepath.Join(target.Path, "*.csv"))
 	require.NoError(t, err)
 	text, err := os.ReadFile(names[0])
@@ -163,10 +164,10 @@ func TestFormulasAreEscaped(t *testing.T) {
 
 func TestVariantsSurviveParquet(t *testing.T) {
 	const text = `{"v":{"b":[1.5,null],"a":"x"},"l":[1,null,{}]}` + "\n{}\n" + `{"v":null,"l":[]}`
-	spec := format.Spec{Format: "json", Paths: []string{formattest.Folder(t, options{"f": text})}, Schema: parseSchema(t, "v VARIANT, l ARRAY<VARIANT>")}
-	table, err := formats.Open(t.Context(), spec, conf.Settings{})
+	spec := table.Spec{Format: "json", Paths: []string{tabletest.Folder(t, options{"f": text})}, Schema: parseSchema(t, "v VARIANT, l ARRAY<VARIANT>")}
+	table, err := tables.Open(t.Context(), spec, conf.Settings{})
 	require.NoError(t, err)
-	splits, err := table.Splits(t.Context(), formattest.Everything(table))
+	splits, err := tabletest.Splits(t, table, tabletest.Everything(table))
 	require.NoError(t, err)
 	r, err := splits[0].Open(t.Context())
 	require.NoError(t, err)
@@ -176,7 +177,7 @@ func TestVariantsSurviveParquet(t *testing.T) {
 		batch.Cols[i], err = r.Column(i, nil)
 	}
 	require.NoError(t, err)
-	require.Equal(t, []string{`{"a":"x","b":[1.5,null]}|[1,null,{}]`, "NULL|NULL", "null|[]"}, formattest.Print(batch, conf.Settings{}))
+	require.Equal(t, []string{`{"a":"x","b":[1.5,null]}|[1,null,{}]`, "NULL|NULL", "null|[]"}, tabletest.Print(batch, conf.Settings{}))
 	roundTrip(t, t, "parquet", "snappy", table.Schema(), batch)
 	require.NoError(t, r.Close())
 }

@@ -8,7 +8,6 @@ import (
 	"github.com/gosql-engine/gosql/internal/format"
 	"github.com/gosql-engine/gosql/internal/format/lines"
 	"github.com/gosql-engine/gosql/internal/format/record/json"
-	"github.com/gosql-engine/gosql/internal/table/folder"
 	"github.com/gosql-engine/gosql/internal/vector"
 	"github.com/gosql-engine/gosql/types"
 )
@@ -18,8 +17,8 @@ type jsonFormat struct {
 	options *json.Options
 }
 
-// New is the [files.NewFormat] for JSON.
-func New(source files.Source) (files.Format, error) {
+// New is the [format.NewFormat] for JSON.
+func New(source format.Source) (format.Format, error) {
 	options, dialect := json.NewOptions(source), lines.NewDialect(source.Options)
 	dialect.Whole = options.MultiLine
 	options.Verbatim = source.Options.String("encoding", source.Options.String("charset", "")) == ""
@@ -27,7 +26,7 @@ func New(source files.Source) (files.Format, error) {
 }
 
 func checkTypes(schema types.Schema) error {
-	return files.CheckTypes("JSON", schema, func(t types.DataType) bool { return t != types.CalendarIntervalType })
+	return format.CheckTypes("JSON", schema, func(t types.DataType) bool { return t != types.CalendarIntervalType })
 }
 
 func (f jsonFormat) Check(schema types.Schema) error {
@@ -47,12 +46,12 @@ func (f jsonFormat) cut(r *lines.Records) *lines.Records {
 	return r
 }
 
-func (f jsonFormat) Infer(ctx context.Context, list []files.File) (types.Schema, error) {
+func (f jsonFormat) Infer(ctx context.Context, list []format.File) (types.Schema, error) {
 	if name := f.options.VariantColumn; name != "" {
 		return types.Schema{{Name: name, Type: types.VariantType, Nullable: true}}, nil
 	}
 	if len(list) == 0 {
-		return nil, files.NoSchema()
+		return nil, format.NoSchema()
 	}
 	all, err := json.NewInference(f.options)
 	if err != nil {
@@ -78,7 +77,7 @@ func (f jsonFormat) Infer(ctx context.Context, list []files.File) (types.Schema,
 	return schema, nil
 }
 
-func (f jsonFormat) Splits(schema types.Schema, file files.File, request format.Request) ([]files.Split, error) {
+func (f jsonFormat) Splits(_ context.Context, schema types.Schema, file format.File, request format.Request) ([]format.Split, error) {
 	var wanted types.Schema
 	for _, i := range request.Columns {
 		wanted = append(wanted, schema[i])
@@ -122,8 +121,8 @@ func (r *reader) Next() (int, error) {
 
 func (r *reader) Column(i int, _ []int32) (*vector.Vector, error) { return r.batch.Cols[i], nil }
 
-// NewEncoding is the [files.NewEncoding] for JSON.
-func NewEncoding(source files.Source, schema types.Schema) (files.Encoding, error) {
+// NewEncoding is the [format.NewEncoding] for JSON.
+func NewEncoding(source format.Source, schema types.Schema) (format.Encoding, error) {
 	printer, err := json.NewPrinter(json.NewOptions(source), types.StructType(schema...))
 	return lines.NewEncoding(source.Options, ".json", nil, printer), cmp.Or(checkTypes(schema), err)
 }

@@ -6,10 +6,10 @@ package lines
 import (
 	"bytes"
 	"compress/bzip2"
+	"context"
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -22,7 +22,6 @@ import (
 
 	"github.com/gosql-engine/gosql/internal/conf"
 	"github.com/gosql-engine/gosql/internal/format"
-	"github.com/gosql-engine/gosql/internal/table/folder"
 	"github.com/gosql-engine/gosql/types"
 )
 
@@ -35,7 +34,7 @@ type Dialect struct {
 }
 
 // NewDialect reads the options lineSep and encoding.
-func NewDialect(o *files.Options) Dialect {
+func NewDialect(o *format.Options) Dialect {
 	var d Dialect
 	if separator, ok := o.Lookup("lineSep"); ok {
 		if d.Separator = []byte(separator); separator == "" {
@@ -72,31 +71,31 @@ func newZstd(r io.Reader) (io.ReadCloser, error) {
 	return d.IOReadCloser(), nil
 }
 
-func ending(file files.File) string { return strings.ToLower(filepath.Ext(file.Path)) }
+func ending(file format.File) string { return strings.ToLower(filepath.Ext(file.Path)) }
 
-func compressed(file files.File) bool {
+func compressed(file format.File) bool {
 	_, ok := codecs[ending(file)]
 	return ok
 }
 
 // Range is the lines of a file that start at or after From and before To.
 type Range struct {
-	File     files.File
+	File     format.File
 	From, To int64
 }
 
 // All returns the range of every line of a file.
-func All(file files.File) Range { return Range{file, 0, file.Size} }
+func All(file format.File) Range { return Range{file, 0, file.Size} }
 
 // CanCut reports whether a file can be read from any offset.
-func (d Dialect) CanCut(file files.File) bool {
+func (d Dialect) CanCut(file format.File) bool {
 	// Where a separator can overlap itself, only a reader from the start knows where it lies.
 	overlaps := len(d.Separator) > 1 && bytes.Contains(d.Separator[1:], d.Separator[:1])
 	return !d.Whole && d.Charset == nil && !overlaps && !compressed(file)
 }
 
 // Ranges cuts a file into equal ranges, enough of them to keep the workers busy.
-func (d Dialect) Ranges(file files.File, workers int, settings conf.Settings) []Range {
+func (d Dialect) Ranges(file format.File, workers int, settings conf.Settings) []Range {
 	const least = 1 << 20 // a smaller range is not worth a task
 	if file.Size == 0 {
 		return nil
@@ -116,11 +115,11 @@ func (d Dialect) Ranges(file files.File, workers int, settings conf.Settings) []
 }
 
 // Splits returns a split for each of the file's ranges, read by what newReader makes of its lines.
-func (d Dialect) Splits(file files.File, request format.Request, newReader func(*Reader) (format.Reader, error)) []files.Split {
-	var splits []files.Split
+func (d Dialect) Splits(file format.File, request format.Request, newReader func(*Reader) (format.Reader, error)) []format.Split {
+	var splits []format.Split
 	for _, r := range d.Ranges(file, request.Workers, request.Settings) {
-		splits = append(splits, files.Split{Start: r.From, Length: r.To - r.From, Open: func() (format.Reader, error) {
-			lines, err := d.Open(r)
+		splits = append(splits, format.Split{Start: r.From, Length: r.To - r.From, Open: func(ctx context.Context) (format.Reader, error) {
+			lines, err := d.Open(ctx, r)
 			if err != nil {
 				return nil, err
 			}
@@ -137,17 +136,17 @@ func (d Dialect) Splits(file files.File, request format.Request, newReader func(
 // content is a file's text in UTF-8.
 type content struct {
 	io.Reader
-	file  *os.File
+	file  *format.Handle
 	codec io.Closer
 }
 
 // openContent returns the text of a file from an offset, which is 0 unless the file is plain UTF-8.
-func (d Dialect) openContent(file files.File, offset int64) (*content, error) {
+func (d Dialect) openContent(ctx context.Context, file format.File, offset int64) (*content, error) {
 	codec, packed := codecs[ending(file)]
 	if packed && codec == nil {
 		return nil, types.Errorf("UNSUPPORTED_FEATURE", "%s compression is not supported for text files; gzip, zstd, bzip2 and deflate are", ending(file))
 	}
-	f, err := file.Open()
+	f, err := file.OpenGrowing(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -187,7 +186,7 @@ func (e *exact) Read(p []byte) (int, error) {
 }
 
 // EstimateRows guesses how many lines the files hold, from the start of the first.
-func (d Dialect) EstimateRows(list []files.File) (int64, error) {
+func (d Dialect) EstimateRows(ctx context.Context, list []format.File) (int64, error) {
 	const sample, packing = 1000, 5 // lines; the usual gain of compression on text
 	var size, width int64
 	for _, file := range list {
@@ -197,9 +196,9 @@ func (d Dialect) EstimateRows(list []files.File) (int64, error) {
 			size += file.Size
 		}
 		if width == 0 && file.Size > 0 {
-			r, err := d.Open(All(file))
+			r, err := d.Open(ctx, All(file))
 			if err != nil {
-				return 0, files.Failed(file.Path, err)
+				return 0, format.Failed(file.Path, err)
 			}
 			_, spans, err := r.Next(sample)
 			if len(spans) > 0 {
@@ -207,7 +206,7 @@ func (d Dialect) EstimateRows(list []files.File) (int64, error) {
 				width = int64(last.Off+last.Len)/int64(len(spans)) + 1
 			}
 			if err := errors.Join(err, r.Close()); err != nil {
-				return 0, files.Failed(file.Path, err)
+				return 0, format.Failed(file.Path, err)
 			}
 		}
 	}

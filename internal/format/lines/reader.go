@@ -2,6 +2,7 @@ package lines
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -32,6 +33,7 @@ type Reader struct {
 	// Cut, if set, finds the records in place of the dialect's separator.
 	Cut Cutter
 
+	ctx     context.Context // that it was opened with
 	dialect Dialect
 	content *content
 	block   *[blockSize]byte
@@ -46,14 +48,14 @@ type Reader struct {
 }
 
 // Open returns a reader of one of the dialect's ranges.
-func (d Dialect) Open(within Range) (*Reader, error) {
+func (d Dialect) Open(ctx context.Context, within Range) (*Reader, error) {
 	// Starting one separator early shows whether a line starts exactly at From.
 	offset := max(within.From-int64(max(len(d.Separator), 1)), 0)
-	c, err := d.openContent(within.File, offset)
+	c, err := d.openContent(ctx, within.File, offset)
 	if err != nil {
 		return nil, err
 	}
-	r := &Reader{Range: within, dialect: d, content: c, block: blocks.Get().(*[blockSize]byte), offset: offset, end: math.MaxInt64}
+	r := &Reader{ctx: ctx, Range: within, dialect: d, content: c, block: blocks.Get().(*[blockSize]byte), offset: offset, end: math.MaxInt64}
 	r.buf = r.block[:0]
 	if within.From > 0 {
 		_, _, err = r.Next(1)
@@ -171,7 +173,7 @@ func (r *Reader) fill() error {
 // Line returns the number, from 1, of the line in which a span from the last
 // call of Next starts. It reads the file again, so it is for messages.
 func (r *Reader) Line(span vector.Span) (int64, error) {
-	again, err := r.dialect.Open(All(r.File))
+	again, err := r.dialect.Open(r.ctx, All(r.File))
 	if err != nil {
 		return 0, err
 	}

@@ -11,22 +11,21 @@ import (
 	"github.com/gosql-engine/gosql/internal/format"
 	"github.com/gosql-engine/gosql/internal/format/record"
 	"github.com/gosql-engine/gosql/internal/parallel"
-	"github.com/gosql-engine/gosql/internal/table/folder"
 	"github.com/gosql-engine/gosql/internal/vector"
 	"github.com/gosql-engine/gosql/types"
 )
 
 // RecordFormat is what the CSV and JSON formats share.
 type RecordFormat struct {
-	files.Source
+	format.Source
 	Dialect Dialect
 	Mode    record.Mode
 	warned  sync.Map // of path and topic, so that a table says each thing once
 }
 
-// Stats is that of [files.Format].
-func (f *RecordFormat) Stats(_ context.Context, _ types.Schema, list []files.File) (format.Stats, error) {
-	rows, err := f.Dialect.EstimateRows(list)
+// Stats is that of [format.Format].
+func (f *RecordFormat) Stats(ctx context.Context, _ types.Schema, list []format.File) (format.Stats, error) {
+	rows, err := f.Dialect.EstimateRows(ctx, list)
 	return format.Stats{Rows: rows}, err
 }
 
@@ -119,19 +118,19 @@ func (r *Records) At(s vector.Span, err error) error {
 }
 
 // Survey calls visit on every range of the files, in parallel, and returns the results in order.
-func Survey[T any](ctx context.Context, f *RecordFormat, list []files.File, visit func(context.Context, *Records) (T, error)) ([]T, error) {
+func Survey[T any](ctx context.Context, f *RecordFormat, list []format.File, visit func(context.Context, *Records) (T, error)) ([]T, error) {
 	var ranges []Range
 	for _, file := range list {
 		ranges = append(ranges, f.Dialect.Ranges(file, parallel.Workers(ctx), f.Settings)...)
 	}
 	results := make([]T, len(ranges))
 	return results, parallel.Each(ctx, len(ranges), func(ctx context.Context, i int) error {
-		r, err := f.Dialect.Open(ranges[i])
+		r, err := f.Dialect.Open(ctx, ranges[i])
 		if err == nil {
 			results[i], err = visit(ctx, f.Records(r))
 			err = errors.Join(err, r.Close())
 		}
-		return files.Failed(ranges[i].File.Path, err)
+		return format.Failed(ranges[i].File.Path, err)
 	})
 }
 

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"io"
-	"runtime"
 	"strings"
 	"sync"
 
@@ -12,8 +11,8 @@ import (
 	"github.com/klauspost/compress/zstd"
 	"golang.org/x/text/transform"
 
+	"github.com/gosql-engine/gosql/internal/format"
 	"github.com/gosql-engine/gosql/internal/parallel"
-	"github.com/gosql-engine/gosql/internal/table/folder"
 	"github.com/gosql-engine/gosql/internal/vector"
 )
 
@@ -22,7 +21,7 @@ type Printer = func(dst []byte, row *vector.Vector, i int) []byte
 
 // NewEncoding returns the encoding that writes a line for each row, after the
 // header unless that is nil. It reads the options lineSep, encoding and compression.
-func NewEncoding(o *files.Options, ending string, header []byte, printer Printer) files.Encoding {
+func NewEncoding(o *format.Options, ending string, header []byte, printer Printer) format.Encoding {
 	dialect := NewDialect(o)
 	if dialect.Separator == nil {
 		dialect.Separator = []byte("\n")
@@ -37,8 +36,8 @@ func NewEncoding(o *files.Options, ending string, header []byte, printer Printer
 	default:
 		o.Invalid("compression", "text files take none, gzip or zstd")
 	}
-	return files.Encoding{Ending: ending, New: func(out io.Writer) files.Encoder {
-		e := &encoder{out: out, printer: printer, separator: dialect.Separator, pack: pack}
+	return format.Encoding{Ending: ending, New: func(ctx context.Context, out io.Writer) format.Encoder {
+		e := &encoder{ctx: ctx, out: out, printer: printer, separator: dialect.Separator, pack: pack}
 		if dialect.Charset != nil {
 			e.charset = transform.NewWriter(&e.converted, dialect.Charset.NewEncoder())
 		}
@@ -51,6 +50,7 @@ func NewEncoding(o *files.Options, ending string, header []byte, printer Printer
 
 // encoder compresses each block by itself, as a gzip member or a zstd frame, so an idle file holds no compressor.
 type encoder struct {
+	ctx       context.Context
 	out       io.Writer
 	printer   Printer
 	separator []byte
@@ -65,11 +65,11 @@ type encoder struct {
 func (e *encoder) Write(b *vector.Batch) error {
 	const block, worthSharing = 1 << 20, 4096 // bytes, and cells
 	rows, row := b.Live(), &vector.Vector{Layout: vector.Struct, Len: b.Len, Kids: b.Cols}
-	if shares := min(runtime.GOMAXPROCS(0), len(rows)*len(b.Cols)/worthSharing); shares < 2 {
+	if shares := min(parallel.Workers(e.ctx), len(rows)*len(b.Cols)/worthSharing); shares < 2 {
 		e.text = e.print(e.text, row, rows)
 	} else {
 		e.shares = vector.Resize(e.shares, shares)
-		if err := parallel.Each(context.Background(), shares, func(_ context.Context, k int) error {
+		if err := parallel.Each(e.ctx, shares, func(_ context.Context, k int) error {
 			e.shares[k] = e.print(e.shares[k][:0], row, rows[k*len(rows)/shares:(k+1)*len(rows)/shares])
 			return nil
 		}); err != nil {

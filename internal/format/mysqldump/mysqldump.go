@@ -11,7 +11,6 @@ import (
 	"github.com/gosql-engine/gosql/internal/format"
 	"github.com/gosql-engine/gosql/internal/format/lines"
 	"github.com/gosql-engine/gosql/internal/format/mysqltype"
-	"github.com/gosql-engine/gosql/internal/table/folder"
 	"github.com/gosql-engine/gosql/types"
 )
 
@@ -21,10 +20,10 @@ type dump struct {
 	wanted  string // table or database.table; empty for the only table
 }
 
-// New is the [files.NewFormat] for one table of a dump.
-func New(source files.Source) (files.Format, error) { return newDump(source), nil }
+// New is the [format.NewFormat] for one table of a dump.
+func New(source format.Source) (format.Format, error) { return newDump(source), nil }
 
-func newDump(source files.Source) *dump {
+func newDump(source format.Source) *dump {
 	d := &dump{lines.NewDialect(source.Options), mysqltype.NewMapping(source.Options, source.Settings), source.Options.String("dbtable", "")}
 	d.dialect.Whole = true
 	return d
@@ -41,16 +40,16 @@ type Table struct {
 }
 
 // Tables lists the tables in a dump.
-func Tables(ctx context.Context, file files.File) ([]Table, error) {
-	return newDump(files.Source{Options: files.NewOptions(nil)}).tables(ctx, file)
+func Tables(ctx context.Context, file format.File) ([]Table, error) {
+	return newDump(format.Source{Options: format.NewOptions(nil)}).tables(ctx, file)
 }
 
-func (d *dump) tables(ctx context.Context, file files.File) (tables []Table, err error) {
-	s, err := openScript(d.dialect, file)
+func (d *dump) tables(ctx context.Context, file format.File) (tables []Table, err error) {
+	s, err := openScript(ctx, d.dialect, file)
 	if err != nil {
-		return nil, files.Failed(file.Path, err)
+		return nil, format.Failed(file.Path, err)
 	}
-	defer func() { err = files.Failed(file.Path, errors.Join(err, s.source.Close())) }()
+	defer func() { err = format.Failed(file.Path, errors.Join(err, s.source.Close())) }()
 	var names []name
 	uses := map[string]int{}
 	for {
@@ -82,9 +81,9 @@ func (d *dump) tables(ctx context.Context, file files.File) (tables []Table, err
 	return tables, nil
 }
 
-func (d *dump) Infer(ctx context.Context, list []files.File) (types.Schema, error) {
+func (d *dump) Infer(ctx context.Context, list []format.File) (types.Schema, error) {
 	if len(list) == 0 {
-		return nil, files.NoSchema()
+		return nil, format.NoSchema()
 	}
 	tables, err := d.tables(ctx, list[0])
 	switch {
@@ -103,20 +102,20 @@ func (d *dump) Infer(ctx context.Context, list []files.File) (types.Schema, erro
 }
 
 func (*dump) Check(schema types.Schema) error {
-	return files.CheckTypes("mysqldump", schema, func(t types.DataType) bool { return !t.IsNested() })
+	return format.CheckTypes("mysqldump", schema, func(t types.DataType) bool { return !t.IsNested() })
 }
 
 // Stats takes the whole dump for the table's, at a usual width of a value.
-func (*dump) Stats(_ context.Context, schema types.Schema, list []files.File) (stats format.Stats, err error) {
+func (*dump) Stats(_ context.Context, schema types.Schema, list []format.File) (stats format.Stats, err error) {
 	for _, file := range list {
 		stats.Rows += file.Size / int64(12*len(schema)+3)
 	}
 	return stats, nil
 }
 
-func (d *dump) Splits(schema types.Schema, file files.File, request format.Request) ([]files.Split, error) {
-	return []files.Split{{Length: file.Size, Open: func() (format.Reader, error) {
-		s, err := openScript(d.dialect, file)
+func (d *dump) Splits(_ context.Context, schema types.Schema, file format.File, request format.Request) ([]format.Split, error) {
+	return []format.Split{{Length: file.Size, Open: func(ctx context.Context) (format.Reader, error) {
+		s, err := openScript(ctx, d.dialect, file)
 		if err != nil {
 			return nil, err
 		}

@@ -9,9 +9,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/gosql-engine/gosql/internal/conf"
-	"github.com/gosql-engine/gosql/internal/format"
-	"github.com/gosql-engine/gosql/internal/format/formats"
-	"github.com/gosql-engine/gosql/internal/format/formattest"
+	"github.com/gosql-engine/gosql/internal/table"
+	"github.com/gosql-engine/gosql/internal/table/tables"
+	"github.com/gosql-engine/gosql/internal/table/tabletest"
 )
 
 // shop is laid out as MySQL 8 dumps are. The tests of the package jdbc read dumps that a server makes.
@@ -35,13 +35,13 @@ CREATE TABLE ~t~ (~n~ int);
 -- Dump completed
 `, "~", "`")
 
-func read(t testing.TB, dump, table string) ([]string, error) {
-	path := filepath.Join(formattest.Folder(t, map[string]string{"shop.sql": dump}), "shop.sql")
-	opened, err := formats.Open(t.Context(), format.Spec{Format: "mysqldump", Paths: []string{path}, Options: map[string]string{"dbtable": table}}, conf.Settings{})
+func read(t testing.TB, dump, name string) ([]string, error) {
+	path := filepath.Join(tabletest.Folder(t, map[string]string{"shop.sql": dump}), "shop.sql")
+	opened, err := tables.Open(t.Context(), table.Spec{Format: "mysqldump", Paths: []string{path}, Options: map[string]string{"dbtable": name}}, conf.Settings{})
 	if err != nil {
 		return nil, err
 	}
-	rows, err := formattest.Rows(t.Context(), opened, formattest.Everything(opened))
+	rows, err := tabletest.Rows(t.Context(), opened, tabletest.Everything(opened))
 	return append([]string{opened.Schema().String()}, rows...), err
 }
 

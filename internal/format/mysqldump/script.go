@@ -10,9 +10,9 @@ import (
 	"strings"
 	"unsafe"
 
+	"github.com/gosql-engine/gosql/internal/format"
 	"github.com/gosql-engine/gosql/internal/format/lines"
 	"github.com/gosql-engine/gosql/internal/format/mysqltype"
-	"github.com/gosql-engine/gosql/internal/table/folder"
 	"github.com/gosql-engine/gosql/internal/vector"
 	"github.com/gosql-engine/gosql/sql/mysql"
 )
@@ -44,8 +44,8 @@ func (n name) String() string { return strings.TrimPrefix(n.database+"."+n.table
 // view shows bytes as a string, for as long as they do not change. Most statements are only glanced at.
 func view(text []byte) string { return unsafe.String(unsafe.SliceData(text), len(text)) }
 
-func openScript(dialect lines.Dialect, file files.File) (*script, error) {
-	source, err := dialect.Open(lines.All(file))
+func openScript(ctx context.Context, dialect lines.Dialect, file format.File) (*script, error) {
+	source, err := dialect.Open(ctx, lines.All(file))
 	if err != nil {
 		return nil, err
 	}

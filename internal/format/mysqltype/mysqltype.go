@@ -12,7 +12,7 @@ import (
 
 	"github.com/gosql-engine/gosql/internal/conf"
 	"github.com/gosql-engine/gosql/internal/expr/cast"
-	"github.com/gosql-engine/gosql/internal/table/folder"
+	"github.com/gosql-engine/gosql/internal/format"
 	"github.com/gosql-engine/gosql/internal/vector"
 	"github.com/gosql-engine/gosql/types"
 )
@@ -32,7 +32,7 @@ type Mapping struct {
 }
 
 // NewMapping reads the options on types.
-func NewMapping(o *files.Options, settings conf.Settings) Mapping {
+func NewMapping(o *format.Options, settings conf.Settings) Mapping {
 	m := Mapping{
 		preferNTZ:  o.Bool("preferTimestampNTZ", conf.TimestampType.Get(settings) == "TIMESTAMP_NTZ"),
 		tinyIsBool: o.Bool("tinyInt1isBit", true),

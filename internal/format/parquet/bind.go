@@ -4,7 +4,7 @@ import (
 	"fmt"
 
 	"github.com/gosql-engine/gosql/internal/conf"
-	"github.com/gosql-engine/gosql/internal/table/folder"
+	"github.com/gosql-engine/gosql/internal/format"
 	"github.com/gosql-engine/gosql/types"
 )
 
@@ -22,7 +22,7 @@ type binder struct {
 }
 
 func newBinder(f *footer, settings conf.Settings) binder {
-	return binder{files.SameName(settings), f.calendars()}
+	return binder{format.SameName(settings), f.calendars()}
 }
 
 // field binds a field of a struct, by name.

@@ -2,13 +2,11 @@ package parquet
 
 import (
 	"encoding/binary"
-	"errors"
 	"fmt"
 	"io"
-	"os"
 	"slices"
 
-	"github.com/gosql-engine/gosql/internal/table/folder"
+	"github.com/gosql-engine/gosql/internal/format"
 	"github.com/gosql-engine/gosql/types"
 )
 
@@ -19,7 +17,7 @@ const (
 
 // footer is what we use of a file's metadata. The numbers in the parsers are the field ids of parquet.thrift.
 type footer struct {
-	file      files.File
+	file      format.File
 	start     int64 // where the pages end
 	root      *node
 	leaves    []*leaf
@@ -47,23 +45,7 @@ type chunk struct {
 	stringBytes     int64
 }
 
-// open opens the version of a file that was listed.
-func open(file files.File) (*os.File, error) {
-	f, err := file.Open()
-	if err != nil {
-		return nil, err
-	}
-	info, err := f.Stat()
-	if err == nil && (info.Size() != file.Size || !info.ModTime().Equal(file.Modified)) {
-		err = errors.New("the file changed while it was being read")
-	}
-	if err != nil {
-		return nil, errors.Join(err, f.Close())
-	}
-	return f, nil
-}
-
-func readFooter(r io.ReaderAt, file files.File) (*footer, error) {
+func readFooter(r io.ReaderAt, file format.File) (*footer, error) {
 	const frame = 12 // the magic at each end, and the footer's length
 	if file.Size < frame {
 		return nil, fmt.Errorf("with %d bytes it is too short to be Parquet", file.Size)

@@ -15,7 +15,6 @@ import (
 
 	"github.com/gosql-engine/gosql/internal/conf"
 	"github.com/gosql-engine/gosql/internal/format"
-	"github.com/gosql-engine/gosql/internal/table/folder"
 	"github.com/gosql-engine/gosql/types"
 )
 
@@ -27,8 +26,8 @@ type parquetFormat struct {
 	footers map[string]*footer // by path
 }
 
-// New is the [files.NewFormat] for Parquet.
-func New(source files.Source) (files.Format, error) {
+// New is the [format.NewFormat] for Parquet.
+func New(source format.Source) (format.Format, error) {
 	source.Options.Only("datetimeRebaseMode", "CORRECTED")
 	source.Options.Only("int96RebaseMode", "CORRECTED")
 	return &parquetFormat{
@@ -41,14 +40,14 @@ func New(source files.Source) (files.Format, error) {
 func (p *parquetFormat) IndexesRows() {}
 
 // footer returns the footer of this version of the file.
-func (p *parquetFormat) footer(file files.File) (*footer, error) {
+func (p *parquetFormat) footer(ctx context.Context, file format.File) (*footer, error) {
 	p.mu.Lock()
 	f := p.footers[file.Path]
 	p.mu.Unlock()
 	if f != nil && f.file == file {
 		return f, nil
 	}
-	handle, err := open(file)
+	handle, err := file.Open(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -62,9 +61,9 @@ func (p *parquetFormat) footer(file files.File) (*footer, error) {
 	return f, nil
 }
 
-func (p *parquetFormat) Infer(ctx context.Context, list []files.File) (types.Schema, error) {
+func (p *parquetFormat) Infer(ctx context.Context, list []format.File) (types.Schema, error) {
 	if len(list) == 0 {
-		return nil, files.NoSchema()
+		return nil, format.NoSchema()
 	}
 	if !p.mergeSchema {
 		list = list[:1]
@@ -74,7 +73,7 @@ func (p *parquetFormat) Infer(ctx context.Context, list []files.File) (types.Sch
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		f, err := p.footer(file)
+		f, err := p.footer(ctx, file)
 		if err != nil {
 			return nil, types.Errorf("FAILED_READ_FILE.CANNOT_READ_FILE_FOOTER", "cannot read %s: %w", file.Path, err)
 		}
@@ -84,7 +83,7 @@ func (p *parquetFormat) Infer(ctx context.Context, list []files.File) (types.Sch
 		}
 		if i == 0 {
 			merged = types.StructType(schema...)
-		} else if merged, err = merge(merged, types.StructType(schema...), files.SameName(p.settings)); err != nil {
+		} else if merged, err = merge(merged, types.StructType(schema...), format.SameName(p.settings)); err != nil {
 			return nil, types.Errorf("CANNOT_MERGE_SCHEMAS", "the schema of %s does not agree with the files before it: %w", file.Path, err)
 		}
 	}
@@ -92,19 +91,19 @@ func (p *parquetFormat) Infer(ctx context.Context, list []files.File) (types.Sch
 }
 
 // inFile adds the file's name to an error, keeping its class.
-func inFile(file files.File, err error) error {
+func inFile(file format.File, err error) error {
 	if e, ok := errors.AsType[*types.Error](err); ok {
 		return types.Errorf(e.Class, "%s: %s", file.Path, e.Message)
 	}
-	return files.Failed(file.Path, err)
+	return format.Failed(file.Path, err)
 }
 
 func (p *parquetFormat) Check(schema types.Schema) error {
-	return files.CheckTypes("Parquet", schema, func(t types.DataType) bool { return t != types.CalendarIntervalType })
+	return format.CheckTypes("Parquet", schema, func(t types.DataType) bool { return t != types.CalendarIntervalType })
 }
 
-func (p *parquetFormat) Splits(schema types.Schema, file files.File, request format.Request) ([]files.Split, error) {
-	f, err := p.footer(file)
+func (p *parquetFormat) Splits(ctx context.Context, schema types.Schema, file format.File, request format.Request) ([]format.Split, error) {
+	f, err := p.footer(ctx, file)
 	if err != nil {
 		return nil, err
 	}
@@ -123,13 +122,13 @@ func (p *parquetFormat) Splits(schema types.Schema, file files.File, request for
 		}
 		filters[i] = newRangeFilter(column, r)
 	}
-	var splits []files.Split
+	var splits []format.Split
 	var firstRow int64
 	for g := range f.groups {
 		group := &f.groups[g]
 		if group.rows > 0 && !slices.ContainsFunc(filters, func(r rangeFilter) bool { return r.excludes(group) }) {
-			splits = append(splits, files.Split{Length: file.Size, FirstRow: firstRow, Open: func() (format.Reader, error) {
-				return newGroupReader(f, g, columns, request.BatchSize), nil
+			splits = append(splits, format.Split{Length: file.Size, FirstRow: firstRow, Rows: group.rows, Open: func(ctx context.Context) (format.Reader, error) {
+				return newGroupReader(ctx, f, g, columns, request.BatchSize), nil
 			}})
 		}
 		firstRow += group.rows

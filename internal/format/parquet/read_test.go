@@ -10,6 +10,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/gosql-engine/gosql/internal/table/tables"
+
 	pq "github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/compress"
 	"github.com/parquet-go/parquet-go/encoding"
@@ -17,10 +19,8 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/gosql-engine/gosql/internal/conf"
-	"github.com/gosql-engine/gosql/internal/format"
-	"github.com/gosql-engine/gosql/internal/format/formattest"
-	"github.com/gosql-engine/gosql/internal/format/parquet"
-	"github.com/gosql-engine/gosql/internal/table/folder"
+	"github.com/gosql-engine/gosql/internal/table"
+	"github.com/gosql-engine/gosql/internal/table/tabletest"
 )
 
 // encode returns rows as a file that parquet-go wrote.
@@ -36,22 +36,23 @@ func encode[T any](t require.TestingT, rows []T, options ...pq.WriterOption) []b
 }
 
 func save(t testing.TB, content []byte) string {
-	return filepath.Join(formattest.Folder(t, map[string]string{"a.parquet": string(content)}), "a.parquet")
+	return filepath.Join(tabletest.Folder(t, map[string]string{"a.parquet": string(content)}), "a.parquet")
 }
 
-func open(t testing.TB, spec format.Spec) (format.Table, error) {
+func open(t testing.TB, spec table.Spec) (table.Table, error) {
 	spec.Format = "parquet"
 	settings, err := conf.Settings{}.With(conf.TimeZone.Name, "UTC")
 	require.NoError(t, err)
-	return files.Open(t.Context(), spec, settings, parquet.New)
+	spec.Format = "parquet"
+	return tables.Open(t.Context(), spec, settings)
 }
 
-func readAll(t testing.TB, spec format.Spec) ([]string, error) {
+func readAll(t testing.TB, spec table.Spec) ([]string, error) {
 	table, err := open(t, spec)
 	if err != nil {
 		return nil, err
 	}
-	return formattest.Rows(t.Context(), table, formattest.Everything(table))
+	return tabletest.Rows(t.Context(), table, tabletest.Everything(table))
 }
 
 type point struct {
@@ -163,7 +164,7 @@ func encodedAs(choose func(n int) int) (options []pq.WriterOption) {
 }
 
 func TestRowsDoNotDependOnLayoutBatchesOrSkipping(t *testing.T) {
-	formattest.Check(t, func(rt *rapid.T) {
+	tabletest.Check(t, func(rt *rapid.T) {
 		rows := sample(rapid.IntRange(1, 600).Draw(rt, "rows"), rapid.SampledFrom([]int{0, 1, 2, 50}).Draw(rt, "gap"), rapid.Uint64().Draw(rt, "seed"))
 		options := append(encodedAs(func(n int) int { return rapid.IntRange(0, n-1).Draw(rt, "encoding") }),
 			pq.Compression(rapid.SampledFrom(codecs[:5]).Draw(rt, "codec")),
@@ -171,10 +172,10 @@ func TestRowsDoNotDependOnLayoutBatchesOrSkipping(t *testing.T) {
 			pq.PageBufferSize(rapid.SampledFrom([]int{200, 1000, 1 << 20}).Draw(rt, "page")),
 			pq.DictionaryMaxBytes(rapid.SampledFrom([]int64{0, 300}).Draw(rt, "dictionary")),
 			pq.MaxRowsPerRowGroup(rapid.SampledFrom([]int64{170, 1000}).Draw(rt, "group")))
-		table, err := open(t, format.Spec{Paths: []string{save(t, encode(rt, rows, options...))}})
+		table, err := open(t, table.Spec{Paths: []string{save(t, encode(rt, rows, options...))}})
 		require.NoError(rt, err)
 
-		request := formattest.Everything(table)
+		request := tabletest.Everything(table)
 		request.BatchSize = rapid.SampledFrom([]int{1, 7, 64, 2048}).Draw(rt, "batch")
 		period, run := rapid.IntRange(1, 300).Draw(rt, "period"), rapid.IntRange(1, 40).Draw(rt, "run")
 		keep := func(row int) bool { return period-1-row%period < run }
@@ -184,7 +185,7 @@ func TestRowsDoNotDependOnLayoutBatchesOrSkipping(t *testing.T) {
 				want = append(want, row.String())
 			}
 		}
-		got, err := formattest.SomeRows(t.Context(), table, request, keep)
+		got, err := tabletest.SomeRows(t.Context(), table, request, keep)
 		require.NoError(rt, err)
 		require.Equal(rt, want, got)
 	})
@@ -202,7 +203,7 @@ func seeds(t testing.TB) (contents [][]byte) {
 func TestDamageIsAnErrorThatNamesTheFile(t *testing.T) {
 	for _, content := range seeds(t) {
 		path := save(t, content)
-		spec := format.Spec{Paths: []string{path}}
+		spec := table.Spec{Paths: []string{path}}
 		want, err := readAll(t, spec)
 		require.NoError(t, err)
 		require.Equal(t, sample(12, 3, 1)[11].String(), want[11])
@@ -234,16 +235,16 @@ func FuzzRead(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, content []byte) {
 		path := save(t, content)
-		table, err := open(t, format.Spec{Paths: []string{path}})
+		table, err := open(t, table.Spec{Paths: []string{path}})
 		if err != nil {
 			require.ErrorContains(t, err, path)
 			return
 		}
-		stats, err := table.Stats(t.Context())
+		stats, err := tabletest.Stats(t, table)
 		if stats.Rows > 1<<16 { // a few bytes can rightly stand for very many rows
 			return
 		}
-		rows, readErr := formattest.Rows(t.Context(), table, formattest.Everything(table))
+		rows, readErr := tabletest.Rows(t.Context(), table, tabletest.Everything(table))
 		if err = cmp.Or(err, readErr); err != nil {
 			require.ErrorContains(t, err, path)
 		} else {

@@ -1,9 +1,10 @@
 package parquet
 
 import (
+	"context"
 	"fmt"
-	"os"
 
+	"github.com/gosql-engine/gosql/internal/format"
 	"github.com/gosql-engine/gosql/internal/vector"
 )
 
@@ -15,12 +16,13 @@ type column interface {
 
 // groupReader reads a row group. It touches the file only for the columns and rows that are asked for.
 type groupReader struct {
+	ctx       context.Context
 	footer    *footer
 	index     int
 	bindings  []*binding
 	batchSize int
 
-	file    *os.File
+	file    *format.Handle
 	columns []column
 	reached []int64 // for each column, the first row that it has not passed
 	leaves  []*leafReader
@@ -28,14 +30,14 @@ type groupReader struct {
 	rows    int
 }
 
-func newGroupReader(f *footer, index int, bindings []*binding, batchSize int) *groupReader {
+func newGroupReader(ctx context.Context, f *footer, index int, bindings []*binding, batchSize int) *groupReader {
 	const batchBytes = 16 << 20
 	group := &f.groups[index]
 	if perRow := boundBytes(bindings, group.chunks) / max(group.rows, 1); perRow > 0 {
 		batchSize = int(min(int64(batchSize), batchBytes/perRow+1))
 	}
 	return &groupReader{
-		footer: f, index: index, bindings: bindings, batchSize: batchSize,
+		ctx: ctx, footer: f, index: index, bindings: bindings, batchSize: batchSize,
 		columns: make([]column, len(bindings)), reached: make([]int64, len(bindings)),
 	}
 }
@@ -58,7 +60,7 @@ func (g *groupReader) Next() (int, error) {
 
 func (g *groupReader) Column(i int, sel []int32) (v *vector.Vector, err error) {
 	if g.file == nil {
-		if g.file, err = open(g.footer.file); err != nil {
+		if g.file, err = g.footer.file.Open(g.ctx); err != nil {
 			return nil, err
 		}
 	}

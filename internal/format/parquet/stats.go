@@ -6,13 +6,12 @@ import (
 	"math"
 
 	"github.com/gosql-engine/gosql/internal/format"
-	"github.com/gosql-engine/gosql/internal/table/folder"
 	"github.com/gosql-engine/gosql/internal/vector"
 	"github.com/gosql-engine/gosql/types"
 )
 
 // Stats reads every footer. Damage that only makes an estimate unknown is left for a scan to report.
-func (p *parquetFormat) Stats(ctx context.Context, schema types.Schema, list []files.File) (format.Stats, error) {
+func (p *parquetFormat) Stats(ctx context.Context, schema types.Schema, list []format.File) (format.Stats, error) {
 	stats := format.Stats{Columns: make([]format.ColumnStats, len(schema))}
 	summaries := make([]summary, len(schema))
 	footers := make(map[string]*footer, len(list))
@@ -20,9 +19,9 @@ func (p *parquetFormat) Stats(ctx context.Context, schema types.Schema, list []f
 		if err := ctx.Err(); err != nil {
 			return stats, err
 		}
-		f, err := p.footer(file)
+		f, err := p.footer(ctx, file)
 		if err != nil {
-			return stats, files.Failed(file.Path, err)
+			return stats, format.Failed(file.Path, err)
 		}
 		footers[file.Path] = f
 		for _, group := range f.groups {
@@ -36,7 +35,7 @@ func (p *parquetFormat) Stats(ctx context.Context, schema types.Schema, list []f
 		}
 	}
 	for i := range summaries {
-		stats.Columns[i] = summaries[i].finish(schema[i].Type)
+		stats.Columns[i] = summaries[i].finish(ctx, schema[i].Type)
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -120,13 +119,13 @@ func stringBytes(c *chunk, b bounds, values int64) float64 {
 	return stored
 }
 
-func (s *summary) finish(t types.DataType) format.ColumnStats {
+func (s *summary) finish(ctx context.Context, t types.DataType) format.ColumnStats {
 	stats := format.ColumnStats{Nulls: s.nulls}
 	if s.values == 0 {
 		return stats
 	}
 	stats.Width = float64(vector.LayoutOf(t).Width()) + s.stringBytes/float64(s.values)
-	distinct := s.distinct()
+	distinct := s.distinct(ctx)
 	if !s.unbounded {
 		stats.Min, stats.Max = s.min, s.max
 		if s.min.Layout.IsInteger() {
@@ -138,14 +137,14 @@ func (s *summary) finish(t types.DataType) format.ColumnStats {
 }
 
 // distinct estimates the column's distinct values from those of its chunks, or returns 0.
-func (s *summary) distinct() float64 {
+func (s *summary) distinct(ctx context.Context) float64 {
 	total, sample := float64(s.values), float64(s.largestValues)
 	seen := float64(s.largest.distinct)
 	if seen <= 0 || seen > sample {
 		if s.counted > 0 && 2*s.countedValues > s.values {
 			seen = float64(s.mostCounted)
 		} else {
-			seen = dictionarySize(s.largestFooter, s.largest)
+			seen = dictionarySize(ctx, s.largestFooter, s.largest)
 		}
 	}
 	if seen == 0 || seen >= sample || !s.unbounded && s.overlaps <= s.chunks/10 {
@@ -165,11 +164,11 @@ func (s *summary) distinct() float64 {
 }
 
 // dictionarySize returns the entries of a chunk's dictionary, or 0 if it has none or gave it up when it grew too large.
-func dictionarySize(f *footer, c *chunk) float64 {
+func dictionarySize(ctx context.Context, f *footer, c *chunk) float64 {
 	if !c.dictionary || c.refused != "" {
 		return 0
 	}
-	file, err := open(f.file)
+	file, err := f.file.Open(ctx)
 	if err != nil {
 		return 0
 	}

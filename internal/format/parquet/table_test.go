@@ -13,7 +13,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/gosql-engine/gosql/internal/format"
-	"github.com/gosql-engine/gosql/internal/format/formattest"
+	"github.com/gosql-engine/gosql/internal/table"
+	"github.com/gosql-engine/gosql/internal/table/tabletest"
 	"github.com/gosql-engine/gosql/internal/vector"
 	"github.com/gosql-engine/gosql/types"
 )
@@ -40,7 +41,7 @@ func TestLogicalTypes(t *testing.T) {
 		-128, 255, math.MaxUint32, math.MaxUint64, -5, [5]byte{255, 255, 255, 255, 0}, [10]byte{255}, 19723, -1, 1_000_001,
 		deprecated.Int96{2000, 0, 5373484},
 	}
-	spec := format.Spec{Paths: []string{save(t, encode(t, []row{one, one, one}))}}
+	spec := table.Spec{Paths: []string{save(t, encode(t, []row{one, one, one}))}}
 	table, err := open(t, spec)
 	require.NoError(t, err)
 	assert.Equal(t, "struct<i8:tinyint,u8:smallint,u32:bigint,u64:decimal(20,0),d9:decimal(9,2),d11:decimal(11,1),d22:decimal(22,3),"+
@@ -69,7 +70,7 @@ func TestNanosecondsAreRefusedAsInSpark(t *testing.T) {
 	type row struct {
 		At int64 `parquet:"at,timestamp(nanosecond)"`
 	}
-	spec := format.Spec{Paths: []string{save(t, encode(t, []row{{5}}))}}
+	spec := table.Spec{Paths: []string{save(t, encode(t, []row{{5}}))}}
 	_, err := readAll(t, spec)
 	assert.ErrorContains(t, err, "[PARQUET_TYPE_ILLEGAL]")
 	spec.Schema = types.Schema{field("at", types.LongType)}
@@ -84,7 +85,7 @@ func TestDatesOfSpark2KeepTheirNames(t *testing.T) {
 	}
 	// The days that java.sql.Date has for these dates.
 	content := encode(t, []row{{-719164}, {-141428}, {-141427}}, pq.KeyValueMetadata("org.apache.spark.version", "2.4.8"))
-	rows, err := readAll(t, format.Spec{Paths: []string{save(t, content)}})
+	rows, err := readAll(t, table.Spec{Paths: []string{save(t, content)}})
 	require.NoError(t, err)
 	assert.Equal(t, []string{"0001-01-01", "1582-10-04", "1582-10-15"}, rows)
 }
@@ -97,14 +98,14 @@ func TestMergedSchemasFillInNulls(t *testing.T) {
 		N int64
 		S struct{ B string }
 	}
-	root := formattest.Folder(t, map[string]string{
+	root := tabletest.Folder(t, map[string]string{
 		"1": string(encode(t, []old{{}, {&struct{ A int32 }{1}}})),
 		"2": string(encode(t, []newer{{2, struct{ B string }{"b"}}})),
 	})
-	rows, err := readAll(t, format.Spec{Paths: []string{root}, Options: map[string]string{"mergeschema": "true"}})
+	rows, err := readAll(t, table.Spec{Paths: []string{root}, Options: map[string]string{"mergeschema": "true"}})
 	require.NoError(t, err)
 	assert.Equal(t, []string{"NULL|NULL", `{"A":1,"B":null}|NULL`, `{"A":null,"B":"b"}|2`}, rows)
-	rows, err = readAll(t, format.Spec{Paths: []string{root}})
+	rows, err = readAll(t, table.Spec{Paths: []string{root}})
 	require.NoError(t, err)
 	assert.Equal(t, []string{"NULL", `{"A":1}`, `{"A":null}`}, rows)
 }
@@ -121,7 +122,7 @@ func TestRangesPruneOnlyWhatCannotMatch(t *testing.T) {
 		{new(int64(3)), 3, 5, "b"}, {nil, 4, 6, "c"},
 		{nil, 5, 7, "d"}, {nil, 6, 8, "e"},
 	}, pq.MaxRowsPerRowGroup(2))
-	table, err := open(t, format.Spec{Paths: []string{save(t, content)}})
+	table, err := open(t, table.Spec{Paths: []string{save(t, content)}})
 	require.NoError(t, err)
 	long := func(n int64) *vector.Vector { return vector.Of(types.LongType, n) }
 	double := func(f float64) *vector.Vector { return vector.Of(types.DoubleType, f) }
@@ -136,7 +137,7 @@ func TestRangesPruneOnlyWhatCannotMatch(t *testing.T) {
 		{format.Range{Column: 2, Min: long(1 << 31)}, []string{"a", "é"}},
 		{format.Range{Column: 3, Min: vector.OfStrings(types.StringType, "z")}, []string{"a", "é"}},
 	} {
-		rows, err := formattest.Rows(t.Context(), table, format.Request{Columns: []int{3}, Ranges: []format.Range{c.within}, BatchSize: 10})
+		rows, err := tabletest.Rows(t.Context(), table, format.Request{Columns: []int{3}, Ranges: []format.Range{c.within}, BatchSize: 10})
 		require.NoError(t, err)
 		assert.Equal(t, c.want, rows, "case %d", i)
 	}
@@ -154,9 +155,9 @@ func TestStats(t *testing.T) {
 			rows[i].Half = new("0123456789")
 		}
 	}
-	table, err := open(t, format.Spec{Paths: []string{save(t, encode(t, rows, pq.MaxRowsPerRowGroup(1000)))}})
+	table, err := open(t, table.Spec{Paths: []string{save(t, encode(t, rows, pq.MaxRowsPerRowGroup(1000)))}})
 	require.NoError(t, err)
-	stats, err := table.Stats(t.Context())
+	stats, err := tabletest.Stats(t, table)
 	require.NoError(t, err)
 	cycle, sorted, half := stats.Columns[0], stats.Columns[1], stats.Columns[2]
 	assert.Equal(t, []int64{4000, 0, 133, 20, 400, 2000}, []int64{stats.Rows, cycle.Min.Int(0), cycle.Max.Int(0), cycle.Distinct, sorted.Distinct, half.Nulls})
@@ -166,15 +167,15 @@ func TestStats(t *testing.T) {
 func TestARewrittenFileIsReadAnew(t *testing.T) {
 	type row struct{ N int64 }
 	path := save(t, encode(t, []row{{1}}))
-	table, err := open(t, format.Spec{Paths: []string{path}})
+	table, err := open(t, table.Spec{Paths: []string{path}})
 	require.NoError(t, err)
-	request := formattest.Everything(table)
-	splits, err := table.Splits(t.Context(), request)
+	request := tabletest.Everything(table)
+	splits, err := tabletest.Splits(t, table, request)
 	require.NoError(t, err)
 
 	require.NoError(t, os.WriteFile(path, encode(t, []row{{2}}), 0o600))
 	require.NoError(t, os.Chtimes(path, time.Time{}, time.Now().Add(time.Minute)))
-	rows, err := formattest.Rows(t.Context(), table, request)
+	rows, err := tabletest.Rows(t.Context(), table, request)
 	require.NoError(t, err)
 	assert.Equal(t, []string{"2"}, rows)
 

@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/gosql-engine/gosql/internal/conf"
+	"github.com/gosql-engine/gosql/internal/format"
 	"github.com/gosql-engine/gosql/internal/parallel"
-	"github.com/gosql-engine/gosql/internal/table/folder"
 	"github.com/gosql-engine/gosql/internal/vector"
 	"github.com/gosql-engine/gosql/types"
 )
@@ -30,13 +30,13 @@ type layout struct {
 	compressor compressor
 }
 
-// NewEncoding is the [files.NewEncoding] for Parquet.
-func NewEncoding(source files.Source, schema types.Schema) (files.Encoding, error) {
-	err := files.CheckTypes("Parquet", schema, func(t types.DataType) bool {
+// NewEncoding is the [format.NewEncoding] for Parquet.
+func NewEncoding(source format.Source, schema types.Schema) (format.Encoding, error) {
+	err := format.CheckTypes("Parquet", schema, func(t types.DataType) bool {
 		return t != types.CalendarIntervalType && t != types.StructType()
 	})
 	if err != nil {
-		return files.Encoding{}, err
+		return format.Encoding{}, err
 	}
 	source.Options.Only("datetimeRebaseMode", "CORRECTED")
 	source.Options.Only("int96RebaseMode", "CORRECTED")
@@ -50,16 +50,17 @@ func NewEncoding(source files.Source, schema types.Schema) (files.Encoding, erro
 		l.columns = append(l.columns, f.Type)
 	}
 	if l.root, l.leaves, err = buildTree(l.elements); err != nil {
-		return files.Encoding{}, unsupported(fmt.Sprintf("writing types that are nested over %d deep to Parquet", maxDepth))
+		return format.Encoding{}, unsupported(fmt.Sprintf("writing types that are nested over %d deep to Parquet", maxDepth))
 	}
 	l.note, err = sparkNote(row)
-	return files.Encoding{Ending: l.compressor.ending + ".parquet", New: func(out io.Writer) files.Encoder {
-		return &writer{layout: l, out: out, pending: vector.NewBatch(l.columns)}
+	return format.Encoding{Ending: l.compressor.ending + ".parquet", New: func(ctx context.Context, out io.Writer) format.Encoder {
+		return &writer{ctx: ctx, layout: l, out: out, pending: vector.NewBatch(l.columns)}
 	}}, err
 }
 
 // writer gathers the rows of a row group, and then encodes its columns in parallel.
 type writer struct {
+	ctx context.Context
 	*layout
 	out     io.Writer
 	offset  int64
@@ -117,7 +118,7 @@ func (w *writer) writeGroup() error {
 	}
 	chunks := make([]chunkWriter, len(w.leaves))
 	all := entries{defs: make([]int32, rows), rows: vector.Sequence(rows)}
-	if err := parallel.Each(context.Background(), len(w.root.kids), func(_ context.Context, i int) error {
+	if err := parallel.Each(w.ctx, len(w.root.kids), func(_ context.Context, i int) error {
 		return shred(w.root.kids[i], w.pending.Cols[i], all, func(l *leaf, v *vector.Vector, in entries) error {
 			chunks[l.index] = chunkWriter{leaf: l, compressor: w.compressor}
 			if err := chunks[l.index].encode(v, in); err != nil {

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gosql-engine/gosql/internal/table/folder"
+	"github.com/gosql-engine/gosql/internal/format"
 	"github.com/gosql-engine/gosql/types"
 )
 
@@ -24,7 +24,7 @@ var locales = []struct{ group, point, tags string }{
 	{"’", ".", "de-ch"},
 }
 
-func readLocale(given *files.Options) locale {
+func readLocale(given *format.Options) locale {
 	tag, known := strings.ToLower(given.String("locale", "en-US")), []string(nil)
 	for _, l := range locales {
 		if known = append(known, strings.Fields(l.tags)...); slices.Contains(known, tag) {

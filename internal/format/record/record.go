@@ -9,8 +9,9 @@ import (
 	"strings"
 	"unsafe"
 
+	"github.com/gosql-engine/gosql/internal/format"
+
 	"github.com/gosql-engine/gosql/internal/conf"
-	"github.com/gosql-engine/gosql/internal/table/folder"
 	"github.com/gosql-engine/gosql/internal/value/calendar"
 	"github.com/gosql-engine/gosql/internal/vector"
 	"github.com/gosql-engine/gosql/types"
@@ -44,7 +45,7 @@ var patternOptions = map[types.Kind]string{
 }
 
 // NewOptions reads the shared options.
-func NewOptions(source files.Source) Options {
+func NewOptions(source format.Source) Options {
 	given := source.Options
 	o := Options{
 		Settings: source.Settings, Zone: conf.TimeZone.Get(source.Settings), Patterns: map[types.Kind]string{},

@@ -7,21 +7,22 @@ import (
 
 	"github.com/gosql-engine/gosql/internal/format"
 	"github.com/gosql-engine/gosql/internal/format/lines"
-	"github.com/gosql-engine/gosql/internal/table/folder"
 	"github.com/gosql-engine/gosql/internal/vector"
 	"github.com/gosql-engine/gosql/types"
 )
 
 type textFormat struct{ dialect lines.Dialect }
 
-// New is the [files.NewFormat] for text.
-func New(source files.Source) (files.Format, error) {
+// New is the [format.NewFormat] for text.
+func New(source format.Source) (format.Format, error) {
 	dialect := lines.NewDialect(source.Options)
 	dialect.Whole = source.Options.Bool("wholetext", false)
 	return textFormat{dialect}, nil
 }
 
-func (textFormat) Infer(context.Context, []files.File) (types.Schema, error) {
+func (textFormat) MatchesByPlace() {}
+
+func (textFormat) Infer(context.Context, []format.File) (types.Schema, error) {
 	return types.Schema{{Name: "value", Type: types.StringType}}, nil
 }
 
@@ -29,18 +30,18 @@ func (textFormat) Check(schema types.Schema) error {
 	if len(schema) != 1 {
 		return types.Errorf("UNSUPPORTED_DATA_TYPE_FOR_DATASOURCE", "text files have one column, and the schema has %d", len(schema))
 	}
-	return files.CheckTypes("text", schema, types.DataType.IsString)
+	return format.CheckTypes("text", schema, types.DataType.IsString)
 }
 
-func (f textFormat) Stats(_ context.Context, _ types.Schema, list []files.File) (format.Stats, error) {
+func (f textFormat) Stats(ctx context.Context, _ types.Schema, list []format.File) (format.Stats, error) {
 	if f.dialect.Whole {
 		return format.Stats{Rows: int64(len(list))}, nil
 	}
-	rows, err := f.dialect.EstimateRows(list)
+	rows, err := f.dialect.EstimateRows(ctx, list)
 	return format.Stats{Rows: rows}, err
 }
 
-func (f textFormat) Splits(schema types.Schema, file files.File, request format.Request) ([]files.Split, error) {
+func (f textFormat) Splits(_ context.Context, schema types.Schema, file format.File, request format.Request) ([]format.Split, error) {
 	return f.dialect.Splits(file, request, func(source *lines.Reader) (format.Reader, error) {
 		if f.dialect.Whole {
 			source.Cut = lines.NeverCut
@@ -73,8 +74,8 @@ func (r *reader) Column(int, []int32) (*vector.Vector, error) {
 	return r.value, nil
 }
 
-// NewEncoding is the [files.NewEncoding] for text. As in Spark, NULL is an empty line.
-func NewEncoding(source files.Source, schema types.Schema) (files.Encoding, error) {
+// NewEncoding is the [format.NewEncoding] for text. As in Spark, NULL is an empty line.
+func NewEncoding(source format.Source, schema types.Schema) (format.Encoding, error) {
 	source.Options.Allow("wholetext")
 	return lines.NewEncoding(source.Options, ".txt", nil, func(dst []byte, row *vector.Vector, i int) []byte {
 		if row.Kids[0].IsNull(i) {

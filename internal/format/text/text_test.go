@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/gosql-engine/gosql/internal/table/tables"
+
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
 	"github.com/stretchr/testify/assert"
@@ -14,23 +16,21 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/gosql-engine/gosql/internal/conf"
-	"github.com/gosql-engine/gosql/internal/format"
-	"github.com/gosql-engine/gosql/internal/format/formattest"
-	"github.com/gosql-engine/gosql/internal/format/text"
-	"github.com/gosql-engine/gosql/internal/table/folder"
+	"github.com/gosql-engine/gosql/internal/table"
+	"github.com/gosql-engine/gosql/internal/table/tabletest"
 )
 
 // read returns the lines of a file, read in splits of the given size.
 func read(t testing.TB, name, content string, splitSize int, options map[string]string) ([]string, error) {
-	root := formattest.Folder(t, map[string]string{name: content})
-	table, err := files.Open(t.Context(), format.Spec{Format: "text", Paths: []string{root}, Options: options}, conf.Settings{}, text.New)
+	root := tabletest.Folder(t, map[string]string{name: content})
+	table, err := tables.Open(t.Context(), table.Spec{Format: "text", Paths: []string{root}, Options: options}, conf.Settings{})
 	if err != nil {
 		return nil, err
 	}
-	request := formattest.Everything(table)
+	request := tabletest.Everything(table)
 	request.Settings, err = request.Settings.With(conf.MaxPartitionBytes.Name, strconv.Itoa(splitSize))
 	require.NoError(t, err)
-	return formattest.Rows(t.Context(), table, request)
+	return tabletest.Rows(t.Context(), table, request)
 }
 
 // linesOf is the plain way to cut text, which the reader must agree with.
@@ -60,7 +60,7 @@ func checkLines(t testing.TB, fail require.TestingT, content, separator string, 
 }
 
 func TestLinesDoNotDependOnSplits(t *testing.T) {
-	formattest.Check(t, func(rt *rapid.T) {
+	tabletest.Check(t, func(rt *rapid.T) {
 		content := rapid.StringMatching(`\x{FEFF}?[ab|\r\n]{0,40}`).Draw(rt, "content")
 		checkLines(t, rt, content, rapid.SampledFrom([]string{"", "", "|", "||", "a|", "\r\n"}).Draw(rt, "separator"), rapid.IntRange(1, 9).Draw(rt, "split"))
 	})

@@ -51,17 +51,14 @@ func (s *BlockStore) New() *Block {
 	return k
 }
 
-// DiscardOn frees the store at once if err is the failure of the statement that was filling it. It returns err.
-func (s *BlockStore) DiscardOn(err error) error {
-	if err != nil {
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		for _, lease := range s.leases {
-			lease.Release()
-		}
-		s.file.Close()
+// Discard frees the store at once, when nothing will read its blocks again.
+func (s *BlockStore) Discard() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, lease := range s.leases {
+		lease.Release()
 	}
-	return err
+	s.file.Close()
 }
 
 // Store returns the store that holds k.

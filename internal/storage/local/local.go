@@ -1,132 +1,172 @@
-// Package sandbox is the way to every file that a query can name. It keeps a
-// session that has gosql.files.root below that folder, and off the network. It is
-// not offered to users and may change.
-package sandbox
+// Package local is the storage of the machine's own files. Importing it serves
+// plain paths and file: URLs. A session that has gosql.files.root gets a storage
+// that holds nothing outside that folder. It is not offered to users and may change.
+package local
 
 import (
+	"context"
 	"errors"
+	"io"
 	"io/fs"
+	"iter"
 	"os"
 	"path/filepath"
+	"strings"
+	"syscall"
 
 	"github.com/gosql-engine/gosql/internal/conf"
+	"github.com/gosql-engine/gosql/internal/storage"
 	"github.com/gosql-engine/gosql/types"
 )
 
-// Root is the absolute path of the folder that holds all that may be reached.
-// Its methods do what their namesakes in os and filepath do.
-type Root string
+func init() { storage.Register(storage.LocalScheme, resolve) }
 
-// Anywhere is the Root that allows every file.
-const Anywhere Root = ""
-
-const refused = "INSUFFICIENT_PERMISSIONS"
-
-// Of returns the root of a session.
-func Of(settings conf.Settings) Root { return Root(conf.FilesRoot.Get(settings)) }
-
-// RefuseNetwork returns an error unless the named source may open a connection.
-func (r Root) RefuseNetwork(source string) error {
-	if r == Anywhere {
-		return nil
-	}
-	return types.Errorf(refused, "%s is a network source, and a session with %s opens none: %w", source, conf.FilesRoot.Name, fs.ErrPermission)
+// Disk is a [storage.FileSystem] and a [storage.Locker].
+type Disk struct {
+	volume string // on Windows, the drive or the share
+	root   string // if set, the absolute path of the folder that holds all that may be reached
 }
 
-// Abs takes a relative path to start at the root, if there is one. The other methods want its result.
-func (r Root) Abs(path string) (string, error) {
-	if r == Anywhere || filepath.IsAbs(path) {
-		return filepath.Abs(path)
-	}
-	return filepath.Join(string(r), path), nil
-}
-
-func outside(path string) error {
-	return types.Errorf(refused, "%s leads outside %s: %w", path, conf.FilesRoot.Name, fs.ErrPermission)
-}
-
-// reach calls free if there is no root, and else confined with the path's name in
-// the root. The root is opened each time, so a table that is kept holds nothing open.
-func reach[T any](r Root, path string, free func(string) (T, error), confined func(*os.Root, string) (T, error)) (result T, err error) {
-	if r == Anywhere {
-		return free(path)
-	}
-	name, err := filepath.Rel(string(r), path)
-	if err != nil || !filepath.IsLocal(name) {
-		return result, outside(path)
-	}
-	root, err := os.OpenRoot(string(r))
+// resolve takes a relative path to start at the root, if there is one.
+func resolve(location string, settings conf.Settings) (storage.Path, error) {
+	path, err := withoutScheme(location)
 	if err != nil {
-		return result, err
+		return storage.Path{}, err
 	}
-	defer root.Close() //nolint:errcheck // Nothing is written through the folder's own descriptor.
-	if result, err = confined(root, name); err != nil {
-		// Package os does not export its error for an escape, so ask it for one.
-		if _, escape := root.Lstat(".."); errors.Is(err, errors.Unwrap(escape)) {
-			err = outside(path)
+	root := conf.FilesRoot.Get(settings)
+	if root != "" && !filepath.IsAbs(path) {
+		path = filepath.Join(root, path)
+	}
+	path, err = filepath.Abs(path)
+	if err != nil {
+		return storage.Path{}, err
+	}
+	volume := filepath.VolumeName(path)
+	name := "/" + strings.TrimPrefix(filepath.ToSlash(path[len(volume):]), "/")
+	return storage.Path{Storage: Disk{volume, root}, Name: name}, nil
+}
+
+// withoutScheme returns the path in a file: URL, or the location itself if it is none.
+func withoutScheme(location string) (string, error) {
+	const prefix = "file:/"
+	if len(location) < len(prefix) || !strings.EqualFold(location[:len(prefix)], prefix) {
+		return location, nil
+	}
+	path := location[len(prefix)-1:]
+	if rest, ok := strings.CutPrefix(path, "//"); ok {
+		path = strings.TrimPrefix(rest, "localhost")
+		if !strings.HasPrefix(path, "/") {
+			return "", types.Errorf("UNSUPPORTED_FEATURE", "file://%s names another host; a local file is file:///path", rest)
 		}
 	}
-	return result, err
+	if filepath.VolumeName(path[1:]) != "" {
+		path = path[1:]
+	}
+	return path, nil
 }
 
-// Open opens a file for reading.
-func (r Root) Open(path string) (*os.File, error) { return r.OpenFile(path, os.O_RDONLY) }
+func (d Disk) Location(name string) string { return d.volume + filepath.FromSlash(name) }
 
-// OpenFile opens a file with the flags of [os.OpenFile].
-func (r Root) OpenFile(path string, flags int) (*os.File, error) {
-	return reach(r, path,
-		func(path string) (*os.File, error) { return os.OpenFile(path, flags, 0o666) },
-		func(root *os.Root, name string) (*os.File, error) { return root.OpenFile(name, flags, 0o666) })
+func (d Disk) Stat(_ context.Context, name string) (storage.Info, error) {
+	return d.stat(name, files.Stat)
 }
 
-// OpenRoot opens a folder.
-func (r Root) OpenRoot(path string) (*os.Root, error) {
-	return reach(r, path, os.OpenRoot, (*os.Root).OpenRoot)
+func (d Disk) Lstat(_ context.Context, name string) (storage.Info, error) {
+	return d.stat(name, files.Lstat)
 }
 
-// ReadFile returns all of a file.
-func (r Root) ReadFile(path string) ([]byte, error) {
-	return reach(r, path, os.ReadFile, (*os.Root).ReadFile)
-}
-
-// Stat describes a file, or what a link leads to.
-func (r Root) Stat(path string) (fs.FileInfo, error) { return reach(r, path, os.Stat, (*os.Root).Stat) }
-
-// Lstat describes a file or a link.
-func (r Root) Lstat(path string) (fs.FileInfo, error) {
-	return reach(r, path, os.Lstat, (*os.Root).Lstat)
-}
-
-// ReadDir lists a folder by name.
-func (r Root) ReadDir(path string) ([]fs.DirEntry, error) {
-	return reach(r, path, os.ReadDir, func(root *os.Root, name string) ([]fs.DirEntry, error) {
-		return fs.ReadDir(root.FS(), filepath.ToSlash(name))
-	})
-}
-
-// Glob returns the paths that match. It looks in no folder that a link outside the root leads to.
-func (r Root) Glob(pattern string) ([]string, error) {
-	return reach(r, pattern, filepath.Glob, func(root *os.Root, name string) ([]string, error) {
-		matches, err := fs.Glob(root.FS(), filepath.ToSlash(name))
-		for i, match := range matches {
-			matches[i] = filepath.Join(string(r), match)
+func (d Disk) stat(name string, stat func(files, string) (fs.FileInfo, error)) (info storage.Info, err error) {
+	err = d.reach(name, func(in files, path string) error {
+		found, err := stat(in, path)
+		if err == nil {
+			info = describe(found)
 		}
-		return matches, err
+		return err
 	})
+	return info, err
 }
 
-// MkdirAll makes a folder and those above it.
-func (r Root) MkdirAll(path string) error {
-	_, err := reach(r, path,
-		func(path string) (struct{}, error) { return struct{}{}, os.MkdirAll(path, 0o777) },
-		func(root *os.Root, name string) (struct{}, error) { return struct{}{}, root.MkdirAll(name, 0o777) })
-	return err
+func describe(info fs.FileInfo) storage.Info {
+	kind := storage.Device
+	switch {
+	case info.Mode().IsRegular():
+		kind = storage.File
+	case info.IsDir():
+		kind = storage.Folder
+	case info.Mode()&(fs.ModeSymlink|fs.ModeIrregular) != 0: // Windows has the latter for a junction.
+		kind = storage.Link
+	}
+	return storage.Info{Name: info.Name(), Kind: kind, Size: info.Size(), Modified: info.ModTime(), Identity: identity(info)}
 }
 
-// Remove deletes a file or an empty folder.
-func (r Root) Remove(path string) error {
-	_, err := reach(r, path,
-		func(path string) (struct{}, error) { return struct{}{}, os.Remove(path) },
-		func(root *os.Root, name string) (struct{}, error) { return struct{}{}, root.Remove(name) })
+// List describes an entry only once it is reached, so a caller that stops early pays for few.
+func (d Disk) List(ctx context.Context, folder string) iter.Seq2[storage.Info, error] {
+	return func(yield func(storage.Info, error) bool) {
+		if err := d.list(ctx, folder, yield); err != nil {
+			yield(storage.Info{}, err)
+		}
+	}
+}
+
+func (d Disk) list(ctx context.Context, folder string, yield func(storage.Info, error) bool) error {
+	file, err := d.open(folder, os.O_RDONLY|onlyFolder, 0)
+	if err != nil {
+		return err
+	}
+	defer file.Close() //nolint:errcheck // Nothing is written through it.
+	for page := 8; ctx.Err() == nil; page = min(2*page, 1024) {
+		entries, err := file.Readdir(page) // It leaves out what is deleted meanwhile.
+		for _, entry := range entries {
+			if !yield(describe(entry), nil) {
+				return nil
+			}
+		}
+		if errors.Is(err, io.EOF) {
+			return nil
+		}
+		if err != nil {
+			return classify(err)
+		}
+	}
+	return ctx.Err()
+}
+
+func (d Disk) Delete(_ context.Context, name string) error { return d.reach(name, files.Remove) }
+
+func (d Disk) MakeFolder(_ context.Context, name string) error {
+	return d.reach(name, func(in files, path string) error { return in.Mkdir(path, 0o777) })
+}
+
+func (d Disk) Rename(_ context.Context, from, to string) error {
+	return d.reachBoth(from, to, files.Rename)
+}
+
+func (d Disk) open(name string, flags int, mode fs.FileMode) (file *os.File, err error) {
+	err = d.reach(name, func(in files, path string) error {
+		file, err = in.OpenFile(path, flags, mode)
+		return err
+	})
+	return file, err
+}
+
+// classified is an error of the system that also counts as one of those that package storage names.
+type classified struct {
+	error
+	class error
+}
+
+func (e classified) Unwrap() []error { return []error{e.error, e.class} }
+
+func classify(err error) error {
+	switch {
+	case err == nil:
+		return nil
+	case isFull(err):
+		return classified{err, storage.ErrFull}
+	case errors.Is(err, syscall.ENOTDIR), errors.Is(err, syscall.ENAMETOOLONG): // Nothing can have such a name.
+		return classified{err, fs.ErrNotExist}
+	case errors.Is(err, syscall.EROFS):
+		return classified{err, fs.ErrPermission}
+	}
 	return err
 }

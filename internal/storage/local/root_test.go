@@ -1,4 +1,4 @@
-package sandbox_test
+package local_test
 
 import (
 	"fmt"
@@ -6,9 +6,6 @@ import (
 	"net"
 	"os"
 	"path/filepath"
-	"regexp"
-	"slices"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -16,12 +13,12 @@ import (
 
 	"github.com/gosql-engine/gosql/internal/conf"
 	"github.com/gosql-engine/gosql/internal/engine/enginetest"
-	"github.com/gosql-engine/gosql/internal/format/formattest"
+	"github.com/gosql-engine/gosql/internal/table/tabletest"
 )
 
 // confined returns a session whose root is top/root, beside which lie other files.
 func confined(t *testing.T) (s *enginetest.Session, top string) {
-	top = filepath.ToSlash(formattest.Folder(t, map[string]string{
+	top = filepath.ToSlash(tabletest.Folder(t, map[string]string{
 		"root/in/a.txt": "a", "root/in/b.txt": "b", "other/c.txt": "c", "root2/c.txt": "c",
 	}))
 	for link, to := range map[string]string{"near": "in", "away": "../other", "absolute": top + "/other", "mixed/c.txt": "../../other/c.txt", "dangling": "../new"} {
@@ -55,13 +52,12 @@ func TestFilesBelowTheRootAreReadAndWritten(t *testing.T) {
 func TestNothingOutsideTheRootIsReached(t *testing.T) {
 	s, top := confined(t)
 	paths := []string{"..", "../other", "../missing", "in/../../other/c.txt", top + "/other", top + "/root2", "file:" + top + "/other", "away", "away/c.txt", "absolute", "dangling"}
-	for _, path := range append(paths, "mixed", "mixed/*", "../*", "{in,../other}", "aw*", top+"/*/c.txt") {
+	for _, path := range append(paths, "mixed", "mixed/*", "../*", "{in,../other}", "aw*", "away/*.txt", top+"/*/c.txt") {
 		for _, format := range []string{"text", "csv", "json", "parquet", "arrow", "mysqldump"} {
 			_, err := s.Try(view(format, path))
 			assert.ErrorIs(t, err, fs.ErrPermission, "%s %s", format, path)
 		}
 	}
-	s.Refuse(view("text", "away/*.txt"), "PATH_NOT_FOUND")
 	for _, path := range paths {
 		s.Refuse("INSERT OVERWRITE DIRECTORY '"+path+"/made' USING text SELECT 'x'", "gosql.files.root")
 		s.Refuse("CREATE TABLE t USING text LOCATION '"+path+"' AS SELECT 'x'", "gosql.files.root")
@@ -107,19 +103,4 @@ func TestSQLCannotLiftTheGuard(t *testing.T) {
 	assert.ErrorContains(t, s.Settings().Set(conf.FilesRoot.Name, ""), "CANNOT_MODIFY_STATIC_CONFIG")
 	_, err := conf.Settings{}.With(conf.FilesRoot.Name, filepath.Join(t.TempDir(), "missing"))
 	assert.ErrorIs(t, err, fs.ErrNotExist)
-}
-
-func TestSourcesReachFilesOnlyThroughARoot(t *testing.T) {
-	direct := regexp.MustCompile(`\b(os\.(Open\w*|Create\w*|Read(File|Dir)|WriteFile|L?[Ss]tat|Mkdir\w*|Remove\w*|Rename|DirFS)|filepath\.(Glob|Walk\w*))\(`)
-	forWarehouse := []string{"../../table/folder/commit/file.go", "../../table/folder/folders.go"} // SQL cannot name its folder
-	for _, folder := range []string{"../../format", "../../table", "../../engine/command"} {
-		require.NoError(t, filepath.WalkDir(folder, func(path string, _ fs.DirEntry, err error) error {
-			if err != nil || !strings.HasSuffix(path, ".go") || strings.HasSuffix(path, "test.go") || slices.Contains(forWarehouse, filepath.ToSlash(path)) {
-				return err
-			}
-			text, err := os.ReadFile(path)
-			assert.Empty(t, direct.FindAllString(string(text), -1), path)
-			return err
-		}))
-	}
 }

@@ -1,200 +1,123 @@
-package files
+package folder
 
 import (
 	"context"
 	"errors"
-	"io/fs"
-	"path/filepath"
-	"regexp"
 	"slices"
-	"strings"
+	"time"
 
-	"github.com/gosql-engine/gosql/internal/storage/local"
+	"github.com/gosql-engine/gosql/internal/format"
+	"github.com/gosql-engine/gosql/internal/storage"
 	"github.com/gosql-engine/gosql/internal/table/folder/commit"
-	"github.com/gosql-engine/gosql/types"
 )
 
-// finder lists the files that a table's paths stand for.
-type finder struct {
-	disk      sandbox.Root
-	paths     []string // absolute
-	base      string   // where partition folders start, if not at each path
-	recursive bool
-	names     []string // the patterns of pathGlobFilter, one of which a file's name must match
+// listing is what one walk over a table's paths found.
+type listing struct {
+	// files are those that count, in the order of the paths and by name within each.
+	files []found
+	// withheld are those that the record of an unfinished commit hides.
+	withheld     []found
+	emptyFolders []storage.Path
+	// tops are the folders whose commits could change the files. There are none if each path names one file.
+	tops []storage.Path
+	// disturbed means that something vanished during the walk.
+	disturbed bool
 }
 
-// found is a file, and the folder below which folders may be partitions.
+// found is a file, and how the walk came to it.
 type found struct {
-	File
-	root  string
-	depth int // how many folders lie between the path that led to it and the file
+	format.File
+	root  storage.Path // the folder below which folders may be partitions
+	depth int          // how many folders lie between the path that led to it and the file
+	owner *logOwner    // set if it lies in a table that has a log of its own
 }
 
-func newFinder(disk sandbox.Root, paths []string, o *Options) (*finder, error) {
-	if path, ok := o.Lookup("path"); ok && !slices.Contains(paths, path) {
-		paths = append(slices.Clone(paths), path)
-	}
-	if len(paths) == 0 {
-		return nil, types.Errorf("UNABLE_TO_INFER_SCHEMA", "no path is given to read from; set the option path")
-	}
-	f := &finder{disk: disk, recursive: o.Bool("recursiveFileLookup", false)}
-	o.Only("ignoreCorruptFiles", "false")
-	o.Only("ignoreMissingFiles", "false")
-	if filter, ok := o.Lookup("pathGlobFilter"); ok {
-		var err error
-		if f.names, err = expandBraces(filter); err != nil {
-			return nil, err
-		}
-	}
-	for _, path := range paths {
-		local, err := LocalPath(disk, path)
-		if err != nil {
-			return nil, err
-		}
-		f.paths = append(f.paths, local)
-	}
-	var err error
-	if base, ok := o.Lookup("basePath"); ok {
-		f.base, err = LocalPath(disk, base)
-	}
-	return f, err
+func (l *listing) equals(other *listing) bool {
+	return l == other || slices.Equal(l.files, other.files) && slices.Equal(l.emptyFolders, other.emptyFolders)
 }
 
-// A scheme has two letters or more, which leaves Windows its drives.
-var scheme = regexp.MustCompile(`^([a-zA-Z][a-zA-Z0-9+.-]+):/`)
+const (
+	// fencePatience is how long a first attempt waits for a commit to end. Each later one waits that much longer.
+	fencePatience = 50 * time.Millisecond
+	maxAttempts   = 30
+	maxFences     = 64 // each holds a descriptor
+)
 
-// LocalPath returns the absolute path that a path or a file: URL stands for. It refuses other URLs.
-func LocalPath(disk sandbox.Root, path string) (string, error) {
-	if path == "" {
-		return "", types.Errorf("INVALID_EMPTY_LOCATION", "a path cannot be empty")
-	}
-	if m := scheme.FindStringSubmatch(path); m != nil {
-		if !strings.EqualFold(m[1], "file") {
-			return "", types.Errorf("UNSUPPORTED_FEATURE", "%s:// paths are not supported, only local files", m[1])
-		}
-		path = path[len("file:"):]
-		if rest, ok := strings.CutPrefix(path, "//"); ok {
-			if path = strings.TrimPrefix(rest, "localhost"); !strings.HasPrefix(path, "/") {
-				return "", types.Errorf("UNSUPPORTED_FEATURE", "file://%s names another host; a local file is file:///path", rest)
-			}
-		}
-		if filepath.VolumeName(path[1:]) != "" {
-			path = path[1:]
+// list returns the files of one whole commit, or fails. Known, which may be nil, is an earlier result.
+//
+// A walk that overlaps a commit can see half of it. So a walk counts only if commits were fenced out
+// and it found what was known, or else if the next walk shows that no commit was under way.
+func (f *finder) list(ctx context.Context, known *listing) (_ *listing, err error) {
+	if known == nil || known.tops == nil {
+		if known, err = f.walk(ctx); err != nil || known.tops == nil {
+			return known, err
 		}
 	}
-	return disk.Abs(path)
-}
-
-// list returns the committed files in the order of the paths, and by name within
-// each. A write may commit while a folder is read, so a listing counts once it
-// equals the one before, which at first is last.
-func (f *finder) list(ctx context.Context, last []found) ([]found, error) {
-	const patience = 20 // listings, after which it is another program that keeps adding files
-	for tries := 1; ; tries++ {
-		all, err := f.walkPaths(ctx)
-		if err != nil {
-			return nil, err
+	tops := known.tops
+	for attempt := 1; attempt <= maxAttempts; attempt++ {
+		whole, changed, err := f.tryList(ctx, known, tops, time.Duration(attempt)*fencePatience)
+		if whole != nil || err != nil {
+			return whole, err
 		}
-		records := commit.Filter{Root: f.disk}
-		kept := make([]found, 0, len(all))
-		for _, file := range all {
-			if hidden, err := records.Hides(file.Path, file.root); err != nil {
-				return nil, Failed(file.root, err)
-			} else if !hidden {
-				kept = append(kept, file)
-			}
-		}
-		if tries == patience || last != nil && slices.EqualFunc(kept, last, func(a, b found) bool { return a.Path == b.Path }) {
-			return kept, nil
-		}
-		last = kept
-	}
-}
-
-func (f *finder) walkPaths(ctx context.Context) ([]found, error) {
-	var all []found
-	for _, path := range f.paths {
-		matches, err := match(f.disk, path)
-		if err != nil {
-			return nil, err
-		}
-		for _, path := range matches {
-			info, err := f.disk.Stat(path)
-			if err != nil && f.gone(path) {
-				continue
-			} else if err != nil {
-				return nil, Failed(path, err)
-			}
-			root := path
-			if !info.IsDir() {
-				root = filepath.Dir(path)
-			}
-			if f.base != "" {
-				if rel, err := filepath.Rel(f.base, root); err != nil || !filepath.IsLocal(rel) {
-					return nil, types.Errorf("INVALID_OPTIONS", "%s does not lie in the option basePath, %s", path, f.base)
-				}
-				root = f.base
-			}
-			if all, err = f.walk(ctx, all, path, info, found{root: root, depth: -1}); err != nil {
-				return nil, err
+		for _, file := range changed { // Their commits may lie deeper than the paths.
+			if top := commit.Top(file.Parent()); !slices.Contains(tops, top) && len(tops) < 2*maxFences {
+				tops = slices.Insert(slices.Clone(tops), 0, top)
 			}
 		}
 	}
-	return all, nil
+	return nil, format.Failed(f.paths[0].String(), errors.New("files were removed or committed each time that it was listed"))
 }
 
-// walk appends the file at path, or the visible files in the folder at path.
-func (f *finder) walk(ctx context.Context, all []found, path string, info fs.FileInfo, at found) ([]found, error) {
-	if !info.IsDir() {
-		if !info.Mode().IsRegular() {
-			return nil, Failed(path, errors.New("it is a pipe or a device, not a file"))
-		}
-		if f.admits(info.Name()) {
-			at.File = File{path, info.Size(), info.ModTime(), f.disk}
-			all = append(all, at)
-		}
-		return all, nil
+// tryList returns a listing that counts, or else the files that changed meanwhile.
+func (f *finder) tryList(
+	ctx context.Context, known *listing, tops []storage.Path, patience time.Duration,
+) (whole *listing, changed []storage.Path, err error) {
+	fence, fenced := commit.FenceCommits(ctx, tops[:min(len(tops), maxFences)], patience)
+	defer fence.Release()
+	first, err := f.walk(ctx)
+	if err != nil {
+		return nil, nil, err
 	}
-	if err := ctx.Err(); err != nil {
-		return nil, err
+	if fenced && len(tops) <= maxFences && !first.disturbed && first.equals(known) {
+		return first, nil, nil
 	}
-	entries, err := f.disk.ReadDir(path)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, Failed(path, err)
+	second, err := f.walk(ctx)
+	if err != nil {
+		return nil, nil, err
 	}
-	at.depth++
-	for _, entry := range entries {
-		if hidden(entry.Name()) {
-			continue
-		}
-		child := filepath.Join(path, entry.Name())
-		if info, err = f.disk.Stat(child); err != nil && f.gone(child) {
-			continue
-		} else if err != nil {
-			return nil, Failed(child, err)
-		}
-		if all, err = f.walk(ctx, all, child, info, at); err != nil {
-			return nil, err
-		}
+	changed = committedBetween(first, second)
+	if changed != nil || first.disturbed {
+		return nil, changed, nil
 	}
-	return all, nil
+	return first, nil, nil
 }
 
-// gone reports whether a name has been deleted since it was listed, which a broken link has not.
-func (f *finder) gone(path string) bool {
-	info, err := f.disk.Lstat(path)
-	return errors.Is(err, fs.ErrNotExist) || err == nil && info.IsDir()
-}
-
-func (f *finder) admits(name string) bool {
-	return f.names == nil || slices.ContainsFunc(f.names, func(pattern string) bool {
-		ok, _ := filepath.Match(pattern, name) // expandBraces has checked the pattern
-		return ok
-	})
-}
-
-// hidden reports whether a name is one that tools give to markers, checksums and unfinished work.
-func hidden(name string) bool {
-	return strings.HasPrefix(name, ".") || strings.HasSuffix(name, "._COPYING_") ||
-		strings.HasPrefix(name, "_") && !strings.Contains(name, "=")
+// committedBetween returns the files that show a commit at work during two walks. A file
+// that another program has added shows none, so a folder that is filled steadily can be read.
+func committedBetween(first, second *listing) (changed []storage.Path) {
+	counts := make(map[storage.Path]bool, len(first.files)) // false for a file that is withheld
+	for _, file := range first.files {
+		counts[file.At] = true
+	}
+	for _, file := range first.withheld {
+		counts[file.At] = false
+	}
+	again := make(map[storage.Path]bool, len(second.files))
+	for _, file := range second.files {
+		again[file.At] = true
+		if counted, seen := counts[file.At]; !counted && (seen || isOurs(file.Name)) {
+			changed = append(changed, file.At)
+		}
+	}
+	for _, file := range second.withheld {
+		if _, seen := counts[file.At]; !seen { // The first walk may have missed others of its commit too.
+			changed = append(changed, file.At)
+		}
+	}
+	for _, file := range first.files {
+		if !again[file.At] {
+			changed = append(changed, file.At)
+		}
+	}
+	return changed
 }

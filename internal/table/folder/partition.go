@@ -1,9 +1,9 @@
-package files
+package folder
 
 import (
+	"cmp"
 	"context"
 	"log/slog"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
@@ -13,31 +13,55 @@ import (
 	"github.com/gosql-engine/gosql/internal/expr"
 	"github.com/gosql-engine/gosql/internal/expr/cast"
 	"github.com/gosql-engine/gosql/internal/expr/eval"
+	"github.com/gosql-engine/gosql/internal/format"
+	"github.com/gosql-engine/gosql/internal/storage"
+	"github.com/gosql-engine/gosql/internal/table"
 	"github.com/gosql-engine/gosql/internal/value/decimal"
 	"github.com/gosql-engine/gosql/internal/vector"
 	"github.com/gosql-engine/gosql/types"
 )
 
-// nullPartition is the folder value that stands for NULL.
-const nullPartition = "__HIVE_DEFAULT_PARTITION__"
-
 // partitions is the files of a table, and what their key=value folders say.
 type partitions struct {
-	files  []File
+	files  []format.File
 	keys   []string
 	values [][]string // for each key, a value for each file
+	owner  *logOwner  // of any of the files
+}
+
+func (p *partitions) add(f found) {
+	p.files = append(p.files, f.File)
+	p.owner = cmp.Or(p.owner, f.owner)
+}
+
+// column returns the value that each file has for a key, as the type of its field.
+func (p *partitions) column(ctx context.Context, key int, f types.Field, settings conf.Settings) (*vector.Vector, error) {
+	column, texts := vector.New(f.Type), p.values[key]
+	var value *vector.Vector
+	for n, text := range texts {
+		if n == 0 || text != texts[n-1] {
+			var err error
+			if value, err = partitionValue(ctx, text, f.Type, settings); err != nil {
+				return nil, types.Errorf("INVALID_PARTITION_VALUE", "%q in the path %s is no %s, the type of `%s`: %w",
+					text, p.files[n].Path, f.Type.SQL(), f.Name, err)
+			}
+		}
+		column.AppendRow(value, 0)
+	}
+	return column, nil
 }
 
 // discover reads the folder names. As in Spark, a table is either the files
 // that lie in partition folders or, if none do, those directly in its paths.
 func discover(all []found, recursive bool, logger *slog.Logger) (partitions, error) {
 	var plain, keyed partitions
-	var first, firstBase string
+	var first string
+	var firstBase storage.Path
 	for _, f := range all {
 		if recursive || f.depth <= 0 {
-			plain.files = append(plain.files, f.File)
+			plain.add(f)
 		}
-		keys, values, base := parseFolders(filepath.Dir(f.Path), f.root)
+		keys, values, base := parseFolders(f.At.Parent(), f.root)
 		if recursive || keys == nil {
 			continue
 		}
@@ -50,13 +74,19 @@ func discover(all []found, recursive bool, logger *slog.Logger) (partitions, err
 		case !slices.EqualFunc(keys, keyed.keys, strings.EqualFold):
 			return keyed, types.Errorf("CONFLICTING_PARTITION_COLUMN_NAMES", "%s and %s lie in folders with different keys", first, f.Path)
 		}
-		keyed.files = append(keyed.files, f.File)
+		keyed.add(f)
 		for k, value := range values {
 			keyed.values[k] = append(keyed.values[k], value)
 		}
 	}
 	if keyed.keys == nil {
 		keyed = plain
+	}
+	if keyed.files == nil && len(all) > 0 {
+		keyed.owner = all[0].owner
+	}
+	if err := keyed.owner.refuse("read as plain files"); err != nil {
+		return keyed, err
 	}
 	for i, f := range all {
 		if i == len(keyed.files) || keyed.files[i].Path != f.Path {
@@ -69,28 +99,15 @@ func discover(all []found, recursive bool, logger *slog.Logger) (partitions, err
 }
 
 // parseFolders returns the innermost run of key=value folders between root and dir, and the folder that holds the run.
-func parseFolders(dir, root string) (keys, values []string, base string) {
-	for ; dir != root && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		if key, value, _ := strings.Cut(filepath.Base(dir), "="); key != "" && value != "" {
-			keys, values = slices.Insert(keys, 0, unescape(key)), slices.Insert(values, 0, unescape(value))
+func parseFolders(dir, root storage.Path) (keys, values []string, base storage.Path) {
+	for ; dir.Name != root.Name && !dir.IsTop(); dir = dir.Parent() {
+		if key, value, ok := table.ParseFolder(dir.Base()); ok {
+			keys, values = slices.Insert(keys, 0, key), slices.Insert(values, 0, value)
 		} else if keys != nil {
 			break
 		}
 	}
 	return keys, values, dir
-}
-
-var escaped = regexp.MustCompile(`%[0-9a-fA-F]{2}`)
-
-// unescape undoes Hive's escaping, in which a % that starts no escape stands for itself.
-func unescape(name string) string {
-	if !strings.Contains(name, "%") {
-		return name
-	}
-	return escaped.ReplaceAllStringFunc(name, func(code string) string {
-		c, _ := strconv.ParseUint(code[1:], 16, 8) // the pattern admits only two hex digits
-		return string(rune(c))
-	})
 }
 
 var (
@@ -106,7 +123,7 @@ func inferPartitionType(ctx context.Context, values []string, settings conf.Sett
 	}
 	common := types.NullType
 	for _, value := range slices.Compact(slices.Clone(values)) {
-		if value != nullPartition {
+		if value != table.NullPartition {
 			common = widenPartitionType(common, partitionValueType(ctx, value, settings))
 		}
 	}
@@ -161,7 +178,7 @@ func widenPartitionType(a, b types.DataType) types.DataType {
 // partitionValue returns a folder's value as one row of type t.
 func partitionValue(ctx context.Context, value string, t types.DataType, settings conf.Settings) (*vector.Vector, error) {
 	switch {
-	case value == nullPartition:
+	case value == table.NullPartition:
 		return vector.Null(t), nil
 	case t.IsString():
 		return vector.OfStrings(t, value), nil

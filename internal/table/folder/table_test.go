@@ -1,4 +1,4 @@
-package files_test
+package folder_test
 
 import (
 	"io/fs"
@@ -8,29 +8,29 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/gosql-engine/gosql/internal/table/folder"
+
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/gosql-engine/gosql/internal/conf"
 	"github.com/gosql-engine/gosql/internal/format"
-	"github.com/gosql-engine/gosql/internal/format/formattest"
-	"github.com/gosql-engine/gosql/internal/format/text"
-	"github.com/gosql-engine/gosql/internal/storage/local"
-	"github.com/gosql-engine/gosql/internal/table/folder"
+	"github.com/gosql-engine/gosql/internal/table"
+	"github.com/gosql-engine/gosql/internal/table/tabletest"
 	"github.com/gosql-engine/gosql/internal/vector"
 	"github.com/gosql-engine/gosql/types"
 )
 
 type options = map[string]string
 
-func open(t *testing.T, path string, o options) (format.Described, error) {
-	return files.Open(t.Context(), format.Spec{Format: "text", Paths: []string{path}, Options: o}, conf.Settings{}, text.New)
+func open(t *testing.T, path string, o options) (*folder.Table, error) {
+	return folder.Open(t.Context(), table.Spec{Format: "text", Paths: []string{path}, Options: o}, conf.Settings{})
 }
 
-func rows(t *testing.T, table format.Table, ranges ...format.Range) string {
-	request := formattest.Everything(table)
+func rows(t *testing.T, table table.Table, ranges ...format.Range) string {
+	request := tabletest.Everything(table)
 	request.Ranges = ranges
-	got, err := formattest.Rows(t.Context(), table, request)
+	got, err := tabletest.Rows(t.Context(), table, request)
 	require.NoError(t, err)
 	return strings.Join(got, " ")
 }
@@ -42,7 +42,7 @@ func read(t *testing.T, path string, o options) string {
 }
 
 func TestPathsAndGlobs(t *testing.T) {
-	root := formattest.Folder(t, options{
+	root := tabletest.Folder(t, options{
 		"a.txt": "a", "b.txt": "b", "c.log": "c", "[x].txt": "x", "sub/d.txt": "d", "_SUCCESS": "no", ".a.crc": "no", "_temporary/e.txt": "no",
 	})
 	assert.Equal(t, "x a b c", read(t, root, nil))
@@ -57,22 +57,22 @@ func TestPathsAndGlobs(t *testing.T) {
 		assert.ErrorIs(t, err, fs.ErrNotExist)
 		assert.ErrorContains(t, err, "[PATH_NOT_FOUND] "+filepath.Join(root, missing))
 	}
-	_, err := files.LocalPath(sandbox.Anywhere, "s3a://bucket/a")
+	_, err := open(t, "s3a://bucket/a", nil)
 	assert.ErrorContains(t, err, "s3a:// paths are not supported")
 }
 
 func TestFilesLeftOutAreWarnedOf(t *testing.T) {
-	root := formattest.Folder(t, options{"k=1/a": "a", "stray": "b"})
+	root := tabletest.Folder(t, options{"k=1/a": "a", "stray": "b"})
 	var log strings.Builder
-	spec := format.Spec{Format: "text", Paths: []string{root}, Logger: slog.New(slog.NewTextHandler(&log, nil))}
-	table, err := files.Open(t.Context(), spec, conf.Settings{}, text.New)
+	spec := table.Spec{Format: "text", Paths: []string{root}, Logger: slog.New(slog.NewTextHandler(&log, nil))}
+	table, err := folder.Open(t.Context(), spec, conf.Settings{})
 	require.NoError(t, err)
 	assert.Equal(t, "a|1", rows(t, table))
 	assert.Contains(t, log.String(), "stray")
 }
 
 func TestPartitions(t *testing.T) {
-	root := formattest.Folder(t, options{
+	root := tabletest.Folder(t, options{
 		"y=1/r=a%2Fb/f": "p", "y=1/r=100%/f": "q", "y=2/r=__HIVE_DEFAULT_PARTITION__/f": "r", "y=10/r=c/f": "s",
 	})
 	table, err := open(t, root, nil)
@@ -83,12 +83,16 @@ func TestPartitions(t *testing.T) {
 	assert.Equal(t, "q|1|100% p|1|a/b", rows(t, table, format.Range{Column: 2, Max: vector.OfStrings(types.StringType, "b")}))
 	assert.Equal(t, "s|c", read(t, root+"/y=10", nil))
 	assert.Equal(t, "s|10|c", read(t, root+"/*/r=c", options{"basePath": root}))
-	assert.Contains(t, rows(t, table.WithMetadata()), `/y=1/r=a%252Fb/f","file_name":"f","file_size":1,`)
+	metadata := tabletest.Everything(table)
+	metadata.Columns = []int{len(table.Schema())}
+	described, err := tabletest.Rows(t.Context(), table, metadata)
+	require.NoError(t, err)
+	assert.Contains(t, described[1], `/y=1/r=a%252Fb/f","file_name":"f","file_size":1,`)
 
 	require.NoError(t, os.Rename(filepath.Join(root, "y=2"), filepath.Join(root, "y=3")))
 	assert.Contains(t, rows(t, table), "r|3|NULL", "the files are listed for each scan")
 	require.NoError(t, os.Rename(filepath.Join(root, "y=3"), filepath.Join(root, "y=x")))
-	_, err = table.Splits(t.Context(), formattest.Everything(table))
+	_, err = tabletest.Splits(t, table, tabletest.Everything(table))
 	assert.ErrorContains(t, err, "[INVALID_PARTITION_VALUE]")
 	require.NoError(t, os.Rename(filepath.Join(root, "y=x"), filepath.Join(root, "z=1")))
 	_, err = open(t, root, nil)
@@ -105,7 +109,7 @@ func TestPartitionTypes(t *testing.T) {
 		for value := range strings.SplitSeq(values, ",") {
 			contents["k="+value+"/f"] = "x"
 		}
-		table, err := open(t, formattest.Folder(t, contents), nil)
+		table, err := open(t, tabletest.Folder(t, contents), nil)
 		require.NoError(t, err)
 		assert.Equal(t, want, table.Schema()[1].Type.String(), values)
 	}

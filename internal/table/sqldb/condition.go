@@ -1,4 +1,4 @@
-package jdbc
+package sqldb
 
 import (
 	"fmt"
@@ -90,7 +90,7 @@ func isMySQLDay(days int64) bool {
 }
 
 // cut returns conditions that share out every row. As in Spark, the bounds only place the cuts.
-func (t *table) cut(all []mysqltype.Column, settings conf.Settings) ([]condition, error) {
+func (t *remote) cut(all []mysqltype.Column, settings conf.Settings) ([]condition, error) {
 	if t.splitBy == "" {
 		return []condition{{}}, nil
 	}
@@ -131,7 +131,7 @@ type axis struct {
 	arg    func(int64) any
 }
 
-func (t *table) axisOf(c mysqltype.Column, settings conf.Settings) (axis, error) {
+func (t *remote) axisOf(c mysqltype.Column, settings conf.Settings) (axis, error) {
 	zone := calendar.UTC
 	switch {
 	case t.mapping.Type(c).IsNumeric():

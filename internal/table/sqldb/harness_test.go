@@ -1,4 +1,4 @@
-package jdbc_test
+package sqldb_test
 
 import (
 	"crypto/rand"

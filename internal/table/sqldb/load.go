@@ -1,4 +1,4 @@
-package jdbc
+package sqldb
 
 import (
 	"context"
@@ -14,6 +14,7 @@ import (
 	"github.com/gosql-engine/gosql/internal/expr/cast"
 	"github.com/gosql-engine/gosql/internal/format/mysqltype"
 	"github.com/gosql-engine/gosql/internal/parallel"
+	"github.com/gosql-engine/gosql/internal/table"
 	"github.com/gosql-engine/gosql/internal/value/calendar"
 	"github.com/gosql-engine/gosql/internal/vector"
 	"github.com/gosql-engine/gosql/types"
@@ -31,19 +32,26 @@ type loader struct {
 	head, tail string     // of the INSERT, around its rows
 	full       int        // the values in a statement that has all its rows
 	statements chan []any // closed only once every row has been sent
+
+	ctx     context.Context // ends if a connection fails
+	group   *errgroup.Group
+	binders []binder
+	scratch []*vector.Vector
+	args    []any // of the statement that is being filled
+	size    int
 }
 
-// load runs the query into a table. No connection commits before the query has ended well.
-func (w *write) load(ctx context.Context, into tableName) error {
+// load starts the connections that insert into a table. None commits before [loader.commit].
+func (w *write) load(ctx context.Context, scope *table.Scope, into tableName) (*loader, error) {
 	columns, err := w.control.describe(ctx, into.String())
 	if err != nil {
-		return err
+		return nil, err
 	}
 	binders := make([]binder, len(w.schema))
 	for i, f := range w.schema {
 		at := indexOf(columns, f.Name)
 		if at < 0 {
-			return w.noColumn(columns, f.Name)
+			return nil, w.noColumn(columns, f.Name)
 		}
 		binders[i] = newBinder(f.Type, columns[at], w.settings)
 	}
@@ -55,69 +63,83 @@ func (w *write) load(ctx context.Context, into tableName) error {
 	if w.upsert {
 		connections = 1 // so that the last row with a key wins
 		if l.tail, err = w.onDuplicate(ctx, into); err != nil {
-			return err
+			return nil, err
 		}
 	}
+	l.binders, l.scratch = binders, make([]*vector.Vector, len(binders))
 	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	group, ctx := errgroup.WithContext(ctx)
+	l.group, l.ctx = errgroup.WithContext(ctx)
 	for range connections {
-		group.Go(func() error { return parallel.Guard(func() error { return l.insert(ctx) }) })
+		l.group.Go(func() error { return parallel.Guard(func() error { return l.insert(l.ctx) }) })
 	}
-	if err := l.feed(ctx, binders); err != nil && ctx.Err() == nil {
+	scope.OnEnd(func() {
 		cancel()
-		_ = group.Wait() // they fail only because of the cancel
-		return err
-	}
-	return group.Wait()
+		_ = l.group.Wait() // What matters has been returned by Write or by commit.
+	})
+	return l, nil
 }
 
-// feed cuts the rows into statements.
-func (l *loader) feed(ctx context.Context, binders []binder) error {
-	var args []any
-	size := 0
-	send := func() error {
-		select {
-		case l.statements <- args:
-			args, size = make([]any, 0, len(args)), 0
-			return nil
-		case <-ctx.Done():
-			return ctx.Err()
+// Write cuts rows into statements.
+func (l *loader) Write(b *vector.Batch) error {
+	flat := make([]*vector.Vector, len(b.Cols))
+	for c, v := range b.Cols {
+		flat[c] = v.Flat(&l.scratch[c])
+	}
+	for _, row := range b.Live() {
+		for c, v := range flat {
+			if err := l.bind(c, v, int(row)); err != nil {
+				return err
+			}
+		}
+		if len(l.args) == l.full || l.size >= statementBytes {
+			if err := l.send(); err != nil {
+				return err
+			}
 		}
 	}
-	flat, scratch := make([]*vector.Vector, len(binders)), make([]*vector.Vector, len(binders))
-	err := l.rows(func(b *vector.Batch) error {
-		for c, v := range b.Cols {
-			flat[c] = v.Flat(&scratch[c])
-		}
-		for _, row := range b.Live() {
-			for c, v := range flat {
-				var value any
-				if i := int(row); !v.IsNull(i) {
-					if value = binders[c](v, i); value == nil {
-						return types.Errorf("NUMERIC_VALUE_OUT_OF_RANGE", "MySQL has no NaN or infinity, and the column %s has one", quote(l.schema[c].Name))
-					}
-					if size += 32; v.Layout == vector.Bytes {
-						size += len(v.BytesAt(i))
-					}
-				}
-				args = append(args, value)
-			}
-			if len(args) == l.full || size >= statementBytes {
-				if err := send(); err != nil {
-					return err
-				}
-			}
-		}
+	return nil
+}
+
+func (l *loader) bind(column int, v *vector.Vector, row int) error {
+	if v.IsNull(row) {
+		l.args = append(l.args, nil)
 		return nil
-	})
-	if err == nil && len(args) > 0 {
-		err = send()
 	}
-	if err == nil {
-		close(l.statements)
+	value := l.binders[column](v, row)
+	if value == nil {
+		return types.Errorf("NUMERIC_VALUE_OUT_OF_RANGE",
+			"MySQL has no NaN or infinity, and the column %s has one", quote(l.schema[column].Name))
 	}
-	return err
+	l.args = append(l.args, value)
+	l.size += 32
+	if v.Layout == vector.Bytes {
+		l.size += len(v.BytesAt(row))
+	}
+	return nil
+}
+
+func (l *loader) send() error {
+	select {
+	case l.statements <- l.args:
+		l.args, l.size = make([]any, 0, len(l.args)), 0
+		return nil
+	case <-l.ctx.Done():
+		return l.failed(context.Background(), "write "+l.from, l.group.Wait())
+	}
+}
+
+func (l *loader) Buffered() int64 { return int64(l.size) }
+
+func (l *loader) Finish() ([]table.Part, error) {
+	if len(l.args) == 0 {
+		return nil, nil
+	}
+	return nil, l.send()
+}
+
+func (l *loader) commit() error {
+	close(l.statements)
+	return l.group.Wait()
 }
 
 // insert runs statements in one transaction, until there are no more.

@@ -1,7 +1,7 @@
-// Package jdbc reads and writes MySQL tables, under the format name and the
+// Package sqldb reads and writes MySQL tables, under the format name and the
 // options that Spark has for JDBC. docs/mysql.md describes them. It is not
 // offered to users and may change.
-package jdbc
+package sqldb
 
 import (
 	"cmp"
@@ -15,8 +15,8 @@ import (
 	"github.com/go-sql-driver/mysql"
 
 	"github.com/gosql-engine/gosql/internal/conf"
+	"github.com/gosql-engine/gosql/internal/format"
 	"github.com/gosql-engine/gosql/internal/format/mysqltype"
-	"github.com/gosql-engine/gosql/internal/table/folder"
 	"github.com/gosql-engine/gosql/sql/parser"
 	"github.com/gosql-engine/gosql/types"
 )
@@ -63,7 +63,7 @@ func readOptions(given map[string]string, settings conf.Settings) (*options, err
 	if err != nil {
 		return nil, err
 	}
-	o := files.NewOptions(merged)
+	o := format.NewOptions(merged)
 	s := &options{
 		server:             newServer(address, o),
 		mapping:            mysqltype.NewMapping(o, settings),
@@ -150,7 +150,7 @@ func splitURL(given map[string]string) (*url.URL, map[string]string, error) {
 	return u, merged, nil
 }
 
-func newServer(u *url.URL, o *files.Options) server {
+func newServer(u *url.URL, o *format.Options) server {
 	o.Allow("url")
 	c := mysql.NewConfig()
 	c.Net, c.Addr, c.DBName = "tcp", net.JoinHostPort(u.Hostname(), cmp.Or(u.Port(), "3306")), strings.TrimPrefix(u.Path, "/")
@@ -179,7 +179,7 @@ func newServer(u *url.URL, o *files.Options) server {
 	return server{config: c, setUp: o.String("sessionInitStatement", "")}
 }
 
-func number(o *files.Options, name string, fallback, least, most int) int {
+func number(o *format.Options, name string, fallback, least, most int) int {
 	n, err := strconv.Atoi(o.String(name, strconv.Itoa(fallback)))
 	if err != nil || n < least || n > most {
 		o.Invalid(name, "it takes a whole number from "+strconv.Itoa(least)+" to "+strconv.Itoa(most))
@@ -187,7 +187,7 @@ func number(o *files.Options, name string, fallback, least, most int) int {
 	return n
 }
 
-func schemaOption(o *files.Options, name string) types.Schema {
+func schemaOption(o *format.Options, name string) types.Schema {
 	text, ok := o.Lookup(name)
 	if !ok {
 		return nil

@@ -1,4 +1,4 @@
-package jdbc
+package sqldb
 
 import (
 	"context"
@@ -17,7 +17,7 @@ const batchBytes = 16 << 20
 
 // split is one query, on a connection of its own.
 type split struct {
-	table   *table
+	table   *remote
 	request format.Request
 	query   string
 	args    []any

@@ -1,4 +1,4 @@
-package jdbc
+package sqldb
 
 import (
 	"context"
@@ -13,11 +13,12 @@ import (
 	"github.com/gosql-engine/gosql/internal/expr/cast"
 	"github.com/gosql-engine/gosql/internal/format"
 	"github.com/gosql-engine/gosql/internal/format/mysqltype"
+	"github.com/gosql-engine/gosql/internal/table"
 	"github.com/gosql-engine/gosql/types"
 )
 
-// table is a table or a query on the server. Its schema is fixed, and its rows are fetched at each scan.
-type table struct {
+// remote is a table or a query on the server. Its schema is fixed, and its rows are fetched at each scan.
+type remote struct {
 	*options
 	given   map[string]string
 	schema  types.Schema
@@ -27,7 +28,7 @@ type table struct {
 }
 
 // Open asks the server for the columns of the table or query that the options name.
-func Open(ctx context.Context, spec format.Spec, settings conf.Settings) (format.Table, error) {
+func Open(ctx context.Context, spec table.Spec, settings conf.Settings) (table.Table, error) {
 	if len(spec.Paths) > 0 {
 		return nil, invalid("a MySQL table has no path; give the options url and dbtable")
 	}
@@ -35,7 +36,7 @@ func Open(ctx context.Context, spec format.Spec, settings conf.Settings) (format
 	if err != nil {
 		return nil, err
 	}
-	t := &table{options: o, given: spec.Options}
+	t := &remote{options: o, given: spec.Options}
 	c, err := t.connect(ctx)
 	if err != nil {
 		return nil, t.failed(ctx, "connect", err)
@@ -55,7 +56,7 @@ func Open(ctx context.Context, spec format.Spec, settings conf.Settings) (format
 }
 
 // chooseColumns takes all columns, or those of a user's schema, with the types that the user asks for.
-func (t *table) chooseColumns(all []mysqltype.Column, given types.Schema) error {
+func (t *remote) chooseColumns(all []mysqltype.Column, given types.Schema) error {
 	for _, f := range slices.Concat(given, t.customSchema) {
 		if indexOf(all, f.Name) < 0 {
 			return t.noColumn(all, f.Name)
@@ -104,14 +105,14 @@ func (s *options) what() string {
 	return s.from
 }
 
-func (t *table) String() string {
+func (t *remote) String() string {
 	return fmt.Sprintf("jdbc %s %s", t.server, strings.Join(strings.Fields(t.from), " "))
 }
 
-func (t *table) Schema() types.Schema { return t.schema }
+func (t *remote) Schema() types.Schema { return t.schema }
 
 // Stats takes the row count from the server's own plan.
-func (t *table) Stats(ctx context.Context) (format.Stats, error) {
+func (t *remote) Stats(ctx context.Context) (format.Stats, error) {
 	const guess = 1_000_000
 	if t.rows.Load() == 0 {
 		c, err := t.connect(ctx)
@@ -133,7 +134,11 @@ func (t *table) Stats(ctx context.Context) (format.Stats, error) {
 	return format.Stats{Rows: t.rows.Load()}, nil
 }
 
-func (t *table) Splits(_ context.Context, request format.Request) ([]format.Split, error) {
+func (t *remote) Snapshot(context.Context, *table.Scope) (table.Snapshot, error) { return t, nil }
+
+func (t *remote) Repeatable() bool { return false }
+
+func (t *remote) Scan(_ context.Context, request table.Request) (table.Scan, error) {
 	var filters []condition
 	for _, r := range request.Ranges {
 		if t.pushDown && t.schema[r.Column].Type == t.mapping.Type(t.columns[r.Column]) {
@@ -151,20 +156,21 @@ func (t *table) Splits(_ context.Context, request format.Request) ([]format.Spli
 		}
 		list = append(list, name)
 	}
-	splits := make([]format.Split, len(t.ranges))
+	splits := make([]table.Split, len(t.ranges))
 	for i, part := range t.ranges {
-		s := &split{table: t, request: request, query: "SELECT " + strings.Join(list, ", ") + " FROM " + t.from}
+		s := &split{table: t, request: request.Request, query: "SELECT " + strings.Join(list, ", ") + " FROM " + t.from}
 		if where := allOf(append(slices.Clip(filters), part)); where.text != "" {
 			s.query, s.args = s.query+" WHERE "+where.text, where.args
 		}
 		splits[i] = s
 	}
-	return splits, nil
+	return table.Scan{Splits: splits}, nil
 }
 
-// Target implements [format.Writable]. INSERT OVERWRITE has fitted its rows to the table, so it keeps the definition.
-func (t *table) Target(context.Context) (format.Target, error) {
+// Sink implements [table.Writable]. INSERT OVERWRITE has fitted its rows to the table, so it keeps the definition.
+func (t *remote) Sink(_ context.Context, insert table.Insert) (*table.Sink, error) {
 	options := map[string]string{"truncate": "true"}
 	maps.Copy(options, t.given)
-	return format.Target{Format: "jdbc", Options: options}, nil
+	maps.Copy(options, insert.Options)
+	return NewSink(table.Target{Options: options, PartitionBy: insert.PartitionBy}, insert.Settings)
 }

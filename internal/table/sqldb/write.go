@@ -1,4 +1,4 @@
-package jdbc
+package sqldb
 
 import (
 	"cmp"
@@ -12,34 +12,43 @@ import (
 	"time"
 
 	"github.com/gosql-engine/gosql/internal/conf"
-	"github.com/gosql-engine/gosql/internal/format"
+	"github.com/gosql-engine/gosql/internal/table"
 	"github.com/gosql-engine/gosql/types"
 )
 
-// write is rows on their way into one table.
+// write is the transaction of rows on their way into one table.
 type write struct {
 	*options
 	control  connection
 	schema   types.Schema
 	settings conf.Settings
-	rows     format.Rows
+	into     tableName // the target, or a new table that takes its name at the commit
+	replaces bool      // the target is there, and gives way to the new table
+	loader   *loader
 }
 
-// Write puts rows into the table that the target's options name. It does not
-// call rows if the target is refused or ignored. They may be read from the table itself.
-func Write(ctx context.Context, target format.Target, settings conf.Settings, rows format.Rows) error {
+// NewSink returns the sink of the table that the target's options name.
+func NewSink(target table.Target, settings conf.Settings) (*table.Sink, error) {
 	o, err := readOptions(target.Options, settings)
 	switch {
 	case err != nil:
-		return err
+		return nil, err
 	case o.name == tableName{}:
-		return invalid("rows can be written only to a table that the option dbtable names, not to a query")
+		return nil, invalid("rows can be written only to a table that the option dbtable names, not to a query")
 	case target.Path != "" || len(target.PartitionBy) > 0:
-		return invalid("a MySQL table has no path and no partition folders")
-	case len(target.Schema) == 0:
+		return nil, invalid("a MySQL table has no path and no partition folders")
+	}
+	begin := func(ctx context.Context, scope *table.Scope, intent table.Intent) (table.Transaction, error) {
+		w := &write{options: o, schema: intent.Schema, settings: settings}
+		return w, w.begin(ctx, scope, intent.Mode)
+	}
+	return &table.Sink{Location: fmt.Sprintf("jdbc %s %s", o.server, o.from), Settings: settings, Ordered: true, Begin: begin}, nil
+}
+
+func (w *write) begin(ctx context.Context, scope *table.Scope, mode table.SaveMode) error {
+	if len(w.schema) == 0 {
 		return types.Errorf("EMPTY_SCHEMA_NOT_SUPPORTED_FOR_DATASOURCE", "the data to write has no columns")
 	}
-	w := &write{options: o, schema: target.Schema, settings: settings, rows: rows}
 	definition, err := w.definition()
 	if err != nil {
 		return err
@@ -47,13 +56,36 @@ func Write(ctx context.Context, target format.Target, settings conf.Settings, ro
 	if w.control, err = w.connect(ctx); err != nil {
 		return w.failed(ctx, "connect", err)
 	}
-	defer w.control.close()
-	return w.failed(ctx, "write "+w.from, w.run(ctx, target.Mode, definition))
+	scope.OnEnd(w.control.close)
+	if err = w.prepare(ctx, scope, mode, definition); errors.Is(err, table.ErrSkipped) {
+		return err
+	}
+	if err == nil {
+		w.loader, err = w.load(ctx, scope, w.into)
+	}
+	return w.failed(ctx, "write "+w.from, err)
 }
 
-func (w *write) run(ctx context.Context, mode format.SaveMode, definition string) error {
+func (w *write) NewWriter(context.Context, int64) (table.Writer, error) { return w.loader, nil }
+
+// Parts returns none: an overwrite replaces the table whole.
+func (w *write) Parts(context.Context, [][]string) ([]table.Part, error) { return nil, nil }
+
+func (w *write) Commit(ctx context.Context, _ table.Change) error {
+	err := w.loader.commit()
+	if err == nil && w.into != w.name {
+		rename := fmt.Sprintf("%s TO %s", w.into, w.name)
+		if w.replaces {
+			rename = fmt.Sprintf("%s TO %s, %s", w.name, w.beside("old"), rename)
+		}
+		err = w.control.run(ctx, "RENAME TABLE "+rename)
+	}
+	return w.failed(ctx, "write "+w.from, err)
+}
+
+func (w *write) prepare(ctx context.Context, scope *table.Scope, mode table.SaveMode, definition string) error {
 	exists, err := w.exists(ctx)
-	if err == nil && (!exists || mode == format.Overwrite) {
+	if err == nil && (!exists || mode == table.Overwrite) {
 		if err = w.lock(ctx); err == nil {
 			exists, err = w.exists(ctx) // another write may have made it meanwhile
 		}
@@ -62,12 +94,13 @@ func (w *write) run(ctx context.Context, mode format.SaveMode, definition string
 	case err != nil:
 		return err
 	case !exists:
-		return w.swapIn(ctx, definition, false)
-	case mode == format.Append:
-		return w.load(ctx, w.name)
-	case mode == format.Ignore:
+		return w.stage(ctx, scope, definition)
+	case mode == table.Append:
+		w.into = w.name
 		return nil
-	case mode == format.ErrorIfExists:
+	case mode == table.Ignore:
+		return table.ErrSkipped
+	case mode == table.ErrorIfExists:
 		return types.Errorf("TABLE_OR_VIEW_ALREADY_EXISTS", "the MySQL table %s exists; use the mode overwrite or append", w.name)
 	case w.truncate:
 		definition = "LIKE " + w.from
@@ -75,7 +108,8 @@ func (w *write) run(ctx context.Context, mode format.SaveMode, definition string
 	if err := w.checkReplaceable(ctx); err != nil {
 		return err
 	}
-	return w.swapIn(ctx, definition, true)
+	w.replaces = true
+	return w.stage(ctx, scope, definition)
 }
 
 func (w *write) exists(ctx context.Context) (bool, error) {
@@ -118,26 +152,16 @@ func (w *write) checkReplaceable(ctx context.Context) error {
 	return err
 }
 
-// swapIn loads a new table, and gives it the target's name in one step.
-func (w *write) swapIn(ctx context.Context, definition string, replace bool) error {
-	staging, old := w.beside("new"), w.beside("old")
-	tidy := fmt.Sprintf("DROP TABLE IF EXISTS %s, %s", staging, old)
-	if err := w.control.run(ctx, tidy, fmt.Sprintf("CREATE TABLE %s %s", staging, definition)); err != nil {
-		return err
-	}
-	defer func() {
+// stage makes the new table that is loaded, and that takes the target's name in one step.
+func (w *write) stage(ctx context.Context, scope *table.Scope, definition string) error {
+	w.into = w.beside("new")
+	tidy := fmt.Sprintf("DROP TABLE IF EXISTS %s, %s", w.into, w.beside("old"))
+	scope.OnEnd(func() {
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Minute)
 		defer cancel()
 		_ = w.control.run(ctx, tidy) // or else the next write does it
-	}()
-	if err := w.load(ctx, staging); err != nil {
-		return err
-	}
-	rename := fmt.Sprintf("%s TO %s", staging, w.name)
-	if replace {
-		rename = fmt.Sprintf("%s TO %s, %s", w.name, old, rename)
-	}
-	return w.control.run(ctx, "RENAME TABLE "+rename)
+	})
+	return w.control.run(ctx, tidy, fmt.Sprintf("CREATE TABLE %s %s", w.into, definition))
 }
 
 // definition returns what follows the name in CREATE TABLE. It refuses the types that MySQL lacks.

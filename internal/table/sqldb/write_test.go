@@ -1,4 +1,4 @@
-package jdbc_test
+package sqldb_test
 
 import (
 	"testing"
@@ -6,18 +6,18 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/gosql-engine/gosql/internal/engine"
-	"github.com/gosql-engine/gosql/internal/format"
+	"github.com/gosql-engine/gosql/internal/table"
 )
 
 // save writes a query's rows to the table t, with more options as keys and values.
-func (s *server) save(query string, mode format.SaveMode, more ...string) error {
+func (s *server) save(query string, mode table.SaveMode, more ...string) error {
 	options := map[string]string{"url": "jdbc:mysql://" + s.config.Addr + "/" + s.config.DBName, "user": s.config.User, "password": s.config.Passwd, "dbtable": "t"}
 	for i := 0; i < len(more); i += 2 {
 		options[more[i]] = more[i+1]
 	}
 	frame, err := s.SQL(s.t.Context(), query, engine.Args{})
 	require.NoError(s.t, err)
-	return frame.Save(s.t.Context(), format.Target{Format: "jdbc", Mode: mode, Options: options})
+	return frame.Save(s.t.Context(), table.Target{Format: "jdbc", Mode: mode, Options: options})
 }
 
 func TestEveryTypeIsWritten(t *testing.T) {
@@ -39,41 +39,41 @@ func TestEveryTypeIsWritten(t *testing.T) {
 func TestSaveModes(t *testing.T) {
 	s := start(t)
 	sum := func() string { return s.ask("SELECT CONCAT(count(*), '|', sum(id)) FROM t") }
-	require.NoError(t, s.save("FROM range(3) SELECT *", format.ErrorIfExists))
-	require.ErrorContains(t, s.save("FROM range(9) SELECT *", format.ErrorIfExists), "TABLE_OR_VIEW_ALREADY_EXISTS")
-	require.NoError(t, s.save("FROM range(9) SELECT *", format.Ignore))
+	require.NoError(t, s.save("FROM range(3) SELECT *", table.ErrorIfExists))
+	require.ErrorContains(t, s.save("FROM range(9) SELECT *", table.ErrorIfExists), "TABLE_OR_VIEW_ALREADY_EXISTS")
+	require.NoError(t, s.save("FROM range(9) SELECT *", table.Ignore))
 	require.Equal(t, "3|3", sum())
-	require.NoError(t, s.save("FROM range(1001) SELECT *", format.Append, "batchsize", "7", "numPartitions", "3"))
+	require.NoError(t, s.save("FROM range(1001) SELECT *", table.Append, "batchsize", "7", "numPartitions", "3"))
 	require.Equal(t, "1004|500503", sum())
-	require.NoError(t, s.save("SELECT id, 'x' AS s FROM range(70000)", format.Overwrite, "batchsize", "100000", "createTableColumnTypes", "s VARCHAR(3)"))
+	require.NoError(t, s.save("SELECT id, 'x' AS s FROM range(70000)", table.Overwrite, "batchsize", "100000", "createTableColumnTypes", "s VARCHAR(3)"))
 	require.Equal(t, "70000|2449965000", sum())
-	require.ErrorContains(t, s.save("SELECT 1 AS id, 'long' AS s", format.Overwrite, "truncate", "true"), "too long")
-	require.ErrorContains(t, s.save("SELECT 1 AS other", format.Append), "no column `other`")
-	require.ErrorContains(t, s.save("SELECT array(1) AS id", format.Overwrite), "UNSUPPORTED_DATA_TYPE_FOR_DATASOURCE")
-	require.ErrorContains(t, s.save("SELECT double('NaN') AS id", format.Overwrite), "NaN")
+	require.ErrorContains(t, s.save("SELECT 1 AS id, 'long' AS s", table.Overwrite, "truncate", "true"), "too long")
+	require.ErrorContains(t, s.save("SELECT 1 AS other", table.Append), "no column `other`")
+	require.ErrorContains(t, s.save("SELECT array(1) AS id", table.Overwrite), "UNSUPPORTED_DATA_TYPE_FOR_DATASOURCE")
+	require.ErrorContains(t, s.save("SELECT double('NaN') AS id", table.Overwrite), "NaN")
 	require.Equal(t, "70000|2449965000", sum())
 	require.Equal(t, "t", s.tables())
 
 	s.exec("CREATE TABLE parent (id INT PRIMARY KEY); CREATE TABLE child (id INT, FOREIGN KEY (id) REFERENCES parent (id))")
-	require.ErrorContains(t, s.save("SELECT 1 AS id", format.Overwrite, "dbtable", "parent"), "is named by a foreign key")
+	require.ErrorContains(t, s.save("SELECT 1 AS id", table.Overwrite, "dbtable", "parent"), "is named by a foreign key")
 }
 
 func TestAnUpsertRunTwiceLeavesTheSameTable(t *testing.T) {
 	s := start(t)
 	all := func() string { return s.ask("SELECT GROUP_CONCAT(k, n ORDER BY k) FROM t") }
-	require.ErrorContains(t, s.save("SELECT 'a' AS k, 1 AS n", format.Append, "upsert", "true"), "primaryKey")
+	require.ErrorContains(t, s.save("SELECT 'a' AS k, 1 AS n", table.Append, "upsert", "true"), "primaryKey")
 	require.Empty(t, s.tables())
-	require.NoError(t, s.save("VALUES ('a', 1), ('b', 2) AS v(k, n)", format.Append, "upsert", "true", "primaryKey", "k"))
+	require.NoError(t, s.save("VALUES ('a', 1), ('b', 2) AS v(k, n)", table.Append, "upsert", "true", "primaryKey", "k"))
 	for range 2 {
-		require.NoError(t, s.save("VALUES ('b', 7), ('A', 4), ('b', 3) AS v(k, n)", format.Append, "upsert", "true"))
+		require.NoError(t, s.save("VALUES ('b', 7), ('A', 4), ('b', 3) AS v(k, n)", table.Append, "upsert", "true"))
 		require.Equal(t, "A4,a1,b3", all())
 	}
-	require.ErrorContains(t, s.save("SELECT 1 AS n", format.Append, "upsert", "true"), "`k`")
+	require.ErrorContains(t, s.save("SELECT 1 AS n", table.Append, "upsert", "true"), "`k`")
 
 	s.exec("CREATE TABLE u (id INT AUTO_INCREMENT PRIMARY KEY, mail CHAR(9) UNIQUE, n INT); INSERT INTO u VALUES (1, 'a', 1)")
-	require.ErrorContains(t, s.save("SELECT 2 AS id, 'a' AS mail, 2 AS n", format.Append, "upsert", "true", "dbtable", "u"), "another primary key")
+	require.ErrorContains(t, s.save("SELECT 2 AS id, 'a' AS mail, 2 AS n", table.Append, "upsert", "true", "dbtable", "u"), "another primary key")
 	for range 2 {
-		require.NoError(t, s.save("SELECT 0 AS id, 'z' AS mail, 0 AS n", format.Append, "upsert", "true", "dbtable", "u"))
+		require.NoError(t, s.save("SELECT 0 AS id, 'z' AS mail, 0 AS n", table.Append, "upsert", "true", "dbtable", "u"))
 	}
 	require.Equal(t, "0z0,1a1", s.ask("SELECT GROUP_CONCAT(id, mail, n ORDER BY id) FROM u"))
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/gosql-engine/gosql/internal/conf"
-	"github.com/gosql-engine/gosql/internal/format/formattest"
+	"github.com/gosql-engine/gosql/internal/table/tabletest"
 	"github.com/gosql-engine/gosql/internal/vector"
 	"github.com/gosql-engine/gosql/internal/vector/arrowconv"
 	"github.com/gosql-engine/gosql/types"
@@ -52,7 +52,7 @@ func TestArrowValues(t *testing.T) {
 	} {
 		v, err := convert(t, c.from, c.list)
 		require.NoError(t, err)
-		rows := formattest.Print(&vector.Batch{Cols: []*vector.Vector{v}, Len: v.Len}, conf.Settings{})
+		rows := tabletest.Print(&vector.Batch{Cols: []*vector.Vector{v}, Len: v.Len}, conf.Settings{})
 		assert.Equal(t, c.want, v.Type.String()+": "+strings.Join(rows, " "))
 	}
 }

@@ -100,7 +100,7 @@ func ToFrame[T any](d *Dataset[T]) engine.Frame {
 		}
 		return sink.Flush()
 	}
-	table := &stream.Table{Name: "an RDD", Columns: writer.Schema}
+	table := &custom.Table{Name: "an RDD", Columns: writer.Schema}
 	table.Partitions = func(ctx context.Context) (int, error) {
 		n, _, err := d.Layout(ctx)
 		if err == nil && len(d.exchanges()) > 0 {

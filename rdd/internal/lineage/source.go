@@ -6,7 +6,8 @@ import (
 
 	"github.com/gosql-engine/gosql/internal/engine"
 	"github.com/gosql-engine/gosql/internal/format"
-	"github.com/gosql-engine/gosql/internal/format/formats"
+	sources "github.com/gosql-engine/gosql/internal/table"
+	"github.com/gosql-engine/gosql/internal/table/folder"
 )
 
 // Parallelize returns the items in runs of about one length.
@@ -33,12 +34,7 @@ func emitAll[T any](t *Task, items []T, emit func(T) error) error {
 // TextFile returns the lines of files, cut into partitions as a query's scan cuts them.
 func TextFile(e *engine.Engine, paths []string) *Dataset[string] {
 	return newDataset(e, "TextFile", nil, func(ctx context.Context, s *Step) (compute[string], error) {
-		settings := e.Settings().Current()
-		table, err := formats.Open(ctx, format.Spec{Format: "text", Paths: paths, Logger: e.Logger()}, settings)
-		if err != nil {
-			return nil, err
-		}
-		splits, err := table.Splits(ctx, format.Request{Columns: []int{0}, BatchSize: batchRows, Workers: e.Runtime().Workers(), Settings: settings})
+		splits, err := textSplits(ctx, e, paths)
 		s.partitions = max(len(splits), 1)
 		return func(t *Task, partition int, emit func(string) error) error {
 			if len(splits) == 0 {
@@ -49,7 +45,24 @@ func TextFile(e *engine.Engine, paths []string) *Dataset[string] {
 	})
 }
 
-func readLines(t *Task, split format.Split, emit func(string) error) (err error) {
+func textSplits(ctx context.Context, e *engine.Engine, paths []string) ([]sources.Split, error) {
+	settings := e.Settings().Current()
+	files, err := folder.Open(ctx, sources.Spec{Format: "text", Paths: paths, Logger: e.Logger()}, settings)
+	if err != nil {
+		return nil, err
+	}
+	var scope sources.Scope
+	defer scope.End() // A listing of plain files holds nothing.
+	snapshot, err := scope.Snapshot(ctx, files)
+	if err != nil {
+		return nil, err
+	}
+	request := format.Request{Columns: []int{0}, BatchSize: batchRows, Workers: e.Runtime().Workers(), Settings: settings}
+	scan, err := snapshot.Scan(ctx, sources.Request{Request: request})
+	return scan.Splits, err
+}
+
+func readLines(t *Task, split sources.Split, emit func(string) error) (err error) {
 	reader, err := split.Open(t.Context)
 	if err != nil {
 		return err

@@ -8,8 +8,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/gosql-engine/gosql/internal/conf"
+	"github.com/gosql-engine/gosql/internal/format"
 	"github.com/gosql-engine/gosql/internal/format/record"
-	"github.com/gosql-engine/gosql/internal/table/folder"
 )
 
 // Options are Spark's options for CSV. Quote, Escape, EscapeEscape and Comment are 0 for none.
@@ -46,12 +46,12 @@ var strayQuotes = map[string]strayQuote{
 }
 
 // ReadOptions returns the options with the defaults of reading.
-func ReadOptions(source files.Source) *Options { return newOptions(source, false, "") }
+func ReadOptions(source format.Source) *Options { return newOptions(source, false, "") }
 
 // WriteOptions returns the options with the defaults of writing.
-func WriteOptions(source files.Source) *Options { return newOptions(source, true, `""`) }
+func WriteOptions(source format.Source) *Options { return newOptions(source, true, `""`) }
 
-func newOptions(source files.Source, trim bool, empty string) *Options {
+func newOptions(source format.Source, trim bool, empty string) *Options {
 	given := source.Options
 	o := &Options{
 		Options: record.NewOptions(source), Separator: readSeparator(given),
@@ -76,7 +76,7 @@ func newOptions(source files.Source, trim bool, empty string) *Options {
 	return o
 }
 
-func readChar(given *files.Options, name string, fallback byte) byte {
+func readChar(given *format.Options, name string, fallback byte) byte {
 	text := given.String(name, string(rune(fallback)))
 	if text == "" {
 		return 0
@@ -87,7 +87,7 @@ func readChar(given *files.Options, name string, fallback byte) byte {
 	return text[0]
 }
 
-func readInt(given *files.Options, name string, fallback int) int {
+func readInt(given *format.Options, name string, fallback int) int {
 	n, err := strconv.Atoi(given.String(name, strconv.Itoa(fallback)))
 	if err != nil {
 		given.Invalid(name, "it takes a whole number")
@@ -97,7 +97,7 @@ func readInt(given *files.Options, name string, fallback int) int {
 
 var separatorEscapes = []string{`\\`, `\`, `\t`, "\t", `\r`, "\r", `\b`, "\b", `\f`, "\f", `\"`, `"`, `\'`, `'`, `\u0000`, "\x00"}
 
-func readSeparator(given *files.Options) string {
+func readSeparator(given *format.Options) string {
 	name := "sep"
 	if _, ok := given.Lookup(name); !ok {
 		name = "delimiter"

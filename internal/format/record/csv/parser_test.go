@@ -7,8 +7,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/gosql-engine/gosql/internal/conf"
+	"github.com/gosql-engine/gosql/internal/format"
 	"github.com/gosql-engine/gosql/internal/format/record/csv"
-	"github.com/gosql-engine/gosql/internal/table/folder"
 	"github.com/gosql-engine/gosql/internal/vector"
 	"github.com/gosql-engine/gosql/types"
 )
@@ -21,7 +21,7 @@ func FuzzParserAgreesWithSplitter(f *testing.F) {
 	dialects := []map[string]string{{}, {"escape": `"`}, {"sep": ",,", "ignoreLeadingWhiteSpace": "true", "unescapedQuoteHandling": "SKIP_VALUE"}}
 	schema := types.Schema{{Name: "a", Type: types.StringType}, {Name: "b", Type: types.StringType}, {Name: "c", Type: types.StringType}, {Name: "d", Type: types.StringType}}
 	f.Fuzz(func(t *testing.T, text string, dialect uint8) {
-		o, err := files.ReadOptions(dialects[int(dialect)%len(dialects)], conf.Settings{}, "a test", csv.ReadOptions)
+		o, err := format.ReadOptions(dialects[int(dialect)%len(dialects)], conf.Settings{}, "a test", csv.ReadOptions)
 		require.NoError(t, err)
 		columns := []int{2, 0}
 		p, err := csv.NewParser(o, schema, columns)
@@ -43,7 +43,7 @@ func FuzzParserAgreesWithSplitter(f *testing.F) {
 }
 
 func TestParsingAllocatesNothing(t *testing.T) {
-	o, err := files.ReadOptions(nil, conf.Settings{}, "a test", csv.ReadOptions)
+	o, err := format.ReadOptions(nil, conf.Settings{}, "a test", csv.ReadOptions)
 	require.NoError(t, err)
 	schema := types.Schema{{Type: types.LongType}, {Type: types.StringType}, {Type: types.DoubleType}, {Type: types.DateType}, {Type: types.DecimalType(9, 2)}}
 	p, err := csv.NewParser(o, schema, []int{0, 1, 2, 3, 4})

@@ -4,8 +4,8 @@ package json
 
 import (
 	"github.com/gosql-engine/gosql/internal/conf"
+	"github.com/gosql-engine/gosql/internal/format"
 	"github.com/gosql-engine/gosql/internal/format/record"
-	"github.com/gosql-engine/gosql/internal/table/folder"
 	"github.com/gosql-engine/gosql/internal/value/jsontext"
 )
 
@@ -25,7 +25,7 @@ type Options struct {
 }
 
 // NewOptions reads the options, for both reading and writing.
-func NewOptions(source files.Source) *Options {
+func NewOptions(source format.Source) *Options {
 	given := source.Options
 	return &Options{
 		Options: record.NewOptions(source),

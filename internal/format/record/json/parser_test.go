@@ -6,8 +6,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/gosql-engine/gosql/internal/conf"
+	"github.com/gosql-engine/gosql/internal/format"
 	"github.com/gosql-engine/gosql/internal/format/record/json"
-	"github.com/gosql-engine/gosql/internal/table/folder"
 	"github.com/gosql-engine/gosql/internal/vector"
 	"github.com/gosql-engine/gosql/types"
 )
@@ -17,7 +17,7 @@ func FuzzWhatIsReadSurvivesWriting(f *testing.F) {
 	for _, seed := range []string{`{"a":[1,2.5],"b":{"c":"x\n","d":null},"a":[]}`, `[{"a":1},{"a":"x"}]`, `{a:/**/007,'b':NaN}`, `{"a":[1,`} {
 		f.Add(seed)
 	}
-	o, err := files.ReadOptions(map[string]string{"allowComments": "true", "allowUnquotedFieldNames": "true"}, conf.Settings{}, "a test", json.NewOptions)
+	o, err := format.ReadOptions(map[string]string{"allowComments": "true", "allowUnquotedFieldNames": "true"}, conf.Settings{}, "a test", json.NewOptions)
 	require.NoError(f, err)
 	f.Fuzz(func(t *testing.T, text string) {
 		inference, err := json.NewInference(o)
@@ -40,7 +40,7 @@ func FuzzWhatIsReadSurvivesWriting(f *testing.F) {
 }
 
 func TestParsingAllocatesNothing(t *testing.T) {
-	o, err := files.ReadOptions(nil, conf.Settings{}, "a test", json.NewOptions)
+	o, err := format.ReadOptions(nil, conf.Settings{}, "a test", json.NewOptions)
 	require.NoError(t, err)
 	row := types.StructType(types.Field{Name: "n", Type: types.LongType}, types.Field{Name: "l", Type: types.ArrayType(types.StringType, true)})
 	p, err := json.NewParser(o, row)

@@ -8,6 +8,7 @@
 package commit
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -15,16 +16,22 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/gosql-engine/gosql/internal/storage/local"
+	"github.com/gosql-engine/gosql/internal/storage"
 )
 
 // The names that a write uses in its folder. Spark and Hadoop pass over them, as they start with _.
 const (
-	recordName  = "_gosql_commit"
-	lockName    = "_gosql_lock"
-	stagingName = "_gosql_staging"
-	successName = "_SUCCESS"
+	ownPrefix   = "_gosql_"
+	recordName  = ownPrefix + "commit"
+	lockName    = ownPrefix + "lock"
+	gateName    = ownPrefix + "committing"
+	stagingName = ownPrefix + "staging"
+	// Marker tells other programs that the folder holds a whole write.
+	Marker = "_SUCCESS"
 )
+
+// IsOwn reports whether a name is one that a write uses for itself.
+func IsOwn(name string) bool { return strings.HasPrefix(name, ownPrefix) }
 
 const version = 1
 
@@ -36,21 +43,24 @@ type record struct {
 }
 
 // readRecord returns the folder's record, or nil if it has none.
-func readRecord(disk sandbox.Root, folder string) (*record, error) {
-	path := filepath.Join(folder, recordName)
-	data, err := disk.ReadFile(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
-	}
+func readRecord(ctx context.Context, folder storage.Path) (*record, error) {
+	path := folder.Join(recordName)
+	data, err := path.ReadAll(ctx)
 	if err != nil {
-		return nil, err
+		return nil, storage.UnlessMissing(err)
 	}
 	var r record
 	if err := json.Unmarshal(data, &r); err != nil {
 		return nil, fmt.Errorf("the commit record %s is damaged: %w", path, err)
 	}
 	if r.Version != version {
-		return nil, fmt.Errorf("the commit record %s has version %d, and this release reads version %d", path, r.Version, version)
+		return nil, fmt.Errorf("the commit record %s has version %d, and this release reads version %d",
+			path, r.Version, version)
+	}
+	for _, name := range r.Hidden {
+		if !filepath.IsLocal(name) || folder.Join(name) == folder {
+			return nil, fmt.Errorf("the commit record %s is damaged: %q is not in its folder", path, name)
+		}
 	}
 	return &r, nil
 }
@@ -58,43 +68,47 @@ func readRecord(disk sandbox.Root, folder string) (*record, error) {
 // Filter tells which files the records of unfinished writes hide. It reads each
 // record once, so make it after listing the files. The zero value is ready.
 type Filter struct {
-	Root   sandbox.Root
-	read   map[string]bool
-	hidden map[string]bool
+	read   map[storage.Path]bool
+	hidden map[storage.Path]bool
 }
 
-// Hides reports whether the file at path, found below top, is not part of the
-// data. The record may lie in any folder up to top, or above if top is a partition.
-func (f *Filter) Hides(path, top string) (bool, error) {
+// Hides reports whether a file that was found below root is not part of the data.
+// The record may lie in any folder up to root, or up to its [Top].
+func (f *Filter) Hides(ctx context.Context, file, root storage.Path) (bool, error) {
 	if f.read == nil {
-		f.read, f.hidden = map[string]bool{}, map[string]bool{}
+		f.read, f.hidden = map[storage.Path]bool{}, map[storage.Path]bool{}
 	}
-	for folder := filepath.Dir(path); ; folder = filepath.Dir(folder) {
-		if err := f.load(folder); err != nil {
-			return false, err
-		}
-		if folder == filepath.Dir(folder) || folder == string(f.Root) || len(folder) <= len(top) && !strings.Contains(filepath.Base(folder), "=") {
-			break
-		}
+	if err := f.load(ctx, file.Parent(), root); err != nil {
+		return false, err
 	}
-	for ; len(f.hidden) > 0 && path != filepath.Dir(path); path = filepath.Dir(path) { // a hidden link may lead to a folder
-		if f.hidden[path] {
+	for ; len(f.hidden) > 0 && !file.IsTop(); file = file.Parent() { // A hidden link may lead to a folder.
+		if f.hidden[file] {
 			return true, nil
 		}
 	}
 	return false, nil
 }
 
-func (f *Filter) load(folder string) error {
+// load reads the records of a folder and of those above it.
+func (f *Filter) load(ctx context.Context, folder, root storage.Path) error {
 	if f.read[folder] {
 		return nil
 	}
 	f.read[folder] = true
-	r, err := readRecord(f.Root, folder)
-	if r != nil {
+	r, err := readRecord(ctx, folder)
+	isAboveRoot := len(folder.Name) < len(root.Name)
+	switch {
+	case isAboveRoot && errors.Is(err, fs.ErrPermission): // It lies outside gosql.files.root.
+		return nil
+	case err != nil:
+		return err
+	case r != nil:
 		for _, name := range r.Hidden {
-			f.hidden[filepath.Join(folder, filepath.FromSlash(name))] = true
+			f.hidden[folder.Join(name)] = true
 		}
 	}
-	return err
+	if folder.IsTop() || len(folder.Name) <= len(root.Name) && folder == Top(folder) {
+		return nil
+	}
+	return f.load(ctx, folder.Parent(), root)
 }

@@ -1,0 +1,95 @@
+package exec
+
+import (
+	"context"
+	"slices"
+
+	"github.com/gosql-engine/gosql/internal/expr"
+	"github.com/gosql-engine/gosql/internal/expr/eval"
+	"github.com/gosql-engine/gosql/internal/format"
+	"github.com/gosql-engine/gosql/internal/table"
+	"github.com/gosql-engine/gosql/internal/vector"
+	"github.com/gosql-engine/gosql/physical"
+)
+
+// negotiate offers a scan's columns, ranges and limit to its snapshot. It returns
+// the splits, and the terms of the condition that are left for the engine to test.
+func (j *Job) negotiate(ctx context.Context, op *physical.Scan) ([]table.Split, []expr.Expr, error) {
+	request := table.Request{Request: format.Request{
+		Columns: op.Indexes, BatchSize: j.batchSize, Workers: j.scheduler.Workers(), Settings: j.settings,
+	}}
+	terms := expr.Conjuncts(op.Condition)
+	var sources []expr.Expr // the term of each range that has one
+	for _, term := range terms {
+		arg, lo, hi := boundsOf(term)
+		if c, ok := arg.(*expr.Column); ok {
+			request.Ranges = append(request.Ranges, format.Range{Column: op.Indexes[placeOf(c, op.Columns)], Min: lo, Max: hi})
+			sources = append(sources, term)
+		}
+	}
+	request.Ranges = append(request.Ranges, j.keyRanges(op)...)
+	if op.Condition == nil && op.Filters == nil {
+		request.Limit = op.Limit
+	}
+	scan, err := op.Snapshot.Scan(ctx, request)
+	if err != nil || scan.Ranges == nil {
+		return scan.Splits, terms, err
+	}
+	applied := map[expr.Expr]bool{}
+	for i, term := range sources {
+		applied[term] = scan.Ranges[i] == table.Exact && isRange(term)
+	}
+	return scan.Splits, slices.DeleteFunc(slices.Clone(terms), func(term expr.Expr) bool { return applied[term] }), nil
+}
+
+// keyRanges returns the bounds that the build sides of joins put on a scan's columns.
+func (j *Job) keyRanges(op *physical.Scan) (ranges []format.Range) {
+	for _, f := range op.Filters {
+		if set := j.filters.keySet(f.Source); set != nil {
+			t := op.Columns[f.Column].T
+			r := format.Range{Column: op.Indexes[f.Column], Min: vector.Make(t, 1), Max: vector.Make(t, 1)}
+			r.Min.SetInt(0, set.Min)
+			r.Max.SetInt(0, set.Max)
+			ranges = append(ranges, r)
+		}
+	}
+	return ranges
+}
+
+// isRange reports whether a term that has bounds is true for every value within them.
+func isRange(term expr.Expr) bool {
+	_, op, _, ok := eval.AgainstLiteral(term)
+	return ok && op != expr.Gt && op != expr.Lt
+}
+
+// boundsOf returns the least and greatest value of arg for which a predicate can be true; nil for no bound.
+func boundsOf(term expr.Expr) (arg expr.Expr, lo, hi *vector.Vector) {
+	if arg, op, value, ok := eval.AgainstLiteral(term); ok {
+		switch op {
+		case expr.Eq, expr.Same:
+			return arg, value, value
+		case expr.Gt, expr.Ge:
+			return arg, value, nil
+		case expr.Lt, expr.Le:
+			return arg, nil, value
+		default:
+		}
+	}
+	in, ok := term.(*expr.In)
+	if !ok {
+		return nil, nil, nil
+	}
+	for _, item := range in.Args[1:] {
+		l, ok := item.(*expr.Literal)
+		if !ok || l.Nullable() {
+			return nil, nil, nil
+		}
+		if lo == nil || vector.Compare(l.Value, 0, lo, 0) < 0 {
+			lo = l.Value
+		}
+		if hi == nil || vector.Compare(l.Value, 0, hi, 0) > 0 {
+			hi = l.Value
+		}
+	}
+	return in.Args[0], lo, hi
+}

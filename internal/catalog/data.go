@@ -1,0 +1,102 @@
+package catalog
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/gosql-engine/gosql/internal/conf"
+	"github.com/gosql-engine/gosql/internal/table"
+	"github.com/gosql-engine/gosql/internal/table/managed"
+	"github.com/gosql-engine/gosql/sql/syntax"
+	"github.com/gosql-engine/gosql/types"
+)
+
+// unopened is the Data of a table that a warehouse defines and that lies elsewhere. It is opened at its first use,
+// so that one table whose files or server are gone hinders no other, and can be dropped. See [Table.Open].
+type unopened struct {
+	table.Table // nil until it is opened
+	mu          sync.Mutex
+	store       *Store
+	spec        table.Spec
+}
+
+// Reopen gives a table of the warehouse new Data, for its name, columns and options as they are now.
+func (s *Store) Reopen(t *Table) (err error) {
+	if t.Folder != "" {
+		t.Data, err = s.warehouse.Rows.Open(s.managedDefinition(t))
+		return err
+	}
+	spec := table.Spec{Format: t.Format, Options: OptionMap(t.Options), Schema: Plain(t.Schema()), Logger: s.logger}
+	if t.Location != "" {
+		spec.Paths = []string{t.Location}
+	}
+	t.Data = &unopened{store: s, spec: spec}
+	return nil
+}
+
+// OptionMap returns options by their keys in lower case.
+func OptionMap(options []syntax.Option) map[string]string {
+	all := make(map[string]string, len(options))
+	for _, o := range options {
+		all[strings.ToLower(o.Key)] = o.Value
+	}
+	return all
+}
+
+func (s *Store) managedDefinition(t *Table) managed.Definition {
+	name, folder := t.Name, t.Folder
+	return managed.Definition{
+		Name: name.String(), Folder: folder, Columns: Plain(t.Schema()), PartitionBy: t.PartitionBy,
+		Successor: func(context.Context) (*managed.Table, error) { return s.managedTable(name) },
+		Written: func(ctx context.Context) {
+			if s.warehouse.IsMarked(ctx, folder) { // It may have been dropped while it was being written.
+				s.sweep()
+			}
+			s.warehouse.Restock(ctx)
+		},
+	}
+}
+
+// managedTable returns the table of the warehouse that has a name now.
+func (s *Store) managedTable(name Name) (found *managed.Table, err error) {
+	if err := s.Refresh(); err != nil {
+		return nil, err
+	}
+	s.read(name.Database, func(d *database) {
+		if t := d.tables[name.Object]; t != nil {
+			found, _ = t.Data.(*managed.Table)
+		}
+	})
+	if found == nil {
+		return nil, types.Errorf("TABLE_OR_VIEW_NOT_FOUND", "%s has been dropped", name)
+	}
+	return found, nil
+}
+
+// FolderOf returns where the rows of a table with a Folder are.
+func (s *Store) FolderOf(t *Table) string { return s.warehouse.Rows.Path(t.Folder).String() }
+
+// Open returns the table's Data, ready to be read or written.
+func (t *Table) Open(ctx context.Context, settings conf.Settings) (table.Table, error) {
+	u, ok := t.Data.(*unopened)
+	if !ok {
+		return t.Data, nil
+	}
+	u.mu.Lock()
+	defer u.mu.Unlock()
+	if u.Table != nil {
+		return u.Table, nil
+	}
+	opened, err := u.store.opener(u.spec.Format)(ctx, u.spec, settings)
+	if err != nil {
+		return nil, err
+	}
+	if found := opened.Schema().Names(); !slices.Equal(found, u.spec.Schema.Names()) {
+		return nil, types.Errorf("INCOMPATIBLE_DATA_FOR_TABLE",
+			"the files of %s now have the columns %s; drop the table and create it again", t.Name, strings.Join(found, ", "))
+	}
+	u.Table = opened
+	return opened, nil
+}

@@ -1,0 +1,103 @@
+package command
+
+import (
+	"slices"
+
+	"github.com/gosql-engine/gosql/internal/builtin/collection"
+	"github.com/gosql-engine/gosql/internal/catalog"
+	"github.com/gosql-engine/gosql/internal/expr"
+	"github.com/gosql-engine/gosql/internal/expr/cast"
+	"github.com/gosql-engine/gosql/planner/logical"
+	"github.com/gosql-engine/gosql/sql/syntax"
+	"github.com/gosql-engine/gosql/types"
+)
+
+// conform returns the query with the table's columns and types. Targets names the column that each of its own fills.
+func (x *execution) conform(w *write, query logical.Plan, targets []string, byName bool) (logical.Plan, error) {
+	t, output, names := w.table, query.Output(), w.table.Schema().Names()
+	values := make([]expr.Expr, len(t.Columns))
+	for i, name := range targets {
+		switch at := x.index(names, name); {
+		case at < 0 || w.static.valueOf(names[at]) != nil:
+			return nil, types.Errorf("INCOMPATIBLE_DATA_FOR_TABLE.EXTRA_COLUMNS", "%s has no column %s for the query to fill", t.Name, syntax.Quote(name))
+		case values[at] != nil:
+			return nil, types.Errorf("INCOMPATIBLE_DATA_FOR_TABLE.AMBIGUOUS_COLUMN_NAME", "the query has two columns named %s", syntax.Quote(name))
+		default:
+			values[at] = output[i]
+		}
+	}
+	project := &logical.Project{Input: query}
+	for i, c := range t.Columns {
+		value, err := x.columnValue(w, c, values[i], byName)
+		if err != nil {
+			return nil, err
+		}
+		project.Items = append(project.Items, expr.As(value, c.Name))
+	}
+	return project, nil
+}
+
+// columnValue returns what is stored in a column, given what the query has for it, if anything.
+func (x *execution) columnValue(w *write, c catalog.Column, value expr.Expr, byName bool) (_ expr.Expr, err error) {
+	if fixed := w.static.valueOf(c.Name); fixed != nil {
+		return &expr.Literal{Value: fixed}, nil
+	}
+	if value == nil {
+		stored, err := x.omitted(w.table, c)
+		if err != nil {
+			return nil, err
+		}
+		value = &expr.Literal{Value: stored}
+	}
+	if byName {
+		if value, err = x.matchFields(value, c.Type, c.Name); err != nil {
+			return nil, err
+		}
+	}
+	if w.castValues {
+		if value, err = cast.InMode(value, c.Type, cast.ANSI, x.q.Settings, types.Position{}); err != nil {
+			return nil, err
+		}
+	}
+	if value, err = cast.Assign(value, c.Type, c.Name, x.q.Settings, types.Position{}); err != nil {
+		return nil, err
+	}
+	if c.Type.IsString() && slices.Contains(w.table.PartitionBy, c.Name) { // a folder cannot tell '' from NULL
+		value = expr.If(expr.NewCompare(expr.Eq, value, expr.Str("")), expr.Null(types.StringType), value)
+	}
+	return value, nil
+}
+
+// matchFields puts the fields of a struct into the order that a column has them in.
+func (x *execution) matchFields(value expr.Expr, want types.DataType, column string) (expr.Expr, error) {
+	have := value.Type()
+	if have.Kind() != want.Kind() || x.sameFields(have, want) {
+		return value, nil
+	}
+	if want.Kind() != types.KindStruct {
+		return nil, unsupported("INSERT BY NAME with other field names inside the array or map " + syntax.Quote(column))
+	}
+	names, fields := want.Fields().Names(), make([]expr.Expr, want.NumFields())
+	for i, f := range want.Fields() {
+		at := x.index(have.Fields().Names(), f.Name)
+		if at < 0 {
+			return nil, types.Errorf("INCOMPATIBLE_DATA_FOR_TABLE.CANNOT_FIND_DATA", "the query has no field for %s", syntax.Quote(column, f.Name))
+		}
+		var err error
+		if fields[i], err = x.matchFields(collection.Field(value, at), f.Type, column); err != nil {
+			return nil, err
+		}
+	}
+	if have.NumFields() > want.NumFields() {
+		return nil, types.Errorf("INCOMPATIBLE_DATA_FOR_TABLE.EXTRA_STRUCT_FIELDS", "the query has more fields than the column %s", syntax.Quote(column))
+	}
+	rebuilt := collection.Struct(names, fields)
+	return expr.If(expr.IsNotNull(value), rebuilt, expr.Null(rebuilt.Type())), nil
+}
+
+// sameFields reports whether the structs inside two types have the same names in the same places.
+func (x *execution) sameFields(a, b types.DataType) bool {
+	return a.Kind() != b.Kind() || slices.EqualFunc(a.Fields(), b.Fields(), func(f, g types.Field) bool {
+		return x.fold(f.Name) == x.fold(g.Name) && x.sameFields(f.Type, g.Type)
+	})
+}

@@ -1,0 +1,84 @@
+package command
+
+import (
+	"errors"
+	"io/fs"
+
+	"github.com/gosql-engine/gosql/internal/catalog"
+	"github.com/gosql-engine/gosql/internal/storage"
+	"github.com/gosql-engine/gosql/internal/table"
+	"github.com/gosql-engine/gosql/internal/table/folder"
+	"github.com/gosql-engine/gosql/internal/table/tables"
+	"github.com/gosql-engine/gosql/planner/logical"
+	"github.com/gosql-engine/gosql/sql/syntax"
+)
+
+// This file is about tables whose rows lie elsewhere: in the user's files, on a server, or in a source of theirs.
+
+var errWritingBuckets = unsupported("writing files in buckets")
+
+// createExternal writes the query's rows to where a new table lies, if there is a query. Then it opens and adds the table.
+func (x *execution) createExternal(t *catalog.Table, query logical.Plan, add func() error) error {
+	openAndAdd := func() error {
+		if err := x.openSource(t); err != nil {
+			return err
+		}
+		return add()
+	}
+	target := table.Target{Format: t.Format, Path: t.Location, Options: catalog.OptionMap(t.Options), PartitionBy: t.PartitionBy}
+	if !tables.OnServer(t.Format) {
+		var err error
+		if target.Mode, err = x.prepareLocation(t, query != nil); err != nil {
+			return err
+		}
+	}
+	if query == nil {
+		return openAndAdd()
+	}
+	w, err := writeTo(x.q, query, target)
+	if err != nil {
+		return err
+	}
+	return x.write(x.q, []*write{w}, openAndAdd)
+}
+
+// prepareLocation makes the folder of a new table that gets no rows. For one that does, it returns the mode of the write.
+func (x *execution) prepareLocation(t *catalog.Table, getsRows bool) (table.SaveMode, error) {
+	path, err := storage.Resolve(t.Location, x.q.Settings)
+	if err != nil {
+		return 0, err
+	}
+	entries, err := path.Entries(x.q.Context)
+	switch {
+	case getsRows && t.Buckets != nil:
+		return 0, errWritingBuckets
+	case getsRows && err == nil && len(entries) == 0:
+		return table.Append, nil
+	case !getsRows && errors.Is(err, fs.ErrNotExist) && !folder.IsGlob(path) && tables.Has(t.Format):
+		return 0, path.MakeFolders(x.q.Context)
+	}
+	return table.ErrorIfExists, nil
+}
+
+// openSource opens where a table lies, and takes from there the columns that were not declared.
+func (x *execution) openSource(t *catalog.Table) (err error) {
+	read := &syntax.Read{Format: t.Format, Options: t.Options}
+	if t.Location != "" {
+		read.Paths = []string{t.Location}
+	}
+	if len(t.Columns) > 0 {
+		read.Schema = t.Schema()
+	}
+	if t.Data, err = x.names.Read(x.q, read); err != nil {
+		return err
+	}
+	declared, names := t.Columns, t.Schema().Names()
+	t.Columns = catalog.ColumnsOf(t.Data.Schema())
+	for i, c := range t.Columns {
+		if at := x.index(names, c.Name); at >= 0 {
+			t.Columns[i] = declared[at]
+			t.Columns[i].Nullable = true
+		}
+	}
+	return nil
+}

@@ -1,0 +1,97 @@
+package format
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/gosql-engine/gosql/types"
+)
+
+// Options are a table's options, with keys in any letter case. They remember
+// which were asked for, so that the rest can be refused, and the first bad value.
+type Options struct {
+	given map[string]option // by key in lower case
+	known map[string]string // the names asked for, by the same key
+	err   error
+}
+
+type option struct{ name, value string }
+
+// NewOptions returns the given options, none of them asked for yet.
+func NewOptions(given map[string]string) *Options {
+	o := &Options{given: map[string]option{}, known: map[string]string{}}
+	for _, name := range slices.Sorted(maps.Keys(given)) {
+		key := strings.ToLower(name)
+		if old, twice := o.given[key]; twice && old.value != given[name] {
+			o.err = types.Errorf("DUPLICATE_KEY", "the options %s and %s are one option with two values", old.name, name)
+		}
+		o.given[key] = option{name, given[name]}
+	}
+	return o
+}
+
+// Lookup returns the value of an option, and counts the option as honoured.
+func (o *Options) Lookup(name string) (value string, ok bool) {
+	o.known[strings.ToLower(name)] = name
+	given, ok := o.given[strings.ToLower(name)]
+	return given.value, ok
+}
+
+// String returns the value of an option, or the fallback if it is not given.
+func (o *Options) String(name, fallback string) string {
+	if value, ok := o.Lookup(name); ok {
+		return value
+	}
+	return fallback
+}
+
+// Bool is String for true and false.
+func (o *Options) Bool(name string, fallback bool) bool {
+	value := o.String(name, strconv.FormatBool(fallback))
+	if !strings.EqualFold(value, "true") && !strings.EqualFold(value, "false") {
+		o.Invalid(name, "it takes true or false")
+	}
+	return strings.EqualFold(value, "true")
+}
+
+// Only accepts an option at the one value that we honour.
+func (o *Options) Only(name, value string) {
+	if given := o.String(name, value); !strings.EqualFold(given, value) {
+		o.err = cmp.Or(o.err, types.Errorf("UNSUPPORTED_FEATURE", "the option %s is supported only as %q, not %q", name, value, given))
+	}
+}
+
+// Allow accepts options that the caller reads by other means, or that have no bearing on reading.
+func (o *Options) Allow(names ...string) {
+	for _, name := range names {
+		o.Lookup(name)
+	}
+}
+
+// Invalid records that an option has a bad value, which fails the opening of the table.
+func (o *Options) Invalid(name, reason string) {
+	o.err = cmp.Or(o.err, types.Errorf("INVALID_OPTIONS", "%q is no value for the option %s: %s", o.String(name, ""), name, reason))
+}
+
+// All returns every option given, by key in lower case.
+func (o *Options) All() map[string]string {
+	all := make(map[string]string, len(o.given))
+	for key, given := range o.given {
+		all[key] = given.value
+	}
+	return all
+}
+
+// Finish returns the first bad value, or else refuses an option that nobody asked for.
+func (o *Options) Finish(purpose string) error {
+	for _, key := range slices.Sorted(maps.Keys(o.given)) {
+		if _, ok := o.known[key]; !ok && o.err == nil {
+			return types.Errorf("UNSUPPORTED_FEATURE", "the option %s is not supported for %s; the options are %s",
+				o.given[key].name, purpose, strings.Join(slices.Sorted(maps.Values(o.known)), ", "))
+		}
+	}
+	return o.err
+}

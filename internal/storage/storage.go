@@ -1,0 +1,125 @@
+// Package storage is named bytes: the lowest of the three layers under a table.
+// Formats and tables reach files only through it, so gosql.files.root cannot be
+// bypassed. Each kind of storage is a subfolder. It is not offered to users and
+// may change.
+package storage
+
+import (
+	"context"
+	"errors"
+	"io"
+	"iter"
+	"time"
+)
+
+// Storage holds objects under names such as /data/part-0.csv: absolute, clean,
+// and separated by slashes on every system. It is comparable, and safe for many
+// goroutines. Its errors wrap fs.ErrNotExist, fs.ErrExist, fs.ErrPermission and
+// [ErrFull] where those apply.
+type Storage interface {
+	// Location returns the path or URL by which users know a name.
+	Location(name string) string
+	// Stat describes an object or a folder. It follows links.
+	Stat(ctx context.Context, name string) (Info, error)
+	// List describes what lies directly in a folder, in any order. It follows no link among the entries.
+	List(ctx context.Context, folder string) iter.Seq2[Info, error]
+	Open(ctx context.Context, name string) (Object, error)
+	// Create starts an object under a name that is free. Others may see it before it is finished.
+	Create(ctx context.Context, name string, access Access) (Writer, error)
+	// PutIfAbsent makes a whole object in one step that outlasts a power cut, unless the name is taken.
+	PutIfAbsent(ctx context.Context, name string, data []byte, access Access) error
+	// Delete removes an object, a link or an empty folder.
+	Delete(ctx context.Context, name string) error
+}
+
+// FileSystem is a storage that has real folders, and can rename.
+type FileSystem interface {
+	Storage
+	// Lstat is Stat that follows no link.
+	Lstat(ctx context.Context, name string) (Info, error)
+	// MakeFolder makes a folder inside one that exists.
+	MakeFolder(ctx context.Context, name string) error
+	// Rename moves an object in one step, and replaces any that has the new name.
+	Rename(ctx context.Context, from, to string) error
+	// SyncFolder makes the names in a folder outlast a power cut.
+	SyncFolder(ctx context.Context, name string) error
+}
+
+// Locker is a storage with locks that end with the process that holds them. No
+// method waits: a lock that someone else holds is [ErrLocked].
+type Locker interface {
+	Storage
+	// TryLock takes a lock that is a file, which is there for as long as it is held.
+	TryLock(ctx context.Context, name string) (Lock, error)
+	// IsLocked reports whether someone holds the lock that TryLock takes. It needs no right to write.
+	IsLocked(ctx context.Context, name string) (bool, error)
+	// TryLockFolder locks a folder itself. It needs no right to write, and leaves no trace.
+	TryLockFolder(ctx context.Context, name string, mode LockMode) (Lock, error)
+}
+
+// Lock is a lock that is held.
+type Lock interface{ Release() error }
+
+// LockMode says whether others may hold a lock at the same time.
+type LockMode uint8
+
+// The lock modes.
+const (
+	Shared LockMode = iota
+	Exclusive
+)
+
+// Access says who may read a new object.
+type Access uint8
+
+// The choices of access.
+const (
+	Usual   Access = iota // whoever the storage's defaults allow
+	Private               // its owner alone
+)
+
+var (
+	// ErrLocked means that someone else holds a lock.
+	ErrLocked = errors.New("it is locked")
+	// ErrFull means that the storage, or the user's share of it, has no room.
+	ErrFull = errors.New("the storage is full")
+)
+
+// Info describes one version of what has a name.
+type Info struct {
+	Name     string // the last part of it
+	Kind     Kind
+	Size     int64
+	Modified time.Time
+	// Identity differs between objects that have had the same name, and may stay when one grows. It may be empty.
+	Identity string
+}
+
+// Kind says what has a name.
+type Kind uint8
+
+// The kinds.
+const (
+	File Kind = iota
+	Folder
+	Link
+	Device // or a pipe or a socket
+)
+
+// Object is an object that is open for reading. It is safe for many goroutines.
+type Object interface {
+	// Info describes the version that was opened.
+	Info() Info
+	// ReadAt is that of [io.ReaderAt].
+	ReadAt(ctx context.Context, p []byte, offset int64) (int, error)
+	Close() error
+}
+
+// Writer fills a new object, and ends with Finish or Abort. A Write may be costly, so write large blocks.
+type Writer interface {
+	io.Writer
+	// Finish makes the content outlast a power cut.
+	Finish(ctx context.Context) error
+	// Abort deletes the object.
+	Abort() error
+}

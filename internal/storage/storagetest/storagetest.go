@@ -1,0 +1,180 @@
+// Package storagetest is a storage for tests: the local disk, with a hook ahead
+// of each call that can fail it, stall it, or have its process seem to die. It
+// is not offered to users and may change.
+package storagetest
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"iter"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/gosql-engine/gosql/internal/conf"
+	"github.com/gosql-engine/gosql/internal/storage"
+	"github.com/gosql-engine/gosql/internal/storage/local"
+)
+
+const scheme = "faulty"
+
+var (
+	// ErrInjected is the failure that [FailAt] gives.
+	ErrInjected = errors.New("an injected failure")
+	// ErrDied, returned by a hook, kills the storage's process: its locks end, and all its calls fail.
+	ErrDied = errors.New("the process has died")
+)
+
+// Call is one call of a storage.
+type Call struct {
+	Number int    // from 1, since the hook was set
+	Method string // such as "Rename"
+	Name   string // within the folder of the test
+}
+
+// Hook runs ahead of a call, which does not happen if it returns an error. It may block, and may use other storages.
+type Hook func(Call) error
+
+// FailAt returns a hook that fails one call with err.
+func FailAt(number int, err error) Hook {
+	return func(c Call) error {
+		if c.Number == number {
+			return err
+		}
+		return nil
+	}
+}
+
+// Storage is one process's view of a local folder. It is a [storage.FileSystem] and a [storage.Locker].
+type Storage struct {
+	disk   local.Disk
+	folder string // as the disk names it
+	host   string
+
+	mu    sync.Mutex
+	hook  Hook
+	calls int
+	dead  bool
+	locks map[*lock]bool
+}
+
+var (
+	hosts    sync.Map // from the host in a URL to its *Storage
+	lastHost atomic.Int64
+)
+
+func init() {
+	storage.Register(scheme, func(location string, _ conf.Settings) (storage.Path, error) {
+		host, name, _ := strings.Cut(strings.TrimPrefix(location, scheme+"://"), "/")
+		s, ok := hosts.Load(host)
+		if !ok {
+			return storage.Path{}, fmt.Errorf("no test has the storage %s", location)
+		}
+		return s.(*Storage).Path(name), nil
+	})
+}
+
+// New returns a storage of the files in a local folder. Several may share one, as processes do.
+func New(t testing.TB, folder string) *Storage {
+	path, err := storage.Resolve(folder, conf.Settings{})
+	require.NoError(t, err)
+	s := &Storage{disk: path.Storage.(local.Disk), folder: path.Name, locks: map[*lock]bool{}}
+	s.host = fmt.Sprint("process", lastHost.Add(1))
+	hosts.Store(s.host, s)
+	t.Cleanup(func() { hosts.Delete(s.host) })
+	return s
+}
+
+// Path returns a path in the storage. Its String is a URL that SQL can name.
+func (s *Storage) Path(name string) storage.Path {
+	return storage.Path{Storage: s, Name: "/"}.Join(name)
+}
+
+// SetHook replaces the hook, which may be nil, and counts calls from 1 again.
+func (s *Storage) SetHook(hook Hook) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.hook, s.calls = hook, 0
+}
+
+// Calls returns how many calls there have been since the hook was set.
+func (s *Storage) Calls() int {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.calls
+}
+
+// call runs do on the name that the disk has for a name, unless the hook objects.
+func (s *Storage) call(method, name string, do func(name string) error) error {
+	s.mu.Lock()
+	s.calls++
+	hook, number, dead := s.hook, s.calls, s.dead
+	s.mu.Unlock()
+	if dead {
+		return ErrDied
+	}
+	if hook != nil {
+		err := hook(Call{number, method, name})
+		if errors.Is(err, ErrDied) {
+			s.die()
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return do(s.folder + name)
+}
+
+func ask[T any](ctx context.Context, s *Storage, method, name string, do func(context.Context, string) (T, error)) (T, error) {
+	var result T
+	err := s.call(method, name, func(name string) (err error) {
+		result, err = do(ctx, name)
+		return err
+	})
+	return result, err
+}
+
+func (s *Storage) Location(name string) string { return scheme + "://" + s.host + name }
+
+func (s *Storage) Stat(ctx context.Context, name string) (storage.Info, error) {
+	return ask(ctx, s, "Stat", name, s.disk.Stat)
+}
+
+func (s *Storage) Lstat(ctx context.Context, name string) (storage.Info, error) {
+	return ask(ctx, s, "Lstat", name, s.disk.Lstat)
+}
+
+func (s *Storage) List(ctx context.Context, folder string) iter.Seq2[storage.Info, error] {
+	return func(yield func(storage.Info, error) bool) {
+		if err := s.call("List", folder, func(name string) error {
+			s.disk.List(ctx, name)(yield)
+			return nil
+		}); err != nil {
+			yield(storage.Info{}, err)
+		}
+	}
+}
+
+func (s *Storage) Delete(ctx context.Context, name string) error {
+	return s.call("Delete", name, func(name string) error { return s.disk.Delete(ctx, name) })
+}
+
+func (s *Storage) MakeFolder(ctx context.Context, name string) error {
+	return s.call("MakeFolder", name, func(name string) error { return s.disk.MakeFolder(ctx, name) })
+}
+
+func (s *Storage) SyncFolder(ctx context.Context, name string) error {
+	return s.call("SyncFolder", name, func(name string) error { return s.disk.SyncFolder(ctx, name) })
+}
+
+func (s *Storage) Rename(ctx context.Context, from, to string) error {
+	return s.call("Rename", to, func(to string) error { return s.disk.Rename(ctx, s.folder+from, to) })
+}
+
+func (s *Storage) PutIfAbsent(ctx context.Context, name string, data []byte, access storage.Access) error {
+	return s.call("PutIfAbsent", name, func(name string) error { return s.disk.PutIfAbsent(ctx, name, data, access) })
+}

@@ -1,0 +1,67 @@
+package folder
+
+import (
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/gosql-engine/gosql/internal/format"
+	"github.com/gosql-engine/gosql/internal/storage"
+	"github.com/gosql-engine/gosql/types"
+)
+
+// finder says which files a table's paths stand for.
+type finder struct {
+	paths     []storage.Path
+	base      *storage.Path // where partition folders start, if not at each path
+	recursive bool
+	names     []string // the patterns of pathGlobFilter, one of which a file's name must match
+}
+
+// newFinder reads the options that bear on finding files.
+func newFinder(locations []string, source format.Source) (_ *finder, err error) {
+	o := source.Options
+	if location, ok := o.Lookup("path"); ok && !slices.Contains(locations, location) {
+		locations = append(slices.Clone(locations), location)
+	}
+	if len(locations) == 0 {
+		return nil, types.Errorf("UNABLE_TO_INFER_SCHEMA", "no path is given to read from; set the option path")
+	}
+	f := &finder{paths: make([]storage.Path, len(locations)), recursive: o.Bool("recursiveFileLookup", false)}
+	o.Only("ignoreCorruptFiles", "false")
+	o.Only("ignoreMissingFiles", "false")
+	if filter, ok := o.Lookup("pathGlobFilter"); ok {
+		if f.names, err = expandBraces(filter); err != nil {
+			return nil, err
+		}
+	}
+	for i, location := range locations {
+		if f.paths[i], err = storage.Resolve(location, source.Settings); err != nil {
+			return nil, err
+		}
+	}
+	if location, ok := o.Lookup("basePath"); ok {
+		f.base = new(storage.Path)
+		*f.base, err = storage.Resolve(location, source.Settings)
+	}
+	return f, err
+}
+
+// key is equal for finders that give the same listing.
+func (f *finder) key() string {
+	return fmt.Sprintf("%T %q %v %q", f.paths[0].Storage, f.paths, f.base, f.names)
+}
+
+func (f *finder) admits(name string) bool {
+	return f.names == nil || slices.ContainsFunc(f.names, func(pattern string) bool {
+		ok, _ := path.Match(pattern, name) // expandBraces has checked the pattern.
+		return ok
+	})
+}
+
+// hidden reports whether a name is one that tools give to markers, checksums and unfinished work.
+func hidden(name string) bool {
+	return strings.HasPrefix(name, ".") || strings.HasSuffix(name, "._COPYING_") ||
+		strings.HasPrefix(name, "_") && !strings.Contains(name, "=")
+}

@@ -1,0 +1,164 @@
+package folder
+
+import (
+	"context"
+	"errors"
+	"io"
+	"io/fs"
+	"regexp"
+
+	"github.com/gosql-engine/gosql/internal/format"
+	"github.com/gosql-engine/gosql/internal/storage"
+	"github.com/gosql-engine/gosql/internal/storage/local"
+	"github.com/gosql-engine/gosql/internal/table"
+	"github.com/gosql-engine/gosql/internal/table/folder/commit"
+	"github.com/gosql-engine/gosql/types"
+)
+
+// checkPlace refuses a folder in which a write would do harm, before anything is put there.
+func (s *sink) checkPlace(ctx context.Context, mode table.SaveMode) error {
+	info, err := s.path.Stat(ctx)
+	switch exists := err == nil; {
+	case !exists && !errors.Is(err, fs.ErrNotExist):
+		return writeFailed(s.path, err)
+	case exists && mode == table.Ignore && info.Kind != storage.Folder:
+		return table.ErrSkipped
+	case exists && info.Kind != storage.Folder:
+		return types.Errorf("PATH_ALREADY_EXISTS", "%s is a file, and a write makes a folder", s.path)
+	}
+	if reason := local.Precious(s.path); reason != "" && mode == table.Overwrite {
+		return types.Errorf("UNSUPPORTED_OVERWRITE.PATH", "%s cannot be overwritten: %s", s.path, reason)
+	}
+	followed := local.Real(s.path)
+	if warehouse, ok := enclosingWarehouse(ctx, followed); ok {
+		return types.Errorf("UNSUPPORTED_OVERWRITE.PATH",
+			"%s belongs to the warehouse %s, whose tables are written by their names", s.path, warehouse)
+	}
+	owner, err := findWriter(ctx, commit.Top(followed))
+	if err != nil {
+		return writeFailed(s.path, err)
+	}
+	return owner.refuse("written as plain files")
+}
+
+// findWriter is findLogOwner that counts a stream of Spark's too, whose readers would not see other files.
+func findWriter(ctx context.Context, top storage.Path) (*logOwner, error) {
+	isStream, err := top.Join(streamLogName).Exists(ctx)
+	if isStream {
+		return &logOwner{top, "the output of a Spark stream", streamLogName}, nil
+	}
+	if err != nil && !errors.Is(err, fs.ErrPermission) {
+		return nil, err
+	}
+	return findLogOwner(ctx, top)
+}
+
+// catalogStart is how a warehouse's catalog.json starts, as docs/warehouse.md gives it.
+var catalogStart = regexp.MustCompile(`^\{\s*"version":\s*\d+,\s*"(sequence|databases)"`)
+
+// enclosingWarehouse returns the warehouse that a folder is, or whose own folders hold it.
+func enclosingWarehouse(ctx context.Context, folder storage.Path) (storage.Path, bool) {
+	if isWarehouse(ctx, folder) {
+		return folder, true
+	}
+	for ; !folder.IsTop(); folder = folder.Parent() {
+		if (folder.Base() == "tables" || commit.IsOwn(folder.Base())) && isWarehouse(ctx, folder.Parent()) {
+			return folder.Parent(), true
+		}
+	}
+	return folder, false
+}
+
+func isWarehouse(ctx context.Context, folder storage.Path) bool {
+	catalog := folder.Join("catalog.json")
+	if info, err := catalog.Stat(ctx); err != nil || info.Kind != storage.File {
+		return false
+	}
+	object, err := catalog.Open(ctx)
+	if err != nil {
+		return errors.Is(err, fs.ErrPermission) // One that holds a password is its owner's alone.
+	}
+	defer object.Close() //nolint:errcheck // Nothing is written through it.
+	start := make([]byte, 64)
+	_, err = object.ReadAt(ctx, start, 0)
+	return (err == nil || errors.Is(err, io.EOF)) && catalogStart.Match(start)
+}
+
+// checkNothingIsLost refuses to replace files by what was read from them, if that left out one of their columns.
+// A table takes its columns from one file or from its declaration, so other files may have more.
+func (x *transaction) checkNothingIsLost(ctx context.Context, removed []table.Part) error {
+	var replaced map[storage.Path]bool
+	for _, read := range x.intent.Reads {
+		t, ok := read.(*Table)
+		if !ok || len(removed) == 0 {
+			continue
+		}
+		if replaced == nil {
+			replaced = map[storage.Path]bool{}
+			top := local.Real(x.path)
+			for _, part := range removed {
+				replaced[top.Join(x.path.Relative(part.(*stored).path))] = true
+			}
+		}
+		if err := t.latest.Load().checkColumns(ctx, replaced); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// checkColumns fails if one of the files that are replaced has a column that the snapshot does not.
+func (s *Snapshot) checkColumns(ctx context.Context, replaced map[storage.Path]bool) error {
+	followed := map[storage.Path]storage.Path{} // by folder
+	for _, file := range s.files {
+		folder := file.At.Parent()
+		if _, ok := followed[folder]; !ok {
+			followed[folder] = local.Real(folder)
+		}
+		if !replaced[followed[folder].Join(file.At.Base())] || file.Size == 0 {
+			continue
+		}
+		found, err := s.table.format.Infer(ctx, []format.File{file})
+		if e, ok := errors.AsType[*types.Error](err); ok && e.Class == "UNABLE_TO_INFER_SCHEMA" {
+			continue // It has no rows.
+		} else if err != nil {
+			return err
+		}
+		if column, lost := s.leftOut(found); lost {
+			return types.Errorf("UNSUPPORTED_OVERWRITE.PATH",
+				"%s has the column `%s`, which was not read and would be lost, so nothing was overwritten; "+
+					"give a schema with all columns, or for Parquet the option mergeSchema", file.Path, column)
+		}
+	}
+	return nil
+}
+
+// leftOut returns a column of a file, or a field inside one, that the table does not read.
+func (s *Snapshot) leftOut(inFile types.Schema) (name string, ok bool) {
+	if _, byPlace := s.table.format.(format.Positional); !byPlace {
+		return s.fieldLeftOut(types.StructType(inFile...), types.StructType(s.table.schema...))
+	}
+	if len(inFile) > len(s.data) {
+		return inFile[len(s.data)].Name, true
+	}
+	return "", false
+}
+
+func (s *Snapshot) fieldLeftOut(stored, read types.DataType) (name string, ok bool) {
+	if stored.Kind() != read.Kind() || !stored.IsNested() {
+		return "", false
+	}
+	fields := read.Fields()
+	for i, f := range stored.Fields() {
+		if stored.Kind() == types.KindStruct {
+			i = indexOf(fields, f.Name, s.table.source.Settings)
+		}
+		if i < 0 {
+			return f.Name, true
+		}
+		if inner, ok := s.fieldLeftOut(f.Type, fields[i].Type); ok {
+			return f.Name + "." + inner, true
+		}
+	}
+	return "", false
+}

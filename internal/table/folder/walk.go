@@ -1,0 +1,171 @@
+package folder
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"slices"
+
+	"github.com/gosql-engine/gosql/internal/format"
+	"github.com/gosql-engine/gosql/internal/storage"
+	"github.com/gosql-engine/gosql/internal/table/folder/commit"
+	"github.com/gosql-engine/gosql/types"
+)
+
+// walker is one walk over a table's paths.
+type walker struct {
+	*finder
+	listing
+	seen   []found
+	owners map[storage.Path]*logOwner // by top, for each of listing.tops
+}
+
+// walk lists the files once, whatever commits are under way.
+func (f *finder) walk(ctx context.Context) (*listing, error) {
+	w := &walker{finder: f, owners: map[storage.Path]*logOwner{}}
+	for _, pattern := range f.paths {
+		matches, err := match(ctx, pattern)
+		if err != nil {
+			return nil, err
+		}
+		for _, m := range matches {
+			if err := w.start(ctx, m, m.path != pattern); err != nil {
+				return nil, err
+			}
+		}
+	}
+	var records commit.Filter
+	for _, file := range w.seen {
+		switch withheld, err := records.Hides(ctx, file.At, file.root); {
+		case err != nil:
+			return nil, format.Failed(file.root.String(), err)
+		case withheld:
+			w.withheld = append(w.withheld, file)
+		default:
+			w.files = append(w.files, file)
+		}
+	}
+	return &w.listing, nil
+}
+
+// start walks from one of the table's paths, or from what a glob matched.
+func (w *walker) start(ctx context.Context, m entry, globbed bool) error {
+	root := m.path
+	if m.Kind != storage.Folder {
+		root = root.Parent()
+	}
+	if m.Kind == storage.Folder || globbed { // Whoever names one file of a table with a log means just that file.
+		if err := w.addTop(ctx, commit.Top(root)); err != nil {
+			return err
+		}
+	}
+	if w.base != nil {
+		if !w.base.Contains(root) {
+			return types.Errorf("INVALID_OPTIONS", "%s does not lie in the option basePath, %s", m.path, w.base)
+		}
+		root = *w.base
+	}
+	return w.visit(ctx, m, found{root: root, depth: -1}, nil)
+}
+
+// addTop notes a folder whose commits matter, and refuses one that has a log of its own.
+func (w *walker) addTop(ctx context.Context, top storage.Path) error {
+	if _, known := w.owners[top]; known {
+		return nil
+	}
+	owner, err := findLogOwner(ctx, top)
+	if err != nil {
+		return format.Failed(top.String(), err)
+	}
+	w.owners[top] = owner
+	w.tops = append(w.tops, top)
+	return owner.refuse("read as plain files")
+}
+
+// visit adds a file, or the visible files in a folder. A stream's log, if set, says which of them count.
+func (w *walker) visit(ctx context.Context, e entry, at found, log *streamLog) error {
+	switch e.Kind {
+	case storage.Folder:
+		return w.visitFolder(ctx, e.path, at, log)
+	case storage.File:
+		if (log == nil || log.claim(e.path)) && w.admits(e.Name) {
+			at.File = format.NewFile(e.path, e.Info)
+			w.seen = append(w.seen, at)
+		}
+		return nil
+	default:
+		return format.Failed(e.path.String(), errors.New("it is a pipe or a device, not a file"))
+	}
+}
+
+func (w *walker) visitFolder(ctx context.Context, folder storage.Path, at found, log *streamLog) error {
+	entries, err := folder.Entries(ctx)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		w.disturbed = true
+		return nil
+	case err != nil:
+		return format.Failed(folder.String(), err)
+	case len(entries) == 0:
+		w.emptyFolders = append(w.emptyFolders, folder)
+	}
+	has := func(name string) bool {
+		return slices.ContainsFunc(entries, func(entry storage.Info) bool { return entry.Name == name })
+	}
+	if log == nil && has(streamLogName) {
+		return w.visitStream(ctx, folder, at)
+	}
+	if at.owner == nil {
+		if at.owner, err = logOwnerAt(ctx, folder, has); err != nil {
+			return format.Failed(folder.String(), err)
+		}
+	}
+	at.depth++
+	for _, info := range entries {
+		if hidden(info.Name) {
+			continue
+		}
+		child, there, err := follow(ctx, entry{folder.Join(info.Name), info})
+		if err != nil {
+			return err
+		}
+		if !there {
+			w.disturbed = true
+		} else if err := w.visit(ctx, child, at, log); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// visitStream walks a folder that a stream of Spark's writes. Its log is read first, since it names only whole files.
+func (w *walker) visitStream(ctx context.Context, folder storage.Path, at found) error {
+	log, err := readStreamLog(ctx, folder)
+	if err != nil {
+		return format.Failed(folder.String(), err)
+	}
+	if err := w.visitFolder(ctx, folder, at, log); err != nil {
+		return err
+	}
+	return format.Failed(folder.String(), log.checkAllClaimed())
+}
+
+// entry is a path, and what was found there.
+type entry struct {
+	path storage.Path
+	storage.Info
+}
+
+// follow describes what a link leads to. One that has been deleted is not there, and a broken one is an error.
+func follow(ctx context.Context, e entry) (_ entry, there bool, err error) {
+	if e.Kind != storage.Link {
+		return e, true, nil
+	}
+	if e.Info, err = e.path.Stat(ctx); err == nil {
+		return e, true, nil
+	}
+	if _, missing := e.path.Lstat(ctx); errors.Is(missing, fs.ErrNotExist) {
+		return e, false, nil
+	}
+	return e, false, format.Failed(e.path.String(), err)
+}

@@ -1,0 +1,70 @@
+// Package tables is the one place that tells which kind of table a format's name means: a folder of
+// files, or a table on a database server. It is not offered to users and may change.
+package tables
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/gosql-engine/gosql/internal/conf"
+	"github.com/gosql-engine/gosql/internal/format/formats"
+	"github.com/gosql-engine/gosql/internal/storage"
+	"github.com/gosql-engine/gosql/internal/table"
+	"github.com/gosql-engine/gosql/internal/table/folder"
+	"github.com/gosql-engine/gosql/internal/table/sqldb"
+	"github.com/gosql-engine/gosql/types"
+)
+
+// database is the format whose tables lie on a server.
+const database = "jdbc"
+
+// Names returns the formats, in order.
+func Names() []string { return slices.Sorted(slices.Values(append(formats.Names(), database))) }
+
+// Has reports whether name, in any letter case, is a format.
+func Has(name string) bool {
+	_, ok := formats.Lookup(name)
+	return ok || OnServer(name)
+}
+
+// OnServer reports whether name is the format that has no files, and so no path.
+func OnServer(name string) bool { return strings.EqualFold(name, database) }
+
+// check refuses a format that is unknown, or that a session with these settings may not use.
+func check(name string, settings conf.Settings) error {
+	switch {
+	case OnServer(name):
+		return storage.RefuseNetwork(database, settings)
+	case !Has(name):
+		return types.Errorf("DATA_SOURCE_NOT_FOUND",
+			"there is no format named %q; the formats are %s", name, strings.Join(Names(), ", "))
+	}
+	return nil
+}
+
+// Open finds the columns of a table. Each statement takes a new snapshot of it, so it may be kept, as in a view.
+func Open(ctx context.Context, spec table.Spec, settings conf.Settings) (table.Table, error) {
+	if err := check(spec.Format, settings); err != nil {
+		return nil, err
+	}
+	if OnServer(spec.Format) {
+		return sqldb.Open(ctx, spec, settings)
+	}
+	t, err := folder.Open(ctx, spec, settings)
+	if err != nil {
+		return nil, err
+	}
+	return t, nil
+}
+
+// NewSink returns the sink that a target names. It reads only the options.
+func NewSink(target table.Target, settings conf.Settings) (*table.Sink, error) {
+	if err := check(target.Format, settings); err != nil {
+		return nil, err
+	}
+	if OnServer(target.Format) {
+		return sqldb.NewSink(target, settings)
+	}
+	return folder.NewSink(target, settings)
+}
