@@ -123,12 +123,18 @@ func (s StatFunctions) FreqItems(support float64, column string, more ...string)
 	if support <= 0 || support > 1 || math.IsNaN(support) {
 		return s.df.fail(badArgument("the support is above 0 and at most 1, not %g", support))
 	}
-	counts := s.df.GroupBy(col(column).As("item")).Count().WithColumn("all", col("count").call("sum").Over(window.Spec{}))
-	// The struct around each item keeps collect_list from dropping a NULL.
-	items := counts.Filter(col("count").Div(col("all")).Ge(support)).
-		Agg(call("collect_list", call("struct", col("item"))).GetField("item").As(column + "_freqItems"))
-	if len(more) == 0 {
-		return items
+	// Each row is counted once for each column, so that df is read only once.
+	which := col("_which")
+	places := make([]int, 1+len(more))
+	keys, items := []Column{which}, []Column(nil)
+	for i, name := range append([]string{column}, more...) {
+		places[i] = i
+		item := "item" + strconv.Itoa(i)
+		keys = append(keys, when(which.Eq(i), col(name)).As(item))
+		// The struct around each item keeps collect_list from dropping a NULL.
+		items = append(items, when(which.Eq(i), call("struct", col(item))).call("collect_list").GetField(item).As(name+"_freqItems"))
 	}
-	return items.CrossJoin(s.FreqItems(support, more[0], more[1:]...))
+	counts := s.df.WithColumn("_which", lit(places).call("explode")).GroupBy(keys).Count()
+	counts = counts.WithColumn("all", col("count").call("sum").Over(window.PartitionBy(which)))
+	return counts.Filter(col("count").Div(col("all")).Ge(support)).Agg(items)
 }

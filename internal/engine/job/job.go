@@ -61,9 +61,12 @@ func (rt *Runtime) Query(q *builtin.QueryContext, p logical.Plan, yield func(*ve
 	return err
 }
 
-// Write runs some [logical.Write] plans as one job, on one snapshot of each table. If all succeed, it lets go
+// Write runs the [logical.Write] plans of a statement as one job, on one snapshot of each table. If all succeed, it lets go
 // of the snapshots and calls commit. The job ends only then, so its outcome is that of the commit.
 func (rt *Runtime) Write(q *builtin.QueryContext, writes []logical.Plan, commit func() error) error {
+	if len(writes) > 1 {
+		writes = asOneMention(writes)
+	}
 	r := &run{Runtime: rt, QueryContext: q}
 	return r.traced(func() error {
 		if err := r.inTurn(writes, nil); err != nil {

@@ -1,18 +1,31 @@
 package job
 
 import (
+	"cmp"
 	"slices"
 
-	"github.com/gosql-engine/gosql/internal/builtin"
-	"github.com/gosql-engine/gosql/internal/expr"
 	"github.com/gosql-engine/gosql/internal/table"
 	"github.com/gosql-engine/gosql/internal/table/memtable"
-	"github.com/gosql-engine/gosql/internal/vector"
 	"github.com/gosql-engine/gosql/planner/logical"
+	"github.com/gosql-engine/gosql/sql/syntax"
 )
 
 // replays has the snapshots that stand in for those which can be read only once, by their mention.
 type replays map[*logical.Mention]*memtable.Replay
+
+// asOneMention returns the plans of one FROM with several INSERTs. Each has a copy of that FROM,
+// which the statement names only once, so all scans of a table become one mention.
+func asOneMention(plans []logical.Plan) []logical.Plan {
+	first := map[table.Table]*logical.Mention{}
+	return syntax.MapList(plans, func(p logical.Plan) logical.Plan {
+		return logical.MapScans(p, func(s *logical.Scan) *logical.Scan {
+			first[s.Table] = cmp.Or(first[s.Table], s.Mention)
+			shared := *s
+			shared.Mention = first[s.Table]
+			return &shared
+		})
+	})
+}
 
 // replays finds the mentions that optimized plans would read more than once, of snapshots that are not repeatable.
 // A CTE that is used twice does so, and so do some correlated subqueries and each round of a recursion.
@@ -65,42 +78,5 @@ func (all replays) apply(p logical.Plan) logical.Plan {
 		replayed := *s
 		replayed.Snapshot = all[s.Mention]
 		return &replayed
-	})
-}
-
-// Keep implements [analyzer.Jobs].
-func (rt *Runtime) Keep(q *builtin.QueryContext, p logical.Plan) (logical.Plan, error) {
-	var scope table.Scope
-	defer scope.End()
-	repeatable := true
-	for _, t := range logical.Tables(p) {
-		snapshot, err := scope.Snapshot(q.Context, t)
-		if err != nil {
-			return nil, err
-		}
-		repeatable = repeatable && snapshot.Repeatable()
-	}
-	if repeatable {
-		return p, nil
-	}
-	var columns []*expr.Column
-	for _, c := range p.Output() {
-		if expr.Index(columns, c) < 0 {
-			columns = append(columns, c)
-		}
-	}
-	rows, err := rt.Materialize(q, "the input of a pivot", &logical.Project{Input: p, Items: expr.Keep(columns...)})
-	if err != nil {
-		return nil, err
-	}
-	scan := logical.NewScan(rows)
-	scan.Columns = columns
-	return &logical.Project{Input: scan, Items: expr.Keep(p.Output()...)}, nil
-}
-
-// Materialize runs a plan and returns its rows as a table in memory.
-func (rt *Runtime) Materialize(q *builtin.QueryContext, name string, p logical.Plan) (*memtable.Table, error) {
-	return memtable.Fill(rt.Memory, name, logical.Schema(p), q.Settings, func(add func(*vector.Batch) error) error {
-		return rt.Query(q, p, add)
 	})
 }
