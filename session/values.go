@@ -53,8 +53,8 @@ func (s *Session) copyRows(rows any, schemas []any) (*dsl.Local, error) {
 
 // FromSeq returns an iterator's values as rows, with columns as from
 // [Session.CreateDataFrame]. It copies nothing in advance: each use of the
-// DataFrame in an action ranges over rows again, maybe at the same time. For
-// an iterator that can be used only once, Cache the result.
+// DataFrame in an action ranges over rows once, maybe at the same time. If the
+// iterator can be ranged over only once and there are several uses, Cache the result.
 func FromSeq[T any](s *Session, rows iter.Seq[T]) dataframe.DataFrame {
 	return FromSeq2(s, func(yield func(T, error) bool) {
 		rows(func(row T) bool { return yield(row, nil) })

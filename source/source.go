@@ -30,8 +30,8 @@ import (
 // Source gives rows of type T: a struct, whose exported fields are the columns;
 // a single value, which is the column "value"; or, if it is [Described], a Row or a []any.
 type Source[T any] interface {
-	// Rows is called each time a query reads a partition, from many goroutines
-	// at once. An error ends the query. Each row is copied before yield returns.
+	// Rows is called at most once for each partition and each mention in a query, from
+	// many goroutines at once. An error ends the query. Each row is copied before yield returns.
 	Rows(ctx context.Context, scan Scan) iter.Seq2[T, error]
 }
 
