@@ -54,7 +54,6 @@ func (s *Store) managedDefinition(t *Table) managed.Definition {
 			if s.warehouse.IsMarked(ctx, folder) { // It may have been dropped while it was being written.
 				s.sweep()
 			}
-			s.warehouse.Restock(ctx)
 		},
 	}
 }

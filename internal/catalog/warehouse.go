@@ -151,5 +151,5 @@ func (s *Store) Freeing(ctx context.Context, work func() error) error {
 	if s.warehouse == nil {
 		return work()
 	}
-	return s.warehouse.Freeing(ctx, work)
+	return s.warehouse.Rows.Freeing(ctx, work)
 }

@@ -127,7 +127,10 @@ func (p Path) ReadAll(ctx context.Context) ([]byte, error) {
 		return nil, err
 	}
 	data := make([]byte, object.Info().Size)
-	_, err = object.ReadAt(ctx, data, 0)
+	n, err := object.ReadAt(ctx, data, 0)
+	if n == len(data) {
+		err = nil // The last byte may come with io.EOF.
+	}
 	return data, errors.Join(err, object.Close())
 }
 

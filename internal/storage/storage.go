@@ -28,7 +28,7 @@ type Storage interface {
 	Create(ctx context.Context, name string, access Access) (Writer, error)
 	// PutIfAbsent makes a whole object in one step that outlasts a power cut, unless the name is taken.
 	PutIfAbsent(ctx context.Context, name string, data []byte, access Access) error
-	// Delete removes an object, a link or an empty folder.
+	// Delete removes an object, a link or an empty folder. A folder that is not empty is fs.ErrExist.
 	Delete(ctx context.Context, name string) error
 }
 

@@ -5,20 +5,18 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"io/fs"
+	"slices"
 	"strings"
 
 	"github.com/gosql-engine/gosql/internal/storage"
 	"github.com/gosql-engine/gosql/internal/table/folder/commit"
 )
 
-const (
-	marksName   = "_gosql_marks"
-	reserveName = "_gosql_reserve"
-	// reserveBytes is room for a change to the catalog, or for a commit that removes about 4,000 files.
-	reserveBytes = 256 << 10
-)
+const marksName = "_gosql_marks"
 
-// mark returns the mark of a folder that the catalog may not name.
+// mark returns the mark of a folder that the catalog may not name. That of a new table is a folder with its maker's
+// lock in it. That of a table to be dropped is an empty file, so that any number of them fit on a full disk.
 func (w *Warehouse) mark(folder string) storage.Path { return w.root.Join(marksName, folder) }
 
 // IsMarked reports whether a Change would have to look at a table's folder.
@@ -30,7 +28,7 @@ func (w *Warehouse) IsMarked(ctx context.Context, folder string) bool {
 // NewFolder makes a folder for a table, and keeps it until release is called.
 // After that, the next Change drops it unless the catalog names it.
 func (w *Warehouse) NewFolder(ctx context.Context, database, table string) (folder string, release func(), err error) {
-	w.Restock(ctx)
+	w.Rows.Restock(ctx)
 	// No name is used twice, so that a table can be renamed, and a query on one that was dropped cannot read another.
 	folder = fmt.Sprintf("%.40s-%.60s-%s", database, table, strings.ToLower(rand.Text()[:12]))
 	mark, err := commit.Hold(ctx, w.mark(folder), commit.Options{})
@@ -46,43 +44,56 @@ func (w *Warehouse) NewFolder(ctx context.Context, database, table string) (fold
 	return folder, release, nil
 }
 
-// sweep removes the marks that nobody holds, and drops their folders unless the catalog names them.
-// What cannot be dropped now is left for the next change.
-func (w *Warehouse) sweep(ctx context.Context) {
-	marks, _ := w.root.Join(marksName).Entries(ctx)
-	for _, entry := range marks {
-		folder := entry.Name
-		lock, err := commit.TryLock(ctx, w.mark(folder))
-		if err != nil {
-			continue
-		}
-		if w.log.catalog.folders[folder] == 0 {
-			err = w.Rows.Drop(ctx, folder)
-		}
-		if lock.Release() == nil && err == nil {
-			_ = w.mark(folder).DeleteAll(ctx)
-		}
+// markAll marks the folders of tables that the catalog is about to stop naming.
+func (w *Warehouse) markAll(ctx context.Context, tables []Table) error {
+	tables = slices.DeleteFunc(tables, func(t Table) bool { return t.Folder == "" })
+	if len(tables) == 0 {
+		return nil
 	}
-}
-
-// Restock sets some space aside, if there is any, so that [Warehouse.Freeing] works once the disk is full.
-func (w *Warehouse) Restock(ctx context.Context) {
-	reserve := w.root.Join(reserveName)
-	if info, err := reserve.Stat(ctx); err == nil && info.Size == reserveBytes {
-		return
-	}
-	filler := make([]byte, reserveBytes)
-	_, _ = rand.Read(filler) // It never fails. A file system may compress zeros to nothing.
-	_ = reserve.Delete(ctx)
-	_ = reserve.WriteAll(ctx, filler, storage.Usual)
-}
-
-// Freeing runs work that frees space, and that needs a little itself. If the disk is full, it runs it again on the reserve.
-func (w *Warehouse) Freeing(ctx context.Context, work func() error) error {
-	err := work()
-	if !errors.Is(err, storage.ErrFull) || w.root.Join(reserveName).Delete(ctx) != nil {
+	marks := w.root.Join(marksName)
+	if err := marks.MakeFolders(ctx); err != nil {
 		return err
 	}
-	defer w.Restock(ctx)
-	return work()
+	for _, t := range tables {
+		if err := w.mark(t.Folder).WriteAll(ctx, nil, storage.Usual); err != nil && !errors.Is(err, fs.ErrExist) {
+			return err
+		}
+	}
+	return marks.SyncFolder(ctx)
+}
+
+// sweep removes the marks that nobody holds, and drops their folders unless the catalog names them.
+func (w *Warehouse) sweep(ctx context.Context) {
+	marks, _ := w.root.Join(marksName).Entries(ctx)
+	for _, mark := range marks {
+		_ = w.sweepMark(ctx, mark) // The next change tries again.
+	}
+}
+
+func (w *Warehouse) sweepMark(ctx context.Context, mark storage.Info) error {
+	dropUnlessNamed := func() error {
+		if w.log.catalog.folders[mark.Name] > 0 {
+			return nil
+		}
+		return w.Rows.Drop(ctx, mark.Name)
+	}
+	var err error
+	if mark.Kind == storage.Folder {
+		err = whileLocked(ctx, w.mark(mark.Name), dropUnlessNamed)
+	} else {
+		err = dropUnlessNamed()
+	}
+	if err != nil {
+		return err
+	}
+	// This fails if the maker of a new table, who had only just made the mark, has locked it since.
+	return w.mark(mark.Name).Delete(ctx)
+}
+
+func whileLocked(ctx context.Context, folder storage.Path, work func() error) error {
+	lock, err := commit.TryLock(ctx, folder)
+	if err != nil {
+		return err
+	}
+	return errors.Join(work(), lock.Release())
 }

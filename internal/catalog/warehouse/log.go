@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"maps"
 	"regexp"
 	"slices"
@@ -12,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/gosql-engine/gosql/internal/storage"
+	"github.com/gosql-engine/gosql/internal/table/folder/commit"
 )
 
 const (
@@ -68,7 +70,7 @@ func (l *log) read(ctx context.Context) error {
 			return err
 		case !changed && newest > l.catalog.Sequence:
 			l.checkpoint = stamp{} // The next read must find that again.
-			return fmt.Errorf("%s is missing", l.root.Relative(l.entryPath(l.catalog.Sequence+1)))
+			return l.nextIsMissing()
 		case !changed:
 			return nil
 		}
@@ -78,6 +80,10 @@ func (l *log) read(ctx context.Context) error {
 		}
 		newest = slices.Max(append(sequences, 0))
 	}
+}
+
+func (l *log) nextIsMissing() error {
+	return fmt.Errorf("%s is missing", l.root.Relative(l.entryPath(l.catalog.Sequence+1)))
 }
 
 func (l *log) readEntries(ctx context.Context) error {
@@ -159,13 +165,33 @@ func (l *log) readCheckpoint(ctx context.Context) (changed bool, err error) {
 
 // write records edits, all or nothing. The caller holds the lock, and has read all that there is.
 func (l *log) write(ctx context.Context, edits []Edit) error {
-	// A reader of version 1 would not look for entries, so the checkpoint must say that there can be any.
-	if l.checkpoint.Size <= smallCatalog || l.catalog.Version < Version {
+	switch hasGap, err := l.entryPath(l.catalog.Sequence + 2).Exists(ctx); {
+	case err != nil:
+		return err
+	case hasGap:
+		return l.nextIsMissing()
+	}
+	if err := l.root.Join(draftName).Delete(ctx); storage.UnlessMissing(err) != nil {
+		return err
+	}
+	isOld := l.catalog.Version < Version // A reader of version 1 would not look for entries.
+	dropsSecret := accessFor(l.catalog.replacedBy(edits)) == storage.Private
+	if l.checkpoint.Size <= smallCatalog || isOld || dropsSecret {
 		next := l.catalog.clone()
 		next.apply(edits...)
 		next.Sequence++
 		return l.writeCheckpoint(ctx, next)
 	}
+	if err := l.writeEntry(ctx, edits); err != nil {
+		return err
+	}
+	if l.entryBytes > l.checkpoint.Size {
+		_ = l.writeCheckpoint(ctx, l.catalog) // The change counts already, and a later one will try again.
+	}
+	return nil
+}
+
+func (l *log) writeEntry(ctx context.Context, edits []Edit) error {
 	data, err := encode(entry{Version, edits})
 	if err != nil {
 		return err
@@ -176,18 +202,29 @@ func (l *log) write(ctx context.Context, edits []Edit) error {
 			added = append(added, *e.Table)
 		}
 	}
-	if err := l.root.Join(logName).MakeFolders(ctx); err != nil {
+	folder := l.root.Join(logName)
+	if l.catalog.Sequence == l.checkpoint.sequence { // A kill may have left old entries, with a password among them.
+		if err := folder.DeleteAll(ctx); err != nil {
+			return err
+		}
+	}
+	if err := folder.MakeFolders(ctx); err != nil {
 		return err
 	}
-	if err := l.entryPath(l.catalog.Sequence+1).PutIfAbsent(ctx, data, accessFor(added)); err != nil {
+	path := l.entryPath(l.catalog.Sequence + 1)
+	if err := path.PutIfAbsent(ctx, data, accessFor(added)); err != nil {
+		if isThere, _ := path.Exists(ctx); isThere && !errors.Is(err, fs.ErrExist) {
+			return unsynced(err)
+		}
 		return err
 	}
-	dropsSecret := accessFor(l.catalog.replacedBy(edits)) == storage.Private
 	l.advance(edits, len(data))
-	if l.entryBytes > l.checkpoint.Size || dropsSecret {
-		_ = l.writeCheckpoint(ctx, l.catalog) // The change counts already, and a later one will try again.
-	}
 	return nil
+}
+
+// unsynced is the error of a change that others see already. The next read takes it in like one of theirs.
+func unsynced(err error) error {
+	return fmt.Errorf("%w, but may not outlast a power cut: %w", commit.ErrCommitted, err)
 }
 
 // writeCheckpoint makes c the catalog, and deletes the entries, all of which it holds.
@@ -202,9 +239,6 @@ func (l *log) writeCheckpoint(ctx context.Context, c *Catalog) error {
 		tables = slices.AppendSeq(tables, maps.Values(d.Tables))
 	}
 	draft := l.root.Join(draftName)
-	if err := draft.Delete(ctx); storage.UnlessMissing(err) != nil {
-		return err
-	}
 	if err := draft.WriteAll(ctx, data, accessFor(tables)); err != nil {
 		return err
 	}
@@ -216,7 +250,7 @@ func (l *log) writeCheckpoint(ctx context.Context, c *Catalog) error {
 		return err
 	}
 	if err := l.root.SyncFolder(ctx); err != nil {
-		return err
+		return unsynced(err)
 	}
 	info.Name = catalogName
 	l.catalog, l.checkpoint, l.entryBytes = c, stamp{info, c.Sequence}, 0

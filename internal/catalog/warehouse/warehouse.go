@@ -65,6 +65,12 @@ func (w *Warehouse) create(ctx context.Context, first []Edit) error {
 	case !empty:
 		return fmt.Errorf("it has tables, but no %s", catalogName)
 	}
+	switch entries, err := w.log.entries(ctx); {
+	case err != nil:
+		return err
+	case entries != nil:
+		return fmt.Errorf("it has a %s, but no %s", logName, catalogName)
+	}
 	return w.log.write(ctx, first)
 }
 
@@ -126,13 +132,8 @@ func (w *Warehouse) record(ctx context.Context, edits []Edit) error {
 	if len(edits) == 0 {
 		return nil
 	}
-	for _, t := range w.log.catalog.replacedBy(edits) {
-		if t.Folder == "" {
-			continue
-		}
-		if err := w.mark(t.Folder).MakeFolders(ctx); err != nil {
-			return err
-		}
+	if err := w.markAll(ctx, w.log.catalog.replacedBy(edits)); err != nil {
+		return err
 	}
 	return w.log.write(ctx, edits)
 }

@@ -16,7 +16,8 @@ type listing struct {
 	// files are those that count, in the order of the paths and by name within each.
 	files []found
 	// withheld are those that the record of an unfinished commit hides.
-	withheld     []found
+	withheld []found
+	// emptyFolders count as partitions with no rows.
 	emptyFolders []storage.Path
 	// tops are the folders whose commits could change the files. There are none if each path names one file.
 	tops []storage.Path
@@ -86,7 +87,8 @@ func (f *finder) tryList(
 		return nil, nil, err
 	}
 	changed = committedBetween(first, second)
-	if changed != nil || first.disturbed {
+	disturbed := first.disturbed || second.disturbed
+	if changed != nil || disturbed || !slices.Equal(first.emptyFolders, second.emptyFolders) {
 		return nil, changed, nil
 	}
 	return first, nil, nil

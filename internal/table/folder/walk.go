@@ -16,8 +16,15 @@ import (
 type walker struct {
 	*finder
 	listing
-	seen   []found
-	owners map[storage.Path]*logOwner // by top, for each of listing.tops
+	seen    []found
+	folders []visited
+	owners  map[storage.Path]*logOwner // by top, for each of listing.tops
+}
+
+// visited is a folder below one of the table's paths.
+type visited struct {
+	path, root storage.Path
+	entries    int
 }
 
 // walk lists the files once, whatever commits are under way.
@@ -34,18 +41,36 @@ func (f *finder) walk(ctx context.Context) (*listing, error) {
 			}
 		}
 	}
+	return &w.listing, w.applyRecords(ctx)
+}
+
+// applyRecords sorts what was seen by the records of unfinished commits.
+func (w *walker) applyRecords(ctx context.Context) error {
 	var records commit.Filter
+	withheldIn := map[storage.Path]int{}
 	for _, file := range w.seen {
 		switch withheld, err := records.Hides(ctx, file.At, file.root); {
 		case err != nil:
-			return nil, format.Failed(file.root.String(), err)
+			return format.Failed(file.root.String(), err)
 		case withheld:
 			w.withheld = append(w.withheld, file)
+			withheldIn[file.At.Parent()]++
 		default:
 			w.files = append(w.files, file)
 		}
 	}
-	return &w.listing, nil
+	for _, folder := range w.folders {
+		if folder.entries > withheldIn[folder.path] {
+			continue
+		}
+		switch withheld, err := records.HidesEmpty(ctx, folder.path, folder.root); {
+		case err != nil:
+			return format.Failed(folder.root.String(), err)
+		case !withheld:
+			w.emptyFolders = append(w.emptyFolders, folder.path)
+		}
+	}
+	return nil
 }
 
 // start walks from one of the table's paths, or from what a glob matched.
@@ -106,8 +131,8 @@ func (w *walker) visitFolder(ctx context.Context, folder storage.Path, at found,
 		return nil
 	case err != nil:
 		return format.Failed(folder.String(), err)
-	case len(entries) == 0:
-		w.emptyFolders = append(w.emptyFolders, folder)
+	case folder != at.root:
+		w.folders = append(w.folders, visited{folder, at.root, len(entries)})
 	}
 	has := func(name string) bool {
 		return slices.ContainsFunc(entries, func(entry storage.Info) bool { return entry.Name == name })

@@ -16,6 +16,7 @@ type Area struct {
 	disk    disk
 	tables  storage.Path
 	readers storage.Path // has the leases and the retired files
+	reserve storage.Path
 }
 
 // disk is what a warehouse needs of its storage.
@@ -30,7 +31,7 @@ func NewArea(warehouse storage.Path) (*Area, error) {
 	if !ok {
 		return nil, fmt.Errorf("its storage has no renames or no locks: %w", errors.ErrUnsupported)
 	}
-	return &Area{d, warehouse.Join("tables"), warehouse.Join("_gosql_readers")}, nil
+	return &Area{d, warehouse.Join("tables"), warehouse.Join("_gosql_readers"), warehouse.Join("_gosql_reserve")}, nil
 }
 
 // Path returns where a table's folder is.
@@ -56,6 +57,10 @@ func (a *Area) Create(ctx context.Context, folder string) error {
 // Drop retires a table's folder in one step, so that a query finds the whole table or none.
 // It fails with [storage.ErrLocked] while the table is being written. Sweep gives the space back.
 func (a *Area) Drop(ctx context.Context, folder string) error {
+	return a.withReserve(ctx, func() error { return a.drop(ctx, folder) })
+}
+
+func (a *Area) drop(ctx context.Context, folder string) error {
 	lock, err := commit.TryLock(ctx, a.Path(folder))
 	if err != nil {
 		return storage.UnlessMissing(err)

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/gosql-engine/gosql/internal/format"
 	"github.com/gosql-engine/gosql/internal/storage"
@@ -62,21 +63,22 @@ func (a *Area) claims(ctx context.Context, folder string) (claims []claim, err e
 	return claims, nil
 }
 
-// lease keeps a table's files until the scope ends. Whoever cannot write to the
-// warehouse reads without one, and fails if a file is removed meanwhile.
-func (a *Area) lease(ctx context.Context, scope *table.Scope, folder string) error {
+// lease keeps a table's files until the scope ends, or end is called. Whoever cannot write
+// to the warehouse reads without one, and fails if a file is removed meanwhile.
+func (a *Area) lease(ctx context.Context, scope *table.Scope, folder string) (end func(), err error) {
 	lock, err := a.takeLease(ctx, folder)
 	switch {
 	case errors.Is(err, fs.ErrPermission) || errors.Is(err, storage.ErrFull):
-		return nil
+		return func() {}, nil
 	case err != nil:
-		return format.Failed(a.Path(folder).String(), err)
+		return nil, format.Failed(a.Path(folder).String(), err)
 	}
-	scope.OnEnd(func() {
+	end = sync.OnceFunc(func() {
 		_ = lock.Release() // A lock file that stays behind locks nothing.
 		a.Sweep(context.WithoutCancel(ctx))
 	})
-	return nil
+	scope.OnEnd(end)
+	return end, nil
 }
 
 func (a *Area) takeLease(ctx context.Context, folder string) (storage.Lock, error) {
@@ -186,7 +188,9 @@ type retaining struct {
 
 func (r retaining) Open(ctx context.Context, name string) (storage.Object, error) {
 	object, missing := r.disk.Open(ctx, name)
-	if !errors.Is(missing, fs.ErrNotExist) || commit.IsOwn(path.Base(name)) {
+	// Every listing looks for a commit record in each folder. Only the table's own folder has one.
+	isNeverThere := commit.IsOwn(path.Base(name)) && path.Dir(name) != r.area.Path(r.folder).Name
+	if !errors.Is(missing, fs.ErrNotExist) || isNeverThere {
 		return object, missing
 	}
 	claims, err := r.area.claims(ctx, r.folder)

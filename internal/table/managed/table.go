@@ -59,8 +59,8 @@ type (
 
 // Snapshot takes its lease before it lists the files, so every commit that removes one of them sees the lease.
 func (t *Table) Snapshot(ctx context.Context, scope *table.Scope) (table.Snapshot, error) {
-	_, err := table.Share(scope, leaseKey(t.area.Path(t.Folder)), func() (held struct{}, err error) {
-		return held, t.area.lease(ctx, scope, t.Folder)
+	endLease, err := table.Share(scope, leaseKey(t.area.Path(t.Folder)), func() (func(), error) {
+		return t.area.lease(ctx, scope, t.Folder)
 	})
 	if err != nil {
 		return nil, err
@@ -69,6 +69,7 @@ func (t *Table) Snapshot(ctx context.Context, scope *table.Scope) (table.Snapsho
 	if !errors.Is(err, fs.ErrNotExist) {
 		return snapshot, err
 	}
+	endLease() // Or else queries that still know the dropped table could keep its files for ever.
 	next, err := t.successor(ctx, scope, err)
 	if err != nil {
 		return nil, err
@@ -106,7 +107,9 @@ func (t *Table) Version(ctx context.Context, scope *table.Scope) (string, error)
 
 // Sink implements [table.Writable]. It never makes the folder, so a write that races a DROP leaves nothing behind.
 func (t *Table) Sink(_ context.Context, insert table.Insert) (*table.Sink, error) {
-	retire := func(ctx context.Context, files []storage.Path) error { return t.area.retire(ctx, t.Folder, files) }
+	retire := func(ctx context.Context, files []storage.Path) error {
+		return t.area.withReserve(ctx, func() error { return t.area.retire(ctx, t.Folder, files) })
+	}
 	files, err := t.files.OwnedSink(insert, commit.Options{MustExist: true, Dispose: retire})
 	if err != nil {
 		return nil, err
@@ -117,6 +120,7 @@ func (t *Table) Sink(_ context.Context, insert table.Insert) (*table.Sink, error
 			ctx := context.WithoutCancel(ctx)
 			t.Written(ctx)
 			t.area.Sweep(ctx)
+			t.area.Restock(ctx)
 		})
 		transaction, err := files.Begin(ctx, scope, intent)
 		if !errors.Is(err, fs.ErrNotExist) {

@@ -9,6 +9,7 @@ import (
 	"maps"
 	"path"
 	"slices"
+	"unicode/utf8"
 
 	"github.com/gosql-engine/gosql/internal/storage"
 )
@@ -28,92 +29,111 @@ type Addition struct {
 	Name string
 }
 
-// ErrCommitted marks a failure that came after the change had taken effect.
-var ErrCommitted = errors.New("the new data is committed, but the folder may not be tidy until the next write")
+// ErrCommitted marks a failure that came after a change had taken effect.
+var ErrCommitted = errors.New("the change is committed")
 
 // Commit makes a change. If it fails, the data is as it was, unless the error is [ErrCommitted].
 func (f *Folder) Commit(ctx context.Context, change Change) error {
-	added := make([]string, len(change.Add))
-	for i, a := range change.Add {
-		added[i] = a.Name
+	if f.failure != nil { // A new record would replace one that may still hide files.
+		return f.failure
 	}
-	if err := f.checkFolders(ctx, slices.Concat(parents(added), change.KeepFolders)); err != nil {
+	before, after, err := f.records(ctx, change)
+	if err != nil {
 		return err
 	}
 	defer fenceReaders(ctx, f.path).Release()
-	r, err := f.publish(ctx, change, added)
-	ctx = context.WithoutCancel(ctx)
-	if err != nil {
-		if r, unreadable := readRecord(ctx, f.path); unreadable == nil {
-			_ = f.settle(ctx, r, nil) // Otherwise Release or the next write does it.
-		}
+	if err := ctx.Err(); err != nil {
 		return err
 	}
-	if err := f.finish(ctx, r, change, added); err != nil {
-		return fmt.Errorf("%w: %w", ErrCommitted, err)
+	if len(before.Hidden) <= 1 && len(before.Drop)+len(after.Hidden)+len(after.Drop) == 0 {
+		return f.commitByRename(ctx, change.Add, before)
 	}
+	f.failure = errors.New("an earlier change to the folder has failed")
+	if err := f.publish(ctx, change.Add, before, after); err != nil {
+		_ = f.settleLeftover(context.WithoutCancel(ctx)) // Otherwise Release or the next write does it.
+		return err
+	}
+	if err := f.settle(context.WithoutCancel(ctx), after); err != nil {
+		return untidy(err)
+	}
+	f.failure = nil
 	return nil
 }
 
-// checkFolders refuses to write through a link, which could lead anywhere.
-func (f *Folder) checkFolders(ctx context.Context, folders []string) error {
+// untidy returns err as a failure that came after the commit, or nil if err is nil.
+func untidy(err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("%w, but the folder may not be tidy until the next write: %w", ErrCommitted, err)
+}
+
+// records returns the record under which the folder reads as it did before a change, and the one that commits it.
+func (f *Folder) records(ctx context.Context, change Change) (before, after *record, err error) {
+	before = &record{Version: version}
+	for _, a := range change.Add {
+		before.Hidden = append(before.Hidden, a.Name)
+	}
+	after = &record{Version: version, Committed: true, Hidden: change.Remove, Drop: change.DropFolders}
+	after.Keep = withAncestors(change.KeepFolders)
+	for _, name := range slices.Concat(before.Hidden, after.names()) {
+		if !utf8.ValidString(name) { // JSON would make it another name.
+			return nil, nil, fmt.Errorf("the name %q is not UTF-8", name)
+		}
+	}
+	if _, _, err := f.findFolders(ctx, after.emptied()); err != nil {
+		return nil, nil, err
+	}
+	before.Keep, before.Drop, err = f.findFolders(ctx, slices.Concat(parents(before.Hidden), after.Keep))
+	return before, after, err
+}
+
+// findFolders looks for some folders and those above them. It refuses a link, which could lead anywhere.
+func (f *Folder) findFolders(ctx context.Context, folders []string) (there, missing []string, err error) {
 	for _, name := range withAncestors(folders) {
-		info, err := f.path.Join(name).Lstat(ctx)
-		if err == nil && info.Kind != storage.Folder {
-			return fmt.Errorf("%s is a file or a link, where a partition's folder must be", name)
-		}
-		if err := storage.UnlessMissing(err); err != nil {
-			return err
+		switch info, err := f.path.Join(name).Lstat(ctx); {
+		case errors.Is(err, fs.ErrNotExist):
+			missing = append(missing, name)
+		case err != nil:
+			return nil, nil, err
+		case info.Kind != storage.Folder:
+			return nil, nil, fmt.Errorf("%s is a file or a link, where a partition's folder must be", name)
+		default:
+			there = append(there, name)
 		}
 	}
-	return nil
+	return there, missing, nil
 }
 
-// publish takes a change up to the step that makes it count, and returns the record that it leaves, if any.
-func (f *Folder) publish(ctx context.Context, change Change, added []string) (*record, error) {
-	if err := ctx.Err(); err != nil {
-		return nil, err
+// commitByRename needs no record, since one rename is all or nothing by itself.
+func (f *Folder) commitByRename(ctx context.Context, atMostOne []Addition, before *record) error {
+	if err := f.moveIn(ctx, atMostOne, nil); err != nil {
+		return err
 	}
-	if len(added) <= 1 && len(change.Remove) == 0 { // One rename is all or nothing by itself.
-		return nil, f.moveIn(ctx, change.Add)
+	ctx = context.WithoutCancel(ctx)
+	return untidy(errors.Join(f.mark(ctx), f.sync(ctx, before.Hidden)))
+}
+
+// publish takes a change up to the step that makes it count.
+func (f *Folder) publish(ctx context.Context, additions []Addition, before, after *record) error {
+	if err := f.withdrawMarkers(ctx, after.Hidden); err != nil {
+		return err
 	}
-	if err := f.withdrawMarkers(ctx, change.Remove); err != nil {
-		return nil, err
-	}
-	if len(added) > 0 {
-		if err := f.putRecord(ctx, &record{Hidden: added}); err != nil {
-			return nil, err
+	if added := slices.Concat(before.Hidden, before.Drop); len(added) > 0 {
+		if err := f.putRecord(ctx, before); err != nil {
+			return err
 		}
 		if err := f.path.SyncFolder(ctx); err != nil {
-			return nil, err
+			return err
 		}
-		if err := f.moveIn(ctx, change.Add); err != nil {
-			return nil, err
+		if err := f.moveIn(ctx, additions, before.Drop); err != nil {
+			return err
 		}
 		if err := errors.Join(f.sync(ctx, added), ctx.Err()); err != nil {
-			return nil, err
-		}
-	}
-	committed := &record{Committed: true, Hidden: change.Remove}
-	return committed, f.putRecord(ctx, committed)
-}
-
-// finish tidies up after a change that counts.
-func (f *Folder) finish(ctx context.Context, r *record, change Change, added []string) error {
-	for _, name := range change.KeepFolders {
-		if err := f.path.Join(name).MakeFolders(ctx); err != nil {
 			return err
 		}
 	}
-	if r == nil {
-		if err := errors.Join(f.mark(ctx), f.sync(ctx, added)); err != nil {
-			return err
-		}
-	} else if err := f.settle(ctx, r, change.KeepFolders); err != nil {
-		return err
-	}
-	f.prune(ctx, change.DropFolders, change.KeepFolders)
-	return nil
+	return f.putRecord(ctx, after)
 }
 
 // withdrawMarkers takes away what tells other programs that the folder is whole, since for a while it is not.
@@ -145,38 +165,23 @@ func (f *Folder) mark(ctx context.Context) error {
 	return err
 }
 
-func (f *Folder) moveIn(ctx context.Context, additions []Addition) error {
-	made := map[storage.Path]bool{f.path: true}
+// moveIn makes new folders, each after its parent, and gives staged files their names.
+func (f *Folder) moveIn(ctx context.Context, additions []Addition, folders []string) error {
+	for _, name := range folders {
+		if err := f.path.Join(name).MakeFolder(ctx); err != nil && !errors.Is(err, fs.ErrExist) {
+			return err
+		}
+	}
 	for _, a := range additions {
-		to := f.path.Join(a.Name)
-		if err := f.makeFolders(ctx, to.Parent(), made); err != nil {
+		if err := a.File.path.Rename(ctx, f.path.Join(a.Name)); err != nil {
 			return err
 		}
-		if err := a.File.path.Rename(ctx, to); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// makeFolders syncs nothing, since a commit syncs each folder once when all its files are in.
-func (f *Folder) makeFolders(ctx context.Context, folder storage.Path, made map[storage.Path]bool) error {
-	if made[folder] {
-		return nil
-	}
-	made[folder] = true
-	if err := f.makeFolders(ctx, folder.Parent(), made); err != nil {
-		return err
-	}
-	if err := folder.MakeFolder(ctx); !errors.Is(err, fs.ErrExist) {
-		return err
 	}
 	return nil
 }
 
 // putRecord replaces the folder's record in one step.
 func (f *Folder) putRecord(ctx context.Context, r *record) error {
-	r.Version = version
 	data, err := json.Marshal(r)
 	if err != nil {
 		return err
@@ -191,7 +196,7 @@ func (f *Folder) putRecord(ctx context.Context, r *record) error {
 	return draft.Rename(ctx, f.path.Join(recordName))
 }
 
-// sync makes the presence or absence of some files outlast a power cut.
+// sync makes the presence or absence of some files or folders outlast a power cut.
 func (f *Folder) sync(ctx context.Context, files []string) error {
 	for _, name := range append(withAncestors(parents(files)), ".") {
 		if err := f.path.Join(name).SyncFolder(ctx); storage.UnlessMissing(err) != nil {

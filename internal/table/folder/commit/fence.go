@@ -41,10 +41,9 @@ func (f Fence) Release() {
 func FenceCommits(ctx context.Context, tops []storage.Path, patience time.Duration) (fence Fence, whole bool) {
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	yieldUntil := time.Now().Add(patience / 2)
 	for _, top := range tops {
 		lock, err := storage.Await(ctx, func() (storage.Lock, error) {
-			if waiting, _ := top.Join(gateName).IsLocked(ctx); waiting && time.Now().Before(yieldUntil) {
+			if waiting, _ := top.Join(gateName).IsLocked(ctx); waiting {
 				return nil, storage.ErrLocked
 			}
 			lock, err := top.TryLockFolder(ctx, storage.Shared)

@@ -18,6 +18,7 @@ type Folder struct {
 	path    storage.Path
 	options Options
 	lock    storage.Lock
+	failure error // set once a commit has failed
 
 	mu     sync.Mutex
 	staged int
@@ -34,26 +35,16 @@ type Options struct {
 
 // Hold waits for other writes to a folder, and tidies up after one that did not finish.
 func Hold(ctx context.Context, path storage.Path, options Options) (*Folder, error) {
-	_, missing := path.Stat(ctx)
-	_, noLock := path.Join(lockName).Lstat(ctx)
-	lock, err := storage.Await(ctx, func() (storage.Lock, error) {
-		if options.MustExist {
-			return TryLock(ctx, path)
-		}
-		if err := path.MakeFolders(ctx); err != nil {
-			return nil, err
-		}
-		lock, err := TryLock(ctx, path)
-		if errors.Is(err, fs.ErrNotExist) && !isInTheWay(ctx, path) { // A failed write removes the folder that it made.
-			return nil, storage.ErrLocked
-		}
-		return lock, err
-	})
+	f := &Folder{path: path, options: options, Existed: options.MustExist}
+	var err error
+	if options.MustExist {
+		f.lock, err = path.Join(lockName).Lock(ctx)
+	} else {
+		err = f.makeAndLock(ctx)
+	}
 	if err != nil {
 		return nil, err
 	}
-	f := &Folder{path: path, options: options, lock: lock}
-	f.Existed = options.MustExist || missing == nil && noLock != nil
 	err = f.recover(ctx)
 	if err == nil && !f.Existed {
 		f.Existed, err = f.hasContent(ctx)
@@ -65,15 +56,32 @@ func Hold(ctx context.Context, path storage.Path, options Options) (*Folder, err
 	return f, nil
 }
 
+// makeAndLock sets Existed if the folder is there and no write has left its lock in it.
+func (f *Folder) makeAndLock(ctx context.Context) error {
+	isThere, err := f.path.Exists(ctx)
+	if err != nil {
+		return err
+	}
+	hasLock, err := f.path.Join(lockName).Exists(ctx)
+	if err != nil {
+		return err
+	}
+	f.Existed = isThere && !hasLock
+	// A failed write removes the folder that it made. The error may have another cause, so the tries are counted.
+	for range 100 {
+		if err := f.path.MakeFolders(ctx); err != nil {
+			return err
+		}
+		if f.lock, err = f.path.Join(lockName).Lock(ctx); !errors.Is(err, fs.ErrNotExist) {
+			break
+		}
+	}
+	return err
+}
+
 // TryLock takes the lock that a write holds on its folder.
 func TryLock(ctx context.Context, folder storage.Path) (storage.Lock, error) {
 	return folder.Join(lockName).TryLock(ctx)
-}
-
-// isInTheWay reports whether something that is no folder has a name, such as a broken link.
-func isInTheWay(ctx context.Context, path storage.Path) bool {
-	info, err := path.Lstat(ctx)
-	return err == nil && info.Kind != storage.Folder
 }
 
 func (f *Folder) hasContent(ctx context.Context) (bool, error) {
@@ -124,7 +132,7 @@ func (f *Folder) recover(ctx context.Context) error {
 	if r != nil {
 		defer fenceReaders(ctx, f.path).Release()
 	}
-	if err := f.settle(ctx, r, nil); err != nil {
+	if err := f.settle(ctx, r); err != nil {
 		return err
 	}
 	return f.path.Join(stagingName).DeleteAll(ctx)
@@ -135,7 +143,10 @@ func (f *Folder) Release(ctx context.Context) {
 	ctx = context.WithoutCancel(ctx)
 	_ = f.recover(ctx)
 	_ = f.lock.Release()
-	if !f.Existed {
+	if f.Existed {
+		return
+	}
+	if info, err := f.path.Lstat(ctx); err == nil && info.Kind == storage.Folder {
 		_ = f.path.Delete(ctx) // It fails unless the folder is empty.
 	}
 }

@@ -14,6 +14,7 @@ import (
 	"fmt"
 	"io/fs"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/gosql-engine/gosql/internal/storage"
@@ -40,6 +41,21 @@ type record struct {
 	Version   int      `json:"version"`
 	Committed bool     `json:"committed"`
 	Hidden    []string `json:"hidden"` // slash-separated paths below the folder
+	// A folder with no file that counts is not there if it holds a hidden one or Drop has it, unless Keep has it.
+	// The two decide no rows, so a reader that passes over them still reads the right ones.
+	Drop []string `json:"drop,omitempty"`
+	Keep []string `json:"keep,omitempty"`
+}
+
+func (r *record) names() []string { return slices.Concat(r.Hidden, r.Drop, r.Keep) }
+
+// emptied returns the folders that go if they are empty, each after its parent.
+func (r *record) emptied() []string {
+	kept := withAncestors(r.Keep)
+	return slices.DeleteFunc(withAncestors(slices.Concat(parents(r.Hidden), r.Drop)), func(name string) bool {
+		_, isKept := slices.BinarySearch(kept, name)
+		return isKept
+	})
 }
 
 // readRecord returns the folder's record, or nil if it has none.
@@ -57,7 +73,7 @@ func readRecord(ctx context.Context, folder storage.Path) (*record, error) {
 		return nil, fmt.Errorf("the commit record %s has version %d, and this release reads version %d",
 			path, r.Version, version)
 	}
-	for _, name := range r.Hidden {
+	for _, name := range r.names() {
 		if !filepath.IsLocal(name) || folder.Join(name) == folder {
 			return nil, fmt.Errorf("the commit record %s is damaged: %q is not in its folder", path, name)
 		}
@@ -68,16 +84,12 @@ func readRecord(ctx context.Context, folder storage.Path) (*record, error) {
 // Filter tells which files the records of unfinished writes hide. It reads each
 // record once, so make it after listing the files. The zero value is ready.
 type Filter struct {
-	read   map[storage.Path]bool
-	hidden map[storage.Path]bool
+	read, hidden, emptied map[storage.Path]bool
 }
 
 // Hides reports whether a file that was found below root is not part of the data.
 // The record may lie in any folder up to root, or up to its [Top].
 func (f *Filter) Hides(ctx context.Context, file, root storage.Path) (bool, error) {
-	if f.read == nil {
-		f.read, f.hidden = map[storage.Path]bool{}, map[storage.Path]bool{}
-	}
 	if err := f.load(ctx, file.Parent(), root); err != nil {
 		return false, err
 	}
@@ -89,8 +101,17 @@ func (f *Filter) Hides(ctx context.Context, file, root storage.Path) (bool, erro
 	return false, nil
 }
 
+// HidesEmpty is Hides for a folder below root that has no file that counts.
+func (f *Filter) HidesEmpty(ctx context.Context, folder, root storage.Path) (bool, error) {
+	err := f.load(ctx, folder.Parent(), root)
+	return f.emptied[folder], err
+}
+
 // load reads the records of a folder and of those above it.
 func (f *Filter) load(ctx context.Context, folder, root storage.Path) error {
+	if f.read == nil {
+		f.read, f.hidden, f.emptied = map[storage.Path]bool{}, map[storage.Path]bool{}, map[storage.Path]bool{}
+	}
 	if f.read[folder] {
 		return nil
 	}
@@ -105,6 +126,9 @@ func (f *Filter) load(ctx context.Context, folder, root storage.Path) error {
 	case r != nil:
 		for _, name := range r.Hidden {
 			f.hidden[folder.Join(name)] = true
+		}
+		for _, name := range r.emptied() {
+			f.emptied[folder.Join(name)] = true
 		}
 	}
 	if folder.IsTop() || len(folder.Name) <= len(root.Name) && folder == Top(folder) {

@@ -2,23 +2,31 @@ package commit
 
 import (
 	"context"
+	"errors"
+	"io/fs"
 	"slices"
 
 	"github.com/gosql-engine/gosql/internal/storage"
 )
 
+// settleLeftover settles the record of a commit that was cut short, if there is one.
+func (f *Folder) settleLeftover(ctx context.Context) error {
+	r, err := readRecord(ctx, f.path)
+	if err != nil {
+		return err
+	}
+	return f.settle(ctx, r)
+}
+
 // settle removes what a record hides, puts the marker back, and drops the record, which may be nil.
-func (f *Folder) settle(ctx context.Context, r *record, keep []string) error {
+func (f *Folder) settle(ctx context.Context, r *record) error {
 	if r != nil {
-		if err := f.removeHidden(ctx, r, keep); err != nil {
+		if err := f.removeHidden(ctx, r); err != nil {
 			return err
 		}
 	}
-	if err := f.path.Join(stagingName, Marker).Rename(ctx, f.path.Join(Marker)); storage.UnlessMissing(err) != nil {
+	if err := f.restoreMarker(ctx); err != nil || r == nil {
 		return err
-	}
-	if r == nil {
-		return nil
 	}
 	if r.Committed {
 		if err := f.mark(ctx); err != nil {
@@ -28,11 +36,24 @@ func (f *Folder) settle(ctx context.Context, r *record, keep []string) error {
 	return f.path.Join(recordName).Delete(ctx)
 }
 
-func (f *Folder) removeHidden(ctx context.Context, r *record, keep []string) error {
+func (f *Folder) restoreMarker(ctx context.Context) error {
+	staging := f.path.Join(stagingName)
+	info, err := staging.Lstat(ctx)
+	if err == nil && info.Kind == storage.Folder { // A link would lead to another folder's marker.
+		err = staging.Join(Marker).Rename(ctx, f.path.Join(Marker))
+	}
+	return storage.UnlessMissing(err)
+}
+
+func (f *Folder) removeHidden(ctx context.Context, r *record) error {
 	if err := f.path.SyncFolder(ctx); err != nil { // Nothing may go before the record is sure to stay.
 		return err
 	}
-	if err := f.checkFolders(ctx, parents(r.Hidden)); err != nil || len(r.Hidden) == 0 {
+	gone := slices.Concat(r.Hidden, r.Drop)
+	if len(gone) == 0 {
+		return nil
+	}
+	if _, _, err := f.findFolders(ctx, slices.Concat(parents(r.Hidden), r.Drop)); err != nil {
 		return err
 	}
 	files := make([]storage.Path, len(r.Hidden))
@@ -46,8 +67,10 @@ func (f *Folder) removeHidden(ctx context.Context, r *record, keep []string) err
 	if err := remove(ctx, files); err != nil {
 		return err
 	}
-	f.prune(ctx, parents(r.Hidden), keep)
-	return f.sync(ctx, r.Hidden)
+	if err := f.prune(ctx, r.emptied()); err != nil {
+		return err
+	}
+	return f.sync(ctx, gone)
 }
 
 // Delete deletes those of some files that are there.
@@ -60,15 +83,14 @@ func Delete(ctx context.Context, files []storage.Path) error {
 	return nil
 }
 
-// prune deletes the empty ones among some folders and those above them, except those to keep.
-func (f *Folder) prune(ctx context.Context, folders, keep []string) {
-	kept := make(map[string]bool, len(keep))
-	for _, name := range keep {
-		kept[name] = true
-	}
-	for _, name := range slices.Backward(withAncestors(folders)) {
-		if !kept[name] {
-			_ = f.path.Join(name).Delete(ctx) // It fails unless the folder is empty.
+// prune deletes the empty ones among some folders, each of which comes after its parent.
+func (f *Folder) prune(ctx context.Context, folders []string) error {
+	for _, name := range slices.Backward(folders) {
+		err := storage.UnlessMissing(f.path.Join(name).Delete(ctx))
+		// Where we may not delete, the error does not say whether the folder is empty.
+		if err != nil && !errors.Is(err, fs.ErrExist) && !errors.Is(err, fs.ErrPermission) {
+			return err
 		}
 	}
+	return nil
 }
