@@ -49,6 +49,11 @@ func (s *Store) managedDefinition(t *Table) managed.Definition {
 	name, folder := t.Name, t.Folder
 	return managed.Definition{
 		Name: name.String(), Folder: folder, Columns: Plain(t.Schema()), PartitionBy: t.PartitionBy,
+		IsNamed: func() bool {
+			s.mu.RLock()
+			defer s.mu.RUnlock()
+			return s.warehouse.Names(folder)
+		},
 		Successor: func(context.Context) (*managed.Table, error) { return s.managedTable(name) },
 		Written: func(ctx context.Context) {
 			if s.warehouse.IsMarked(ctx, folder) { // It may have been dropped while it was being written.

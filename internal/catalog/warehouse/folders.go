@@ -19,6 +19,9 @@ const marksName = "_gosql_marks"
 // lock in it. That of a table to be dropped is an empty file, so that any number of them fit on a full disk.
 func (w *Warehouse) mark(folder string) storage.Path { return w.root.Join(marksName, folder) }
 
+// Names reports whether the catalog, as it was last read, has a table with a folder.
+func (w *Warehouse) Names(folder string) bool { return w.log.catalog.folders[folder] > 0 }
+
 // IsMarked reports whether a Change would have to look at a table's folder.
 func (w *Warehouse) IsMarked(ctx context.Context, folder string) bool {
 	marked, _ := w.mark(folder).Exists(ctx)
@@ -72,7 +75,7 @@ func (w *Warehouse) sweep(ctx context.Context) {
 
 func (w *Warehouse) sweepMark(ctx context.Context, mark storage.Info) error {
 	dropUnlessNamed := func() error {
-		if w.log.catalog.folders[mark.Name] > 0 {
+		if w.Names(mark.Name) {
 			return nil
 		}
 		return w.Rows.Drop(ctx, mark.Name)

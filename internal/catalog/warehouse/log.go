@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"maps"
 	"regexp"
 	"slices"
 	"strconv"
@@ -175,7 +174,7 @@ func (l *log) write(ctx context.Context, edits []Edit) error {
 		return err
 	}
 	isOld := l.catalog.Version < Version // A reader of version 1 would not look for entries.
-	dropsSecret := accessFor(l.catalog.replacedBy(edits)) == storage.Private
+	dropsSecret := slices.ContainsFunc(edits, l.catalog.replacesSecret)
 	if l.checkpoint.Size <= smallCatalog || isOld || dropsSecret {
 		next := l.catalog.clone()
 		next.apply(edits...)
@@ -196,12 +195,6 @@ func (l *log) writeEntry(ctx context.Context, edits []Edit) error {
 	if err != nil {
 		return err
 	}
-	var added []Table
-	for _, e := range edits {
-		if e.Table != nil {
-			added = append(added, *e.Table)
-		}
-	}
 	folder := l.root.Join(logName)
 	if l.catalog.Sequence == l.checkpoint.sequence { // A kill may have left old entries, with a password among them.
 		if err := folder.DeleteAll(ctx); err != nil {
@@ -212,7 +205,7 @@ func (l *log) writeEntry(ctx context.Context, edits []Edit) error {
 		return err
 	}
 	path := l.entryPath(l.catalog.Sequence + 1)
-	if err := path.PutIfAbsent(ctx, data, accessFor(added)); err != nil {
+	if err := path.PutIfAbsent(ctx, data, access(slices.ContainsFunc(edits, Edit.hasSecret))); err != nil {
 		if isThere, _ := path.Exists(ctx); isThere && !errors.Is(err, fs.ErrExist) {
 			return unsynced(err)
 		}
@@ -234,12 +227,8 @@ func (l *log) writeCheckpoint(ctx context.Context, c *Catalog) error {
 	if err != nil {
 		return err
 	}
-	var tables []Table
-	for _, d := range c.Databases {
-		tables = slices.AppendSeq(tables, maps.Values(d.Tables))
-	}
 	draft := l.root.Join(draftName)
-	if err := draft.WriteAll(ctx, data, accessFor(tables)); err != nil {
+	if err := draft.WriteAll(ctx, data, access(anyValue(c.Databases, Database.hasSecret))); err != nil {
 		return err
 	}
 	info, err := draft.Stat(ctx)
@@ -256,14 +245,4 @@ func (l *log) writeCheckpoint(ctx context.Context, c *Catalog) error {
 	l.catalog, l.checkpoint, l.entryBytes = c, stamp{info, c.Sequence}, 0
 	_ = l.root.Join(logName).DeleteAll(ctx) // Nobody reads the entries that stay.
 	return nil
-}
-
-var secret = regexp.MustCompile(`(?i)password|://[^"/]*@`)
-
-// accessFor keeps a file private if it defines a table whose options hold a password.
-func accessFor(tables []Table) storage.Access {
-	if slices.ContainsFunc(tables, func(t Table) bool { return secret.MatchString(fmt.Sprint(t.Options)) }) {
-		return storage.Private
-	}
-	return storage.Usual
 }

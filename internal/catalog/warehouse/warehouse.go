@@ -25,7 +25,7 @@ import (
 // patience bounds the wait for the catalog, which others hold only while they write one change.
 const patience = time.Minute
 
-// Warehouse is a folder. Refresh and Change are for one goroutine at a time.
+// Warehouse is a folder. While Refresh or Change runs, other goroutines may use only Rows, NewFolder and IsMarked.
 type Warehouse struct {
 	// Rows holds the rows of its tables.
 	Rows *managed.Area

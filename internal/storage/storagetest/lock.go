@@ -51,8 +51,8 @@ func (l *lock) Release() error {
 	return l.inner.Release()
 }
 
-// die ends the locks as a kill does, which leaves their files behind.
-func (s *Storage) die() {
+// Kill ends the locks as a kill does, which leaves their files behind, and fails all later calls.
+func (s *Storage) Kill() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.dead = true

@@ -21,6 +21,7 @@ func (s *Storage) Open(ctx context.Context, name string) (storage.Object, error)
 }
 
 func (o object) ReadAt(ctx context.Context, p []byte, offset int64) (int, error) {
+	o.storage.addBulk(len(p))
 	return ask(ctx, o.storage, "ReadAt", o.name, func(ctx context.Context, _ string) (int, error) {
 		return o.Object.ReadAt(ctx, p, offset)
 	})
@@ -40,6 +41,7 @@ func (s *Storage) Create(ctx context.Context, name string, access storage.Access
 }
 
 func (w writer) Write(p []byte) (n int, err error) {
+	w.storage.addBulk(len(p))
 	err = w.storage.call("Write", w.name, func(string) error {
 		n, err = w.inner.Write(p)
 		return err
@@ -47,8 +49,8 @@ func (w writer) Write(p []byte) (n int, err error) {
 	return n, err
 }
 
-func (w writer) Finish(ctx context.Context) error {
-	return w.storage.call("Finish", w.name, func(string) error { return w.inner.Finish(ctx) })
+func (w writer) Finish(context.Context) error {
+	return w.storage.call("Finish", w.name, func(string) error { return nil })
 }
 
 func (w writer) Abort() error {

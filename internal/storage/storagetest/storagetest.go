@@ -49,7 +49,18 @@ func FailAt(number int, err error) Hook {
 	}
 }
 
+// RunAt returns a hook that stalls one call until do has run.
+func RunAt(number int, do func()) Hook {
+	return func(c Call) error {
+		if c.Number == number {
+			do()
+		}
+		return nil
+	}
+}
+
 // Storage is one process's view of a local folder. It is a [storage.FileSystem] and a [storage.Locker].
+// It saves the time of syncing, since no test cuts the power.
 type Storage struct {
 	disk   local.Disk
 	folder string // as the disk names it
@@ -58,6 +69,7 @@ type Storage struct {
 	mu    sync.Mutex
 	hook  Hook
 	calls int
+	bulk  int
 	dead  bool
 	locks map[*lock]bool
 }
@@ -98,7 +110,7 @@ func (s *Storage) Path(name string) storage.Path {
 func (s *Storage) SetHook(hook Hook) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.hook, s.calls = hook, 0
+	s.hook, s.calls, s.bulk = hook, 0, 0
 }
 
 // Calls returns how many calls there have been since the hook was set.
@@ -106,6 +118,19 @@ func (s *Storage) Calls() int {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return s.calls
+}
+
+// Bulk returns how many bytes have been read, written or listed as names since the hook was set.
+func (s *Storage) Bulk() int {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.bulk
+}
+
+func (s *Storage) addBulk(bytes int) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.bulk += bytes
 }
 
 // call runs do on the name that the disk has for a name, unless the hook objects.
@@ -120,7 +145,7 @@ func (s *Storage) call(method, name string, do func(name string) error) error {
 	if hook != nil {
 		err := hook(Call{number, method, name})
 		if errors.Is(err, ErrDied) {
-			s.die()
+			s.Kill()
 		}
 		if err != nil {
 			return err
@@ -151,7 +176,12 @@ func (s *Storage) Lstat(ctx context.Context, name string) (storage.Info, error) 
 func (s *Storage) List(ctx context.Context, folder string) iter.Seq2[storage.Info, error] {
 	return func(yield func(storage.Info, error) bool) {
 		if err := s.call("List", folder, func(name string) error {
-			s.disk.List(ctx, name)(yield)
+			for entry, err := range s.disk.List(ctx, name) {
+				s.addBulk(len(entry.Name))
+				if !yield(entry, err) {
+					break
+				}
+			}
 			return nil
 		}); err != nil {
 			yield(storage.Info{}, err)
@@ -168,7 +198,8 @@ func (s *Storage) MakeFolder(ctx context.Context, name string) error {
 }
 
 func (s *Storage) SyncFolder(ctx context.Context, name string) error {
-	return s.call("SyncFolder", name, func(name string) error { return s.disk.SyncFolder(ctx, name) })
+	_, err := ask(ctx, s, "SyncFolder", name, s.disk.Stat)
+	return err
 }
 
 func (s *Storage) Rename(ctx context.Context, from, to string) error {
@@ -176,5 +207,6 @@ func (s *Storage) Rename(ctx context.Context, from, to string) error {
 }
 
 func (s *Storage) PutIfAbsent(ctx context.Context, name string, data []byte, access storage.Access) error {
+	s.addBulk(len(data))
 	return s.call("PutIfAbsent", name, func(name string) error { return s.disk.PutIfAbsent(ctx, name, data, access) })
 }

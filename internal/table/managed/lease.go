@@ -160,10 +160,10 @@ func (a *Area) placeOf(c claim, name string) storage.Path {
 	return a.path(c).Join(fmt.Sprintf("%.16x", sha256.Sum256([]byte(within))))
 }
 
-// Sweep deletes the retired files that no query needs. What it cannot delete, a later sweep will.
+// Sweep deletes the retired files that no query needs, and the leases of processes that have died.
+// What it cannot delete, a later sweep will.
 func (a *Area) Sweep(ctx context.Context) {
 	claims, _ := a.claims(ctx, "")
-	claims = slices.DeleteFunc(claims, func(c claim) bool { return c.kind == leased })
 	if len(claims) == 0 {
 		return
 	}
@@ -173,7 +173,8 @@ func (a *Area) Sweep(ctx context.Context) {
 		return
 	}
 	for _, c := range claims {
-		if !slices.ContainsFunc(leases, func(lease claim) bool { return lease.folder == c.folder && lease.epoch <= c.epoch }) {
+		needsIt := func(lease claim) bool { return lease.folder == c.folder && lease.epoch <= c.epoch }
+		if c.kind != leased && !slices.ContainsFunc(leases, needsIt) {
 			_ = a.path(c).DeleteAll(ctx)
 		}
 	}

@@ -9,6 +9,7 @@ package managed
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"slices"
 
@@ -25,7 +26,9 @@ type Definition struct {
 	Folder      string
 	Columns     types.Schema // with the columns of PartitionBy last
 	PartitionBy []string
-	// Successor is asked when the folder has gone. It returns the table that has this one's name now.
+	// IsNamed reports whether the catalog, as it was last read, has a table with this folder.
+	IsNamed func() bool
+	// Successor is asked once the table has been dropped. It returns the table that has this one's name now.
 	Successor func(context.Context) (*Table, error)
 	// Written is called once a statement has ended its writes to the table.
 	Written func(context.Context)
@@ -57,24 +60,35 @@ type (
 	successorKey storage.Path
 )
 
-// Snapshot takes its lease before it lists the files, so every commit that removes one of them sees the lease.
+// Snapshot is that of the table's successor, if the table has been replaced since the query was analyzed.
 func (t *Table) Snapshot(ctx context.Context, scope *table.Scope) (table.Snapshot, error) {
+	snapshot, err := t.ownSnapshot(ctx, scope)
+	if !errors.Is(err, fs.ErrNotExist) {
+		return snapshot, err
+	}
+	next, err := t.successor(ctx, scope, err)
+	if err != nil {
+		return nil, err
+	}
+	return scope.Snapshot(ctx, next)
+}
+
+// ownSnapshot takes its lease before it lists the files, so every commit that removes one of them sees the lease.
+func (t *Table) ownSnapshot(ctx context.Context, scope *table.Scope) (table.Snapshot, error) {
 	endLease, err := table.Share(scope, leaseKey(t.area.Path(t.Folder)), func() (func(), error) {
+		if !t.IsNamed() { // The folder of a dropped table stays for a while if it is being written.
+			return nil, fmt.Errorf("%s: %w", t.Name, fs.ErrNotExist)
+		}
 		return t.area.lease(ctx, scope, t.Folder)
 	})
 	if err != nil {
 		return nil, err
 	}
 	snapshot, err := t.files.Snapshot(ctx, scope)
-	if !errors.Is(err, fs.ErrNotExist) {
-		return snapshot, err
+	if errors.Is(err, fs.ErrNotExist) {
+		endLease() // Or else queries that still know the dropped table could keep its files for ever.
 	}
-	endLease() // Or else queries that still know the dropped table could keep its files for ever.
-	next, err := t.successor(ctx, scope, err)
-	if err != nil {
-		return nil, err
-	}
-	return scope.Snapshot(ctx, next)
+	return snapshot, err
 }
 
 // successor returns the table that has taken t's place, or else the error that showed t's folder to be missing.
@@ -110,7 +124,7 @@ func (t *Table) Sink(_ context.Context, insert table.Insert) (*table.Sink, error
 	retire := func(ctx context.Context, files []storage.Path) error {
 		return t.area.withReserve(ctx, func() error { return t.area.retire(ctx, t.Folder, files) })
 	}
-	files, err := t.files.OwnedSink(insert, commit.Options{MustExist: true, Dispose: retire})
+	files, err := t.files.OwnedSink(insert, commit.Options{MustExist: true, IsDraft: !t.IsNamed(), Dispose: retire})
 	if err != nil {
 		return nil, err
 	}

@@ -54,16 +54,16 @@ func (f *Folder) Commit(ctx context.Context, change Change) error {
 		return err
 	}
 	if err := f.settle(context.WithoutCancel(ctx), after); err != nil {
-		return untidy(err)
+		return f.untidy(err)
 	}
 	f.failure = nil
 	return nil
 }
 
 // untidy returns err as a failure that came after the commit, or nil if err is nil.
-func untidy(err error) error {
-	if err == nil {
-		return nil
+func (f *Folder) untidy(err error) error {
+	if err == nil || f.options.IsDraft {
+		return err
 	}
 	return fmt.Errorf("%w, but the folder may not be tidy until the next write: %w", ErrCommitted, err)
 }
@@ -111,7 +111,7 @@ func (f *Folder) commitByRename(ctx context.Context, atMostOne []Addition, befor
 		return err
 	}
 	ctx = context.WithoutCancel(ctx)
-	return untidy(errors.Join(f.mark(ctx), f.sync(ctx, before.Hidden)))
+	return f.untidy(errors.Join(f.mark(ctx), f.sync(ctx, before.Hidden)))
 }
 
 // publish takes a change up to the step that makes it count.

@@ -28,6 +28,8 @@ type Folder struct {
 type Options struct {
 	// MustExist makes Hold fail with fs.ErrNotExist rather than make the folder.
 	MustExist bool
+	// IsDraft means that nobody reads the folder yet, and that it is thrown away after any failure.
+	IsDraft bool
 	// Dispose, if set, takes the files that a commit has removed out of the folder, in place of deleting them.
 	// Some may be gone already.
 	Dispose func(ctx context.Context, files []storage.Path) error
