@@ -19,6 +19,8 @@ type Job struct {
 	Round int
 	// Trace, if set, is told of stages and tasks, and makes operators record their time.
 	Trace *trace.Job
+	// Produced, if set, is called when the result's last row has been made, which may be long before it is taken.
+	Produced func()
 
 	scheduler *parallel.Scheduler
 	queue     *parallel.Queue

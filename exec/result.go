@@ -50,6 +50,12 @@ func (s *stageRun) deliver(ctx context.Context, p pipeline, yield emitFunc) erro
 	return s.stream(ctx, p, yield)
 }
 
+func (s *stageRun) noteProduced(err error) {
+	if err == nil && s.Produced != nil {
+		s.Produced()
+	}
+}
+
 // answer is stream for one short task. It runs on the caller's goroutine, as waking another would take longer.
 func (s *stageRun) answer(ctx context.Context, p pipeline, yield emitFunc) error {
 	var batches []*vector.Batch
@@ -61,6 +67,7 @@ func (s *stageRun) answer(ctx context.Context, p pipeline, yield emitFunc) error
 			})
 		}
 	})
+	s.noteProduced(err)
 	for ; err == nil && len(batches) > 0; batches = batches[1:] {
 		err = cmp.Or(yield(batches[0]), context.Cause(ctx))
 	}
@@ -95,6 +102,7 @@ func (s *stageRun) stream(ctx context.Context, p pipeline, yield emitFunc) error
 			run := p.open(w)
 			return func(partition int) error { return w.produce(run, near[partition], queues[partition]) }
 		})
+		s.noteProduced(err)
 	})
 	for i, queue := range queues {
 		if err := drain(ctx, queue, yield); err != nil {

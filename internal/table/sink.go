@@ -26,6 +26,7 @@ type Insert struct {
 // Sink is a place that takes rows: a table, or a folder or a name on a server that may become one.
 type Sink struct {
 	// Location names it in plans. A statement that writes to several begins them in this order, so none deadlocks.
+	// Writes to one location begin, run and commit in the statement's order.
 	Location string
 	// PartitionBy names the columns by which its rows are partitioned.
 	PartitionBy []string

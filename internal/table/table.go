@@ -87,6 +87,13 @@ const (
 	Max
 )
 
+// Unsteady is a Snapshot that is not repeatable, although every mention of it stands for the same rows.
+// A statement reads it once in all, rather than once for each mention.
+type Unsteady interface {
+	Snapshot
+	ReadOnceInAll()
+}
+
 // Described is a table of files, which can say where each row came from.
 type Described interface {
 	Table

@@ -47,7 +47,7 @@ func (s *Session) write(q *builtin.QueryContext, writes []*write, then func() er
 	defer locks.End()
 	begun := map[*write]*table.Write{}
 	byLocation := func(a, b *write) int { return cmp.Compare(a.sink.Location, b.sink.Location) }
-	for _, w := range slices.SortedFunc(slices.Values(writes), byLocation) {
+	for _, w := range slices.SortedStableFunc(slices.Values(writes), byLocation) {
 		intent := w.intent
 		intent.Schema, intent.Reads = logical.Schema(w.plan), withInputs(logical.Tables(w.plan))
 		intent.Exclusive = len(writes) > 1

@@ -123,17 +123,22 @@ func (r *run) inTurn(plans []logical.Plan, yield func(*vector.Batch) error) (err
 			return err
 		}
 	}
+	optimized = joinUnsteady(optimized)
 	replays := r.replays(optimized)
-	for _, p := range optimized {
-		if err := r.plan(replays.apply(p), yield); err != nil {
+	for i, p := range optimized {
+		var produced func()
+		if i == len(optimized)-1 {
+			produced = r.snapshots.End // While it takes the rows, the caller may overwrite a table that they came from.
+		}
+		if err := r.plan(replays.apply(p), produced, yield); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// plan runs an optimized plan.
-func (r *run) plan(p logical.Plan, yield func(*vector.Batch) error) error {
+// plan runs an optimized plan. For produced, see [exec.Job.Produced].
+func (r *run) plan(p logical.Plan, produced func(), yield func(*vector.Batch) error) error {
 	account := r.Memory.Open(r.Workers())
 	defer account.Close()
 	p, err := r.unroll(p, account)
@@ -147,6 +152,7 @@ func (r *run) plan(p logical.Plan, yield func(*vector.Batch) error) error {
 	job := exec.NewJob(r.Context, r.scheduler, account, r.Settings)
 	defer job.Close()
 	job.Round = r.round
+	job.Produced = produced
 	job.Trace = r.trace
 	return r.runStages(r.newPlanner(root), job, yield)
 }

@@ -29,7 +29,7 @@ func (r *run) recurse(p *logical.Recursive, reserved *memory.Reservation) ([]*ve
 	defer func() { r.round = outer }()
 	for round, next := int64(0), p.Anchor; ; round++ {
 		first, stages := len(all), len(r.report.Stages)
-		if err := r.plan(next, func(b *vector.Batch) error {
+		if err := r.plan(next, nil, func(b *vector.Batch) error {
 			if all, rows = append(all, b), rows+int64(b.Len); p.MaxRows >= 0 && rows > p.MaxRows && (p.Enough <= 0 || p.Enough > p.MaxRows) {
 				return types.Errorf("RECURSION_ROW_LIMIT_EXCEEDED", "a recursive CTE made over %d rows; spark.sql.cteRecursionRowLimit sets that limit", p.MaxRows)
 			}

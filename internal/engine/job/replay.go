@@ -27,6 +27,22 @@ func asOneMention(plans []logical.Plan) []logical.Plan {
 	})
 }
 
+// joinUnsteady makes one mention of all the scans of each [table.Unsteady] snapshot, so that they agree.
+func joinUnsteady(plans []logical.Plan) []logical.Plan {
+	first := map[table.Snapshot]*logical.Mention{}
+	return syntax.MapList(plans, func(p logical.Plan) logical.Plan {
+		return logical.MapScans(p, func(s *logical.Scan) *logical.Scan {
+			if _, ok := s.Snapshot.(table.Unsteady); !ok {
+				return s
+			}
+			first[s.Snapshot] = cmp.Or(first[s.Snapshot], s.Mention)
+			shared := *s
+			shared.Mention = first[s.Snapshot]
+			return &shared
+		})
+	})
+}
+
 // replays finds the mentions that optimized plans would read more than once, of snapshots that are not repeatable.
 // A CTE that is used twice does so, and so do some correlated subqueries and each round of a recursion.
 func (r *run) replays(plans []logical.Plan) replays {
