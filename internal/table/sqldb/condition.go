@@ -21,6 +21,9 @@ type condition struct {
 	args []any
 }
 
+// markers returns a list of at least one marker, in brackets.
+func markers(count int) string { return "(" + strings.Repeat(",?", count)[1:] + ")" }
+
 func allOf(conditions []condition) (all condition) {
 	var texts []string
 	for _, c := range conditions {
@@ -37,7 +40,8 @@ func within(c mysqltype.Column, r format.Range) (conditions []condition) {
 	if r.Min != nil && r.Min.Type == types.StringType {
 		// A collation orders text in its own way, but finds equal whatever is. Every charset has ASCII.
 		isText := c.Kind == "CHAR" || c.Kind == "VARCHAR" || strings.HasSuffix(c.Kind, "TEXT")
-		if !isText || r.Max == nil || r.Min.IsNull(0) || r.Min.Str(0) != r.Max.Str(0) || strings.ContainsFunc(r.Min.Str(0), func(r rune) bool { return r < ' ' || r > '~' }) {
+		isOneValue := r.Max != nil && !r.Min.IsNull(0) && r.Min.Str(0) == r.Max.Str(0)
+		if !isText || !isOneValue || strings.ContainsFunc(r.Min.Str(0), func(r rune) bool { return r < ' ' || r > '~' }) {
 			return nil
 		}
 		return []condition{{quote(c.Name) + " = ?", []any{r.Min.Str(0)}}}

@@ -11,6 +11,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/go-sql-driver/mysql"
 	"github.com/stretchr/testify/require"
@@ -41,10 +42,43 @@ func start(t *testing.T, settings ...string) *server {
 	config.DBName = "gosql_" + strings.ToLower(rand.Text()[:10])
 	s.exec("CREATE DATABASE " + config.DBName + " CHARACTER SET utf8mb4; USE " + config.DBName)
 	t.Cleanup(func() {
+		s.wantNothingLeft()
 		s.exec("DROP DATABASE " + config.DBName)
 		require.NoError(t, s.db.Close())
 	})
 	return s
+}
+
+// wantNothingLeft checks that the engine has closed its connections, and dropped its own tables.
+func (s *server) wantNothingLeft() {
+	s.t.Helper()
+	s.await("SELECT count(*) = 0 FROM information_schema.PROCESSLIST WHERE DB = DATABASE() AND ID <> CONNECTION_ID()")
+	require.NotContains(s.t, s.tables(), "_gosql_")
+}
+
+// await waits until the server finds a condition true.
+func (s *server) await(query string) {
+	s.t.Helper()
+	for deadline := time.Now().Add(20 * time.Second); s.ask(query) != "1"; time.Sleep(5 * time.Millisecond) {
+		require.True(s.t, time.Now().Before(deadline), query)
+	}
+}
+
+// another returns a further connection to the database.
+func (s *server) another() *sql.DB {
+	db, err := sql.Open("mysql", s.config.FormatDSN())
+	require.NoError(s.t, err)
+	db.SetMaxOpenConns(1)
+	s.t.Cleanup(func() { require.NoError(s.t, db.Close()) })
+	return db
+}
+
+// reader makes a user who may only read, and returns the options to log in with.
+func (s *server) reader() string {
+	user := s.config.DBName
+	s.exec(fmt.Sprintf("CREATE USER %[1]s@localhost; GRANT SELECT ON %[1]s.* TO %[1]s@localhost", user))
+	s.t.Cleanup(func() { s.exec("DROP USER " + user + "@localhost") })
+	return "user '" + user + "', password ''"
 }
 
 func (s *server) exec(statements string) {
@@ -67,7 +101,16 @@ func (s *server) tables() string {
 
 // using returns the clauses that name the database at an address, with more options.
 func (s *server) using(address, options string) string {
-	return fmt.Sprintf("USING jdbc OPTIONS (url 'jdbc:mysql://%s/%s', user '%s', password '%s', %s)", address, s.config.DBName, s.config.User, s.config.Passwd, options)
+	if !strings.Contains(options, "user '") {
+		options += fmt.Sprintf(", user '%s', password '%s'", s.config.User, s.config.Passwd)
+	}
+	return fmt.Sprintf("USING jdbc OPTIONS (url 'jdbc:mysql://%s/%s', %s)", address, s.config.DBName, options)
+}
+
+// viewAt is view through a proxy.
+func (s *server) viewAt(p *proxy, name, options string) {
+	s.t.Helper()
+	s.Do("CREATE OR REPLACE TEMP VIEW " + name + " " + s.using(p.address, options+", sslMode 'DISABLED'"))
 }
 
 func (s *server) view(name, options string) {
@@ -80,6 +123,42 @@ type proxy struct {
 	address string
 	cutAt   atomic.Int64 // a connection is cut once it has carried this much in one direction
 	fetched atomic.Int64 // from the server
+
+	mu   sync.Mutex
+	sent []string
+	hook func(packet string) (pass bool)
+}
+
+// before has f see each packet on its way to the server. If f returns false, the connection is cut instead.
+func (p *proxy) before(f func(packet string) (pass bool)) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.hook, p.sent = f, nil
+}
+
+// count returns how many packets have held some text since the last call of before.
+func (p *proxy) count(text string) (n int) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for _, packet := range p.sent {
+		if strings.Contains(packet, text) {
+			n++
+		}
+	}
+	return n
+}
+
+// requests is the way from the engine to the server.
+type requests struct{ *proxy }
+
+func (r requests) Write(data []byte) (int, error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.sent = append(r.sent, string(data))
+	if r.hook != nil && !r.hook(string(data)) {
+		return 0, io.ErrClosedPipe
+	}
+	return len(data), nil
 }
 
 func (s *server) proxy() *proxy {
@@ -103,7 +182,7 @@ func (s *server) proxy() *proxy {
 				_, _ = io.CopyN(to, from, p.cutAt.Load())
 				_, _ = client.Close(), database.Close()
 			}
-			running.Go(func() { relay(database, client) })
+			running.Go(func() { relay(io.MultiWriter(requests{p}, database), client) })
 			running.Go(func() { relay(io.MultiWriter(p, client), database) })
 		}
 	})

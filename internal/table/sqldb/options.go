@@ -52,6 +52,11 @@ func (n tableName) String() string {
 	return quote(n.database) + "." + quote(n.table)
 }
 
+// fullName returns the table's name with its database.
+func (s *options) fullName() tableName {
+	return tableName{cmp.Or(s.name.database, s.config.DBName), s.name.table}
+}
+
 func quote(name string) string { return "`" + strings.ReplaceAll(name, "`", "``") + "`" }
 
 func invalid(format string, args ...any) error {
@@ -134,8 +139,10 @@ func splitURL(given map[string]string) (*url.URL, map[string]string, error) {
 	if err == nil {
 		parameters, err = url.ParseQuery(u.RawQuery)
 	}
-	if err != nil || u.Scheme != "mysql" && u.Scheme != "mariadb" || u.Hostname() == "" || u.Fragment != "" || strings.ContainsAny(u.Path, "@:") {
-		return nil, nil, invalid("the option url takes jdbc:mysql://host[:port]/database, with special characters written as %%XX; no other kind of database is supported")
+	if err != nil || u.Scheme != "mysql" && u.Scheme != "mariadb" ||
+		u.Hostname() == "" || u.Fragment != "" || strings.ContainsAny(u.Path, "@:") {
+		return nil, nil, invalid("the option url takes jdbc:mysql://host[:port]/database, " +
+			"with special characters written as %%XX; no other kind of database is supported")
 	}
 	if u.User != nil {
 		password, _ := u.User.Password()
@@ -161,6 +168,7 @@ func newServer(u *url.URL, o *format.Options) server {
 	c.Params = map[string]string{
 		"time_zone":         "'+00:00'",
 		"net_write_timeout": "86400", // the engine may pause a scan for as long as a later step takes
+		"wait_timeout":      "86400", // and a transaction may be idle for as long
 	}
 	mode := "PREFERRED"
 	if _, ok := o.Lookup("useSSL"); ok {
@@ -169,7 +177,10 @@ func newServer(u *url.URL, o *format.Options) server {
 		}
 	}
 	// Go checks a certificate's name with its chain, so VERIFY_CA is as strict as VERIFY_IDENTITY.
-	modes := map[string]string{"DISABLED": "false", "PREFERRED": "preferred", "REQUIRED": "skip-verify", "VERIFY_CA": "true", "VERIFY_IDENTITY": "true"}
+	modes := map[string]string{
+		"DISABLED": "false", "PREFERRED": "preferred", "REQUIRED": "skip-verify",
+		"VERIFY_CA": "true", "VERIFY_IDENTITY": "true",
+	}
 	if c.TLSConfig = modes[strings.ToUpper(o.String("sslMode", mode))]; c.TLSConfig == "" {
 		o.Invalid("sslMode", "it takes DISABLED, PREFERRED, REQUIRED, VERIFY_CA or VERIFY_IDENTITY")
 	}

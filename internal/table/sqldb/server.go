@@ -18,16 +18,28 @@ import (
 // The error numbers that MySQL and MariaDB share.
 const (
 	errNoSuchTable = 1146
+	errLockTimeout = 1205
 	errOverflow    = 1690
 )
 
-// server says how to connect. No connection outlasts the task that made it, so a table has nothing to close.
+// server says how to connect. No connection outlasts the statement that made it, so a table has nothing to close.
 type server struct {
 	config *mysql.Config
 	setUp  string // a statement to start each connection with
 }
 
 func (s server) String() string { return s.config.Addr + "/" + s.config.DBName }
+
+// login identifies the servers whose connections can stand in for each other.
+type login struct{ address, user, password, tls, setUp, database string }
+
+func (s server) login() login {
+	l := login{address: s.config.Addr, user: s.config.User, password: s.config.Passwd, tls: s.config.TLSConfig}
+	if s.setUp != "" { // It may depend on the database, or change it.
+		l.setUp, l.database = s.setUp, s.config.DBName
+	}
+	return l
+}
 
 // connection is one session on the server. Unlike a pool, it never reconnects and repeats a statement.
 type connection struct {
@@ -72,17 +84,19 @@ func (c connection) run(ctx context.Context, statements ...string) error {
 	return nil
 }
 
-// column returns the values in the named column of a statement's answer.
-func (c connection) column(ctx context.Context, name, statement string, args ...any) (values []string, err error) {
+// record is a row of a small answer, by the names of its columns. NULL is empty.
+type record map[string]string
+
+// records returns a statement's answer.
+func (c connection) records(ctx context.Context, statement string, args ...any) (all []record, err error) {
 	rows, err := c.QueryContext(ctx, statement, args...)
 	if err != nil {
 		return nil, err
 	}
 	defer func() { err = errors.Join(err, rows.Err(), rows.Close()) }()
 	names, err := rows.Columns()
-	at := slices.Index(names, name)
-	if err != nil || at < 0 {
-		return nil, errors.Join(err, fmt.Errorf("the server's answer has no column %s", name))
+	if err != nil {
+		return nil, err
 	}
 	cells := make([]any, len(names))
 	for i := range cells {
@@ -92,9 +106,26 @@ func (c connection) column(ctx context.Context, name, statement string, args ...
 		if err := rows.Scan(cells...); err != nil {
 			return nil, err
 		}
-		values = append(values, cells[at].(*sql.NullString).String)
+		row := record{}
+		for i, name := range names {
+			row[name] = cells[i].(*sql.NullString).String
+		}
+		all = append(all, row)
 	}
-	return values, nil
+	return all, nil
+}
+
+// column returns the values in the named column of a statement's answer.
+func (c connection) column(ctx context.Context, name, statement string, args ...any) (values []string, err error) {
+	rows, err := c.records(ctx, statement, args...)
+	for _, row := range rows {
+		value, ok := row[name]
+		if !ok {
+			return nil, fmt.Errorf("the server's answer has no column %s", name)
+		}
+		values = append(values, value)
+	}
+	return values, err
 }
 
 // describe returns the columns of a table or a subquery.
@@ -117,7 +148,6 @@ func (c connection) describe(ctx context.Context, from string) (columns []mysqlt
 			precision, scale, _ := f.DecimalSize()
 			column.Length, column.Scale = int(precision), int(scale)
 		case "BIT":
-
 			if column.Length, err = c.bits(ctx, from, column.Name); err != nil {
 				return nil, err
 			}
@@ -127,7 +157,8 @@ func (c connection) describe(ctx context.Context, from string) (columns []mysqlt
 	return columns, nil
 }
 
-// bits returns 1 for a table's BIT(1) column, and otherwise 64. The driver does not tell widths, so in a subquery all are 64.
+// bits returns 1 for a table's BIT(1) column, and otherwise 64.
+// The driver does not tell widths, so in a subquery all are 64.
 func (c connection) bits(ctx context.Context, from, column string) (int, error) {
 	if strings.HasPrefix(from, "(") {
 		return 64, nil

@@ -5,19 +5,17 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 	"sync/atomic"
 
 	"github.com/gosql-engine/gosql/internal/conf"
 	"github.com/gosql-engine/gosql/internal/expr/cast"
-	"github.com/gosql-engine/gosql/internal/format"
 	"github.com/gosql-engine/gosql/internal/format/mysqltype"
 	"github.com/gosql-engine/gosql/internal/table"
 	"github.com/gosql-engine/gosql/types"
 )
 
-// remote is a table or a query on the server. Its schema is fixed, and its rows are fetched at each scan.
+// remote is a table or a query on the server. Its schema is fixed, and each statement fetches its rows anew.
 type remote struct {
 	*options
 	given   map[string]string
@@ -95,7 +93,8 @@ func (s *options) noColumn(all []mysqltype.Column, name string) error {
 	for i, c := range all {
 		names[i] = c.Name
 	}
-	return types.Errorf("COLUMN_NOT_DEFINED_IN_TABLE", "%s has no column %s; it has %s", s.what(), quote(name), strings.Join(names, ", "))
+	return types.Errorf("COLUMN_NOT_DEFINED_IN_TABLE", "%s has no column %s; it has %s",
+		s.what(), quote(name), strings.Join(names, ", "))
 }
 
 func (s *options) what() string {
@@ -110,62 +109,6 @@ func (t *remote) String() string {
 }
 
 func (t *remote) Schema() types.Schema { return t.schema }
-
-// Stats takes the row count from the server's own plan.
-func (t *remote) Stats(ctx context.Context) (format.Stats, error) {
-	const guess = 1_000_000
-	if t.rows.Load() == 0 {
-		c, err := t.connect(ctx)
-		if err != nil {
-			return format.Stats{}, t.failed(ctx, "connect", err)
-		}
-		defer c.close()
-		counts, err := c.column(ctx, "rows", "EXPLAIN SELECT * FROM "+t.from)
-		most := int64(1)
-		for _, text := range counts {
-			n, _ := strconv.ParseInt(text, 10, 64) // NULL counts as none
-			most = max(most, n)
-		}
-		if err != nil { // explaining a view takes more rights than reading it
-			most = guess
-		}
-		t.rows.Store(most)
-	}
-	return format.Stats{Rows: t.rows.Load()}, nil
-}
-
-func (t *remote) Snapshot(context.Context, *table.Scope) (table.Snapshot, error) { return t, nil }
-
-func (t *remote) Repeatable() bool { return false }
-
-func (t *remote) Scan(_ context.Context, request table.Request) (table.Scan, error) {
-	var filters []condition
-	for _, r := range request.Ranges {
-		if t.pushDown && t.schema[r.Column].Type == t.mapping.Type(t.columns[r.Column]) {
-			filters = append(filters, within(t.columns[r.Column], r)...)
-		}
-	}
-	list := []string{"1"}
-	if len(request.Columns) > 0 {
-		list = nil
-	}
-	for _, i := range request.Columns {
-		name := quote(t.columns[i].Name)
-		if t.columns[i].Kind == "TINYINT" {
-			name += " + 0" // or the driver would make true of 2
-		}
-		list = append(list, name)
-	}
-	splits := make([]table.Split, len(t.ranges))
-	for i, part := range t.ranges {
-		s := &split{table: t, request: request.Request, query: "SELECT " + strings.Join(list, ", ") + " FROM " + t.from}
-		if where := allOf(append(slices.Clip(filters), part)); where.text != "" {
-			s.query, s.args = s.query+" WHERE "+where.text, where.args
-		}
-		splits[i] = s
-	}
-	return table.Scan{Splits: splits}, nil
-}
 
 // Sink implements [table.Writable]. INSERT OVERWRITE has fitted its rows to the table, so it keeps the definition.
 func (t *remote) Sink(_ context.Context, insert table.Insert) (*table.Sink, error) {

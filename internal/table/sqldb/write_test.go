@@ -1,10 +1,15 @@
 package sqldb_test
 
 import (
+	"context"
+	"regexp"
+	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/gosql-engine/gosql/event"
 	"github.com/gosql-engine/gosql/internal/engine"
 	"github.com/gosql-engine/gosql/internal/table"
 )
@@ -95,4 +100,144 @@ func TestAFailedWriteKeepsTheOldRows(t *testing.T) {
 	s.Do("INSERT OVERWRITE v SELECT id + 1, n FROM v")
 	s.Want("TABLE v", "2|-1", "20001|-1")
 	s.Refuse("INSERT INTO v VALUES (2, 0)", "Duplicate entry") // so the key has been kept
+}
+
+func TestAWriteMayReadItsOwnTable(t *testing.T) {
+	for _, engine := range []string{"InnoDB", "MyISAM"} {
+		s := start(t, "gosql.exec.batchSize=16")
+		// The rows are more than the network's buffers hold. After a DELETE, MyISAM takes no INSERT during a read.
+		s.exec("CREATE TABLE t (id INT, pad TEXT) ENGINE " + engine +
+			"; INSERT INTO t SELECT seq, REPEAT('x', 4000) FROM seq_0_to_6000; DELETE FROM t WHERE id = 0")
+		s.view("v", "dbtable 't'"+inRanges)
+		s.Do("INSERT INTO v TABLE v")
+		require.Equal(t, "12000", s.ask("SELECT count(*) FROM t"))
+		s.Do("INSERT OVERWRITE v SELECT * FROM v WHERE id < (SELECT min(id) + 2 FROM v)")
+		require.Equal(t, "1,1,2,2", s.ask("SELECT GROUP_CONCAT(id ORDER BY id) FROM t"))
+	}
+}
+
+func TestSeveralInsertsIntoOneTableActInTurn(t *testing.T) {
+	s := start(t)
+	s.exec("CREATE TABLE t (id INT PRIMARY KEY, n INT); CREATE TABLE other (id INT)")
+	s.view("v", "dbtable 't'")
+	s.view("up", "dbtable '"+s.config.DBName+".t', upsert true")
+	s.view("other", "dbtable 'other'")
+	all := func() string { return s.ask("SELECT GROUP_CONCAT(id, ':', n ORDER BY id) FROM t") }
+	for inserts, want := range map[string]string{
+		"INSERT INTO v SELECT 2, n INSERT INTO v SELECT 3, n":                          "1:5,2:5,3:5",
+		"INSERT INTO v SELECT 2, n INSERT INTO up SELECT 2, 7":                         "1:5,2:7",
+		"INSERT OVERWRITE v SELECT 2, n INSERT INTO v SELECT 3, n":                     "2:5,3:5",
+		"INSERT INTO up SELECT 2, n INSERT OVERWRITE v SELECT 3, n":                    "3:5",
+		"INSERT OVERWRITE v SELECT 2, n INSERT OVERWRITE up SELECT 3, n":               "3:5",
+		"INSERT OVERWRITE v SELECT 2, n INSERT OVERWRITE v SELECT 3, n WHERE false":    "",
+		"INSERT OVERWRITE v SELECT 2, n WHERE false INSERT INTO v SELECT 3, n":         "3:5",
+		"INSERT INTO v SELECT 2, n WHERE false INSERT INTO v SELECT 3, n WHERE id > 1": "1:5",
+	} {
+		s.exec("DELETE FROM t; INSERT INTO t VALUES (1, 5)")
+		s.Do("FROM v " + inserts)
+		require.Equal(t, want, all(), inserts)
+		s.wantNothingLeft()
+	}
+	s.exec("DELETE FROM t; INSERT INTO t VALUES (1, 5)")
+	s.Refuse("FROM v INSERT INTO other SELECT id INSERT INTO v SELECT 2, n INSERT INTO v SELECT 2, n", "Duplicate entry")
+	require.Equal(t, "1:5", all())
+	require.Equal(t, "0", s.ask("SELECT count(*) FROM other"))
+}
+
+func TestAWriteOfNoRows(t *testing.T) {
+	s := start(t)
+	for _, query := range []string{"SELECT id FROM range(9) WHERE false", "SELECT id FROM range(9) JOIN (SELECT id FROM range(9) WHERE id * id = 2) USING (id)"} {
+		s.exec("DROP TABLE IF EXISTS t")
+		require.NoError(t, s.save(query, table.ErrorIfExists))
+		s.exec("INSERT INTO t VALUES (1)")
+		require.NoError(t, s.save(query, table.Append))
+		require.Equal(t, "1", s.ask("SELECT count(*) FROM t"))
+		require.NoError(t, s.save(query, table.Overwrite))
+		require.Equal(t, "0", s.ask("SELECT count(*) FROM t"))
+	}
+}
+
+func TestABadLastRowCommitsOnNoConnection(t *testing.T) {
+	s := start(t)
+	s.exec("CREATE TABLE t (id BIGINT PRIMARY KEY); INSERT INTO t VALUES (999)")
+	require.ErrorContains(t, s.save("FROM range(1000) SELECT *", table.Append, "batchsize", "10", "numPartitions", "3"), "Duplicate")
+	require.Equal(t, "1", s.ask("SELECT count(*) FROM t"))
+}
+
+func TestAConnectionLostAtAnyStepFailsTheJobAndLeavesNothing(t *testing.T) {
+	s := start(t)
+	s.exec("CREATE TABLE t (id BIGINT PRIMARY KEY)")
+	p := s.proxy()
+	s.viewAt(p, "v", "dbtable 't', batchsize 1")
+	hasSQL := regexp.MustCompile("SELECT|SHOW|SET|START|BEGIN|INSERT|COMMIT|CREATE|DROP|RENAME")
+	var status event.Status
+	defer s.Events().Listen(func(e event.Event) {
+		if e.Kind == event.JobEnded {
+			status = e.Job.Status
+		}
+	})()
+	for verb, written := range map[string]string{"INTO": "1,2,3,4", "OVERWRITE": "3,4"} {
+		lostCommit := false
+		for step, reached := 1, true; reached; step++ {
+			s.exec("DELETE FROM t; INSERT INTO t VALUES (1), (2)")
+			var cut atomic.Pointer[string]
+			packets := 0
+			p.before(func(packet string) bool {
+				if !hasSQL.MatchString(packet) {
+					return true
+				}
+				if packets++; packets == step {
+					cut.Store(&packet)
+				}
+				return packets != step
+			})
+			status = ""
+			_, err := s.Try("INSERT " + verb + " v SELECT id + 2 FROM v")
+			s.wantNothingLeft()
+			reached = cut.Load() != nil
+			rows := s.ask("SELECT GROUP_CONCAT(id ORDER BY id) FROM t")
+			if err == nil {
+				require.Equal(t, written, rows)
+				continue
+			}
+			require.ErrorContains(t, err, "FAILED_JDBC")
+			require.Equal(t, "1,2", rows, *cut.Load())
+			require.NotEqual(t, event.Succeeded, status)
+			if strings.Contains(*cut.Load(), "COMMIT") || strings.Contains(*cut.Load(), "RENAME") {
+				require.Equal(t, event.Failed, status)
+				lostCommit = true
+			}
+		}
+		require.True(t, lostCommit)
+	}
+}
+
+func TestAnOverwriteWaitsForReadersAndCanBeCancelled(t *testing.T) {
+	s := start(t)
+	s.exec("CREATE TABLE t (id BIGINT); INSERT INTO t VALUES (1)")
+	s.view("v", "dbtable 't'")
+	reader := s.another()
+	for _, cancelled := range []bool{true, false} {
+		_, err := reader.Exec("BEGIN; SELECT * FROM t")
+		require.NoError(t, err)
+		ctx, cancel := context.WithCancel(t.Context())
+		ended := make(chan error)
+		go func() {
+			_, err := s.SQL(ctx, "INSERT OVERWRITE v VALUES (2)", engine.Args{})
+			ended <- err
+		}()
+		s.await("SELECT count(*) FROM information_schema.PROCESSLIST WHERE INFO LIKE 'RENAME%' AND STATE LIKE 'Waiting%'")
+		if cancelled {
+			cancel()
+			require.ErrorIs(t, <-ended, context.Canceled)
+			require.Equal(t, "t", s.tables())
+			continue
+		}
+		require.Equal(t, "1", s.ask("SELECT id FROM t"), "a later reader gets its turn")
+		_, err = reader.Exec("COMMIT")
+		require.NoError(t, err)
+		require.NoError(t, <-ended)
+		cancel()
+	}
+	require.Equal(t, "2", s.ask("SELECT id FROM t"))
 }

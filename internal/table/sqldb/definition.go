@@ -1,0 +1,75 @@
+package sqldb
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/gosql-engine/gosql/types"
+)
+
+// definition returns what follows the name in CREATE TABLE. It refuses the types that MySQL lacks.
+func (w *write) definition() (string, error) {
+	for _, name := range slices.Concat(w.primaryKey, w.columnTypes.Names()) {
+		if _, ok := fieldOf(w.schema, name); !ok {
+			return "", invalid("an option names the column %s, which is not in %s", quote(name), w.schema)
+		}
+	}
+	var parts []string
+	for _, f := range w.schema {
+		isKey := slices.ContainsFunc(w.primaryKey, func(name string) bool { return strings.EqualFold(name, f.Name) })
+		declared, err := columnType(f, isKey)
+		if custom, ok := fieldOf(w.columnTypes, f.Name); ok && err == nil {
+			declared, err = columnType(custom, isKey)
+		}
+		if err != nil {
+			return "", err
+		}
+		if isKey || !f.Nullable {
+			declared += " NOT"
+		}
+		parts = append(parts, quote(f.Name)+" "+declared+" NULL")
+	}
+	if w.primaryKey != nil {
+		parts = append(parts, "PRIMARY KEY ("+quoteAll(w.primaryKey)+")")
+	}
+	return "(" + strings.Join(parts, ", ") + ") " + w.createTableOptions, nil
+}
+
+func quoteAll(names []string) string {
+	quoted := make([]string, len(names))
+	for i, name := range names {
+		quoted[i] = quote(name)
+	}
+	return strings.Join(quoted, ", ")
+}
+
+var columnTypes = map[types.Kind]string{
+	types.KindBoolean: "BIT(1)", types.KindByte: "TINYINT", types.KindShort: "SMALLINT",
+	types.KindInteger: "INT", types.KindLong: "BIGINT",
+	types.KindFloat: "FLOAT", types.KindDouble: "DOUBLE", types.KindBinary: "LONGBLOB", types.KindDate: "DATE",
+	types.KindTimestamp: "TIMESTAMP(6)", types.KindTimestampNTZ: "DATETIME(6)", types.KindTime: "TIME(6)",
+}
+
+func columnType(f types.Field, isKey bool) (string, error) {
+	t := f.Type
+	switch {
+	case t == types.StringType && !isKey:
+		return "LONGTEXT CHARACTER SET utf8mb4", nil
+	case t == types.StringType:
+		t = types.VarcharType(255)
+	case t == types.BinaryType && isKey:
+		return "VARBINARY(255)", nil
+	}
+	switch {
+	case t.IsString() && isKey: // the usual collation would make one key of a and A
+		return t.SQL() + " CHARACTER SET utf8mb4 COLLATE utf8mb4_bin", nil
+	case t.IsString():
+		return t.SQL() + " CHARACTER SET utf8mb4", nil
+	case t.Kind() == types.KindDecimal:
+		return t.SQL(), nil
+	case columnTypes[t.Kind()] != "":
+		return columnTypes[t.Kind()], nil
+	}
+	return "", types.Errorf("UNSUPPORTED_DATA_TYPE_FOR_DATASOURCE",
+		"MySQL cannot hold the column %s, which is %s; cast it, or use to_json", quote(f.Name), t.SQL())
+}
