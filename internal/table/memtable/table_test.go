@@ -60,3 +60,22 @@ func TestScanSkipsChunksOutsideARange(t *testing.T) {
 	require.Len(t, got, 2000)
 	assert.Equal(t, []int64{1000, 2999}, []int64{got[0], got[1999]})
 }
+
+func TestACommitConflictsWithAChangeToTheColumns(t *testing.T) {
+	counted := counting(t, 10, 10)
+	sink, err := counted.Sink(t.Context(), table.Insert{})
+	require.NoError(t, err)
+	transaction, err := sink.Begin(t.Context(), tabletest.Scope(t), table.Intent{Mode: table.Append})
+	require.NoError(t, err)
+	parts, err := transaction.Parts(t.Context(), table.Everything())
+	require.NoError(t, err)
+
+	added := types.Schema{{Name: "m", Type: types.LongType}}
+	wider := counted.AddColumns(added, []*vector.Vector{vector.Of[int64](types.LongType, 7)})
+	require.ErrorContains(t, transaction.Commit(t.Context(), table.Change{Remove: parts}), "CONCURRENT_WRITE")
+	for of, last := range map[*Table]string{counted: "9", wider: "9|7"} {
+		rows, err := tabletest.Rows(t.Context(), of, tabletest.Everything(of))
+		require.NoError(t, err)
+		assert.Equal(t, last, rows[9])
+	}
+}
