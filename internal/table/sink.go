@@ -53,7 +53,7 @@ type Intent struct {
 	// Reads lists the tables that the rows come from.
 	Reads []Table
 	// Exclusive keeps all other changes out from Begin on. Without it, a sink does so at least from Parts on,
-	// and from Begin if it is overwritten from its own rows.
+	// and from Begin if it is overwritten from its own rows. A table on a server keeps out only other overwrites.
 	Exclusive bool
 }
 

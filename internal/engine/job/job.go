@@ -64,9 +64,6 @@ func (rt *Runtime) Query(q *builtin.QueryContext, p logical.Plan, yield func(*ve
 // Write runs the [logical.Write] plans of a statement as one job, on one snapshot of each table. If all succeed, it lets go
 // of the snapshots and calls commit. The job ends only then, so its outcome is that of the commit.
 func (rt *Runtime) Write(q *builtin.QueryContext, writes []logical.Plan, commit func() error) error {
-	if len(writes) > 1 {
-		writes = asOneMention(writes)
-	}
 	r := &run{Runtime: rt, QueryContext: q}
 	return r.traced(func() error {
 		if err := r.inTurn(writes, nil); err != nil {
@@ -123,7 +120,7 @@ func (r *run) inTurn(plans []logical.Plan, yield func(*vector.Batch) error) (err
 			return err
 		}
 	}
-	optimized = joinUnsteady(optimized)
+	optimized = joinMentions(optimized)
 	replays := r.replays(optimized)
 	for i, p := range optimized {
 		var produced func()

@@ -13,26 +13,13 @@ import (
 // replays has the snapshots that stand in for those which can be read only once, by their mention.
 type replays map[*logical.Mention]*memtable.Replay
 
-// asOneMention returns the plans of one FROM with several INSERTs. Each has a copy of that FROM,
-// which the statement names only once, so all scans of a table become one mention.
-func asOneMention(plans []logical.Plan) []logical.Plan {
-	first := map[table.Table]*logical.Mention{}
-	return syntax.MapList(plans, func(p logical.Plan) logical.Plan {
-		return logical.MapScans(p, func(s *logical.Scan) *logical.Scan {
-			first[s.Table] = cmp.Or(first[s.Table], s.Mention)
-			shared := *s
-			shared.Mention = first[s.Table]
-			return &shared
-		})
-	})
-}
-
-// joinUnsteady makes one mention of all the scans of each [table.Unsteady] snapshot, so that they agree.
-func joinUnsteady(plans []logical.Plan) []logical.Plan {
+// joinMentions makes one mention of the scans that must agree, although the analyzer made them apart. Those are the scans
+// of a [table.Unsteady] snapshot. Where there are several plans it is all scans, since each plan has a copy of one FROM.
+func joinMentions(plans []logical.Plan) []logical.Plan {
 	first := map[table.Snapshot]*logical.Mention{}
 	return syntax.MapList(plans, func(p logical.Plan) logical.Plan {
 		return logical.MapScans(p, func(s *logical.Scan) *logical.Scan {
-			if _, ok := s.Snapshot.(table.Unsteady); !ok {
+			if _, unsteady := s.Snapshot.(table.Unsteady); !unsteady && len(plans) == 1 {
 				return s
 			}
 			first[s.Snapshot] = cmp.Or(first[s.Snapshot], s.Mention)
