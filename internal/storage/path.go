@@ -140,7 +140,9 @@ func (p Path) WriteAll(ctx context.Context, data []byte, access Access) error {
 	if err != nil {
 		return err
 	}
-	_, err = w.Write(data)
+	if len(data) > 0 {
+		_, err = w.Write(data)
+	}
 	if err == nil {
 		err = w.Finish(ctx)
 	}

@@ -36,8 +36,9 @@ func (o *object) ReadAt(_ context.Context, p []byte, offset int64) (int, error) 
 
 // writer keeps no file open between writes, so a job can fill any number of them at once.
 type writer struct {
-	disk Disk
-	name string
+	disk       Disk
+	name       string
+	hasContent bool
 }
 
 func (d Disk) Create(_ context.Context, name string, access storage.Access) (storage.Writer, error) {
@@ -49,10 +50,11 @@ func (d Disk) Create(_ context.Context, name string, access storage.Access) (sto
 	if err != nil {
 		return nil, err
 	}
-	return writer{d, name}, classify(file.Close())
+	return &writer{disk: d, name: name}, classify(file.Close())
 }
 
-func (w writer) Write(p []byte) (n int, err error) {
+func (w *writer) Write(p []byte) (n int, err error) {
+	w.hasContent = true
 	err = w.withFile(func(file *os.File) error {
 		n, err = file.Write(p)
 		return err
@@ -60,10 +62,16 @@ func (w writer) Write(p []byte) (n int, err error) {
 	return n, err
 }
 
-func (w writer) Finish(context.Context) error { return w.withFile((*os.File).Sync) }
-func (w writer) Abort() error                 { return w.disk.reach(w.name, files.Remove) }
+func (w *writer) Finish(context.Context) error {
+	if !w.hasContent {
+		return nil
+	}
+	return w.withFile((*os.File).Sync)
+}
 
-func (w writer) withFile(use func(*os.File) error) error {
+func (w *writer) Abort() error { return w.disk.reach(w.name, files.Remove) }
+
+func (w *writer) withFile(use func(*os.File) error) error {
 	file, err := w.disk.open(w.name, os.O_WRONLY|os.O_APPEND, 0)
 	if err != nil {
 		return err

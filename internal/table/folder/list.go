@@ -15,12 +15,14 @@ import (
 type listing struct {
 	// files are those that count, in the order of the paths and by name within each.
 	files []found
-	// withheld are those that the record of an unfinished commit hides.
-	withheld []found
+	// withheld are the files and the empty folders that the record of an unfinished commit hides.
+	withheld []storage.Path
 	// emptyFolders count as partitions with no rows.
 	emptyFolders []storage.Path
 	// tops are the folders whose commits could change the files. There are none if each path names one file.
 	tops []storage.Path
+	// markers describes the marker of each of tops when the walk had ended.
+	markers []storage.Info
 	// disturbed means that something vanished during the walk.
 	disturbed bool
 }
@@ -34,7 +36,13 @@ type found struct {
 }
 
 func (l *listing) equals(other *listing) bool {
-	return l == other || slices.Equal(l.files, other.files) && slices.Equal(l.emptyFolders, other.emptyFolders)
+	return l == other || slices.Equal(l.files, other.files) && l.isAtSameCommit(other)
+}
+
+// isAtSameCommit compares all but the files, which other programs may have added to.
+func (l *listing) isAtSameCommit(other *listing) bool {
+	return slices.Equal(l.markers, other.markers) && slices.Equal(l.withheld, other.withheld) &&
+		slices.Equal(l.emptyFolders, other.emptyFolders)
 }
 
 const (
@@ -87,8 +95,7 @@ func (f *finder) tryList(
 		return nil, nil, err
 	}
 	changed = committedBetween(first, second)
-	disturbed := first.disturbed || second.disturbed
-	if changed != nil || disturbed || !slices.Equal(first.emptyFolders, second.emptyFolders) {
+	if changed != nil || first.disturbed || second.disturbed || !first.isAtSameCommit(second) {
 		return nil, changed, nil
 	}
 	return first, nil, nil
@@ -97,29 +104,27 @@ func (f *finder) tryList(
 // committedBetween returns the files that show a commit at work during two walks. A file
 // that another program has added shows none, so a folder that is filled steadily can be read.
 func committedBetween(first, second *listing) (changed []storage.Path) {
-	counts := make(map[storage.Path]bool, len(first.files)) // false for a file that is withheld
+	inFirst, inSecond := pathSet(first.files), pathSet(second.files)
 	for _, file := range first.files {
-		counts[file.At] = true
+		if !inSecond[file.At] {
+			changed = append(changed, file.At)
+		}
 	}
-	for _, file := range first.withheld {
-		counts[file.At] = false
-	}
-	again := make(map[storage.Path]bool, len(second.files))
 	for _, file := range second.files {
-		again[file.At] = true
-		if counted, seen := counts[file.At]; !counted && (seen || isOurs(file.Name)) {
+		if !inFirst[file.At] && isOurs(file.Name) {
 			changed = append(changed, file.At)
 		}
 	}
-	for _, file := range second.withheld {
-		if _, seen := counts[file.At]; !seen { // The first walk may have missed others of its commit too.
-			changed = append(changed, file.At)
-		}
-	}
-	for _, file := range first.files {
-		if !again[file.At] {
-			changed = append(changed, file.At)
-		}
+	if !slices.Equal(first.withheld, second.withheld) {
+		changed = slices.Concat(changed, first.withheld, second.withheld)
 	}
 	return changed
+}
+
+func pathSet(files []found) map[storage.Path]bool {
+	set := make(map[storage.Path]bool, len(files))
+	for _, file := range files {
+		set[file.At] = true
+	}
+	return set
 }

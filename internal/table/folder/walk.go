@@ -41,7 +41,14 @@ func (f *finder) walk(ctx context.Context) (*listing, error) {
 			}
 		}
 	}
-	return &w.listing, w.applyRecords(ctx)
+	if err := w.applyRecords(ctx); err != nil {
+		return nil, err
+	}
+	for _, top := range w.tops {
+		marker, _ := top.Join(commit.Marker).Stat(ctx) // One that cannot be seen counts as none.
+		w.markers = append(w.markers, marker)
+	}
+	return &w.listing, nil
 }
 
 // applyRecords sorts what was seen by the records of unfinished commits.
@@ -53,7 +60,7 @@ func (w *walker) applyRecords(ctx context.Context) error {
 		case err != nil:
 			return format.Failed(file.root.String(), err)
 		case withheld:
-			w.withheld = append(w.withheld, file)
+			w.withheld = append(w.withheld, file.At)
 			withheldIn[file.At.Parent()]++
 		default:
 			w.files = append(w.files, file)
@@ -66,7 +73,9 @@ func (w *walker) applyRecords(ctx context.Context) error {
 		switch withheld, err := records.HidesEmpty(ctx, folder.path, folder.root); {
 		case err != nil:
 			return format.Failed(folder.root.String(), err)
-		case !withheld:
+		case withheld:
+			w.withheld = append(w.withheld, folder.path)
+		default:
 			w.emptyFolders = append(w.emptyFolders, folder.path)
 		}
 	}

@@ -2,7 +2,9 @@ package modeltest_test
 
 import (
 	"errors"
+	"flag"
 	"fmt"
+	"hash/crc32"
 	"maps"
 	"path"
 	"slices"
@@ -32,11 +34,16 @@ func eachWrite(t *testing.T, kinds []kind, test func(w *world, name string)) {
 	}
 }
 
+// Writes share most of their steps, so each step is still tried in several of them.
+var stride = flag.Int("stride", 2, "try every nth step of each write and read; 1 tries them all")
+
+func firstStep(w *world) int { return 1 + int(crc32.ChecksumIEEE([]byte(w.t.Name()))>>8)%*stride }
+
 // stopAtEachStep has a fault stop a write at its first step, then another at its second, and so on.
 // Only the calls that isStep accepts are steps.
 func stopAtEachStep(w *world, name string, fault error, isStep func(storagetest.Call) bool) {
 	outcomes := map[bool]int{}
-	for step := 1; ; step++ {
+	for step := firstStep(w); ; step += *stride {
 		next := w.prepare(name)
 		var mu sync.Mutex
 		var steps int
@@ -112,7 +119,7 @@ func TestAWriteAtEachStepOfAReadLeavesItWhole(t *testing.T) {
 	eachWrite(t, kinds, func(w *world, name string) {
 		w.writer.SetHook(unfenced(nil))
 		for _, q := range w.questions() {
-			for step, reached := 1, true; reached; step++ {
+			for step, reached := firstStep(w), true; reached; step += *stride {
 				next := w.prepare(name)
 				states := []state{w.now, next.after}
 				var failure error

@@ -111,7 +111,7 @@ func (f *Folder) commitByRename(ctx context.Context, atMostOne []Addition, befor
 		return err
 	}
 	ctx = context.WithoutCancel(ctx)
-	return f.untidy(errors.Join(f.mark(ctx), f.sync(ctx, before.Hidden)))
+	return f.untidy(errors.Join(f.renewMarker(ctx), f.sync(ctx, before.Hidden)))
 }
 
 // publish takes a change up to the step that makes it count.
@@ -136,35 +136,6 @@ func (f *Folder) publish(ctx context.Context, additions []Addition, before, afte
 	return f.putRecord(ctx, after)
 }
 
-// withdrawMarkers takes away what tells other programs that the folder is whole, since for a while it is not.
-// The folder's own marker waits in the staging folder, so that it can come back if the change is undone.
-func (f *Folder) withdrawMarkers(ctx context.Context, removed []string) error {
-	if _, err := f.nextStaged(ctx); err != nil {
-		return err
-	}
-	if err := f.path.Join(Marker).Rename(ctx, f.path.Join(stagingName, Marker)); storage.UnlessMissing(err) != nil {
-		return err
-	}
-	for _, name := range removed {
-		if path.Base(name) != Marker {
-			continue
-		}
-		if err := f.path.Join(name).Delete(ctx); storage.UnlessMissing(err) != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// mark makes the marker, unless it is there.
-func (f *Folder) mark(ctx context.Context) error {
-	err := f.path.Join(Marker).WriteAll(ctx, nil, storage.Usual)
-	if errors.Is(err, fs.ErrExist) {
-		return nil
-	}
-	return err
-}
-
 // moveIn makes new folders, each after its parent, and gives staged files their names.
 func (f *Folder) moveIn(ctx context.Context, additions []Addition, folders []string) error {
 	for _, name := range folders {
@@ -180,12 +151,16 @@ func (f *Folder) moveIn(ctx context.Context, additions []Addition, folders []str
 	return nil
 }
 
-// putRecord replaces the folder's record in one step.
 func (f *Folder) putRecord(ctx context.Context, r *record) error {
 	data, err := json.Marshal(r)
 	if err != nil {
 		return err
 	}
+	return f.put(ctx, recordName, data)
+}
+
+// put gives a name in the folder new content, in one step.
+func (f *Folder) put(ctx context.Context, name string, data []byte) error {
 	draft, err := f.nextStaged(ctx)
 	if err != nil {
 		return err
@@ -193,7 +168,7 @@ func (f *Folder) putRecord(ctx context.Context, r *record) error {
 	if err := draft.WriteAll(ctx, data, storage.Usual); err != nil {
 		return err
 	}
-	return draft.Rename(ctx, f.path.Join(recordName))
+	return draft.Rename(ctx, f.path.Join(name))
 }
 
 // sync makes the presence or absence of some files or folders outlast a power cut.

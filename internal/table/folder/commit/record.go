@@ -27,8 +27,6 @@ const (
 	lockName    = ownPrefix + "lock"
 	gateName    = ownPrefix + "committing"
 	stagingName = ownPrefix + "staging"
-	// Marker tells other programs that the folder holds a whole write.
-	Marker = "_SUCCESS"
 )
 
 // IsOwn reports whether a name is one that a write uses for itself.

@@ -25,24 +25,10 @@ func (f *Folder) settle(ctx context.Context, r *record) error {
 			return err
 		}
 	}
-	if err := f.restoreMarker(ctx); err != nil || r == nil {
+	if err := f.returnMarker(ctx, r != nil && r.Committed); err != nil || r == nil {
 		return err
 	}
-	if r.Committed {
-		if err := f.mark(ctx); err != nil {
-			return err
-		}
-	}
 	return f.path.Join(recordName).Delete(ctx)
-}
-
-func (f *Folder) restoreMarker(ctx context.Context) error {
-	staging := f.path.Join(stagingName)
-	info, err := staging.Lstat(ctx)
-	if err == nil && info.Kind == storage.Folder { // A link would lead to another folder's marker.
-		err = staging.Join(Marker).Rename(ctx, f.path.Join(Marker))
-	}
-	return storage.UnlessMissing(err)
 }
 
 func (f *Folder) removeHidden(ctx context.Context, r *record) error {
