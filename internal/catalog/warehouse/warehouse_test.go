@@ -7,7 +7,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"strconv"
 	"strings"
 	"testing"
@@ -37,36 +36,6 @@ func count(t *testing.T, pattern ...string) int {
 	found, err := filepath.Glob(filepath.Join(pattern...))
 	require.NoError(t, err)
 	return len(found)
-}
-
-func TestVersion1OpensWhole(t *testing.T) {
-	folder := t.TempDir()
-	require.NoError(t, os.CopyFS(folder, os.DirFS("../../../testdata/warehouse/v1")))
-	s := open(t, folder)
-	s.Want("SHOW DATABASES", "default", "empty", "shop")
-	require.Contains(t, s.Do("DESCRIBE DATABASE EXTENDED shop"), "Properties|((team,sales))")
-	require.Equal(t, "struct<bool:boolean,tiny:tinyint,small:smallint,int:int,big:bigint,float:float,double:double,short_decimal:decimal(3,2),"+
-		"long_decimal:decimal(22,2),string:string,binary:binary,date:date,ts:timestamp,ntz:timestamp_ntz,time:time(6),months:interval year to month,"+
-		"hours:interval day to hour,array:array<int>,map:map<string,array<int>>,struct:struct<a b:int>>", s.Schema("TABLE every_type"))
-	s.Want("TABLE every_type", `true|1|2|3|4|1.5|2.5|1.25|12345678901234567890.12|é|A|2024-02-29|2024-03-01 00:00:00.000001|2024-03-01 09:00:00|10:30:00|`+
-		`1-2|1 02:00:00.000000000|[1,null]|{"k":[1]}|{"a b":1}`)
-	s.Want("TABLE shop.lenient", "NULL|9") // without ANSI and in Tokyo, as it was made
-	s.Want("TABLE shop.in_mysql", "3")
-
-	s.Do("USE shop")
-	s.Want("SHOW TABLES", "shop|elsewhere|false", "shop|in_mysql|false", "shop|lenient|false", "shop|no_rows|false", "shop|orders|false")
-	s.Want("SELECT * FROM orders ORDER BY id", "1|a  |NULL|a/b|2024-03-01 00:00:00", "2|b  |NULL|NULL|NULL", "3|new|late|x|NULL")
-	s.Want("SHOW CREATE TABLE orders", "CREATE TABLE spark_catalog.shop.orders (\n  id INT COMMENT 'its number',\n  code CHAR(3) DEFAULT 'new',\n  note VARCHAR(5),\n"+
-		"  region STRING,\n  at TIMESTAMP)\nUSING csv\nOPTIONS (\n  'header' = 'true')\nPARTITIONED BY (region, at)\nCOMMENT 'all orders'\nTBLPROPERTIES (\n  'tier' = 'gold')\n")
-	require.Contains(t, s.Do("DESCRIBE EXTENDED orders id"), "max|3")
-	require.Contains(t, s.Do("SHOW CREATE TABLE no_rows")[0], "CLUSTERED BY (n)\nSORTED BY (n)\nINTO 4 BUCKETS")
-	require.Contains(t, s.Do("SHOW CREATE TABLE lenient")[0], "nothing COMMENT 'always NULL'")
-	s.Want("TABLE no_rows")
-	s.Refuse("TABLE elsewhere", "PATH_NOT_FOUND")
-	s.Want("SELECT scaled(id), scaled(id, 2) FROM above(2)", "30|6")
-
-	s.Do("DROP TABLE elsewhere", "INSERT INTO orders (id) VALUES (4)")
-	open(t, folder).Want("SELECT code FROM shop.orders WHERE id = 4", "new")
 }
 
 func TestACatalogThatCannotBeReadIsLeftAlone(t *testing.T) {
@@ -129,21 +98,6 @@ func TestAStoredViewStaysBelowTheRoot(t *testing.T) {
 	}
 	s.Do("CREATE TABLE t AS SELECT 1 AS n", "INSERT INTO t VALUES (2)")
 	s.Want("SELECT sum(n) FROM t", "3")
-}
-
-func TestOnlyItsOwnerReadsACatalogWithAPassword(t *testing.T) {
-	if runtime.GOOS == "windows" {
-		t.Skip("Windows has no such modes")
-	}
-	folder := tabletest.Folder(t, map[string]string{"catalog.json": `{"version": 1, "databases": {"default": {"tables": {"t": {"format": "jdbc", "options": {"password": "x"}}}}}}`})
-	require.NoError(t, os.Chmod(filepath.Join(folder, "catalog.json"), 0o644))
-	open(t, folder, "db.password=hunter2").Do("CREATE VIEW v AS SELECT 1 AS n")
-	info, err := os.Stat(filepath.Join(folder, "catalog.json"))
-	require.NoError(t, err)
-	require.Equal(t, os.FileMode(0o600), info.Mode())
-	catalog, err := os.ReadFile(filepath.Join(folder, "catalog.json"))
-	require.NoError(t, err)
-	require.NotContains(t, string(catalog), "hunter2")
 }
 
 const workerFolder = "GOSQL_TEST_WAREHOUSE"

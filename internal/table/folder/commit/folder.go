@@ -131,7 +131,8 @@ func (f *Folder) recover(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if r != nil {
+	hasGate, _ := f.path.Join(gateName).Exists(ctx) // A kill may have left it, and releasing a fence removes it.
+	if r != nil || hasGate {
 		defer fenceReaders(ctx, f.path).Release()
 	}
 	if err := f.settle(ctx, r); err != nil {
