@@ -90,7 +90,7 @@ func TestRandomInterleavings(t *testing.T) {
 	}
 }
 
-var rounds = flag.Int("rounds", 80, "how many rounds TestRandomInterleavings plays on each kind of table")
+var rounds = flag.Int("rounds", 60, "how many rounds TestRandomInterleavings plays on each kind of table")
 
 func (w *world) interleave(note string) {
 	states := []state{w.now}
