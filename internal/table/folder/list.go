@@ -49,13 +49,13 @@ const (
 	// fencePatience is how long a first attempt waits for a commit to end. Each later one waits that much longer.
 	fencePatience = 50 * time.Millisecond
 	maxAttempts   = 30
-	maxFences     = 64 // each holds a descriptor
+	maxFences     = 64 // each holds a descriptor or two
 )
 
 // list returns the files of one whole commit, or fails. Known, which may be nil, is an earlier result.
 //
 // A walk that overlaps a commit can see half of it. So a walk counts only if commits were fenced out
-// and it found what was known, or else if the next walk shows that no commit was under way.
+// and it found what was known, markers included, or else if the next walk shows that no commit was under way.
 func (f *finder) list(ctx context.Context, known *listing) (_ *listing, err error) {
 	if known == nil || known.tops == nil {
 		if known, err = f.walk(ctx); err != nil || known.tops == nil {
@@ -64,7 +64,12 @@ func (f *finder) list(ctx context.Context, known *listing) (_ *listing, err erro
 	}
 	tops := known.tops
 	for attempt := 1; attempt <= maxAttempts; attempt++ {
+		var request commit.Fence
+		if attempt > 1 {
+			request = commit.AskForTime(ctx, tops[:min(len(tops), maxFences)])
+		}
 		whole, changed, err := f.tryList(ctx, known, tops, time.Duration(attempt)*fencePatience)
+		request.Release()
 		if whole != nil || err != nil {
 			return whole, err
 		}
@@ -74,7 +79,8 @@ func (f *finder) list(ctx context.Context, known *listing) (_ *listing, err erro
 			}
 		}
 	}
-	return nil, format.Failed(f.paths[0].String(), errors.New("files were removed or committed each time that it was listed"))
+	err = errors.New("files were removed or committed each time that it was listed")
+	return nil, format.Failed(f.paths[0].String(), err)
 }
 
 // tryList returns a listing that counts, or else the files that changed meanwhile.

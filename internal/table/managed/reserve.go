@@ -9,7 +9,7 @@ import (
 	"github.com/gosql-engine/gosql/internal/table/folder/commit"
 )
 
-// reserveBytes is room for a change to the catalog, or for a commit that removes about 4,000 files.
+// reserveBytes is room for a change to the catalog, or for a commit that removes about 3,000 files.
 const reserveBytes = 256 << 10
 
 // Restock sets some space aside, if there is any, so that [Area.Freeing] works once the disk is full.

@@ -34,7 +34,7 @@ func eachWrite(t *testing.T, kinds []kind, test func(w *world, name string)) {
 	}
 }
 
-// Writes share most of their steps, so each step is still tried in several of them.
+// Writes share most of their steps, and start at different ones, so a stride leaves out little.
 var stride = flag.Int("stride", 3, "try every nth step of each write and read; 1 tries them all")
 
 func firstStep(w *world) int { return 1 + int(crc32.ChecksumIEEE([]byte(w.t.Name()))>>8)%*stride }

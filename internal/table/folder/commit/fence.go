@@ -16,8 +16,8 @@ import (
 // Nobody waits for long, since the other side may have been stopped. So a fence only saves work:
 // a reader that does not get one must compare two listings.
 
-// commitPatience is how long a commit waits for the listings that are under way.
-const commitPatience = 2 * time.Second
+// How long a commit waits for the listings that are under way, usually and after [AskForTime].
+const commitPatience, longPatience = 2 * time.Second, 5 * time.Minute
 
 // Top returns the folder that holds a run of key=value folders, or else the folder itself. Its fence serves all of them.
 func Top(folder storage.Path) storage.Path {
@@ -59,11 +59,37 @@ func FenceCommits(ctx context.Context, tops []storage.Path, patience time.Durati
 	return fence, len(fence) == len(tops)
 }
 
+// AskForTime has the commits of some [Top] folders wait much longer, for a reader whose listing one has overtaken.
+func AskForTime(ctx context.Context, tops []storage.Path) (fence Fence) {
+	for _, top := range tops {
+		if lock, err := top.Join(slowName).TryLock(ctx); err == nil { // Otherwise another reader has asked, or we may not.
+			fence = append(fence, lock)
+		}
+	}
+	return fence
+}
+
+// patienceAt returns how long a commit should wait. It removes the request of a reader that has died.
+func patienceAt(ctx context.Context, top storage.Path) time.Duration {
+	request := top.Join(slowName)
+	if isThere, _ := request.Exists(ctx); !isThere {
+		return commitPatience
+	}
+	lock, err := request.TryLock(ctx)
+	if errors.Is(err, storage.ErrLocked) {
+		return longPatience
+	}
+	if err == nil {
+		Fence{lock}.Release()
+	}
+	return commitPatience
+}
+
 // fenceReaders keeps new listings out of a folder, and waits a while for those under way.
 func fenceReaders(ctx context.Context, folder storage.Path) (fence Fence) {
-	ctx, cancel := context.WithTimeout(ctx, commitPatience)
-	defer cancel()
 	top := Top(folder)
+	ctx, cancel := context.WithTimeout(ctx, patienceAt(ctx, top))
+	defer cancel()
 	if gate, err := top.Join(gateName).Lock(ctx); err == nil {
 		fence = append(fence, gate)
 	}

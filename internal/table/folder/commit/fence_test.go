@@ -68,23 +68,26 @@ func count(ctx context.Context, top storage.Path) (int, error) {
 }
 
 func TestSteadyWritersDoNotStarveAReader(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		dir := t.TempDir()
-		writers := hooked(t, dir, func(c storagetest.Call) error {
-			return errors.Join(slow("Finish", time.Millisecond)(c), slow("Rename", 5*time.Millisecond)(c))
+	// A walk takes as long as three commits, or else longer than a commit will wait.
+	for eachList, reads := range map[time.Duration]int{30 * time.Millisecond: 8, 600 * time.Millisecond: 1} {
+		synctest.Test(t, func(t *testing.T) {
+			dir := t.TempDir()
+			writers := hooked(t, dir, func(c storagetest.Call) error {
+				return errors.Join(slow("Finish", eachList/30)(c), slow("Rename", eachList/6)(c))
+			})
+			require.NoError(t, appendToAll(t.Context(), writers))
+			keepBusy(t, 2, func(ctx context.Context) error { return appendToAll(ctx, writers) })
+			reader := hooked(t, dir, slow("List", eachList))
+			last := 0
+			for range reads {
+				rows, err := count(t.Context(), reader)
+				require.NoError(t, err)
+				require.Zero(t, rows%partitions)
+				require.Greater(t, rows, last)
+				last = rows
+			}
 		})
-		require.NoError(t, appendToAll(t.Context(), writers))
-		keepBusy(t, 2, func(ctx context.Context) error { return appendToAll(ctx, writers) })
-		reader := hooked(t, dir, slow("List", 30*time.Millisecond)) // A walk takes as long as three commits.
-		last := 0
-		for range 8 {
-			rows, err := count(t.Context(), reader)
-			require.NoError(t, err)
-			require.Zero(t, rows%partitions)
-			require.Greater(t, rows, last)
-			last = rows
-		}
-	})
+	}
 }
 
 func TestBusyReadersDoNotStarveAWriter(t *testing.T) {

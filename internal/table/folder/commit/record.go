@@ -26,6 +26,7 @@ const (
 	recordName  = ownPrefix + "commit"
 	lockName    = ownPrefix + "lock"
 	gateName    = ownPrefix + "committing"
+	slowName    = ownPrefix + "listing"
 	stagingName = ownPrefix + "staging"
 )
 
