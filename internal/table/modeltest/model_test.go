@@ -1,5 +1,3 @@
-// Package modeltest_test runs readers and writers, through SQL, against a storage that fails, stalls or dies, and
-// compares every read with a model. It covers folders and warehouse tables, with all the layers below them.
 package modeltest_test
 
 import (
