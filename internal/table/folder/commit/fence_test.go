@@ -34,12 +34,14 @@ func slow(method string, each time.Duration) storagetest.Hook {
 
 const partitions = 3
 
-// appendToAll adds a file to each partition, under a name such as a real write gives.
+// newName returns a name such as a real write gives, by which a reader tells a commit from another program.
+func newName() string { return "part-00000-" + strings.ToLower(rand.Text()) }
+
+// appendToAll adds a file to each partition.
 func appendToAll(ctx context.Context, top storage.Path) error {
 	var names []string
-	job := strings.ToLower(rand.Text())
 	for k := range partitions {
-		names = append(names, fmt.Sprintf("k=%d/part-00000-%s", k, job))
+		names = append(names, fmt.Sprintf("k=%d/%s", k, newName()))
 	}
 	return write(ctx, top, commit.Change{}, names...)
 }
@@ -130,4 +132,32 @@ func TestNeitherSideWaitsForeverForOneThatWasStopped(t *testing.T) {
 		assert.Equal(t, 1, reads)
 		assert.Equal(t, s.disk, onDisk(t, dir))
 	})
+}
+
+func TestAnOvertakenListingThatEqualsAnOldOneDoesNotCount(t *testing.T) {
+	dir := t.TempDir()
+	require.NoError(t, write(t.Context(), at(t, dir), commit.Change{}))
+	reader := storagetest.New(t, dir)
+	opened, err := open(t.Context(), reader.Path(""), reader.Path(""))
+	require.NoError(t, err)
+	require.NoError(t, write(t.Context(), at(t, dir), commit.Change{}, "k=1/n"))
+
+	// The reader finds k=1 emptied, and has not heard of k=2. The folder was never empty while it read.
+	overwrite := sync.OnceFunc(func() {
+		writer := hooked(t, dir, func(c storagetest.Call) error {
+			outOfPatience := failOn("TryLockFolder", "/", storagetest.ErrInjected)
+			return errors.Join(outOfPatience(c), failOn("Delete", "k=1", storagetest.ErrDied)(c))
+		})
+		err := write(t.Context(), writer, commit.Change{Remove: []string{"k=1/n"}}, "k=2/"+newName())
+		require.ErrorIs(t, err, commit.ErrCommitted)
+	})
+	reader.SetHook(func(c storagetest.Call) error {
+		if c.Method == "List" && c.Name == "/k=1" {
+			overwrite()
+		}
+		return nil
+	})
+	rows, err := tabletest.Rows(t.Context(), opened, tabletest.Everything(opened))
+	require.NoError(t, err)
+	assert.Equal(t, []string{"new"}, rows)
 }
