@@ -45,7 +45,8 @@ func Func(returns arrow.DataType, fn func(args []arrow.Array) (arrow.Array, erro
 				return dsl.Failed(name, err)
 			}
 			if result == nil || result.Len() != out.Len || !arrow.TypeEqual(result.DataType(), returns) {
-				return types.Errorf("ARROW_TYPE_MISMATCH", "%s must return an array of %s that is as long as its arguments", name, returns)
+				return types.Errorf("ARROW_TYPE_MISMATCH",
+					"%s must return an array of %s that is as long as its arguments", name, returns)
 			}
 			defer result.Release()
 			out.Reset(0)

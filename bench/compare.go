@@ -79,7 +79,8 @@ func agrees(ours, duck cell) bool {
 // of DuckDB's. Rows that tie on the key columns may come in any order.
 func compare(ours, duck result, n int, keys []int) error {
 	if len(ours.rows) != n || len(duck.rows) < n || len(ours.columns) != len(duck.columns) {
-		return fmt.Errorf("%d rows of %d columns, where DuckDB has %d of %d", len(ours.rows), len(ours.columns), n, len(duck.columns))
+		return fmt.Errorf("%d rows of %d columns, where DuckDB has %d of %d",
+			len(ours.rows), len(ours.columns), n, len(duck.columns))
 	}
 	for start, end := 0, 0; start < n; start = end {
 		for end < len(duck.rows) && !slices.ContainsFunc(keys, func(k int) bool { return duck.rows[end][k] != duck.rows[start][k] }) {

@@ -27,7 +27,8 @@ func (t table) forDuckDB() string {
 		".parquet": fmt.Sprintf("read_parquet(%s)", path),
 		".csv":     fmt.Sprintf("read_csv(%s, auto_detect = false, header = true, %s)", path, schema),
 		".jsonl":   fmt.Sprintf("read_json(%s, format = 'newline_delimited', %s)", path, schema),
-		".txt":     fmt.Sprintf("read_csv(%s, auto_detect = false, header = false, quote = '', columns = {value: 'STRING'})", path),
+		".txt": fmt.Sprintf("read_csv(%s, auto_detect = false, header = false, quote = '', columns = {value: 'STRING'})",
+			path),
 	}[t.ending]
 	if t.inMemory {
 		return fmt.Sprintf("CREATE TABLE %s AS FROM %s", t.name, source)

@@ -106,7 +106,8 @@ func (c config) forSuites(list string) (configs []config, err error) {
 			one.scale, err = strconv.ParseFloat(scale, 64)
 		}
 		if err != nil || one.suite.name == "" || one.scale <= 0 {
-			return nil, fmt.Errorf("%q is not one of %s with a scale above 0", item, strings.Join(slices.Sorted(maps.Keys(suites)), ", "))
+			return nil, fmt.Errorf("%q is not one of %s with a scale above 0",
+				item, strings.Join(slices.Sorted(maps.Keys(suites)), ", "))
 		}
 		configs = append(configs, one)
 	}

@@ -95,7 +95,8 @@ func (r *report) finish() error {
 		r.print(r.total("total"), fmt.Sprintf("%d of %d queries", len(r.agreed), len(r.agreed)+len(r.failed)))
 	}
 	if r.printf("\n"); r.failed != nil {
-		return errors.Join(fmt.Errorf("in %s these queries failed or differ: %s", r.title, strings.Join(r.failed, ",")), r.err)
+		return errors.Join(fmt.Errorf("in %s these queries failed or differ: %s",
+			r.title, strings.Join(r.failed, ",")), r.err)
 	}
 	return r.err
 }

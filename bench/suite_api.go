@@ -137,7 +137,8 @@ func runAPI(ctx context.Context, c config, out io.Writer) (err error) {
 			return func() bool { return maps.Equal(got, counts) }, nil
 		}},
 	}
-	text := fmt.Sprintf("api, scale %g, %d threads: in ms\n%-14s %10s %10s %6s\n", c.scale, c.threads, "", "gosql", "rival", "ratio")
+	text := fmt.Sprintf("api, scale %g, %d threads: in ms\n%-14s %10s %10s %6s\n",
+		c.scale, c.threads, "", "gosql", "rival", "ratio")
 	for _, q := range cases {
 		ours, err := q.ours.fastest(c.repeats)
 		if err != nil {
@@ -147,7 +148,8 @@ func runAPI(ctx context.Context, c config, out io.Writer) (err error) {
 		if err != nil {
 			return fmt.Errorf("%s on %s: %w", q.name, q.rival, err)
 		}
-		text += fmt.Sprintf("%-14s %10s %10s %6.2f  %s\n", q.name, milliseconds(ours), milliseconds(theirs), ours.Seconds()/theirs.Seconds(), q.rival)
+		text += fmt.Sprintf("%-14s %10s %10s %6.2f  %s\n",
+			q.name, milliseconds(ours), milliseconds(theirs), ours.Seconds()/theirs.Seconds(), q.rival)
 	}
 	_, err = io.WriteString(out, text)
 	return err

@@ -33,7 +33,8 @@ func runCancel(ctx context.Context, c config, out io.Writer) error {
 	if err != nil {
 		return err
 	}
-	text := fmt.Sprintf("cancel, scale %g: from the cancellation to the return, in ms\n%-6s %10s %8s %8s %8s\n", c.scale, "", "whole run", "cancels", "median", "longest")
+	text := fmt.Sprintf("cancel, scale %g: from the cancellation to the return, in ms\n%-6s %10s %8s %8s %8s\n",
+		c.scale, "", "whole run", "cancels", "median", "longest")
 	for _, q := range cancelled {
 		settings := map[string]string{"gosql.memory.limit": q.memory}
 		maps.Copy(settings, c.settings)
@@ -45,7 +46,8 @@ func runCancel(ctx context.Context, c config, out io.Writer) error {
 		if err = errors.Join(err, ours.Close()); err != nil {
 			return fmt.Errorf("%s: %w", q.name, err)
 		}
-		text += fmt.Sprintf("%-6s %10s %8d %8s %8s\n", q.name, milliseconds(whole), len(delays), milliseconds(delays[len(delays)/2]), milliseconds(slices.Max(delays)))
+		text += fmt.Sprintf("%-6s %10s %8d %8s %8s\n",
+			q.name, milliseconds(whole), len(delays), milliseconds(delays[len(delays)/2]), milliseconds(slices.Max(delays)))
 	}
 	_, err = io.WriteString(out, text)
 	return err
@@ -53,7 +55,9 @@ func runCancel(ctx context.Context, c config, out io.Writer) error {
 
 // cancelDelays runs a query once to its end, and then cancels it at evenly spread
 // moments. The delays are in order, and leave out runs that ended before their moment.
-func cancelDelays(ctx context.Context, e engine, text string, moments int) (whole time.Duration, delays []time.Duration, err error) {
+func cancelDelays(
+	ctx context.Context, e engine, text string, moments int,
+) (whole time.Duration, delays []time.Duration, err error) {
 	start := time.Now()
 	if _, err := e.run(ctx, text); err != nil {
 		return 0, nil, err

@@ -41,7 +41,8 @@ var textSuite = suite{
 			skewed(i, 4, 60000) AS millis, CASE WHEN evenly(i, 5, 4) = 0 THEN evenly(i, 6, 50000) / 100 END AS amount,
 			'/' || word(skewed(i, 7, 300)) || '/' || word(skewed(i, 8, 100000)) AS page, {'os': word(evenly(i, 9, 5)), 'version': evenly(i, 10, 30)} AS device
 			FROM range(%d) t(i)`, int(2e6*scale))
-		prose := fmt.Sprintf(`SELECT array_to_string([word(skewed(i, k, 200000)) FOR k IN range(4 + evenly(i, 63, 17))], ' ') FROM range(%d) t(i)`, int(1e6*scale))
+		prose := fmt.Sprintf(`SELECT array_to_string([word(skewed(i, k, 200000)) FOR k IN range(4 + evenly(i, 63, 17))], ' ') FROM range(%d) t(i)`,
+			int(1e6*scale))
 		return errors.Join(
 			export(ctx, db, sales, filepath.Join(folder, "sales.csv"), "FORMAT csv"),
 			export(ctx, db, events, filepath.Join(folder, "events.jsonl"), "FORMAT json"),
@@ -69,7 +70,8 @@ var smallSuite = suite{
 	name:     "small",
 	inMemory: true,
 	generate: func(ctx context.Context, db *sql.DB, folder string, scale float64) error {
-		rows := fmt.Sprintf("SELECT i AS id, word(100 + evenly(i, 1, 10)) AS kind, evenly(i, 2, 1000) AS amount FROM range(%d) t(i)", int(1000*scale))
+		rows := fmt.Sprintf("SELECT i AS id, word(100 + evenly(i, 1, 10)) AS kind, evenly(i, 2, 1000) AS amount FROM range(%d) t(i)",
+			int(1000*scale))
 		return errors.Join(invent(ctx, db), export(ctx, db, rows, filepath.Join(folder, "items.parquet"), "FORMAT parquet"))
 	},
 	queries: listed([]string{`SELECT kind, count(*) AS n, sum(amount) AS amount FROM items GROUP BY kind`}),

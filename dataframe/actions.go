@@ -101,7 +101,8 @@ func First[T any](ctx context.Context, df DataFrame) (first T, err error) {
 	if len(rows) > 0 {
 		return rows[0], nil
 	}
-	return first, cmp.Or(err, dsl.Caller().Locate(types.Errorf("ROW_NOT_FOUND", "the DataFrame is empty: %w", sql.ErrNoRows)))
+	return first, cmp.Or(err, dsl.Caller().Locate(types.Errorf("ROW_NOT_FOUND",
+		"the DataFrame is empty: %w", sql.ErrNoRows)))
 }
 
 // Collect returns all rows. The function [Collect] gives them as your own type.

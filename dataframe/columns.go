@@ -95,7 +95,8 @@ func (df DataFrame) ToDF(names ...string) DataFrame {
 	names = slices.Clone(names)
 	return df.derive("ToDF", func(in input) DataFrame {
 		if len(names) != len(in.columns) {
-			return in.fail(types.Errorf("ASSIGNMENT_ARITY_MISMATCH", "ToDF got %d names for the columns %s", len(names), in.schema))
+			return in.fail(types.Errorf("ASSIGNMENT_ARITY_MISMATCH",
+				"ToDF got %d names for the columns %s", len(names), in.schema))
 		}
 		renamed := make([]Column, len(names))
 		for i, c := range in.columns {
@@ -142,7 +143,8 @@ func (df DataFrame) To(schema any) DataFrame {
 				columns[i] = lit(nil)
 			case at < 0: // The name is reported as unknown.
 			case in.columns[at].Nullable && !f.Nullable:
-				return in.fail(types.Errorf("NULLABLE_COLUMN_OR_FIELD", "the column %s may be NULL, which the schema forbids", syntax.Quote(f.Name)))
+				return in.fail(types.Errorf("NULLABLE_COLUMN_OR_FIELD",
+					"the column %s may be NULL, which the schema forbids", syntax.Quote(f.Name)))
 			case !in.sameNames(in.columns[at].Type, f.Type):
 				return in.fail(unsupported("changing the fields of " + syntax.Quote(f.Name) + " with To"))
 			}

@@ -55,7 +55,8 @@ func (df DataFrame) join(other DataFrame, on any, how []JoinType, lateral bool) 
 		for _, name := range how {
 			kind, ok := joinKinds[JoinType(strings.ToLower(strings.ReplaceAll(string(name), "_", "")))]
 			if join.Kind = kind; !ok || len(how) > 1 {
-				b.Fail(types.Errorf("UNSUPPORTED_JOIN_TYPE", "Join takes one of inner, cross, left, right, full, semi and anti, but got %q", how))
+				b.Fail(types.Errorf("UNSUPPORTED_JOIN_TYPE",
+					"Join takes one of inner, cross, left, right, full, semi and anti, but got %q", how))
 			}
 		}
 		switch on := on.(type) {

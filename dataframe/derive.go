@@ -65,7 +65,8 @@ func (in input) pick(names []string) ([]bool, error) {
 			}
 		}
 		if !found {
-			return nil, types.Errorf("UNRESOLVED_COLUMN.WITH_SUGGESTION", "there is no column %s%s", syntax.Quote(name), suggest.Phrase(suggest.Closest(name, in.schema.Names())))
+			return nil, types.Errorf("UNRESOLVED_COLUMN.WITH_SUGGESTION",
+				"there is no column %s%s", syntax.Quote(name), suggest.Phrase(suggest.Closest(name, in.schema.Names())))
 		}
 	}
 	return picked, nil

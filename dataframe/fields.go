@@ -102,7 +102,8 @@ func (path fieldEdit) apply(c *builtin.Call, whole expr.Expr) (expr.Expr, error)
 	}
 	switch {
 	case !found && len(path) > 1:
-		return nil, types.Errorf("FIELD_NOT_FOUND", "there is no field %s among %s", syntax.Quote(path[0]), strings.Join(names, ", "))
+		return nil, types.Errorf("FIELD_NOT_FOUND",
+			"there is no field %s among %s", syntax.Quote(path[0]), strings.Join(names, ", "))
 	case !found && sets:
 		names, values = append(names, path[0]), append(values, c.Args[1])
 	case names == nil:

@@ -43,7 +43,8 @@ func (df DataFrame) Rollup(keys ...any) GroupedData {
 func (df DataFrame) Cube(keys ...any) GroupedData {
 	g := df.GroupBy(keys...)
 	if len(g.keys) > syntax.MaxCubeKeys {
-		return GroupedData{df: g.df.fail(badArgument("Cube takes at most %d keys, but got %d", syntax.MaxCubeKeys, len(g.keys)))}
+		return GroupedData{df: g.df.fail(badArgument("Cube takes at most %d keys, but got %d",
+			syntax.MaxCubeKeys, len(g.keys)))}
 	}
 	g.sets = syntax.CubeSets(len(g.keys))
 	return g
@@ -53,7 +54,8 @@ func (df DataFrame) Cube(keys ...any) GroupedData {
 func (df DataFrame) GroupingSets(sets [][]any, keys ...any) GroupedData {
 	g := df.GroupBy(keys...)
 	if len(sets) == 0 || len(sets) > syntax.MaxGroupingSets {
-		return GroupedData{df: g.df.fail(badArgument("GroupingSets takes from 1 to %d sets, but got %d", syntax.MaxGroupingSets, len(sets)))}
+		return GroupedData{df: g.df.fail(badArgument("GroupingSets takes from 1 to %d sets, but got %d",
+			syntax.MaxGroupingSets, len(sets)))}
 	}
 	g.sets = make([][]int, len(sets))
 	for i, set := range sets {
@@ -71,7 +73,8 @@ func (df DataFrame) Agg(aggregates ...any) DataFrame { return df.GroupBy().Agg(a
 // column, which are literals. With none, finding the distinct ones takes a job, even for Schema.
 func (g GroupedData) Pivot(column any, values ...any) GroupedData {
 	if g.sets != nil || g.pivot != nil {
-		g.df = g.df.fail(types.Errorf("UNSUPPORTED_FEATURE.PIVOT_AFTER_GROUP_BY", "Pivot comes once, and straight after GroupBy"))
+		g.df = g.df.fail(types.Errorf("UNSUPPORTED_FEATURE.PIVOT_AFTER_GROUP_BY",
+			"Pivot comes once, and straight after GroupBy"))
 	}
 	g.pivot = &pivot{dsl.Reference(column), dsl.Operands(values)}
 	return g

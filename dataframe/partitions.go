@@ -21,12 +21,16 @@ import (
 // Fn ranges over rows at most once, and passes its results to yield until that
 // returns false, both on its own goroutine. If rows ends with an error the query
 // fails whatever fn returns, so fn should undo its work. Ctx ends with the job.
-func MapPartitions[T, U any](df DataFrame, fn func(ctx context.Context, rows iter.Seq2[T, error], yield func(U) bool) error) DataFrame {
+func MapPartitions[T, U any](
+	df DataFrame, fn func(ctx context.Context, rows iter.Seq2[T, error], yield func(U) bool) error,
+) DataFrame {
 	return df.over(partitionFunc[T, U]{"MapPartitions", fn})
 }
 
 // ForeachPartition runs df and calls fn for each partition, as [MapPartitions] does.
-func ForeachPartition[T any](ctx context.Context, df DataFrame, fn func(ctx context.Context, rows iter.Seq2[T, error]) error) error {
+func ForeachPartition[T any](
+	ctx context.Context, df DataFrame, fn func(ctx context.Context, rows iter.Seq2[T, error]) error,
+) error {
 	_, err := Collect[bool](ctx, df.over(partitionFunc[T, bool]{"ForeachPartition", func(ctx context.Context, rows iter.Seq2[T, error], _ func(bool) bool) error {
 		return fn(ctx, rows)
 	}}))

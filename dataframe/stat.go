@@ -76,7 +76,9 @@ func (df DataFrame) Stat() StatFunctions { return StatFunctions{df} }
 
 // ApproxQuantile returns a value for each probability, whose rank is off by at most
 // relativeError times the number of values. NULL and NaN are left out; if nothing is left, the result is nil.
-func (s StatFunctions) ApproxQuantile(ctx context.Context, column string, probabilities []float64, relativeError float64) ([]float64, error) {
+func (s StatFunctions) ApproxQuantile(
+	ctx context.Context, column string, probabilities []float64, relativeError float64,
+) ([]float64, error) {
 	if relativeError < 0 || math.IsNaN(relativeError) {
 		return nil, s.df.fail(badArgument("a relative error cannot be %g", relativeError)).Err()
 	}
@@ -91,7 +93,8 @@ func (s StatFunctions) numbers(columns ...string) DataFrame {
 		numbers := make([]Column, len(in.columns))
 		for i, c := range in.columns {
 			if numbers[i] = c.Cast(types.DoubleType).As("c" + strconv.Itoa(i)); !c.Type.IsNumeric() {
-				return in.fail(types.Errorf("DATATYPE_MISMATCH.UNEXPECTED_INPUT_TYPE", "the column %s is %s, not a number", syntax.Quote(c.Name), c.Type.SQL()))
+				return in.fail(types.Errorf("DATATYPE_MISMATCH.UNEXPECTED_INPUT_TYPE",
+					"the column %s is %s, not a number", syntax.Quote(c.Name), c.Type.SQL()))
 			}
 		}
 		return in.Select(numbers)

@@ -72,7 +72,8 @@ func FlatMapGroups[T, U any](g GroupedData, fn func(rows []T) ([]U, error)) Data
 		if gotype.IsRecord(reflect.TypeFor[T]()) {
 			needed = []Column{call("struct", needed)}
 		} else if len(needed) != 1 {
-			return in.fail(types.Errorf("UNSUPPORTED_DESERIALIZER.FIELD_NUMBER_MISMATCH", "a %s holds one column, but the rows are %s", reflect.TypeFor[T](), in.schema))
+			return in.fail(types.Errorf("UNSUPPORTED_DESERIALIZER.FIELD_NUMBER_MISMATCH",
+				"a %s holds one column, but the rows are %s", reflect.TypeFor[T](), in.schema))
 		}
 		g := g
 		g.df = in.DataFrame
@@ -130,7 +131,9 @@ func (f rowFunc[T, R]) Bind(c *builtin.Call) (expr.Expr, error) {
 }
 
 // rowReader returns a reader of T, and those of the columns that it reads.
-func rowReader[T any](schema types.Schema, columns []expr.Expr, settings conf.Settings) (gotype.Reader[T], []expr.Expr, error) {
+func rowReader[T any](
+	schema types.Schema, columns []expr.Expr, settings conf.Settings,
+) (gotype.Reader[T], []expr.Expr, error) {
 	var fields types.Schema
 	var needed []expr.Expr
 	for _, i := range gotype.Needed[T](schema) {

@@ -35,7 +35,9 @@ type joinTable struct {
 // tableSize estimates the memory of a joinTable before it is built.
 func tableSize(bytes, rows int64) int64 { return bytes + 24*rows }
 
-func newJoinTable(task *expr.Task, op *physical.Join, rows *vector.Batch, columns []*expr.Column, r *memory.Reservation) (*joinTable, error) {
+func newJoinTable(
+	task *expr.Task, op *physical.Join, rows *vector.Batch, columns []*expr.Column, r *memory.Reservation,
+) (*joinTable, error) {
 	t := &joinTable{rows: rows, memory: r}
 	if err := t.indexKeys(task, op, columns, hashtable.NewIndex); err != nil {
 		return nil, err

@@ -12,7 +12,8 @@ import (
 	"github.com/gosql-engine/gosql/types"
 )
 
-var errManyRows = types.Errorf("SCALAR_SUBQUERY_TOO_MANY_ROWS", "a subquery that is used as a value returned more than one row")
+var errManyRows = types.Errorf("SCALAR_SUBQUERY_TOO_MANY_ROWS",
+	"a subquery that is used as a value returned more than one row")
 
 // prober matches batches against a join's table, for every type of join. Keys
 // give candidate pairs, the residual keeps some, and flags remember which rows

@@ -80,7 +80,9 @@ func (j *partitionJoin) run(probe, build source, depth int, emit emitFunc) error
 }
 
 // withTable gives every probe batch to step, with a table of the rows.
-func (j *partitionJoin) withTable(rows *vector.Batch, probe source, step func(*vector.Batch, emitFunc) error, emit emitFunc) error {
+func (j *partitionJoin) withTable(
+	rows *vector.Batch, probe source, step func(*vector.Batch, emitFunc) error, emit emitFunc,
+) error {
 	table, err := newJoinTable(&j.task, j.op, rows, j.columns[physical.Build], j.memory)
 	if err != nil {
 		return err

@@ -46,7 +46,9 @@ func (s *stageRun) write(ctx context.Context, op *physical.Write, p pipeline) er
 }
 
 // writeTask gives a writer the rows that produce makes. It is one of some writers that run at once.
-func (s *stageRun) writeTask(ctx context.Context, op *physical.Write, task, writers int, produce func(emitFunc) error) error {
+func (s *stageRun) writeTask(
+	ctx context.Context, op *physical.Write, task, writers int, produce func(emitFunc) error,
+) error {
 	const mostBuffered, memoryShare = 256 << 20, 8
 	budget := min(mostBuffered, s.memory.Limit()/memoryShare/int64(writers))
 	buffers := s.memory.Reserve("a write")

@@ -113,7 +113,8 @@ func (s *Scan) String() string {
 }
 
 func (a *Aggregate) String() string {
-	return fmt.Sprintf("Aggregate%s by %s %s", [...]string{"", " partial", " final"}[a.Phase], list(a.Keys), list(a.Aggregates))
+	return fmt.Sprintf("Aggregate%s by %s %s",
+		[...]string{"", " partial", " final"}[a.Phase], list(a.Keys), list(a.Aggregates))
 }
 
 func (s *Sort) String() string {

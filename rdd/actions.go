@@ -57,7 +57,8 @@ func only[T any](values []T, err error, action string) (value T, _ error) {
 	case err != nil:
 		return value, err
 	case len(values) == 0:
-		return value, dsl.Caller().Locate(types.Errorf("EMPTY_COLLECTION", "%s needs an element, and the RDD has none", action))
+		return value, dsl.Caller().Locate(types.Errorf("EMPTY_COLLECTION",
+			"%s needs an element, and the RDD has none", action))
 	}
 	return values[0], nil
 }
@@ -83,7 +84,9 @@ func (r RDD[T]) Reduce(ctx context.Context, fn func(a, b T) T) (T, error) {
 
 // Aggregate is Reduce for a result of another type. Each partition starts from what zero returns and
 // adds its elements, and merge joins the results in order, to one more zero. Both may change their first argument.
-func Aggregate[T, A any](ctx context.Context, r RDD[T], zero func() A, add func(A, T) A, merge func(a, b A) A) (total A, err error) {
+func Aggregate[T, A any](
+	ctx context.Context, r RDD[T], zero func() A, add func(A, T) A, merge func(a, b A) A,
+) (total A, err error) {
 	err = lineage.Run(ctx, r.data(), func(part *A) func(T) error {
 		*part = zero()
 		return func(element T) error {
@@ -101,7 +104,9 @@ func Aggregate[T, A any](ctx context.Context, r RDD[T], zero func() A, add func(
 
 // ForeachPartition calls fn for each partition, as [MapPartitions] does. Under
 // local[N,F] it may get a partition again, so its effects should be safe to repeat.
-func (r RDD[T]) ForeachPartition(ctx context.Context, fn func(ctx context.Context, elements iter.Seq2[T, error]) error) error {
+func (r RDD[T]) ForeachPartition(
+	ctx context.Context, fn func(ctx context.Context, elements iter.Seq2[T, error]) error,
+) error {
 	_, err := RDD[struct{}]{lineage.MapPartitions(r.data(), "ForeachPartition", func(ctx context.Context, elements iter.Seq2[T, error], _ func(struct{}) bool) error {
 		return fn(ctx, elements)
 	})}.Count(ctx)

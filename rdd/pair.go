@@ -89,17 +89,23 @@ func ReduceByKey[K comparable, V any](r RDD[Pair[K, V]], fn func(a, b V) V, part
 	return reduceAs(r, "ReduceByKey", fn, partitioner)
 }
 
-func reduceAs[K comparable, V any](r RDD[Pair[K, V]], name string, fn func(a, b V) V, partitioner []Partitioner) RDD[Pair[K, V]] {
+func reduceAs[K comparable, V any](
+	r RDD[Pair[K, V]], name string, fn func(a, b V) V, partitioner []Partitioner,
+) RDD[Pair[K, V]] {
 	return combine(r, name, lineage.Combiner[V, V]{Create: func(v V) V { return v }, Add: fn, Merge: fn, MapSide: true}, partitioner)
 }
 
-func combine[K comparable, V, C any](r RDD[Pair[K, V]], name string, by lineage.Combiner[V, C], partitioner []Partitioner) RDD[Pair[K, C]] {
+func combine[K comparable, V, C any](
+	r RDD[Pair[K, V]], name string, by lineage.Combiner[V, C], partitioner []Partitioner,
+) RDD[Pair[K, C]] {
 	return RDD[Pair[K, C]]{lineage.Combine[Pair[K, C]](r.data(), name, by, unwrap(partitioner))}
 }
 
 // AggregateByKey is [ReduceByKey] for a result of another type. Each partition starts a key from
 // what zero returns and adds its values, and merge joins the results. Both may change their first argument.
-func AggregateByKey[K comparable, V, A any](r RDD[Pair[K, V]], zero func() A, add func(A, V) A, merge func(a, b A) A, partitioner ...Partitioner) RDD[Pair[K, A]] {
+func AggregateByKey[K comparable, V, A any](
+	r RDD[Pair[K, V]], zero func() A, add func(A, V) A, merge func(a, b A) A, partitioner ...Partitioner,
+) RDD[Pair[K, A]] {
 	create := func(v V) A { return add(zero(), v) }
 	return combine(r, "AggregateByKey", lineage.Combiner[V, A]{Create: create, Add: add, Merge: merge, MapSide: true}, partitioner)
 }

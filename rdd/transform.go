@@ -104,7 +104,9 @@ func (r RDD[T]) FilterContext(fn func(context.Context, T) (bool, error)) RDD[T] 
 // Fn ranges over elements at most once, and passes its results to yield until that
 // returns false, both on its own goroutine. If elements ends with an error the task
 // fails whatever fn returns, so fn should undo its work. Ctx ends with the attempt.
-func MapPartitions[T, U any](r RDD[T], fn func(ctx context.Context, elements iter.Seq2[T, error], yield func(U) bool) error) RDD[U] {
+func MapPartitions[T, U any](
+	r RDD[T], fn func(ctx context.Context, elements iter.Seq2[T, error], yield func(U) bool) error,
+) RDD[U] {
 	return RDD[U]{lineage.MapPartitions(r.data(), "MapPartitions", fn)}
 }
 

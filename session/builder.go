@@ -84,7 +84,8 @@ func (o Options) GetOrCreate() (_ *Session, err error) {
 		switch {
 		case want == have:
 		case key == masterKey || key == "spark.sql.warehouse.dir" || strings.HasPrefix(key, "gosql."):
-			return nil, types.Errorf("CANNOT_MODIFY_STATIC_CONFIG", "the shared Session has %s=%q, not %q; Create makes one of its own", key,
+			return nil, types.Errorf("CANNOT_MODIFY_STATIC_CONFIG",
+				"the shared Session has %s=%q, not %q; Create makes one of its own", key,
 				engine.WithoutSecrets(have), engine.WithoutSecrets(want))
 		default:
 			changes = append(changes, key)

@@ -29,7 +29,9 @@ type Table struct {
 }
 
 // on runs the statement that build makes of a name, which may be empty.
-func (c Catalog) on(ctx context.Context, name string, build func(syntax.ObjectName) syntax.Statement) (dataframe.DataFrame, error) {
+func (c Catalog) on(
+	ctx context.Context, name string, build func(syntax.ObjectName) syntax.Statement,
+) (dataframe.DataFrame, error) {
 	e := c.session.engine()
 	b := dsl.NewBuilder(e)
 	var parsed syntax.ObjectName

@@ -34,7 +34,8 @@ func (s *Session) copyRows(rows any, schemas []any) (*dsl.Local, error) {
 	slice := reflect.ValueOf(rows)
 	switch described, _ := rows.([]types.Row); {
 	case slice.Kind() != reflect.Slice || len(schemas) > 1:
-		return nil, types.Errorf("INVALID_PARAMETER_VALUE", "CreateDataFrame takes a slice and at most one schema, but got a %T and %d", rows, len(schemas))
+		return nil, types.Errorf("INVALID_PARAMETER_VALUE",
+			"CreateDataFrame takes a slice and at most one schema, but got a %T and %d", rows, len(schemas))
 	case len(schemas) == 1:
 		b := dsl.NewBuilder(s.engine())
 		if schema = catalog.Plain(b.Schema(schemas[0])); b.Err != nil {

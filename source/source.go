@@ -93,7 +93,9 @@ type Spec struct {
 
 // Register adds a format, for Read().Format(name) and for USING name in SQL, to
 // a Session and those that share its tables. Open is called when a query is analyzed, and should be quick.
-func Register[T any](spark *session.Session, name string, open func(ctx context.Context, spec Spec) (Source[T], error)) error {
+func Register[T any](
+	spark *session.Session, name string, open func(ctx context.Context, spec Spec) (Source[T], error),
+) error {
 	if err := (*engine.Engine)(spark).CheckGoCode("source.Register of " + name); err != nil {
 		return err
 	}
@@ -104,7 +106,8 @@ func Register[T any](spark *session.Session, name string, open func(ctx context.
 		}
 		table, err := tableOf(s)
 		if err == nil && spec.Schema != nil && spec.Schema.String() != table.Columns.String() {
-			err = types.Errorf("DATA_SOURCE_TABLE_SCHEMA_MISMATCH", "%s has the columns %s, not %s", name, table.Columns, spec.Schema)
+			err = types.Errorf("DATA_SOURCE_TABLE_SCHEMA_MISMATCH",
+				"%s has the columns %s, not %s", name, table.Columns, spec.Schema)
 		}
 		return table, err
 	})

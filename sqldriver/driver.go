@@ -63,7 +63,8 @@ func create(name string) (*session.Session, error) {
 	builder := session.Builder()
 	for key, values := range settings {
 		if len(values) > 1 || values[0] == "" {
-			return nil, types.Errorf("INVALID_CONF_VALUE", "a data source name gives each setting one value, as key=value, but not %q", key)
+			return nil, types.Errorf("INVALID_CONF_VALUE",
+				"a data source name gives each setting one value, as key=value, but not %q", key)
 		}
 		builder = builder.Config(key, values[0])
 	}
@@ -93,7 +94,8 @@ type conn struct{ spark *session.Session }
 func (c conn) Close() error { return c.spark.Stop() }
 
 func (c conn) Begin() (driver.Tx, error) {
-	return nil, types.Errorf("UNSUPPORTED_FEATURE", "transactions are not supported, but each statement is all or nothing: %w", errors.ErrUnsupported)
+	return nil, types.Errorf("UNSUPPORTED_FEATURE",
+		"transactions are not supported, but each statement is all or nothing: %w", errors.ErrUnsupported)
 }
 
 func (c conn) Ping(ctx context.Context) error {

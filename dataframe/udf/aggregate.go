@@ -21,7 +21,9 @@ import (
 // the answer. A NULL that In cannot hold is skipped.
 //
 // States cross the shuffle as SQL values, so one with an unexported field is refused.
-func Aggregate[In, State, Out any](add func(*State, In) error, merge func(*State, State) error, result func(State) (Out, error)) Function {
+func Aggregate[In, State, Out any](
+	add func(*State, In) error, merge func(*State, State) error, result func(State) (Out, error),
+) Function {
 	return Function(dsl.NewFunction(builtin.Aggregate, 1, func(c *builtin.Call, identity expr.Function) (expr.Expr, error) {
 		p := &binding{call: c}
 		empty := accumulator[In, State, Out]{name: c.Name, add: add, merge: merge, result: result, value: parameter[In](p)}

@@ -145,7 +145,8 @@ func Overloads(sigs ...Sig) func(*Call) (expr.Expr, error) {
 			}
 		}
 		if best < 0 {
-			return nil, types.Errorf("WRONG_NUM_ARGS.WITHOUT_SUGGESTION", "%s does not take %d arguments", c.Name, len(c.Args))
+			return nil, types.Errorf("WRONG_NUM_ARGS.WITHOUT_SUGGESTION",
+				"%s does not take %d arguments", c.Name, len(c.Args))
 		}
 		sig := sigs[best]
 		if err := c.Expect(sig.Args...); err != nil {

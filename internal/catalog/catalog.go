@@ -76,7 +76,8 @@ func (s *Store) names() []string {
 }
 
 func (s *Store) noDatabase(name string) error {
-	return types.Errorf("SCHEMA_NOT_FOUND", "there is no database named %s%s", syntax.Quote(name), suggest.Phrase(suggest.Near(name, s.names())))
+	return types.Errorf("SCHEMA_NOT_FOUND",
+		"there is no database named %s%s", syntax.Quote(name), suggest.Phrase(suggest.Near(name, s.names())))
 }
 
 func (s *Store) find(name string) (*database, error) {
@@ -139,7 +140,8 @@ func (s *Store) DropDatabase(name string, ifExists, cascade bool) error {
 		case name == DefaultDatabase:
 			return nil, types.Errorf("UNSUPPORTED_FEATURE.DROP_DATABASE", "the default database cannot be dropped")
 		case !cascade && len(d.tables)+len(d.functions) > 0:
-			return nil, types.Errorf("SCHEMA_NOT_EMPTY", "the database %s is not empty; add CASCADE to drop what it holds too", syntax.Quote(name))
+			return nil, types.Errorf("SCHEMA_NOT_EMPTY",
+				"the database %s is not empty; add CASCADE to drop what it holds too", syntax.Quote(name))
 		}
 		return []edit{databaseEdit(name, nil)}, nil
 	})

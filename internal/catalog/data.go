@@ -99,7 +99,8 @@ func (t *Table) Open(ctx context.Context, settings conf.Settings) (table.Table, 
 	}
 	if found := opened.Schema().Names(); !slices.Equal(found, u.spec.Schema.Names()) {
 		return nil, types.Errorf("INCOMPATIBLE_DATA_FOR_TABLE",
-			"the files of %s now have the columns %s; drop the table and create it again", t.Name, strings.Join(found, ", "))
+			"the files of %s now have the columns %s; drop the table and create it again",
+			t.Name, strings.Join(found, ", "))
 	}
 	u.Table = opened
 	return opened, nil

@@ -47,7 +47,8 @@ func DatabaseName(s conf.Settings, parts []string) (string, error) {
 	}
 	if len(parts) != 1 {
 		return "", types.Errorf("REQUIRES_SINGLE_PART_NAMESPACE",
-			"%s is not a database: the only catalog is %s, and its databases have names of one part", syntax.Quote(parts...), CatalogName)
+			"%s is not a database: the only catalog is %s, and its databases have names of one part",
+			syntax.Quote(parts...), CatalogName)
 	}
 	return Fold(s, parts[0]), nil
 }
@@ -66,7 +67,8 @@ func Qualify(q *builtin.QueryContext, parts []string) (name Name, err error) {
 func checkName(name string) error {
 	odd := func(r rune) bool { return r != '_' && (r < '0' || r > '9') && (r|0x20 < 'a' || r|0x20 > 'z') }
 	if name == "" || strings.ContainsFunc(name, odd) {
-		return types.Errorf("INVALID_SCHEMA_OR_RELATION_NAME", "%s cannot name a database or a table: use ASCII letters, digits and _", syntax.Quote(name))
+		return types.Errorf("INVALID_SCHEMA_OR_RELATION_NAME",
+			"%s cannot name a database or a table: use ASCII letters, digits and _", syntax.Quote(name))
 	}
 	return nil
 }

@@ -45,7 +45,8 @@ func fit(t *Table, plan logical.Plan, found types.Schema) (logical.Plan, types.S
 		key := Fold(view.Settings, name)
 		if len(now[key]) != len(then[key]) {
 			return nil, nil, types.Errorf("INCOMPATIBLE_VIEW_SCHEMA_CHANGE",
-				"the query of the view %s had %d column(s) named %s and now has %d; create the view again", t.Name, len(then[key]), syntax.Quote(name), len(now[key]))
+				"the query of the view %s had %d column(s) named %s and now has %d; create the view again",
+				t.Name, len(then[key]), syntax.Quote(name), len(now[key]))
 		}
 		at := now[key][slices.Index(then[key], i)]
 		var value expr.Expr = output[at]
@@ -76,7 +77,8 @@ func places(s conf.Settings, names []string) map[string][]int {
 func convert(t *Table, column *expr.Column, want types.DataType) (expr.Expr, error) {
 	if t.View.Mode == SchemaBinding && !cast.IsLossless(column.T, want) {
 		return nil, types.Errorf("CANNOT_UP_CAST_DATATYPE",
-			"the view %s has %s as %s, but its query now gives %s; create the view again", t.Name, syntax.Quote(column.Name), want.SQL(), column.T.SQL())
+			"the view %s has %s as %s, but its query now gives %s; create the view again",
+			t.Name, syntax.Quote(column.Name), want.SQL(), column.T.SQL())
 	}
 	return cast.InMode(column, want, cast.ANSI, t.View.Settings, types.Position{})
 }

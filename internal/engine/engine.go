@@ -91,7 +91,9 @@ func Workers(master string) (int, error) {
 	case opens && closes && err == nil && 1 <= n && n <= most:
 		return n, nil
 	}
-	return 0, types.Errorf("INVALID_CONF_VALUE", "%q is no master: use local, local[*], local[N] or local[N,F] with N from 1 to %d, or sc://host:port", WithoutSecrets(master), most)
+	return 0, types.Errorf("INVALID_CONF_VALUE",
+		"%q is no master: use local, local[*], local[N] or local[N,F] with N from 1 to %d, or sc://host:port",
+		WithoutSecrets(master), most)
 }
 
 // NewSession returns an engine that shares e's workers, memory and tables. It

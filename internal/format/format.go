@@ -70,7 +70,8 @@ type Encoder interface {
 
 // NoSchema is the error of [Format.Infer] when there is nothing to infer from.
 func NoSchema() error {
-	return types.Errorf("UNABLE_TO_INFER_SCHEMA", "there is no file with data to take a schema from; give the schema yourself")
+	return types.Errorf("UNABLE_TO_INFER_SCHEMA",
+		"there is no file with data to take a schema from; give the schema yourself")
 }
 
 // CheckTypes refuses the first column of a user's schema that holds a type for which supported is false.

@@ -60,7 +60,8 @@ func (o *Options) Bool(name string, fallback bool) bool {
 // Only accepts an option at the one value that we honour.
 func (o *Options) Only(name, value string) {
 	if given := o.String(name, value); !strings.EqualFold(given, value) {
-		o.err = cmp.Or(o.err, types.Errorf("UNSUPPORTED_FEATURE", "the option %s is supported only as %q, not %q", name, value, given))
+		o.err = cmp.Or(o.err, types.Errorf("UNSUPPORTED_FEATURE",
+			"the option %s is supported only as %q, not %q", name, value, given))
 	}
 }
 
@@ -73,7 +74,8 @@ func (o *Options) Allow(names ...string) {
 
 // Invalid records that an option has a bad value, which fails the opening of the table.
 func (o *Options) Invalid(name, reason string) {
-	o.err = cmp.Or(o.err, types.Errorf("INVALID_OPTIONS", "%q is no value for the option %s: %s", o.String(name, ""), name, reason))
+	o.err = cmp.Or(o.err, types.Errorf("INVALID_OPTIONS",
+		"%q is no value for the option %s: %s", o.String(name, ""), name, reason))
 }
 
 // All returns every option given, by key in lower case.

@@ -158,7 +158,8 @@ func (r *Reservation) Hold(bytes int64) error {
 }
 
 func (r *Reservation) refuse(bytes int64) error {
-	return types.Errorf("UNABLE_TO_ACQUIRE_MEMORY", "%s cannot spill any further and needs %d bytes, but gosql.memory.limit is %d and %d are in use",
+	return types.Errorf("UNABLE_TO_ACQUIRE_MEMORY",
+		"%s cannot spill any further and needs %d bytes, but gosql.memory.limit is %d and %d are in use",
 		r.owner, heapCost*bytes, r.pool.limit, r.pool.Used()-r.heap)
 }
 

@@ -57,7 +57,8 @@ func (s *shell) points() (points []point, err error) {
 	case r.value < 0:
 		return nil, errors.New("the last result has no column of numbers")
 	case r.rows > chartRows:
-		return nil, fmt.Errorf("the last result has %s, and a chart takes up to %s", counted(r.rows, "row"), counted(chartRows, "row"))
+		return nil, fmt.Errorf("the last result has %s, and a chart takes up to %s",
+			counted(r.rows, "row"), counted(chartRows, "row"))
 	}
 	printers := output{schema: s.last.schema, settings: s.engine.Settings().Current()}.printers(cast.AsShown)
 	for _, pair := range s.last.columns {

@@ -84,7 +84,8 @@ func (s *shell) runFile(ctx context.Context, path string) error {
 	return errors.Join(s.runScript(ctx, path, file), file.Close())
 }
 
-var errTooLong = types.Errorf("FAILED_TO_PARSE_TOO_COMPLEX", "a line or a statement has more than %d bytes", parser.MaxBytes)
+var errTooLong = types.Errorf("FAILED_TO_PARSE_TOO_COMPLEX",
+	"a line or a statement has more than %d bytes", parser.MaxBytes)
 
 // runScript runs each statement as soon as it has been read, and stops at the first that fails.
 func (s *shell) runScript(ctx context.Context, path string, r io.Reader) error {

@@ -102,7 +102,8 @@ func (s *shell) run(ctx context.Context, sql string) error {
 		return errInterrupted
 	}
 	if summary != "" {
-		_, _ = fmt.Fprintln(s.stderr, paletteOf(s.stderr).paint(faint, fmt.Sprintf("%s (%.3f s)", summary, time.Since(start).Seconds())))
+		_, _ = fmt.Fprintln(s.stderr, paletteOf(s.stderr).paint(faint, fmt.Sprintf("%s (%.3f s)",
+			summary, time.Since(start).Seconds())))
 	}
 	return err
 }

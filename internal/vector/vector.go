@@ -137,7 +137,8 @@ func (v *Vector) Truncate(n int) {
 }
 
 // errTooLarge is raised as a panic, which a task turns into its query's error.
-var errTooLarge = types.Errorf("EXCEED_LIMIT_LENGTH", "one column of a batch or a hash table would hold over 4 GiB or 2^31 rows")
+var errTooLarge = types.Errorf("EXCEED_LIMIT_LENGTH",
+	"one column of a batch or a hash table would hold over 4 GiB or 2^31 rows")
 
 // extend lengthens b by n bytes of any value, in memory aligned for every layout.
 func extend(b []byte, n int) []byte {

@@ -49,7 +49,8 @@ func (l *selection) pipeAggregate(n *syntax.Aggregate) *relation {
 		l.add(x)
 		for _, it := range l.items[first:] {
 			if !expr.Contains[*expr.Aggregate](it.Expr) {
-				failAt(x, "PIPE_OPERATOR_AGGREGATE_EXPRESSION_CONTAINS_NO_AGGREGATE_FUNCTION", "%s holds no aggregate; a key belongs after GROUP BY", it.text)
+				failAt(x, "PIPE_OPERATOR_AGGREGATE_EXPRESSION_CONTAINS_NO_AGGREGATE_FUNCTION",
+					"%s holds no aggregate; a key belongs after GROUP BY", it.text)
 			}
 		}
 	}
@@ -117,7 +118,8 @@ func (l *selection) positionKey(n syntax.Expr, it *item) expr.Expr {
 // itemKey returns an item of the select list as a key.
 func (l *selection) itemKey(it *item) expr.Expr {
 	if len(it.uses) > 0 {
-		fail("UNSUPPORTED_FEATURE.LATERAL_COLUMN_ALIAS_IN_GROUP_BY", "a key cannot name an alias of the select list, as %s does", syntax.Quote(it.out.Name))
+		fail("UNSUPPORTED_FEATURE.LATERAL_COLUMN_ALIAS_IN_GROUP_BY",
+			"a key cannot name an alias of the select list, as %s does", syntax.Quote(it.out.Name))
 	}
 	for _, g := range l.generators {
 		if expr.Free(it.Expr).Meets(expr.SetOf(g.columns)) {
@@ -156,11 +158,14 @@ func (l *selection) group(keys []expr.Expr, sets [][]int) {
 		lifted := g.lift(n, x)
 		switch {
 		case lifted.subquery && l.sparkDialect():
-			failAt(n, "SCALAR_SUBQUERY_IS_IN_GROUP_BY_OR_AGGREGATE_FUNCTION", "a correlated scalar subquery here must be a key, or inside an aggregate")
+			failAt(n, "SCALAR_SUBQUERY_IS_IN_GROUP_BY_OR_AGGREGATE_FUNCTION",
+				"a correlated scalar subquery here must be a key, or inside an aggregate")
 		case len(lifted.strays) > 0 && len(keys) == 0 && sets == nil:
-			failAt(n, "MISSING_GROUP_BY", "%s is outside any aggregate, and there is no GROUP BY", syntax.Quote(lifted.strays[0].Name))
+			failAt(n, "MISSING_GROUP_BY",
+				"%s is outside any aggregate, and there is no GROUP BY", syntax.Quote(lifted.strays[0].Name))
 		case len(lifted.strays) > 0:
-			failAt(n, "MISSING_AGGREGATION", "%s is neither in GROUP BY nor inside an aggregate such as any_value", syntax.Quote(lifted.strays[0].Name))
+			failAt(n, "MISSING_AGGREGATION",
+				"%s is neither in GROUP BY nor inside an aggregate such as any_value", syntax.Quote(lifted.strays[0].Name))
 		}
 		return lifted.Expr
 	}

@@ -19,7 +19,8 @@ func (s *scope) call(n *syntax.Call) value {
 	parts := s.objectName(n.Name)
 	name := strings.ToLower(strings.Join(parts, "."))
 	if len(parts) > 3 {
-		fail("IDENTIFIER_TOO_MANY_NAME_PARTS", "a function's name has at most three parts, and %s has %d", syntax.Quote(parts...), len(parts))
+		fail("IDENTIFIER_TOO_MANY_NAME_PARTS",
+			"a function's name has at most three parts, and %s has %d", syntax.Quote(parts...), len(parts))
 	}
 	f, defined := s.findFunction(parts)
 	if own, ok := n.Function.(GoFunction); ok {
@@ -33,7 +34,8 @@ func (s *scope) call(n *syntax.Call) value {
 		fail("NOT_A_SCALAR_FUNCTION", "%s returns a table, so it belongs in FROM", syntax.Quote(parts...))
 	case f == nil:
 		known := append(builtin.Names(), s.Catalog.FunctionNames(s.q)...)
-		fail("UNRESOLVED_ROUTINE", "there is no scalar function named %s%s", syntax.Quote(parts...), suggest.Phrase(suggest.Near(parts[len(parts)-1], known)))
+		fail("UNRESOLVED_ROUTINE", "there is no scalar function named %s%s",
+			syntax.Quote(parts...), suggest.Phrase(suggest.Near(parts[len(parts)-1], known)))
 	}
 	requireClauses(n, name, f)
 	inner := *s
@@ -110,7 +112,8 @@ func requireClauses(n *syntax.Call, name string, f *builtin.Func) {
 	case n.WithinGroup != nil && f.Takes&builtin.WithinGroup == 0:
 		refuse("WITHIN GROUP")
 	case n.Over != nil && f.Kind != builtin.Aggregate && f.Kind != builtin.Window:
-		fail("UNSUPPORTED_EXPR_FOR_WINDOW", "%s is neither an aggregate nor a window function, so it takes no OVER clause", name)
+		fail("UNSUPPORTED_EXPR_FOR_WINDOW",
+			"%s is neither an aggregate nor a window function, so it takes no OVER clause", name)
 	}
 }
 
@@ -170,7 +173,8 @@ func (s *scope) countedArgs(n *syntax.Call, name string) []syntax.Expr {
 	case star.Qualifier == nil && !n.Distinct:
 		return []syntax.Expr{&syntax.Literal{At: star.At, Kind: syntax.IntegerLiteral, Text: "1"}}
 	case len(star.Qualifier) == 1 && len(s.ofTable(s.input, star.Qualifier)) > 0 && !conf.CountOfTableStar.Get(s.q.Settings):
-		fail("INVALID_USAGE_OF_STAR_WITH_TABLE_IDENTIFIER_IN_COUNT", "write count(*), or list the columns of %s", syntax.Quote(star.Qualifier...))
+		fail("INVALID_USAGE_OF_STAR_WITH_TABLE_IDENTIFIER_IN_COUNT",
+			"write count(*), or list the columns of %s", syntax.Quote(star.Qualifier...))
 	}
 	return n.Args
 }
@@ -187,7 +191,8 @@ func arrange(function string, params []builtin.Param, args []syntax.Expr, same f
 	for _, arg := range args[positional:] {
 		named, ok := arg.(*syntax.NamedArg)
 		if !ok {
-			failAt(arg, "UNEXPECTED_POSITIONAL_ARGUMENT", "in a call of %s, an argument without a name follows one with a name", function)
+			failAt(arg, "UNEXPECTED_POSITIONAL_ARGUMENT",
+				"in a call of %s, an argument without a name follows one with a name", function)
 		}
 		i := slices.IndexFunc(params, func(p builtin.Param) bool { return same(p.Name, named.Name) })
 		if i < 0 {
@@ -202,7 +207,8 @@ func arrange(function string, params []builtin.Param, args []syntax.Expr, same f
 			if i < positional {
 				subclass = "BOTH_POSITIONAL_AND_NAMED"
 			}
-			failAt(arg, "DUPLICATE_ROUTINE_PARAMETER_ASSIGNMENT."+subclass, "the parameter %s of %s is given twice", syntax.Quote(named.Name), function)
+			failAt(arg, "DUPLICATE_ROUTINE_PARAMETER_ASSIGNMENT."+subclass,
+				"the parameter %s of %s is given twice", syntax.Quote(named.Name), function)
 		}
 		placed[i] = named.Value
 	}
@@ -231,7 +237,8 @@ func (s *scope) aggregateCall(n *syntax.Call, name string, v value, operands []e
 		case expr.Contains[*groupingCall](x):
 			refuseGroupingCall(n)
 		case expr.IsVolatile(x):
-			fail("AGGREGATE_FUNCTION_WITH_NONDETERMINISTIC_EXPRESSION", "the arguments of %s must be deterministic; compute them in a subquery", name)
+			fail("AGGREGATE_FUNCTION_WITH_NONDETERMINISTIC_EXPRESSION",
+				"the arguments of %s must be deterministic; compute them in a subquery", name)
 		}
 	}
 	if reads := expr.Free(operands...); s.function != nil && len(reads) > 0 && s.function.ownsAll(reads) {

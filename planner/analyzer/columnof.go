@@ -28,7 +28,8 @@ func matchOrigin(r *relation, ref reference) (a attribute, path []string, ok boo
 		}
 	}
 	if tie {
-		fail("AMBIGUOUS_COLUMN_REFERENCE", "the DataFrame of the column %s is used twice; give each use an alias, and name the column through that",
+		fail("AMBIGUOUS_COLUMN_REFERENCE",
+			"the DataFrame of the column %s is used twice; give each use an alias, and name the column through that",
 			syntax.Quote(ref.parts...))
 	}
 	return a, path, ok
@@ -49,7 +50,8 @@ func (s *scope) columnOf(n syntax.Expr, c *ColumnOf) value {
 			return v
 		}
 	}
-	fail("CANNOT_RESOLVE_DATAFRAME_COLUMN", "the column %s belongs to another DataFrame, or has been dropped", syntax.Quote(c.Name...))
+	fail("CANNOT_RESOLVE_DATAFRAME_COLUMN",
+		"the column %s belongs to another DataFrame, or has been dropped", syntax.Quote(c.Name...))
 	return value{}
 }
 

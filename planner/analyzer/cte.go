@@ -73,7 +73,8 @@ func (e *env) findCTE(name []string) *cte {
 
 func (e *env) useCTE(c *cte) *relation {
 	if c.result == nil {
-		fail("INVALID_RECURSIVE_CTE", "the recursive CTE %s must be a UNION ALL, and only its last part may name it", syntax.Quote(c.name))
+		fail("INVALID_RECURSIVE_CTE",
+			"the recursive CTE %s must be a UNION ALL, and only its last part may name it", syntax.Quote(c.name))
 	}
 	e.grow(c.size)
 	if c.recursive {
@@ -119,7 +120,8 @@ func (e *env) recursiveCTE(def syntax.CTE) *relation {
 	}
 	e.workTables = workTables
 	if !union.All {
-		fail("UNION_NOT_SUPPORTED_IN_RECURSIVE_CTE", "the recursive CTE %s needs UNION ALL rather than UNION", syntax.Quote(def.Name))
+		fail("UNION_NOT_SUPPORTED_IN_RECURSIVE_CTE",
+			"the recursive CTE %s needs UNION ALL rather than UNION", syntax.Quote(def.Name))
 	}
 	requireSameWidth("UNION", anchor, step, 2)
 	for i, a := range anchor.columns {

@@ -30,7 +30,8 @@ func (s *scope) repeated(n syntax.Expr, times int) value {
 	v := s.expr(n)
 	copies := (s.nodes - before) * (times - 1)
 	if s.nodes, s.copies = s.nodes+copies, s.copies+copies; s.copies > maxCopies {
-		fail("QUERY_TOO_COMPLEX", "BETWEEN, CASE x WHEN and LIKE ANY repeat their operands, to over %d parts here", maxCopies)
+		fail("QUERY_TOO_COMPLEX",
+			"BETWEEN, CASE x WHEN and LIKE ANY repeat their operands, to over %d parts here", maxCopies)
 	}
 	return v
 }
@@ -99,7 +100,8 @@ func (s *scope) exprNode(n syntax.Expr) value {
 	case *syntax.Star:
 		fail("INVALID_USAGE_OF_STAR_OR_REGEX", "a star cannot stand here")
 	case *syntax.Lambda:
-		fail("INVALID_LAMBDA_FUNCTION_CALL.NON_HIGHER_ORDER_FUNCTION", "a lambda can only be an argument of a function that takes one")
+		fail("INVALID_LAMBDA_FUNCTION_CALL.NON_HIGHER_ORDER_FUNCTION",
+			"a lambda can only be an argument of a function that takes one")
 	case *syntax.TableArg:
 		fail("DATATYPE_MISMATCH.UNEXPECTED_INPUT_TYPE", "no function takes a table as an argument")
 	}

@@ -37,7 +37,8 @@ func (e *env) field(v value, name string) value {
 	}
 	i := e.fieldIndex(t, name)
 	if i < 0 {
-		fail("FIELD_NOT_FOUND", "%s has no field %s%s", v.text, syntax.Quote(name), suggest.Phrase(suggest.Closest(name, t.Fields().Names())))
+		fail("FIELD_NOT_FOUND",
+			"%s has no field %s%s", v.text, syntax.Quote(name), suggest.Phrase(suggest.Closest(name, t.Fields().Names())))
 	}
 	return value{Expr: collection.Field(v.Expr, i), text: v.text + "." + name}
 }
@@ -162,7 +163,8 @@ func (e *env) prune(v value, paths [][]string) (value, bool) {
 	case whole:
 		return v, false
 	case v.Type().Kind() != types.KindStruct:
-		fail("EXCEPT_NESTED_COLUMN_INVALID_TYPE", "only a struct's fields can be left out, and %s is %s", syntax.Quote(v.name), v.Type().SQL())
+		fail("EXCEPT_NESTED_COLUMN_INVALID_TYPE",
+			"only a struct's fields can be left out, and %s is %s", syntax.Quote(v.name), v.Type().SQL())
 	}
 	kept := e.without(structFields(v), paths)
 	names := syntax.MapList(kept, func(v value) string { return v.name })

@@ -77,7 +77,8 @@ func (s *scope) frameEnd(call *windowCall, isRange bool, b syntax.Bound) frameEn
 			}
 		}
 	} else if offset.Type() != types.IntegerType {
-		failAt(b.Offset, mismatch+"SPECIFIED_WINDOW_FRAME_UNACCEPTED_TYPE", "the offset of a ROWS frame must be an INT, and is %s", offset.Type().SQL())
+		failAt(b.Offset, mismatch+"SPECIFIED_WINDOW_FRAME_UNACCEPTED_TYPE",
+			"the offset of a ROWS frame must be an INT, and is %s", offset.Type().SQL())
 	}
 	if end.offset = (&expr.Literal{Value: s.evaluate(offset)}); end.offset.Nullable() {
 		failAt(b.Offset, mismatch+"SPECIFIED_WINDOW_FRAME_WITHOUT_FOLDABLE", "the offset of a frame cannot be NULL")
@@ -113,7 +114,8 @@ func (s *scope) rangeOffset(call *windowCall, offset expr.Expr) expr.Expr {
 			return s.cast(offset, key)
 		}
 	}
-	fail(mismatch+"RANGE_FRAME_INVALID_TYPE", "a RANGE frame on a key of type %s cannot have an offset of type %s", key.SQL(), t.SQL())
+	fail(mismatch+"RANGE_FRAME_INVALID_TYPE",
+		"a RANGE frame on a key of type %s cannot have an offset of type %s", key.SQL(), t.SQL())
 	return nil
 }
 
@@ -126,7 +128,8 @@ func (s *scope) requireInOrder(start, end frameEnd) {
 		fail(mismatch+"SPECIFIED_WINDOW_FRAME_DIFF_TYPES", "the offsets of a frame must have one type, and are %s and %s",
 			start.offset.Type().SQL(), end.offset.Type().SQL())
 	case cast.IsOrderable(start.offset.Type()) && vector.Compare(start.offset.Value, 0, end.offset.Value, 0) > 0:
-		fail(mismatch+"SPECIFIED_WINDOW_FRAME_WRONG_COMPARISON", "the frame starts at %s, which is after its end at %s", start.text, end.text)
+		fail(mismatch+"SPECIFIED_WINDOW_FRAME_WRONG_COMPARISON",
+			"the frame starts at %s, which is after its end at %s", start.text, end.text)
 	}
 }
 

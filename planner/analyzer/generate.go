@@ -24,7 +24,8 @@ func (s *scope) admitGenerator(n *syntax.Call, name string) {
 	case s.generator != nil || s.clause == argumentClause:
 		fail("UNSUPPORTED_GENERATOR.NESTED_IN_EXPRESSIONS", "the generator %s cannot be part of a larger expression", name)
 	default:
-		fail("UNSUPPORTED_GENERATOR.OUTSIDE_SELECT", "the generator %s belongs in a select list or in FROM, not in %s", name, s.clause.name)
+		fail("UNSUPPORTED_GENERATOR.OUTSIDE_SELECT",
+			"the generator %s belongs in a select list or in FROM, not in %s", name, s.clause.name)
 	}
 }
 
@@ -34,7 +35,8 @@ func generatorColumns(g *expr.Generator, names []string) []*expr.Column {
 		names = g.Fields.Names()
 	}
 	if len(names) != len(g.Fields) {
-		fail("UDTF_ALIAS_NUMBER_MISMATCH", "the generator gives %d columns, and %d names were given", len(g.Fields), len(names))
+		fail("UDTF_ALIAS_NUMBER_MISMATCH",
+			"the generator gives %d columns, and %d names were given", len(g.Fields), len(names))
 	}
 	columns := make([]*expr.Column, len(names))
 	for i, f := range g.Fields {
@@ -68,7 +70,8 @@ func (e *env) lateralView(n *syntax.LateralView) *relation {
 		failAt(n.Generator, "ROUTINE_NOT_FOUND", "there is no generator named %s%s", syntax.Quote(name...),
 			suggest.Phrase(suggest.Near(name[len(name)-1], generatorNames())))
 	} else if f == nil || f.Kind != builtin.Generator {
-		failAt(n.Generator, "UNSUPPORTED_GENERATOR.NOT_GENERATOR", "LATERAL VIEW takes a generator such as explode, and %s is none", syntax.Quote(name...))
+		failAt(n.Generator, "UNSUPPORTED_GENERATOR.NOT_GENERATOR",
+			"LATERAL VIEW takes a generator such as explode, and %s is none", syntax.Quote(name...))
 	}
 	g := e.generator(in, n.Generator)
 	if !isOneRow(in.plan) {

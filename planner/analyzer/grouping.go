@@ -156,7 +156,8 @@ func (g *grouping) aggregateColumn(n syntax.Node, a *expr.Aggregate) *expr.Colum
 		case g.expand != nil && expr.Index(g.expand.Columns, c) >= 0:
 		case !g.available.Has(c.ID):
 			failAt(n, "MISSING_ATTRIBUTES.RESOLVED_ATTRIBUTE_MISSING_FROM_INPUT",
-				"%s means a column of the select list here, which the aggregate %s cannot read", syntax.Quote(c.Name), a.Fn.Name)
+				"%s means a column of the select list here, which the aggregate %s cannot read",
+				syntax.Quote(c.Name), a.Fn.Name)
 		case g.expand != nil:
 			return g.carry(c)
 		}
@@ -212,7 +213,8 @@ func init() {
 }
 
 func refuseGroupingCall(n syntax.Node) {
-	failAt(n, "UNSUPPORTED_GROUPING_EXPRESSION", "grouping and grouping_id go only with GROUPING SETS, ROLLUP or CUBE, outside any aggregate")
+	failAt(n, "UNSUPPORTED_GROUPING_EXPRESSION",
+		"grouping and grouping_id go only with GROUPING SETS, ROLLUP or CUBE, outside any aggregate")
 }
 
 func (g *grouping) groupingBits(n syntax.Node, c *groupingCall) expr.Expr {
@@ -229,7 +231,8 @@ func (g *grouping) groupingBits(n syntax.Node, c *groupingCall) expr.Expr {
 	if c.id {
 		for i, place := range places {
 			if place != i || len(places) != keys {
-				failAt(n, "GROUPING_ID_COLUMN_MISMATCH", "grouping_id takes no arguments, or all the keys in the order of GROUP BY")
+				failAt(n, "GROUPING_ID_COLUMN_MISMATCH",
+					"grouping_id takes no arguments, or all the keys in the order of GROUP BY")
 			}
 		}
 		return g.id

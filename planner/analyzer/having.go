@@ -100,7 +100,8 @@ func (t *trial) settle(n syntax.Node, analyze func() expr.Expr) expr.Expr {
 			}
 		}
 		if len(t.rejected) == rejected {
-			failAt(n, "MISSING_ATTRIBUTES.RESOLVED_ATTRIBUTE_MISSING_FROM_INPUT", "%s is neither in GROUP BY nor inside an aggregate", syntax.Quote(lifted.strays[0].Name))
+			failAt(n, "MISSING_ATTRIBUTES.RESOLVED_ATTRIBUTE_MISSING_FROM_INPUT",
+				"%s is neither in GROUP BY nor inside an aggregate", syntax.Quote(lifted.strays[0].Name))
 		}
 	}
 }

@@ -33,7 +33,8 @@ func (s *scope) fileField(field string, withoutFile expr.Expr) expr.Expr {
 	if s.input.plan != nil {
 		logical.Walk(s.input.plan, func(p logical.Plan) bool {
 			if scan, ok := p.(*logical.Scan); ok && len(scan.Columns) > 0 && scan.Columns[len(scan.Columns)-1].Name == metadataColumn {
-				fail("UNSUPPORTED_FEATURE", "a row's file is known only in the query block that reads exactly one table of files")
+				fail("UNSUPPORTED_FEATURE",
+					"a row's file is known only in the query block that reads exactly one table of files")
 			}
 			return true
 		})

@@ -62,7 +62,8 @@ func (e *env) join(n *syntax.Join) *relation {
 // requireWhole refuses an input of a join whose rows must all be there before any is found to have no match.
 func requireWhole(r *relation) {
 	if r.correlated {
-		fail(unsupportedSubquery+"ACCESSING_OUTER_QUERY_COLUMN_IS_NOT_ALLOWED", "this side of an outer, semi or anti join cannot read the outer query")
+		fail(unsupportedSubquery+"ACCESSING_OUTER_QUERY_COLUMN_IS_NOT_ALLOWED",
+			"this side of an outer, semi or anti join cannot read the outer query")
 	}
 	refuseRecursive(r, "on this side of an outer, semi or anti join")
 }
@@ -85,11 +86,14 @@ func (e *env) joinCondition(n *syntax.Join, left, right *relation) expr.Expr {
 	v := s.scalar(n.On)
 	switch {
 	case v.Type() != types.BooleanType:
-		failAt(n.On, "JOIN_CONDITION_IS_NOT_BOOLEAN_TYPE", "a join condition must be BOOLEAN, and %s is %s", v.text, v.Type().SQL())
+		failAt(n.On,
+			"JOIN_CONDITION_IS_NOT_BOOLEAN_TYPE", "a join condition must be BOOLEAN, and %s is %s", v.text, v.Type().SQL())
 	case expr.IsVolatile(v.Expr) && n.Lateral:
-		failAt(n.On, unsupportedSubquery+"LATERAL_JOIN_CONDITION_NON_DETERMINISTIC", "a join condition must be deterministic, and %s is not", v.text)
+		failAt(n.On, unsupportedSubquery+"LATERAL_JOIN_CONDITION_NON_DETERMINISTIC",
+			"a join condition must be deterministic, and %s is not", v.text)
 	case expr.IsVolatile(v.Expr):
-		failAt(n.On, "INVALID_NON_DETERMINISTIC_EXPRESSIONS", "a join condition must be deterministic, and %s is not", v.text)
+		failAt(n.On,
+			"INVALID_NON_DETERMINISTIC_EXPRESSIONS", "a join condition must be deterministic, and %s is not", v.text)
 	}
 	return v.Expr
 }

@@ -34,7 +34,8 @@ func openLambda(arity int, closeOver func(types.Schema) (*expr.Lambda, string, e
 func (s *scope) lambdaArgument(n *syntax.Lambda) value {
 	for i, name := range n.Params {
 		if slices.ContainsFunc(n.Params[:i], func(other string) bool { return s.same(name, other) }) {
-			failAt(n, "INVALID_LAMBDA_FUNCTION_CALL.DUPLICATE_ARG_NAMES", "the lambda has two parameters named %s", syntax.Quote(name))
+			failAt(n, "INVALID_LAMBDA_FUNCTION_CALL.DUPLICATE_ARG_NAMES",
+				"the lambda has two parameters named %s", syntax.Quote(name))
 		}
 	}
 	return value{Expr: openLambda(len(n.Params), func(params types.Schema) (lambda *expr.Lambda, text string, err error) {

@@ -107,7 +107,8 @@ func (e *env) match(r *relation, ref reference) (a attribute, path []string, ok 
 				continue
 			}
 			if slices.ContainsFunc(found, func(a attribute) bool { return a.origin != found[0].origin }) {
-				fail("AMBIGUOUS_REFERENCE", "%s could be any of %s", syntax.Quote(ref.parts...), strings.Join(syntax.MapList(found, attribute.fullName), ", "))
+				fail("AMBIGUOUS_REFERENCE", "%s could be any of %s",
+					syntax.Quote(ref.parts...), strings.Join(syntax.MapList(found, attribute.fullName), ", "))
 			}
 			return found[0].named(ref.parts[n]), ref.parts[n+1:], true
 		}

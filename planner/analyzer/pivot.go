@@ -85,7 +85,8 @@ func (e *env) pivotValue(in *relation, n syntax.Expr, t types.DataType) value {
 	}
 	var x expr.Expr
 	if err := e.attempt(func() { x = e.cast(v.Expr, cast.Nullable(t)) }); err != nil {
-		failAt(n, "PIVOT_VALUE_DATA_TYPE_MISMATCH", "the value %s is %s, which does not go with %s", v.text, v.Type().SQL(), t.SQL())
+		failAt(n, "PIVOT_VALUE_DATA_TYPE_MISMATCH",
+			"the value %s is %s, which does not go with %s", v.text, v.Type().SQL(), t.SQL())
 	}
 	if v.name == "" {
 		v.name = e.pivotName(v.Expr)
@@ -123,7 +124,8 @@ func (e *env) findPivotValues(in *relation, column value) (values []value) {
 		return nil
 	}))
 	if found.Len > most {
-		fail("PIVOT_TOO_MANY_VALUES", "%s has over %d distinct values; list those to keep, or raise %s", column.text, most, conf.PivotMaxValues.Name)
+		fail("PIVOT_TOO_MANY_VALUES",
+			"%s has over %d distinct values; list those to keep, or raise %s", column.text, most, conf.PivotMaxValues.Name)
 	}
 	for i := range found.Len {
 		l := &expr.Literal{Value: found.Row(i)}

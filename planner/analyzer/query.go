@@ -133,7 +133,8 @@ func (e *env) filter(n *syntax.Filter) *relation {
 	}
 	condition := s.scalar(n.Condition)
 	if condition.Type() != types.BooleanType {
-		failAt(n.Condition, "DATATYPE_MISMATCH.FILTER_NOT_BOOLEAN", "a filter must be BOOLEAN, and %s is %s", condition.text, condition.Type().SQL())
+		failAt(n.Condition, "DATATYPE_MISMATCH.FILTER_NOT_BOOLEAN",
+			"a filter must be BOOLEAN, and %s is %s", condition.text, condition.Type().SQL())
 	}
 	return in.sealed(&logical.Filter{Input: expose(in.plan, reach.columns), Condition: condition.Expr})
 }
@@ -182,10 +183,12 @@ func distinct(r *relation) *relation {
 func requireComparable(columns []attribute) {
 	for _, a := range columns {
 		if holds(a.T, types.KindMap) {
-			fail("UNSUPPORTED_FEATURE.SET_OPERATION_ON_MAP_TYPE", "rows cannot be compared, since %s holds a map", syntax.Quote(a.Name))
+			fail("UNSUPPORTED_FEATURE.SET_OPERATION_ON_MAP_TYPE",
+				"rows cannot be compared, since %s holds a map", syntax.Quote(a.Name))
 		}
 		if holds(a.T, types.KindVariant) {
-			fail("UNSUPPORTED_FEATURE.SET_OPERATION_ON_VARIANT_TYPE", "rows cannot be compared, since %s holds a variant", syntax.Quote(a.Name))
+			fail("UNSUPPORTED_FEATURE.SET_OPERATION_ON_VARIANT_TYPE",
+				"rows cannot be compared, since %s holds a variant", syntax.Quote(a.Name))
 		}
 	}
 }

@@ -112,7 +112,8 @@ func (c *clause) admit(n syntax.Node, x expr.Expr) {
 		switch x := x.(type) {
 		case *expr.Aggregate:
 			if c.aggregateClass != "" {
-				failAt(n, c.aggregateClass, "%s cannot hold the aggregate %s; give it an alias in the select list", c.name, x.Fn.Name)
+				failAt(n, c.aggregateClass,
+					"%s cannot hold the aggregate %s; give it an alias in the select list", c.name, x.Fn.Name)
 			}
 		case *windowCall:
 			if !c.windows {
@@ -124,10 +125,12 @@ func (c *clause) admit(n syntax.Node, x expr.Expr) {
 			}
 		case *logical.Subquery:
 			if x.Kind != logical.Scalar && !c.predicates {
-				failAt(n, unsupportedSubquery+"UNSUPPORTED_IN_EXISTS_SUBQUERY", "%s cannot hold an IN or EXISTS subquery", c.name)
+				failAt(n, unsupportedSubquery+"UNSUPPORTED_IN_EXISTS_SUBQUERY",
+					"%s cannot hold an IN or EXISTS subquery", c.name)
 			}
 			if isCorrelatedScalar(x) && !c.subqueries {
-				failAt(n, unsupportedSubquery+"UNSUPPORTED_CORRELATED_SCALAR_SUBQUERY", "%s cannot hold a correlated scalar subquery", c.name)
+				failAt(n, unsupportedSubquery+"UNSUPPORTED_CORRELATED_SCALAR_SUBQUERY",
+					"%s cannot hold a correlated scalar subquery", c.name)
 			}
 		}
 		return true

@@ -129,7 +129,8 @@ func (s *scope) lateralAlias(ref reference) (value, bool) {
 	case len(found) == 0:
 		return value{}, false
 	case len(found) > 1:
-		fail("AMBIGUOUS_LATERAL_COLUMN_ALIAS", "%d earlier items of the select list are named %s", len(found), syntax.Quote(name))
+		fail("AMBIGUOUS_LATERAL_COLUMN_ALIAS",
+			"%d earlier items of the select list are named %s", len(found), syntax.Quote(name))
 	case found[0].computed: // a generator's column
 		return s.fields(value{Expr: found[0].Expr, text: name, name: name, reference: true}, ref.parts[1:]), true
 	case s.inAggregate:

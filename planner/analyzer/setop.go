@@ -142,7 +142,8 @@ func (e *env) alignByName(inputs []*relation, allowMissing bool) []*relation {
 	for k, in := range inputs {
 		for _, a := range in.columns {
 			if len(e.called(in, a.Name)) > 1 {
-				fail("COLUMN_ALREADY_EXISTS", "a union by name cannot tell the columns named %s apart", syntax.Quote(a.Name))
+				fail("COLUMN_ALREADY_EXISTS",
+					"a union by name cannot tell the columns named %s apart", syntax.Quote(a.Name))
 			}
 			if i, ok := place[e.fold(a.Name)]; ok {
 				fields[i].Type = e.mergeFields(fields[i].Type, a.T)
@@ -158,7 +159,8 @@ func (e *env) alignByName(inputs []*relation, allowMissing bool) []*relation {
 			if found := e.called(in, f.Name); len(found) > 0 {
 				items[i] = expr.As(e.alignFields(found[0].Column, f.Type, allowMissing), f.Name)
 			} else if items[i] = expr.As(expr.Null(f.Type), f.Name); !allowMissing {
-				fail("UNRESOLVED_COLUMN_AMONG_FIELD_NAMES", "input %d of a union by name has no column %s", k+1, syntax.Quote(f.Name))
+				fail("UNRESOLVED_COLUMN_AMONG_FIELD_NAMES",
+					"input %d of a union by name has no column %s", k+1, syntax.Quote(f.Name))
 			}
 		}
 		aligned[k] = relationOf(&logical.Project{Input: in.plan, Items: items})

@@ -101,7 +101,8 @@ func (a *aboveSelect) column(s *scope, ref reference) (v value, ok bool) {
 	in := s.input
 	v, ok, a.cause = s.tryFind(in, ref)
 	if ok && ref.node == s.subscripted && !v.Type().IsNested() {
-		ok, a.cause = false, types.Errorf("INVALID_EXTRACT_BASE_FIELD_TYPE", "%s is %s, which takes no subscript", v.text, v.Type().SQL())
+		ok, a.cause = false, types.Errorf("INVALID_EXTRACT_BASE_FIELD_TYPE",
+			"%s is %s, which takes no subscript", v.text, v.Type().SQL())
 	}
 	if a.trial == nil || s.fromSubquery || in.groups.sealed {
 		if ok {

@@ -118,7 +118,8 @@ func (s *scope) invoke(f *Function, args []syntax.Expr) (*env, string) {
 func (e *env) defaultOf(p syntax.ColumnDef) expr.Expr {
 	x := newEnv(e.pass, e.q).scope(oneRow(), loneClause).scalar(p.Default).Expr
 	if expr.Contains[*logical.Subquery](x) {
-		failAt(p.Default, badFunction+"NOT_A_VALID_DEFAULT_EXPRESSION", "the default of %s cannot hold a subquery", syntax.Quote(p.Name))
+		failAt(p.Default, badFunction+"NOT_A_VALID_DEFAULT_EXPRESSION",
+			"the default of %s cannot hold a subquery", syntax.Quote(p.Name))
 	}
 	return x
 }
@@ -155,7 +156,8 @@ func (e *env) scalarBody(f *Function) expr.Expr {
 	}
 	x := s.expr(body).Expr
 	if !isPlain(x) {
-		failAt(body, badFunction+"CANNOT_CONTAIN_COMPLEX_FUNCTIONS", "a function's body can hold an aggregate or a window function only inside a query")
+		failAt(body, badFunction+"CANNOT_CONTAIN_COMPLEX_FUNCTIONS",
+			"a function's body can hold an aggregate or a window function only inside a query")
 	}
 	return e.returned(f, x)
 }
@@ -211,12 +213,14 @@ func (e *env) tableBody(f *Function) *relation {
 	r, want := e.relation(f.SQL.Query), f.SQL.ReturnColumns
 	if want == nil {
 		if p, ok := f.SQL.Query.(*syntax.Project); ok && !namesAll(p.Exprs) {
-			fail(badFunction+"MISSING_COLUMN_NAMES_FOR_SQL_TABLE_UDF", "give each column of the query a name, or list the columns after RETURNS TABLE")
+			fail(badFunction+"MISSING_COLUMN_NAMES_FOR_SQL_TABLE_UDF",
+				"give each column of the query a name, or list the columns after RETURNS TABLE")
 		}
 		return r.closed()
 	}
 	if len(want) != len(r.columns) {
-		fail(badFunction+"RETURN_COLUMN_COUNT_MISMATCH", "RETURNS TABLE lists %d columns, and the query has %d", len(want), len(r.columns))
+		fail(badFunction+"RETURN_COLUMN_COUNT_MISMATCH",
+			"RETURNS TABLE lists %d columns, and the query has %d", len(want), len(r.columns))
 	}
 	items := make([]expr.Named, len(want))
 	for i, c := range want {

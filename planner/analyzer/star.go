@@ -67,7 +67,8 @@ func (s *scope) star(n *syntax.Star) []value {
 			suggest.Phrase(suggest.Near(strings.Join(n.Qualifier, "."), known)))
 	}
 	if v.Type().Kind() != types.KindStruct {
-		fail("CANNOT_RESOLVE_STAR_EXPAND", "only a table or a struct has a star, and %s is %s", syntax.Quote(n.Qualifier...), v.Type().SQL())
+		fail("CANNOT_RESOLVE_STAR_EXPAND",
+			"only a table or a struct has a star, and %s is %s", syntax.Quote(n.Qualifier...), v.Type().SQL())
 	}
 	return structFields(v)
 }

@@ -85,9 +85,11 @@ func (s *scope) outerAggregate(v value) value {
 	case !reads.Meets(s.outer.columns):
 		return v
 	case !reads.Within(s.outer.columns):
-		fail(unsupportedSubquery+"AGGREGATE_FUNCTION_MIXED_OUTER_LOCAL_REFERENCES", "%s mixes columns of the subquery and of the outer query", v.text)
+		fail(unsupportedSubquery+"AGGREGATE_FUNCTION_MIXED_OUTER_LOCAL_REFERENCES",
+			"%s mixes columns of the subquery and of the outer query", v.text)
 	case !s.clause.outerAggregates:
-		fail(unsupportedSubquery+"CORRELATED_REFERENCE", "a subquery can aggregate the outer query's columns only in WHERE and HAVING")
+		fail(unsupportedSubquery+"CORRELATED_REFERENCE",
+			"a subquery can aggregate the outer query's columns only in WHERE and HAVING")
 	case s.outer.scope.clause == selectClause:
 		fail("INVALID_WHERE_CONDITION", "only a subquery in HAVING can aggregate the outer query's columns")
 	}
@@ -100,7 +102,9 @@ func isCorrelatedScalar(q *logical.Subquery) bool { return q.Kind == logical.Sca
 
 // subquery returns the expression for a query that was analyzed within e. Its
 // text is the word and each use of an outer column, from the top of the plan down.
-func (e *env) subquery(word string, kind logical.SubqueryKind, values []expr.Expr, query syntax.Relation, p logical.Plan) value {
+func (e *env) subquery(
+	word string, kind logical.SubqueryKind, values []expr.Expr, query syntax.Relation, p logical.Plan,
+) value {
 	var uses []string
 	note := func(node logical.Plan) bool {
 		for _, x := range logical.Exprs(node) {
@@ -140,13 +144,15 @@ func (s *scope) inSubquery(n *syntax.InSubquery) value {
 	values, inner := s.expandAll(n.Values), s.within(s)
 	r := inner.relation(n.Query)
 	if len(values) != len(r.columns) {
-		fail("DATATYPE_MISMATCH.IN_SUBQUERY_LENGTH_MISMATCH", "IN has %d values on its left and %d columns on its right", len(values), len(r.columns))
+		fail("DATATYPE_MISMATCH.IN_SUBQUERY_LENGTH_MISMATCH",
+			"IN has %d values on its left and %d columns on its right", len(values), len(r.columns))
 	}
 	left, common := exprsOf(values), make([]types.DataType, len(values))
 	for i, a := range r.columns {
 		var ok bool
 		if common[i], ok = s.commonType(left[i].Type(), a.T); !ok {
-			fail("DATATYPE_MISMATCH.IN_SUBQUERY_DATA_TYPE_MISMATCH", "IN cannot compare %s, which is %s, with %s", values[i].text, left[i].Type().SQL(), a.T.SQL())
+			fail("DATATYPE_MISMATCH.IN_SUBQUERY_DATA_TYPE_MISMATCH",
+				"IN cannot compare %s, which is %s, with %s", values[i].text, left[i].Type().SQL(), a.T.SQL())
 		}
 		if !cast.IsOrderable(common[i]) {
 			fail("DATATYPE_MISMATCH.INVALID_ORDERING_TYPE", "IN cannot compare values of type %s", common[i].SQL())

@@ -81,7 +81,8 @@ func (e *env) values(n *syntax.Values) *relation {
 			case expr.Contains[*logical.Subquery](v.Expr):
 				failAt(n.Rows[i][j], unsupportedSubquery+"SCALAR_SUBQUERY_IN_VALUES", "VALUES cannot hold a subquery")
 			case !expr.IsConstant(v.Expr):
-				failAt(n.Rows[i][j], class+"CANNOT_EVALUATE_EXPRESSION_IN_INLINE_TABLE", "VALUES takes constants, and %s is none", v.text)
+				failAt(n.Rows[i][j], class+"CANNOT_EVALUATE_EXPRESSION_IN_INLINE_TABLE",
+					"VALUES takes constants, and %s is none", v.text)
 			}
 		}
 	}
@@ -90,7 +91,8 @@ func (e *env) values(n *syntax.Values) *relation {
 		cells := syntax.MapList(rows, func(row []value) expr.Expr { return row[j].Expr })
 		t, ok := cast.CommonWithoutStrings(expr.Types(cells), e.q.Settings)
 		if !ok {
-			fail(class+"INCOMPATIBLE_TYPES_IN_INLINE_TABLE", "the values of column %s have no common type", syntax.Quote(name))
+			fail(class+"INCOMPATIBLE_TYPES_IN_INLINE_TABLE",
+				"the values of column %s have no common type", syntax.Quote(name))
 		}
 		node.Columns = append(node.Columns, expr.NewColumn(name, t, expr.AnyNullable(cells...)))
 	}
@@ -102,7 +104,8 @@ func (e *env) values(n *syntax.Values) *relation {
 				cell, err := eval.Constant(e.q.Context, e.cast(v.Expr, node.Columns[j].T))
 				check(e.q.Context.Err())
 				if err != nil {
-					failAt(n.Rows[i][j], class+"FAILED_SQL_EXPRESSION_EVALUATION", "VALUES cannot evaluate %s: %w", v.text, err)
+					failAt(n.Rows[i][j], class+"FAILED_SQL_EXPRESSION_EVALUATION",
+						"VALUES cannot evaluate %s: %w", v.text, err)
 				}
 				batch.Cols[j].AppendRow(cell, 0)
 			}

@@ -34,7 +34,8 @@ func (e *env) tableFunction(n *syntax.TableFunction, names []string) *relation {
 		r, names = relationOf(&logical.Generate{Input: logical.OneRow(), Generator: g, Columns: generatorColumns(g, names)}), nil
 	default:
 		known := slices.Concat(generatorNames(), []string{"range", "sql_keywords"}, e.Catalog.FunctionNames(e.q))
-		fail("UNRESOLVABLE_TABLE_VALUED_FUNCTION", "there is no table function named %s%s", syntax.Quote(parts...), suggest.Phrase(suggest.Near(name, known)))
+		fail("UNRESOLVABLE_TABLE_VALUED_FUNCTION",
+			"there is no table function named %s%s", syntax.Quote(parts...), suggest.Phrase(suggest.Near(name, known)))
 	}
 	if names != nil {
 		requireAliases(name, names, len(r.columns))
@@ -46,7 +47,8 @@ func (e *env) tableFunction(n *syntax.TableFunction, names []string) *relation {
 
 func requireAliases(function string, names []string, columns int) {
 	if names != nil && len(names) != columns {
-		fail("NUM_TABLE_VALUE_ALIASES_MISMATCH", "%s gives %d columns, and %d names were given", function, columns, len(names))
+		fail("NUM_TABLE_VALUE_ALIASES_MISMATCH",
+			"%s gives %d columns, and %d names were given", function, columns, len(names))
 	}
 }
 
@@ -56,7 +58,8 @@ func (e *env) rangeOf(args []syntax.Expr) *relation {
 		fail("NON_FOLDABLE_ARGUMENT", "the function range takes no named arguments")
 	}
 	if len(args) < 1 || len(args) > 4 {
-		fail("WRONG_NUM_ARGS.WITHOUT_SUGGESTION", "range is called as range(end) or range(start, end[, step[, partitions]]), but got %d arguments", len(args))
+		fail("WRONG_NUM_ARGS.WITHOUT_SUGGESTION",
+			"range is called as range(end) or range(start, end[, step[, partitions]]), but got %d arguments", len(args))
 	}
 	numbers := syntax.MapList(args, func(n syntax.Expr) int64 {
 		v := e.scope(oneRow(), argumentClause).expr(n)

@@ -47,7 +47,8 @@ func (e *env) unpivot(n *syntax.Unpivot) *relation {
 	node := &logical.Expand{Input: in.plan, Columns: append(syntax.MapList(ids, newColumn), expr.NewColumn(n.NameColumn, types.StringType, false))}
 	for i, g := range groups {
 		if len(g) != len(n.ValueColumns) {
-			fail("UNPIVOT_VALUE_SIZE_MISMATCH", "UNPIVOT has %d value columns, and the group %s has %d", len(n.ValueColumns), syntax.Quote(labels[i]), len(g))
+			fail("UNPIVOT_VALUE_SIZE_MISMATCH", "UNPIVOT has %d value columns, and the group %s has %d",
+				len(n.ValueColumns), syntax.Quote(labels[i]), len(g))
 		}
 		node.Rows = append(node.Rows, append(exprsOf(ids), expr.Str(labels[i])))
 	}

@@ -58,7 +58,8 @@ func (s *scope) over(n *syntax.Call, name string, v value, operands []expr.Expr)
 	if partition := s.expandAll(spec.PartitionBy); len(partition) > 0 {
 		for _, key := range partition {
 			if !cast.IsOrderable(key.Type()) {
-				fail("EXPRESSION_TYPE_IS_NOT_ORDERABLE", "a window cannot be partitioned by %s, which is %s", key.text, key.Type().SQL())
+				fail("EXPRESSION_TYPE_IS_NOT_ORDERABLE",
+					"a window cannot be partitioned by %s, which is %s", key.text, key.Type().SQL())
 			}
 		}
 		call.partitionBy, clauses = exprsOf(partition), append(clauses, "PARTITION BY "+strings.Join(textsOf(partition), ", "))
@@ -121,7 +122,8 @@ func (e *env) windowNamed(w *syntax.Window) *syntax.Window {
 		}
 	}
 	known := syntax.MapList(e.windows, func(w syntax.NamedWindow) string { return w.Name })
-	fail("MISSING_WINDOW_SPECIFICATION", "no WINDOW clause defines %s%s", syntax.Quote(w.Ref), suggest.Phrase(suggest.Near(w.Ref, known)))
+	fail("MISSING_WINDOW_SPECIFICATION",
+		"no WINDOW clause defines %s%s", syntax.Quote(w.Ref), suggest.Phrase(suggest.Near(w.Ref, known)))
 	return nil
 }
 

@@ -193,7 +193,9 @@ func (d *dependent) oneRowOf(p logical.Plan) (row oneRow, ok bool) {
 
 // joinGroups joins each left row to its group, and returns the aggregates in
 // terms of the join. Without a group they have their values for no rows, such as 0 for count.
-func (d *dependent) joinGroups(left logical.Plan, groups *logical.Aggregate, condition expr.Expr) (logical.Plan, []expr.Expr) {
+func (d *dependent) joinGroups(
+	left logical.Plan, groups *logical.Aggregate, condition expr.Expr,
+) (logical.Plan, []expr.Expr) {
 	renamed := &logical.Aggregate{Input: groups.Input, Keys: groups.Keys}
 	var markers []expr.Named
 	values := mapped(groups.Aggregates, func(item expr.Named) expr.Expr {

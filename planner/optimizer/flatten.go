@@ -106,7 +106,8 @@ func (d *dependent) domain(params expr.Set) flat {
 	}
 	if i := slices.IndexFunc(wanted, func(c *expr.Column) bool { return !cast.IsOrderable(c.T) }); i >= 0 {
 		d.fail(types.Errorf("UNSUPPORTED_SUBQUERY_EXPRESSION_CATEGORY.UNSUPPORTED_CORRELATED_REFERENCE_DATA_TYPE",
-			"this subquery cannot read the outer column %s, as values of type %s cannot be compared", wanted[i].Name, wanted[i].T.SQL()))
+			"this subquery cannot read the outer column %s, as values of type %s cannot be compared",
+			wanted[i].Name, wanted[i].T.SQL()))
 	}
 	p := logical.Clone(&logical.Aggregate{Input: source, Keys: naming(mapped(wanted, (*expr.Column).Fresh), args)})
 	f := flat{plan: p}

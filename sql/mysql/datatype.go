@@ -66,7 +66,8 @@ func (t *translator) decimalType(tp *tidbtypes.FieldType) types.DataType {
 		precision = 10
 	}
 	if precision > types.MaxPrecision {
-		t.fail("DECIMAL_PRECISION_EXCEEDS_MAX_PRECISION", "a decimal holds at most %d digits, not %d", types.MaxPrecision, precision)
+		t.fail("DECIMAL_PRECISION_EXCEEDS_MAX_PRECISION",
+			"a decimal holds at most %d digits, not %d", types.MaxPrecision, precision)
 	}
 	if scale > precision {
 		t.fail("UNSUPPORTED_DATATYPE", "a decimal's scale (%d) cannot exceed its precision (%d)", scale, precision)

@@ -108,7 +108,8 @@ func (t *translator) row(node ast.ExprNode) []syntax.Expr {
 func (t *translator) compareRows(op opcode.Op, left, right []syntax.Expr) syntax.Expr {
 	switch {
 	case len(left) != len(right):
-		t.fail("DATATYPE_MISMATCH.BINARY_OP_DIFF_TYPES", "a row of %d values cannot be compared with %d", len(left), len(right))
+		t.fail("DATATYPE_MISMATCH.BINARY_OP_DIFF_TYPES",
+			"a row of %d values cannot be compared with %d", len(left), len(right))
 	case len(left) == 1:
 		return t.compare(op, left[0], right[0])
 	case op == opcode.NE:

@@ -113,7 +113,8 @@ func (t *translator) screen() {
 		}
 		if depth > parser.MaxNesting || count > maxTokens {
 			t.moveTo(token.offset)
-			t.fail(tooComplex, "a statement may nest %d levels deep, and hold %d names and operators", parser.MaxNesting, maxTokens)
+			t.fail(tooComplex,
+				"a statement may nest %d levels deep, and hold %d names and operators", parser.MaxNesting, maxTokens)
 		}
 		// In a FULL JOIN b, the parser takes FULL for the alias of a.
 		if token.is("JOIN", "OUTER") && last.is("FULL", "ANTI", "SEMI") && !before.is("AS", "FROM", "JOIN", ".", ",", "(") {

@@ -228,7 +228,8 @@ func (p *parser) atUnitArgument() bool {
 // unitArguments = unit "," value "," value .
 func (p *parser) unitArguments() []syntax.Expr {
 	if p.tok.kind == tokString {
-		p.fail(p.here(), "INVALID_PARAMETER_VALUE.DATETIME_UNIT", "the unit is a word without quotes, such as DAY, not %s", p.text(p.tok))
+		p.fail(p.here(), "INVALID_PARAMETER_VALUE.DATETIME_UNIT",
+			"the unit is a word without quotes, such as DAY, not %s", p.text(p.tok))
 	}
 	args := []syntax.Expr{&syntax.Literal{At: p.here(), Kind: syntax.StringLiteral, Text: p.word()}}
 	for range 2 {

@@ -59,7 +59,8 @@ func (p *parser) createView(view *syntax.CreateView) syntax.Statement {
 	view.IfNotExists, view.Name = p.ifNotExists(), p.objectName()
 	temporary := view.Scope != syntax.PermanentView
 	if temporary && len(view.Name.Parts) > 1 {
-		p.fail(view.Name.At, "TEMP_VIEW_NAME_TOO_MANY_NAME_PARTS", "a temporary view belongs to no database, so %s cannot name one", view.Name)
+		p.fail(view.Name.At, "TEMP_VIEW_NAME_TOO_MANY_NAME_PARTS",
+			"a temporary view belongs to no database, so %s cannot name one", view.Name)
 	}
 	if temporary && !view.IfNotExists && (p.tok.key == "USING" || p.tok.key == "(" && p.afterParens(p.tok).key == "USING") {
 		return p.viewUsing(&syntax.CreateViewUsing{At: view.At, Name: view.Name, Scope: view.Scope, Replace: view.Replace})
@@ -82,7 +83,8 @@ func (p *parser) createView(view *syntax.CreateView) syntax.Statement {
 	view.Query, view.QueryText = p.queryText()
 	switch {
 	case view.IfNotExists && view.Replace:
-		p.fail(view.At, "CREATE_OR_REPLACE_WITH_IF_NOT_EXISTS_IS_NOT_ALLOWED", "a view takes OR REPLACE or IF NOT EXISTS, not both")
+		p.fail(view.At,
+			"CREATE_OR_REPLACE_WITH_IF_NOT_EXISTS_IS_NOT_ALLOWED", "a view takes OR REPLACE or IF NOT EXISTS, not both")
 	case temporary && view.IfNotExists:
 		p.fail(view.At, invalidSyntax, "a temporary view takes no IF NOT EXISTS")
 	case temporary && (view.Properties != nil || view.SchemaMode != ""):
@@ -128,11 +130,13 @@ func (p *parser) createFunction(f *syntax.CreateFunction) syntax.Statement {
 	f.IfNotExists, f.Name = p.ifNotExists(), p.objectName()
 	switch {
 	case f.IfNotExists && f.Replace:
-		p.fail(f.At, invalidSyntax+".CREATE_ROUTINE_WITH_IF_NOT_EXISTS_AND_REPLACE", "a function takes OR REPLACE or IF NOT EXISTS, not both")
+		p.fail(f.At, invalidSyntax+".CREATE_ROUTINE_WITH_IF_NOT_EXISTS_AND_REPLACE",
+			"a function takes OR REPLACE or IF NOT EXISTS, not both")
 	case f.IfNotExists && f.Temporary:
 		p.fail(f.At, invalidSyntax+".CREATE_TEMP_FUNC_WITH_IF_NOT_EXISTS", "a temporary function takes no IF NOT EXISTS")
 	case f.Temporary && len(f.Name.Parts) > 1:
-		p.fail(f.At, invalidSyntax+".CREATE_TEMP_FUNC_WITH_DATABASE", "a temporary function belongs to no database, so %s cannot name one", f.Name)
+		p.fail(f.At, invalidSyntax+".CREATE_TEMP_FUNC_WITH_DATABASE",
+			"a temporary function belongs to no database, so %s cannot name one", f.Name)
 	case p.tok.key == "AS":
 		p.refuse("CREATE FUNCTION from a Java class")
 	}
@@ -153,7 +157,8 @@ func (p *parser) createFunction(f *syntax.CreateFunction) syntax.Statement {
 	case query:
 		f.Body, f.BodyText = &syntax.Subquery{At: p.pos(start), Query: p.query()}, p.textFrom(start)
 	case table:
-		p.fail(p.here(), "USER_DEFINED_FUNCTIONS.SQL_TABLE_UDF_BODY_MUST_BE_A_QUERY", "a function that returns a table needs a query after RETURN")
+		p.fail(p.here(), "USER_DEFINED_FUNCTIONS.SQL_TABLE_UDF_BODY_MUST_BE_A_QUERY",
+			"a function that returns a table needs a query after RETURN")
 	default:
 		f.Body, f.BodyText = p.exprText()
 	}
@@ -205,7 +210,8 @@ func (p *parser) drop(at syntax.At) syntax.Statement {
 	case drop.Kind == syntax.DatabaseObject:
 		drop.Cascade = !p.accept("RESTRICT") && p.accept("CASCADE")
 	case drop.Kind == syntax.FunctionObject && drop.Temporary && len(drop.Name.Parts) > 1:
-		p.fail(at, invalidSyntax+".MULTI_PART_NAME", "a temporary function belongs to no database, so %s cannot name one", drop.Name)
+		p.fail(at, invalidSyntax+".MULTI_PART_NAME",
+			"a temporary function belongs to no database, so %s cannot name one", drop.Name)
 	}
 	return drop
 }

@@ -83,7 +83,8 @@ func (p *parser) plainType(word *token) (types.DataType, bool) {
 	case "CHAR", "CHARACTER", "VARCHAR":
 		p.fail(p.pos(word), "DATATYPE_MISSING_SIZE", "%s needs a length, as in %[1]s(10)", word.key)
 	case "ARRAY", "MAP", "STRUCT":
-		p.fail(p.pos(word), "INCOMPLETE_TYPE_DEFINITION."+word.key, "%s needs the types of its parts between < and >", word.key)
+		p.fail(p.pos(word), "INCOMPLETE_TYPE_DEFINITION."+word.key,
+			"%s needs the types of its parts between < and >", word.key)
 	}
 	return types.DataType{}, false
 }
@@ -102,17 +103,20 @@ func (p *parser) sizedType(word *token, sizes []int) (types.DataType, bool) {
 		return types.VarcharType(sizes[0]), true
 	case word.key == "TIME" && len(sizes) <= 1:
 		if size(0, 6) > 6 {
-			p.fail(p.pos(word), "UNSUPPORTED_TIME_PRECISION", "TIME keeps at most 6 digits after the second, not %d", sizes[0])
+			p.fail(p.pos(word),
+				"UNSUPPORTED_TIME_PRECISION", "TIME keeps at most 6 digits after the second, not %d", sizes[0])
 		}
 		p.accept("WITHOUT", "TIME", "ZONE")
 		return types.TimeType(size(0, 6)), true
 	case word.is("DECIMAL", "DEC", "NUMERIC") && len(sizes) <= 2:
 		precision, scale := size(0, 10), size(1, 0)
 		if precision > types.MaxPrecision {
-			p.fail(p.pos(word), "DECIMAL_PRECISION_EXCEEDS_MAX_PRECISION", "a decimal holds at most %d digits, not %d", types.MaxPrecision, precision)
+			p.fail(p.pos(word), "DECIMAL_PRECISION_EXCEEDS_MAX_PRECISION",
+				"a decimal holds at most %d digits, not %d", types.MaxPrecision, precision)
 		}
 		if scale > precision {
-			p.fail(p.pos(word), "UNSUPPORTED_DATATYPE", "a decimal's scale (%d) cannot exceed its precision (%d)", scale, precision)
+			p.fail(p.pos(word),
+				"UNSUPPORTED_DATATYPE", "a decimal's scale (%d) cannot exceed its precision (%d)", scale, precision)
 		}
 		return types.DecimalType(precision, scale), true
 	}

@@ -113,7 +113,8 @@ func (p *parser) joinRight(join *syntax.Join) {
 		inner = alias.Input
 	}
 	if _, function := inner.(*syntax.TableFunction); join.Lateral && !subquery && !function {
-		p.fail(at, invalidSyntax+".LATERAL_WITHOUT_SUBQUERY_OR_TABLE_VALUED_FUNC", "LATERAL needs a subquery or a table function after it")
+		p.fail(at, invalidSyntax+".LATERAL_WITHOUT_SUBQUERY_OR_TABLE_VALUED_FUNC",
+			"LATERAL needs a subquery or a table function after it")
 	}
 }
 

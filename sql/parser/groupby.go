@@ -130,6 +130,8 @@ func (p *parser) product(items [][][]int) [][]int {
 
 func (p *parser) checkSets(count, keys int) {
 	if count > syntax.MaxGroupingSets || int64(count)*int64(keys) > maxGroupingIndexes {
-		p.fail(p.here(), "GROUPING_SIZE_LIMIT_EXCEEDED", "GROUP BY may have at most %d grouping sets, with %d keys among them", syntax.MaxGroupingSets, maxGroupingIndexes)
+		p.fail(p.here(), "GROUPING_SIZE_LIMIT_EXCEEDED",
+			"GROUP BY may have at most %d grouping sets, with %d keys among them",
+			syntax.MaxGroupingSets, maxGroupingIndexes)
 	}
 }

@@ -180,7 +180,8 @@ func (p *parser) number() *syntax.Literal {
 			lit.Kind = syntax.DecimalLiteral
 		}
 		if !fitsDecimal(digits) {
-			p.fail(at, "DECIMAL_PRECISION_EXCEEDS_MAX_PRECISION", "%.60s needs more than the %d digits that a decimal holds", digits, types.MaxPrecision)
+			p.fail(at, "DECIMAL_PRECISION_EXCEEDS_MAX_PRECISION",
+				"%.60s needs more than the %d digits that a decimal holds", digits, types.MaxPrecision)
 		}
 	}
 	if !fits {
@@ -239,7 +240,8 @@ func (p *parser) typedLiteral() syntax.Expr {
 		lit.Kind, lit.Text = syntax.BinaryLiteral, string(bytes)
 	default:
 		p.fail(lit.At, "UNSUPPORTED_TYPED_LITERAL",
-			"%s before a string is no kind of literal: those are DATE, TIME, TIMESTAMP, TIMESTAMP_LTZ, TIMESTAMP_NTZ, INTERVAL and X", p.text(word))
+			"%s before a string is no kind of literal: those are DATE, TIME, TIMESTAMP, TIMESTAMP_LTZ, TIMESTAMP_NTZ, INTERVAL and X",
+			p.text(word))
 	}
 	return lit
 }

@@ -69,7 +69,8 @@ func (p *parser) identifier() string {
 	at := p.here()
 	parts := p.nameParts()
 	if len(parts) > 1 {
-		p.fail(at, "IDENTIFIER_TOO_MANY_NAME_PARTS", "%s has %d parts, and a name here has one", strings.Join(parts, "."), len(parts))
+		p.fail(at, "IDENTIFIER_TOO_MANY_NAME_PARTS",
+			"%s has %d parts, and a name here has one", strings.Join(parts, "."), len(parts))
 	}
 	return parts[0]
 }

@@ -254,7 +254,8 @@ func (p *parser) ordering(r syntax.Relation, pipe bool) syntax.Relation {
 		}
 	}
 	if p.tok.is(later...) && p.peek(1).key == "BY" {
-		p.fail(p.here(), unsupported+".COMBINATION_QUERY_RESULT_CLAUSES", "%s BY cannot be combined with ORDER BY or CLUSTER BY", p.tok.key)
+		p.fail(p.here(), unsupported+".COMBINATION_QUERY_RESULT_CLAUSES",
+			"%s BY cannot be combined with ORDER BY or CLUSTER BY", p.tok.key)
 	}
 	return r
 }

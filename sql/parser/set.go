@@ -40,7 +40,8 @@ func (p *parser) set(word *token) syntax.Statement {
 		set.Value = value
 	}
 	if set.Key == "" || !set.HasValue && rest != "" || !quoted && strings.Contains(rest, ";") {
-		p.fail(at, "INVALID_SET_SYNTAX", "write SET, SET key or SET key=value, with backticks around a key that has odd characters or a value that has a semicolon")
+		p.fail(at, "INVALID_SET_SYNTAX",
+			"write SET, SET key or SET key=value, with backticks around a key that has odd characters or a value that has a semicolon")
 	}
 	return set
 }
@@ -49,7 +50,8 @@ func (p *parser) set(word *token) syntax.Statement {
 func (p *parser) reset(word *token) syntax.Statement {
 	key, rest := cutSettingKey(p.restOfText())
 	if rest != "" {
-		p.fail(p.pos(word), "INVALID_RESET_COMMAND_FORMAT", "write RESET or RESET key, with backticks around a key that has odd characters")
+		p.fail(p.pos(word),
+			"INVALID_RESET_COMMAND_FORMAT", "write RESET or RESET key, with backticks around a key that has odd characters")
 	}
 	return &syntax.Reset{At: p.pos(word), Key: key}
 }
@@ -103,7 +105,8 @@ func (p *parser) setTimeZone(at syntax.At) syntax.Statement {
 	case p.accept("LOCAL"):
 		return &syntax.SetTimeZone{At: at}
 	case p.tok.kind != tokString && !p.tok.is("?", ":") && (p.tok.key != "INTERVAL" || !p.atIntervalPart(1)):
-		p.fail(p.here(), invalidSyntax, "SET TIME ZONE takes LOCAL, a string such as 'Europe/Paris', or an interval such as INTERVAL 2 HOURS")
+		p.fail(p.here(), invalidSyntax,
+			"SET TIME ZONE takes LOCAL, a string such as 'Europe/Paris', or an interval such as INTERVAL 2 HOURS")
 	}
 	return &syntax.SetTimeZone{At: at, Zone: p.constant()}
 }

@@ -189,7 +189,8 @@ func (p *parser) analyze(at syntax.At) syntax.Statement {
 	case !analyze.Tables && p.accept("FOR", "ALL", "COLUMNS"):
 		analyze.AllColumns = true
 	case p.tok.isName():
-		p.fail(p.here(), invalidSyntax+".ANALYZE_TABLE_UNEXPECTED_NOSCAN", "expected NOSCAN or nothing, not %s", p.text(p.tok))
+		p.fail(p.here(), invalidSyntax+".ANALYZE_TABLE_UNEXPECTED_NOSCAN",
+			"expected NOSCAN or nothing, not %s", p.text(p.tok))
 	}
 	return analyze
 }

@@ -21,13 +21,16 @@ func (p *parser) createTable(table *syntax.CreateTable, temporary bool) syntax.S
 	}
 	switch {
 	case table.Query != nil && table.Columns != nil:
-		p.fail(table.At, invalidSyntax, "CREATE TABLE ... AS takes its columns and their types from the query, so declare none")
+		p.fail(table.At, invalidSyntax,
+			"CREATE TABLE ... AS takes its columns and their types from the query, so declare none")
 	case table.Location != "" && hasOption(table.Options, "path"):
 		p.fail(table.At, "DUPLICATED_TABLE_PATHS", "give the table's place once: as LOCATION, or as the option path")
 	case table.ClusterBy != nil && table.PartitionBy != nil:
-		p.fail(table.At, "SPECIFY_CLUSTER_BY_WITH_PARTITIONED_BY_IS_NOT_ALLOWED", "a table takes CLUSTER BY or PARTITIONED BY, not both")
+		p.fail(table.At,
+			"SPECIFY_CLUSTER_BY_WITH_PARTITIONED_BY_IS_NOT_ALLOWED", "a table takes CLUSTER BY or PARTITIONED BY, not both")
 	case table.ClusterBy != nil && table.Buckets != nil:
-		p.fail(table.At, "SPECIFY_CLUSTER_BY_WITH_BUCKETING_IS_NOT_ALLOWED", "a table takes CLUSTER BY or buckets, not both")
+		p.fail(table.At,
+			"SPECIFY_CLUSTER_BY_WITH_BUCKETING_IS_NOT_ALLOWED", "a table takes CLUSTER BY or buckets, not both")
 	case temporary:
 		return p.temporaryTable(table)
 	}

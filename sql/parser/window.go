@@ -102,7 +102,8 @@ func (p *parser) windowClause(input syntax.Relation) syntax.Relation {
 		case target == nil:
 			p.fail(named.Window.At, invalidSyntax+".UNRESOLVED_WINDOW_REFERENCE", "there is no window %s", named.Window.Ref)
 		case target.Ref != "":
-			p.fail(named.Window.At, invalidSyntax+".INVALID_WINDOW_REFERENCE", "the window %s is itself only a name for another", named.Window.Ref)
+			p.fail(named.Window.At, invalidSyntax+".INVALID_WINDOW_REFERENCE",
+				"the window %s is itself only a name for another", named.Window.Ref)
 		default:
 			clause.Windows[i].Window = target
 		}

@@ -116,7 +116,8 @@ func (s *summary) write(out *vector.Vector, i int, g exactGroup) error {
 	case !s.total.IsNumeric():
 		class = "INTERVAL_ARITHMETIC_OVERFLOW.WITH_SUGGESTION"
 	}
-	return s.pos.Locate(types.Errorf(class, "a sum or mean does not fit %s; try_sum and try_avg give NULL instead", out.Type.SQL()))
+	return s.pos.Locate(types.Errorf(class,
+		"a sum or mean does not fit %s; try_sum and try_avg give NULL instead", out.Type.SQL()))
 }
 
 func totalAndCount(total types.DataType) types.DataType {

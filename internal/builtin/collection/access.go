@@ -68,7 +68,8 @@ func subscript(c *builtin.Call) (expr.Expr, error) {
 		}
 		return mapValue(c)
 	default:
-		return nil, types.Errorf("INVALID_EXTRACT_BASE_FIELD_TYPE", "only a struct, an array or a map has parts, and this is %s", t.SQL())
+		return nil, types.Errorf("INVALID_EXTRACT_BASE_FIELD_TYPE",
+			"only a struct, an array or a map has parts, and this is %s", t.SQL())
 	}
 }
 
@@ -86,7 +87,8 @@ func arrayItem(c *builtin.Call, mustExist bool) (expr.Expr, error) {
 		case index >= 0 && from+index < to:
 			return from + index, nil
 		case mustExist:
-			return 0, types.Errorf("INVALID_ARRAY_INDEX", "an array of %d elements has no index %d; get() gives NULL instead", to-from, index)
+			return 0, types.Errorf("INVALID_ARRAY_INDEX",
+				"an array of %d elements has no index %d; get() gives NULL instead", to-from, index)
 		}
 		return none, nil
 	}), nil

@@ -275,7 +275,8 @@ func bindSlice(c *builtin.Call) (expr.Expr, error) {
 		start := from + index - 1
 		switch {
 		case index == 0:
-			return types.Errorf("INVALID_PARAMETER_VALUE.START", "slice cannot start at 0: the first element is 1, and the last is -1")
+			return types.Errorf("INVALID_PARAMETER_VALUE.START",
+				"slice cannot start at 0: the first element is 1, and the last is -1")
 		case n < 0:
 			return types.Errorf("INVALID_PARAMETER_VALUE.LENGTH", "slice cannot take a length of %d", n)
 		case index < 0:

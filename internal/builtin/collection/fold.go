@@ -153,7 +153,8 @@ func sortingBy(comparator expr.Closure, params []*vector.Vector) expr.Kernel {
 		owner[0] = int32(i)
 		order, err := comparator(params, owner)
 		if err == nil && order.IsNull(0) {
-			err = types.Errorf("COMPARATOR_RETURNS_NULL", "the comparator of array_sort gave NULL, but must give a negative number, 0 or a positive one")
+			err = types.Errorf("COMPARATOR_RETURNS_NULL",
+				"the comparator of array_sort gave NULL, but must give a negative number, 0 or a positive one")
 		}
 		if failure = err; err != nil {
 			return 0

@@ -60,7 +60,8 @@ func (m *mapMaker) run(out *vector.Vector, args []*vector.Vector) error {
 			case m.lastWins:
 				m.values[m.places[int(first)-from]] = row
 			default:
-				return types.Errorf("DUPLICATED_MAP_KEY", "the map key %s occurs twice; to keep its last value, set %s to LAST_WIN",
+				return types.Errorf("DUPLICATED_MAP_KEY",
+					"the map key %s occurs twice; to keep its last value, set %s to LAST_WIN",
 					&expr.Literal{Value: keys.Row(from + k)}, conf.MapKeyDedupPolicy.Name)
 			}
 		}
@@ -114,7 +115,8 @@ func bindFromArrays(c *builtin.Call) (expr.Expr, error) {
 	return MakeMap(c, c.Strict(t, func(out *vector.Vector, args []*vector.Vector) error {
 		for i := range out.Len {
 			if keys, values := length(args[0], i), length(args[1], i); keys != values {
-				return types.Errorf("_LEGACY_ERROR_TEMP_2128", "a map cannot be made of %d keys and %d values", keys, values)
+				return types.Errorf("_LEGACY_ERROR_TEMP_2128",
+					"a map cannot be made of %d keys and %d values", keys, values)
 			}
 		}
 		rows := zipSpans(out, args, nil)

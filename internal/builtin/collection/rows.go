@@ -28,7 +28,8 @@ func checkLength(name string, out *vector.Vector, n uint64, elements int) error 
 	case n > MaxElements:
 		return types.Errorf(class, "%s would make an array of %d elements, and the limit is %d", name, n, MaxElements)
 	case int(n)+elements > mostInBatch:
-		return types.Errorf(class, "%s would make over %d elements for one batch of rows; lower gosql.exec.batchSize", name, mostInBatch)
+		return types.Errorf(class,
+			"%s would make over %d elements for one batch of rows; lower gosql.exec.batchSize", name, mostInBatch)
 	}
 	const indexBytes = 4
 	kid := out.Kids[0]

@@ -52,7 +52,8 @@ func namedStruct(names []string, values []expr.Expr) expr.Expr {
 
 func checkPairs(c *builtin.Call) error {
 	if len(c.Args)%2 != 0 {
-		return types.Errorf("WRONG_NUM_ARGS.WITHOUT_SUGGESTION", "%s takes its arguments in pairs, but got %d", c.Name, len(c.Args))
+		return types.Errorf("WRONG_NUM_ARGS.WITHOUT_SUGGESTION",
+			"%s takes its arguments in pairs, but got %d", c.Name, len(c.Args))
 	}
 	return nil
 }

@@ -23,11 +23,13 @@ func typeArgument(c *builtin.Call, i int) (types.DataType, error) {
 		return types.NullType, err
 	}
 	if text == nil || !text.Type.IsString() || text.IsNull(0) {
-		return types.NullType, types.Errorf("INVALID_SCHEMA.NON_STRING_LITERAL", "the schema of %s must be a constant string, such as 'a INT, b STRING'", c.Name)
+		return types.NullType, types.Errorf("INVALID_SCHEMA.NON_STRING_LITERAL",
+			"the schema of %s must be a constant string, such as 'a INT, b STRING'", c.Name)
 	}
 	t, err := parseType(strings.Clone(text.Str(0)), c.Settings)
 	if err == nil && cast.WithoutLengths(t) != t {
-		err = types.Errorf("UNSUPPORTED_CHAR_OR_VARCHAR_AS_STRING", "the schema of %s cannot have CHAR or VARCHAR; use STRING", c.Name)
+		err = types.Errorf("UNSUPPORTED_CHAR_OR_VARCHAR_AS_STRING",
+			"the schema of %s cannot have CHAR or VARCHAR; use STRING", c.Name)
 	}
 	return cast.Nullable(t), err
 }
@@ -58,7 +60,8 @@ func readOptions[T any](c *builtin.Call, i int, read func(format.Source) T) (opt
 	if i < len(c.Args) {
 		t := c.Type(i)
 		if t.Kind() != types.KindMap || !expr.IsConstant(c.Args[i]) {
-			return options, "", types.Errorf("INVALID_OPTIONS.NON_MAP_FUNCTION", "the options of %s must be a constant map, such as map('mode', 'FAILFAST')", c.Name)
+			return options, "", types.Errorf("INVALID_OPTIONS.NON_MAP_FUNCTION",
+				"the options of %s must be a constant map, such as map('mode', 'FAILFAST')", c.Name)
 		}
 		m, err := c.Constant(i)
 		if err != nil {
@@ -66,7 +69,8 @@ func readOptions[T any](c *builtin.Call, i int, read func(format.Source) T) (opt
 		}
 		for j, to := m.Range(0); j < to && !m.IsNull(0); j++ {
 			if !t.Key().IsString() || !t.Value().IsString() || m.Kids[1].IsNull(j) {
-				return options, "", types.Errorf("INVALID_OPTIONS.NON_STRING_TYPE", "the names and values of the options of %s must be strings", c.Name)
+				return options, "", types.Errorf("INVALID_OPTIONS.NON_STRING_TYPE",
+					"the names and values of the options of %s must be strings", c.Name)
 			}
 			given[strings.Clone(m.Kids[0].Str(j))] = strings.Clone(m.Kids[1].Str(j))
 		}
@@ -79,7 +83,8 @@ func readOptions[T any](c *builtin.Call, i int, read func(format.Source) T) (opt
 // checkParsing refuses the options that make no sense where each text gives one value.
 func checkParsing(c *builtin.Call, o *record.Options) error {
 	if o.Mode == record.DropMalformed {
-		return types.Errorf("PARSE_MODE_UNSUPPORTED", "%s takes the mode PERMISSIVE or FAILFAST, since it cannot drop a row", c.Name)
+		return types.Errorf("PARSE_MODE_UNSUPPORTED",
+			"%s takes the mode PERMISSIVE or FAILFAST, since it cannot drop a row", c.Name)
 	}
 	return c.ExpectAsIs(builtin.String)
 }

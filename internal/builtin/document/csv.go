@@ -22,7 +22,8 @@ func bindFromCSV(c *builtin.Call) (expr.Expr, error) {
 		return nil, err
 	}
 	if t.Kind() != types.KindStruct {
-		return nil, types.Errorf("INVALID_SCHEMA.NON_STRUCT_TYPE", "the schema of from_csv must be a struct, not %s", t.SQL())
+		return nil, types.Errorf("INVALID_SCHEMA.NON_STRUCT_TYPE",
+			"the schema of from_csv must be a struct, not %s", t.SQL())
 	}
 	o, key, err := readOptions(c, 2, csv.ReadOptions)
 	if err != nil {

@@ -94,13 +94,16 @@ func bindSchemaOfJSON(c *builtin.Call) (expr.Expr, error) {
 	}
 	t, err := inference.TypeOf(text)
 	if err != nil {
-		return nil, types.Errorf("MALFORMED_RECORD_IN_PARSING.WITHOUT_SUGGESTION", "schema_of_json cannot read its text: %w", err)
+		return nil, types.Errorf("MALFORMED_RECORD_IN_PARSING.WITHOUT_SUGGESTION",
+			"schema_of_json cannot read its text: %w", err)
 	}
 	return expr.Str(t.SQL()), nil
 }
 
 // outermost binds a function of the items of a JSON array or object. Read starts inside it.
-func outermost(kind jsontext.Kind, t types.DataType, read func(*jsontext.Scanner, *vector.Vector, int)) func(*builtin.Call) (expr.Expr, error) {
+func outermost(
+	kind jsontext.Kind, t types.DataType, read func(*jsontext.Scanner, *vector.Vector, int),
+) func(*builtin.Call) (expr.Expr, error) {
 	return func(c *builtin.Call) (expr.Expr, error) {
 		err := c.ExpectAsIs(builtin.String)
 		return perWorker(c, t, "", func() expr.Kernel {

@@ -14,7 +14,8 @@ type jsonType struct{ types.DataType }
 func parseJSONType(text []byte) (types.DataType, error) {
 	var t jsonType
 	if err := json.Unmarshal(text, &t); err != nil {
-		return t.DataType, types.Errorf("INVALID_SCHEMA.PARSE_ERROR", "%.200q is no type in Spark's JSON form: %w", text, err)
+		return t.DataType, types.Errorf("INVALID_SCHEMA.PARSE_ERROR",
+			"%.200q is no type in Spark's JSON form: %w", text, err)
 	}
 	return t.DataType, nil
 }

@@ -79,7 +79,8 @@ func setXPath(out *vector.Vector, i int, value xpath.Value) error {
 	default:
 		nodes, ok := value.(xpath.Nodes)
 		if !ok {
-			return types.Errorf("INVALID_PARAMETER_VALUE.XPATH", "xpath takes an expression that gives nodes, not %.100q", value.String())
+			return types.Errorf("INVALID_PARAMETER_VALUE.XPATH",
+				"xpath takes an expression that gives nodes, not %.100q", value.String())
 		}
 		start := out.Kids[0].Len
 		for _, node := range nodes {

@@ -181,7 +181,8 @@ func (r *Regexp) findBacktracking(s string, n int) error {
 		return len(r.matches) != n
 	})
 	if errors.Is(err, regexp2.ErrMatchTimeout) || errors.Is(err, regexp2.ErrBacktrackingStackLimit) {
-		return types.Errorf("REGEX_BACKTRACKING_LIMIT", "the regular expression %.200q backtracks too much: one search may take %s and %d stack entries",
+		return types.Errorf("REGEX_BACKTRACKING_LIMIT",
+			"the regular expression %.200q backtracks too much: one search may take %s and %d stack entries",
 			r.pattern, MaxSearchTime, maxStackSlots)
 	}
 	return err

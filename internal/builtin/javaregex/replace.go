@@ -26,7 +26,8 @@ func (r *Regexp) Replace(dst []byte, s string, matches []Match, replacement stri
 				var group int
 				if group, rest = r.cutGroup(rest); group < 0 {
 					return nil, types.Errorf("INVALID_REGEXP_REPLACE",
-						`a $ in the replacement %q names no group of %q; write \$ for the character`, replacement, r.pattern)
+						`a $ in the replacement %q names no group of %q; write \$ for the character`,
+						replacement, r.pattern)
 				}
 				dst = append(dst, m.Group(s, group)...)
 			}

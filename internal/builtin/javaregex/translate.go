@@ -89,11 +89,13 @@ func unquote(pattern []rune) []rune {
 const end rune = -1
 
 func (p *parser) fail(format string, args ...any) {
-	p.stop(types.Errorf("INVALID_PARAMETER_VALUE.PATTERN", "%.200q is not a valid regular expression: %s", p.pattern, fmt.Sprintf(format, args...)))
+	p.stop(types.Errorf("INVALID_PARAMETER_VALUE.PATTERN",
+		"%.200q is not a valid regular expression: %s", p.pattern, fmt.Sprintf(format, args...)))
 }
 
 func (p *parser) unsupported(what string) {
-	p.stop(types.Errorf("UNSUPPORTED_FEATURE", "the regular expression %.200q has %s, which is not supported", p.pattern, what))
+	p.stop(types.Errorf("UNSUPPORTED_FEATURE",
+		"the regular expression %.200q has %s, which is not supported", p.pattern, what))
 }
 
 func (p *parser) stop(err error) {

@@ -115,7 +115,8 @@ func bindBitGet(c *builtin.Call) (expr.Expr, error) {
 	return c.Strict(types.ByteType, builtin.Rows(func(out *vector.Vector, args []*vector.Vector, i int) error {
 		position, size := args[1].Int(i), 8*int64(args[0].Layout.Width())
 		if position < 0 || position >= size {
-			return types.Errorf("INVALID_PARAMETER_VALUE.BIT_POSITION_RANGE", "%s has bits 0 to %d, not %d", args[0].Type.SQL(), size-1, position)
+			return types.Errorf("INVALID_PARAMETER_VALUE.BIT_POSITION_RANGE",
+				"%s has bits 0 to %d, not %d", args[0].Type.SQL(), size-1, position)
 		}
 		out.SetInt(i, args[0].Int(i)>>position&1)
 		return nil

@@ -40,7 +40,8 @@ func bindToNumber(c *builtin.Call) (expr.Expr, error) {
 		return expr.Null(types.DecimalType(10, 0)), err
 	}
 	if p.whole+p.scale > types.MaxPrecision {
-		return nil, types.Errorf("DECIMAL_PRECISION_EXCEEDS_MAX_PRECISION", "the format has over %d digits", types.MaxPrecision)
+		return nil, types.Errorf("DECIMAL_PRECISION_EXCEEDS_MAX_PRECISION",
+			"the format has over %d digits", types.MaxPrecision)
 	}
 	try := c.Name == "try_to_number"
 	call := c.Strict(types.DecimalType(p.whole+p.scale, p.scale), builtin.Rows(func(out *vector.Vector, args []*vector.Vector, i int) error {
@@ -51,7 +52,8 @@ func bindToNumber(c *builtin.Call) (expr.Expr, error) {
 		case try:
 			return builtin.ErrNull
 		}
-		return types.Errorf("INVALID_FORMAT.MISMATCH_INPUT", "%.100q does not match the format %q", args[0].Str(i), args[1].Str(i))
+		return types.Errorf("INVALID_FORMAT.MISMATCH_INPUT",
+			"%.100q does not match the format %q", args[0].Str(i), args[1].Str(i))
 	}))
 	call.Null, call.Fn.Total = call.Null || try, try
 	return call, nil
@@ -92,7 +94,8 @@ func binaryToChar(c *builtin.Call) (expr.Expr, error) {
 	case "utf-8":
 		return delegate(c, "decode", 2)
 	default:
-		return nil, types.Errorf("INVALID_PARAMETER_VALUE.BINARY_FORMAT", "%s writes binary as 'hex', 'base64' or 'utf-8', not as %q", c.Name, name)
+		return nil, types.Errorf("INVALID_PARAMETER_VALUE.BINARY_FORMAT",
+			"%s writes binary as 'hex', 'base64' or 'utf-8', not as %q", c.Name, name)
 	}
 }
 

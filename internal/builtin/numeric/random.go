@@ -28,7 +28,9 @@ func init() {
 }
 
 // perPartition returns a volatile call that writes each row with a state that starts afresh in every partition.
-func perPartition[S any](c *builtin.Call, t types.DataType, start func(partition int64) S, write func(state S, out *vector.Vector, i int)) *expr.Call {
+func perPartition[S any](
+	c *builtin.Call, t types.DataType, start func(partition int64) S, write func(state S, out *vector.Vector, i int),
+) *expr.Call {
 	return expr.NewCall(&expr.Function{Name: c.Func.Name, Volatile: true, Total: true, New: func(env *expr.Env) expr.Kernel {
 		var state S
 		partition := -1
@@ -46,7 +48,9 @@ func perPartition[S any](c *builtin.Call, t types.DataType, start func(partition
 }
 
 // seeded is perPartition for a generator whose seed, if the call has one, is argument i.
-func seeded[G any](c *builtin.Call, i int, t types.DataType, start func(seed int64) G, write func(G, *vector.Vector, int)) (expr.Expr, error) {
+func seeded[G any](
+	c *builtin.Call, i int, t types.DataType, start func(seed int64) G, write func(G, *vector.Vector, int),
+) (expr.Expr, error) {
 	seed := rand.Int64() //nolint:gosec // SQL's random functions are not for secrets.
 	if i < len(c.Args) {
 		if t := c.Type(i); t != types.IntegerType && t != types.LongType && t != types.NullType {
@@ -128,7 +132,8 @@ func bindRandomString(c *builtin.Call) (expr.Expr, error) {
 		length = value.Int(0)
 	}
 	if length < 0 || length > longest {
-		return nil, types.Errorf("INVALID_PARAMETER_VALUE.LENGTH", "randstr takes a length from 0 to %d, not %d", longest, length)
+		return nil, types.Errorf("INVALID_PARAMETER_VALUE.LENGTH",
+			"randstr takes a length from 0 to %d, not %d", longest, length)
 	}
 	return seeded(c, 1, types.StringType, newXORShift, func(r *xorShift, out *vector.Vector, i int) {
 		text := out.Bytes

@@ -37,7 +37,8 @@ func directed(rounding decimal.Rounding, whole func(float64) float64) func(*buil
 	return func(c *builtin.Call) (expr.Expr, error) {
 		if len(c.Args) == 2 {
 			if scale, err := c.Constant(1); err != nil || scale == nil || scale.Type != types.IntegerType || scale.IsNull(0) {
-				return nil, types.Errorf("NON_FOLDABLE_ARGUMENT", "the scale of %s must be a constant INT that is not NULL", c.Name)
+				return nil, types.Errorf("NON_FOLDABLE_ARGUMENT",
+					"the scale of %s must be a constant INT that is not NULL", c.Name)
 			}
 			if err := c.Expect(builtin.Decimal, builtin.Int); err != nil {
 				return nil, err

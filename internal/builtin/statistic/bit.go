@@ -85,7 +85,8 @@ func constructBitmap(c *builtin.Call) (expr.Expr, error) {
 	return bitmap(c, 0, func(bits []byte, args []*vector.Vector, i int) error {
 		at := args[0].Int(i)
 		if at < 0 || at >= 8*bitmapBytes {
-			return types.Errorf("INVALID_BITMAP_POSITION", "a bitmap has positions from 0 to %d, and no %d", 8*bitmapBytes-1, at)
+			return types.Errorf("INVALID_BITMAP_POSITION",
+				"a bitmap has positions from 0 to %d, and no %d", 8*bitmapBytes-1, at)
 		}
 		bits[at/8] |= 1 << (at % 8)
 		return nil

@@ -34,7 +34,9 @@ const mostAdded = 256 << 20
 
 func (b *blocks[T]) Resize(groups int) {
 	if int64(groups*b.width-len(b.states))*int64(unsafe.Sizeof(*new(T))) > mostAdded {
-		panic(types.Errorf("EXCEED_LIMIT_LENGTH", "the sketches of one batch of groups would take over %d bytes; lower their precision or gosql.exec.batchSize", mostAdded))
+		panic(types.Errorf("EXCEED_LIMIT_LENGTH",
+			"the sketches of one batch of groups would take over %d bytes; lower their precision or gosql.exec.batchSize",
+			mostAdded))
 	}
 	b.states = resize(b.states, groups*b.width)
 }

@@ -106,7 +106,8 @@ func listagg(c *builtin.Call) (expr.Expr, error) {
 		}
 		slices.SortStableFunc(rows, func(a, b int32) int { return kernel.CompareRows(orders, columns[1:], int(a), columns[1:], int(b)) })
 		if int64(len(between))*int64(len(rows)) > mostAdded {
-			return types.Errorf("EXCEED_LIMIT_LENGTH", "the delimiters in one result of listagg would take over %d bytes", mostAdded)
+			return types.Errorf("EXCEED_LIMIT_LENGTH",
+				"the delimiters in one result of listagg would take over %d bytes", mostAdded)
 		}
 		joined := out.Bytes
 		for k, row := range rows {
@@ -138,7 +139,8 @@ func modeTies(c *builtin.Call) (int, error) {
 	case !expr.IsConstant(c.Args[1]):
 		return 0, types.Errorf("NON_FOLDABLE_ARGUMENT", "the second argument of mode must be a constant")
 	case c.Type(1) != types.BooleanType && c.Type(1) != types.NullType:
-		return 0, types.Errorf("UNEXPECTED_INPUT_TYPE", "the second argument of mode must be BOOLEAN, but is %s", c.Type(1).SQL())
+		return 0, types.Errorf("UNEXPECTED_INPUT_TYPE",
+			"the second argument of mode must be BOOLEAN, but is %s", c.Type(1).SQL())
 	}
 	deterministic, err := setting(c, 1)
 	if err != nil {

@@ -183,7 +183,8 @@ func ranked(columns []*vector.Vector, rows []int32) (n int64, value func(rank in
 		if !columns[1].IsNull(int(row)) {
 			frequency := columns[1].Int(int(row))
 			if frequency < 0 {
-				return 0, nil, types.Errorf("NEGATIVE_VALUES_IN_FREQUENCY_EXPRESSION", "the frequency %d is negative", frequency)
+				return 0, nil, types.Errorf("NEGATIVE_VALUES_IN_FREQUENCY_EXPRESSION",
+					"the frequency %d is negative", frequency)
 			}
 			if n += frequency; n < 0 || n > 1<<53 {
 				return 0, nil, types.Errorf("ARITHMETIC_OVERFLOW", "the frequencies add up to over 2^53")

@@ -56,7 +56,8 @@ func approximateDistinct(c *builtin.Call) (expr.Expr, error) {
 	}
 	precision := math.Ceil(2 * math.Log(1.106/deviation) / math.Ln2)
 	if precision < 4 || precision > math.Log2(largestSketch) || math.IsNaN(precision) {
-		return nil, types.Errorf("FAILED_FUNCTION_CALL", "the relativeSD of approx_count_distinct must be from 0.00014 to 0.39, but is %v", deviation)
+		return nil, types.Errorf("FAILED_FUNCTION_CALL",
+			"the relativeSD of approx_count_distinct must be from 0.00014 to 0.39, but is %v", deviation)
 	}
 	hash, err := c.Build("xxhash64", c.Args[0])
 	if err != nil {

@@ -200,7 +200,8 @@ func moveTime(c *builtin.Call, op string, read stepReader) expr.Expr {
 		_, days, micros := read(args[1], i)
 		micros += args[0].Int(i) / calendar.NanosPerMicro
 		if days != 0 || micros < 0 || micros >= calendar.MicrosPerDay {
-			return types.Errorf("DATETIME_OVERFLOW", "moving the time %s by this interval leaves the day", calendar.AppendTime(nil, args[0].Int(i)))
+			return types.Errorf("DATETIME_OVERFLOW",
+				"moving the time %s by this interval leaves the day", calendar.AppendTime(nil, args[0].Int(i)))
 		}
 		out.SetInt(i, micros*calendar.NanosPerMicro)
 		return nil

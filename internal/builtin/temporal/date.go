@@ -59,7 +59,8 @@ func dateAdd(c *builtin.Call) (expr.Expr, error) {
 		if !text.IsNull(0) {
 			days, err := strconv.ParseInt(strings.TrimSpace(text.Str(0)), 10, 32)
 			if err != nil {
-				return nil, types.Errorf("SECOND_FUNCTION_ARGUMENT_NOT_INTEGER", "%s needs a whole number of days, not %q", c.Name, text.Str(0))
+				return nil, types.Errorf("SECOND_FUNCTION_ARGUMENT_NOT_INTEGER",
+					"%s needs a whole number of days, not %q", c.Name, text.Str(0))
 			}
 			c.Args[1], c.Texts[1] = expr.Int(int32(days)), strconv.FormatInt(days, 10)
 		}

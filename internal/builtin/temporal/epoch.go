@@ -64,7 +64,8 @@ func timestampSeconds(c *builtin.Call) (expr.Expr, error) {
 			seconds := args[0].Decimal(i)
 			micros, ok := seconds.Rescale(6-t.Scale(), decimal.Floor)
 			if above, _ := seconds.Rescale(6-t.Scale(), decimal.Ceiling); !ok || !micros.IsInt64() || above != micros {
-				return types.Errorf("DATETIME_OVERFLOW", "%s seconds is too large or too precise for a timestamp", seconds.Text(t.Scale()))
+				return types.Errorf("DATETIME_OVERFLOW",
+					"%s seconds is too large or too precise for a timestamp", seconds.Text(t.Scale()))
 			}
 			out.SetInt(i, int64(micros.Lo))
 			return nil

@@ -13,9 +13,11 @@ import (
 
 // Year-month and day-time intervals never wrap around, whatever the mode.
 var (
-	errIntervalOverflow = types.Errorf("INTERVAL_ARITHMETIC_OVERFLOW.WITHOUT_SUGGESTION", "the interval is too long for its type")
-	errIntegerOverflow  = types.Errorf("ARITHMETIC_OVERFLOW", "the result is too large for its type")
-	errIntervalByZero   = types.Errorf("INTERVAL_DIVIDED_BY_ZERO", "an interval was divided by zero; try_divide gives NULL instead")
+	errIntervalOverflow = types.Errorf("INTERVAL_ARITHMETIC_OVERFLOW.WITHOUT_SUGGESTION",
+		"the interval is too long for its type")
+	errIntegerOverflow = types.Errorf("ARITHMETIC_OVERFLOW", "the result is too large for its type")
+	errIntervalByZero  = types.Errorf("INTERVAL_DIVIDED_BY_ZERO",
+		"an interval was divided by zero; try_divide gives NULL instead")
 )
 
 func intervalOr(micros int64, ok bool) (int64, error) {

@@ -33,7 +33,8 @@ func Literal(q *builtin.QueryContext, kind syntax.LiteralKind, text string) (*ex
 	default:
 		v, start, end, err := calendar.ParseCalendarInterval(text)
 		if err != nil {
-			return nil, types.Errorf("INVALID_TYPED_LITERAL", "%s", err.(*types.Error).Message) //nolint:errorlint // It is never wrapped.
+			return nil, types.Errorf("INVALID_TYPED_LITERAL",
+				"%s", err.(*types.Error).Message) //nolint:errorlint // It is never wrapped.
 		}
 		return unitsLiteral(v, start, end)
 	}
@@ -75,7 +76,8 @@ func IntervalLiteral(parts []syntax.IntervalPart) (*expr.Literal, error) {
 			return rangeLiteral(part)
 		}
 		if strings.ContainsFunc(part.Value, unicode.IsLetter) {
-			return nil, types.Errorf("INVALID_INTERVAL_FORMAT.INVALID_VALUE", "%q before %s is no number", part.Value, part.Unit)
+			return nil, types.Errorf("INVALID_INTERVAL_FORMAT.INVALID_VALUE",
+				"%q before %s is no number", part.Value, part.Unit)
 		}
 		text.WriteString(part.Value + " " + part.Unit + " ")
 	}

@@ -43,7 +43,8 @@ var (
 
 func dateOf(year, month, day int64) (int64, error) {
 	if !calendar.ValidDate(year, int(month), int(day)) {
-		return 0, types.Errorf("DATETIME_FIELD_OUT_OF_BOUNDS.WITHOUT_SUGGESTION", "there is no day %d in month %d of the year %d", day, month, year)
+		return 0, types.Errorf("DATETIME_FIELD_OUT_OF_BOUNDS.WITHOUT_SUGGESTION",
+			"there is no day %d in month %d of the year %d", day, month, year)
 	}
 	return calendar.Days(year, int(month), int(day)), nil
 }
@@ -93,7 +94,8 @@ func makeTimestamp(typeOf func(conf.Settings) types.DataType) binder {
 				c.Text = c.Name + "(" + strings.Join(c.Texts[:6], ", ") + ")"
 			}
 		case n > 3 || n == 3 && strings.HasSuffix(c.Name, "_ntz"):
-			err = types.Errorf("WRONG_NUM_ARGS.WITHOUT_SUGGESTION", "%s takes a date and a time, or six fields, but got %d arguments", c.Name, n)
+			err = types.Errorf("WRONG_NUM_ARGS.WITHOUT_SUGGESTION",
+				"%s takes a date and a time, or six fields, but got %d arguments", c.Name, n)
 		default:
 			local, zoneAt = localOfDateAndTime, 2
 			t, err = expectDateAndTime(c)

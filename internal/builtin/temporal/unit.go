@@ -91,7 +91,8 @@ func timeUnit(name string) (int64, error) {
 	if u := units[strings.ToUpper(name)]; u.micros > 0 {
 		return u.micros * calendar.NanosPerMicro, nil
 	}
-	return 0, types.Errorf("INVALID_PARAMETER_VALUE.TIME_UNIT", "the unit %q is not HOUR, MINUTE, SECOND, MILLISECOND or MICROSECOND", name)
+	return 0, types.Errorf("INVALID_PARAMETER_VALUE.TIME_UNIT",
+		"the unit %q is not HOUR, MINUTE, SECOND, MILLISECOND or MICROSECOND", name)
 }
 
 func truncTime(c *builtin.Call) (expr.Expr, error) {

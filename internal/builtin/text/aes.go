@@ -49,14 +49,17 @@ func bindDecrypt(c *builtin.Call) (expr.Expr, error) {
 	return bindAES(c, 5, func(s *aesSetup, dst []byte, args []*vector.Vector, i int) ([]byte, error) {
 		plain, ok := s.decrypt(dst, args[0].BytesAt(i))
 		if !ok {
-			return nil, types.Errorf("INVALID_PARAMETER_VALUE.AES_CRYPTO_ERROR", "the value was not encrypted with this key, mode and additional data, or is damaged")
+			return nil, types.Errorf("INVALID_PARAMETER_VALUE.AES_CRYPTO_ERROR",
+				"the value was not encrypted with this key, mode and additional data, or is damaged")
 		}
 		return plain, nil
 	})
 }
 
 // bindAES binds a function of so many arguments, of which the last is the additional data.
-func bindAES(c *builtin.Call, arguments int, run func(s *aesSetup, dst []byte, args []*vector.Vector, i int) ([]byte, error)) (*expr.Call, error) {
+func bindAES(
+	c *builtin.Call, arguments int, run func(s *aesSetup, dst []byte, args []*vector.Vector, i int) ([]byte, error),
+) (*expr.Call, error) {
 	for k, text := range []string{"GCM", "DEFAULT", "", ""}[:arguments-2] {
 		c.Default(k+2, expr.Str(text), text)
 	}
@@ -92,7 +95,8 @@ type aesSetup struct {
 func newAESSetup(key string) (*aesSetup, error) {
 	block, err := aes.NewCipher([]byte(key))
 	if err != nil {
-		return nil, types.Errorf("INVALID_PARAMETER_VALUE.AES_KEY_LENGTH", "an AES key has 16, 24 or 32 bytes, but this has %d", len(key))
+		return nil, types.Errorf("INVALID_PARAMETER_VALUE.AES_KEY_LENGTH",
+			"an AES key has 16, 24 or 32 bytes, but this has %d", len(key))
 	}
 	gcm, err := cipher.NewGCM(block)
 	return &aesSetup{block: block, gcm: gcm}, err
@@ -108,10 +112,12 @@ func (s *aesSetup) choose(mode, padding string, aad []byte) error {
 	case "ECB DEFAULT", "ECB PKCS":
 		s.ivSize = 0
 	default:
-		return types.Errorf("UNSUPPORTED_FEATURE.AES_MODE", "the mode %q with the padding %q is not supported: use GCM with NONE, or CBC or ECB with PKCS", mode, padding)
+		return types.Errorf("UNSUPPORTED_FEATURE.AES_MODE",
+			"the mode %q with the padding %q is not supported: use GCM with NONE, or CBC or ECB with PKCS", mode, padding)
 	}
 	if len(aad) > 0 && s.mode != "GCM" {
-		return types.Errorf("UNSUPPORTED_FEATURE.AES_MODE_AAD", "the mode %s takes no additional authenticated data", s.mode)
+		return types.Errorf("UNSUPPORTED_FEATURE.AES_MODE_AAD",
+			"the mode %s takes no additional authenticated data", s.mode)
 	}
 	return nil
 }
@@ -124,7 +130,8 @@ func (s *aesSetup) encrypt(dst, plain, iv []byte) ([]byte, error) {
 	case s.ivSize == 0:
 		return nil, types.Errorf("UNSUPPORTED_FEATURE.AES_MODE_IV", "the mode %s takes no initialization vector", s.mode)
 	case len(iv) != s.ivSize:
-		return nil, types.Errorf("INVALID_PARAMETER_VALUE.AES_IV_LENGTH", "an initialization vector for %s has %d bytes, but this has %d", s.mode, s.ivSize, len(iv))
+		return nil, types.Errorf("INVALID_PARAMETER_VALUE.AES_IV_LENGTH",
+			"an initialization vector for %s has %d bytes, but this has %d", s.mode, s.ivSize, len(iv))
 	}
 	if dst = append(dst, iv...); s.mode == "GCM" {
 		return append(dst, s.gcm.Seal(nil, iv, plain, s.aad)...), nil

@@ -27,7 +27,8 @@ func reserve(name string, out *vector.Vector, size int64) error {
 
 func checkSize(name string, size int64) error {
 	if size > MaxBytes {
-		return types.Errorf("EXCEED_LIMIT_LENGTH", "%s would make a value of %d bytes, and the limit is %d", name, size, MaxBytes)
+		return types.Errorf("EXCEED_LIMIT_LENGTH",
+			"%s would make a value of %d bytes, and the limit is %d", name, size, MaxBytes)
 	}
 	return nil
 }
@@ -206,7 +207,9 @@ func nullable(bind func(*builtin.Call) (expr.Expr, error)) func(*builtin.Call) (
 }
 
 // withDefault returns bind, for a function whose argument i has a default that shows in its column name.
-func withDefault(i int, value expr.Expr, text string, bind func(*builtin.Call) (expr.Expr, error)) func(*builtin.Call) (expr.Expr, error) {
+func withDefault(
+	i int, value expr.Expr, text string, bind func(*builtin.Call) (expr.Expr, error),
+) func(*builtin.Call) (expr.Expr, error) {
 	return func(c *builtin.Call) (expr.Expr, error) {
 		c.Default(i, value, text)
 		return bind(c)

@@ -71,7 +71,9 @@ func bindDecode(c *builtin.Call) (expr.Expr, error) {
 }
 
 // coding binds a function of a value and the name of a charset. Convert reports whether it had to replace nothing.
-func coding(from builtin.Want, to types.DataType, convert func(*charset, string) (string, bool)) func(*builtin.Call) (expr.Expr, error) {
+func coding(
+	from builtin.Want, to types.DataType, convert func(*charset, string) (string, bool),
+) func(*builtin.Call) (expr.Expr, error) {
 	return func(c *builtin.Call) (expr.Expr, error) {
 		name, anyCharset, lenient := c.Name, conf.JavaCharsets.Get(c.Settings), conf.ReplaceBadCoding.Get(c.Settings)
 		key := strconv.FormatBool(anyCharset) + strconv.FormatBool(lenient)
@@ -84,7 +86,8 @@ func coding(from builtin.Want, to types.DataType, convert func(*charset, string)
 				}
 				result, exact := convert(set, value)
 				if !exact && !lenient {
-					return "", types.Errorf("MALFORMED_CHARACTER_CODING", "cannot %s %.200q with the charset %s", name, value, charsetName)
+					return "", types.Errorf("MALFORMED_CHARACTER_CODING",
+						"cannot %s %.200q with the charset %s", name, value, charsetName)
 				}
 				return result, nil
 			})

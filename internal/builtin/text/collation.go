@@ -9,7 +9,8 @@ import (
 func init() {
 	const help = "Not supported: strings are always compared by their bytes."
 	refuse := func(c *builtin.Call) (expr.Expr, error) {
-		return nil, types.Errorf("UNSUPPORTED_FEATURE.COLLATION", "%s is not supported: there are no collations, and strings are compared by their bytes", c.Name)
+		return nil, types.Errorf("UNSUPPORTED_FEATURE.COLLATION",
+			"%s is not supported: there are no collations, and strings are compared by their bytes", c.Name)
 	}
 	builtin.Register("string",
 		builtin.Func{Name: "collate", Params: "str, collation", Help: help, Bind: refuse},

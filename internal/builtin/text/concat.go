@@ -101,7 +101,9 @@ func bindReverse(c *builtin.Call) (expr.Expr, error) {
 
 // joining returns a kernel that joins the parts that collect appends for row i, by the separator in an argument.
 // Elements may share their bytes, so a result can be far larger than its input, and is measured first.
-func joining(name string, separator int, collect func(parts []string, args []*vector.Vector, i int) []string) func(*expr.Env) expr.Kernel {
+func joining(
+	name string, separator int, collect func(parts []string, args []*vector.Vector, i int) []string,
+) func(*expr.Env) expr.Kernel {
 	return func(*expr.Env) expr.Kernel {
 		var parts []string
 		return growing(func(out *vector.Vector, args []*vector.Vector, i int) ([]byte, error) {

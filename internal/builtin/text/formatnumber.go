@@ -65,7 +65,8 @@ func parseNumberPattern(text string) (numberPattern, error) {
 	}
 	m := numberSyntax().FindStringSubmatch(text)
 	if m == nil || strings.HasSuffix(m[2], ",") {
-		return numberPattern{}, types.Errorf("INVALID_FORMAT.UNEXPECTED_TOKEN", "%q is not a number pattern such as #,##0.00", text)
+		return numberPattern{}, types.Errorf("INVALID_FORMAT.UNEXPECTED_TOKEN",
+			"%q is not a number pattern such as #,##0.00", text)
 	}
 	whole, fraction := m[2], strings.TrimPrefix(m[3], ".")
 	p := numberPattern{

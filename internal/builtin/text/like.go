@@ -119,12 +119,14 @@ func compileLike(pattern, escape string) (*likePattern, error) {
 		switch char {
 		case escape:
 			if rest == "" {
-				return nil, types.Errorf("INVALID_FORMAT.ESC_AT_THE_END", "the pattern %q ends with its escape character", pattern)
+				return nil, types.Errorf("INVALID_FORMAT.ESC_AT_THE_END",
+					"the pattern %q ends with its escape character", pattern)
 			}
 			char = rest[:charWidth(rest)]
 			if char != "_" && char != "%" && char != escape {
 				return nil, types.Errorf("INVALID_FORMAT.ESC_IN_THE_MIDDLE",
-					"the pattern %q escapes %q, but only _, %% and the escape character itself may be escaped", pattern, char)
+					"the pattern %q escapes %q, but only _, %% and the escape character itself may be escaped",
+					pattern, char)
 			}
 			text, rest = append(text, char...), rest[len(char):]
 		case "_":

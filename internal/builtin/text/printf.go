@@ -29,7 +29,8 @@ func bindFormatString(c *builtin.Call) (expr.Expr, error) {
 		return nil, err
 	}
 	if format, ok := c.Args[0].(*expr.Literal); ok && strings.Contains(format.Value.Str(0), "%0$") {
-		return nil, types.Errorf("INVALID_PARAMETER_VALUE.ZERO_INDEX", "the values of %s are numbered from %%1$, so there is no %%0$", c.Name)
+		return nil, types.Errorf("INVALID_PARAMETER_VALUE.ZERO_INDEX",
+			"the values of %s are numbered from %%1$, so there is no %%0$", c.Name)
 	}
 	call := c.Apply(types.StringType, expr.Function{New: func(*expr.Env) expr.Kernel {
 		formats, toUpper := lastUsed[[]directive]{make: parseFormat}, upper()
@@ -199,7 +200,8 @@ func javaString(v *vector.Vector, i int) (string, error) {
 	case v.Layout.IsInteger():
 		return strconv.FormatInt(v.Int(i), 10), nil
 	}
-	return "", types.Errorf("UNSUPPORTED_FEATURE", "format_string does not support a value of type %s; cast it to STRING", v.Type.SQL())
+	return "", types.Errorf("UNSUPPORTED_FEATURE",
+		"format_string does not support a value of type %s; cast it to STRING", v.Type.SQL())
 }
 
 func (d directive) groupSize() int {

@@ -80,7 +80,8 @@ func rlike(out *vector.Vector, _ []*vector.Vector, i int, s string, re *javarege
 func findGroup(re *javaregex.Regexp, s string, n, group int) ([]javaregex.Match, error) {
 	matches, err := re.Find(s, n)
 	if len(matches) > 0 && (group < 0 || group > re.Groups()) {
-		return nil, types.Errorf("INVALID_PARAMETER_VALUE.REGEX_GROUP_INDEX", "the group index must be from 0 to %d, but is %d", re.Groups(), group)
+		return nil, types.Errorf("INVALID_PARAMETER_VALUE.REGEX_GROUP_INDEX",
+			"the group index must be from 0 to %d, but is %d", re.Groups(), group)
 	}
 	return matches, err
 }

@@ -71,7 +71,9 @@ func splitting(*expr.Env) expr.Kernel {
 }
 
 // split appends the parts of s, which lies at the given offset, by the pattern that was last used.
-func split(parts []vector.Span, s string, offset uint32, pattern *lastUsed[*javaregex.Regexp], limit int) ([]vector.Span, error) {
+func split(
+	parts []vector.Span, s string, offset uint32, pattern *lastUsed[*javaregex.Regexp], limit int,
+) ([]vector.Span, error) {
 	done, last := 0, len(parts)+limit-1 // no part is cut off once there are last; that never happens without a limit
 	switch simple := pattern.value.Simple(); {
 	case simple.Class != nil && limit <= 0:

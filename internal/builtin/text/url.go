@@ -70,7 +70,8 @@ func parseURL(c *builtin.Call, mustBeValid bool) (expr.Expr, error) {
 			}
 			u, valid := parseURI(args[0].Str(i))
 			if !valid && mustBeValid {
-				return nil, types.Errorf("INVALID_URL", "%.200q is not a valid URL; try_parse_url gives NULL instead", args[0].Str(i))
+				return nil, types.Errorf("INVALID_URL",
+					"%.200q is not a valid URL; try_parse_url gives NULL instead", args[0].Str(i))
 			}
 			part, present := u.part(args[1].Str(i))
 			if !valid || !present {

@@ -29,7 +29,8 @@ const defaultPort = "15002"
 
 // badAddress quotes nothing of the string, any part of which may be a misplaced token.
 func badAddress(why string) (Address, error) {
-	return Address{}, types.Errorf("INVALID_CONNECT_URL", "%s; a cluster's master is sc://host[:port][/;key=value;...]", why)
+	return Address{}, types.Errorf("INVALID_CONNECT_URL",
+		"%s; a cluster's master is sc://host[:port][/;key=value;...]", why)
 }
 
 // ParseAddress reads a connection string.

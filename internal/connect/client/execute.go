@@ -102,7 +102,8 @@ func (x *execution) follow(ctx context.Context, send bool) error {
 func (x *execution) take(response *wire.ExecuteResponse) error {
 	if b := response.Batch; b != nil {
 		if b.FirstRow != nil && *b.FirstRow != x.rows {
-			return types.Errorf("INVALID_CURSOR.POSITION_NOT_AVAILABLE", "%s sent row %d where row %d was due", x.address.HostPort, *b.FirstRow, x.rows)
+			return types.Errorf("INVALID_CURSOR.POSITION_NOT_AVAILABLE",
+				"%s sent row %d where row %d was due", x.address.HostPort, *b.FirstRow, x.rows)
 		}
 		x.rows += b.Rows
 	}

@@ -70,7 +70,8 @@ func withUnits(r *wire.Relation, schema types.Schema) *wire.Relation {
 	return &wire.Relation{WithColumns: &wire.WithColumns{Input: r, Columns: casts}}
 }
 
-var errTooLarge = types.Errorf("LOCAL_RELATION_SIZE_LIMIT_EXCEEDED", "a DataFrame of Go values may upload at most %d MiB; write more to files that the cluster reads", maxUpload>>20)
+var errTooLarge = types.Errorf("LOCAL_RELATION_SIZE_LIMIT_EXCEEDED",
+	"a DataFrame of Go values may upload at most %d MiB; write more to files that the cluster reads", maxUpload>>20)
 
 // withNullability marks the parts of Arrow's fields that the schema says are never NULL.
 func withNullability(fields []arrow.Field, schema types.Schema) []arrow.Field {

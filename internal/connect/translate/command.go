@@ -101,7 +101,9 @@ func (t *Translator) Statement(statement syntax.Statement) *wire.Command {
 	return t.SQL(text, engine.Args{})
 }
 
-func (t *Translator) view(name syntax.ObjectName, scope syntax.ViewScope, replace bool, query syntax.Relation) *wire.Command {
+func (t *Translator) view(
+	name syntax.ObjectName, scope syntax.ViewScope, replace bool, query syntax.Relation,
+) *wire.Command {
 	return &wire.Command{CreateView: &wire.CreateView{
 		Input: t.Relation(query), Name: syntax.Quote(name.Parts...), Global: scope == syntax.GlobalTemporaryView, Replace: replace,
 	}}

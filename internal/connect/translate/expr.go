@@ -214,9 +214,11 @@ func (t *Translator) function(e *syntax.Call) *wire.Expr {
 	case e.Function != nil && !written:
 		t.refuse(e.Function.String())
 	case e.WithinGroup != nil || e.Filter != nil:
-		t.fail(types.Errorf("UNSUPPORTED_FEATURE.ON_CLUSTER", "Spark Connect has no WithinGroup or filter on a call; write the whole call as SQL text, with Expr"))
+		t.fail(types.Errorf("UNSUPPORTED_FEATURE.ON_CLUSTER",
+			"Spark Connect has no WithinGroup or filter on a call; write the whole call as SQL text, with Expr"))
 	case written && (e.Distinct || e.Nulls != syntax.NullsUnspecified):
-		t.fail(types.Errorf("UNSUPPORTED_FEATURE.ON_CLUSTER", "on a cluster, Distinct and IgnoreNulls cannot follow SQL text; write them in the text"))
+		t.fail(types.Errorf("UNSUPPORTED_FEATURE.ON_CLUSTER",
+			"on a cluster, Distinct and IgnoreNulls cannot follow SQL text; write them in the text"))
 	}
 	if written {
 		return &wire.Expr{Sql: &wire.Text{Text: sql.Text}}
@@ -263,7 +265,8 @@ func (t *Translator) over(function *wire.Expr, w *syntax.Window) *wire.Expr {
 			window.Frame.Kind = wire.Frame_RANGE
 		}
 		if f.Start.Kind == syntax.UnboundedFollowing || f.End.Kind == syntax.UnboundedPreceding { // The server would read it as the other end.
-			t.fail(types.Errorf("DATATYPE_MISMATCH.SPECIFIED_WINDOW_FRAME_INVALID_BOUND", "a window's frame ends before it starts"))
+			t.fail(types.Errorf("DATATYPE_MISMATCH.SPECIFIED_WINDOW_FRAME_INVALID_BOUND",
+				"a window's frame ends before it starts"))
 		}
 	}
 	return &wire.Expr{Window: window}

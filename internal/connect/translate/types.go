@@ -68,7 +68,8 @@ func Schema(w *wire.DataType) (types.Schema, error) {
 	for i, f := range w.GetStruct().GetFields() {
 		t, ok := dataType(f.Type)
 		if !ok {
-			return nil, types.Errorf("UNSUPPORTED_DATATYPE", "the column %s has a type that gosql lacks; cast it on the cluster", syntax.Quote(f.Name))
+			return nil, types.Errorf("UNSUPPORTED_DATATYPE",
+				"the column %s has a type that gosql lacks; cast it on the cluster", syntax.Quote(f.Name))
 		}
 		var metadata struct{ Comment string }
 		_ = json.Unmarshal([]byte(f.MetadataJson), &metadata) // Most columns have none.

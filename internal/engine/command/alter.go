@@ -218,9 +218,11 @@ func (x *execution) alterColumn(t *catalog.Table, action *syntax.AlterColumns) e
 	case change.NewName != nil:
 		return tableOperation("renaming a column")
 	case slices.Contains(t.PartitionBy, c.Name):
-		return types.Errorf("CANNOT_ALTER_PARTITION_COLUMN", "%s is partitioned by %s, so that column cannot change", t.Name, syntax.Quote(c.Name))
+		return types.Errorf("CANNOT_ALTER_PARTITION_COLUMN",
+			"%s is partitioned by %s, so that column cannot change", t.Name, syntax.Quote(c.Name))
 	case change.Type != nil && cast.Nullable(*change.Type) != c.Type:
-		return types.Errorf("NOT_SUPPORTED_CHANGE_COLUMN", "the column %s is %s, and cannot become %s", syntax.Quote(c.Name), c.Type.SQL(), change.Type.SQL())
+		return types.Errorf("NOT_SUPPORTED_CHANGE_COLUMN",
+			"the column %s is %s, and cannot become %s", syntax.Quote(c.Name), c.Type.SQL(), change.Type.SQL())
 	}
 	if change.Comment != nil {
 		c.Comment = *change.Comment

@@ -19,9 +19,11 @@ func (x *execution) conform(w *write, query logical.Plan, targets []string, byNa
 	for i, name := range targets {
 		switch at := x.index(names, name); {
 		case at < 0 || w.static.valueOf(names[at]) != nil:
-			return nil, types.Errorf("INCOMPATIBLE_DATA_FOR_TABLE.EXTRA_COLUMNS", "%s has no column %s for the query to fill", t.Name, syntax.Quote(name))
+			return nil, types.Errorf("INCOMPATIBLE_DATA_FOR_TABLE.EXTRA_COLUMNS",
+				"%s has no column %s for the query to fill", t.Name, syntax.Quote(name))
 		case values[at] != nil:
-			return nil, types.Errorf("INCOMPATIBLE_DATA_FOR_TABLE.AMBIGUOUS_COLUMN_NAME", "the query has two columns named %s", syntax.Quote(name))
+			return nil, types.Errorf("INCOMPATIBLE_DATA_FOR_TABLE.AMBIGUOUS_COLUMN_NAME",
+				"the query has two columns named %s", syntax.Quote(name))
 		default:
 			values[at] = output[i]
 		}
@@ -81,7 +83,8 @@ func (x *execution) matchFields(value expr.Expr, want types.DataType, column str
 	for i, f := range want.Fields() {
 		at := x.index(have.Fields().Names(), f.Name)
 		if at < 0 {
-			return nil, types.Errorf("INCOMPATIBLE_DATA_FOR_TABLE.CANNOT_FIND_DATA", "the query has no field for %s", syntax.Quote(column, f.Name))
+			return nil, types.Errorf("INCOMPATIBLE_DATA_FOR_TABLE.CANNOT_FIND_DATA",
+				"the query has no field for %s", syntax.Quote(column, f.Name))
 		}
 		var err error
 		if fields[i], err = x.matchFields(collection.Field(value, at), f.Type, column); err != nil {
@@ -89,7 +92,8 @@ func (x *execution) matchFields(value expr.Expr, want types.DataType, column str
 		}
 	}
 	if have.NumFields() > want.NumFields() {
-		return nil, types.Errorf("INCOMPATIBLE_DATA_FOR_TABLE.EXTRA_STRUCT_FIELDS", "the query has more fields than the column %s", syntax.Quote(column))
+		return nil, types.Errorf("INCOMPATIBLE_DATA_FOR_TABLE.EXTRA_STRUCT_FIELDS",
+			"the query has more fields than the column %s", syntax.Quote(column))
 	}
 	rebuilt := collection.Struct(names, fields)
 	return expr.If(expr.IsNotNull(value), rebuilt, expr.Null(rebuilt.Type())), nil

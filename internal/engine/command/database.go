@@ -19,7 +19,8 @@ func (x *execution) use(s *syntax.Use) error {
 	case len(parts) == 1 && strings.EqualFold(parts[0], catalog.CatalogName):
 		return nil
 	case s.Catalog:
-		return types.Errorf("CATALOG_NOT_FOUND", "there is no catalog named %s; the only one is %s", syntax.Quote(parts...), catalog.CatalogName)
+		return types.Errorf("CATALOG_NOT_FOUND",
+			"there is no catalog named %s; the only one is %s", syntax.Quote(parts...), catalog.CatalogName)
 	}
 	name, err := catalog.DatabaseName(x.q.Settings, parts)
 	if err != nil {

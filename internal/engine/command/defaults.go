@@ -78,7 +78,8 @@ func (x *execution) defaultValue(c catalog.Column) (*vector.Vector, error) {
 	e, err := names.Analyzer(x.q, x.args).Expr(c.Default)
 	switch {
 	case err != nil:
-		return nil, types.Errorf("INVALID_DEFAULT_VALUE.UNRESOLVED_EXPRESSION", "the DEFAULT of %s is not valid: %w", syntax.Quote(c.Name), err)
+		return nil, types.Errorf("INVALID_DEFAULT_VALUE.UNRESOLVED_EXPRESSION",
+			"the DEFAULT of %s is not valid: %w", syntax.Quote(c.Name), err)
 	case names.Used.Variables != nil || names.Used.Functions != nil:
 		return nil, badDefault("UNRESOLVED_EXPRESSION", c.Name, "can use only literals and built-in functions")
 	case !expr.IsConstant(e):
@@ -103,7 +104,9 @@ func isDefault(e syntax.Expr) bool {
 }
 
 // planWithDefaults analyzes a query in which the word DEFAULT may stand for a value. A column of that name wins.
-func (x *execution) planWithDefaults(query syntax.Relation, value func(place int) (syntax.Expr, error)) (logical.Plan, error) {
+func (x *execution) planWithDefaults(
+	query syntax.Relation, value func(place int) (syntax.Expr, error),
+) (logical.Plan, error) {
 	plan, err := x.analyzer().Plan(query)
 	if err == nil {
 		return plan, nil
@@ -176,7 +179,8 @@ func (f *defaultFiller) row(items []syntax.Expr) []syntax.Expr {
 		for part := range syntax.Walk(item) {
 			if isDefault(part) {
 				f.found = true
-				f.err = part.Pos().Locate(types.Errorf("DEFAULT_PLACEMENT_INVALID", "DEFAULT must stand alone, not inside an expression"))
+				f.err = part.Pos().Locate(types.Errorf("DEFAULT_PLACEMENT_INVALID",
+					"DEFAULT must stand alone, not inside an expression"))
 			}
 		}
 	}
@@ -186,7 +190,8 @@ func (f *defaultFiller) row(items []syntax.Expr) []syntax.Expr {
 // omitted returns the value of a column that an INSERT leaves out.
 func (x *execution) omitted(t *catalog.Table, c catalog.Column) (*vector.Vector, error) {
 	if c.Default == nil && !conf.NullsForMissingDefaults.Get(x.q.Settings) {
-		return nil, types.Errorf("INCOMPATIBLE_DATA_FOR_TABLE.CANNOT_FIND_DATA", "the column %s of %s has no value and no DEFAULT", syntax.Quote(c.Name), t.Name)
+		return nil, types.Errorf("INCOMPATIBLE_DATA_FOR_TABLE.CANNOT_FIND_DATA",
+			"the column %s of %s has no value and no DEFAULT", syntax.Quote(c.Name), t.Name)
 	}
 	return x.defaultValue(c)
 }

@@ -94,7 +94,8 @@ func (x *execution) describeColumn(t *catalog.Table, s *syntax.Describe) (Result
 	c := t.Columns[at]
 	switch {
 	case len(parts) > 1 && !c.Type.IsNested():
-		return Result{}, types.Errorf("INVALID_EXTRACT_BASE_FIELD_TYPE", "%s is %s, so it has no fields", syntax.Quote(c.Name), c.Type.SQL())
+		return Result{}, types.Errorf("INVALID_EXTRACT_BASE_FIELD_TYPE",
+			"%s is %s, so it has no fields", syntax.Quote(c.Name), c.Type.SQL())
 	case len(parts) > 1:
 		return Result{}, unsupported("describing a field inside a column")
 	}

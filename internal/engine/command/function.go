@@ -23,7 +23,8 @@ func (x *execution) functionName(n syntax.ObjectName, temporary bool) (catalog.N
 		return catalog.Name{}, err
 	}
 	if len(parts) > 1 {
-		return catalog.Name{}, types.Errorf("INVALID_SQL_SYNTAX.MULTI_PART_NAME", "a temporary function belongs to no database, so %s cannot name one", syntax.Quote(parts...))
+		return catalog.Name{}, types.Errorf("INVALID_SQL_SYNTAX.MULTI_PART_NAME",
+			"a temporary function belongs to no database, so %s cannot name one", syntax.Quote(parts...))
 	}
 	return catalog.Name{Object: strings.ToLower(parts[0])}, nil
 }
@@ -79,20 +80,25 @@ func (x *execution) checkSignature(name catalog.Name, s *syntax.CreateFunction) 
 		return names
 	}
 	if twice, ok := x.repeated(namesOf(s.Params)); ok {
-		return types.Errorf("DUPLICATE_ROUTINE_PARAMETER_NAMES", "%s has two parameters named %s", name, syntax.Quote(twice))
+		return types.Errorf("DUPLICATE_ROUTINE_PARAMETER_NAMES",
+			"%s has two parameters named %s", name, syntax.Quote(twice))
 	}
 	if twice, ok := x.repeated(namesOf(s.ReturnColumns)); ok {
-		return types.Errorf("DUPLICATE_ROUTINE_RETURNS_COLUMNS", "%s returns two columns named %s", name, syntax.Quote(twice))
+		return types.Errorf("DUPLICATE_ROUTINE_RETURNS_COLUMNS",
+			"%s returns two columns named %s", name, syntax.Quote(twice))
 	}
 	if slices.ContainsFunc(slices.Concat(s.Params, s.ReturnColumns), func(c syntax.ColumnDef) bool { return c.NotNull }) {
-		return types.Errorf("USER_DEFINED_FUNCTIONS.NOT_NULL_ON_FUNCTION_PARAMETERS", "the parameters and results of %s cannot be NOT NULL", name)
+		return types.Errorf("USER_DEFINED_FUNCTIONS.NOT_NULL_ON_FUNCTION_PARAMETERS",
+			"the parameters and results of %s cannot be NOT NULL", name)
 	}
 	for i, p := range s.Params {
 		if p.Default != nil && hasSubquery(p.Default) {
-			return types.Errorf("USER_DEFINED_FUNCTIONS.NOT_A_VALID_DEFAULT_EXPRESSION", "the DEFAULT of %s cannot hold a subquery", syntax.Quote(p.Name))
+			return types.Errorf("USER_DEFINED_FUNCTIONS.NOT_A_VALID_DEFAULT_EXPRESSION",
+				"the DEFAULT of %s cannot hold a subquery", syntax.Quote(p.Name))
 		}
 		if i > 0 && p.Default == nil && s.Params[i-1].Default != nil {
-			return types.Errorf("USER_DEFINED_FUNCTIONS.NOT_A_VALID_DEFAULT_PARAMETER_POSITION", "%s needs a DEFAULT, since the parameter before it has one", syntax.Quote(p.Name))
+			return types.Errorf("USER_DEFINED_FUNCTIONS.NOT_A_VALID_DEFAULT_PARAMETER_POSITION",
+				"%s needs a DEFAULT, since the parameter before it has one", syntax.Quote(p.Name))
 		}
 	}
 	return nil
@@ -104,7 +110,8 @@ func checkUses(name catalog.Name, s *syntax.CreateFunction, used catalog.Uses) e
 	}
 	readsData := func(f *analyzer.Function) bool { return f.SQL != nil && f.SQL.DataAccess == "reads sql data" }
 	if s.DataAccess == "contains sql" && (used.Tables != nil || slices.ContainsFunc(used.Functions, readsData)) {
-		return types.Errorf("INVALID_SQL_FUNCTION_DATA_ACCESS", "%s reads a table or a view, so declare it READS SQL DATA", name)
+		return types.Errorf("INVALID_SQL_FUNCTION_DATA_ACCESS",
+			"%s reads a table or a view, so declare it READS SQL DATA", name)
 	}
 	if s.Temporary {
 		return nil
@@ -125,7 +132,8 @@ func (x *execution) function(n syntax.ObjectName) (*analyzer.Function, *builtin.
 	}
 	if f == nil && err == nil {
 		near := suggest.Near(last, slices.Concat(x.names.FunctionNames(x.q), builtin.Names()))
-		err = types.Errorf("UNRESOLVED_ROUTINE", "there is no function named %s%s", syntax.Quote(parts...), suggest.Phrase(near))
+		err = types.Errorf("UNRESOLVED_ROUTINE",
+			"there is no function named %s%s", syntax.Quote(parts...), suggest.Phrase(near))
 	}
 	return f, nil, err
 }
@@ -137,7 +145,8 @@ func (x *execution) lastingFunction(n syntax.ObjectName) (catalog.Name, error) {
 		return catalog.Name{}, err
 	}
 	if f == nil || f.Temporary {
-		return catalog.Name{}, types.Errorf("FORBIDDEN_OPERATION", "%s is a built-in or temporary function; to mean one in a database, name the database too", n)
+		return catalog.Name{}, types.Errorf("FORBIDDEN_OPERATION",
+			"%s is a built-in or temporary function; to mean one in a database, name the database too", n)
 	}
 	return x.functionName(n, false)
 }

@@ -18,7 +18,8 @@ const maxImmediateDepth = 100
 
 func (x *execution) executeImmediate(s *syntax.ExecuteImmediate) (Result, error) {
 	if x.depth >= maxImmediateDepth {
-		return Result{}, types.Errorf("NESTED_EXECUTE_IMMEDIATE", "EXECUTE IMMEDIATE is nested more than %d deep", maxImmediateDepth)
+		return Result{}, types.Errorf("NESTED_EXECUTE_IMMEDIATE",
+			"EXECUTE IMMEDIATE is nested more than %d deep", maxImmediateDepth)
 	}
 	text, err := x.statementText(s.SQL)
 	if err != nil {
@@ -59,7 +60,8 @@ func (x *execution) statementText(e syntax.Expr) (string, error) {
 	case err != nil:
 		return "", err
 	case !text.Type().IsString():
-		return "", types.Errorf("INVALID_EXPR_TYPE_FOR_QUERY_EXECUTE_IMMEDIATE", "EXECUTE IMMEDIATE takes a string, not %s", text.Type().SQL())
+		return "", types.Errorf("INVALID_EXPR_TYPE_FOR_QUERY_EXECUTE_IMMEDIATE",
+			"EXECUTE IMMEDIATE takes a string, not %s", text.Type().SQL())
 	case text.Value.IsNull(0):
 		return "", types.Errorf("NULL_QUERY_STRING_EXECUTE_IMMEDIATE", "EXECUTE IMMEDIATE takes a statement, not NULL")
 	}
@@ -75,7 +77,8 @@ func (x *execution) arguments(using []syntax.Expr, use *markerUse) (catalog.Args
 		case *syntax.Named:
 			name, arg = e.Names[0], e.Expr
 			if args.Named[name] != nil {
-				return args, types.Errorf("EXEC_IMMEDIATE_DUPLICATE_ARGUMENT_ALIASES", "USING has two values named %s", syntax.Quote(name))
+				return args, types.Errorf("EXEC_IMMEDIATE_DUPLICATE_ARGUMENT_ALIASES",
+					"USING has two values named %s", syntax.Quote(name))
 			}
 		case *syntax.Name:
 			name = e.Parts[len(e.Parts)-1]
@@ -107,7 +110,8 @@ type argument struct {
 	use   *markerUse
 }
 
-var errUnnamedArguments = types.Errorf("ALL_PARAMETERS_MUST_BE_NAMED", "the statement has :name markers, so each value of USING needs a name: add AS")
+var errUnnamedArguments = types.Errorf("ALL_PARAMETERS_MUST_BE_NAMED",
+	"the statement has :name markers, so each value of USING needs a name: add AS")
 
 func (a argument) Bind(c *builtin.Call) (expr.Expr, error) {
 	if a.named {
@@ -117,7 +121,8 @@ func (a argument) Bind(c *builtin.Call) (expr.Expr, error) {
 	}
 	switch {
 	case a.use.byName.Load() && a.use.byPlace.Load():
-		return nil, types.Errorf("INVALID_QUERY_MIXED_QUERY_PARAMETERS", "a statement takes ? markers or :name markers, not both")
+		return nil, types.Errorf("INVALID_QUERY_MIXED_QUERY_PARAMETERS",
+			"a statement takes ? markers or :name markers, not both")
 	case a.named && a.use.unnamed:
 		return nil, errUnnamedArguments
 	}
@@ -140,7 +145,8 @@ func (x *execution) parameter(e syntax.Expr) (*expr.Literal, error) {
 		return nil, err
 	}
 	if hasSubquery(e) || !expr.IsConstant(bound) {
-		return nil, e.Pos().Locate(types.Errorf("UNSUPPORTED_EXPR_FOR_PARAMETER", "EXECUTE IMMEDIATE takes constants and variables, with no subquery"))
+		return nil, e.Pos().Locate(types.Errorf("UNSUPPORTED_EXPR_FOR_PARAMETER",
+			"EXECUTE IMMEDIATE takes constants and variables, with no subquery"))
 	}
 	value, err := eval.Constant(x.q.Context, bound)
 	return &expr.Literal{Value: value}, err

@@ -44,7 +44,8 @@ func (x *execution) prepareWrite(statement syntax.Statement) (*write, error) {
 		return x.prepareInsert(statement.(*syntax.Insert))
 	}
 	if s.Format == "" {
-		return nil, types.Errorf("NOT_SUPPORTED_COMMAND_WITHOUT_HIVE_SUPPORT", "Hive's formats are not supported: write USING parquet")
+		return nil, types.Errorf("NOT_SUPPORTED_COMMAND_WITHOUT_HIVE_SUPPORT",
+			"Hive's formats are not supported: write USING parquet")
 	}
 	plan, err := x.analyzer().Plan(s.Query)
 	if err != nil {
@@ -99,7 +100,8 @@ func (x *execution) prepareInsert(s *syntax.Insert) (*write, error) {
 	}
 	query, err := x.planWithDefaults(s.Query, func(place int) (syntax.Expr, error) {
 		if place >= len(targets) || s.ByName {
-			return nil, types.Errorf("INSERT_COLUMN_ARITY_MISMATCH.TOO_MANY_DATA_COLUMNS", "DEFAULT stands at no column of %s", t.Name)
+			return nil, types.Errorf("INSERT_COLUMN_ARITY_MISMATCH.TOO_MANY_DATA_COLUMNS",
+				"DEFAULT stands at no column of %s", t.Name)
 		}
 		value, err := x.omitted(t, t.Columns[x.index(t.Schema().Names(), targets[place])])
 		return literalOf(value), err
@@ -110,11 +112,13 @@ func (x *execution) prepareInsert(s *syntax.Insert) (*write, error) {
 	const mismatch = "the query has %d column(s), but the INSERT fills %d of %s: %s"
 	switch n := len(query.Output()); {
 	case n > len(targets):
-		return nil, types.Errorf("INSERT_COLUMN_ARITY_MISMATCH.TOO_MANY_DATA_COLUMNS", mismatch, n, len(targets), t.Name, strings.Join(targets, ", "))
+		return nil, types.Errorf("INSERT_COLUMN_ARITY_MISMATCH.TOO_MANY_DATA_COLUMNS",
+			mismatch, n, len(targets), t.Name, strings.Join(targets, ", "))
 	case s.ByName:
 		targets = logical.Schema(query).Names()
 	case n < len(targets):
-		return nil, types.Errorf("INSERT_COLUMN_ARITY_MISMATCH.NOT_ENOUGH_DATA_COLUMNS", mismatch, n, len(targets), t.Name, strings.Join(targets, ", "))
+		return nil, types.Errorf("INSERT_COLUMN_ARITY_MISMATCH.NOT_ENOUGH_DATA_COLUMNS",
+			mismatch, n, len(targets), t.Name, strings.Join(targets, ", "))
 	}
 	w.plan, err = x.conform(w, query, targets, s.ByName)
 	return w, err

@@ -52,7 +52,8 @@ func (x *execution) column(t *catalog.Table, name, class string) (int, error) {
 	if i := x.index(names, name); i >= 0 {
 		return i, nil
 	}
-	return 0, types.Errorf(class, "%s has no column named %s%s", t.Name, syntax.Quote(name), suggest.Phrase(suggest.Closest(name, names)))
+	return 0, types.Errorf(class,
+		"%s has no column named %s%s", t.Name, syntax.Quote(name), suggest.Phrase(suggest.Closest(name, names)))
 }
 
 // qualify returns the full name of something that is not temporary.

@@ -21,7 +21,9 @@ func (x *execution) partitions(t *catalog.Table) ([][]string, error) {
 }
 
 // changeParts commits what decide makes of a managed table's parts under some prefixes, while no other write can.
-func (x *execution) changeParts(t *catalog.Table, prefixes [][]string, decide func([]table.Part) (table.Change, error)) error {
+func (x *execution) changeParts(
+	t *catalog.Table, prefixes [][]string, decide func([]table.Part) (table.Change, error),
+) error {
 	sink, err := x.sinkOf(t, nil)
 	if err != nil {
 		return err
@@ -53,7 +55,8 @@ func (x *execution) showPartitions(s *syntax.Show) (Result, error) {
 	case !t.IsManaged():
 		return Result{}, errFilePartitions
 	case len(t.PartitionBy) == 0:
-		return Result{}, types.Errorf("INVALID_PARTITION_OPERATION.PARTITION_SCHEMA_IS_EMPTY", "%s is not partitioned", t.Name)
+		return Result{}, types.Errorf("INVALID_PARTITION_OPERATION.PARTITION_SCHEMA_IS_EMPTY",
+			"%s is not partitioned", t.Name)
 	}
 	spec, err := x.partitionSpec(t, s.Partition)
 	if err != nil {

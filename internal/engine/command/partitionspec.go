@@ -37,7 +37,8 @@ func (x *execution) readPartitionClause(t *catalog.Table, clause []syntax.Partit
 	for _, item := range clause {
 		k := x.index(t.PartitionBy, item.Column)
 		if k < 0 {
-			return spec, types.Errorf("PARTITIONS_NOT_FOUND", "%s is not partitioned by %s", t.Name, syntax.Quote(item.Column))
+			return spec, types.Errorf("PARTITIONS_NOT_FOUND",
+				"%s is not partitioned by %s", t.Name, syntax.Quote(item.Column))
 		}
 		if item.Value == nil {
 			continue
@@ -69,7 +70,8 @@ var errFilePartitions = unsupported("a command on the partitions of a table on f
 func (x *execution) fullSpec(t *catalog.Table, clause []syntax.PartitionValue) (partitionSpec, error) {
 	spec, err := x.partitionSpec(t, clause)
 	if err == nil && !spec.isFull() {
-		err = types.Errorf("INVALID_PARTITION_OPERATION", "PARTITION must give a value to each of (%s)", strings.Join(t.PartitionBy, ", "))
+		err = types.Errorf("INVALID_PARTITION_OPERATION",
+			"PARTITION must give a value to each of (%s)", strings.Join(t.PartitionBy, ", "))
 	}
 	return spec, err
 }

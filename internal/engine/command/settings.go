@@ -13,7 +13,8 @@ import (
 func (x *execution) set(s *syntax.Set) (Result, error) {
 	if s.HasValue {
 		if _, isVariable := x.Catalog.Variable(s.Key); isVariable {
-			return Result{}, types.Errorf("UNSUPPORTED_FEATURE.SET_VARIABLE_USING_SET", "%s is a variable: change it with SET VAR", s.Key)
+			return Result{}, types.Errorf("UNSUPPORTED_FEATURE.SET_VARIABLE_USING_SET",
+				"%s is a variable: change it with SET VAR", s.Key)
 		}
 		return x.setTo(s.Key, s.Value)
 	}
@@ -73,7 +74,8 @@ func (x *execution) setTimeZone(s *syntax.SetTimeZone) (Result, error) {
 	}
 	const second, most = 1e6, 18 * 3600 * 1e6 // in microseconds
 	if zone.Type.Kind() != types.KindDayTimeInterval || zone.IsNull(0) || zone.Int(0)%second != 0 || zone.Int(0) > most || zone.Int(0) < -most {
-		return Result{}, types.Errorf("INVALID_INTERVAL_FORMAT.TIMEZONE_INTERVAL_OUT_OF_RANGE", "a time zone's offset is a whole number of seconds within 18 hours of UTC")
+		return Result{}, types.Errorf("INVALID_INTERVAL_FORMAT.TIMEZONE_INTERVAL_OUT_OF_RANGE",
+			"a time zone's offset is a whole number of seconds within 18 hours of UTC")
 	}
 	return x.setTo(conf.TimeZone.Name, calendar.FixedZone(zone.Int(0)/second).ID())
 }

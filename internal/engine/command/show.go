@@ -125,7 +125,8 @@ func (x *execution) showColumns(s *syntax.Show) (Result, error) {
 		return Result{}, err
 	}
 	if !s.In.IsZero() && t.Name.Database != database {
-		return Result{}, types.Errorf("SHOW_COLUMNS_WITH_CONFLICT_NAMESPACE", "%s is not in the database %s", t.Name, syntax.Quote(database))
+		return Result{}, types.Errorf("SHOW_COLUMNS_WITH_CONFLICT_NAMESPACE",
+			"%s is not in the database %s", t.Name, syntax.Quote(database))
 	}
 	return list("col_name", t.Schema().Names()), nil
 }

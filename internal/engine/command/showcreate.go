@@ -20,7 +20,8 @@ func (x *execution) showCreate(s *syntax.Show) (Result, error) {
 		return Result{}, temporaryView(t, "SHOW CREATE TABLE")
 	}
 	if s.AsSerde && !t.IsView() {
-		return Result{}, types.Errorf("UNSUPPORTED_SHOW_CREATE_TABLE.ON_DATA_SOURCE_TABLE_WITH_AS_SERDE", "AS SERDE is for Hive tables, and %s is not one", t.Name)
+		return Result{}, types.Errorf("UNSUPPORTED_SHOW_CREATE_TABLE.ON_DATA_SOURCE_TABLE_WITH_AS_SERDE",
+			"AS SERDE is for Hive tables, and %s is not one", t.Name)
 	}
 	var lines []string
 	if t.IsView() {

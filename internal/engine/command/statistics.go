@@ -28,7 +28,8 @@ func (x *execution) analyze(s *syntax.Analyze) error {
 	case err != nil:
 		return err
 	case t.Name.Temporary() && t.Cache == nil && (s.AllColumns || s.Columns != nil):
-		return types.Errorf("UNSUPPORTED_FEATURE.ANALYZE_UNCACHED_TEMP_VIEW", "%s is a temporary view that is not cached, so it keeps no statistics", t.Name)
+		return types.Errorf("UNSUPPORTED_FEATURE.ANALYZE_UNCACHED_TEMP_VIEW",
+			"%s is a temporary view that is not cached, so it keeps no statistics", t.Name)
 	case t.IsView() && t.Cache == nil:
 		return types.Errorf("UNSUPPORTED_FEATURE.ANALYZE_VIEW", "%s is a view, so it keeps no statistics", t.Name)
 	}
@@ -69,11 +70,14 @@ func (x *execution) measure(t *catalog.Table, c catalog.Column) ([]string, error
 		if c.Type == types.BinaryType {
 			guess = 100
 		}
-		bounds, lengths = "NULL, NULL", fmt.Sprintf("coalesce(ceil(avg(length(%[1]s))), %[2]d), coalesce(max(length(%[1]s)), %[2]d)", name, guess)
+		bounds, lengths = "NULL, NULL", fmt.Sprintf("coalesce(ceil(avg(length(%[1]s))), %[2]d), coalesce(max(length(%[1]s)), %[2]d)",
+			name, guess)
 	case !layout.IsFixed():
-		return nil, types.Errorf("UNSUPPORTED_FEATURE.ANALYZE_UNSUPPORTED_COLUMN_TYPE", "no statistics are kept for %s, which is %s", name, c.Type.SQL())
+		return nil, types.Errorf("UNSUPPORTED_FEATURE.ANALYZE_UNSUPPORTED_COLUMN_TYPE",
+			"no statistics are kept for %s, which is %s", name, c.Type.SQL())
 	}
-	query, err := parser.Statement(fmt.Sprintf("SELECT %s, count(*) - count(%[2]s), count(DISTINCT %[2]s), %s FROM %s", bounds, name, lengths, t.Name), parser.Options{})
+	query, err := parser.Statement(fmt.Sprintf("SELECT %s, count(*) - count(%[2]s), count(DISTINCT %[2]s), %s FROM %s",
+		bounds, name, lengths, t.Name), parser.Options{})
 	if err != nil {
 		return nil, err
 	}

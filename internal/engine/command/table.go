@@ -91,7 +91,9 @@ func tableOperation(what string) error {
 }
 
 // defineTable returns the definition, and for CREATE TABLE AS the query.
-func (x *execution) defineTable(name catalog.Name, s *syntax.CreateTable) (t *catalog.Table, query logical.Plan, err error) {
+func (x *execution) defineTable(
+	name catalog.Name, s *syntax.CreateTable,
+) (t *catalog.Table, query logical.Plan, err error) {
 	t = &catalog.Table{
 		Name: name, Comment: s.Comment, Created: x.q.Now, Format: s.Format, Location: s.Location,
 		PartitionBy: s.PartitionBy, ClusterBy: s.ClusterBy, Buckets: s.Buckets,
@@ -208,21 +210,27 @@ func (x *execution) checkColumns(t *catalog.Table) error {
 	case t.Data != nil && !t.IsManaged():
 		return nil
 	case format == "hive":
-		return types.Errorf("NOT_SUPPORTED_COMMAND_WITHOUT_HIVE_SUPPORT", "Hive tables are not supported: write USING parquet")
+		return types.Errorf("NOT_SUPPORTED_COMMAND_WITHOUT_HIVE_SUPPORT",
+			"Hive tables are not supported: write USING parquet")
 	case !tables.Has(format) && !slices.Contains([]string{"parquet", "orc", "csv", "json", "text"}, format):
-		return types.Errorf("DATA_SOURCE_NOT_FOUND", "there is no format named %s: write USING parquet, orc, csv, json or text", t.Format)
+		return types.Errorf("DATA_SOURCE_NOT_FOUND",
+			"there is no format named %s: write USING parquet, orc, csv, json or text", t.Format)
 	case len(t.Columns) == 0:
-		return types.Errorf("UNABLE_TO_INFER_SCHEMA", "the table %s needs columns, a query, or the LOCATION of its files", t.Name)
+		return types.Errorf("UNABLE_TO_INFER_SCHEMA",
+			"the table %s needs columns, a query, or the LOCATION of its files", t.Name)
 	case len(t.Columns) == len(t.PartitionBy):
-		return types.Errorf("ALL_PARTITION_COLUMNS_NOT_ALLOWED", "the table %s needs a column that it is not partitioned by", t.Name)
+		return types.Errorf("ALL_PARTITION_COLUMNS_NOT_ALLOWED",
+			"the table %s needs a column that it is not partitioned by", t.Name)
 	}
 	for _, c := range t.Columns {
 		if slices.Contains(t.PartitionBy, c.Name) {
 			if kind := c.Type.Kind(); c.Type.IsNested() || kind == types.KindVariant || kind == types.KindNull || kind == types.KindCalendarInterval {
-				return types.Errorf("INVALID_PARTITION_COLUMN_DATA_TYPE", "a table cannot be partitioned by %s, which is %s", syntax.Quote(c.Name), c.Type.SQL())
+				return types.Errorf("INVALID_PARTITION_COLUMN_DATA_TYPE",
+					"a table cannot be partitioned by %s, which is %s", syntax.Quote(c.Name), c.Type.SQL())
 			}
 		} else if !holds(format, c.Type) {
-			return types.Errorf("UNSUPPORTED_DATA_TYPE_FOR_DATASOURCE", "%s cannot hold the column %s, which is %s", format, syntax.Quote(c.Name), c.Type.SQL())
+			return types.Errorf("UNSUPPORTED_DATA_TYPE_FOR_DATASOURCE",
+				"%s cannot hold the column %s, which is %s", format, syntax.Quote(c.Name), c.Type.SQL())
 		}
 	}
 	return nil
@@ -262,7 +270,8 @@ func (x *execution) truncate(s *syntax.Truncate) error {
 		return err
 	}
 	if !t.IsManaged() {
-		return types.Errorf("UNSUPPORTED_FEATURE.TABLE_OPERATION", "as in Spark, TRUNCATE leaves alone the files of %s, which has a LOCATION; use INSERT OVERWRITE", t.Name)
+		return types.Errorf("UNSUPPORTED_FEATURE.TABLE_OPERATION",
+			"as in Spark, TRUNCATE leaves alone the files of %s, which has a LOCATION; use INSERT OVERWRITE", t.Name)
 	}
 	spec, err := x.partitionSpec(t, s.Partition)
 	if err != nil {

@@ -39,7 +39,8 @@ func (x *execution) declare(s *syntax.DeclareVariable) error {
 		return err
 	}
 	if name, ok := x.repeated(names); ok {
-		return types.Errorf("DUPLICATE_VARIABLE_NAME_INSIDE_DECLARE", "the variable %s is declared twice", syntax.Quote(name))
+		return types.Errorf("DUPLICATE_VARIABLE_NAME_INSIDE_DECLARE",
+			"the variable %s is declared twice", syntax.Quote(name))
 	}
 	value := vector.Null(types.NullType)
 	if s.Default != nil {
@@ -167,7 +168,8 @@ func (x *execution) onlyRow(query logical.Plan) ([]*vector.Vector, error) {
 	rows := vector.NewBatch(expr.Types(query.Output()))
 	err := x.run(query, func(b *vector.Batch) error {
 		if rows.Len+b.Rows() > 1 {
-			return types.Errorf("ROW_SUBQUERY_TOO_MANY_ROWS", "the query gives more than one row, and variables take only one")
+			return types.Errorf("ROW_SUBQUERY_TOO_MANY_ROWS",
+				"the query gives more than one row, and variables take only one")
 		}
 		rows.Append(b)
 		return nil

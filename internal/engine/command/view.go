@@ -19,7 +19,8 @@ func (x *execution) viewName(n syntax.ObjectName, scope syntax.ViewScope) (catal
 		return catalog.Name{}, err
 	}
 	if len(parts) > 1 {
-		return catalog.Name{}, types.Errorf("TEMP_VIEW_NAME_TOO_MANY_NAME_PARTS", "a temporary view belongs to no database, so %s cannot name one", syntax.Quote(parts...))
+		return catalog.Name{}, types.Errorf("TEMP_VIEW_NAME_TOO_MANY_NAME_PARTS",
+			"a temporary view belongs to no database, so %s cannot name one", syntax.Quote(parts...))
 	}
 	name := catalog.Name{Object: x.fold(parts[0])}
 	if scope == syntax.GlobalTemporaryView {
@@ -50,7 +51,8 @@ func (x *execution) addView(t *catalog.Table, replace, ifNotExists bool) error {
 		case !replace:
 			return nil, catalog.AlreadyExists(t.Name)
 		case !old.IsView():
-			return nil, types.Errorf("EXPECT_VIEW_NOT_TABLE.NO_ALTERNATIVE", "%s is a table, so a view cannot replace it", t.Name)
+			return nil, types.Errorf("EXPECT_VIEW_NOT_TABLE.NO_ALTERNATIVE",
+				"%s is a table, so a view cannot replace it", t.Name)
 		}
 		return t, nil
 	})
@@ -95,7 +97,8 @@ func (x *execution) defineView(t *catalog.Table, s *syntax.CreateView) error {
 		}
 		// Only the view's own columns matter, and a name made from an expression is never a plain word.
 		if a.AutoNamed && slices.ContainsFunc(schema, func(f types.Field) bool { return !plainName.MatchString(f.Name) }) {
-			return types.Errorf("CREATE_PERMANENT_VIEW_WITHOUT_ALIAS", "the view %s is not temporary, so each expression in it needs a name: add AS", t.Name)
+			return types.Errorf("CREATE_PERMANENT_VIEW_WITHOUT_ALIAS",
+				"the view %s is not temporary, so each expression in it needs a name: add AS", t.Name)
 		}
 	}
 	return x.checkDistinct(t.Schema().Names())
@@ -106,9 +109,11 @@ func nameColumns(t *catalog.Table, columns []syntax.ViewColumn) error {
 	switch {
 	case columns == nil:
 	case len(columns) > len(t.Columns):
-		return types.Errorf("CREATE_VIEW_COLUMN_ARITY_MISMATCH.NOT_ENOUGH_DATA_COLUMNS", mismatch, t.Name, len(columns), len(t.Columns))
+		return types.Errorf("CREATE_VIEW_COLUMN_ARITY_MISMATCH.NOT_ENOUGH_DATA_COLUMNS",
+			mismatch, t.Name, len(columns), len(t.Columns))
 	case len(columns) < len(t.Columns):
-		return types.Errorf("CREATE_VIEW_COLUMN_ARITY_MISMATCH.TOO_MANY_DATA_COLUMNS", mismatch, t.Name, len(columns), len(t.Columns))
+		return types.Errorf("CREATE_VIEW_COLUMN_ARITY_MISMATCH.TOO_MANY_DATA_COLUMNS",
+			mismatch, t.Name, len(columns), len(t.Columns))
 	}
 	for i, c := range columns {
 		t.Columns[i].Name, t.Columns[i].Comment = c.Name, cmp.Or(c.Comment, t.Columns[i].Comment)
@@ -135,7 +140,8 @@ func checkLasting(name catalog.Name, used catalog.Uses) error {
 	if temporary == nil {
 		return nil
 	}
-	return types.Errorf("INVALID_TEMP_OBJ_REFERENCE", "%s is not temporary, so it cannot use the temporary %s", name, temporary[0])
+	return types.Errorf("INVALID_TEMP_OBJ_REFERENCE",
+		"%s is not temporary, so it cannot use the temporary %s", name, temporary[0])
 }
 
 // schemaMode returns the mode that a view gets when WITH SCHEMA asks for one, or for "".
@@ -182,7 +188,8 @@ func (x *execution) setQuery(t *catalog.Table, action *syntax.SetQuery) error {
 
 func (x *execution) setSchemaMode(t *catalog.Table, asked string) error {
 	if t.Name.Temporary() {
-		return types.Errorf("UNSUPPORTED_FEATURE.TEMPORARY_VIEW_WITH_SCHEMA_BINDING_MODE", "%s is temporary, so it takes no WITH SCHEMA", t.Name)
+		return types.Errorf("UNSUPPORTED_FEATURE.TEMPORARY_VIEW_WITH_SCHEMA_BINDING_MODE",
+			"%s is temporary, so it takes no WITH SCHEMA", t.Name)
 	}
 	return x.edit(t, func(t *catalog.Table) (err error) {
 		view := *t.View

@@ -45,7 +45,8 @@ func (b *Builder) Expr(c Column) syntax.Expr {
 	case c.order != nil:
 		b.Fail(types.Errorf("UNSUPPORTED_EXPR_FOR_OPERATOR", "Asc and Desc are for the keys of a sort"))
 	case b.depth > deepest || b.nodes > most:
-		b.Fail(types.Errorf("FAILED_TO_PARSE_TOO_COMPLEX", "a Column is nested over %d deep, or has over %d parts", deepest, most))
+		b.Fail(types.Errorf("FAILED_TO_PARSE_TOO_COMPLEX",
+			"a Column is nested over %d deep, or has over %d parts", deepest, most))
 	case b.parts > largest:
 		if b.Err == nil {
 			b.Fail(types.Errorf("FAILED_TO_PARSE_TOO_COMPLEX", "the Columns of one call have over %d parts", largest))

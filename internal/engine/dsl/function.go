@@ -64,7 +64,8 @@ func (f Function) Unnested() Function {
 		case err != nil:
 			return nil, err
 		case list.Type().Kind() != types.KindArray:
-			return nil, types.Errorf("INVALID_PARAMETER_VALUE", "a table function returns a slice, but %s returns %s", c.Name, list.Type().SQL())
+			return nil, types.Errorf("INVALID_PARAMETER_VALUE",
+				"a table function returns a slice, but %s returns %s", c.Name, list.Type().SQL())
 		case list.Type().Element().Kind() == types.KindStruct:
 			return c.Build("inline", list)
 		}
@@ -107,6 +108,7 @@ func Failed(name string, err error) error {
 func Recover(name string, err *error) {
 	if r := recover(); r != nil {
 		ours, _ := r.(*types.Error) // a limit met deep inside a vector
-		*err = cmp.Or(ours, &types.Error{Class: "FAILED_EXECUTE_UDF", Message: fmt.Sprintf("%s panicked: %v\n%s", name, r, debug.Stack())})
+		*err = cmp.Or(ours, &types.Error{Class: "FAILED_EXECUTE_UDF", Message: fmt.Sprintf("%s panicked: %v\n%s",
+			name, r, debug.Stack())})
 	}
 }

@@ -36,7 +36,8 @@ func (r Reader) Load(paths []string) engine.Frame {
 // SetOption returns a copy of options in which the key, in any letter case, has the value.
 func (b *Builder) SetOption(options []syntax.Option, key string, value any) []syntax.Option {
 	if kind := reflect.ValueOf(value).Kind(); kind != reflect.String && (kind < reflect.Bool || kind > reflect.Float64) {
-		b.Fail(types.Errorf("INVALID_OPTIONS.NON_STRING_TYPE", "the option %s takes text, a number or a boolean, but got a %T", key, value))
+		b.Fail(types.Errorf("INVALID_OPTIONS.NON_STRING_TYPE",
+			"the option %s takes text, a number or a boolean, but got a %T", key, value))
 	}
 	others := slices.DeleteFunc(slices.Clone(options), func(o syntax.Option) bool { return strings.EqualFold(o.Key, key) })
 	return append(others, syntax.Option{Key: key, Value: fmt.Sprint(value)})

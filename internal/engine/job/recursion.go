@@ -31,7 +31,8 @@ func (r *run) recurse(p *logical.Recursive, reserved *memory.Reservation) ([]*ve
 		first, stages := len(all), len(r.report.Stages)
 		if err := r.plan(next, nil, func(b *vector.Batch) error {
 			if all, rows = append(all, b), rows+int64(b.Len); p.MaxRows >= 0 && rows > p.MaxRows && (p.Enough <= 0 || p.Enough > p.MaxRows) {
-				return types.Errorf("RECURSION_ROW_LIMIT_EXCEEDED", "a recursive CTE made over %d rows; spark.sql.cteRecursionRowLimit sets that limit", p.MaxRows)
+				return types.Errorf("RECURSION_ROW_LIMIT_EXCEEDED",
+					"a recursive CTE made over %d rows; spark.sql.cteRecursionRowLimit sets that limit", p.MaxRows)
 			}
 			size += b.Size()
 			return reserved.Need(size)
@@ -45,7 +46,9 @@ func (r *run) recurse(p *logical.Recursive, reserved *memory.Reservation) ([]*ve
 			return all, nil
 		}
 		if p.MaxRounds >= 0 && round >= p.MaxRounds {
-			return nil, types.Errorf("RECURSION_LEVEL_LIMIT_EXCEEDED", "a recursive CTE still gave rows after %d rounds; spark.sql.cteRecursionLevelLimit sets that limit", p.MaxRounds)
+			return nil, types.Errorf("RECURSION_LEVEL_LIMIT_EXCEEDED",
+				"a recursive CTE still gave rows after %d rounds; spark.sql.cteRecursionLevelLimit sets that limit",
+				p.MaxRounds)
 		}
 		r.round = outer + int(round)
 		next = withLastRound(p.Step, p, all[first:len(all):len(all)])

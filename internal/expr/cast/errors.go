@@ -15,7 +15,8 @@ func invalidInput(text string, to types.DataType) error {
 }
 
 func overflow(value string, from, to types.DataType) error {
-	return types.Errorf("CAST_OVERFLOW", "the %s value %s does not fit %s; try_cast gives NULL instead", from.SQL(), value, to.SQL())
+	return types.Errorf("CAST_OVERFLOW",
+		"the %s value %s does not fit %s; try_cast gives NULL instead", from.SQL(), value, to.SQL())
 }
 
 // OutOfRange returns the error for a number that has too many digits for a decimal type.

@@ -35,7 +35,8 @@ func nestedConversion(from, to types.DataType, mode Mode, s conf.Settings) (conv
 			}
 		}
 		if nullKeys && slices.Contains(out.Kids[0].Nulls, true) {
-			return types.Errorf("NULL_MAP_KEY", "a key of the map does not convert to %s, and keys cannot be NULL", to.Key().SQL())
+			return types.Errorf("NULL_MAP_KEY",
+				"a key of the map does not convert to %s, and keys cannot be NULL", to.Key().SQL())
 		}
 		return nil
 	}

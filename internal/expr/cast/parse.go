@@ -188,7 +188,8 @@ func parseError(text string, to types.DataType) error {
 	case !ok || !IsDecimal(to):
 		return invalidInput(text, to)
 	case n.Precision()-n.Scale() > types.MaxPrecision:
-		return types.Errorf("NUMERIC_OUT_OF_SUPPORTED_RANGE", "%.100q has over %d digits before the point", text, types.MaxPrecision)
+		return types.Errorf("NUMERIC_OUT_OF_SUPPORTED_RANGE",
+			"%.100q has over %d digits before the point", text, types.MaxPrecision)
 	}
 	return OutOfRange(text, to)
 }

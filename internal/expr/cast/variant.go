@@ -111,7 +111,8 @@ func (r *VariantReader) Read(out *vector.Vector, i int, v variant.Value) error {
 	case r.Try:
 		out.SetNull(i)
 	default:
-		return types.Errorf("INVALID_VARIANT_CAST", "the variant %.100s cannot be cast to %s; try_variant_get gives NULL instead",
+		return types.Errorf("INVALID_VARIANT_CAST",
+			"the variant %.100s cannot be cast to %s; try_variant_get gives NULL instead",
 			AppendVariant(nil, v, conf.TimeZone.Get(r.Settings)), to.SQL())
 	}
 	return nil

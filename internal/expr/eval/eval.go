@@ -125,7 +125,8 @@ func (p *Predicate) Select(b *vector.Batch) ([]int32, error) { return p.test.fil
 // MaxConstantBytes is the most memory that computing a value may take before its query runs.
 const MaxConstantBytes = 64 << 20
 
-var errLargeConstant = types.Errorf("EXCEED_LIMIT_LENGTH", "a value that is needed to plan the query may take at most %d bytes", MaxConstantBytes)
+var errLargeConstant = types.Errorf("EXCEED_LIMIT_LENGTH",
+	"a value that is needed to plan the query may take at most %d bytes", MaxConstantBytes)
 
 // Constant returns the value of an expression that reads no column, as one flat row.
 func Constant(ctx context.Context, e expr.Expr) (_ *vector.Vector, err error) {

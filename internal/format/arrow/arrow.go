@@ -64,7 +64,9 @@ func (arrowFormat) Stats(ctx context.Context, _ types.Schema, list []format.File
 }
 
 // Splits gives each split a run of record batches, and the dictionaries that come before them.
-func (a arrowFormat) Splits(ctx context.Context, schema types.Schema, file format.File, request format.Request) ([]format.Split, error) {
+func (a arrowFormat) Splits(
+	ctx context.Context, schema types.Schema, file format.File, request format.Request,
+) ([]format.Split, error) {
 	x, err := indexOf(ctx, file)
 	if err != nil {
 		return nil, err

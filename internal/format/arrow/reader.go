@@ -78,7 +78,9 @@ type reader struct {
 	from, to int
 }
 
-func (a arrowFormat) newReader(ctx context.Context, file format.File, part index, columns types.Schema, batchSize int) (format.Reader, error) {
+func (a arrowFormat) newReader(
+	ctx context.Context, file format.File, part index, columns types.Schema, batchSize int,
+) (format.Reader, error) {
 	f, err := file.Open(ctx)
 	if err != nil {
 		return nil, err
@@ -99,7 +101,8 @@ func (r *reader) bind(columns types.Schema, same func(a, b string) bool) error {
 		place := slices.IndexFunc(fields, func(f arrow.Field) bool { return same(f.Name, column.Name) })
 		if place >= 0 {
 			if t, err := arrowconv.Type(fields[place].Type); err != nil || t.String() != column.Type.String() {
-				return fmt.Errorf("its column %s is %s, which cannot be read as %s", column.Name, fields[place].Type, column.Type.SQL())
+				return fmt.Errorf("its column %s is %s, which cannot be read as %s",
+					column.Name, fields[place].Type, column.Type.SQL())
 			}
 		}
 		r.places, r.vectors = append(r.places, place), append(r.vectors, vector.New(column.Type))

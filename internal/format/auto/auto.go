@@ -26,7 +26,9 @@ const Name = "auto"
 
 // Find returns the format that the first of some files has, and the given options
 // with those added that make that format lose nothing. One of the files must not be empty.
-func Find(ctx context.Context, files []format.File, given map[string]string) (name string, options map[string]string, err error) {
+func Find(
+	ctx context.Context, files []format.File, given map[string]string,
+) (name string, options map[string]string, err error) {
 	o := format.NewOptions(given)
 	d := detector{lines.NewDialect(o), o.All()}
 	o.Allow(slices.Collect(maps.Keys(d.options))...) // for the format that is found to judge
@@ -151,7 +153,8 @@ func readSample(ctx context.Context, dialect lines.Dialect, file format.File) (_
 func isText(line []byte) bool { return utf8.Valid(line) && bytes.IndexByte(line, 0) < 0 }
 
 func notText(line int64) error {
-	return fmt.Errorf("line %d is not UTF-8 text, or has a NUL byte; set the option encoding to the file's charset, such as windows-1252 or UTF-16", line)
+	return fmt.Errorf("line %d is not UTF-8 text, or has a NUL byte; set the option encoding to the file's charset, such as windows-1252 or UTF-16",
+		line)
 }
 
 // checkText reads a file to see that all of it is text.

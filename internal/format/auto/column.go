@@ -268,7 +268,8 @@ func (p *profile) choose(name string, among, habits spelling, separator byte, o 
 		return fits.first(), nil
 	}
 	doubt := func(what, fix string) error {
-		return types.Errorf("AMBIGUOUS_FILE_CONTENT", "in %s, line %d, the column `%s` has %s, which %s; set the option %s, as in FROM '...' WITH (%s)",
+		return types.Errorf("AMBIGUOUS_FILE_CONTENT",
+			"in %s, line %d, the column `%s` has %s, which %s; set the option %s, as in FROM '...' WITH (%s)",
 			p.doubtful.file, p.doubtful.line, name, p.doubtful.cell, what, strings.Fields(fix)[0], fix)
 	}
 	if shared := fits & habits; bits.OnesCount8(uint8(shared)) == 1 && !p.shortYear {
@@ -313,5 +314,6 @@ func (p *profile) typeOf(s spelling) types.DataType {
 }
 
 func misfit(at example, name string, t types.DataType) error {
-	return fmt.Errorf("in line %d, the column `%s` has %.80q, which is no %s like its other values", at.line, name, at.cell, t.SQL())
+	return fmt.Errorf("in line %d, the column `%s` has %.80q, which is no %s like its other values",
+		at.line, name, at.cell, t.SQL())
 }

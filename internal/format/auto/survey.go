@@ -155,9 +155,11 @@ func (r *records) cells(text string) (_ []string, err error) {
 	case filled == 0:
 		return nil, nil
 	case filled > width:
-		return nil, fmt.Errorf("the row has %d cells, and the table %d columns; quote the cells that hold the separator, or set the option sep or skipRows", filled, width)
+		return nil, fmt.Errorf("the row has %d cells, and the table %d columns; quote the cells that hold the separator, or set the option sep or skipRows",
+			filled, width)
 	case len(r.buffer) < width && !r.options.padRows:
-		return nil, fmt.Errorf("the row has %d cell(s), and the table %d columns; if the file is whole, set the option padRows to fill such rows with NULL", len(r.buffer), width)
+		return nil, fmt.Errorf("the row has %d cell(s), and the table %d columns; if the file is whole, set the option padRows to fill such rows with NULL",
+			len(r.buffer), width)
 	}
 	for len(r.buffer) < width {
 		r.buffer = append(r.buffer, "")

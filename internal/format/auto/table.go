@@ -43,7 +43,8 @@ func (d *delimited) survey(ctx context.Context, file format.File) (*survey, erro
 		return nil, err
 	}
 	if len(s.titles) > 0 {
-		d.logger.Warn("lines above the header are taken for a title and skipped", "file", file.Path, "lines", len(s.titles), "first", fmt.Sprintf("%.80s", s.titles[0]), "fix", "if that is wrong, set the option skipRows")
+		d.logger.Warn("lines above the header are taken for a title and skipped", "file", file.Path, "lines",
+			len(s.titles), "first", fmt.Sprintf("%.80s", s.titles[0]), "fix", "if that is wrong, set the option skipRows")
 	}
 	d.mu.Lock()
 	defer d.mu.Unlock()
@@ -92,7 +93,8 @@ func (d *delimited) Infer(ctx context.Context, list []format.File) (schema types
 			return nil, err
 		}
 		if at := p.misfit; at.line > 0 && p.leaning >= 0 && digits(at.cell) < len(at.cell) { // 01067 is meant as text
-			d.logger.Warn("a column is text, because of a value that is no number or date, or is spelled unlike the rest", "file", at.file, "line", at.line, "column", name,
+			d.logger.Warn("a column is text, because of a value that is no number or date, or is spelled unlike the rest",
+				"file", at.file, "line", at.line, "column", name,
 				"value", fmt.Sprintf("%.80s", at.cell), "fix", "if it stands for NULL, set the option nullValue")
 		}
 		d.chosen[strings.ToLower(name)] = s
@@ -113,7 +115,9 @@ func (d *delimited) Stats(ctx context.Context, _ types.Schema, list []format.Fil
 	return stats, err
 }
 
-func (d *delimited) Splits(ctx context.Context, schema types.Schema, file format.File, request format.Request) ([]format.Split, error) {
+func (d *delimited) Splits(
+	ctx context.Context, schema types.Schema, file format.File, request format.Request,
+) ([]format.Split, error) {
 	s, err := d.survey(ctx, file) // Infer or Stats has made it, unless the file has just changed
 	if err != nil || s.rows == 0 {
 		return nil, err

@@ -107,7 +107,9 @@ func (f csvFormat) firstRecord(ctx context.Context, file format.File) (first str
 	return first, cells, err
 }
 
-func (f csvFormat) Splits(_ context.Context, schema types.Schema, file format.File, request format.Request) ([]format.Split, error) {
+func (f csvFormat) Splits(
+	_ context.Context, schema types.Schema, file format.File, request format.Request,
+) ([]format.Split, error) {
 	return f.Dialect.Splits(file, request, func(source *lines.Reader) (format.Reader, error) {
 		parser, err := csv.NewParser(f.options, schema, request.Columns)
 		if err != nil {

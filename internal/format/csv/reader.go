@@ -77,7 +77,8 @@ func (r *records) checkHeader(text []byte, s vector.Span) error {
 	if err != nil || slices.EqualFunc(cells, names, same) || slices.EqualFunc(o.Names(cells), names, same) {
 		return err
 	}
-	fault := &record.Fault{Record: s, Cause: fmt.Sprintf("the header has %.40q, and the schema %.40q", cells, names), Fix: "check the option sep, and the order of the columns"}
+	fault := &record.Fault{Record: s, Cause: fmt.Sprintf("the header has %.40q, and the schema %.40q",
+		cells, names), Fix: "check the option sep, and the order of the columns"}
 	if !o.EnforceSchema {
 		return fault
 	}

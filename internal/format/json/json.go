@@ -32,7 +32,9 @@ func checkTypes(schema types.Schema) error {
 func (f jsonFormat) Check(schema types.Schema) error {
 	for _, column := range schema {
 		if name := f.options.VariantColumn; name != "" && column.Name != f.options.CorruptColumn && (column.Name != name || column.Type != types.VariantType) {
-			return types.Errorf("INVALID_SINGLE_VARIANT_COLUMN", "with the option singleVariantColumn, the schema is `%s` VARIANT and perhaps the corrupt-record column", name)
+			return types.Errorf("INVALID_SINGLE_VARIANT_COLUMN",
+				"with the option singleVariantColumn, the schema is `%s` VARIANT and perhaps the corrupt-record column",
+				name)
 		}
 	}
 	_, err := json.NewParser(f.options, types.StructType(schema...))
@@ -72,12 +74,15 @@ func (f jsonFormat) Infer(ctx context.Context, list []format.File) (types.Schema
 	}
 	schema := all.Schema()
 	if len(schema) == 1 && schema[0].Name == f.options.CorruptColumn {
-		f.Logger.Warn("no record is a JSON object", "file", list[0].Path, "line", 1, "fix", "if a value spans lines, set the option multiLine")
+		f.Logger.Warn("no record is a JSON object",
+			"file", list[0].Path, "line", 1, "fix", "if a value spans lines, set the option multiLine")
 	}
 	return schema, nil
 }
 
-func (f jsonFormat) Splits(_ context.Context, schema types.Schema, file format.File, request format.Request) ([]format.Split, error) {
+func (f jsonFormat) Splits(
+	_ context.Context, schema types.Schema, file format.File, request format.Request,
+) ([]format.Split, error) {
 	var wanted types.Schema
 	for _, i := range request.Columns {
 		wanted = append(wanted, schema[i])

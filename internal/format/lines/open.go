@@ -115,7 +115,9 @@ func (d Dialect) Ranges(file format.File, workers int, settings conf.Settings) [
 }
 
 // Splits returns a split for each of the file's ranges, read by what newReader makes of its lines.
-func (d Dialect) Splits(file format.File, request format.Request, newReader func(*Reader) (format.Reader, error)) []format.Split {
+func (d Dialect) Splits(
+	file format.File, request format.Request, newReader func(*Reader) (format.Reader, error),
+) []format.Split {
 	var splits []format.Split
 	for _, r := range d.Ranges(file, request.Workers, request.Settings) {
 		splits = append(splits, format.Split{Start: r.From, Length: r.To - r.From, Open: func(ctx context.Context) (format.Reader, error) {
@@ -144,7 +146,8 @@ type content struct {
 func (d Dialect) openContent(ctx context.Context, file format.File, offset int64) (*content, error) {
 	codec, packed := codecs[ending(file)]
 	if packed && codec == nil {
-		return nil, types.Errorf("UNSUPPORTED_FEATURE", "%s compression is not supported for text files; gzip, zstd, bzip2 and deflate are", ending(file))
+		return nil, types.Errorf("UNSUPPORTED_FEATURE",
+			"%s compression is not supported for text files; gzip, zstd, bzip2 and deflate are", ending(file))
 	}
 	f, err := file.OpenGrowing(ctx)
 	if err != nil {
@@ -154,7 +157,8 @@ func (d Dialect) openContent(ctx context.Context, file format.File, offset int64
 	if packed {
 		r, err := codec(c.Reader)
 		if err != nil {
-			return nil, errors.Join(fmt.Errorf("it is not in the compression that %s stands for: %w", ending(file), err), f.Close())
+			return nil, errors.Join(fmt.Errorf("it is not in the compression that %s stands for: %w",
+				ending(file), err), f.Close())
 		}
 		c.Reader, c.codec = r, r
 	}

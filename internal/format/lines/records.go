@@ -33,7 +33,8 @@ func (f *RecordFormat) Stats(ctx context.Context, _ types.Schema, list []format.
 func CheckRequest(o *record.Options, schema types.Schema, request format.Request) error {
 	if len(request.Columns) == 1 && schema[request.Columns[0]].Name == o.CorruptColumn {
 		return types.Errorf("UNSUPPORTED_FEATURE.QUERY_ONLY_CORRUPT_RECORD_COLUMN",
-			"a query that reads `%s` must read another column too, since a record is malformed only in the columns that are read", o.CorruptColumn)
+			"a query that reads `%s` must read another column too, since a record is malformed only in the columns that are read",
+			o.CorruptColumn)
 	}
 	return nil
 }
@@ -64,7 +65,8 @@ func (r *Records) Next(most int) ([]byte, []vector.Span, error) {
 	for _, s := range spans {
 		line, start := text[s.Off:s.Off+s.Len], len(r.mended)
 		if !utf8.Valid(line) {
-			r.Warn("bytes that are not UTF-8 are read as U+FFFD", &record.Fault{Record: s, Cause: "the file is in another charset", Fix: "set the option encoding"})
+			r.Warn("bytes that are not UTF-8 are read as U+FFFD",
+				&record.Fault{Record: s, Cause: "the file is in another charset", Fix: "set the option encoding"})
 		}
 		for _, c := range record.View(line) {
 			r.mended = utf8.AppendRune(r.mended, c)
@@ -118,7 +120,9 @@ func (r *Records) At(s vector.Span, err error) error {
 }
 
 // Survey calls visit on every range of the files, in parallel, and returns the results in order.
-func Survey[T any](ctx context.Context, f *RecordFormat, list []format.File, visit func(context.Context, *Records) (T, error)) ([]T, error) {
+func Survey[T any](
+	ctx context.Context, f *RecordFormat, list []format.File, visit func(context.Context, *Records) (T, error),
+) ([]T, error) {
 	var ranges []Range
 	for _, file := range list {
 		ranges = append(ranges, f.Dialect.Ranges(file, parallel.Workers(ctx), f.Settings)...)
@@ -135,7 +139,9 @@ func Survey[T any](ctx context.Context, f *RecordFormat, list []format.File, vis
 }
 
 // Each calls f with the text of every record that next returns, a batch at a time.
-func (r *Records) Each(ctx context.Context, next func(most int) ([]byte, []vector.Span, error), f func(string) error) error {
+func (r *Records) Each(
+	ctx context.Context, next func(most int) ([]byte, []vector.Span, error), f func(string) error,
+) error {
 	for ctx.Err() == nil {
 		text, spans, err := next(1 << 12)
 		if len(spans) == 0 {

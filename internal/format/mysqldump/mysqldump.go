@@ -90,7 +90,8 @@ func (d *dump) Infer(ctx context.Context, list []format.File) (types.Schema, err
 	case err != nil:
 		return nil, err
 	case len(tables) == 0:
-		return nil, types.Errorf("UNABLE_TO_INFER_SCHEMA", "%s has no CREATE TABLE, so it is not a dump with its tables' definitions", list[0].Path)
+		return nil, types.Errorf("UNABLE_TO_INFER_SCHEMA",
+			"%s has no CREATE TABLE, so it is not a dump with its tables' definitions", list[0].Path)
 	case len(tables) == 1 && (d.wanted == "" || d.wanted == tables[0].Name):
 		return tables[0].Schema, nil
 	}
@@ -98,7 +99,8 @@ func (d *dump) Infer(ctx context.Context, list []format.File) (types.Schema, err
 	for i, t := range tables {
 		names[i] = t.Name
 	}
-	return nil, types.Errorf("INVALID_OPTIONS", "set the option dbtable to one of the tables in %s: %s", list[0].Path, strings.Join(names, ", "))
+	return nil, types.Errorf("INVALID_OPTIONS",
+		"set the option dbtable to one of the tables in %s: %s", list[0].Path, strings.Join(names, ", "))
 }
 
 func (*dump) Check(schema types.Schema) error {
@@ -113,7 +115,9 @@ func (*dump) Stats(_ context.Context, schema types.Schema, list []format.File) (
 	return stats, nil
 }
 
-func (d *dump) Splits(_ context.Context, schema types.Schema, file format.File, request format.Request) ([]format.Split, error) {
+func (d *dump) Splits(
+	_ context.Context, schema types.Schema, file format.File, request format.Request,
+) ([]format.Split, error) {
 	return []format.Split{{Length: file.Size, Open: func(ctx context.Context) (format.Reader, error) {
 		s, err := openScript(ctx, d.dialect, file)
 		if err != nil {

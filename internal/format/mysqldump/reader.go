@@ -87,7 +87,8 @@ func (r *reader) fill() error {
 		case found.changes != "":
 			err = fmt.Errorf("only a server can run %s on %s", found.changes, found.table)
 		case r.columns != nil && (found.table != r.table || found.columns != nil):
-			err = fmt.Errorf("%s is a second table after %s; set the option dbtable to database.table", found.table, r.table)
+			err = fmt.Errorf("%s is a second table after %s; set the option dbtable to database.table",
+				found.table, r.table)
 		case found.columns != nil:
 			err = r.define(found)
 		case r.columns == nil:
@@ -132,7 +133,8 @@ func (r *reader) parse(insert string) error {
 	for _, f := range r.fields {
 		at := slices.IndexFunc(names, func(name string) bool { return strings.EqualFold(name, f.Name) })
 		if at < 0 {
-			return fmt.Errorf("the INSERT has no values for the column `%s`; a dump leaves out those of generated columns", f.Name)
+			return fmt.Errorf("the INSERT has no values for the column `%s`; a dump leaves out those of generated columns",
+				f.Name)
 		}
 		r.places = append(r.places, at)
 	}

@@ -156,14 +156,16 @@ func (d *Decoder) Append(value []byte) error {
 	case d.native == types.BooleanType && string(value) != "0":
 		value = []byte("1")
 	case d.native == types.StringType && !utf8.Valid(value):
-		return fmt.Errorf("the column `%s` has text that is not UTF-8; for a dump in another charset, set the option encoding", d.column.Name)
+		return fmt.Errorf("the column `%s` has text that is not UTF-8; for a dump in another charset, set the option encoding",
+			d.column.Name)
 	case cast.IsDatetime(d.native) && (bytes.HasPrefix(value, []byte("0000-00-00")) || kind == "YEAR" && len(bytes.Trim(value, "0")) == 0):
 		if d.zeroIsNull {
 			d.text.AppendNull()
 			return nil
 		}
 		if len(d.steps) > 0 {
-			return fmt.Errorf("the column `%s` has the zero date %s; to read it as NULL, set the option zeroDateTimeBehavior to CONVERT_TO_NULL", d.column.Name, value)
+			return fmt.Errorf("the column `%s` has the zero date %s; to read it as NULL, set the option zeroDateTimeBehavior to CONVERT_TO_NULL",
+				d.column.Name, value)
 		}
 	}
 	d.text.SetBytes(d.text.Grow(1), value)
@@ -180,7 +182,9 @@ func (d *Decoder) Vector() (*vector.Vector, error) {
 			if e, ok := errors.AsType[*types.Error](err); ok {
 				class, err = e.Class, errors.New(strings.Split(e.Message, "; ")[0]) // the rest is advice on casts in SQL
 			}
-			return nil, types.Errorf(class, "the %s column `%s` has a value that %s cannot hold (%w); give a schema that has it as STRING", d.column.Kind, d.column.Name, s.out.Type.SQL(), err)
+			return nil, types.Errorf(class,
+				"the %s column `%s` has a value that %s cannot hold (%w); give a schema that has it as STRING",
+				d.column.Kind, d.column.Name, s.out.Type.SQL(), err)
 		}
 		v = s.out
 	}

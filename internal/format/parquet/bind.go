@@ -33,7 +33,8 @@ func (b binder) field(parent *node, want types.Field) (*binding, error) {
 			continue
 		}
 		if match != nil {
-			return nil, fmt.Errorf("both its columns %s and %s match `%s`; set spark.sql.caseSensitive to tell them apart", match.name, kid.name, want.Name)
+			return nil, fmt.Errorf("both its columns %s and %s match `%s`; set spark.sql.caseSensitive to tell them apart",
+				match.name, kid.name, want.Name)
 		}
 		match = kid
 	}

@@ -85,7 +85,8 @@ func (e *element) describe() string {
 	case asDecimal:
 		return fmt.Sprintf("%s (DECIMAL(%d,%d))", e.physical, e.precision, e.scale)
 	case asTime, asTimestamp:
-		return fmt.Sprintf("%s (%s in %s)", e.physical, e.annotation, map[int]string{millis: "milliseconds", micros: "microseconds", nanos: "nanoseconds"}[e.unit])
+		return fmt.Sprintf("%s (%s in %s)",
+			e.physical, e.annotation, map[int]string{millis: "milliseconds", micros: "microseconds", nanos: "nanoseconds"}[e.unit])
 	default:
 		return fmt.Sprintf("%s (%s)", e.physical, e.annotation)
 	}

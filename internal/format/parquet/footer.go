@@ -61,7 +61,8 @@ func readFooter(r io.ReaderAt, file format.File) (*footer, error) {
 	case string(tail[4:]) != magic:
 		return nil, fmt.Errorf("it is not Parquet, or it is cut short: it ends in %q, not %s", tail[4:], magic)
 	case size > file.Size-frame || size > maxFooter:
-		return nil, fmt.Errorf("its footer claims %d bytes, more than the file has or than the limit of %d MiB", size, maxFooter>>20)
+		return nil, fmt.Errorf("its footer claims %d bytes, more than the file has or than the limit of %d MiB",
+			size, maxFooter>>20)
 	}
 	f := &footer{file: file, start: file.Size - 8 - size, keyValues: map[string]string{}}
 	data := make([]byte, size)
@@ -131,12 +132,14 @@ func (f *footer) parse(data []byte) (err error) {
 func (f *footer) check(rows int64) error {
 	for g, group := range f.groups {
 		if group.rows < 0 || len(group.chunks) != len(f.leaves) {
-			return fmt.Errorf("row group %d has %d rows and %d of the %d columns", g, group.rows, len(group.chunks), len(f.leaves))
+			return fmt.Errorf("row group %d has %d rows and %d of the %d columns",
+				g, group.rows, len(group.chunks), len(f.leaves))
 		}
 		rows -= group.rows
 		for i, c := range group.chunks {
 			if c.refused == "" && (c.values < group.rows || c.values > group.rows && f.leaves[i].maxRep == 0) {
-				return fmt.Errorf("row group %d has %d rows, but %d values of column %s", g, group.rows, c.values, f.leaves[i].path)
+				return fmt.Errorf("row group %d has %d rows, but %d values of column %s",
+					g, group.rows, c.values, f.leaves[i].path)
 			}
 		}
 	}

@@ -84,7 +84,8 @@ func (p *parquetFormat) Infer(ctx context.Context, list []format.File) (types.Sc
 		if i == 0 {
 			merged = types.StructType(schema...)
 		} else if merged, err = merge(merged, types.StructType(schema...), format.SameName(p.settings)); err != nil {
-			return nil, types.Errorf("CANNOT_MERGE_SCHEMAS", "the schema of %s does not agree with the files before it: %w", file.Path, err)
+			return nil, types.Errorf("CANNOT_MERGE_SCHEMAS",
+				"the schema of %s does not agree with the files before it: %w", file.Path, err)
 		}
 	}
 	return merged.Fields(), nil
@@ -102,7 +103,9 @@ func (p *parquetFormat) Check(schema types.Schema) error {
 	return format.CheckTypes("Parquet", schema, func(t types.DataType) bool { return t != types.CalendarIntervalType })
 }
 
-func (p *parquetFormat) Splits(ctx context.Context, schema types.Schema, file format.File, request format.Request) ([]format.Split, error) {
+func (p *parquetFormat) Splits(
+	ctx context.Context, schema types.Schema, file format.File, request format.Request,
+) ([]format.Split, error) {
 	f, err := p.footer(ctx, file)
 	if err != nil {
 		return nil, err

@@ -99,7 +99,8 @@ func (n *node) dataType(note *sparkType, settings conf.Settings) (types.DataType
 	case n.kind == types.KindNull:
 		t, ok := n.leaf.dataType(settings)
 		if !ok {
-			return t, types.Errorf("PARQUET_TYPE_ILLEGAL", "the column %s is %s, for which Spark SQL has no type; give a schema that leaves it out or names its stored type",
+			return t, types.Errorf("PARQUET_TYPE_ILLEGAL",
+				"the column %s is %s, for which Spark SQL has no type; give a schema that leaves it out or names its stored type",
 				n.leaf.path, n.leaf.describe())
 		}
 		return note.refine(t), nil

@@ -132,5 +132,6 @@ func (b *treeBuilder) value(e element, at levels) (n *node, err error) {
 }
 
 func (b *treeBuilder) malformed(e element) error {
-	return types.Errorf("PARQUET_TYPE_ILLEGAL", "the column %s is not laid out as a %s must be", strings.Join(b.path, "."), e.annotation)
+	return types.Errorf("PARQUET_TYPE_ILLEGAL",
+		"the column %s is not laid out as a %s must be", strings.Join(b.path, "."), e.annotation)
 }

@@ -50,7 +50,8 @@ func NewEncoding(source format.Source, schema types.Schema) (format.Encoding, er
 		l.columns = append(l.columns, f.Type)
 	}
 	if l.root, l.leaves, err = buildTree(l.elements); err != nil {
-		return format.Encoding{}, unsupported(fmt.Sprintf("writing types that are nested over %d deep to Parquet", maxDepth))
+		return format.Encoding{}, unsupported(fmt.Sprintf("writing types that are nested over %d deep to Parquet",
+			maxDepth))
 	}
 	l.note, err = sparkNote(row)
 	return format.Encoding{Ending: l.compressor.ending + ".parquet", New: func(ctx context.Context, out io.Writer) format.Encoder {

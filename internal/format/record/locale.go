@@ -51,7 +51,9 @@ var quotedText, wordLetters = regexp.MustCompile(`'[^']*'`), regexp.MustCompile(
 // check refuses a pattern that needs the words of another language.
 func (l locale) check(pattern string) error {
 	if !strings.HasPrefix(l.tag, "en") && wordLetters.MatchString(quotedText.ReplaceAllString(pattern, "")) {
-		return types.Errorf("UNSUPPORTED_FEATURE", "the pattern %q has names of months or days, which are supported only in English, not in the locale %s", pattern, l.tag)
+		return types.Errorf("UNSUPPORTED_FEATURE",
+			"the pattern %q has names of months or days, which are supported only in English, not in the locale %s",
+			pattern, l.tag)
 	}
 	return nil
 }

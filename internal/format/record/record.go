@@ -73,7 +73,9 @@ func NewOptions(source format.Source) Options {
 func (o *Options) CorruptIndex(schema types.Schema) (int, error) {
 	i := slices.IndexFunc(schema, func(f types.Field) bool { return f.Name == o.CorruptColumn })
 	if i >= 0 && schema[i].Type != types.StringType {
-		return i, types.Errorf("INVALID_CORRUPT_RECORD_TYPE", "the column `%s` receives malformed records, so it must be STRING, not %s", o.CorruptColumn, schema[i].Type.SQL())
+		return i, types.Errorf("INVALID_CORRUPT_RECORD_TYPE",
+			"the column `%s` receives malformed records, so it must be STRING, not %s",
+			o.CorruptColumn, schema[i].Type.SQL())
 	}
 	return i, nil
 }
@@ -90,7 +92,8 @@ func (f *Fault) Error() string { return f.Cause + "; " + f.Fix }
 
 // Err returns f with Spark's error class.
 func (f *Fault) Err() error {
-	return types.Errorf("MALFORMED_RECORD_IN_PARSING.WITHOUT_SUGGESTION", "a record is malformed, and the mode is FAILFAST: %w", f)
+	return types.Errorf("MALFORMED_RECORD_IN_PARSING.WITHOUT_SUGGESTION",
+		"a record is malformed, and the mode is FAILFAST: %w", f)
 }
 
 // FixFor returns what would help when a text is no value of type t.

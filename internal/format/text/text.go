@@ -28,7 +28,8 @@ func (textFormat) Infer(context.Context, []format.File) (types.Schema, error) {
 
 func (textFormat) Check(schema types.Schema) error {
 	if len(schema) != 1 {
-		return types.Errorf("UNSUPPORTED_DATA_TYPE_FOR_DATASOURCE", "text files have one column, and the schema has %d", len(schema))
+		return types.Errorf("UNSUPPORTED_DATA_TYPE_FOR_DATASOURCE",
+			"text files have one column, and the schema has %d", len(schema))
 	}
 	return format.CheckTypes("text", schema, types.DataType.IsString)
 }
@@ -41,7 +42,9 @@ func (f textFormat) Stats(ctx context.Context, _ types.Schema, list []format.Fil
 	return format.Stats{Rows: rows}, err
 }
 
-func (f textFormat) Splits(_ context.Context, schema types.Schema, file format.File, request format.Request) ([]format.Split, error) {
+func (f textFormat) Splits(
+	_ context.Context, schema types.Schema, file format.File, request format.Request,
+) ([]format.Split, error) {
 	return f.dialect.Splits(file, request, func(source *lines.Reader) (format.Reader, error) {
 		if f.dialect.Whole {
 			source.Cut = lines.NeverCut

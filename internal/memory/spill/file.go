@@ -28,7 +28,8 @@ type File struct {
 }
 
 func failed(verb, dir string, err error) error {
-	return types.Errorf("SPILL_FAILED", "cannot %s a spill file in %s (spark.local.dir): %w", verb, cmp.Or(dir, os.TempDir()), err)
+	return types.Errorf("SPILL_FAILED",
+		"cannot %s a spill file in %s (spark.local.dir): %w", verb, cmp.Or(dir, os.TempDir()), err)
 }
 
 // Append writes data at the end, and returns its offset.

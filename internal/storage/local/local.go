@@ -56,7 +56,8 @@ func withoutScheme(location string) (string, error) {
 	if rest, ok := strings.CutPrefix(path, "//"); ok {
 		path = strings.TrimPrefix(rest, "localhost")
 		if !strings.HasPrefix(path, "/") {
-			return "", types.Errorf("UNSUPPORTED_FEATURE", "file://%s names another host; a local file is file:///path", rest)
+			return "", types.Errorf("UNSUPPORTED_FEATURE",
+				"file://%s names another host; a local file is file:///path", rest)
 		}
 	}
 	if filepath.VolumeName(path[1:]) != "" {

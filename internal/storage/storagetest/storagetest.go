@@ -154,7 +154,9 @@ func (s *Storage) call(method, name string, do func(name string) error) error {
 	return do(s.folder + name)
 }
 
-func ask[T any](ctx context.Context, s *Storage, method, name string, do func(context.Context, string) (T, error)) (T, error) {
+func ask[T any](
+	ctx context.Context, s *Storage, method, name string, do func(context.Context, string) (T, error),
+) (T, error) {
 	var result T
 	err := s.call(method, name, func(name string) (err error) {
 		result, err = do(ctx, name)

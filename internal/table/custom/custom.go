@@ -54,7 +54,8 @@ func (t *Table) Scan(ctx context.Context, request table.Request) (scan table.Sca
 		}
 	}
 	if n < 0 || n > most {
-		return scan, types.Errorf("INVALID_PARAMETER_VALUE", "%s has %d partitions, but may have from 0 to %d", t.Name, n, most)
+		return scan, types.Errorf("INVALID_PARAMETER_VALUE",
+			"%s has %d partitions, but may have from 0 to %d", t.Name, n, most)
 	}
 	for partition := range n {
 		scan.Splits = append(scan.Splits, split{t, request.Request, partition})

@@ -70,9 +70,11 @@ func discover(all []found, recursive bool, logger *slog.Logger) (partitions, err
 			keyed.keys, keyed.values, first, firstBase = keys, make([][]string, len(keys)), f.Path, base
 		case base != firstBase:
 			return keyed, types.Errorf("CONFLICTING_DIRECTORY_STRUCTURES",
-				"partition folders start in both %s and %s; set the option basePath, or read each apart and use UNION", firstBase, base)
+				"partition folders start in both %s and %s; set the option basePath, or read each apart and use UNION",
+				firstBase, base)
 		case !slices.EqualFunc(keys, keyed.keys, strings.EqualFold):
-			return keyed, types.Errorf("CONFLICTING_PARTITION_COLUMN_NAMES", "%s and %s lie in folders with different keys", first, f.Path)
+			return keyed, types.Errorf("CONFLICTING_PARTITION_COLUMN_NAMES",
+				"%s and %s lie in folders with different keys", first, f.Path)
 		}
 		keyed.add(f)
 		for k, value := range values {

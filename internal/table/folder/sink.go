@@ -40,7 +40,8 @@ func NewSink(target table.Target, settings conf.Settings) (*table.Sink, error) {
 	}
 	location := source.Options.String("path", target.Path)
 	if target.Path != "" && location != target.Path {
-		return nil, types.Errorf("INVALID_OPTIONS", "the folder is given as both %s and the option path, %s", target.Path, location)
+		return nil, types.Errorf("INVALID_OPTIONS",
+			"the folder is given as both %s and the option path, %s", target.Path, location)
 	}
 	path, err := storage.Resolve(location, settings)
 	if err != nil {

@@ -87,13 +87,15 @@ func (x *transaction) chooseEncoding() (err error) {
 	for k, name := range x.partitionBy {
 		i := indexOf(schema, name, settings)
 		if i < 0 {
-			return types.Errorf("PARTITION_COLUMN_NOT_FOUND_IN_SCHEMA", "the partition column `%s` is not in %s", name, schema)
+			return types.Errorf("PARTITION_COLUMN_NOT_FOUND_IN_SCHEMA",
+				"the partition column `%s` is not in %s", name, schema)
 		}
 		switch f := schema[i]; {
 		case slices.Contains(x.keys, i):
 			return types.Errorf("COLUMN_ALREADY_EXISTS", "`%s` is a partition column twice", name)
 		case f.Type.IsNested() || f.Type == types.VariantType || f.Type == types.CalendarIntervalType:
-			return types.Errorf("INVALID_PARTITION_COLUMN_DATA_TYPE", "`%s` is %s, which cannot name a folder", name, f.Type.SQL())
+			return types.Errorf("INVALID_PARTITION_COLUMN_DATA_TYPE",
+				"`%s` is %s, which cannot name a folder", name, f.Type.SQL())
 		case f.Name == "" || f.Name[0] == '.':
 			return types.Errorf("INVALID_PARTITION_OPERATION",
 				"readers would pass over the folders of a partition column named `%s`", name)
@@ -110,7 +112,8 @@ func (x *transaction) chooseEncoding() (err error) {
 	case len(schema) == 0:
 		return types.Errorf("EMPTY_SCHEMA_NOT_SUPPORTED_FOR_DATASOURCE", "the data to write has no columns")
 	case inFiles == nil:
-		return types.Errorf("ALL_PARTITION_COLUMNS_NOT_ALLOWED", "every column is a partition column, which leaves none for the files")
+		return types.Errorf("ALL_PARTITION_COLUMNS_NOT_ALLOWED",
+			"every column is a partition column, which leaves none for the files")
 	}
 	if x.encoding, err = x.entry.Write(x.source, inFiles); err != nil {
 		return err

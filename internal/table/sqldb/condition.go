@@ -109,7 +109,8 @@ func (t *remote) cut(all []mysqltype.Column, settings conf.Settings) ([]conditio
 	lower, ok1 := axis.parse(t.lower)
 	upper, ok2 := axis.parse(t.upper)
 	if !ok1 || !ok2 || lower > upper {
-		return nil, invalid("lowerBound and upperBound take %s, the lesser first, not %q and %q", axis.values, t.lower, t.upper)
+		return nil, invalid("lowerBound and upperBound take %s, the lesser first, not %q and %q",
+			axis.values, t.lower, t.upper)
 	}
 	span, n := new(big.Int).Sub(big.NewInt(upper), big.NewInt(lower)), int64(t.partitions)
 	if span.IsInt64() {
@@ -151,7 +152,8 @@ func (t *remote) axisOf(c mysqltype.Column, settings conf.Settings) (axis, error
 	case c.Kind == "TIMESTAMP":
 		zone = conf.TimeZone.Get(settings)
 	case c.Kind != "DATETIME":
-		return axis{}, invalid("partitionColumn takes a column of numbers, dates or timestamps, and %s is %s", quote(c.Name), c.Kind)
+		return axis{}, invalid("partitionColumn takes a column of numbers, dates or timestamps, and %s is %s",
+			quote(c.Name), c.Kind)
 	}
 	return axis{"timestamps", func(text string) (int64, bool) {
 		micros, ok := calendar.ParseTimestamp(text, zone)

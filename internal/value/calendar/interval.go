@@ -119,7 +119,8 @@ func ParseInterval(text string, t types.DataType) (int64, error) {
 func intervalFormError(text string, t types.DataType) error {
 	start, end := t.Units()
 	example := appendFields(nil, 3*unitSizes[start]+2*unitSizes[end], start, end)
-	return types.Errorf("INVALID_INTERVAL_FORMAT.UNMATCHED_FORMAT_STRING", "%q is no %s, which is written like '%s'", text, t.SQL(), example)
+	return types.Errorf("INVALID_INTERVAL_FORMAT.UNMATCHED_FORMAT_STRING",
+		"%q is no %s, which is written like '%s'", text, t.SQL(), example)
 }
 
 func intervalRangeError(text string, t types.DataType) error {
@@ -176,7 +177,8 @@ func ParseCalendarInterval(text string) (v vector.Interval, start, end types.Int
 		fraction, places := s.fraction()
 		n, err := strconv.ParseInt("0"+digits, 10, 64)
 		if digits == "" && places == 0 || places > 9 || s.span(isSpace) == "" {
-			return fail("INVALID_VALUE", "it needs a number, with at most nine digits after the point, and a space before each unit")
+			return fail("INVALID_VALUE",
+				"it needs a number, with at most nine digits after the point, and a space before each unit")
 		}
 		word := s.span(func(c byte) bool { return !isSpace(c) })
 		unit, ok := spelledUnits[strings.TrimSuffix(word, "s")]

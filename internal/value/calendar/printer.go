@@ -29,7 +29,8 @@ func NewPrinter(pattern string, t types.DataType, zone *Zone) (*Printer, error) 
 	}
 	var missing byte
 	if p.items, missing = flatten(items, lacks); missing != 0 {
-		return nil, types.Errorf("INVALID_DATETIME_PATTERN.WITH_SUGGESTION", "a %s has nothing for the %c in the pattern %q", t.SQL(), missing, pattern)
+		return nil, types.Errorf("INVALID_DATETIME_PATTERN.WITH_SUGGESTION",
+			"a %s has nothing for the %c in the pattern %q", t.SQL(), missing, pattern)
 	}
 	for _, it := range p.items {
 		if it.letter == 'z' {

@@ -75,7 +75,8 @@ func (z *Zone) names() (zoneNames, error) {
 			return names, nil
 		}
 	}
-	return zoneNames{}, types.Errorf("UNSUPPORTED_FEATURE", "the name of the zone %s (pattern letter z) is not supported; VV prints its id", z.id)
+	return zoneNames{}, types.Errorf("UNSUPPORTED_FEATURE",
+		"the name of the zone %s (pattern letter z) is not supported; VV prints its id", z.id)
 }
 
 func (n *zoneNames) at(second int64, long bool) string {

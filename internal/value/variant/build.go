@@ -92,7 +92,8 @@ func (b *Builder) sortMembers(dst []byte, start int) ([]byte, error) {
 		if i+1 == len(b.members) || b.members[i+1].key != m.key {
 			dst = append(AppendText(dst, String, m.key), m.value...)
 		} else if !b.AllowDuplicates {
-			return dst[:end], types.Errorf("VARIANT_DUPLICATE_KEY", "an object has the key %.100q twice; see spark.sql.variant.allowDuplicateKeys", m.key)
+			return dst[:end], types.Errorf("VARIANT_DUPLICATE_KEY",
+				"an object has the key %.100q twice; see spark.sql.variant.allowDuplicateKeys", m.key)
 		}
 	}
 	return append(dst[:start+header], dst[end:]...), nil

@@ -35,7 +35,8 @@ func ParsePath(text string) (Path, error) {
 		path, rest = append(path, s), rest[len(parts[0]):]
 	}
 	if !ok {
-		return nil, types.Errorf("INVALID_VARIANT_GET_PATH", "%.100q is no path: one starts with $, which any of .key, ['key'] and [0] may follow", text)
+		return nil, types.Errorf("INVALID_VARIANT_GET_PATH",
+			"%.100q is no path: one starts with $, which any of .key, ['key'] and [0] may follow", text)
 	}
 	return path, nil
 }

@@ -275,6 +275,7 @@ func (j *joiner) primitive(dst []byte, id, at int) []byte {
 		}
 		return AppendDecimal(dst, unscaled, scale)
 	}
-	j.err = fmt.Errorf("a variant holds a value of type %d (a time, a timestamp in nanoseconds, a UUID or a later type), which is not supported", id)
+	j.err = fmt.Errorf("a variant holds a value of type %d (a time, a timestamp in nanoseconds, a UUID or a later type), which is not supported",
+		id)
 	return dst
 }

@@ -21,7 +21,8 @@ const maxElements = 1 << 28
 // timestamp between two microseconds, is an error.
 func Append(dst *vector.Vector, a arrow.Array, from, to int) error {
 	if from < 0 || from > to || to > a.Len() || dst.Len+to-from > maxElements {
-		return fmt.Errorf("rows %d to %d are not in an Arrow array of %d, or are over %d at once", from, to, a.Len(), maxElements)
+		return fmt.Errorf("rows %d to %d are not in an Arrow array of %d, or are over %d at once",
+			from, to, a.Len(), maxElements)
 	}
 	switch a := a.(type) {
 	case array.ExtensionArray:
@@ -137,7 +138,8 @@ func exactly(ok bool, a arrow.Array, i int, dst *vector.Vector) error {
 	if ok {
 		return nil
 	}
-	return types.Errorf("CAST_OVERFLOW", "%s cannot hold exactly the value at index %d of an Arrow array of %s", dst.Type.SQL(), i, a.DataType())
+	return types.Errorf("CAST_OVERFLOW",
+		"%s cannot hold exactly the value at index %d of an Arrow array of %s", dst.Type.SQL(), i, a.DataType())
 }
 
 func timeSetter(dst *vector.Vector, a arrow.Array) func(row, i int) error {

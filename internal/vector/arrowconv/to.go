@@ -64,7 +64,8 @@ func data(t arrow.DataType, v *vector.Vector) (_ arrow.ArrayData, err error) {
 		values := make([]arrow.MonthDayNanoInterval, v.Len)
 		for i, iv := range vector.Values[vector.Interval](v) {
 			if values[i] = (arrow.MonthDayNanoInterval{Months: iv.Months, Days: iv.Days, Nanoseconds: iv.Micros * 1000}); values[i].Nanoseconds/1000 != iv.Micros && !v.IsNull(i) {
-				return nil, types.Errorf("ARITHMETIC_OVERFLOW", "an interval has more hours than Arrow's nanoseconds can count")
+				return nil, types.Errorf("ARITHMETIC_OVERFLOW",
+					"an interval has more hours than Arrow's nanoseconds can count")
 			}
 		}
 		add(arrow.MonthDayNanoIntervalTraits.CastToBytes(values))

@@ -30,7 +30,8 @@ func NewRowReader[T any](columns types.Schema, zone *time.Location) (Reader[T], 
 		return NewReader[T](types.StructType(columns...), "a row", zone)
 	}
 	if len(columns) != 1 {
-		return Reader[T]{}, types.Errorf("UNSUPPORTED_DESERIALIZER.FIELD_NUMBER_MISMATCH", "a %s holds one column, but the rows are %s; use a struct or a Row", t, columns)
+		return Reader[T]{}, types.Errorf("UNSUPPORTED_DESERIALIZER.FIELD_NUMBER_MISMATCH",
+			"a %s holds one column, but the rows are %s; use a struct or a Row", t, columns)
 	}
 	only, err := NewReader[T](columns[0].Type, "the column "+columns[0].Name, zone)
 	return Reader[T]{func(v *vector.Vector, i int, dst unsafe.Pointer) error { return only.read(v.Kids[0], i, dst) }}, err
@@ -50,7 +51,9 @@ func AsStruct(b *vector.Batch) *vector.Vector {
 type readerPlan struct{ zone *time.Location }
 
 func mismatch(what string, from types.DataType, to reflect.Type) error {
-	return types.Errorf("CANNOT_UP_CAST_DATATYPE", "%s has the SQL type %s, which the Go type %s cannot hold exactly; cast it, or use %s", what, from.SQL(), to, natural(from))
+	return types.Errorf("CANNOT_UP_CAST_DATATYPE",
+		"%s has the SQL type %s, which the Go type %s cannot hold exactly; cast it, or use %s",
+		what, from.SQL(), to, natural(from))
 }
 
 // HoldsNull reports whether a Go type has a value that stands for NULL.
@@ -74,7 +77,8 @@ func (p readerPlan) nullable(to reflect.Type, from types.DataType, what string) 
 		case hasNil:
 			return nil
 		}
-		return types.Errorf("NOT_NULL_ASSERT_VIOLATION", "%s is NULL, which the Go type %s cannot hold; use *%[2]s or sql.Null[%[2]s]", what, to)
+		return types.Errorf("NOT_NULL_ASSERT_VIOLATION",
+			"%s is NULL, which the Go type %s cannot hold; use *%[2]s or sql.Null[%[2]s]", what, to)
 	}, err
 }
 
@@ -162,7 +166,8 @@ func kidNamed(from types.DataType, m member) (int, error) {
 			return found, nil
 		}
 	}
-	return 0, types.Errorf("UNRESOLVED_COLUMN.WITH_SUGGESTION", "the field %s needs a column named %s, but there are only %s; a `gosql:\"name\"` tag names another",
+	return 0, types.Errorf("UNRESOLVED_COLUMN.WITH_SUGGESTION",
+		"the field %s needs a column named %s, but there are only %s; a `gosql:\"name\"` tag names another",
 		m.path, m.name, strings.Join(names, ", "))
 }
 
@@ -236,7 +241,8 @@ func (p readerPlan) row(from types.DataType) (reader, error) {
 func (p readerPlan) boxed(from types.DataType, what string) (reader, error) {
 	to := natural(from)
 	if to == nil {
-		return nil, types.Errorf("UNSUPPORTED_DATATYPE", "%s has the SQL type %s, which has no Go type; cast it to a string", what, from.SQL())
+		return nil, types.Errorf("UNSUPPORTED_DATATYPE",
+			"%s has the SQL type %s, which has no Go type; cast it to a string", what, from.SQL())
 	}
 	read, err := p.value(to, from, what)
 	return func(v *vector.Vector, i int, dst unsafe.Pointer) error {

@@ -126,7 +126,8 @@ func integerOf[T goInteger]() integerKind {
 			return func(v *vector.Vector, i int, dst unsafe.Pointer) error {
 				n := v.Decimal(i)
 				if *(*T)(dst) = T(n.Lo); widened(T(n.Lo)) != n {
-					return types.Errorf("CAST_OVERFLOW", "%s has the value %s, which the Go type %T cannot hold", what, n.Text(0), T(0))
+					return types.Errorf("CAST_OVERFLOW",
+						"%s has the value %s, which the Go type %T cannot hold", what, n.Text(0), T(0))
 				}
 				return nil
 			}

@@ -28,7 +28,8 @@ func NewRowWriter(t reflect.Type, schema types.Schema) (RowWriter, error) {
 	case untyped:
 		return RowWriter{schema, func(v *vector.Vector, i int, src unsafe.Pointer) error { return writeFields(v, i, *(*[]any)(src)) }}, nil
 	case schema != nil:
-		return RowWriter{}, types.Errorf("INVALID_PARAMETER_VALUE", "a schema is for rows that are Row or []any; a %s gives its own, which ToDF and To can change", t)
+		return RowWriter{}, types.Errorf("INVALID_PARAMETER_VALUE",
+			"a schema is for rows that are Row or []any; a %s gives its own, which ToDF and To can change", t)
 	}
 	f, err := FieldOf(t)
 	if err != nil {
@@ -148,7 +149,8 @@ func RequireWhole(t reflect.Type) error {
 		}
 		for field := range t.Fields() {
 			if field.Tag.Get("gosql") == "-" || !field.IsExported() && (!field.Anonymous || field.Type.Kind() != reflect.Struct) {
-				return types.Errorf("ENCODER_NOT_FOUND", "the field %s.%s would be lost between stages; export it", t.Name(), field.Name)
+				return types.Errorf("ENCODER_NOT_FOUND",
+					"the field %s.%s would be lost between stages; export it", t.Name(), field.Name)
 			}
 			if err := RequireWhole(field.Type); err != nil {
 				return err

@@ -126,7 +126,8 @@ func plainType(t reflect.Type, option string, outer []reflect.Type) (types.DataT
 		var precision, scale int
 		if _, err := fmt.Sscanf(option, "decimal(%d,%d)", &precision, &scale); err != nil || t != decimalType ||
 			precision < 1 || precision > decimal.MaxDigits || scale < 0 || scale > precision {
-			return types.NullType, types.Errorf("UNSUPPORTED_DATATYPE", "the tag option %q does not suit %s: the only one is decimal(precision,scale), for a Decimal", option, t)
+			return types.NullType, types.Errorf("UNSUPPORTED_DATATYPE",
+				"the tag option %q does not suit %s: the only one is decimal(precision,scale), for a Decimal", option, t)
 		}
 		return types.DecimalType(precision, scale), nil
 	}

@@ -15,7 +15,8 @@ import (
 // writeFields writes values whose Go types are known only at run time into the fields of a struct vector.
 func writeFields(v *vector.Vector, i int, values []any) error {
 	if len(values) != len(v.Kids) {
-		return types.Errorf("FIELD_STRUCT_LENGTH_MISMATCH", "%d values were given for the %d fields of %s", len(values), len(v.Kids), v.Type)
+		return types.Errorf("FIELD_STRUCT_LENGTH_MISMATCH",
+			"%d values were given for the %d fields of %s", len(values), len(v.Kids), v.Type)
 	}
 	for k, value := range values {
 		if err := writeAny(v.Kids[k], i, value, v.Type.Field(k)); err != nil {
@@ -57,7 +58,8 @@ func writeAny(v *vector.Vector, i int, value any, f types.Field) error {
 }
 
 func unsuited(x reflect.Value, f types.Field) error {
-	return types.Errorf("FIELD_DATA_TYPE_UNACCEPTABLE", "%s has the SQL type %s, which cannot hold the Go %s %.40s", f.Name, f.Type.SQL(), x.Type(), fmt.Sprint(x))
+	return types.Errorf("FIELD_DATA_TYPE_UNACCEPTABLE",
+		"%s has the SQL type %s, which cannot hold the Go %s %.40s", f.Name, f.Type.SQL(), x.Type(), fmt.Sprint(x))
 }
 
 type kindWriter struct {

@@ -31,7 +31,8 @@ func writeVariant(v *vector.Vector, i int, src unsafe.Pointer) error {
 	s.Reset((*types.Variant)(src).String())
 	grown, err := new(variant.Builder).AppendJSON(v.Bytes, &s)
 	if err != nil || s.Failed() {
-		return types.Errorf("MALFORMED_RECORD_IN_PARSING.WITHOUT_SUGGESTION", "a variant cannot hold this JSON: %w", cmp.Or(s.Err(), err))
+		return types.Errorf("MALFORMED_RECORD_IN_PARSING.WITHOUT_SUGGESTION",
+			"a variant cannot hold this JSON: %w", cmp.Or(s.Err(), err))
 	}
 	v.EndBytes(i, grown)
 	return nil

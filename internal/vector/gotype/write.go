@@ -236,7 +236,8 @@ func specialWriter(t reflect.Type, what string) writer {
 		scaled, ok := unscaled.Rescale(v.Type.Scale()-scale, decimal.HalfUp)
 		if back, _ := scaled.Rescale(scale-v.Type.Scale(), decimal.HalfUp); !ok || back != unscaled || !scaled.Fits(v.Type.Precision()) {
 			return types.Errorf("NUMERIC_VALUE_OUT_OF_RANGE.WITHOUT_SUGGESTION",
-				"%s is %s, which %s cannot hold; a tag such as `gosql:\",decimal(38,2)\"` sets the type", what, unscaled.Text(scale), v.Type.SQL())
+				"%s is %s, which %s cannot hold; a tag such as `gosql:\",decimal(38,2)\"` sets the type",
+				what, unscaled.Text(scale), v.Type.SQL())
 		}
 		v.SetDecimal(i, scaled)
 		return nil

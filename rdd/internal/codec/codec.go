@@ -22,7 +22,8 @@ func For[T any]() (Codec[T], error) {
 	t := reflect.TypeFor[T]()
 	c, err := deriver{}.derive(t, "")
 	if err != nil {
-		return Codec[T]{}, types.Errorf("ENCODER_NOT_FOUND", "a %s cannot be shuffled or cached: %v; change the type, or give it a codec with rdd.RegisterCodec", t, err)
+		return Codec[T]{}, types.Errorf("ENCODER_NOT_FOUND",
+			"a %s cannot be shuffled or cached: %v; change the type, or give it a codec with rdd.RegisterCodec", t, err)
 	}
 	return Codec[T]{c}, nil
 }

@@ -25,7 +25,9 @@ func HasherFor[K comparable]() (Hasher[K], error) {
 	t := reflect.TypeFor[K]()
 	parts, err := keyParts(t, 0, "")
 	if err != nil {
-		return Hasher[K]{}, types.Errorf("UNSUPPORTED_FEATURE.RDD_KEY", "a %s cannot be a key, as %v; a key holds no pointer, channel or interface (for a time.Time, use its UnixNano)", t, err)
+		return Hasher[K]{}, types.Errorf("UNSUPPORTED_FEATURE.RDD_KEY",
+			"a %s cannot be a key, as %v; a key holds no pointer, channel or interface (for a time.Time, use its UnixNano)",
+			t, err)
 	}
 	return Hasher[K]{parts}, nil
 }

@@ -16,7 +16,9 @@ type Accumulator[S any] struct {
 }
 
 // NewAccumulator returns an accumulator at the zero S, which the UI shows with show.
-func NewAccumulator[S any](e *engine.Engine, name string, merge func(total, more S) S, show func(S) string) *Accumulator[S] {
+func NewAccumulator[S any](
+	e *engine.Engine, name string, merge func(total, more S) S, show func(S) string,
+) *Accumulator[S] {
 	a := &Accumulator[S]{merge: merge}
 	trace.Watch(&e.Events().Accumulators, a, func(a *Accumulator[S]) (trace.Accumulator, bool) {
 		return trace.Accumulator{Name: name, Value: show(a.Total())}, true

@@ -45,7 +45,9 @@ type Dataset[T any] struct {
 type compute[T any] = func(t *Task, partition int, emit func(T) error) error
 
 // newDataset returns a step that starts out narrow, with the partition count of its first parent.
-func newDataset[T any](e *engine.Engine, name string, parents []*Step, plan func(context.Context, *Step) (compute[T], error)) *Dataset[T] {
+func newDataset[T any](
+	e *engine.Engine, name string, parents []*Step, plan func(context.Context, *Step) (compute[T], error),
+) *Dataset[T] {
 	s := &Step{name: name, at: dsl.Caller(), engine: e, parents: parents}
 	d := &Dataset[T]{Step: s}
 	s.planCache = d.openCache
@@ -102,7 +104,8 @@ func (s *Step) act(ctx context.Context, work func(context.Context) error) error 
 		return s.at.Locate(err)
 	}
 	if taskOf(ctx) != nil { // It could wait for ever for the worker that it is running on.
-		return types.Errorf("UNSUPPORTED_FEATURE.NESTED_RDD_ACTION", "an action cannot run inside a task; collect its result first and broadcast that")
+		return types.Errorf("UNSUPPORTED_FEATURE.NESTED_RDD_ACTION",
+			"an action cannot run inside a task; collect its result first and broadcast that")
 	}
 	return s.engine.Guard(ctx, func(ctx context.Context) error {
 		if err := s.resolve(ctx, map[*Step]bool{}); err != nil {

@@ -64,7 +64,9 @@ func (x *exchange) write(ctx context.Context, s *stage) error {
 }
 
 // mapTasks returns a fill that runs a task on each partition of the input.
-func mapTasks[T any](c codec.Codec[T], task func(t *Task, partition int, w *writer[T]) error) func(context.Context, *stage, *shuffle.Output) error {
+func mapTasks[T any](
+	c codec.Codec[T], task func(t *Task, partition int, w *writer[T]) error,
+) func(context.Context, *stage, *shuffle.Output) error {
 	return func(ctx context.Context, s *stage, output *shuffle.Output) error {
 		return s.run(ctx, 0, func(t *Task, partition int) error {
 			output.DropTask(partition)

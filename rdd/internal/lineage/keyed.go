@@ -25,7 +25,9 @@ func Repartition[T any](d *Dataset[T], n int) *Dataset[T] {
 }
 
 // shuffled makes s read d through an exchange. Each attempt at a map task calls newPlacer once.
-func shuffled[T any](s *Step, d *Dataset[T], detail string, newPlacer func(partition int) func(*T) int) (compute[T], error) {
+func shuffled[T any](
+	s *Step, d *Dataset[T], detail string, newPlacer func(partition int) func(*T) int,
+) (compute[T], error) {
 	c, err := codec.For[T]()
 	if err != nil {
 		return nil, err
@@ -92,7 +94,9 @@ func sizer[V any](c codec.Codec[V], known bool) func(V) int {
 }
 
 // Combine returns a pair Q for each key among the pairs P.
-func Combine[Q Pair[K, C], P Pair[K, V], K comparable, V, C any](d *Dataset[P], name string, by Combiner[V, C], given []Partitioner) *Dataset[Q] {
+func Combine[Q Pair[K, C], P Pair[K, V], K comparable, V, C any](
+	d *Dataset[P], name string, by Combiner[V, C], given []Partitioner,
+) *Dataset[Q] {
 	return derive(name, []*Step{d.Step}, func(s *Step) (compute[Q], error) {
 		c, err := planCombining[K](s, given, by.Merge)
 		if err != nil {
@@ -135,7 +139,9 @@ func Combine[Q Pair[K, C], P Pair[K, V], K comparable, V, C any](d *Dataset[P], 
 }
 
 // combined computes a partition by filling a table and draining it.
-func combined[Q Pair[K, C], K comparable, C any](c *combining[K, C], fill func(to *table[K, C], partition int) error) compute[Q] {
+func combined[Q Pair[K, C], K comparable, C any](
+	c *combining[K, C], fill func(to *table[K, C], partition int) error,
+) compute[Q] {
 	return func(t *Task, partition int, emit func(Q) error) error {
 		to := c.newTable(t)
 		if err := fill(to, partition); err != nil {
@@ -152,7 +158,9 @@ type sides[L, R any] = struct {
 }
 
 // CoGroup returns a pair Q for each key of either input, with its values in both.
-func CoGroup[Q Pair[K, G], G ~sides[[]V, []W], L Pair[K, V], R Pair[K, W], K comparable, V, W any](left *Dataset[L], right *Dataset[R], given []Partitioner) *Dataset[Q] {
+func CoGroup[Q Pair[K, G], G ~sides[[]V, []W], L Pair[K, V], R Pair[K, W], K comparable, V, W any](
+	left *Dataset[L], right *Dataset[R], given []Partitioner,
+) *Dataset[Q] {
 	type groups = sides[[]V, []W]
 	return derive("CoGroup", []*Step{left.Step, right.Step}, func(s *Step) (compute[Q], error) {
 		c, err := planCombining[K](s, given, func(a, b G) G {
@@ -177,7 +185,9 @@ func CoGroup[Q Pair[K, G], G ~sides[[]V, []W], L Pair[K, V], R Pair[K, W], K com
 }
 
 // side returns what adds a partition of one input of a CoGroup to its table.
-func side[P Pair[K, V], K comparable, V, G any](s *Step, d *Dataset[P], c *combining[K, G], add func(G, V) G) (func(*table[K, G], int) error, error) {
+func side[P Pair[K, V], K comparable, V, G any](
+	s *Step, d *Dataset[P], c *combining[K, G], add func(G, V) G,
+) (func(*table[K, G], int) error, error) {
 	values, err := codec.For[V]()
 	if err != nil {
 		return nil, err

@@ -41,7 +41,9 @@ func Expand[T, U any](d *Dataset[T], name string, keepsKeys bool, link Link[T, U
 var errLeft = errors.New("no more elements are wanted")
 
 // MapPartitions returns a step that gives each partition to fn as an iterator.
-func MapPartitions[T, U any](d *Dataset[T], name string, fn func(context.Context, iter.Seq2[T, error], func(U) bool) error) *Dataset[U] {
+func MapPartitions[T, U any](
+	d *Dataset[T], name string, fn func(context.Context, iter.Seq2[T, error], func(U) bool) error,
+) *Dataset[U] {
 	return derive(name, []*Step{d.Step}, func(*Step) (compute[U], error) {
 		return func(t *Task, partition int, emit func(U) error) error {
 			var inputErr, outputErr error

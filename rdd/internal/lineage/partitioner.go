@@ -68,7 +68,8 @@ func planKeys[K comparable](s *Step, given []Partitioner) (k keys[K], err error)
 			return partition
 		}
 	default:
-		err = invalid("%s has keys of type %s, but its partitioner is a %s", s.name, reflect.TypeFor[K](), reflect.TypeOf(fn).Elem())
+		err = invalid("%s has keys of type %s, but its partitioner is a %s",
+			s.name, reflect.TypeFor[K](), reflect.TypeOf(fn).Elem())
 	}
 	return k, err
 }

@@ -112,7 +112,8 @@ func recovered(err *error) {
 	case *types.Error:
 		*err = r
 	default:
-		*err = &types.Error{Class: "FAILED_EXECUTE_UDF", Message: fmt.Sprintf("a function of an RDD panicked: %v\n%s", r, debug.Stack())}
+		*err = &types.Error{Class: "FAILED_EXECUTE_UDF", Message: fmt.Sprintf("a function of an RDD panicked: %v\n%s",
+			r, debug.Stack())}
 	}
 }
 

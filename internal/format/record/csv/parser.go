@@ -193,7 +193,8 @@ func (p *Parser) convert(c *column, sel []int32) {
 		case !c.set(out, int(row), value):
 			out.SetNull(int(row))
 			if p.bad[row] = true; p.wantsFault(int(row)) {
-				p.note(int(row), fmt.Sprintf("%.60q in the column `%s` is no %s", value, c.Name, c.Type.SQL()), record.FixFor(c.Type)+"; or set nullValue")
+				p.note(int(row), fmt.Sprintf("%.60q in the column `%s` is no %s",
+					value, c.Name, c.Type.SQL()), record.FixFor(c.Type)+"; or set nullValue")
 			}
 		}
 	}

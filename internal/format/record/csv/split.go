@@ -39,7 +39,8 @@ func (p *Parser) split() error {
 			continue
 		}
 		if err := p.checkCount(n); err != nil {
-			return types.Errorf("MALFORMED_CSV_RECORD", "%w", &record.Fault{Record: r, Cause: err.Error(), Fix: "change that option, or check sep, quote and escape"})
+			return types.Errorf("MALFORMED_CSV_RECORD", "%w",
+				&record.Fault{Record: r, Cause: err.Error(), Fix: "change that option, or check sep, quote and escape"})
 		}
 		p.miscounted(row, n)
 	}
@@ -110,6 +111,7 @@ func (p *Parser) miscounted(row, n int) {
 	}
 	p.bad[row] = p.counts
 	if p.wantsFault(row) {
-		p.note(row, fmt.Sprintf("the record has %d cells, and the schema %d", n, p.width), "check the options sep, quote, escape and multiLine")
+		p.note(row, fmt.Sprintf("the record has %d cells, and the schema %d",
+			n, p.width), "check the options sep, quote, escape and multiLine")
 	}
 }

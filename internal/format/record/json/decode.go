@@ -46,7 +46,8 @@ type knownKey struct {
 func (o *Options) newDecoder(name string, t types.DataType) (*decoder, error) {
 	d := &decoder{t: t, kind: t.Kind(), name: name, byName: map[string]int{}, filled: make([]bool, t.NumFields())}
 	if d.kind == types.KindMap && !t.Key().IsString() {
-		return nil, types.Errorf("DATATYPE_MISMATCH.INVALID_JSON_MAP_KEY_TYPE", "JSON cannot be read as %s, since its keys are strings", t.SQL())
+		return nil, types.Errorf("DATATYPE_MISMATCH.INVALID_JSON_MAP_KEY_TYPE",
+			"JSON cannot be read as %s, since its keys are strings", t.SQL())
 	}
 	for k, f := range t.Fields() {
 		if d.byName[f.Name] = k; d.kind != types.KindStruct {

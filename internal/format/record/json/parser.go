@@ -181,6 +181,7 @@ func (p *Parser) fault(r vector.Span) *record.Fault {
 	case d == nil || d.name == "":
 		return &record.Fault{Record: r, Cause: "the record is no " + p.root.kind.String(), Fix: "if a value spans lines, set the option multiLine"}
 	default:
-		return &record.Fault{Record: r, Cause: fmt.Sprintf("%.60q in the field `%s` is no %s", p.misfitText, d.name, d.t.SQL()), Fix: record.FixFor(d.t)}
+		return &record.Fault{Record: r, Cause: fmt.Sprintf("%.60q in the field `%s` is no %s",
+			p.misfitText, d.name, d.t.SQL()), Fix: record.FixFor(d.t)}
 	}
 }
