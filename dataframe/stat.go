@@ -135,7 +135,8 @@ func (s StatFunctions) FreqItems(support float64, column string, more ...string)
 		item := "item" + strconv.Itoa(i)
 		keys = append(keys, when(which.Eq(i), col(name)).As(item))
 		// The struct around each item keeps collect_list from dropping a NULL.
-		items = append(items, when(which.Eq(i), call("struct", col(item))).call("collect_list").GetField(item).As(name+"_freqItems"))
+		frequent := when(which.Eq(i), call("struct", col(item))).call("collect_list")
+		items = append(items, frequent.GetField(item).As(name+"_freqItems"))
 	}
 	counts := s.df.WithColumn("_which", lit(places).call("explode")).GroupBy(keys).Count()
 	counts = counts.WithColumn("all", col("count").call("sum").Over(window.PartitionBy(which)))

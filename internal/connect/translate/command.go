@@ -42,7 +42,8 @@ func (t *Translator) source(r *syntax.Read) *wire.Source {
 }
 
 var saveModes = map[table.SaveMode]wire.Write_Mode{
-	table.ErrorIfExists: wire.Write_ERROR_IF_EXISTS, table.Append: wire.Write_APPEND, table.Overwrite: wire.Write_OVERWRITE, table.Ignore: wire.Write_IGNORE,
+	table.ErrorIfExists: wire.Write_ERROR_IF_EXISTS, table.Append: wire.Write_APPEND,
+	table.Overwrite: wire.Write_OVERWRITE, table.Ignore: wire.Write_IGNORE,
 }
 
 // Save returns the command that writes to the target's path, or if a table is named, to that.

@@ -25,7 +25,8 @@ func (x *execution) createExternal(t *catalog.Table, query logical.Plan, add fun
 		}
 		return add()
 	}
-	target := table.Target{Format: t.Format, Path: t.Location, Options: catalog.OptionMap(t.Options), PartitionBy: t.PartitionBy}
+	options := catalog.OptionMap(t.Options)
+	target := table.Target{Format: t.Format, Path: t.Location, Options: options, PartitionBy: t.PartitionBy}
 	if !tables.OnServer(t.Format) {
 		var err error
 		if target.Mode, err = x.prepareLocation(t, query != nil); err != nil {

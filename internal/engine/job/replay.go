@@ -42,7 +42,9 @@ func (r *run) replays(plans []logical.Plan) replays {
 				return
 			}
 			if all[n.Mention] == nil {
-				all[n.Mention] = &memtable.Replay{Source: n.Snapshot, Schema: n.Table.Schema(), Pool: r.Memory, Context: r.Context}
+				all[n.Mention] = &memtable.Replay{
+					Source: n.Snapshot, Schema: n.Table.Schema(), Pool: r.Memory, Context: r.Context,
+				}
 			}
 			all[n.Mention].Columns = append(all[n.Mention].Columns, n.Indexes...)
 			reads[n.Mention] += times

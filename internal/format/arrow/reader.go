@@ -85,7 +85,8 @@ func (a arrowFormat) newReader(
 	if err != nil {
 		return nil, err
 	}
-	r := &reader{file: f, messageReader: &messageReader{index: part, file: io.NewSectionReader(f, 0, file.Size)}, batchSize: batchSize}
+	messages := &messageReader{index: part, file: io.NewSectionReader(f, 0, file.Size)}
+	r := &reader{file: f, messageReader: messages, batchSize: batchSize}
 	if r.records, err = newRecords(r.messageReader); err == nil {
 		err = r.bind(columns, a.same)
 	}

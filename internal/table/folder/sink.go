@@ -70,8 +70,9 @@ func (s *sink) open() (*table.Sink, error) {
 	}
 	o, settings := s.source.Options, s.source.Settings
 	o.Allow("basePath", "mergeSchema", "pathGlobFilter", "recursiveFileLookup") // A table's options serve its reads too.
+	maxRows := o.String("maxRecordsPerFile", strconv.Itoa(conf.MaxRecordsPerFile.Get(settings)))
 	var err error
-	s.maxRows, err = strconv.ParseInt(o.String("maxRecordsPerFile", strconv.Itoa(conf.MaxRecordsPerFile.Get(settings))), 10, 64)
+	s.maxRows, err = strconv.ParseInt(maxRows, 10, 64)
 	if err != nil {
 		o.Invalid("maxRecordsPerFile", "it takes a whole number")
 	}
@@ -100,7 +101,8 @@ func (t *Table) Sink(ctx context.Context, insert table.Insert) (*table.Sink, err
 	if err != nil {
 		return nil, err
 	}
-	target := table.Target{Format: t.kind, Path: path.String(), Options: t.source.Options.All(), PartitionBy: insert.PartitionBy}
+	target := table.Target{Format: t.kind, Path: path.String(), PartitionBy: insert.PartitionBy}
+	target.Options = t.source.Options.All()
 	delete(target.Options, "path")
 	maps.Copy(target.Options, insert.Options)
 	if keys != nil {

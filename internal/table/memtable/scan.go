@@ -82,7 +82,8 @@ func (s *snapshot) Scan(_ context.Context, request table.Request) (table.Scan, e
 		if request.Limit > 0 && rows >= request.Limit {
 			break
 		}
-		if slices.ContainsFunc(request.Ranges, func(r format.Range) bool { return c.summary(s.places[r.Column]).excludes(r) }) {
+		excludes := func(r format.Range) bool { return c.summary(s.places[r.Column]).excludes(r) }
+		if slices.ContainsFunc(request.Ranges, excludes) {
 			continue
 		}
 		if last == nil || last.rows >= batchesInSplit*request.BatchSize {
