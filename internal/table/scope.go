@@ -2,6 +2,7 @@ package table
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"sync"
 )
@@ -10,24 +11,33 @@ import (
 // The zero value is ready, and safe for many goroutines. It must be ended.
 type Scope struct {
 	mu     sync.Mutex
-	shared map[any]any // from a key of Share to the func() (V, error) that gives its value
+	shared map[any]any // from a key of Share to its *shared[V]
 	ends   []func()
+}
+
+type shared[V any] struct {
+	once  sync.Once
+	value V
+	err   error
 }
 
 // Share returns what create gives at the first call with this key. As with a context, a key has a type of its own.
 func Share[K comparable, V any](s *Scope, key K, create func() (V, error)) (V, error) {
 	s.mu.Lock()
-	value, ok := s.shared[key]
+	entry, ok := s.shared[key].(*shared[V])
 	if !ok {
 		if s.shared == nil {
 			s.shared = map[any]any{}
 		}
-		value = sync.OnceValues(create)
-		s.shared[key] = value
+		entry = &shared[V]{err: errPanicked}
+		s.shared[key] = entry
 	}
 	s.mu.Unlock()
-	return value.(func() (V, error))()
+	entry.once.Do(func() { entry.value, entry.err = create() })
+	return entry.value, entry.err
 }
+
+var errPanicked = errors.New("an earlier use of the table panicked")
 
 type snapshotKey struct{ Table }
 

@@ -10,9 +10,10 @@ import (
 
 // Schema returns the names and types of p's output.
 func Schema(p Plan) types.Schema {
-	schema := types.Schema{}
-	for _, c := range p.Output() {
-		schema = append(schema, types.Field{Name: c.Name, Type: c.T, Nullable: c.Null})
+	columns := p.Output()
+	schema := make(types.Schema, len(columns))
+	for i, c := range columns {
+		schema[i] = types.Field{Name: c.Name, Type: c.T, Nullable: c.Null}
 	}
 	return schema
 }

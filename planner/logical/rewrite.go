@@ -2,6 +2,7 @@ package logical
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/gosql-engine/gosql/internal/expr"
 )
@@ -14,10 +15,18 @@ type mapper struct {
 	changed  bool
 }
 
-func (m *mapper) apply(p Plan) Plan {
+// mappers spares an allocation for each node in each rule, which is much of the time of a small query.
+var mappers = sync.Pool{New: func() any { return new(mapper) }}
+
+// mapNode returns p with its inputs and its own expressions passed through two functions, or p itself if none changed.
+func mapNode(p Plan, onPlan func(Plan) Plan, onExpr func(expr.Expr) expr.Expr) Plan {
+	m := mappers.Get().(*mapper)
+	m.onPlan, m.onExpr = onPlan, onExpr
 	if next := p.remake(m); m.changed {
-		return next
+		p = next
 	}
+	*m = mapper{}
+	mappers.Put(m)
 	return p
 }
 
@@ -135,10 +144,10 @@ func (n Join) remake(m *mapper) Plan {
 }
 
 // MapChildren returns p with f applied to each input, or p itself if none changed.
-func MapChildren(p Plan, f func(Plan) Plan) Plan { return (&mapper{onPlan: f}).apply(p) }
+func MapChildren(p Plan, f func(Plan) Plan) Plan { return mapNode(p, f, nil) }
 
 // MapExprs returns p with f applied to each of its own expressions, or p itself if none changed.
-func MapExprs(p Plan, f func(expr.Expr) expr.Expr) Plan { return (&mapper{onExpr: f}).apply(p) }
+func MapExprs(p Plan, f func(expr.Expr) expr.Expr) Plan { return mapNode(p, nil, f) }
 
 // Exprs returns p's own expressions.
 func Exprs(p Plan) []expr.Expr {
@@ -152,7 +161,9 @@ func Exprs(p Plan) []expr.Expr {
 
 // Rewrite applies f to every node from the leaves up. It does not enter subqueries.
 func Rewrite(p Plan, f func(Plan) Plan) Plan {
-	return f(MapChildren(p, func(child Plan) Plan { return Rewrite(child, f) }))
+	var visit func(Plan) Plan
+	visit = func(p Plan) Plan { return f(MapChildren(p, visit)) }
+	return visit(p)
 }
 
 // Walk calls visit on p and, where it returns true, on what lies below. It does not enter subqueries.

@@ -26,16 +26,19 @@ type Mention struct{ _ byte }
 
 // NewScan returns a scan of every column of t, and then of the hidden ones that follow those.
 func NewScan(t table.Table, hidden ...types.Field) *Scan {
-	s := &Scan{Table: t, Mention: &Mention{}}
-	for i, f := range slices.Concat(t.Schema(), hidden) {
-		s.Columns = append(s.Columns, expr.NewColumn(f.Name, f.Type, f.Nullable))
-		s.Indexes = append(s.Indexes, i)
+	fields := append(slices.Clip(t.Schema()), hidden...)
+	s := &Scan{Table: t, Mention: &Mention{}, Columns: make([]*expr.Column, len(fields)), Indexes: make([]int, len(fields))}
+	for i, f := range fields {
+		s.Columns[i], s.Indexes[i] = expr.NewColumn(f.Name, f.Type, f.Nullable), i
 	}
 	return s
 }
 
 // MapScans returns p with f applied to each scan, in its subqueries too.
 func MapScans(p Plan, f func(*Scan) *Scan) Plan {
+	if s, ok := p.(*Scan); ok {
+		return f(s)
+	}
 	done := map[*Subquery]*Subquery{} // One that is used in two places stays one.
 	var inPlan func(Plan) Plan
 	inExpr := func(e expr.Expr) expr.Expr {
@@ -51,11 +54,12 @@ func MapScans(p Plan, f func(*Scan) *Scan) Plan {
 		}
 		return done[s]
 	}
+	inWholeExpr := func(e expr.Expr) expr.Expr { return expr.Rewrite(e, inExpr) }
 	inPlan = func(p Plan) Plan {
 		if s, ok := p.(*Scan); ok {
 			return f(s)
 		}
-		return (&mapper{onPlan: inPlan, onExpr: func(e expr.Expr) expr.Expr { return expr.Rewrite(e, inExpr) }}).apply(p)
+		return mapNode(p, inPlan, inWholeExpr)
 	}
 	return inPlan(p)
 }

@@ -30,8 +30,9 @@ func readClock(o *optimizer, p logical.Plan) logical.Plan {
 		}
 		return e
 	}
+	readAll := func(e expr.Expr) expr.Expr { return expr.Rewrite(e, read) }
 	return logical.Rewrite(p, func(n logical.Plan) logical.Plan {
-		next := logical.MapExprs(n, func(e expr.Expr) expr.Expr { return expr.Rewrite(e, read) })
+		next := logical.MapExprs(n, readAll)
 		if table, ok := next.(*logical.Expand); ok && next != n && isInlineTable(table) {
 			return o.computeInlineTable(table)
 		}

@@ -4,6 +4,8 @@
 package job
 
 import (
+	"slices"
+
 	"github.com/gosql-engine/gosql/event"
 	"github.com/gosql-engine/gosql/exec"
 	"github.com/gosql-engine/gosql/internal/builtin"
@@ -120,8 +122,11 @@ func (r *run) inTurn(plans []logical.Plan, yield func(*vector.Batch) error) (err
 			return err
 		}
 	}
-	optimized = joinMentions(optimized)
-	replays := r.replays(optimized)
+	var replays replays
+	if slices.ContainsFunc(optimized, readsOnlyOnce) {
+		optimized = joinMentions(optimized)
+		replays = r.replays(optimized)
+	}
 	for i, p := range optimized {
 		var produced func()
 		if i == len(optimized)-1 {

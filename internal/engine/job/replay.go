@@ -13,6 +13,14 @@ import (
 // replays has the snapshots that stand in for those which can be read only once, by their mention.
 type replays map[*logical.Mention]*memtable.Replay
 
+// readsOnlyOnce reports whether an optimized plan scans a snapshot that is not repeatable.
+func readsOnlyOnce(p logical.Plan) bool {
+	if scan, ok := p.(*logical.Scan); ok {
+		return !scan.Snapshot.Repeatable()
+	}
+	return slices.ContainsFunc(p.Children(), readsOnlyOnce)
+}
+
 // joinMentions makes one mention of the scans that must agree, although the analyzer made them apart. Those are the scans
 // of a [table.Unsteady] snapshot. Where there are several plans it is all scans, since each plan has a copy of one FROM.
 func joinMentions(plans []logical.Plan) []logical.Plan {

@@ -2,8 +2,9 @@ package folder
 
 import (
 	"context"
-	"fmt"
+	"strconv"
 	"sync"
+	"sync/atomic"
 
 	"github.com/gosql-engine/gosql/internal/storage"
 	"github.com/gosql-engine/gosql/internal/storage/local"
@@ -13,40 +14,49 @@ import (
 // watched counts this process's commits at each path that a cache has asked about.
 var watched = struct {
 	sync.Mutex
-	commits map[storage.Path]int
-}{commits: map[storage.Path]int{}}
+	commits map[storage.Path]*atomic.Int64
+}{commits: map[storage.Path]*atomic.Int64{}}
 
 type versionKey string
 
 // Version implements [table.Versioned]. As in Spark, a cache does not notice what other programs do to its files.
 func (t *Table) Version(_ context.Context, scope *table.Scope) (string, error) {
-	return table.Share(scope, versionKey(t.finder.key()), func() (string, error) {
-		counts := make([]int, len(t.finder.paths))
-		for i, path := range t.finder.paths {
-			for IsGlob(path) {
-				path = path.Parent()
-			}
-			counts[i] = commitsAt(local.Real(path))
+	return table.Share(scope, versionKey(t.key), func() (string, error) {
+		var commits int64
+		for _, count := range t.commits() {
+			commits += count.Load()
 		}
-		return fmt.Sprint(counts), nil
+		return strconv.FormatInt(commits, 10), nil
 	})
 }
 
-func commitsAt(path storage.Path) int {
+// watch returns the count of commits for each of the finder's paths.
+func (f *finder) watch() (counts []*atomic.Int64) {
+	for _, path := range f.paths {
+		for IsGlob(path) {
+			path = path.Parent()
+		}
+		counts = append(counts, commitsAt(local.Real(path)))
+	}
+	return counts
+}
+
+func commitsAt(path storage.Path) *atomic.Int64 {
 	watched.Lock()
 	defer watched.Unlock()
-	count := watched.commits[path]
-	watched.commits[path] = count // From now on it is watched.
-	return count
+	if watched.commits[path] == nil {
+		watched.commits[path] = new(atomic.Int64)
+	}
+	return watched.commits[path]
 }
 
 // noteCommit tells the caches of every table that a folder may be part of, or hold.
 func noteCommit(folder storage.Path) {
 	watched.Lock()
 	defer watched.Unlock()
-	for path := range watched.commits {
+	for path, count := range watched.commits {
 		if path.Contains(folder) || folder.Contains(path) {
-			watched.commits[path]++
+			count.Add(1)
 		}
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 
 	"github.com/gosql-engine/gosql/internal/conf"
@@ -27,11 +28,13 @@ type Table struct {
 	name   string
 	kind   string // the format's name
 	finder *finder
+	key    string // the finder's
 	format format.Format
 	schema types.Schema
 	// partitionBy is known only for a table from [OpenOwned]. The files of any other tell it.
 	partitionBy []string
 	latest      atomic.Pointer[Snapshot] // nil until the files have been listed
+	commits     func() []*atomic.Int64   // starts to watch the paths at its first call
 }
 
 // Open finds the files of spec and their schema. Its format must be one of [formats.Names].
@@ -100,7 +103,7 @@ func ownedSource(settings conf.Settings, options map[string]string) (format.Sour
 
 func newTable(formatName, paths string, source format.Source, finder *finder) (_ *Table, err error) {
 	t := &Table{source: source, kind: strings.ToLower(formatName), finder: finder}
-	t.name = t.kind + " " + paths
+	t.name, t.key, t.commits = t.kind+" "+paths, finder.key(), sync.OnceValue(finder.watch)
 	source.Options.Allow("compression", "maxRecordsPerFile", "partitionOverwriteMode") // They serve its writes.
 	entry, _ := formats.Lookup(t.kind)
 	if t.format, err = entry.Read(source); err != nil {
@@ -206,7 +209,7 @@ type listingKey string
 // Nothing keeps a write from deleting them afterwards, and the scan then fails.
 func (t *Table) Snapshot(ctx context.Context, scope *table.Scope) (table.Snapshot, error) {
 	latest := t.latest.Load()
-	listed, err := table.Share(scope, listingKey(t.finder.key()), func() (*listing, error) {
+	listed, err := table.Share(scope, listingKey(t.key), func() (*listing, error) {
 		if latest == nil {
 			return t.finder.list(ctx, nil)
 		}
