@@ -50,7 +50,11 @@ func newFinder(locations []string, source format.Source) (_ *finder, err error) 
 
 // key is equal for finders that give the same listing.
 func (f *finder) key() string {
-	return fmt.Sprintf("%T %q %v %q", f.paths[0].Storage, f.paths, f.base, f.names)
+	base := ""
+	if f.base != nil {
+		base = f.base.String()
+	}
+	return fmt.Sprintf("%T %q %q %q", f.paths[0].Storage, f.paths, base, f.names)
 }
 
 func (f *finder) admits(name string) bool {

@@ -16,27 +16,29 @@ import (
 )
 
 // checkPlace refuses a folder in which a write would do harm, before anything is put there.
-func (s *sink) checkPlace(ctx context.Context, mode table.SaveMode) error {
-	info, err := s.path.Stat(ctx)
+func (x *transaction) checkPlace(ctx context.Context) error {
+	mode := x.intent.Mode
+	info, err := x.path.Stat(ctx)
 	switch exists := err == nil; {
 	case !exists && !errors.Is(err, fs.ErrNotExist):
-		return writeFailed(s.path, err)
+		return writeFailed(x.path, err)
 	case exists && mode == table.Ignore && info.Kind != storage.Folder:
 		return table.ErrSkipped
 	case exists && info.Kind != storage.Folder:
-		return types.Errorf("PATH_ALREADY_EXISTS", "%s is a file, and a write makes a folder", s.path)
+		return types.Errorf("PATH_ALREADY_EXISTS", "%s is a file, and a write makes a folder", x.path)
 	}
-	if reason := local.Precious(s.path); reason != "" && mode == table.Overwrite {
-		return types.Errorf("UNSUPPORTED_OVERWRITE.PATH", "%s cannot be overwritten: %s", s.path, reason)
+	if mode == table.Overwrite {
+		if reason := local.Precious(x.path); reason != "" {
+			return types.Errorf("UNSUPPORTED_OVERWRITE.PATH", "%s cannot be overwritten: %s", x.path, reason)
+		}
 	}
-	followed := local.Real(s.path)
-	if warehouse, ok := enclosingWarehouse(ctx, followed); ok {
+	if warehouse, ok := enclosingWarehouse(ctx, x.followed); ok {
 		return types.Errorf("UNSUPPORTED_OVERWRITE.PATH",
-			"%s belongs to the warehouse %s, whose tables are written by their names", s.path, warehouse)
+			"%s belongs to the warehouse %s, whose tables are written by their names", x.path, warehouse)
 	}
-	owner, err := findWriter(ctx, commit.Top(followed))
+	owner, err := findWriter(ctx, commit.Top(x.followed))
 	if err != nil {
-		return writeFailed(s.path, err)
+		return writeFailed(x.path, err)
 	}
 	return owner.refuse("written as plain files")
 }
@@ -87,18 +89,17 @@ func isWarehouse(ctx context.Context, folder storage.Path) bool {
 // checkNothingIsLost refuses to replace files by what was read from them, if that left out one of their columns.
 // A table takes its columns from one file or from its declaration, so other files may have more.
 func (x *transaction) checkNothingIsLost(ctx context.Context, removed []table.Part) error {
-	var replaced map[storage.Path]bool
+	if len(removed) == 0 {
+		return nil
+	}
+	replaced := make(map[storage.Path]bool, len(removed))
+	for _, part := range removed {
+		replaced[x.followed.Join(x.path.Relative(part.(*stored).path))] = true
+	}
 	for _, read := range x.intent.Reads {
 		t, ok := read.(*Table)
-		if !ok || len(removed) == 0 {
+		if !ok {
 			continue
-		}
-		if replaced == nil {
-			replaced = map[storage.Path]bool{}
-			top := local.Real(x.path)
-			for _, part := range removed {
-				replaced[top.Join(x.path.Relative(part.(*stored).path))] = true
-			}
 		}
 		if err := t.latest.Load().checkColumns(ctx, replaced); err != nil {
 			return err

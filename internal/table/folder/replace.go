@@ -67,7 +67,7 @@ func (v *inventory) visit(ctx context.Context, folder storage.Path, values []str
 
 // selects reports whether a prefix starts with some values, of which the last is that of the given key.
 func (v *inventory) selects(key string, values []string) bool {
-	return strings.EqualFold(key, v.partitionBy[len(values)-1]) && v.wanted[table.PartitionKey(values)]
+	return strings.EqualFold(key, v.keyNames[len(values)-1]) && v.wanted[table.PartitionKey(values)]
 }
 
 // markers are the starts of the names that Hadoop, Parquet and Databricks give to what only describes data files.

@@ -21,12 +21,11 @@ import (
 // sink is a folder that takes files in Spark's layout.
 type sink struct {
 	table.Sink
-	path        storage.Path
-	kind        string // the format's name
-	entry       formats.Entry
-	source      format.Source
-	partitionBy []string
-	maxRows     int64 // of a file; 0 or less for no limit
+	path    storage.Path
+	kind    string // the format's name
+	entry   formats.Entry
+	source  format.Source
+	maxRows int64 // of a file; 0 or less for no limit
 	// owned means that all in the folder is ours, and that options say how to treat it.
 	owned   bool
 	options commit.Options
@@ -47,8 +46,8 @@ func NewSink(target table.Target, settings conf.Settings) (*table.Sink, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &sink{path: path, kind: strings.ToLower(target.Format), source: source, partitionBy: target.PartitionBy}
-	return s.open()
+	s := &sink{path: path, kind: strings.ToLower(target.Format), source: source}
+	return s.open(target.PartitionBy)
 }
 
 // OwnedSink returns the sink of a table from [OpenOwned].
@@ -57,13 +56,12 @@ func (t *Table) OwnedSink(insert table.Insert, options commit.Options) (*table.S
 	if err != nil {
 		return nil, err
 	}
-	s := &sink{path: t.finder.paths[0], kind: t.kind, source: source, partitionBy: t.partitionBy}
-	s.owned, s.options = true, options
-	return s.open()
+	s := &sink{path: t.finder.paths[0], kind: t.kind, source: source, owned: true, options: options}
+	return s.open(t.partitionBy)
 }
 
 // open reads the options that every format has.
-func (s *sink) open() (*table.Sink, error) {
+func (s *sink) open(partitionBy []string) (*table.Sink, error) {
 	if s.entry, _ = formats.Lookup(s.kind); s.entry.Write == nil {
 		return nil, types.Errorf("UNSUPPORTED_FEATURE",
 			"the format %s is only read; write with another, such as parquet or csv", s.kind)
@@ -81,7 +79,7 @@ func (s *sink) open() (*table.Sink, error) {
 		o.Invalid("partitionOverwriteMode", "it takes static or dynamic")
 	}
 	s.Sink = table.Sink{
-		Location: s.path.String(), PartitionBy: s.partitionBy, Settings: settings, Dynamic: mode == "DYNAMIC", Begin: s.begin,
+		Location: s.path.String(), PartitionBy: partitionBy, Settings: settings, Dynamic: mode == "DYNAMIC", Begin: s.begin,
 	}
 	return &s.Sink, nil
 }

@@ -17,7 +17,6 @@ import (
 	"github.com/gosql-engine/gosql/internal/format/auto"
 	"github.com/gosql-engine/gosql/internal/format/formats"
 	"github.com/gosql-engine/gosql/internal/storage"
-	_ "github.com/gosql-engine/gosql/internal/storage/local" // Every program reads local files.
 	"github.com/gosql-engine/gosql/internal/table"
 	"github.com/gosql-engine/gosql/types"
 )

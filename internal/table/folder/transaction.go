@@ -22,6 +22,10 @@ type transaction struct {
 	*sink
 	intent table.Intent
 	held   *commit.Folder
+	// followed is the folder with its links followed, which is how other tables and writes are known to share it.
+	followed storage.Path
+	// keyNames are the partition columns, spelled as the intent's schema has them if there is one.
+	keyNames []string
 
 	keys, data []int // columns of the intent's schema
 	encoding   format.Encoding
@@ -46,18 +50,18 @@ func (s *stored) Partition() []string { return s.values }
 type heldKey struct{ path string }
 
 func (s *sink) begin(ctx context.Context, scope *table.Scope, intent table.Intent) (_ table.Transaction, err error) {
-	x := &transaction{sink: s, intent: intent}
+	x := &transaction{sink: s, intent: intent, followed: local.Real(s.path), keyNames: slices.Clone(s.PartitionBy)}
 	if intent.Schema != nil {
 		if err := x.chooseEncoding(); err != nil {
 			return nil, err
 		}
 	}
 	if !s.owned {
-		if err := s.checkPlace(ctx, intent.Mode); err != nil {
+		if err := x.checkPlace(ctx); err != nil {
 			return nil, err
 		}
 	}
-	x.held, err = table.Share(scope, heldKey{local.Real(s.path).String()}, func() (*commit.Folder, error) {
+	x.held, err = table.Share(scope, heldKey{x.followed.String()}, func() (*commit.Folder, error) {
 		held, err := commit.Hold(ctx, s.path, s.options)
 		if err == nil {
 			scope.OnEnd(func() { held.Release(ctx) })
@@ -71,7 +75,7 @@ func (s *sink) begin(ctx context.Context, scope *table.Scope, intent table.Inten
 		return nil, table.ErrSkipped
 	case x.held.Existed && intent.Mode == table.ErrorIfExists:
 		return nil, types.Errorf("PATH_ALREADY_EXISTS", "%s exists; use the mode overwrite or append", s.path)
-	case intent.Mode == table.Overwrite && !s.owned && (!s.Dynamic || len(intent.Static) == len(s.partitionBy)):
+	case intent.Mode == table.Overwrite && !s.owned && (!s.Dynamic || len(intent.Static) == len(s.PartitionBy)):
 		_, err = x.Parts(ctx, [][]string{s.Values(intent.Static)}) // The refusal should not wait for the query.
 	}
 	return x, err
@@ -83,8 +87,7 @@ func (x *transaction) chooseEncoding() (err error) {
 	if err := checkDistinct(schema, "the data to write", settings); err != nil {
 		return err
 	}
-	x.partitionBy = slices.Clone(x.partitionBy)
-	for k, name := range x.partitionBy {
+	for k, name := range x.keyNames {
 		i := indexOf(schema, name, settings)
 		if i < 0 {
 			return types.Errorf("PARTITION_COLUMN_NOT_FOUND_IN_SCHEMA",
@@ -100,7 +103,7 @@ func (x *transaction) chooseEncoding() (err error) {
 			return types.Errorf("INVALID_PARTITION_OPERATION",
 				"readers would pass over the folders of a partition column named `%s`", name)
 		}
-		x.keys, x.partitionBy[k] = append(x.keys, i), schema[i].Name
+		x.keys, x.keyNames[k] = append(x.keys, i), schema[i].Name
 	}
 	var inFiles types.Schema
 	for i, f := range schema {
@@ -130,7 +133,7 @@ func (x *transaction) Commit(ctx context.Context, change table.Change) (err erro
 	var files commit.Change
 	job, counts := strings.ToLower(rand.Text()[:26]), map[string]int{}
 	for _, part := range change.Add {
-		folder := table.PartitionFolder(x.partitionBy, part.Partition())
+		folder := table.PartitionFolder(x.keyNames, part.Partition())
 		file, isFile := part.(*staged)
 		if !isFile && folder == "" && x.intent.Schema != nil { // A file with no rows keeps the schema.
 			if file, err = x.emptyFile(ctx); err != nil {
@@ -157,7 +160,7 @@ func (x *transaction) Commit(ctx context.Context, change table.Change) (err erro
 		return err
 	}
 	if !x.owned {
-		defer noteCommit(local.Real(x.path))
+		defer noteCommit(x.followed)
 	}
 	return writeFailed(x.path, x.held.Commit(ctx, files))
 }

@@ -18,7 +18,7 @@ type walker struct {
 	listing
 	seen    []found
 	folders []visited
-	owners  map[storage.Path]*logOwner // by top, for each of listing.tops
+	isTop   map[storage.Path]bool // has each of listing.tops
 }
 
 // visited is a folder below one of the table's paths.
@@ -29,7 +29,7 @@ type visited struct {
 
 // walk lists the files once, whatever commits are under way.
 func (f *finder) walk(ctx context.Context) (*listing, error) {
-	w := &walker{finder: f, owners: map[storage.Path]*logOwner{}}
+	w := &walker{finder: f, isTop: map[storage.Path]bool{}}
 	for _, pattern := range f.paths {
 		matches, err := match(ctx, pattern)
 		if err != nil {
@@ -104,14 +104,14 @@ func (w *walker) start(ctx context.Context, m entry, globbed bool) error {
 
 // addTop notes a folder whose commits matter, and refuses one that has a log of its own.
 func (w *walker) addTop(ctx context.Context, top storage.Path) error {
-	if _, known := w.owners[top]; known {
+	if w.isTop[top] {
 		return nil
 	}
 	owner, err := findLogOwner(ctx, top)
 	if err != nil {
 		return format.Failed(top.String(), err)
 	}
-	w.owners[top] = owner
+	w.isTop[top] = true
 	w.tops = append(w.tops, top)
 	return owner.refuse("read as plain files")
 }
