@@ -26,7 +26,6 @@ type Job struct {
 	queue     *parallel.Queue
 	memory    *memory.Account
 	settings  conf.Settings
-	batchSize int
 	filters   scanFilters
 	started   []*Running
 
@@ -45,7 +44,7 @@ type stageOutput struct {
 func NewJob(ctx context.Context, scheduler *parallel.Scheduler, account *memory.Account, settings conf.Settings) *Job {
 	return &Job{
 		scheduler: scheduler, queue: scheduler.NewQueue(ctx), memory: account,
-		settings: settings, batchSize: conf.BatchSize.Get(settings), outputs: map[int]*stageOutput{},
+		settings: settings, outputs: map[int]*stageOutput{},
 	}
 }
 

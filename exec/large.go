@@ -16,6 +16,19 @@ const (
 	mostBatchBytes = 16 << 20 // the strings and elements in a batch of more than one row
 )
 
+// widestRow returns about the bytes of the widest row that n or an operator below it handles.
+func widestRow(n *physical.Node) int64 {
+	columns := n.Columns
+	if scan, ok := n.Op.(*physical.Scan); ok {
+		columns = scan.Columns
+	}
+	widest := vector.RowWidth(expr.Types(columns))
+	for _, input := range n.Inputs {
+		widest = max(widest, widestRow(input))
+	}
+	return widest
+}
+
 // isOneBatch reports whether rows, which end with those of last, are so few that an operator holds them whatever the limit.
 func (w *worker) isOneBatch(rows, last *vector.Batch) bool {
 	return rows.Len == last.Rows() || rows.Len <= w.batchSize && rows.Used() <= mostBatchBytes

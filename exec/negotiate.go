@@ -14,9 +14,9 @@ import (
 
 // negotiate offers a scan's columns, ranges and limit to its snapshot. It returns
 // the splits, and the terms of the condition that are left for the engine to test.
-func (j *Job) negotiate(ctx context.Context, op *physical.Scan) ([]table.Split, []expr.Expr, error) {
+func (s *stageRun) negotiate(ctx context.Context, op *physical.Scan) ([]table.Split, []expr.Expr, error) {
 	request := table.Request{Request: format.Request{
-		Columns: op.Indexes, BatchSize: j.batchSize, Workers: j.scheduler.Workers(), Settings: j.settings,
+		Columns: op.Indexes, BatchSize: s.batchSize, Workers: s.scheduler.Workers(), Settings: s.settings,
 	}}
 	terms := expr.Conjuncts(op.Condition)
 	var sources []expr.Expr // the term of each range that has one
@@ -27,7 +27,7 @@ func (j *Job) negotiate(ctx context.Context, op *physical.Scan) ([]table.Split, 
 			sources = append(sources, term)
 		}
 	}
-	request.Ranges = append(request.Ranges, j.keyRanges(op)...)
+	request.Ranges = append(request.Ranges, s.keyRanges(op)...)
 	if op.Condition == nil && op.Filters == nil {
 		request.Limit = op.Limit
 	}

@@ -15,8 +15,8 @@ import (
 	"github.com/gosql-engine/gosql/physical"
 )
 
-func (j *Job) scan(ctx context.Context, n *physical.Node, op *physical.Scan) (pipeline, error) {
-	splits, terms, err := j.negotiate(ctx, op)
+func (s *stageRun) scan(ctx context.Context, n *physical.Node, op *physical.Scan) (pipeline, error) {
+	splits, terms, err := s.negotiate(ctx, op)
 	return pipeline{max(len(splits), 1), func(w *worker) operator {
 		s := &scanner{worker: w, steps: w.scanSteps(op, terms), output: placesOf(n.Columns, op.Columns)}
 		s.buffers = w.memory.Reserve("a scan")

@@ -81,11 +81,14 @@ type stageRun struct {
 	plan    *physical.Stage
 	figures *Figures
 	tasks   *parallel.TaskSet // one for each partition
+	// batchSize is the rows in a batch, which the widest rows of any of its operators decide.
+	batchSize int
 }
 
 func (j *Job) newStageRun(stage *physical.Stage) *stageRun {
 	figures := &Figures{Stage: stage, start: time.Now(), meters: map[*physical.Node]*meter{}}
-	return &stageRun{Job: j, plan: stage, figures: figures}
+	batchSize := vector.RowsOfWidth(widestRow(stage.Body), conf.BatchSize.Get(j.settings))
+	return &stageRun{Job: j, plan: stage, figures: figures, batchSize: batchSize}
 }
 
 // begin finds the stage's partitions and queues their tasks. If it succeeds, work must follow.

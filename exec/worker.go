@@ -27,6 +27,7 @@ type taskFunc func(partition int) error
 func (s *stageRun) runTasks(ctx context.Context, tasks *parallel.TaskSet, setUp func(*worker) taskFunc) error {
 	return tasks.Run(ctx, func(slot *parallel.Worker) error {
 		w := &worker{stageRun: s, slot: slot, task: expr.Task{Context: slot.Context, Round: s.Round}}
+		w.task.Yield = w.checkpoint
 		endValues := w.meterValues()
 		defer endValues()
 		var run taskFunc

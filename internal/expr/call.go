@@ -53,10 +53,23 @@ type Env struct {
 
 // Task is the piece of work that a kernel is running in.
 type Task struct {
-	Context   context.Context // a kernel that may run long checks it
+	Context   context.Context
+	Yield     func() error // what Checkpoint does in a task that has a worker; may be nil
 	Partition int
 	Round     int           // of the recursive step that the task is in, from 0; it shifts random seeds
 	Meter     *vector.Meter // counts what expressions compute; may be nil
+}
+
+// Checkpoint returns the error of a cancelled task, and lets tasks that have waited long for its worker go first.
+// It costs a few nanoseconds. Whatever may run long calls it, on the task's goroutine.
+func (t *Task) Checkpoint() error {
+	if t.Yield != nil {
+		return t.Yield()
+	}
+	if t.Context.Err() != nil {
+		return context.Cause(t.Context)
+	}
+	return nil
 }
 
 // Closure evaluates a lambda on len(rows) sets of parameters. Set k sees the

@@ -185,7 +185,7 @@ func (c *compiler) closure(lambda *expr.Lambda, owner *call) expr.Closure {
 	body, batch := newCompiler(input, c.task).compile(lambda.Body), vector.NewBatch(expr.Types(input))
 	var outer []int32
 	return func(params []*vector.Vector, rows []int32) (*vector.Vector, error) {
-		if err := c.task.Context.Err(); err != nil {
+		if err := c.task.Checkpoint(); err != nil {
 			return nil, err
 		}
 		batch.Len = len(rows)
