@@ -84,6 +84,7 @@ func (d detector) formatOf(ctx context.Context, file format.File) (string, error
 	_, extension := SplitName(file.Path)
 	switch starts := func(prefix string) bool { return bytes.HasPrefix(magic, []byte(prefix)) }; {
 	case starts("PAR1\x15") || extension == ".parquet":
+		d.fallBack("extendedtypes", "true")
 		return "parquet", nil
 	case starts("ARROW1") || starts("\xff\xff\xff\xff") || extension == ".arrow":
 		return "arrow", nil

@@ -21,6 +21,7 @@ import (
 type parquetFormat struct {
 	settings    conf.Settings
 	mergeSchema bool
+	extended    bool // also reads the types that Spark refuses
 
 	mu      sync.Mutex
 	footers map[string]*footer // by path
@@ -33,6 +34,7 @@ func New(source format.Source) (format.Format, error) {
 	return &parquetFormat{
 		settings:    source.Settings,
 		mergeSchema: source.Options.Bool("mergeSchema", conf.ParquetMergeSchema.Get(source.Settings)),
+		extended:    source.Options.Bool("extendedTypes", false),
 		footers:     map[string]*footer{},
 	}, nil
 }
