@@ -38,6 +38,13 @@ type Positional interface {
 	MatchesByPlace()
 }
 
+// Merging is a Format whose table has the columns of all its files.
+type Merging interface {
+	Format
+	// InEveryFile reports whether a column of the table is in each file that had rows when the table was opened.
+	InEveryFile(column string) bool
+}
+
 // Split is one task's share of a file.
 type Split struct {
 	Start, Length  int64 // in bytes

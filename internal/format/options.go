@@ -40,6 +40,13 @@ func (o *Options) Lookup(name string) (value string, ok bool) {
 	return given.value, ok
 }
 
+// Default gives an option a value, unless it has one.
+func (o *Options) Default(name, value string) {
+	if _, ok := o.Lookup(name); !ok {
+		o.given[strings.ToLower(name)] = option{name, value}
+	}
+}
+
 // String returns the value of an option, or the fallback if it is not given.
 func (o *Options) String(name, fallback string) string {
 	if value, ok := o.Lookup(name); ok {
@@ -86,6 +93,9 @@ func (o *Options) All() map[string]string {
 	}
 	return all
 }
+
+// Err returns the first bad value so far.
+func (o *Options) Err() error { return o.err }
 
 // Finish returns the first bad value, or else refuses an option that nobody asked for.
 func (o *Options) Finish(purpose string) error {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/gosql-engine/gosql/internal/conf"
+	"github.com/gosql-engine/gosql/internal/memory"
 )
 
 // Source is how a table's files are to be read or written.
@@ -13,11 +14,20 @@ type Source struct {
 	Options  *Options
 	Settings conf.Settings
 	Logger   *slog.Logger // never nil
+	// Lossless is set for a format that `auto` has found. It then need not copy those answers of Spark's that lose data.
+	Lossless bool
+}
+
+// MostHeld returns the most bytes that a reader may hold in one piece, such as a record. It is a share of the
+// memory limit that leaves room for the piece to be grown and converted, and it bounds inference too.
+func (s Source) MostHeld() int64 {
+	const share, least = 8, 16 << 20
+	return max(memory.NewPool(conf.MemoryLimit.Get(s.Settings)).Limit()/share, least)
 }
 
 // NewSource returns a source whose settings honour the option timeZone. The logger may be nil.
 func NewSource(options map[string]string, settings conf.Settings, logger *slog.Logger) (s Source, err error) {
-	s = Source{NewOptions(options), settings, cmp.Or(logger, slog.New(slog.DiscardHandler))}
+	s = Source{Options: NewOptions(options), Settings: settings, Logger: cmp.Or(logger, slog.New(slog.DiscardHandler))}
 	if zone, ok := s.Options.Lookup("timeZone"); ok {
 		s.Settings, err = settings.With(conf.TimeZone.Name, zone)
 	}

@@ -1,67 +1,84 @@
-// Package auto opens a file without being told how: it finds the format, and
-// for delimited text the separator, the quoting, the header and the types. It
-// never drops or nulls a value, and refuses what is ambiguous. docs/files.md
-// gives the rules. It is not offered to users and may change.
+// Package auto opens files without being told how. It finds their format and, for delimited text and workbooks,
+// the layout of the table and its types. It never drops or nulls a value, and refuses what is ambiguous.
+// docs/files.md gives the rules. It is not offered to users and may change.
 package auto
 
 import (
-	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
-	"fmt"
-	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/gosql-engine/gosql/internal/format"
+	"github.com/gosql-engine/gosql/internal/format/arrow"
+	"github.com/gosql-engine/gosql/internal/format/json"
 	"github.com/gosql-engine/gosql/internal/format/lines"
+	"github.com/gosql-engine/gosql/internal/format/mysqldump"
+	"github.com/gosql-engine/gosql/internal/format/parquet"
+	"github.com/gosql-engine/gosql/internal/format/text"
 	"github.com/gosql-engine/gosql/types"
 )
 
-// Name is the format that stands for this way of reading, and that reads delimited text itself.
+// Name is the format that stands for this way of reading, and that reads delimited text and workbooks itself.
 const Name = "auto"
 
-// Find returns the format that the first of some files has, and the given options
-// with those added that make that format lose nothing. One of the files must not be empty.
-func Find(
-	ctx context.Context, files []format.File, given map[string]string,
-) (name string, options map[string]string, err error) {
-	o := format.NewOptions(given)
-	d := detector{lines.NewDialect(o), o.All()}
-	o.Allow(slices.Collect(maps.Keys(d.options))...) // for the format that is found to judge
-	if err := o.Finish("reading " + Name); err != nil {
-		return "", nil, err
+// Ambiguous is the class of the error for what can be read in two ways.
+const Ambiguous = "AMBIGUOUS_FILE_CONTENT"
+
+// Find returns the format that all of some files have. The source must be lossless. Paths name the files in a message.
+func Find(ctx context.Context, source format.Source, files []format.File, paths string) (string, error) {
+	d := detector{lines.NewDialect(source), source.Options.All()}
+	if err := source.Options.Err(); err != nil {
+		return "", err
 	}
-	first := files[slices.IndexFunc(files, func(f format.File) bool { return f.Size > 0 })]
-	name, err = d.formatOf(ctx, first)
-	if err != nil || name != "json" && name != "text" {
-		return name, d.options, format.Failed(first.Path, err)
+	names, err := format.Gather(ctx, len(files), func(ctx context.Context, i int) (string, error) {
+		name, err := d.formatOf(ctx, files[i])
+		return name, format.Failed(files[i].Path, err)
+	})
+	if err != nil {
+		return "", err
 	}
-	for _, file := range files {
-		err := checkText(ctx, d.dialect, file)
-		if err == nil && strings.EqualFold(d.options["multiline"], "true") {
-			err = checkOneValue(ctx, d.dialect, file)
+	first := slices.IndexFunc(names, func(name string) bool { return name != "" })
+	if first < 0 {
+		return "", types.Errorf("UNABLE_TO_INFER_SCHEMA", "%s is empty", paths)
+	}
+	for i, name := range names {
+		if name != "" && name != names[first] {
+			return "", types.Errorf("CANNOT_MERGE_SCHEMAS",
+				"%s and %s have different formats; choose files with a glob or the option pathGlobFilter, or name the format",
+				files[first].Path, files[i].Path)
 		}
-		if err != nil {
-			return "", nil, format.Failed(file.Path, err)
-		}
 	}
-	return name, d.options, nil
+	return names[first], nil
 }
 
-// detector tells a file's format, and adds to the options what that format needs.
-type detector struct {
-	dialect lines.Dialect
-	options map[string]string // by key in lower case
+// Open returns the reader for files of the format that [Find] has named. None of them may be empty.
+func Open(ctx context.Context, name string, source format.Source, files []format.File) (format.Format, error) {
+	switch name {
+	case "parquet":
+		source.Options.Default("extendedTypes", "true")
+		return openUnion(parquet.New, source)
+	case "arrow":
+		return openUnion(arrow.New, source)
+	case "json":
+		return json.Open(ctx, source, files)
+	case "mysqldump":
+		return mysqldump.New(source)
+	case "text":
+		if err := checkText(ctx, lines.NewDialect(source), files); err != nil {
+			return nil, err
+		}
+		return text.New(source)
+	}
+	return openTables(ctx, source, files)
 }
 
 // SplitName returns a file's name and its extension in lower case, leaving out that of its compression.
 func SplitName(path string) (name, extension string) {
 	name = filepath.Base(path)
-	if packing := filepath.Ext(name); slices.Contains([]string{".gz", ".zst", ".zstd", ".bz2", ".deflate"}, strings.ToLower(packing)) {
+	packings := []string{".gz", ".gzip", ".bgz", ".zst", ".zstd", ".bz2", ".deflate"}
+	if packing := filepath.Ext(name); slices.Contains(packings, strings.ToLower(packing)) {
 		name = strings.TrimSuffix(name, packing)
 	}
 	if extension = filepath.Ext(name); extension == name {
@@ -70,132 +87,88 @@ func SplitName(path string) (name, extension string) {
 	return strings.TrimSuffix(name, extension), strings.ToLower(extension)
 }
 
-// formatOf tells a format by the file's first bytes, and where they leave a doubt by its name.
-func (d detector) formatOf(ctx context.Context, file format.File) (string, error) {
+// detector tells a file's format.
+type detector struct {
+	dialect lines.Dialect
+	options map[string]string // by key in lower case
+}
+
+// magicOf returns a file's first bytes.
+func magicOf(ctx context.Context, file format.File) (string, error) {
 	f, err := file.OpenGrowing(ctx)
 	if err != nil {
 		return "", err
 	}
-	magic := make([]byte, 6)
-	_, _ = f.ReadAt(magic, 0) // a short file has no magic, and any other fault shows when it is read as text
-	if err := f.Close(); err != nil {
+	magic := make([]byte, 8)
+	n, _ := f.ReadAt(magic, 0) // A short file has no magic, and any other fault shows when it is read.
+	return string(magic[:n]), f.Close()
+}
+
+const zipMagic = "PK\x03\x04"
+
+// formatOf tells a format by the file's first bytes, and where they leave a doubt by its name.
+// It returns "" for a file that has nothing in it.
+func (d detector) formatOf(ctx context.Context, file format.File) (string, error) {
+	_, extension := SplitName(file.Path)
+	switch {
+	case file.Size == 0:
+		return "", nil
+	case extension == ".parquet":
+		return "parquet", nil
+	}
+	magic, err := magicOf(ctx, file)
+	if err != nil {
 		return "", err
 	}
-	_, extension := SplitName(file.Path)
-	switch starts := func(prefix string) bool { return bytes.HasPrefix(magic, []byte(prefix)) }; {
-	case starts("PAR1\x15") || extension == ".parquet":
-		d.fallBack("extendedtypes", "true")
+	switch starts := func(prefix string) bool { return strings.HasPrefix(magic, prefix) }; {
+	case starts("PAR1\x15"):
 		return "parquet", nil
 	case starts("ARROW1") || starts("\xff\xff\xff\xff") || extension == ".arrow":
 		return "arrow", nil
-	case starts("PK\x03\x04") || starts("\xd0\xcf\x11\xe0"):
-		return "", errors.New("it is a spreadsheet or an archive; save the sheet as CSV, or unpack it")
+	case starts(zipMagic):
+		return Name, nil
+	case starts("\xd0\xcf\x11\xe0"):
+		return "", errors.New("it is a workbook of Excel 2003 or one with a password; save it as .xlsx without a password")
 	case starts("ORC\n") || starts("Obj\x01") || extension == ".orc" || extension == ".xml":
 		return "", types.Errorf("UNSUPPORTED_FEATURE", "ORC, Avro and XML files are not supported")
 	}
-	sample, err := readSample(ctx, d.dialect, file)
+	head, isAll, err := d.dialect.Head(ctx, file)
 	if err != nil {
 		return "", err
 	}
-	start := strings.TrimSpace(sample)
+	start := strings.TrimSpace(head)
 	_, told := d.options["sep"]
-	switch {
+	switch banner := start[:min(len(start), 200)]; {
+	case start == "" && isAll && extension != ".txt" && extension != ".log":
+		return "", nil
 	case told || extension == ".csv" || extension == ".tsv":
 		return Name, nil
-	case extension == ".sql" || strings.Contains(start[:min(len(start), 200)], "-- MySQL dump") || strings.Contains(start[:min(len(start), 200)], "-- MariaDB dump"):
+	case extension == ".sql" || strings.Contains(banner, "-- MySQL dump") || strings.Contains(banner, "-- MariaDB dump"):
 		return "mysqldump", nil
 	case slices.Contains([]string{".json", ".jsonl", ".ndjson"}, extension) || looksLikeJSON(start):
-		line, rest, _ := strings.Cut(start, "\n")
-		d.fallBack("mode", "FAILFAST")
-		d.fallBack("multiline", fmt.Sprint(rest != "" && (start[0] == '[' || extension != ".jsonl" && extension != ".ndjson") && !json.Valid([]byte(line))))
 		return "json", nil
-	case extension == ".log" || extension == ".txt" && !looksLikeTable(sample):
+	case extension == ".log" || filepath.Ext(strings.TrimRight(strings.TrimSuffix(file.Path, ".gz"), ".0123456789")) == ".log":
 		return "text", nil
+	case extension != ".txt" && looksLikeMarkup(banner):
+		return "", types.Errorf("UNSUPPORTED_FEATURE", "it is HTML or XML, whatever its name says; save it as CSV or .xlsx")
+	case extension != ".txt":
+		return Name, nil
 	}
-	return Name, nil
-}
-
-func (d detector) fallBack(option, value string) {
-	if _, ok := d.options[option]; !ok {
-		d.options[option] = value
+	sample, err := readSample(ctx, d.dialect, file)
+	if err != nil || looksLikeTable(sample) {
+		return Name, err
 	}
+	return "text", nil
 }
 
 func looksLikeJSON(start string) bool {
-	inner := strings.TrimLeft(start, "[ \t\n")
+	inner := strings.TrimLeft(start, "[ \t\r\n")
 	return strings.HasPrefix(inner, "{") && strings.HasPrefix(strings.TrimSpace(inner[1:]), `"`)
 }
 
-// readSample returns a file's first lines, each ended by \n.
-func readSample(ctx context.Context, dialect lines.Dialect, file format.File) (_ string, err error) {
-	const sampleLines, sampleBytes = 500, 1 << 20
-	r, err := dialect.Open(ctx, lines.All(file))
-	if err != nil {
-		return "", err
-	}
-	defer func() { err = errors.Join(err, r.Close()) }()
-	var sample strings.Builder
-	for n := 1; n <= sampleLines && (sample.Len() < sampleBytes || n <= 2); n++ {
-		text, spans, err := r.Next(1)
-		if len(spans) == 0 {
-			return sample.String(), err
-		}
-		line := text[spans[0].Off:][:spans[0].Len]
-		if !isText(line) {
-			return "", notText(int64(n))
-		}
-		sample.Write(line)
-		sample.WriteByte('\n')
-	}
-	return sample.String(), nil
-}
-
-// isText also refuses NUL, which is how UTF-16 looks as UTF-8.
-func isText(line []byte) bool { return utf8.Valid(line) && bytes.IndexByte(line, 0) < 0 }
-
-func notText(line int64) error {
-	return fmt.Errorf("line %d is not UTF-8 text, or has a NUL byte; set the option encoding to the file's charset, such as windows-1252 or UTF-16",
-		line)
-}
-
-// checkText reads a file to see that all of it is text.
-func checkText(ctx context.Context, dialect lines.Dialect, file format.File) (err error) {
-	r, err := dialect.Open(ctx, lines.All(file))
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, r.Close()) }()
-	for line := int64(0); ctx.Err() == nil; {
-		text, spans, err := r.Next(1 << 10)
-		if len(spans) == 0 {
-			return err
-		}
-		for _, span := range spans {
-			if line++; !isText(text[span.Off:][:span.Len]) {
-				return notText(line)
-			}
-		}
-	}
-	return ctx.Err()
-}
-
-// checkOneValue refuses a second JSON value in a file, which multiLine would pass over as Spark does.
-func checkOneValue(ctx context.Context, dialect lines.Dialect, file format.File) (err error) {
-	r, err := dialect.Open(ctx, lines.All(file))
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, r.Close()) }()
-	r.Cut = lines.NeverCut
-	text, spans, err := r.Next(1)
-	if len(spans) == 0 {
-		return err
-	}
-	text = bytes.TrimSpace(text[spans[0].Off:])
-	decoder := json.NewDecoder(bytes.NewReader(text))
-	if decoder.Decode(new(json.RawMessage)) == nil && decoder.InputOffset() < int64(len(text)) {
-		return fmt.Errorf("more follows the JSON value that ends in line %d; put the values into one array, or each on a line of its own",
-			1+bytes.Count(text[:decoder.InputOffset()], []byte("\n")))
-	}
-	return nil
+// looksLikeMarkup tells the web pages that some exports call .xls.
+func looksLikeMarkup(start string) bool {
+	return slices.ContainsFunc([]string{"<?xml", "<!doctype", "<html", "<table"}, func(tag string) bool {
+		return strings.HasPrefix(strings.ToLower(start), tag)
+	})
 }

@@ -1,11 +1,15 @@
 package auto_test
 
 import (
+	"compress/gzip"
+	"encoding/binary"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
+	"unicode/utf16"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -37,6 +41,24 @@ func read(t testing.TB, name, content string, options ...string) string {
 	return strings.Join(append([]string{table.Schema().String()}, rows...), "\n")
 }
 
+func utf16Text(text string) string {
+	out := []byte("\xff\xfe")
+	for _, unit := range utf16.Encode([]rune(text)) {
+		out = binary.LittleEndian.AppendUint16(out, unit)
+	}
+	return string(out)
+}
+
+// gzipped stores the text as it is, so that the file is no smaller.
+func gzipped(t testing.TB, text string) string {
+	var out strings.Builder
+	w, err := gzip.NewWriterLevel(&out, gzip.NoCompression)
+	require.NoError(t, err)
+	_, err = w.Write([]byte(text))
+	require.NoError(t, errors.Join(err, w.Close()))
+	return out.String()
+}
+
 func TestFilesAsPeopleSaveThem(t *testing.T) {
 	const (
 		clean = "zip,name,day,amount,paid\n01067,\"Li, \"\"Al\"\"\",2024-03-04,1234.5,true\n10115,Bo,2024-03-25,-2,false\n20095,,,,\n"
@@ -65,6 +87,12 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		"months by name":    change("2024-03-04", `"March 4, 2024"`, "2024-03-25", "25-MAR-2024", "1234.5", "1.2345E+03"),
 		"backslashes":       change(`""Al""`, `\"Al\"`),
 		"all quoted":        change("01067", `"01067"`, "-2,", `"-2",`, ",,,,", `,"","","",""`),
+		"comments":          "# made by \"shop, v2\n#\n# a,\"b\n\n" + clean,
+		"commented header":  "## source\n#" + clean,
+		"account details":   "Account,DE12\nOwner,Li\nFrom,March\nTo,April\nBank,B\nBranch,C\n\n" + clean,
+		"UTF-16":            utf16Text(change(", ", ", ", ",", "\t", "\n", "\r\n")),
+		"gzip":              gzipped(t, clean),
+		"gzip of UTF-16":    gzipped(t, utf16Text(clean)),
 		"header, once more": change("10115", "zip,name,day,amount,paid\n10115"),
 	} {
 		assert.Equal(t, want, read(t, "sales.csv", content), name)
@@ -103,12 +131,23 @@ func TestDoubtsAndFaultsNameTheirOption(t *testing.T) {
 		{"a;b\nx;1.234", "decimals or thousands", "decimal", ",", "x|1234"},
 		{"a,b\nx,\"1,234\"", "decimals or thousands", "decimal", ".", "x|1234"},
 		{"a,b\n\"1\n\",2\n3,4\n5", "line 5: the row has 1 cell", "padRows", "true", "5|NULL"},
-		{"a,b\n1,2\n3,\"x\n4,y", "line 3: a quote is never closed", "quote", "", "3|\"x"},
-		{"a,b\n1,2\n3,\"x\"y", "line 3: text follows a closing quote", "quote", "", "3|\"x\"y"},
+		{"a,b\n1,\"w\"\n3,\"x\n4,y", "line 3: a quote is never closed", "quote", "", "3|\"x"},
+		{"a,b\n1,2\n3,\"x", "line 3: a quote in the last line", "quote", "", "3|\"x"},
+		{"a,b\n1,\"w\"\n3,\"x\"y", "line 3: text follows a closing quote", "quote", "", "3|\"x\"y"},
+		{"a,b\n1,\"w\"\n2,\"x\n3,y\"", "line 3: a quote seems to join rows", "quote", `"`, "2|x\n3,y"},
+		{"a,b\nAda,\"Main St\nOslo,Norway\"", "could each be a row", "quote", `"`, "Ada|Main St\nOslo,Norway"},
+		{"a\tb\n1.000\t15.03.2024", "decimals or thousands", "decimal", ",", "1000|2024-03-15"},
+		{"a,b\n1.500,x\n750,y", "decimals or thousands", "decimal", ".", "1.5|x"},
+		{"at\n2024-07-01 12:00 BST", "two meanings", "zoneNames", "BST=+01:00", "2024-07-01 11:00:00"},
+		{"at\n2024-01-01 12:00:00 IST", "two meanings", "zoneNames", "IST=Asia/Kolkata", "2024-01-01 06:30:00"},
+		{"at\n2024-07-01 12:00:00 PST", "two meanings", "zoneNames", "PST=-08:00", "2024-07-01 20:00:00"},
+		{"10,20,30\n15,22,31", "may be the header or a row", "header", "false", "10|20|30"},
+		{"Ada,Oslo\nBo,Oslo", "may be the header or a row", "header", "false", "Ada|Oslo"},
+		{"Staff,,\nname,city,team\nAda,Oslo,red", "may be the header or a title", "skipRows", "1", "team:string>\nAda"},
 		{"a,b\n1,2\n3,4\n5,6,7", "line 4: the row has 3 cells", "sep", ";", "5,6,7"},
 		{"a\nK\xf6ln", "line 2 is not UTF-8", "encoding", "windows-1252", "Köln"},
 		{"a\n" + strings.Repeat("x\n", 900) + "K\xf6ln", "line 902 is not UTF-8", "encoding", "latin1", "Köln"},
-		{"\xff\xfea\x00\n\x001\x00", "line 1 is not UTF-8", "encoding", "UTF-16", "\n1"},
+		{"a\x00\n\x001\x00", "line 1 is not UTF-8", "encoding", "UTF-16LE", "\n1"},
 	} {
 		message := read(t, "t.csv", c[0])
 		assert.Contains(t, message, c[1])
@@ -132,8 +171,7 @@ func TestFormatsAreFound(t *testing.T) {
 	}
 	assert.Contains(t, read(t, "t.json", "{\"a\": 1}\n{\"a\": \n"), "line 2")
 	assert.Contains(t, read(t, "t.json", strings.Repeat("{\"a\": \"x\"}\n", 600)+"{\"a\": \"\xf6\"}\n"), "line 601 is not UTF-8")
-	assert.Contains(t, read(t, "t.json", "{\n \"a\": 1\n}\n{\n \"a\": 2\n}\n"), "ends in line 3")
-	assert.Contains(t, read(t, "t.xlsx", "PK\x03\x04...."), "save the sheet as CSV")
+	assert.Contains(t, read(t, "t.xlsx", "PK\x03\x04...."), "damaged or cut short")
 	assert.Contains(t, read(t, "t.csv", ""), "is empty")
 }
 
@@ -156,7 +194,7 @@ func TestFromAFile(t *testing.T) {
 	require.NotContains(t, s.Log.String(), "column=zip")
 	s.Want("SELECT d, y FROM 'days'", "2024-04-03|1", "2024-04-13|2")
 	s.Want("SELECT t.d FROM 'days/y=1/a.csv' WITH (dateOrder 'mdy') AS t", "2024-03-04")
-	s.Refuse("SELECT * FROM 'odd'", "a.csv has the columns a", "b.csv has b")
+	s.Want("SELECT * FROM 'odd'", "1|NULL", "NULL|1")
 
 	s.Do("INSERT OVERWRITE DIRECTORY 'out' USING parquet SELECT 7 AS n", "CREATE TEMP VIEW v USING auto OPTIONS (path 'odd/a.csv')")
 	s.Want("SELECT n FROM 'out'", "7")
@@ -181,9 +219,15 @@ func TestAnyCellsSurviveQuoting(t *testing.T) {
 
 func FuzzRead(f *testing.F) {
 	f.Add("Title\na;b;c\n\"x\"\"\";1.234,5;3/25/2024 1:30 PM\n")
+	f.Add("# note\n#id\tv\t\n1\t\"x\n2\t1.10\"\t2024-07-01 12:00 BST\n")
+	f.Add("Sales,,\n\n,2023,2024\nx,1.000,(2)\n")
+	f.Add("[{\"a\":1,\"b\":\"\"},\n{\"b\":[{}]}]{\"a\":2.5}")
 	f.Fuzz(func(t *testing.T, content string) {
-		if got := read(t, "t.csv", content); !strings.HasPrefix(got, "struct<") {
-			require.Regexp(t, `t\.csv|UNABLE_TO_INFER_SCHEMA`, got)
+		for _, name := range []string{"t.csv", "t.json"} {
+			if got := read(t, name, content); !strings.HasPrefix(got, "struct<") {
+				require.Regexp(t, name+"|UNABLE_TO_INFER_SCHEMA", got)
+				require.NotContains(t, got, "goroutine", "a panic")
+			}
 		}
 	})
 }
@@ -194,7 +238,7 @@ func TestALargeFileIsSurveyedInParts(t *testing.T) {
 	for last, want := range map[string]string{
 		"1.5,25/03/2024,x":           "struct<n:double,day:date,note:string>\n12.0|2024-01-01|plain",
 		"007,,x":                     "struct<n:string,day:date,note:string>",
-		"1,,\"two\n3,01/01/2024,4\"": "12|2024-01-01|plain\n1|NULL|two\n3,01/01/2024,4",
+		"1,,\"two\n3,01/01/2024\"": "12|2024-01-01|plain\n1|NULL|two\n3,01/01/2024",
 		"1,03/04/2024,x":             fmt.Sprintf("line %d, the column `day`", rows+4),
 		"1,,x,y":                     fmt.Sprintf("line %d: the row has 4 cells", rows+4),
 	} {

@@ -1,8 +1,8 @@
 package auto
 
 import (
+	"cmp"
 	"fmt"
-	"math/bits"
 	"strconv"
 	"strings"
 	"unicode"
@@ -63,7 +63,7 @@ func (v *value) read(cell string, s spelling, o *options) bool {
 		}
 		return false
 	default:
-		return v.moment.parse(cell, s)
+		return v.moment.parse(cell, s, o)
 	}
 }
 
@@ -123,6 +123,7 @@ const (
 	booleanCell
 	numberCell
 	dateCell
+	anyCell // for one that is empty
 )
 
 func kindOf(cell string) cellKind {
@@ -139,9 +140,13 @@ func kindOf(cell string) cellKind {
 	return textCell
 }
 
-// isNearlyTyped reports whether a cell is a number or a date but for a currency, a percent sign or wide digits.
+// isNearlyTyped reports whether a cell is a number or a date but for a currency, a short unit or wide digits.
 func isNearlyTyped(cell string) bool {
-	return kindOf(strings.TrimFunc(width.Fold.String(cell), func(r rune) bool { return r == '%' || unicode.IsSpace(r) || unicode.Is(unicode.Sc, r) })) != textCell
+	if number, unit, ok := strings.Cut(cell, " "); ok && len(unit) <= 3 && kindOf(number) == numberCell {
+		return true
+	}
+	isSign := func(r rune) bool { return r == '%' || unicode.IsSpace(r) || unicode.Is(unicode.Sc, r) }
+	return kindOf(strings.TrimFunc(width.Fold.String(cell), isSign)) != textCell
 }
 
 // example is a cell for a message.
@@ -152,25 +157,33 @@ type example struct {
 
 // profile is what all the cells of a column have in common.
 type profile struct {
-	fits    spelling // those that read every cell
-	cells   int64    // that were tried
-	leaning int      // among the first cells, those that are nearly typed less those that are not
-	shapes  [2]shape // with a decimal point, and with a decimal comma
-	hasTime bool
+	fits                 spelling // those that read every cell
+	cells                int64    // that were tried
+	leaning              int      // among the first cells, those that are nearly typed less those that are not
+	shapes               [2]shape // with a decimal point, and with a decimal comma
+	codes                codeSigns
+	filled               bool // some cell is not empty
+	hasWhole, endsInZero bool // some number has no mark and is not 0; some has one and ends in 0
+	hasTime, hasNanos    bool
+	dotted               bool // some date has points between its parts
 
-	doubtful  example // the first cell that spellings read differently, or whose century is not given
-	shortYear bool
-	misfit    example // the cell that left no spelling
+	vagueZone  example // the first cell whose zone has two meanings
+	uncomputed example // the first formula of a workbook that has no result
+	doubtful   example // the first cell that spellings read differently, or whose century is not given
+	shortYear  bool
+	misfit     example // the cell that left no spelling
 }
 
 // shape is the most digits that a column's numbers have.
 type shape struct {
 	whole, fraction, total int
 	floating, huge         bool // huge: past BIGINT
+	long                   bool // some number that is not floating has digits that a DOUBLE would lose
 }
 
 func (s *shape) merge(other shape) {
-	*s = shape{max(s.whole, other.whole), max(s.fraction, other.fraction), max(s.total, other.total), s.floating || other.floating, s.huge || other.huge}
+	s.whole, s.fraction, s.total = max(s.whole, other.whole), max(s.fraction, other.fraction), max(s.total, other.total)
+	s.floating, s.huge, s.long = s.floating || other.floating, s.huge || other.huge, s.long || other.long
 }
 
 func (n *number) shape() shape {
@@ -180,6 +193,7 @@ func (n *number) shape() shape {
 		_, err := strconv.ParseInt(record.View(n.text), 10, 64)
 		s.huge = err != nil
 	}
+	s.long = !s.floating && (s.total > 17 || s.fraction == 0 && s.whole > 15)
 	return s
 }
 
@@ -197,13 +211,22 @@ func (p *profile) add(at example, v *value, o *options) {
 		case s&numbers != 0:
 			p.shapes[s/decimalComma].merge(v.shape())
 			doubt = doubt || v.marked
+			p.hasWhole = p.hasWhole || !v.marked && v.whole > 0 && at.cell != "0"
+			p.endsInZero = p.endsInZero || v.marked && strings.HasSuffix(at.cell, "0")
 		case s != boolean:
 			doubt = doubt || v.shortYear || p.fits&dates&(s-1) != 0 && v.Days != day
 			day, p.hasTime, p.shortYear = v.Days, p.hasTime || v.hasTime, p.shortYear || v.shortYear
+			p.hasNanos, p.dotted = p.hasNanos || v.hasNanos, p.dotted || v.dotted
+			if v.vagueZone && p.vagueZone.line == 0 {
+				p.vagueZone = example{at.file, strings.Clone(at.cell), at.line}
+			}
 			if s&dates != 0 && digits(at.cell) == 4 {
 				rest = s // Every order reads a year that comes first alike.
 			}
 		}
+	}
+	if p.fits&numbers != 0 {
+		p.codes.add(at.cell)
 	}
 	if doubt && p.doubtful.line == 0 || p.fits == 0 {
 		if at.cell = strings.Clone(at.cell); p.fits == 0 {
@@ -223,8 +246,13 @@ func (p *profile) addPlainNumber(cell string) bool {
 			return false
 		}
 	}
-	if whole == 0 || whole > 1 && cell[0] == '0' || whole+fraction > 17 {
+	if whole == 0 || whole > 1 && cell[0] == '0' || whole > 15 || whole+fraction > 17 {
 		return false
+	}
+	if p.codes.lacks = allForms; fraction > 0 {
+		p.codes.addVersion(cell)
+	} else if cell != "0" {
+		p.hasWhole = true
 	}
 	for i := range p.shapes {
 		if s := &p.shapes[i]; p.fits&(decimalPoint<<i) != 0 {
@@ -237,80 +265,16 @@ func (p *profile) addPlainNumber(cell string) bool {
 func (p *profile) merge(other *profile) {
 	p.fits, p.cells = p.fits&other.fits, p.cells+other.cells
 	p.leaning += other.leaning
-	p.hasTime, p.shortYear = p.hasTime || other.hasTime, p.shortYear || other.shortYear
+	p.hasTime, p.hasNanos = p.hasTime || other.hasTime, p.hasNanos || other.hasNanos
+	p.shortYear, p.dotted = p.shortYear || other.shortYear, p.dotted || other.dotted
+	p.hasWhole, p.endsInZero = p.hasWhole || other.hasWhole, p.endsInZero || other.endsInZero
+	p.filled = p.filled || other.filled
+	p.codes.merge(&other.codes)
 	for i := range p.shapes {
 		p.shapes[i].merge(other.shapes[i])
 	}
-	if p.doubtful.line == 0 {
-		p.doubtful = other.doubtful
-	}
-	if p.misfit.line == 0 {
-		p.misfit = other.misfit
-	}
-}
-
-// habits returns the spellings that some column is known to have and its rivals not.
-func habits(profiles []*profile) (known spelling) {
-	for _, p := range profiles {
-		for _, rivals := range []spelling{numbers, dmy | mdy} {
-			if fits := p.fits & rivals; bits.OnesCount8(uint8(fits)) == 1 && (rivals != numbers || p.shapes[fits/decimalComma].fraction > 0) {
-				known |= fits
-			}
-		}
-	}
-	return known
-}
-
-// choose returns one of the spellings among, or none for text. Where the column leaves a doubt, the file's other columns settle it.
-func (p *profile) choose(name string, among, habits spelling, separator byte, o *options) (spelling, error) {
-	fits := p.fits & among
-	if p.doubtful.line == 0 || fits == 0 || fits&byPattern != 0 {
-		return fits.first(), nil
-	}
-	doubt := func(what, fix string) error {
-		return types.Errorf("AMBIGUOUS_FILE_CONTENT",
-			"in %s, line %d, the column `%s` has %s, which %s; set the option %s, as in FROM '...' WITH (%s)",
-			p.doubtful.file, p.doubtful.line, name, p.doubtful.cell, what, strings.Fields(fix)[0], fix)
-	}
-	if shared := fits & habits; bits.OnesCount8(uint8(shared)) == 1 && !p.shortYear {
-		return shared, nil
-	}
-	switch {
-	case fits == numbers && separator != ';' && !strings.Contains(p.doubtful.cell, ",") && habits&decimalComma == 0:
-		return decimalPoint, nil
-	case fits == numbers:
-		return 0, doubt("may have decimals or thousands", "decimal ','")
-	case fits == decimalComma && p.shapes[1].fraction == 0 && separator != ';' && o.fits&decimalPoint != 0:
-		return 0, nil // 192.168.100.200
-	case p.shortYear && o.fits&dates == dates:
-		return 0, doubt("has a year of two digits, to be read as one from 1969 to 2068 once the order of day, month and year is known", "dateOrder 'dmy'")
-	case fits&(dmy|mdy) == dmy|mdy:
-		return 0, doubt("may have the day or the month first", "dateOrder 'dmy'")
-	}
-	return fits.first(), nil
-}
-
-// typeOf returns the type that holds the column in a spelling.
-func (p *profile) typeOf(s spelling) types.DataType {
-	switch {
-	case s == 0 || p.cells == 0:
-		return types.StringType
-	case s == boolean:
-		return types.BooleanType
-	case s&numbers == 0 && p.hasTime:
-		return types.TimestampType
-	case s&numbers == 0:
-		return types.DateType
-	}
-	switch n := p.shapes[s/decimalComma]; {
-	case n.floating || n.fraction > 0 && n.total <= 17 && n.whole <= 15: // the digits that programs print of a double
-		return types.DoubleType
-	case n.fraction == 0 && !n.huge:
-		return types.LongType
-	case n.whole+n.fraction <= types.MaxPrecision:
-		return types.DecimalType(types.MaxPrecision, n.fraction)
-	}
-	return types.StringType
+	p.doubtful, p.misfit = cmp.Or(p.doubtful, other.doubtful), cmp.Or(p.misfit, other.misfit)
+	p.vagueZone = cmp.Or(p.vagueZone, other.vagueZone)
 }
 
 func misfit(at example, name string, t types.DataType) error {

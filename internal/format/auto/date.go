@@ -12,12 +12,15 @@ type moment struct {
 	calendar.Local
 	zone      *calendar.Zone // nil if the cell names none
 	hasTime   bool
+	hasNanos  bool // its time has digits past the microseconds
 	shortYear bool
+	dotted    bool // the day comes first, and points follow it and the month
+	vagueZone bool // the name of its zone has two meanings
 }
 
 // parse reads a date whose parts are in an order: dmy, mdy or ymd. A first part
 // of four digits, or a month's English name, settles the order whatever it is said to be.
-func (m *moment) parse(cell string, order spelling) bool {
+func (m *moment) parse(cell string, order spelling, o *options) bool {
 	*m = moment{}
 	var parts [3]string
 	var gaps [2]byte
@@ -64,7 +67,8 @@ func (m *moment) parse(cell string, order spelling) bool {
 		return false
 	}
 	m.Days = calendar.Days(int64(y), number, d)
-	return rest == "" || m.parseTime(rest)
+	m.dotted = gaps[0] == '.' && len(parts[0]) < 4
+	return rest == "" || m.parseTime(rest, o)
 }
 
 // monthNumber returns 0 for what is no month.
@@ -80,15 +84,18 @@ func monthNumber(text string) int {
 	return 0
 }
 
-func (m *moment) parseTime(text string) bool {
+func (m *moment) parseTime(text string, o *options) bool {
 	text = strings.TrimPrefix(text, ",")
 	if m.hasTime = true; len(text) < len(" 1:00") || text[0] != ' ' && text[0]|0x20 != 't' || !strings.Contains(text[:4], ":") {
 		return false
 	}
-	text = text[1:]
-	if nanos, ok := calendar.ParseTime(text); ok {
+	text, zoneName := splitZoneName(text[1:])
+	if _, fraction, ok := strings.Cut(text, "."); ok && digits(fraction) > 6 {
+		m.hasNanos = strings.Trim(fraction[6:digits(fraction)], "0") != ""
+	}
+	if nanos, ok := calendar.ParseTime(text); ok || zoneName != "" {
 		m.Micros = nanos / calendar.NanosPerMicro
-		return true
+		return ok && (zoneName == "" || m.setZone(zoneName, o))
 	}
 	if n := strings.IndexByte(text, ':') + 3; n < len(text) && text[n] != ':' { // a cast takes a zone only after seconds
 		text = text[:n] + ":00" + text[n:]

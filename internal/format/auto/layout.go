@@ -1,18 +1,50 @@
 package auto
 
 import (
+	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 )
 
 // layout is where the table lies in a file.
 type layout struct {
 	syntax
-	skip   int      // the records before the first row, the header included
-	titles []string // the text among those that is neither blank nor the header
-	header []string // as written; nil if there is none
-	names  []string
+	skip     int      // the records before the first row, the header included
+	comments int      // how many of those are the lines of comment at the start
+	titles   []string // the text among the others that is neither blank nor the header
+	header   []string // as written, up to its last name; nil if there is none
+	evidence evidence // for the header
+	// A row has at least so many cells, and none past the width that is not empty. Those between have no names.
+	least, width int
+	null         string // a text for NULL
+}
+
+// headerDoubt is the error for a row that may or may not be the header.
+type headerDoubt struct {
+	row
+	what, fix string
+}
+
+func (d *headerDoubt) Error() string {
+	return fmt.Sprintf("%.80q may be the header or %s; set the option %s", d.text, d.what, d.fix)
+}
+
+// repeatsHeader reports whether a row is the header once more, as in files that were joined. Numbers may recur by chance.
+func (l *layout) repeatsHeader(cells []string) bool {
+	return len(l.header) > 1 && len(cells) >= len(l.header) && cells[0] == l.header[0] && slices.Equal(cells[:used(cells)], l.header) &&
+		slices.ContainsFunc(cells, func(cell string) bool { return cell != "" && kindOf(cell) == textCell })
+}
+
+// blankNulls makes empty the cells that stand for NULL.
+func (l *layout) blankNulls(cells []string) {
+	if l.null == "" {
+		return
+	}
+	for i, cell := range cells {
+		if cell == l.null {
+			cells[i] = ""
+		}
+	}
 }
 
 // row is a record of the sample that is not blank.
@@ -53,7 +85,10 @@ func usualLength(rows []row) (length, count int) {
 }
 
 // separators are in order of preference. The comma comes last, since it also occurs in numbers and prose.
-const separators = "\t;|,"
+const separators = string(hiveSeparator) + "\t;|,"
+
+// hiveSeparator is that of Hive's tables, which have no header and no quotes, and \N for NULL.
+const hiveSeparator = '\x01'
 
 // noSeparator stands for that of a file with one column. Text never has it.
 const noSeparator = 0
@@ -67,13 +102,19 @@ func findSyntax(sample string, o *options) (best syntax, regular bool) {
 	best = syntax{separator: o.separator, quote: o.quote, backslash: o.backslash}
 	most, widest := 0, 0
 	for _, separator := range []byte(candidates) {
+		if strings.IndexByte(sample, separator) < 0 {
+			continue
+		}
 		s := syntax{separator: separator, quote: o.quote, backslash: o.backslash}
+		if separator == hiveSeparator && !o.quoteGiven {
+			s.quote = 0
+		}
 		if first := (syntax{separator: separator}).rows(sample, o.skip); !o.quoteGiven && len(first) > 0 && allSingleQuoted(first[0].cells) {
 			s.quote = '\''
 		}
 		lenient := s
 		lenient.backslash = s.backslash || strings.Contains(sample, `\"`) && slices.ContainsFunc(s.rows(sample, o.skip), func(r row) bool { return r.bad })
-		rows := lenient.rows(sample, o.skip)
+		rows := belowDetails(lenient.rows(sample, o.skip))
 		all := len(rows)
 		length, count := usualLength(slices.DeleteFunc(slices.Clone(rows), func(r row) bool { return len(r.cells) == 1 }))
 		// Where the first row is one cell, a title, most others must be cut for it to be a table.
@@ -93,52 +134,144 @@ func allSingleQuoted(cells []string) bool {
 
 // looksLikeTable tells a table from prose.
 func looksLikeTable(sample string) bool {
+	if comments, rest := splitComments(sample); len(comments) > 0 {
+		sample = rest
+	}
 	s, regular := findSyntax(sample, &options{quote: '"'})
 	return regular && (s.separator == '\t' || !mostlyPadded(s.rows(sample, 0), s.separator))
 }
 
-func findLayout(sample string, given *options) layout {
+// splitComments returns the lines at the start that begin with #, with the blank ones among them, and the rest.
+// If no line is left, none is a comment.
+func splitComments(sample string) (comments []string, rest string) {
+	rest = sample
+	for line := range strings.Lines(sample) {
+		if line[0] != '#' && (comments == nil || strings.TrimSpace(line) != "") {
+			return comments, rest
+		}
+		comments, rest = append(comments, line), rest[len(line):]
+	}
+	return nil, sample
+}
+
+// findLayout finds the table in the first lines of delimited text.
+func findLayout(sample string, o *options) (layout, error) {
+	comments, rest := splitComments(sample)
+	if o.skipGiven || comments == nil {
+		return findPlainLayout(sample, o)
+	}
+	l, err := findPlainLayout(rest, o)
+	n := len(comments)
+	for l.evidence != strong && n > 0 && l.isRow(comments[n-1], n == len(comments)) {
+		n--
+	}
+	if n < len(comments) {
+		told := *o
+		if n == len(comments)-1 && o.header == "" && !isNumbered(comments[n]) {
+			told.header = "true"
+		}
+		if l, err = findPlainLayout(strings.Join(comments[n:], "")+rest, &told); len(l.header) > 0 && l.header[0] != "#" {
+			l.header[0] = strings.TrimPrefix(l.header[0], "#")
+		}
+	}
+	l.comments, l.skip = n, l.skip+n
+	return l, err
+}
+
+// isNumbered reports whether a line starts as #1 or #00ff00 does, with a value.
+func isNumbered(line string) bool { return digits(line[1:]) > 0 }
+
+// isRow reports whether a line that starts with # belongs to the table, as the header of NumPy or of VCF does.
+func (l *layout) isRow(line string, isLast bool) bool {
+	cells, err := l.split(nil, strings.TrimSuffix(line, "\n"))
+	switch {
+	case err != nil || len(cells) < l.least || used(cells) > l.width || line[0] != '#' || strings.HasPrefix(line, "##"):
+		return false
+	case !strings.HasPrefix(line, "# "):
+		return true
+	case !isLast || l.width < 2 || strings.Contains(line, ": "):
+		return false
+	}
+	words := 2 // in a name, as in "time (s)"
+	if l.header != nil {
+		words = 1
+	}
+	cells[0] = cells[0][1:]
+	return !slices.ContainsFunc(cells, func(cell string) bool { return len(strings.Fields(cell)) > words })
+}
+
+// findPlainLayout is findLayout where no line is a comment.
+func findPlainLayout(sample string, given *options) (layout, error) {
 	o := *given
 	if hint, _, _ := strings.Cut(sample, "\n"); len(hint) == len("sep=;") && strings.HasPrefix(hint, "sep=") { // Excel's
 		o.separator, o.skip = hint[4], max(o.skip, 1)
 	}
 	s, _ := findSyntax(sample, &o)
-	l, rows := layout{syntax: s}, s.rows(sample, o.skip)
+	l, rows := layout{syntax: s, skip: o.skip, null: o.null}, s.rows(sample, o.skip)
 	if len(rows) == 0 {
-		return l
+		return l, nil
 	}
-	length, _ := usualLength(rows)
-	width, start := widestOf(rows, length), 0
+	if s.separator == hiveSeparator && o.null == "" {
+		l.null = `\N`
+	}
+	err := l.place(rows, &o)
+	if o.separator == noSeparator && s.separator == ',' && len(rows[0].cells) == 1 && l.hasOneColumn(rows) {
+		o.separator = ';'
+		return findPlainLayout(sample, &o)
+	}
+	// Space is padding if the first row or most cells have it, and otherwise part of the data.
+	rows = rows[len(l.titles):]
+	l.keepSpace = true
+	asWritten, _ := l.split(nil, rows[0].text) // a fault shows when the row is read
+	l.keepSpace = slices.Equal(asWritten, rows[0].cells) && !mostlyPadded(rows, s.separator)
+	return l, err
+}
+
+// hasOneColumn reports whether the commas below a first row of one cell lie within values, such as 1,5 or "Li, Al".
+func (l *layout) hasOneColumn(rows []row) bool {
+	isName := !isProse(rows[0].cells) && rows[1].index == rows[0].index+1
+	return l.titles == nil || l.evidence == weak && isName && mostlyPadded(rows, ',')
+}
+
+// place finds the title, the header and the width of the table in some rows, of which there is at least one.
+func (l *layout) place(rows []row, o *options) (err error) {
+	table := rows
+	if !o.skipGiven {
+		table = belowDetails(rows)
+	}
+	length, _ := usualLength(table)
+	start := 0
 	if !o.skipGiven && o.header != "false" {
-		start = slices.IndexFunc(rows, func(r row) bool { return !isTitle(r.cells, width) })
-		if start < 0 || start > 0 && !isHeader(rows[start].cells, rows[start+1:]) {
-			start = 0
-		}
-		if start+2 < len(rows) && groupsColumns(rows[start].cells, rows[start+1].cells, width, rows[start+2:]) {
-			start++
-		}
-		if start == 0 && len(rows[0].cells) == 1 && width > 1 && o.separator == noSeparator && s.separator == ',' { // one column of 1,5
-			o.separator = ';'
-			return findLayout(sample, &o)
+		var isSure bool
+		if start, isSure = skipTitle(rows, length); !isSure && o.header == "" {
+			err = &headerDoubt{rows[0], "a title", "skipRows to 1 if it is a title, or to 0"}
 		}
 	}
 	for _, r := range rows[:start] {
 		l.titles = append(l.titles, r.text)
 	}
 	first := rows[start]
-	l.skip, width = first.index, max(width, used(first.cells))
-	if o.header == "true" || o.header == "" && isHeader(first.cells, rows[start+1:]) {
-		if width = used(first.cells); len(first.cells) == length { // a later cell past the header is an error at its line
-			width = max(width, widestOf(rows[start:], length))
-		}
-		l.skip, l.header = first.index+1, first.cells[:width]
+	switch o.header {
+	case "true":
+		l.evidence = strong
+	case "":
+		l.evidence = headerEvidence(first.cells, rows[start+1:])
 	}
-	// Space is padding if the first row or most cells have it, and otherwise part of the data.
-	l.keepSpace = true
-	asWritten, _ := l.split(nil, first.text) // a fault shows when the row is read
-	l.keepSpace = slices.Equal(asWritten, first.cells) && !mostlyPadded(rows[start:], s.separator)
-	l.names = names(l.header, width)
-	return l
+	if l.separator == hiveSeparator && l.evidence < strong {
+		l.evidence = none
+	}
+	if l.evidence == unsure && err == nil {
+		err = &headerDoubt{first, "a row", "header to true or false"}
+	}
+	l.skip, l.least, l.width = first.index, max(widestOf(rows[start:], length), used(first.cells)), max(length, used(first.cells))
+	if l.evidence >= weak {
+		l.skip, l.header = first.index+1, slices.Clone(first.cells[:used(first.cells)])
+		if len(first.cells) != length { // A later cell past the header is an error at its line.
+			l.width = len(l.header)
+		}
+		l.least = len(l.header)
+	}
+	return err
 }
 
 // mostlyPadded reports whether a space follows most separators.
@@ -158,65 +291,4 @@ func widestOf(rows []row, length int) (width int) {
 		}
 	}
 	return width
-}
-
-// isTitle reports whether a row above the table is too short, or fills no more than the first half of the width.
-func isTitle(cells []string, width int) bool {
-	return len(cells) < width || used(cells)*2 <= width
-}
-
-// groupsColumns reports whether a row is a spreadsheet's merged cells: it has gaps, over a row of text that has none, over numbers or dates.
-func groupsColumns(upper, lower []string, width int, below []row) bool {
-	isTyped := func(cell string) bool { return kindOf(cell) != textCell }
-	return len(upper) >= width && len(lower) >= width && slices.Contains(upper[1:max(width, 1)], "") && !slices.ContainsFunc(upper, isTyped) &&
-		!slices.Contains(lower[:width], "") && !slices.ContainsFunc(lower, isTyped) && slices.ContainsFunc(below[0].cells, isTyped)
-}
-
-// isHeader reports whether a row names the columns of those below: it is all
-// text, or has something else over a column of numbers or dates, or counts years.
-func isHeader(cells []string, below []row) bool {
-	allText, years := true, 0
-	for i, cell := range cells {
-		kind := kindOf(cell)
-		if cell == "" {
-			continue
-		}
-		counts, sameYear := map[cellKind]int{}, false
-		for _, r := range below {
-			if i < len(r.cells) && r.cells[i] != "" {
-				counts[kindOf(r.cells[i])]++
-				sameYear = sameYear || isYear(r.cells[i])
-			}
-		}
-		if typed := counts[numberCell] + counts[dateCell] + counts[booleanCell]; typed > counts[textCell] && (kind == textCell || counts[kind] == 0) {
-			return true
-		}
-		if isYear(cell) && !sameYear && len(counts) > 0 {
-			years++
-		}
-		allText = allText && kind == textCell
-	}
-	return allText || years > 1
-}
-
-func isYear(cell string) bool {
-	year, err := strconv.Atoi(cell)
-	return err == nil && 1900 <= year && year <= 2100
-}
-
-// names returns distinct names: those in the header, and Spark's _c0 and so on for the rest.
-func names(header []string, width int) []string {
-	list, taken := make([]string, width), map[string]bool{}
-	for i := range list {
-		name := "_c" + strconv.Itoa(i)
-		if i < len(header) && strings.TrimSpace(header[i]) != "" {
-			name = strings.TrimSpace(header[i])
-		}
-		list[i] = name
-		for n := 2; taken[strings.ToLower(list[i])]; n = max(n+1, i+1) {
-			list[i] = name + "_" + strconv.Itoa(n)
-		}
-		taken[strings.ToLower(list[i])] = true
-	}
-	return list
 }

@@ -31,7 +31,7 @@ func (n *number) parse(cell string, mark byte) bool {
 	case cell[last] == '-':
 		cell, n.text = cell[:last], append(n.text, '-')
 	}
-	if cell == "NaN" || cell == "Infinity" || cell == "Inf" || cell == "inf" {
+	if cell == "NaN" || cell == "nan" && len(n.text) == 0 || cell == "Infinity" || cell == "Inf" || cell == "inf" {
 		n.text, n.floating = append(n.text, cell...), true
 		return true
 	}

@@ -24,14 +24,25 @@ type options struct {
 	fits                  spelling            // those to try
 	patterns              [2]*calendar.Parser // for dates and for timestamps; either may be nil
 	zone                  *calendar.Zone
+	zoneNames             map[string]*calendar.Zone
+	sheet                 string
+	mostHeld              int64
 }
 
 func readOptions(source format.Source) *options {
 	given := source.Options
 	o := &options{
-		dialect: lines.NewDialect(given), separator: character(given, "sep", character(given, "delimiter", noSeparator)), quote: character(given, "quote", '"'),
-		backslash: character(given, "escape", 0) == '\\', padRows: given.Bool("padRows", false), null: given.String("nullValue", ""),
-		fits: boolean, zone: conf.TimeZone.Get(source.Settings),
+		dialect:   lines.NewDialect(source),
+		separator: character(given, "sep", character(given, "delimiter", noSeparator)),
+		quote:     character(given, "quote", '"'),
+		backslash: character(given, "escape", 0) == '\\',
+		padRows:   given.Bool("padRows", false),
+		null:      given.String("nullValue", ""),
+		fits:      boolean,
+		zone:      conf.TimeZone.Get(source.Settings),
+		zoneNames: readZoneNames(given),
+		sheet:     given.String("sheet", ""),
+		mostHeld:  source.MostHeld(),
 	}
 	if o.dialect.Separator != nil {
 		given.Invalid("lineSep", "lines may end in LF, CRLF or CR; for others use the format csv")

@@ -20,30 +20,48 @@ func (s *survey) scanParts(ctx context.Context, o *options) error {
 		return errNotInParts
 	}
 	whole := survey{layout: s.layout, file: s.file}
-	if err := whole.scanRange(ctx, lines.Range{File: s.file, To: headBytes}, o, nil); err != nil || whole.rows == 0 || whole.multiLine {
+	// The head reaches to the first row at least, however long the header is.
+	head := headBytes + 2*int64(sizeOf(s.header))
+	if err := whole.scanRange(ctx, lines.Range{File: s.file, To: head}, o, nil); err != nil || whole.rows == 0 || whole.multiLine {
 		return errNotInParts
 	}
-	parts := make([]survey, (s.file.Size-headBytes-1)/partBytes+1)
+	// The parts go a few at a time, since each has a profile for every column.
+	wave := 8 * int64(parallel.Workers(ctx)) * partBytes
+	for from := head; from < s.file.Size; from += wave {
+		if err := whole.addParts(ctx, from, min(from+wave, s.file.Size), o); err != nil {
+			return err
+		}
+	}
+	*s = whole
+	return nil
+}
+
+// addParts surveys the lines between two offsets, which follow those that s has seen.
+func (s *survey) addParts(ctx context.Context, from, to int64, o *options) error {
+	parts := make([]survey, (to-from-1)/partBytes+1)
 	if err := parallel.Each(ctx, len(parts), func(ctx context.Context, i int) error {
-		from := headBytes + int64(i)*partBytes
+		start := from + int64(i)*partBytes
 		parts[i] = survey{layout: s.layout, file: s.file}
-		return parts[i].scanRange(ctx, lines.Range{File: s.file, From: from, To: min(from+partBytes, s.file.Size)}, o, whole.profiles)
+		return parts[i].scanRange(ctx, lines.Range{File: s.file, From: start, To: min(start+partBytes, to)}, o, s.profiles)
 	}); err != nil {
 		return err
 	}
 	for _, part := range parts {
 		for i, p := range part.profiles {
-			all := whole.profiles[i]
+			all := s.profiles[i]
 			if all.fits != 0 && p.fits != 0 && p.fits&all.fits == 0 {
 				return errNotInParts // The parts disagree, and no cell is known to blame.
 			}
-			p.doubtful.shift(whole.lines)
-			p.misfit.shift(whole.lines)
+			p.doubtful.shift(s.lines)
+			p.misfit.shift(s.lines)
+			p.vagueZone.shift(s.lines)
 			all.merge(p)
 		}
-		whole.rows, whole.lines = whole.rows+part.rows, whole.lines+part.lines
+		if part.total.shift(s.lines); part.rows > 0 {
+			s.total = part.total
+		}
+		s.rows, s.lines = s.rows+part.rows, s.lines+part.lines
 	}
-	*s = whole
 	return nil
 }
 

@@ -6,11 +6,11 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/gosql-engine/gosql/internal/format"
 	"github.com/gosql-engine/gosql/internal/format/lines"
 	"github.com/gosql-engine/gosql/internal/format/record"
-	"github.com/gosql-engine/gosql/internal/vector"
 )
 
 // maxColumns is Spark's default limit for CSV.
@@ -23,38 +23,110 @@ const firstRows = 100
 type survey struct {
 	layout
 	file        format.File
-	profiles    []*profile
+	profiles    []*profile // by place among a row's cells
 	rows, lines int64
-	preamble    int64 // at least the bytes before the first row
-	multiLine   bool  // some cell holds a line end, so the file cannot be cut at lines
+	total       example // the last row's label, if that is a word for a sum
+
+	// The columns, once the pass has ended.
+	names  []string
+	places map[string]int // by name in lower case
+
+	// For delimited text:
+	preamble  int64 // at least the bytes before the first row
+	multiLine bool  // some cell holds a line end, so the file cannot be cut at lines
+	quoting   *quoting
+
+	// For a workbook:
+	sheet       string
+	otherSheets []string // that the user may have meant
 }
 
-func newSurvey(ctx context.Context, file format.File, o *options) (*survey, error) {
+// newSurvey holds sheetTurn while it reads a workbook.
+func newSurvey(ctx context.Context, file format.File, o *options, sheetTurn sync.Locker) (s *survey, err error) {
+	magic, err := magicOf(ctx, file)
+	switch {
+	case err != nil:
+	case strings.HasPrefix(magic, zipMagic):
+		sheetTurn.Lock()
+		defer sheetTurn.Unlock()
+		s, err = surveySheet(ctx, file, o)
+	case o.sheet != "":
+		err = errors.New("it is no workbook, so the option sheet has no meaning")
+	default:
+		s, err = surveyText(ctx, file, o)
+	}
+	if err != nil {
+		return nil, err
+	}
+	s.nameColumns()
+	return s, nil
+}
+
+// surveyText tries the ways that quotes are used, from the commonest on. If none fits, the error is that of the first.
+func surveyText(ctx context.Context, file format.File, o *options) (*survey, error) {
 	sample, err := readSample(ctx, o.dialect, file)
 	if err != nil {
 		return nil, err
 	}
-	l := findLayout(sample, o)
-	if len(l.names) > maxColumns {
-		return nil, fmt.Errorf("it has %d columns, and the limit is %d", len(l.names), maxColumns)
+	s := &survey{file: file}
+	if err = s.scan(ctx, sample, o); err == nil || ctx.Err() != nil || o.quote == 0 {
+		return s, err
 	}
-	s := &survey{layout: l, file: file}
-	if err = s.scan(ctx, o); err != nil && !s.backslash && ctx.Err() == nil { // Spark and MySQL write \" where others write ""
-		escaped := *o
-		escaped.backslash = true
-		if other := (&survey{layout: findLayout(sample, &escaped), file: file}); other.scan(ctx, o) == nil {
-			return other, nil
+	escaped := *o
+	escaped.backslash = true // Spark and MySQL write \" where others write ""
+	if other := (&survey{file: file}); !o.backslash && other.scan(ctx, sample, &escaped) == nil {
+		return other, nil
+	}
+	if o.quoteGiven || o.padRows || errors.Is(err, errMayJoinRows) || errors.Is(err, errLastQuote) {
+		return nil, err
+	}
+	plain := *o
+	plain.quote, plain.quoteGiven = 0, true
+	other := &survey{file: file, quoting: &quoting{}}
+	if other.scan(ctx, sample, &plain) == nil && other.width > 1 && other.quoting.isPlainText(other.rows, other.separator) {
+		return other, nil
+	}
+	return nil, err
+}
+
+// nameColumns leaves out the columns that have neither a name nor a value: those at the end or, in a sheet, all.
+func (s *survey) nameColumns() {
+	var places []int
+	var header []string
+	isWanted := false
+	for i, p := range slices.Backward(s.profiles) {
+		name := ""
+		if i < len(s.header) {
+			name = s.header[i]
+		}
+		if isWanted = isWanted && s.sheet == "" || name != "" || p.filled; isWanted {
+			places, header = append(places, i), append(header, name)
 		}
 	}
-	return s, err
+	slices.Reverse(places)
+	slices.Reverse(header)
+	s.names, s.places = names(header, len(header)), make(map[string]int, len(header))
+	for i, name := range s.names {
+		s.places[strings.ToLower(name)] = places[i]
+	}
 }
 
-func (s *survey) index(name string) int {
-	return slices.IndexFunc(s.names, func(other string) bool { return strings.EqualFold(name, other) })
+// placeOf returns the place of a column among a row's cells, or -1.
+func (s *survey) placeOf(name string) int {
+	if i, ok := s.places[strings.ToLower(name)]; ok {
+		return i
+	}
+	return -1
 }
 
-func (s *survey) scan(ctx context.Context, o *options) error {
-	if s.scanParts(ctx, o) == nil {
+func (s *survey) scan(ctx context.Context, sample string, o *options) (err error) {
+	if s.layout, err = findLayout(sample, o); err != nil {
+		return err
+	}
+	if s.width > maxColumns {
+		return fmt.Errorf("it has %d columns, and the limit is %d", s.width, maxColumns)
+	}
+	if s.quoting == nil && s.scanParts(ctx, o) == nil {
 		return nil
 	}
 	return s.scanRange(ctx, lines.All(s.file), o, nil)
@@ -67,14 +139,14 @@ func (s *survey) scanRange(ctx context.Context, within lines.Range, o *options, 
 		return err
 	}
 	defer func() { err = errors.Join(err, source.Close()) }()
-	for i := range s.names {
+	for i := range s.width {
 		if s.profiles = append(s.profiles, &profile{fits: o.fits}); before != nil {
 			s.profiles[i].fits = before[i].fits
 		}
 	}
 	r := s.records(source, o)
 	if before == nil {
-		source.Cut = s.cut
+		r.cutAtRecords()
 	}
 	var v value
 	for at := (example{file: s.file.Path, line: 1}); ctx.Err() == nil; {
@@ -82,104 +154,69 @@ func (s *survey) scanRange(ctx context.Context, within lines.Range, o *options, 
 		if len(spans) == 0 {
 			return err
 		}
+		var label [2]string // of the last row
+		labelAt := example{}
 		for _, span := range spans {
 			line := text[span.Off:][:span.Len]
 			if !isText(line) {
-				return notText(at.line)
+				return lines.NotText(at.line)
 			}
 			if r.skip > 0 {
 				s.preamble += int64(len(line) + len("\uFEFF\r\n"))
 			}
-			cells, err := r.cells(record.View(line))
+			breaks := 0
+			if source.Cut != nil {
+				breaks = max(strings.Count(record.View(line), "\n"), strings.Count(record.View(line), "\r"))
+			}
+			cells, err := r.checkedCells(record.View(line), breaks)
 			if err != nil {
 				return fmt.Errorf("line %d: %w", at.line, err)
 			}
-			for i, cell := range cells {
-				p := s.profiles[i]
-				if s.rows < firstRows && before == nil && cell != "" {
-					if p.leaning--; len(cell) < 64 && isNearlyTyped(cell) {
-						p.leaning += 2
-					}
-				}
-				if p.fits != 0 && cell != "" {
-					if at.cell = strings.TrimSpace(cell); at.cell != "" {
-						p.add(at, &v, o)
-					}
-				}
-			}
 			if cells != nil {
-				s.rows++
+				s.addRow(cells, at, before == nil, &v, o)
+				copy(label[:], cells)
+				labelAt = at
 			}
-			if s.lines++; source.Cut != nil {
-				breaks := max(strings.Count(record.View(line), "\n"), strings.Count(record.View(line), "\r"))
-				s.lines, s.multiLine = s.lines+int64(breaks), s.multiLine || breaks > 0
-			}
+			s.lines, s.multiLine = s.lines+1+int64(breaks), s.multiLine || breaks > 0
 			at.line = s.lines + 1
+		}
+		if labelAt.line > 0 {
+			s.noteLastRow(label[:], labelAt)
 		}
 	}
 	return ctx.Err()
 }
 
-// records turns the records of a file, or of a range of its lines, into rows.
-type records struct {
-	*lines.Reader
-	survey  *survey
-	options *options
-	skip    int
-	buffer  []string
-}
-
-func (s *survey) records(source *lines.Reader, o *options) *records {
-	r := &records{Reader: source, survey: s, options: o}
-	if source.From == 0 {
-		r.skip = s.skip
-	}
-	if s.multiLine {
-		source.Cut = s.cut
-	}
-	return r
-}
-
-// cells returns a cell for each column, empty for NULL; or nil for a record that is no row.
-func (r *records) cells(text string) (_ []string, err error) {
-	if r.skip > 0 {
-		r.skip--
-		return nil, nil
-	}
-	s := r.survey
-	if r.buffer, err = s.split(r.buffer[:0], text); err != nil {
-		return nil, err
-	}
-	filled, width := used(r.buffer), len(s.names)
-	switch {
-	case filled == 0:
-		return nil, nil
-	case filled > width:
-		return nil, fmt.Errorf("the row has %d cells, and the table %d columns; quote the cells that hold the separator, or set the option sep or skipRows",
-			filled, width)
-	case len(r.buffer) < width && !r.options.padRows:
-		return nil, fmt.Errorf("the row has %d cell(s), and the table %d columns; if the file is whole, set the option padRows to fill such rows with NULL",
-			len(r.buffer), width)
-	}
-	for len(r.buffer) < width {
-		r.buffer = append(r.buffer, "")
-	}
-	cells := r.buffer[:width]
-	if width > 1 && slices.Equal(cells, s.header) { // of files that were joined
-		return nil, nil
-	}
-	if null := r.options.null; null != "" {
-		for i, cell := range cells {
-			if cell == null {
-				cells[i] = ""
+// addRow narrows the profiles by a row's cells. Only rows from the start of the file count towards their leaning.
+func (s *survey) addRow(cells []string, at example, fromStart bool, v *value, o *options) {
+	for i, cell := range cells {
+		if cell == "" {
+			continue
+		}
+		p := s.profiles[i]
+		if p.filled = true; s.rows < firstRows && fromStart {
+			if p.leaning--; len(cell) < 64 && isNearlyTyped(cell) {
+				p.leaning += 2
+			}
+		}
+		if p.fits != 0 {
+			if at.cell = strings.TrimSpace(cell); at.cell != "" {
+				p.add(at, v, o)
 			}
 		}
 	}
-	return cells, nil
+	s.rows++
 }
 
-// line returns the number of the line in which a record starts.
-func (r *records) line(span vector.Span) int64 {
-	n, _ := r.Line(span) // 0 if the file has gone
-	return n
+// noteLastRow looks whether the last row so far is labelled as a sum.
+func (s *survey) noteLastRow(cells []string, at example) {
+	s.total = example{}
+	words := []string{"total", "totals", "grand total", "sum", "summe", "gesamt", "totale", "totaal"}
+	for _, cell := range cells[:min(len(cells), 2)] {
+		label := strings.Trim(cell, " :")
+		if slices.ContainsFunc(words, func(word string) bool { return strings.EqualFold(word, label) }) {
+			at.cell = strings.Clone(cell)
+			s.total = at
+		}
+	}
 }

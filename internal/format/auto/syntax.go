@@ -2,7 +2,6 @@ package auto
 
 import (
 	"encoding/binary"
-	"errors"
 	"math/bits"
 	"strings"
 
@@ -16,11 +15,6 @@ type syntax struct {
 	backslash bool // escapes a quote, or itself, within quotes
 	keepSpace bool // around a cell that has more
 }
-
-var (
-	errOpenQuote  = errors.New("a quote is never closed; if quotes are plain text here, set the option quote to ''")
-	errStrayQuote = errors.New("text follows a closing quote; check the option sep, or if quotes are plain text here, set the option quote to ''")
-)
 
 // isSpace reports whether a byte may pad a cell.
 func (s syntax) isSpace(c byte) bool { return (c == ' ' || c == '\t') && c != s.separator }

@@ -11,149 +11,183 @@ import (
 
 	"github.com/gosql-engine/gosql/internal/format"
 	"github.com/gosql-engine/gosql/internal/format/lines"
-	"github.com/gosql-engine/gosql/internal/parallel"
 	"github.com/gosql-engine/gosql/types"
 )
 
-// delimited reads tables of delimited text. It surveys each file whole before it
+// tables reads delimited text and workbooks. It surveys each file whole before it
 // reads a row, so that no late cell can fall outside the types.
-type delimited struct {
+type tables struct {
 	*options
 	logger *slog.Logger
-	chosen map[string]spelling // by Infer, for each column's name in lower case
+	opened *merged // the files that it was opened with
 
 	mu      sync.Mutex
 	surveys map[string]*survey // the latest, by path
+	// sheetTurn lets one workbook be surveyed at a time, as each holds its texts outside the memory pool.
+	sheetTurn sync.Mutex
 }
 
-// New is the [format.NewFormat] for delimited text.
-func New(source format.Source) (format.Format, error) {
-	return &delimited{options: readOptions(source), logger: source.Logger, chosen: map[string]spelling{}, surveys: map[string]*survey{}}, nil
+func openTables(ctx context.Context, source format.Source, files []format.File) (_ format.Format, err error) {
+	t := &tables{options: readOptions(source), logger: source.Logger, surveys: map[string]*survey{}}
+	if err := source.Options.Finish("reading " + Name); err != nil {
+		return nil, err
+	}
+	t.opened, err = t.merge(ctx, files)
+	return t, err
 }
 
-func (d *delimited) survey(ctx context.Context, file format.File) (*survey, error) {
-	d.mu.Lock()
-	s := d.surveys[file.Path]
-	d.mu.Unlock()
+func (t *tables) survey(ctx context.Context, file format.File) (*survey, error) {
+	t.mu.Lock()
+	s := t.surveys[file.Path]
+	t.mu.Unlock()
 	if s != nil && s.file == file {
 		return s, nil
 	}
-	s, err := newSurvey(ctx, file, d.options)
+	s, err := newSurvey(ctx, file, t.options, &t.sheetTurn)
 	if err != nil {
 		return nil, err
 	}
-	if len(s.titles) > 0 {
-		d.logger.Warn("lines above the header are taken for a title and skipped", "file", file.Path, "lines",
-			len(s.titles), "first", fmt.Sprintf("%.80s", s.titles[0]), "fix", "if that is wrong, set the option skipRows")
-	}
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	d.surveys[file.Path] = s
+	s.warn(t.logger)
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.surveys[file.Path] = s
 	return s, nil
 }
 
 // surveyAll returns the surveys of the files that have columns.
-func (d *delimited) surveyAll(ctx context.Context, list []format.File) ([]*survey, error) {
-	surveys := make([]*survey, len(list))
-	if err := parallel.Each(ctx, len(list), func(ctx context.Context, i int) (err error) {
-		surveys[i], err = d.survey(ctx, list[i])
-		return format.Failed(list[i].Path, err)
-	}); err != nil {
+func (t *tables) surveyAll(ctx context.Context, list []format.File) ([]*survey, error) {
+	surveys, err := format.Gather(ctx, len(list), func(ctx context.Context, i int) (*survey, error) {
+		s, err := t.survey(ctx, list[i])
+		if doubt, ok := errors.AsType[*headerDoubt](err); ok {
+			return nil, types.Errorf(Ambiguous, "in %s, %w", list[i].Path, doubt)
+		}
+		return s, format.Failed(list[i].Path, err)
+	})
+	if err != nil {
 		return nil, err
 	}
 	return slices.DeleteFunc(surveys, func(s *survey) bool { return len(s.names) == 0 }), nil
 }
 
-func (d *delimited) Infer(ctx context.Context, list []format.File) (schema types.Schema, err error) {
-	surveys, err := d.surveyAll(ctx, list)
+func (t *tables) Infer(ctx context.Context, list []format.File) (schema types.Schema, err error) {
+	m, err := t.merge(ctx, list)
 	if err != nil {
 		return nil, err
 	}
-	if len(surveys) == 0 {
+	if len(m.columns) == 0 {
 		return nil, format.NoSchema()
 	}
-	first := surveys[0]
-	profiles := make([]*profile, len(first.names))
-	for i, name := range first.names {
-		profiles[i] = &profile{fits: d.fits}
-		for _, s := range surveys {
-			at := s.index(name)
-			if at < 0 || len(s.names) != len(first.names) {
-				return nil, types.Errorf("CANNOT_MERGE_SCHEMAS", "%s has the columns %s, but %s has %s; read each apart",
-					first.file.Path, strings.Join(first.names, ", "), s.file.Path, strings.Join(s.names, ", "))
-			}
-			profiles[i].merge(s.profiles[at])
+	for _, c := range m.columns {
+		var s spelling
+		if !c.staysText(c.name) && !c.goesAgainst(m.habits, t.options) {
+			s, _ = c.choose(c.name, c.fits, m.habits, t.options) // A doubt fails the queries that read the column.
 		}
-	}
-	known := habits(profiles)
-	for i, p := range profiles {
-		name := first.names[i]
-		s, err := p.choose(name, d.fits, known, first.separator, d.options)
-		if err != nil {
-			return nil, err
-		}
-		if at := p.misfit; at.line > 0 && p.leaning >= 0 && digits(at.cell) < len(at.cell) { // 01067 is meant as text
-			d.logger.Warn("a column is text, because of a value that is no number or date, or is spelled unlike the rest",
-				"file", at.file, "line", at.line, "column", name,
-				"value", fmt.Sprintf("%.80s", at.cell), "fix", "if it stands for NULL, set the option nullValue")
-		}
-		d.chosen[strings.ToLower(name)] = s
-		schema = append(schema, types.Field{Name: name, Type: p.typeOf(s), Nullable: true})
+		field := types.Field{Name: c.name, Type: c.typeOf(s), Nullable: true}
+		c.warn(t.logger, field)
+		schema = append(schema, field)
 	}
 	return schema, nil
 }
 
-func (*delimited) Check(schema types.Schema) error {
+func (*tables) Check(schema types.Schema) error {
 	return format.CheckTypes(Name, schema, func(t types.DataType) bool { return t.IsString() || spellingsOf(t) != 0 })
 }
 
-func (d *delimited) Stats(ctx context.Context, _ types.Schema, list []format.File) (stats format.Stats, err error) {
-	surveys, err := d.surveyAll(ctx, list)
+// InEveryFile implements [format.Merging].
+func (t *tables) InEveryFile(column string) bool {
+	c := t.opened.byName[strings.ToLower(column)]
+	return c != nil && c.files == t.opened.files
+}
+
+func (t *tables) Stats(ctx context.Context, _ types.Schema, list []format.File) (stats format.Stats, err error) {
+	surveys, err := t.surveyAll(ctx, list)
 	for _, s := range surveys {
 		stats.Rows += s.rows
 	}
 	return stats, err
 }
 
-func (d *delimited) Splits(
+func (t *tables) Splits(
 	ctx context.Context, schema types.Schema, file format.File, request format.Request,
 ) ([]format.Split, error) {
-	s, err := d.survey(ctx, file) // Infer or Stats has made it, unless the file has just changed
+	s, err := t.survey(ctx, file) // It has been made, unless the file has just changed.
 	if err != nil || s.rows == 0 {
+		return nil, err
+	}
+	places, err := t.place(s, schema)
+	if err != nil {
 		return nil, err
 	}
 	columns := make([]column, len(request.Columns))
 	for i, c := range request.Columns {
-		if columns[i], err = d.bind(s, schema, c); err != nil {
+		if columns[i], err = t.bind(s, schema[c], places[c]); err != nil {
 			return nil, err
 		}
 	}
-	dialect := d.dialect
+	if s.sheet != "" {
+		return s.sheetSplits(columns, request.BatchSize, t.options), nil
+	}
+	dialect := t.dialect
 	ranges := dialect.Ranges(file, request.Workers, request.Settings)
 	dialect.Whole = s.multiLine || ranges[0].To <= s.preamble
 	return dialect.Splits(file, request, func(source *lines.Reader) (format.Reader, error) {
-		return newReader(s.records(source, d.options), columns, request.BatchSize), nil
+		return newReader(s.records(source, t.options), columns, request.BatchSize), nil
 	}), nil
 }
 
-// bind finds a column of the schema in a file, by name or, if it has no header, by place.
-func (d *delimited) bind(s *survey, schema types.Schema, i int) (c column, err error) {
-	c = column{Field: schema[i], place: s.index(schema[i].Name)}
-	switch {
-	case s.header == nil && len(s.names) == len(schema):
-		c.place = i
-	case c.place < 0:
-		return c, fmt.Errorf("it has no column `%s`, only %s", c.Name, strings.Join(s.names, ", "))
+// place finds the columns of a schema among a file's cells, by name or, if it has no header, by place.
+// It gives -1 for those that the file lacks, unless it lacks all.
+func (t *tables) place(s *survey, schema types.Schema) ([]int, error) {
+	places := make([]int, len(schema))
+	for i, f := range schema {
+		places[i] = s.placeOf(f.Name)
 	}
-	p, among := s.profiles[c.place], spellingsOf(c.Type)
-	if c.spelling = d.chosen[strings.ToLower(c.Name)] & among & p.fits; among == 0 || c.spelling != 0 {
+	switch {
+	case len(schema) == 0 || slices.Max(places) >= 0:
+	case s.header == nil && len(s.names) <= len(schema) && len(schema) <= len(s.profiles):
+		for i := range places {
+			if places[i] = i; i < len(s.names) {
+				places[i] = s.placeOf(s.names[i])
+			}
+		}
+	case !slices.ContainsFunc(s.names, t.opened.has) || !slices.ContainsFunc(schema.Names(), t.opened.has):
+		return nil, lacks(s, schema[0].Name)
+	}
+	return places, nil
+}
+
+func lacks(s *survey, column string) error {
+	return fmt.Errorf("it has no column `%s`, only %s", column, strings.Join(s.names, ", "))
+}
+
+// bind chooses how to read a column that lies at a place in a file.
+func (t *tables) bind(s *survey, f types.Field, place int) (c column, err error) {
+	c = column{Field: f, place: place}
+	if place < 0 {
+		if !t.opened.has(f.Name) {
+			return c, lacks(s, f.Name)
+		}
 		return c, nil
 	}
-	if c.spelling, err = p.choose(c.Name, among, habits(s.profiles), s.separator, d.options); c.spelling != 0 || err != nil {
+	own, among := s.profiles[place], spellingsOf(f.Type)
+	if at := own.uncomputed; at.line > 0 {
+		return c, fmt.Errorf("in row %d, the column `%s` has a formula that was saved without its result; "+
+			"open the workbook in a spreadsheet program, and save it again", at.line, f.Name)
+	}
+	if among == 0 {
+		return c, nil
+	}
+	// The other files have a say, and the file may have changed since the table was opened.
+	all, h := *own, t.opened.habits
+	h.hasSemicolons = h.hasSemicolons || s.separator == ';'
+	if others := t.opened.byName[strings.ToLower(f.Name)]; others != nil && others.fits&own.fits&among != 0 {
+		all.merge(&others.profile)
+	}
+	if c.spelling, err = all.choose(f.Name, among, h, t.options); c.spelling != 0 || err != nil {
 		return c, err
 	}
-	if p.misfit.line > 0 {
-		return c, misfit(p.misfit, c.Name, c.Type)
+	if own.misfit.line > 0 {
+		return c, misfit(own.misfit, f.Name, f.Type)
 	}
-	return c, errors.New("the values of the column `" + c.Name + "` are not " + c.Type.SQL())
+	return c, fmt.Errorf("the values of the column `%s` are not %s", f.Name, f.Type.SQL())
 }

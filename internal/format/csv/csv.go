@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/gosql-engine/gosql/internal/format"
@@ -22,7 +23,7 @@ type csvFormat struct {
 
 // New is the [format.NewFormat] for CSV.
 func New(source format.Source) (format.Format, error) {
-	options, dialect := csv.ReadOptions(source), lines.NewDialect(source.Options)
+	options, dialect := csv.ReadOptions(source), lines.NewDialect(source)
 	dialect.Whole = options.MultiLine
 	source.Options.Allow("extension")
 	return csvFormat{&lines.RecordFormat{Source: source, Dialect: dialect, Mode: options.Mode}, options}, nil
@@ -47,10 +48,13 @@ func (f csvFormat) Infer(ctx context.Context, list []format.File) (types.Schema,
 	}
 	var first string
 	var cells []string
-	for i := 0; i < len(list) && cells == nil; i++ {
+	for _, file := range f.inSparksOrder(list) {
 		var err error
-		if first, cells, err = f.firstRecord(ctx, list[i]); err != nil {
-			return nil, format.Failed(list[i].Path, err)
+		if first, cells, err = f.firstRecord(ctx, file); err != nil {
+			return nil, format.Failed(file.Path, err)
+		}
+		if cells != nil {
+			break
 		}
 	}
 	names := f.options.Names(cells)
@@ -83,6 +87,14 @@ func (f csvFormat) Infer(ctx context.Context, list []format.File) (types.Schema,
 	return all.Schema(), nil
 }
 
+// inSparksOrder returns files as Spark looks in them for the first record: the largest first, unless records span lines.
+func (f csvFormat) inSparksOrder(list []format.File) []format.File {
+	if f.options.MultiLine {
+		return list
+	}
+	return slices.SortedStableFunc(slices.Values(list), func(a, b format.File) int { return cmp.Compare(b.Size, a.Size) })
+}
+
 // firstRecord returns the text and cells of a file's first record, or nothing if it has none.
 func (f csvFormat) firstRecord(ctx context.Context, file format.File) (first string, cells []string, err error) {
 	source, err := f.Dialect.Open(ctx, lines.All(file))
@@ -110,12 +122,12 @@ func (f csvFormat) firstRecord(ctx context.Context, file format.File) (first str
 func (f csvFormat) Splits(
 	_ context.Context, schema types.Schema, file format.File, request format.Request,
 ) ([]format.Split, error) {
-	return f.Dialect.Splits(file, request, func(source *lines.Reader) (format.Reader, error) {
+	return f.RecordFormat.Splits(file, request, func(source *lines.Records) (format.Reader, error) {
 		parser, err := csv.NewParser(f.options, schema, request.Columns)
 		if err != nil {
 			return nil, err
 		}
-		r := &reader{records: f.newRecords(f.Records(source), &parser.Splitter), parser: parser, batchSize: request.BatchSize}
+		r := &reader{records: f.newRecords(source, &parser.Splitter), parser: parser, batchSize: request.BatchSize}
 		r.schema, parser.Warn = schema, r.WarnMalformed
 		return r, nil
 	}), lines.CheckRequest(&f.options.Options, schema, request)
@@ -136,7 +148,7 @@ func NewEncoding(source format.Source, schema types.Schema) (format.Encoding, er
 	if options.Header {
 		header = w.AppendHeader(nil)
 	}
-	return lines.NewEncoding(source.Options, "."+extension, header, func(dst []byte, row *vector.Vector, i int) []byte {
+	return lines.NewEncoding(source, "."+extension, header, func(dst []byte, row *vector.Vector, i int) []byte {
 		return w.Append(dst, row.Kids, i)
 	}), nil
 }

@@ -19,7 +19,7 @@ import (
 
 // Entry is what there is to know of a format.
 type Entry struct {
-	Read  format.NewFormat
+	Read  format.NewFormat   // nil for auto, which has to see the files first
 	Write format.NewEncoding // nil for a format that is only read
 	// Extensions are those that the names of its files have, ahead of any for compression.
 	Extensions []string
@@ -32,7 +32,7 @@ var byName = map[string]Entry{
 	"parquet":   {parquet.New, parquet.NewEncoding, []string{".parquet", ".parq"}},
 	"text":      {text.New, text.NewEncoding, []string{".txt"}},
 	"mysqldump": {Read: mysqldump.New},
-	auto.Name:   {Read: auto.New},
+	auto.Name:   {},
 }
 
 // Names returns the formats, in order.

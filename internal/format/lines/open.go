@@ -5,24 +5,16 @@ package lines
 
 import (
 	"bytes"
-	"compress/bzip2"
 	"context"
 	"errors"
-	"fmt"
-	"io"
-	"path/filepath"
 	"strings"
 
-	"github.com/klauspost/compress/gzip"
-	"github.com/klauspost/compress/zlib"
-	"github.com/klauspost/compress/zstd"
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/ianaindex"
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/gosql-engine/gosql/internal/conf"
 	"github.com/gosql-engine/gosql/internal/format"
-	"github.com/gosql-engine/gosql/types"
 )
 
 // Dialect says how a file's bytes become lines.
@@ -31,11 +23,17 @@ type Dialect struct {
 	Charset   encoding.Encoding // nil for UTF-8
 	// Whole makes the file one range. It is for records that may hold line ends.
 	Whole bool
+	// Lossless is for files that are opened without options. It goes by a file's first bytes
+	// for its compression and for UTF-16, where Spark goes by the name and by the option encoding.
+	Lossless bool
+
+	longest int // the most bytes in a record
 }
 
 // NewDialect reads the options lineSep and encoding.
-func NewDialect(o *format.Options) Dialect {
-	var d Dialect
+func NewDialect(source format.Source) Dialect {
+	o := source.Options
+	d := Dialect{Lossless: source.Lossless, longest: int(min(source.MostHeld(), maxRecord))}
 	if separator, ok := o.Lookup("lineSep"); ok {
 		if d.Separator = []byte(separator); separator == "" {
 			o.Invalid("lineSep", "it cannot be empty")
@@ -51,31 +49,6 @@ func NewDialect(o *format.Options) Dialect {
 		d.Charset = charset
 	}
 	return d
-}
-
-// codecs holds the decompressor for each ending of a file's name, and nil for those that we refuse.
-var codecs = map[string]func(io.Reader) (io.ReadCloser, error){
-	".gz":      func(r io.Reader) (io.ReadCloser, error) { return gzip.NewReader(r) },
-	".deflate": zlib.NewReader,
-	".bz2":     func(r io.Reader) (io.ReadCloser, error) { return io.NopCloser(bzip2.NewReader(r)), nil },
-	".zst":     newZstd,
-	".zstd":    newZstd,
-	".snappy":  nil, ".lz4": nil, ".xz": nil, ".zip": nil,
-}
-
-func newZstd(r io.Reader) (io.ReadCloser, error) {
-	d, err := zstd.NewReader(r, zstd.WithDecoderConcurrency(1))
-	if err != nil {
-		return nil, err
-	}
-	return d.IOReadCloser(), nil
-}
-
-func ending(file format.File) string { return strings.ToLower(filepath.Ext(file.Path)) }
-
-func compressed(file format.File) bool {
-	_, ok := codecs[ending(file)]
-	return ok
 }
 
 // Range is the lines of a file that start at or after From and before To.
@@ -133,60 +106,6 @@ func (d Dialect) Splits(
 		}})
 	}
 	return splits
-}
-
-// content is a file's text in UTF-8.
-type content struct {
-	io.Reader
-	file  *format.Handle
-	codec io.Closer
-}
-
-// openContent returns the text of a file from an offset, which is 0 unless the file is plain UTF-8.
-func (d Dialect) openContent(ctx context.Context, file format.File, offset int64) (*content, error) {
-	codec, packed := codecs[ending(file)]
-	if packed && codec == nil {
-		return nil, types.Errorf("UNSUPPORTED_FEATURE",
-			"%s compression is not supported for text files; gzip, zstd, bzip2 and deflate are", ending(file))
-	}
-	f, err := file.OpenGrowing(ctx)
-	if err != nil {
-		return nil, err
-	}
-	c := &content{file: f, Reader: &exact{io.NewSectionReader(f, offset, file.Size-offset), file.Size - offset}}
-	if packed {
-		r, err := codec(c.Reader)
-		if err != nil {
-			return nil, errors.Join(fmt.Errorf("it is not in the compression that %s stands for: %w",
-				ending(file), err), f.Close())
-		}
-		c.Reader, c.codec = r, r
-	}
-	if d.Charset != nil {
-		c.Reader = d.Charset.NewDecoder().Reader(c.Reader)
-	}
-	return c, nil
-}
-
-func (c *content) Close() error {
-	if c.codec != nil {
-		_ = c.codec.Close() // it can only repeat what Read has reported
-	}
-	return c.file.Close()
-}
-
-// exact fails if a file ends before the size that it was listed with.
-type exact struct {
-	r    io.Reader
-	left int64
-}
-
-func (e *exact) Read(p []byte) (int, error) {
-	n, err := e.r.Read(p)
-	if e.left -= int64(n); errors.Is(err, io.EOF) && e.left > 0 {
-		err = errors.New("the file shrank while it was being read")
-	}
-	return n, err
 }
 
 // EstimateRows guesses how many lines the files hold, from the start of the first.

@@ -12,8 +12,8 @@ import (
 	"github.com/gosql-engine/gosql/internal/vector"
 )
 
-// MaxRecord is the most bytes in a line, or in a record of several lines.
-const MaxRecord = 256 << 20
+// maxRecord is the most bytes in a line, or in a record of several lines, whatever the memory limit.
+const maxRecord = 256 << 20
 
 // blockSize is what a reader holds at a time: a batch of usual lines, within the second-level cache.
 const blockSize = 384 << 10
@@ -57,15 +57,20 @@ func (d Dialect) Open(ctx context.Context, within Range) (*Reader, error) {
 	}
 	r := &Reader{ctx: ctx, Range: within, dialect: d, content: c, block: blocks.Get().(*[blockSize]byte), offset: offset, end: math.MaxInt64}
 	r.buf = r.block[:0]
-	if within.From > 0 {
+	switch {
+	case within.From > 0 && c.whole:
+		r.done = true
+	case within.From > 0:
 		_, _, err = r.Next(1)
-	} else if err = r.fill(); bytes.HasPrefix(r.buf, []byte("\uFEFF")) {
-		r.at = len("\uFEFF")
+	default:
+		if err = r.fill(); bytes.HasPrefix(r.buf, []byte("\uFEFF")) {
+			r.at = len("\uFEFF")
+		}
 	}
 	if err != nil {
 		return nil, errors.Join(err, r.Close())
 	}
-	if within.To < within.File.Size {
+	if within.To < within.File.Size && !c.whole {
 		r.end = within.To
 		if within.From == 0 {
 			r.end = max(r.end, int64(r.at)+1) // the first line is ours, even if the range ends in its byte-order mark
@@ -153,10 +158,10 @@ func (r *Reader) fill() error {
 	}
 	rest := r.buf[r.at:]
 	if len(rest) == cap(r.buf) {
-		if len(rest) > MaxRecord {
-			return fmt.Errorf("the record at byte %d is longer than the limit of %d MiB", r.offset, MaxRecord>>20)
+		if len(rest) > r.dialect.longest {
+			return r.tooLong()
 		}
-		r.buf = make([]byte, min(2*len(rest), MaxRecord+blockSize))
+		r.buf = make([]byte, min(2*len(rest), r.dialect.longest+blockSize))
 	}
 	r.buf = r.buf[:copy(r.buf[:cap(r.buf)], rest)]
 	r.offset, r.at, r.nextCR, r.nextLF = r.offset+int64(r.at), 0, 0, 0
@@ -170,6 +175,14 @@ func (r *Reader) fill() error {
 	return nil
 }
 
+func (r *Reader) tooLong() error {
+	err := fmt.Errorf("the record at byte %d is longer than the limit of %d MiB", r.offset, r.dialect.longest>>20)
+	if r.dialect.longest < maxRecord {
+		return fmt.Errorf("%w, which a larger gosql.memory.limit raises", err)
+	}
+	return err
+}
+
 // Line returns the number, from 1, of the line in which a span from the last
 // call of Next starts. It reads the file again, so it is for messages.
 func (r *Reader) Line(span vector.Span) (int64, error) {
@@ -177,14 +190,32 @@ func (r *Reader) Line(span vector.Span) (int64, error) {
 	if err != nil {
 		return 0, err
 	}
-	again.end = r.offset + int64(span.Off) + 1
-	for line := int64(0); ; {
-		_, spans, err := again.Next(1 << 12)
-		if len(spans) == 0 {
-			return line, errors.Join(err, again.Close())
+	line, err := again.lineAt(r.offset + int64(span.Off))
+	return line, errors.Join(err, again.Close())
+}
+
+// lineAt counts the lines that start at or before an offset. It holds none of them whole.
+func (r *Reader) lineAt(offset int64) (line int64, err error) {
+	r.end = offset + 1
+	for r.offset+int64(r.at) < r.end {
+		r.spans = r.spans[:0]
+		r.cutAll(1 << 12)
+		line += int64(len(r.spans))
+		if len(r.spans) > 0 {
+			continue
 		}
-		line += int64(len(spans))
+		if r.done {
+			break
+		}
+		r.at = max(r.at, len(r.buf)-max(len(r.dialect.Separator), 1)) // The line goes on, and its end may have begun.
+		if r.offset+int64(r.at) >= r.end {
+			return line + 1, nil
+		}
+		if err := r.fill(); err != nil {
+			return 0, err
+		}
 	}
+	return line, nil
 }
 
 // Close releases the file.

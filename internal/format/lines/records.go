@@ -1,6 +1,7 @@
 package lines
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -43,6 +44,8 @@ func CheckRequest(o *record.Options, schema types.Schema, request format.Request
 type Records struct {
 	*Reader
 	format *RecordFormat
+	// replay reads the file up to this range, until stop holds. It is nil in a survey, and for a first range.
+	replay func(stop func() bool) error
 	// If the batch had to be mended, these are its records in mended and in the Reader's text.
 	mended        []byte
 	spans, origin []vector.Span
@@ -51,7 +54,52 @@ type Records struct {
 // Records wraps a reader of the format's dialect.
 func (f *RecordFormat) Records(r *Reader) *Records { return &Records{Reader: r, format: f} }
 
-// Next is that of Reader. As in Spark, bytes that are no UTF-8 become U+FFFD.
+// Splits is that of [Dialect] for readers of records. Whichever range meets a fault, the first of the file is reported.
+func (f *RecordFormat) Splits(
+	file format.File, request format.Request, newReader func(*Records) (format.Reader, error),
+) []format.Split {
+	return f.Dialect.Splits(file, request, func(source *Reader) (format.Reader, error) {
+		r := f.Records(source)
+		if source.From == 0 {
+			return newReader(r)
+		}
+		r.replay = func(stop func() bool) error {
+			earlier, err := f.Dialect.Open(source.ctx, Range{file, 0, source.From})
+			if err != nil {
+				return err
+			}
+			reader, err := newReader(f.Records(earlier))
+			if err == nil {
+				err = drain(reader, len(request.Columns), func() bool { return source.ctx.Err() != nil || stop() })
+			}
+			return cmp.Or(err, source.ctx.Err(), earlier.Close())
+		}
+		return newReader(r)
+	})
+}
+
+// drain reads every value, until stop holds.
+func drain(r format.Reader, columns int, stop func() bool) error {
+	for !stop() {
+		if rows, err := r.Next(); rows == 0 {
+			return err
+		}
+		for i := range columns {
+			if _, err := r.Column(i, nil); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// NotText is the error for a line that is not in the charset that it was read in.
+func NotText(line int64) error {
+	return fmt.Errorf("line %d is not UTF-8 text, or has a NUL byte; "+
+		"set the option encoding to the file's charset, such as windows-1252 or UTF-16LE", line)
+}
+
+// Next is that of Reader. As in Spark, bytes that are no UTF-8 become U+FFFD, unless the format is lossless.
 func (r *Records) Next(most int) ([]byte, []vector.Span, error) {
 	text, spans, err := r.Reader.Next(most)
 	if r.origin = r.origin[:0]; len(spans) == 0 {
@@ -60,6 +108,11 @@ func (r *Records) Next(most int) ([]byte, []vector.Span, error) {
 	last := spans[len(spans)-1]
 	if text = text[:last.Off+last.Len]; utf8.Valid(text[spans[0].Off:]) {
 		return text, spans, nil
+	}
+	if r.format.Lossless {
+		bad := spans[0].Off + uint32(validPrefix(text[spans[0].Off:]))
+		line, err := r.Line(vector.Span{Off: bad})
+		return nil, nil, errors.Join(NotText(line), err)
 	}
 	r.mended, r.spans = r.mended[:0], r.spans[:0]
 	for _, s := range spans {
@@ -81,6 +134,18 @@ func (r *Records) Next(most int) ([]byte, []vector.Span, error) {
 	return r.mended, spans, nil
 }
 
+// validPrefix returns how many bytes at the start of text are UTF-8.
+func validPrefix(text []byte) (n int) {
+	for n < len(text) {
+		c, size := utf8.DecodeRune(text[n:])
+		if c == utf8.RuneError && size == 1 {
+			break
+		}
+		n += size
+	}
+	return n
+}
+
 func (r *Records) line(s vector.Span) (int64, error) {
 	if len(r.origin) > 0 {
 		s = r.origin[slices.Index(r.spans, s)]
@@ -90,7 +155,15 @@ func (r *Records) line(s vector.Span) (int64, error) {
 
 // Warn logs a fault in the current batch, unless the table has logged that message for this file.
 func (r *Records) Warn(message string, f *record.Fault) {
-	if _, said := r.format.warned.LoadOrStore([2]string{r.File.Path, message}, true); !said {
+	key := [2]string{r.File.Path, message}
+	isSaid := func() bool {
+		_, said := r.format.warned.Load(key)
+		return said
+	}
+	if r.replay != nil && !isSaid() {
+		_ = r.replay(isSaid) // The task that has the earlier range reports what fails there.
+	}
+	if _, said := r.format.warned.LoadOrStore(key, true); !said {
 		line, _ := r.line(f.Record) // if the file cannot be read, the scan itself says so
 		r.format.Logger.Warn(message, "file", r.File.Path, "line", line, "cause", f.Cause, "fix", f.Fix)
 	}
@@ -106,16 +179,26 @@ func (r *Records) WarnMalformed(f *record.Fault) {
 }
 
 // Locate adds the line to an error that wraps a *record.Fault in the current batch.
+// If an earlier range of the file fails too, it returns that error instead.
 func (r *Records) Locate(err error) error {
-	if f, ok := errors.AsType[*record.Fault](err); ok {
-		return r.At(f.Record, err)
+	f, ok := errors.AsType[*record.Fault](err)
+	if !ok {
+		return err
 	}
-	return err
+	if r.replay != nil {
+		if earlier := r.replay(func() bool { return false }); earlier != nil {
+			return earlier
+		}
+	}
+	return r.At(f.Record, err)
 }
 
 // At adds the line of a record in the current batch to err.
 func (r *Records) At(s vector.Span, err error) error {
 	line, lineErr := r.line(s)
+	if f, ok := errors.AsType[*record.Fault](err); ok {
+		line += int64(f.Line)
+	}
 	return errors.Join(fmt.Errorf("line %d: %w", line, err), lineErr)
 }
 
@@ -127,14 +210,13 @@ func Survey[T any](
 	for _, file := range list {
 		ranges = append(ranges, f.Dialect.Ranges(file, parallel.Workers(ctx), f.Settings)...)
 	}
-	results := make([]T, len(ranges))
-	return results, parallel.Each(ctx, len(ranges), func(ctx context.Context, i int) error {
+	return format.Gather(ctx, len(ranges), func(ctx context.Context, i int) (result T, _ error) {
 		r, err := f.Dialect.Open(ctx, ranges[i])
 		if err == nil {
-			results[i], err = visit(ctx, f.Records(r))
+			result, err = visit(ctx, f.Records(r))
 			err = errors.Join(err, r.Close())
 		}
-		return format.Failed(ranges[i].File.Path, err)
+		return result, format.Failed(ranges[i].File.Path, err)
 	})
 }
 

@@ -21,8 +21,8 @@ type Printer = func(dst []byte, row *vector.Vector, i int) []byte
 
 // NewEncoding returns the encoding that writes a line for each row, after the
 // header unless that is nil. It reads the options lineSep, encoding and compression.
-func NewEncoding(o *format.Options, ending string, header []byte, printer Printer) format.Encoding {
-	dialect := NewDialect(o)
+func NewEncoding(source format.Source, ending string, header []byte, printer Printer) format.Encoding {
+	o, dialect := source.Options, NewDialect(source)
 	if dialect.Separator == nil {
 		dialect.Separator = []byte("\n")
 	}
@@ -58,38 +58,62 @@ type encoder struct {
 	charset   io.Writer // into converted
 	converted bytes.Buffer
 	text      []byte
-	shares    [][]byte // of a batch that several goroutines print
+	shares    []share // of a batch that several goroutines print
 	started   bool
 }
 
-func (e *encoder) Write(b *vector.Batch) error {
-	const block, worthSharing = 1 << 20, 4096 // bytes, and cells
-	rows, row := b.Live(), &vector.Vector{Layout: vector.Struct, Len: b.Len, Kids: b.Cols}
-	if shares := min(parallel.Workers(e.ctx), len(rows)*len(b.Cols)/worthSharing); shares < 2 {
-		e.text = e.print(e.text, row, rows)
-	} else {
-		e.shares = vector.Resize(e.shares, shares)
-		if err := parallel.Each(e.ctx, shares, func(_ context.Context, k int) error {
-			e.shares[k] = e.print(e.shares[k][:0], row, rows[k*len(rows)/shares:(k+1)*len(rows)/shares])
-			return nil
-		}); err != nil {
-			return err
-		}
-		for _, text := range e.shares {
-			e.text = append(e.text, text...)
-		}
-	}
-	if len(e.text) < block {
-		return nil
-	}
-	return e.emit()
+// share is some rows of a batch: the text of the first, and those that were left when that was a block long.
+type share struct {
+	text []byte
+	rest []int32
 }
 
-func (e *encoder) print(dst []byte, row *vector.Vector, rows []int32) []byte {
-	for _, i := range rows {
-		dst = append(e.printer(dst, row, int(i)), e.separator...)
+// writeBlock is how much text is gathered before it is written.
+const writeBlock = 1 << 20
+
+func (e *encoder) Write(b *vector.Batch) error {
+	const worthSharing = 4096 // cells
+	rows, row := b.Live(), &vector.Vector{Layout: vector.Struct, Len: b.Len, Kids: b.Cols}
+	n := min(parallel.Workers(e.ctx), len(rows)*len(b.Cols)/worthSharing)
+	if n < 2 {
+		return e.writeRows(row, rows)
 	}
-	return dst
+	e.shares = vector.Resize(e.shares, n)
+	if err := parallel.Each(e.ctx, n, func(_ context.Context, k int) error {
+		s := &e.shares[k]
+		s.text, s.rest = e.print(s.text[:0], row, rows[k*len(rows)/n:(k+1)*len(rows)/n])
+		return nil
+	}); err != nil {
+		return err
+	}
+	for _, s := range e.shares {
+		e.text = append(e.text, s.text...)
+		if err := e.writeRows(row, s.rest); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// writeRows adds rows to the text, and writes that whenever it is a block long.
+func (e *encoder) writeRows(row *vector.Vector, rows []int32) error {
+	for {
+		if e.text, rows = e.print(e.text, row, rows); len(e.text) < writeBlock {
+			return nil
+		}
+		if err := e.emit(); err != nil {
+			return err
+		}
+	}
+}
+
+// print adds rows to dst until that is a block long, and returns the rest of them.
+func (e *encoder) print(dst []byte, row *vector.Vector, rows []int32) (_ []byte, rest []int32) {
+	for len(rows) > 0 && len(dst) < writeBlock {
+		dst = append(e.printer(dst, row, int(rows[0])), e.separator...)
+		rows = rows[1:]
+	}
+	return dst, rows
 }
 
 func (e *encoder) emit() (err error) {
@@ -115,8 +139,8 @@ func (e *encoder) emit() (err error) {
 
 func (e *encoder) Buffered() int64 {
 	size := cap(e.text) + e.converted.Cap()
-	for _, text := range e.shares {
-		size += cap(text)
+	for _, s := range e.shares {
+		size += cap(s.text)
 	}
 	return int64(size)
 }

@@ -24,7 +24,7 @@ type dump struct {
 func New(source format.Source) (format.Format, error) { return newDump(source), nil }
 
 func newDump(source format.Source) *dump {
-	d := &dump{lines.NewDialect(source.Options), mysqltype.NewMapping(source.Options, source.Settings), source.Options.String("dbtable", "")}
+	d := &dump{lines.NewDialect(source), mysqltype.NewMapping(source.Options, source.Settings), source.Options.String("dbtable", "")}
 	d.dialect.Whole = true
 	return d
 }
@@ -41,7 +41,7 @@ type Table struct {
 
 // Tables lists the tables in a dump.
 func Tables(ctx context.Context, file format.File) ([]Table, error) {
-	return newDump(format.Source{Options: format.NewOptions(nil)}).tables(ctx, file)
+	return newDump(format.Source{Options: format.NewOptions(nil), Lossless: true}).tables(ctx, file)
 }
 
 func (d *dump) tables(ctx context.Context, file format.File) (tables []Table, err error) {

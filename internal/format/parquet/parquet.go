@@ -67,8 +67,12 @@ func (p *parquetFormat) Infer(ctx context.Context, list []format.File) (types.Sc
 	if len(list) == 0 {
 		return nil, format.NoSchema()
 	}
-	if !p.mergeSchema {
-		list = list[:1]
+	if !p.mergeSchema { // The first file that has rows decides, or else the first.
+		first := slices.IndexFunc(list, func(file format.File) bool {
+			f, err := p.footer(ctx, file)
+			return err != nil || f.hasRows()
+		})
+		list = list[max(first, 0):][:1]
 	}
 	var merged types.DataType
 	for i, file := range list {
@@ -93,6 +97,10 @@ func (p *parquetFormat) Infer(ctx context.Context, list []format.File) (types.Sc
 	return merged.Fields(), nil
 }
 
+func (f *footer) hasRows() bool {
+	return slices.ContainsFunc(f.groups, func(g rowGroup) bool { return g.rows > 0 })
+}
+
 // inFile adds the file's name to an error, keeping its class.
 func inFile(file format.File, err error) error {
 	if e, ok := errors.AsType[*types.Error](err); ok {
@@ -109,7 +117,7 @@ func (p *parquetFormat) Splits(
 	ctx context.Context, schema types.Schema, file format.File, request format.Request,
 ) ([]format.Split, error) {
 	f, err := p.footer(ctx, file)
-	if err != nil {
+	if err != nil || !f.hasRows() { // A writer that has no rows may not know the columns' types either.
 		return nil, err
 	}
 	b := newBinder(f, p.settings)

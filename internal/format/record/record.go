@@ -83,6 +83,7 @@ func (o *Options) CorruptIndex(schema types.Schema) (int, error) {
 // Fault is a place where reading loses data.
 type Fault struct {
 	Record vector.Span // in the text that was being parsed
+	Line   int         // how many lines of the record come before the fault
 	Cause  string
 	Fix    string // the option that would help
 }

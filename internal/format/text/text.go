@@ -15,7 +15,7 @@ type textFormat struct{ dialect lines.Dialect }
 
 // New is the [format.NewFormat] for text.
 func New(source format.Source) (format.Format, error) {
-	dialect := lines.NewDialect(source.Options)
+	dialect := lines.NewDialect(source)
 	dialect.Whole = source.Options.Bool("wholetext", false)
 	return textFormat{dialect}, nil
 }
@@ -80,7 +80,7 @@ func (r *reader) Column(int, []int32) (*vector.Vector, error) {
 // NewEncoding is the [format.NewEncoding] for text. As in Spark, NULL is an empty line.
 func NewEncoding(source format.Source, schema types.Schema) (format.Encoding, error) {
 	source.Options.Allow("wholetext")
-	return lines.NewEncoding(source.Options, ".txt", nil, func(dst []byte, row *vector.Vector, i int) []byte {
+	return lines.NewEncoding(source, ".txt", nil, func(dst []byte, row *vector.Vector, i int) []byte {
 		if row.Kids[0].IsNull(i) {
 			return dst
 		}

@@ -16,7 +16,9 @@ type finder struct {
 	paths     []storage.Path
 	base      *storage.Path // where partition folders start, if not at each path
 	recursive bool
-	names     []string // the patterns of pathGlobFilter, one of which a file's name must match
+	// everything is for the format auto. It leaves out no file, and reads ** as any number of folders.
+	everything bool
+	names      []string // the patterns of pathGlobFilter, one of which a file's name must match
 }
 
 // newFinder reads the options that bear on finding files.
@@ -28,7 +30,8 @@ func newFinder(locations []string, source format.Source) (_ *finder, err error) 
 	if len(locations) == 0 {
 		return nil, types.Errorf("UNABLE_TO_INFER_SCHEMA", "no path is given to read from; set the option path")
 	}
-	f := &finder{paths: make([]storage.Path, len(locations)), recursive: o.Bool("recursiveFileLookup", false)}
+	f := &finder{paths: make([]storage.Path, len(locations)), everything: source.Lossless}
+	f.recursive = o.Bool("recursiveFileLookup", false)
 	o.Only("ignoreCorruptFiles", "false")
 	o.Only("ignoreMissingFiles", "false")
 	if filter, ok := o.Lookup("pathGlobFilter"); ok {
@@ -54,14 +57,22 @@ func (f *finder) key() string {
 	if f.base != nil {
 		base = f.base.String()
 	}
-	return fmt.Sprintf("%T %q %q %q", f.paths[0].Storage, f.paths, base, f.names)
+	return fmt.Sprintf("%T %q %q %q %t", f.paths[0].Storage, f.paths, base, f.names, f.everything)
 }
 
 func (f *finder) admits(name string) bool {
+	if f.everything && isDesktopFile(name) {
+		return false
+	}
 	return f.names == nil || slices.ContainsFunc(f.names, func(pattern string) bool {
 		ok, _ := path.Match(pattern, name) // expandBraces has checked the pattern.
 		return ok
 	})
+}
+
+// isDesktopFile reports whether a name is that of Excel's lock for an open workbook, or of Windows' notes on a folder.
+func isDesktopFile(name string) bool {
+	return strings.HasPrefix(name, "~$") || name == "Thumbs.db" || name == "desktop.ini"
 }
 
 // hidden reports whether a name is one that tools give to markers, checksums and unfinished work.

@@ -20,7 +20,8 @@ const wildcards = "*?[{"
 func IsGlob(path storage.Path) bool { return strings.ContainsAny(path.Name, wildcards) }
 
 // match returns the path if it exists, and otherwise what it matches as a glob, with links followed.
-func match(ctx context.Context, glob storage.Path) ([]entry, error) {
+// If deep is set, ** stands for any number of folders. To Spark it is the same as *.
+func match(ctx context.Context, glob storage.Path, deep bool) ([]entry, error) {
 	info, err := glob.Stat(ctx)
 	switch {
 	case err == nil:
@@ -30,7 +31,7 @@ func match(ctx context.Context, glob storage.Path) ([]entry, error) {
 	}
 	var matches []entry
 	if IsGlob(glob) {
-		if matches, err = matchAll(ctx, glob); err != nil {
+		if matches, err = matchAll(ctx, glob, deep); err != nil {
 			return nil, err
 		}
 	}
@@ -42,23 +43,53 @@ func match(ctx context.Context, glob storage.Path) ([]entry, error) {
 	return slices.DeleteFunc(matches, func(m entry) bool { return hidden(m.path.Base()) }), nil
 }
 
-func matchAll(ctx context.Context, glob storage.Path) (matches []entry, err error) {
+func matchAll(ctx context.Context, glob storage.Path, deep bool) (matches []entry, err error) {
 	patterns, err := expandBraces(glob.Name)
 	if err != nil {
 		return nil, err
 	}
 	for _, pattern := range patterns {
 		top := storage.Path{Storage: glob.Storage, Name: "/"}
-		if matches, err = matchBelow(ctx, matches, top, strings.Split(path.Clean(pattern)[1:], "/")); err != nil {
+		if matches, err = matchBelow(ctx, matches, top, splitPattern(pattern, deep)); err != nil {
 			return nil, err
 		}
 	}
 	return matches, nil
 }
 
+// anyFolders is the part of a pattern that matches any number of folders. No name has a slash.
+const anyFolders = "/"
+
+func splitPattern(pattern string, deep bool) (parts []string) {
+	for part := range strings.SplitSeq(path.Clean(pattern)[1:], "/") {
+		if !deep || !strings.HasPrefix(part, "**") {
+			parts = append(parts, part)
+			continue
+		}
+		if len(parts) == 0 || parts[len(parts)-1] != anyFolders {
+			parts = append(parts, anyFolders)
+		}
+		if part != "**" {
+			parts = append(parts, part[1:])
+		}
+	}
+	if last := len(parts) - 1; parts[last] == anyFolders {
+		return parts[:last] // A folder is read with all that lies below it.
+	}
+	return parts
+}
+
+// fixedFolder returns the innermost folder that holds all the matches of a glob.
+func fixedFolder(glob storage.Path) storage.Path {
+	for IsGlob(glob) {
+		glob = glob.Parent()
+	}
+	return glob
+}
+
 // matchBelow appends what lies below a path and matches the remaining parts of a pattern.
 func matchBelow(ctx context.Context, matches []entry, at storage.Path, parts []string) ([]entry, error) {
-	for len(parts) > 0 && !strings.ContainsAny(parts[0], wildcards+`\`) {
+	for len(parts) > 0 && !strings.ContainsAny(parts[0], wildcards+`\`+anyFolders) {
 		at, parts = at.Join(parts[0]), parts[1:]
 	}
 	if len(parts) == 0 {
@@ -76,6 +107,9 @@ func matchBelow(ctx context.Context, matches []entry, at storage.Path, parts []s
 	if err != nil {
 		return matches, format.Failed(at.String(), storage.UnlessMissing(err))
 	}
+	if parts[0] == anyFolders {
+		return matchAtAnyDepth(ctx, matches, at, entries, parts)
+	}
 	for _, info := range entries {
 		ok, _ := path.Match(parts[0], info.Name) // expandBraces has checked the pattern.
 		// No wildcard leads into a hidden folder, such as that of a write's staged files.
@@ -83,6 +117,29 @@ func matchBelow(ctx context.Context, matches []entry, at storage.Path, parts []s
 			continue
 		}
 		if matches, err = matchBelow(ctx, matches, at.Join(info.Name), parts[1:]); err != nil {
+			return nil, err
+		}
+	}
+	return matches, nil
+}
+
+// matchAtAnyDepth is matchBelow for parts that start with anyFolders, in a folder that has the given entries.
+func matchAtAnyDepth(
+	ctx context.Context, matches []entry, at storage.Path, entries []storage.Info, parts []string,
+) ([]entry, error) {
+	matches, err := matchBelow(ctx, matches, at, parts[1:])
+	if err != nil {
+		return nil, err
+	}
+	for _, info := range entries {
+		if hidden(info.Name) {
+			continue
+		}
+		child, there, err := follow(ctx, entry{at.Join(info.Name), info})
+		if err == nil && there && child.Kind == storage.Folder {
+			matches, err = matchBelow(ctx, matches, child.path, parts)
+		}
+		if err != nil {
 			return nil, err
 		}
 	}

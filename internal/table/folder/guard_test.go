@@ -101,7 +101,7 @@ func TestAFolderThatIsRewrittenFromItselfLosesNoColumn(t *testing.T) {
 	for _, c := range []struct{ format, early, late, lost string }{
 		{"parquet", "1 AS fare", "2 AS fare, 3 AS tip", "`tip`"},
 		{"parquet", "array(struct(1 AS fare)) AS legs", "array(struct(2 AS fare, 3 AS tip)) AS legs", "tip`"},
-		{"csv", "1", "2, 3", "`_c1`"},
+		{"csv", "1000", "2, 3", "`_c1`"}, // The larger file gives the columns.
 	} {
 		s, root := enginetest.Start(t), filepath.ToSlash(t.TempDir())
 		for name, columns := range map[string]string{"2024-01": c.early, "2024-02": c.late} {

@@ -27,6 +27,8 @@ type partitions struct {
 	keys   []string
 	values [][]string // for each key, a value for each file
 	owner  *logOwner  // of any of the files
+	// lacking has, by key, a file that lies in no folder of that key. Only [discoverAll] allows that.
+	lacking map[string]string
 }
 
 func (p *partitions) add(f found) {
@@ -53,7 +55,11 @@ func (p *partitions) column(ctx context.Context, key int, f types.Field, setting
 
 // discover reads the folder names. As in Spark, a table is either the files
 // that lie in partition folders or, if none do, those directly in its paths.
-func discover(all []found, recursive bool, logger *slog.Logger) (partitions, error) {
+func discover(all []found, how *finder, logger *slog.Logger) (partitions, error) {
+	recursive := how.recursive
+	if how.everything && !recursive {
+		return discoverAll(all)
+	}
 	var plain, keyed partitions
 	var first string
 	var firstBase storage.Path

@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"github.com/gosql-engine/gosql/internal/format"
+	"github.com/gosql-engine/gosql/internal/format/auto"
 	"github.com/gosql-engine/gosql/internal/storage"
 	"github.com/gosql-engine/gosql/internal/table"
 	"github.com/gosql-engine/gosql/internal/vector"
@@ -37,7 +38,7 @@ func (t *Table) newSnapshot(ctx context.Context, listed *listing, parts partitio
 	same := format.SameName(t.source.Settings)
 	for i, f := range t.schema {
 		k := slices.IndexFunc(parts.keys, func(key string) bool { return same(f.Name, key) })
-		if k < 0 {
+		if k < 0 || slices.Contains(t.inFiles, parts.keys[k]) {
 			s.places[i] = len(s.data)
 			s.data = append(s.data, f)
 			continue
@@ -87,7 +88,7 @@ func (s *Snapshot) Stats(ctx context.Context) (format.Stats, error) {
 	if s.stats != nil {
 		return *s.stats, nil
 	}
-	data, err := s.table.format.Stats(ctx, s.data, s.files)
+	data, err := s.table.format.Stats(ctx, s.data, s.table.withData(s.files))
 	if err != nil {
 		return format.Stats{}, err
 	}
@@ -173,12 +174,15 @@ func (s *Snapshot) Scan(ctx context.Context, request table.Request) (scan table.
 
 // cut returns the splits of one file.
 func (s *Snapshot) cut(ctx context.Context, file int, request format.Request) ([]format.Split, error) {
-	if err := ctx.Err(); err != nil {
+	if err := ctx.Err(); err != nil || s.table.passesOver(s.files[file]) {
 		return nil, err
 	}
 	pieces, err := s.table.format.Splits(ctx, s.data, s.files[file], request)
-	if refusal, ok := errors.AsType[*types.Error](err); ok && strings.HasPrefix(refusal.Class, "UNSUPPORTED_FEATURE.") {
-		return nil, err // It is about the query, not the file.
+	if refusal, ok := errors.AsType[*types.Error](err); ok {
+		// The first is about the query, not the file, and the second names its own file.
+		if strings.HasPrefix(refusal.Class, "UNSUPPORTED_FEATURE.") || refusal.Class == auto.Ambiguous {
+			return nil, err
+		}
 	}
 	return pieces, format.Failed(s.files[file].Path, err)
 }

@@ -5,6 +5,7 @@ package folder
 import (
 	"cmp"
 	"context"
+	"log/slog"
 	"maps"
 	"slices"
 	"strings"
@@ -32,37 +33,33 @@ type Table struct {
 	schema types.Schema
 	// partitionBy is known only for a table from [OpenOwned]. The files of any other tell it.
 	partitionBy []string
-	latest      atomic.Pointer[Snapshot] // nil until the files have been listed
-	commits     func() []*atomic.Int64   // starts to watch the paths at its first call
+	owned       bool
+	// inFiles has the partition keys that are read from the files, since each of those has the column.
+	inFiles []string
+	latest  atomic.Pointer[Snapshot] // nil until the files have been listed
+	commits func() []*atomic.Int64   // starts to watch the paths at its first call
 }
 
 // Open finds the files of spec and their schema. Its format must be one of [formats.Names].
 func Open(ctx context.Context, spec table.Spec, settings conf.Settings) (*Table, error) {
-	var err error
-	if strings.EqualFold(spec.Format, auto.Name) {
-		if spec, _, err = Detect(ctx, spec, settings); err != nil {
+	source, finder, err := newSource(spec, settings)
+	if err != nil {
+		return nil, err
+	}
+	t := newTable(source, finder)
+	if !source.Lossless { // Its options are judged before any file is looked for.
+		if err := t.setFormat(spec.Format, pathsOf(spec, source)); err != nil {
 			return nil, err
 		}
 	}
-	source, err := format.NewSource(spec.Options, settings, spec.Logger)
+	listed, parts, err := finder.find(ctx, source.Logger)
 	if err != nil {
 		return nil, err
 	}
-	finder, err := newFinder(spec.Paths, source)
-	if err != nil {
-		return nil, err
-	}
-	t, err := newTable(spec.Format, pathsOf(spec, source), source, finder)
-	if err != nil {
-		return nil, err
-	}
-	listed, err := finder.list(ctx, nil)
-	if err != nil {
-		return nil, err
-	}
-	parts, err := discover(listed.files, finder.recursive, source.Logger)
-	if err != nil {
-		return nil, err
+	if source.Lossless {
+		if err := t.findFormat(ctx, parts.files, pathsOf(spec, source)); err != nil {
+			return nil, err
+		}
 	}
 	if t.schema, err = t.resolveSchema(ctx, spec.Schema, parts); err != nil {
 		return nil, err
@@ -73,6 +70,26 @@ func Open(ctx context.Context, spec table.Spec, settings conf.Settings) (*Table,
 	return t, nil
 }
 
+func newSource(spec table.Spec, settings conf.Settings) (format.Source, *finder, error) {
+	source, err := format.NewSource(spec.Options, settings, spec.Logger)
+	if err != nil {
+		return source, nil, err
+	}
+	source.Lossless = strings.EqualFold(spec.Format, auto.Name)
+	finder, err := newFinder(spec.Paths, source)
+	return source, finder, err
+}
+
+// find lists the files for the first time.
+func (f *finder) find(ctx context.Context, logger *slog.Logger) (*listing, partitions, error) {
+	listed, err := f.list(ctx, nil)
+	if err != nil {
+		return nil, partitions{}, err
+	}
+	parts, err := discover(listed.files, f, logger)
+	return listed, parts, err
+}
+
 // OpenOwned returns the table of a folder of Parquet files that only we write, with the columns' very names.
 // It touches no storage.
 func OpenOwned(path storage.Path, schema types.Schema, partitionBy []string) (*Table, error) {
@@ -80,11 +97,11 @@ func OpenOwned(path storage.Path, schema types.Schema, partitionBy []string) (*T
 	if err != nil {
 		return nil, err
 	}
-	t, err := newTable("parquet", path.String(), source, &finder{paths: []storage.Path{path}})
-	if err != nil {
+	t := newTable(source, &finder{paths: []storage.Path{path}})
+	if err := t.setFormat("parquet", path.String()); err != nil {
 		return nil, err
 	}
-	t.schema, t.partitionBy = nullable(schema), partitionBy
+	t.schema, t.partitionBy, t.owned = nullable(schema), partitionBy, true
 	return t, t.format.Check(t.schema[:len(schema)-len(partitionBy)])
 }
 
@@ -100,15 +117,44 @@ func ownedSource(settings conf.Settings, options map[string]string) (format.Sour
 	return format.NewSource(all, settings, nil)
 }
 
-func newTable(formatName, paths string, source format.Source, finder *finder) (_ *Table, err error) {
-	t := &Table{source: source, kind: strings.ToLower(formatName), finder: finder}
-	t.name, t.key, t.commits = t.kind+" "+paths, finder.key(), sync.OnceValue(finder.watch)
+func newTable(source format.Source, finder *finder) *Table {
 	source.Options.Allow("compression", "maxRecordsPerFile", "partitionOverwriteMode") // They serve its writes.
+	return &Table{source: source, finder: finder, key: finder.key(), commits: sync.OnceValue(finder.watch)}
+}
+
+func (t *Table) setFormat(name, paths string) (err error) {
+	t.kind = strings.ToLower(name)
+	t.name = t.kind + " " + paths
 	entry, _ := formats.Lookup(t.kind)
-	if t.format, err = entry.Read(source); err != nil {
-		return nil, err
+	if t.format, err = entry.Read(t.source); err != nil {
+		return err
 	}
-	return t, source.Options.Finish("reading " + t.kind)
+	return t.source.Options.Finish("reading " + t.kind)
+}
+
+// findFormat is setFormat for the format that some files turn out to have.
+func (t *Table) findFormat(ctx context.Context, files []format.File, paths string) (err error) {
+	if t.kind, err = auto.Find(ctx, t.source, files, paths); err != nil {
+		return err
+	}
+	t.name = t.kind + " " + paths
+	if t.format, err = auto.Open(ctx, t.kind, t.source, t.withData(files)); err != nil {
+		return err
+	}
+	return t.source.Options.Finish("reading " + t.kind)
+}
+
+// withData leaves out the files of no bytes, which a failed or empty export leaves. To a format
+// of lines they have no rows anyway, and in a warehouse they are damage.
+func (t *Table) withData(files []format.File) []format.File {
+	if !slices.ContainsFunc(files, t.passesOver) {
+		return files
+	}
+	return slices.DeleteFunc(slices.Clone(files), t.passesOver)
+}
+
+func (t *Table) passesOver(file format.File) bool {
+	return file.Size == 0 && !t.owned && (t.source.Lossless || t.kind == "parquet" || t.kind == "arrow")
 }
 
 // pathsOf returns a spec's paths as the user wrote them.
@@ -116,30 +162,23 @@ func pathsOf(spec table.Spec, source format.Source) string {
 	return cmp.Or(strings.Join(spec.Paths, ", "), source.Options.String("path", ""))
 }
 
-// Detect returns spec with the format that its first file has, and with the options that make that format lose
-// nothing. It also returns the files.
+// Detect returns spec with the format that opens its files without options, and the files that have data.
+// That format is auto, unless they are a dump, whose tables the caller may want to open one by one.
 func Detect(ctx context.Context, spec table.Spec, settings conf.Settings) (table.Spec, []format.File, error) {
-	source, err := format.NewSource(spec.Options, settings, nil)
+	spec.Format = auto.Name
+	source, finder, err := newSource(spec, settings)
 	if err != nil {
 		return spec, nil, err
 	}
-	finder, err := newFinder(spec.Paths, source)
+	_, parts, err := finder.find(ctx, source.Logger)
 	if err != nil {
 		return spec, nil, err
 	}
-	listed, err := finder.list(ctx, nil)
-	if err != nil {
-		return spec, nil, err
+	kind, err := auto.Find(ctx, source, parts.files, pathsOf(spec, source))
+	if kind == "mysqldump" {
+		spec.Format = kind
 	}
-	parts, err := discover(listed.files, finder.recursive, source.Logger)
-	if err != nil {
-		return spec, nil, err
-	}
-	if !slices.ContainsFunc(parts.files, func(f format.File) bool { return f.Size > 0 }) {
-		return spec, nil, types.Errorf("UNABLE_TO_INFER_SCHEMA", "%s is empty", pathsOf(spec, source))
-	}
-	spec.Format, spec.Options, err = auto.Find(ctx, parts.files, spec.Options)
-	return spec, parts.files, err
+	return spec, newTable(source, finder).withData(parts.files), err
 }
 
 // resolveSchema returns the files' columns followed by the partition keys, all nullable.
@@ -150,7 +189,7 @@ func (t *Table) resolveSchema(ctx context.Context, given types.Schema, parts par
 	})
 	var err error
 	if given == nil {
-		schema, err = t.format.Infer(ctx, parts.files)
+		schema, err = t.format.Infer(ctx, t.withData(parts.files))
 	} else {
 		err = t.format.Check(schema)
 	}
@@ -160,15 +199,26 @@ func (t *Table) resolveSchema(ctx context.Context, given types.Schema, parts par
 	schema = slices.Clone(schema)
 	for k, key := range parts.keys {
 		field := types.Field{Name: key}
-		if i := indexOf(given, key, t.source.Settings); i >= 0 {
+		switch i := indexOf(given, key, t.source.Settings); {
+		case i >= 0:
 			field = given[i]
-		} else {
+		case t.source.Lossless:
+			field.Type = losslessPartitionType(ctx, parts.values[k], t.source.Settings)
+		default:
 			field.Type = inferPartitionType(ctx, parts.values[k], t.source.Settings)
 		}
-		if i := indexOf(schema, key, t.source.Settings); i >= 0 {
-			schema[i] = field
-		} else {
+		merging, merges := t.format.(format.Merging)
+		switch i := indexOf(schema, key, t.source.Settings); {
+		case i < 0:
 			schema = append(schema, field)
+		case merges && merging.InEveryFile(schema[i].Name):
+			t.inFiles = append(t.inFiles, key)
+		case parts.lacking[key] != "":
+			return nil, types.Errorf("CONFLICTING_PARTITION_COLUMN_NAMES",
+				"`%s` is a column of some files and a key of some folders, though not of that of %s; read each kind apart",
+				key, parts.lacking[key])
+		default:
+			schema[i] = field
 		}
 	}
 	return nullable(schema), checkDistinct(schema, t.name, t.source.Settings)
@@ -220,7 +270,7 @@ func (t *Table) Snapshot(ctx context.Context, scope *table.Scope) (table.Snapsho
 	if latest != nil && listed.equals(latest.listing) {
 		return latest, nil
 	}
-	parts, err := discover(listed.files, t.finder.recursive, t.source.Logger)
+	parts, err := discover(listed.files, t.finder, t.source.Logger)
 	if err != nil {
 		return nil, err
 	}

@@ -31,12 +31,12 @@ type visited struct {
 func (f *finder) walk(ctx context.Context) (*listing, error) {
 	w := &walker{finder: f, isTop: map[storage.Path]bool{}}
 	for _, pattern := range f.paths {
-		matches, err := match(ctx, pattern)
+		matches, err := match(ctx, pattern, f.everything)
 		if err != nil {
 			return nil, err
 		}
-		for _, m := range matches {
-			if err := w.start(ctx, m, m.path != pattern); err != nil {
+		for _, m := range outermost(matches, f.everything) {
+			if err := w.start(ctx, m, pattern); err != nil {
 				return nil, err
 			}
 		}
@@ -49,6 +49,25 @@ func (f *finder) walk(ctx context.Context) (*listing, error) {
 		w.markers = append(w.markers, marker)
 	}
 	return &w.listing, nil
+}
+
+// outermost leaves out the matches that lie in another, as those of ** can, so that no file is read twice.
+func outermost(matches []entry, deep bool) []entry {
+	if !deep {
+		return matches
+	}
+	folders := map[storage.Path]bool{}
+	return slices.DeleteFunc(matches, func(m entry) bool { // By name, a folder comes before what it holds.
+		for at := m.path; len(folders) > 0 && !at.IsTop(); at = at.Parent() {
+			if folders[at] {
+				return true
+			}
+		}
+		if m.Kind == storage.Folder {
+			folders[m.path] = true
+		}
+		return false
+	})
 }
 
 // applyRecords sorts what was seen by the records of unfinished commits.
@@ -83,8 +102,8 @@ func (w *walker) applyRecords(ctx context.Context) error {
 }
 
 // start walks from one of the table's paths, or from what a glob matched.
-func (w *walker) start(ctx context.Context, m entry, globbed bool) error {
-	root := m.path
+func (w *walker) start(ctx context.Context, m entry, pattern storage.Path) error {
+	root, globbed := m.path, m.path != pattern
 	if m.Kind != storage.Folder {
 		root = root.Parent()
 	}
@@ -92,6 +111,9 @@ func (w *walker) start(ctx context.Context, m entry, globbed bool) error {
 		if err := w.addTop(ctx, commit.Top(root)); err != nil {
 			return err
 		}
+	}
+	if fixed := fixedFolder(pattern); w.everything && globbed && fixed.Contains(root) {
+		root = fixed // The folders that a wildcard matches may be partitions.
 	}
 	if w.base != nil {
 		if !w.base.Contains(root) {

@@ -72,6 +72,9 @@ func (s *Scanner) Err() error {
 	return fmt.Errorf("the JSON needs %s at byte %d, and has %.20q", s.wanted, s.faultAt+1, s.text[s.faultAt:])
 }
 
+// FaultOffset returns how many bytes come before the first syntax error.
+func (s *Scanner) FaultOffset() int { return min(s.faultAt, len(s.text)) }
+
 // Fail records that the text lacks something here, such as "a value".
 func (s *Scanner) Fail(wanted string) {
 	if !s.Failed() {

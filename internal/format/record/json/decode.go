@@ -82,7 +82,12 @@ func (p *Parser) decode(d *decoder, out *vector.Vector, i int) outcome {
 		out.SetNull(i)
 		return whole
 	case kind == jsontext.String:
-		if p.fromString(d, out, i, s.Text()) {
+		text := s.Text()
+		if p.fromString(d, out, i, text) {
+			return whole
+		}
+		if text == "" && p.Lossless { // Inference has taken it for no value.
+			out.SetNull(i)
 			return whole
 		}
 	case d.t.IsString():
@@ -124,6 +129,9 @@ func (p *Parser) decodeStruct(d *decoder, out *vector.Vector, i int) outcome {
 		if k < 0 {
 			s.Skip()
 			continue
+		}
+		if d.filled[k] && p.Lossless && p.misfit == nil {
+			result, p.misfit, p.repeated = partial, d.parts[k], true
 		}
 		d.filled[k] = true
 		result = max(result, min(p.decode(d.parts[k], out.Kids[k], i), partial))

@@ -13,11 +13,12 @@ import (
 	"github.com/gosql-engine/gosql/types"
 )
 
-// shape is a type that widens as values are seen. At most one of its fields is set.
+// shape is a type that widens as values are seen. It is one of a scalar, an object and an array.
 type shape struct {
 	scalar  types.DataType
 	fields  map[string]*shape
 	element *shape
+	long    bool // it has had a number with more digits than a DOUBLE keeps
 }
 
 func (h *shape) addScalar(t types.DataType) {
@@ -27,7 +28,7 @@ func (h *shape) addScalar(t types.DataType) {
 	if h.fields != nil || h.element != nil {
 		t = types.StringType
 	}
-	*h = shape{scalar: record.Widen(h.scalar, t)}
+	*h = shape{scalar: record.Widen(h.scalar, t), long: h.long}
 }
 
 // become makes h an object or an array and reports true, or a string if it is something else already.
@@ -55,6 +56,7 @@ func (h *shape) field(name string) *shape {
 
 func (h *shape) merge(other *shape) {
 	h.addScalar(other.scalar)
+	h.long = h.long || other.long
 	if other.element != nil && h.become(jsontext.Array) {
 		h.element.merge(other.element)
 	}
@@ -105,7 +107,9 @@ func (n *Inference) add(h *shape) {
 		s.Skip()
 		h.addScalar(types.StringType)
 	case kind == jsontext.Number:
-		h.addScalar(n.numberType(s.Number()))
+		text, isWhole := s.Number()
+		h.addScalar(n.numberType(text, isWhole))
+		h.long = h.long || n.Lossless && len(text) > 15 && outgrowsDouble(text, isWhole)
 	default:
 		s.Skip()
 		h.addScalar(types.BooleanType)
@@ -147,6 +151,15 @@ func (n *Inference) numberType(text string, isWhole bool) types.DataType {
 	return types.DoubleType
 }
 
+// outgrowsDouble reports whether a number has digits that a DOUBLE loses, and that no program prints of one.
+func outgrowsDouble(text string, isWhole bool) bool {
+	if isWhole {
+		n, ok := cast.ParseInt(text, 64)
+		return !ok || n > 1<<53 || n < -1<<53
+	}
+	return !strings.ContainsAny(text, "eE") && len(strings.Trim(strings.Replace(text, ".", "", 1), "-0")) > 17
+}
+
 // AddRecord takes in a record of a file: an object, or an array of them. It fails only under FAILFAST.
 func (n *Inference) AddRecord(text string) error {
 	s := &n.scanner
@@ -154,7 +167,9 @@ func (n *Inference) AddRecord(text string) error {
 	if s.Reset(text); s.AtEnd() {
 		return nil
 	}
-	s.Skip()
+	if s.Skip(); n.Lossless && !s.AtEnd() {
+		s.Fail("nothing more on its line")
+	}
 	n.root.become(jsontext.Object)
 	good := !s.Failed()
 	if good {
@@ -166,9 +181,10 @@ func (n *Inference) AddRecord(text string) error {
 	case n.Mode == record.Permissive:
 		n.root.field(n.CorruptColumn).addScalar(types.StringType)
 	case n.Mode == record.FailFast && s.Failed():
-		return (&record.Fault{Cause: s.Err().Error(), Fix: "if a value spans lines, set the option multiLine"}).Err()
+		return n.syntaxFault(s, text).Err()
 	case n.Mode == record.FailFast:
-		return types.Errorf("INVALID_JSON_RECORD_TYPE", "the record %.60q is no object, and the mode is FAILFAST", text)
+		return types.Errorf("INVALID_JSON_RECORD_TYPE",
+			"the record %.60q is no object, and the mode is FAILFAST; %s", text, n.modeFix())
 	}
 	return nil
 }
@@ -194,6 +210,11 @@ func (n *Inference) addRows() bool {
 
 // Merge takes in the records of another inference.
 func (n *Inference) Merge(other *Inference) { n.root.merge(&other.root) }
+
+// Lacks reports whether the records seen have keys, but not this one.
+func (n *Inference) Lacks(key string) bool {
+	return len(n.root.fields) > 0 && n.root.fields[key] == nil
+}
 
 // Schema returns the columns of the records seen, in order of name.
 func (n *Inference) Schema() types.Schema {
@@ -226,6 +247,8 @@ func (n *Inference) settle(h *shape) (types.DataType, bool) {
 	case h.element != nil:
 		t, ok := n.settle(h.element)
 		return types.ArrayType(t, true), ok
+	case n.Lossless && h != &n.root && (h.fields != nil && len(h.fields) == 0 || h.long && h.scalar == types.DoubleType):
+		return types.StringType, true
 	case h.fields != nil:
 		var fields types.Schema
 		for _, name := range slices.Sorted(maps.Keys(h.fields)) {

@@ -14,6 +14,8 @@ type Options struct {
 	record.Options
 	Syntax    jsontext.Syntax
 	MultiLine bool
+	// Lossless departs from Spark where that would pass over text, keys or digits, or fail on "" among numbers.
+	Lossless bool
 	// Verbatim keeps the very text of an array, object or number that is read as
 	// a string. Spark does so for files, and prints it anew in from_json.
 	Verbatim bool
@@ -38,6 +40,7 @@ func NewOptions(source format.Source) *Options {
 			AnyEscape:    given.Bool("allowBackslashEscapingAnyCharacter", false),
 			RawControls:  given.Bool("allowUnquotedControlChars", false),
 		},
+		Lossless:           source.Lossless,
 		MultiLine:          given.Bool("multiLine", false),
 		VariantColumn:      given.String("singleVariantColumn", ""),
 		PrimitivesAsString: given.Bool("primitivesAsString", false),

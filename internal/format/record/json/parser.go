@@ -23,6 +23,8 @@ type Parser struct {
 	corrupt    int      // the root's field for malformed records, or -1
 	misfit     *decoder // the first in this record whose value did not fit
 	misfitText string
+	repeated   bool // misfit is there for its key, which came twice
+	batch      batch
 }
 
 // NewParser returns a parser for a struct, an array, a map or a variant. Keys that a struct lacks are skipped.
@@ -40,7 +42,7 @@ func NewParser(o *Options, t types.DataType) (*Parser, error) {
 // start moves to a record, and reports whether it has any token.
 func (p *Parser) start(text string) bool {
 	p.scanner.Reset(text)
-	p.misfit = nil
+	p.misfit, p.repeated = nil, false
 	return !p.scanner.AtEnd()
 }
 
@@ -64,7 +66,7 @@ func (p *Parser) Value(out *vector.Vector, i int, text string) error {
 	switch {
 	case result == whole:
 	case p.Mode == record.FailFast:
-		return p.fault(vector.Span{}).Err()
+		return p.fault(vector.Span{}, text).Err()
 	case p.root.kind == types.KindStruct:
 		p.markCorrupt(out, i, text, result)
 	case result == failed:
@@ -108,80 +110,20 @@ func (p *Parser) markCorrupt(out *vector.Vector, i int, text string, result outc
 	}
 }
 
-// Rows makes out, a struct, the rows of records that lie in text, as a file's are read:
-// an array gives a row for each element. The error of FAILFAST wraps a *record.Fault.
-func (p *Parser) Rows(out *vector.Vector, text []byte, records []vector.Span) error {
-	out.Reset(len(records))
-	n := 0
-	for _, r := range records {
-		line := record.View(text[r.Off : r.Off+r.Len])
-		if !p.start(line) {
-			continue
-		}
-		end, result := p.recordRows(out, n)
-		switch {
-		case result == whole:
-			if p.Warn != nil && !p.scanner.AtEnd() {
-				p.warn(&record.Fault{Record: r, Cause: "text after the first JSON value is ignored", Fix: "give each value a line of its own, and leave the option multiLine off"})
-			}
-		case p.Mode == record.FailFast:
-			return p.fault(r).Err()
-		case p.Mode == record.DropMalformed:
-			end = n
-		default:
-			if result == failed {
-				end = room(out, n) + 1
-			}
-			for i := n; i < end; i++ {
-				p.markCorrupt(out, i, line, result)
-			}
-		}
-		if n = end; result != whole && p.Warn != nil {
-			p.warn(p.fault(r))
-		}
-	}
-	out.Truncate(n)
-	return nil
-}
-
-// recordRows reads the current record into rows from n on, and returns their end.
-func (p *Parser) recordRows(out *vector.Vector, n int) (end int, result outcome) {
-	if s := &p.scanner; s.Peek() == jsontext.Array && p.VariantColumn == "" {
-		for s.Enter(); s.NextElement(); n++ {
-			result = max(result, p.decodeRoot(out, room(out, n)))
-		}
-	} else {
-		result = p.decodeRoot(out, room(out, n))
-		n++
-	}
-	if p.scanner.Failed() {
-		result = failed
-	}
-	return n, result
-}
-
-// room makes sure that out has row i, and returns i.
-func room(out *vector.Vector, i int) int {
-	if i == out.Len {
-		out.Grow(1)
-	}
-	return i
-}
-
-func (p *Parser) warn(f *record.Fault) {
-	p.Warn(f)
-	p.Warn = nil
-}
-
 // fault says what is wrong with the current record.
-func (p *Parser) fault(r vector.Span) *record.Fault {
+func (p *Parser) fault(r vector.Span, text string) *record.Fault {
+	f := &record.Fault{Fix: p.modeFix()}
 	switch d := p.misfit; {
 	case p.scanner.Failed():
-		return &record.Fault{Record: r, Cause: p.scanner.Err().Error(), Fix: "if a value spans lines, set the option multiLine; the allow options take looser JSON"}
+		f = p.syntaxFault(&p.scanner, text)
 	case d == nil || d.name == "":
-		return &record.Fault{Record: r, Cause: "the record is no " + p.root.kind.String(), Fix: "if a value spans lines, set the option multiLine"}
+		f.Cause = "the record is no " + p.root.kind.String()
+	case p.repeated:
+		f.Cause = fmt.Sprintf("an object has the key `%s` twice", d.name)
 	default:
-		return &record.Fault{Record: r, Cause: fmt.Sprintf("%.60q in the field `%s` is no %s",
-			p.misfitText, d.name, d.t.SQL()), Fix: record.FixFor(d.t)}
+		f.Cause = fmt.Sprintf("%.60q in the field `%s` is no %s", p.misfitText, d.name, d.t.SQL())
+		f.Fix = record.FixFor(d.t)
 	}
+	f.Record = r
+	return f
 }

@@ -46,7 +46,10 @@ func TestParsingAllocatesNothing(t *testing.T) {
 	p, err := json.NewParser(o, row)
 	require.NoError(t, err)
 	records, out := vector.OfStrings(types.StringType, `{"n":1,"x":{"y":2},"l":["a\n"]}`, `{"l":[],"n":2}`), vector.New(row)
-	require.Zero(t, testing.AllocsPerRun(10, func() { err = p.Rows(out, records.Bytes, vector.Values[vector.Span](records)) }))
+	require.Zero(t, testing.AllocsPerRun(10, func() {
+		p.Begin(records.Bytes, vector.Values[vector.Span](records))
+		err = p.Rows(out, 10)
+	}))
 	require.NoError(t, err)
 	require.Equal(t, []int64{1, 2}, vector.Values[int64](out.Kids[0]))
 }
