@@ -188,10 +188,13 @@ func (t *Table) resolveSchema(ctx context.Context, given types.Schema, parts par
 		return slices.ContainsFunc(parts.keys, func(key string) bool { return same(f.Name, key) })
 	})
 	var err error
-	if given == nil {
-		schema, err = t.format.Infer(ctx, t.withData(parts.files))
-	} else {
+	switch files := t.withData(parts.files); {
+	case given != nil:
 		err = t.format.Check(schema)
+	case len(files) == 0:
+		schema, err = t.format.Infer(ctx, parts.files) // Its error names the empty file.
+	default:
+		schema, err = t.format.Infer(ctx, files)
 	}
 	if err != nil {
 		return nil, err
