@@ -46,6 +46,13 @@ func (t Time) String() string { return TimestampNTZ{Time: t}.In(time.UTC).Format
 // MarshalText returns what String does.
 func (t Time) MarshalText() ([]byte, error) { return []byte(t.String()), nil }
 
+// UnmarshalText reads what String returns.
+func (t *Time) UnmarshalText(text []byte) error {
+	parsed, err := time.Parse(time.TimeOnly, string(text))
+	*t = TimestampNTZOf(parsed).Time
+	return err
+}
+
 // TimestampNTZ is what a calendar and a clock show, in no time zone.
 type TimestampNTZ struct {
 	Date Date
@@ -68,6 +75,13 @@ func (t TimestampNTZ) String() string { return t.Date.String() + " " + t.Time.St
 
 // MarshalText returns what String does.
 func (t TimestampNTZ) MarshalText() ([]byte, error) { return []byte(t.String()), nil }
+
+// UnmarshalText reads what String returns.
+func (t *TimestampNTZ) UnmarshalText(text []byte) error {
+	parsed, err := time.Parse(time.DateTime, string(text))
+	*t = TimestampNTZOf(parsed)
+	return err
+}
 
 // YearMonthInterval is a number of months.
 type YearMonthInterval int32
