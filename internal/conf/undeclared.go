@@ -88,8 +88,8 @@ func Fixed() []Declaration {
 
 // checkUndeclared decides whether a key that we do not honour may be kept.
 func checkUndeclared(key, text string) error {
-	if strings.HasPrefix(key, "gosql.") {
-		return types.Errorf("SQL_CONF_NOT_FOUND", "there is no setting named %s", key)
+	if err := CheckSpelling(key); err != nil {
+		return err
 	}
 	switch only, ok := fixedValue(key); {
 	case !ok || strings.EqualFold(strings.TrimSpace(text), only):

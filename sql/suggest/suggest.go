@@ -23,6 +23,11 @@ func Near(name string, candidates []string) []string {
 	return within(name, candidates, max(2, len(name)/3))
 }
 
+// Within is [Closest] for the candidates that at most so many slips of the keyboard turn into name. Case is no slip.
+func Within(name string, candidates []string, slips int) []string {
+	return within(name, candidates, slips)
+}
+
 // Phrase returns "; did you mean `a` or `b`?" for the end of a message, or "" for no names.
 func Phrase(names []string) string {
 	return QuotedPhrase(syntax.MapList(names, func(name string) string { return syntax.Quote(name) }))
