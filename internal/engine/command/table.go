@@ -212,9 +212,8 @@ func (x *execution) checkColumns(t *catalog.Table) error {
 	case format == "hive":
 		return types.Errorf("NOT_SUPPORTED_COMMAND_WITHOUT_HIVE_SUPPORT",
 			"Hive tables are not supported: write USING parquet")
-	case !tables.Has(format) && !slices.Contains([]string{"parquet", "orc", "csv", "json", "text"}, format):
-		return types.Errorf("DATA_SOURCE_NOT_FOUND",
-			"there is no format named %s: write USING parquet, orc, csv, json or text", t.Format)
+	case !tables.Has(format) && format != "orc": // The rows are ours, so Spark's own format is only a label.
+		return tables.NotFound(t.Format)
 	case len(t.Columns) == 0:
 		return types.Errorf("UNABLE_TO_INFER_SCHEMA",
 			"the table %s needs columns, a query, or the LOCATION of its files", t.Name)

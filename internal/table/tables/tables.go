@@ -4,6 +4,7 @@ package tables
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -37,10 +38,22 @@ func check(name string, settings conf.Settings) error {
 	case OnServer(name):
 		return storage.RefuseNetwork(database, settings)
 	case !Has(name):
-		return types.Errorf("DATA_SOURCE_NOT_FOUND",
-			"there is no format named %q; the formats are %s", name, strings.Join(Names(), ", "))
+		return NotFound(name)
 	}
 	return nil
+}
+
+// NotFound returns the error for a name that is no format.
+func NotFound(name string) error {
+	problem := fmt.Sprintf("there is no format named %q", name)
+	switch strings.ToLower(name) {
+	case "delta", "iceberg", "hudi":
+		// Whoever took the advice to use parquet on such a table's folder would get its deleted rows too.
+		problem = fmt.Sprintf("%s tables are not supported, and their Parquet files alone are not the table", name)
+	case "orc", "avro", "xml":
+		problem = fmt.Sprintf("%s files are not supported", name)
+	}
+	return types.Errorf("DATA_SOURCE_NOT_FOUND", "%s; the formats are %s", problem, strings.Join(Names(), ", "))
 }
 
 // Open finds the columns of a table. Each statement takes a new snapshot of it, so it may be kept, as in a view.
