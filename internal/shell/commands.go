@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"strings"
 	"unicode"
 
@@ -15,7 +14,7 @@ import (
 const commandHelp = `.chart [bar|line]  draw the last result: its last column of numbers, by its first column
 .format [NAME]     print results as ` + formatNames + `
 .help              print this text
-.output [FILE]     write results to FILE, or to standard output again
+.output [FILE]     write results to FILE, in the format of its ending, or to standard output again
 .quit              leave, as do .exit, exit, quit and Ctrl-D
 .read FILE         run a script
 .schema [NAME]     list the columns of a table or view, or of all
@@ -58,10 +57,10 @@ func (s *shell) command(ctx context.Context, line string) error {
 		return s.chart(argument)
 	case ".format":
 		if argument == "" {
-			s.say("The format is " + s.format + ". The formats are " + formatNames + ".")
+			s.say("The format is " + s.currentFormat() + ". The formats are " + formatNames + ".")
 			return nil
 		}
-		return setFormat(&s.format, argument)
+		return s.changeFormat(argument)
 	case ".help":
 		_, err := io.WriteString(s.stdout, commandHelp)
 		return err
@@ -94,23 +93,6 @@ func (s *shell) read(ctx context.Context, path string) error {
 	s.reading++
 	defer func() { s.reading-- }()
 	return s.runFile(ctx, path)
-}
-
-// redirect sends results to a file, or with no path to standard output.
-func (s *shell) redirect(path string) error {
-	next := s.stdout
-	if path != "" {
-		file, err := os.Create(path)
-		if err != nil {
-			return err
-		}
-		next = file
-	}
-	before := s.out
-	if s.out = next; before != s.stdout {
-		return before.(*os.File).Close()
-	}
-	return nil
 }
 
 func (s *shell) describe(ctx context.Context, name string) error {

@@ -2,9 +2,13 @@ package shell
 
 import (
 	"bytes"
+	"regexp"
+	"sync"
+	"unicode/utf8"
 
 	"github.com/gosql-engine/gosql/internal/expr/cast"
 	"github.com/gosql-engine/gosql/internal/vector"
+	"github.com/gosql-engine/gosql/types"
 )
 
 // separated returns the format of RFC 4180 with a header and LF line ends. NULL
@@ -12,7 +16,10 @@ import (
 func separated(separator byte) format {
 	special := string(separator) + "\"\r\n"
 	return func(o output) resultWriter {
-		add := func(text, cell []byte) []byte {
+		add := func(text, cell []byte, isText bool) []byte {
+			if isText && !o.keepFormulas && isFormula(cell) {
+				cell = append([]byte{'\''}, cell...)
+			}
 			if o.terminal {
 				cell = []byte(escape(string(cell)))
 			}
@@ -23,7 +30,7 @@ func separated(separator byte) format {
 		}
 		var header, cell []byte
 		for _, f := range o.schema {
-			header = append(add(header, []byte(f.Name)), separator)
+			header = append(add(header, []byte(f.Name), true), separator)
 		}
 		header[len(header)-1] = '\n'
 		printers := o.printers(cast.AsString)
@@ -31,7 +38,7 @@ func separated(separator byte) format {
 			for k, column := range b.Cols {
 				if !column.IsNull(row) {
 					cell = printers[k](cell[:0], column, row)
-					text = add(text, cell)
+					text = add(text, cell, column.Type.IsString() || column.Type == types.BinaryType)
 				}
 				text = append(text, separator)
 			}
@@ -40,3 +47,18 @@ func separated(separator byte) format {
 		}}
 	}
 }
+
+// isFormula reports whether a spreadsheet would compute a cell. It may first drop the white space
+// before the sign, and East Asian versions take full-width signs too. A lone sign and a signed number are no formulas.
+func isFormula(cell []byte) bool {
+	cell = bytes.TrimSpace(cell)
+	switch sign, size := utf8.DecodeRune(cell); sign {
+	case '+', '-':
+		return len(cell) > size && !unsignedNumber().Match(cell[size:])
+	case '=', '@', '＝', '＋', '－', '＠':
+		return len(cell) > size
+	}
+	return false
+}
+
+var unsignedNumber = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\A[.,]?\d[\d.,]*([eE][+-]?\d+)?\z`) })

@@ -24,6 +24,7 @@ given, or else from standard input, with a prompt if that is a terminal.
       --conf KEY=VALUE     a setting
       --define NAME=VALUE  replaces ${NAME} in SQL
       --format NAME        table (default), vertical, csv, tsv, json or markdown
+      --keep-formulas      in csv and tsv, put no ' before text such as =1+1
       --ui[=ADDR]          serve the web UI, by default on 127.0.0.1:4040
       --warehouse DIR      keep tables and views in this folder, for later runs
       --pipe               answer JSON lines: {"sql": "..."}
@@ -46,6 +47,7 @@ type options struct {
 	settings            conf.Settings
 	format              string
 	ui                  *string // its address, which is empty for the default; nil for no UI
+	keepFormulas        bool
 	pipe, help, version bool
 }
 
@@ -95,6 +97,7 @@ func parseFlags(args []string) (options, error) {
 		}
 		return set(conf.WarehouseDir.Name + "=" + folder)
 	})
+	flags.BoolVar(&o.keepFormulas, "keep-formulas", false, "")
 	flags.BoolVar(&o.pipe, "pipe", false, "")
 	flags.BoolVarP(&o.help, "help", "h", false, "")
 	flags.BoolVar(&o.version, "version", false, "")

@@ -32,6 +32,8 @@ type output struct {
 	schema   types.Schema
 	layout   command.Layout
 	settings conf.Settings
+
+	keepFormulas bool // in csv and tsv
 }
 
 func (o output) printers(style cast.Style) []cast.Printer {
@@ -71,11 +73,14 @@ func (s *shell) print(ctx context.Context, frame engine.Frame, w io.Writer) (sum
 	if err != nil || len(schema) == 0 || frame.Layout() == command.Echo {
 		return "", err
 	}
+	if s.file != nil && s.file.isParquet {
+		return "", s.writeParquet(ctx, frame, schema)
+	}
 	buffer, last, terminal := bufio.NewWriterSize(w, 64<<10), newResult(schema), isTerminal(s.out)
-	writer := formats[s.format](output{
+	writer := formats[s.currentFormat()](output{
 		w: buffer, terminal: terminal, width: columnsOf(s.out), colours: paletteOf(s.out),
 		leftOut: func(what string) { summary += ", " + what },
-		schema:  schema, layout: frame.Layout(), settings: s.engine.Settings().Current(),
+		schema:  schema, layout: frame.Layout(), settings: s.engine.Settings().Current(), keepFormulas: s.keepFormulas,
 	})
 	err = frame.Run(ctx, func(b *vector.Batch) error {
 		last.add(b)

@@ -28,8 +28,10 @@ const (
 type shell struct {
 	engine         *engine.Engine
 	format         string
+	keepFormulas   bool
 	stdout, stderr io.Writer
-	out            io.Writer // for results: stdout, or the file of .output
+	out            io.Writer   // for results: stdout, or the file of .output
+	file           *outputFile // of .output, or nil
 	last           *result
 	reading        int // how many .read commands are under way
 }
@@ -54,7 +56,7 @@ func Main(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io
 		return wrongCall
 	}
 	defer s.engine.Stop()
-	s.format = o.format
+	s.format, s.keepFormulas = o.format, o.keepFormulas
 	signal.Ignore(syscall.SIGPIPE) // A write then fails, and the job ends in good order.
 	if err = s.work(ctx, o, stdin); errors.Is(err, errQuit) || isClosedPipe(err) {
 		err = nil
