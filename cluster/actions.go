@@ -14,6 +14,7 @@ import (
 	"github.com/gosql-engine/gosql/internal/connect/wire"
 	"github.com/gosql-engine/gosql/internal/engine"
 	"github.com/gosql-engine/gosql/internal/engine/cache"
+	"github.com/gosql-engine/gosql/internal/engine/command"
 	"github.com/gosql-engine/gosql/internal/table"
 	"github.com/gosql-engine/gosql/internal/vector"
 	"github.com/gosql-engine/gosql/sql/parser"
@@ -131,6 +132,9 @@ func (r *remote) command(ctx context.Context, build func(*translate.Translator) 
 func (r *remote) SQL(ctx context.Context, text string, args engine.Args) (engine.Result, error) {
 	if conf.Dialect.Get(r.settings.Current()) != "spark" {
 		return engine.Result{}, translate.CannotTravel("SQL in the MySQL dialect")
+	}
+	if err := command.CheckReferences(text, r.settings.Current()); err != nil {
+		return engine.Result{}, err
 	}
 	result, err := r.command(ctx, func(t *translate.Translator) *wire.Command { return t.SQL(text, args) })
 	if err != nil {

@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/gosql-engine/gosql/internal/conf"
+	"github.com/gosql-engine/gosql/internal/conf/secret"
 	"github.com/gosql-engine/gosql/internal/engine"
 	"github.com/gosql-engine/gosql/types"
 )
@@ -32,7 +33,7 @@ func (o Options) AppName(name string) Options { return o.Config("spark.app.name"
 // imported, "sc://host:port" runs them on Apache Spark. It is the setting spark.master.
 func (o Options) Master(url string) Options { return o.Config(masterKey, url) }
 
-// Config sets a setting. An unknown gosql.* key or a bad value is reported by Create or GetOrCreate.
+// Config sets a setting. A misspelled key or a bad value is reported by Create or GetOrCreate.
 func (o Options) Config(key, value string) Options {
 	var err error
 	o.settings, err = o.settings.With(key, value)
@@ -86,7 +87,7 @@ func (o Options) GetOrCreate() (_ *Session, err error) {
 		case key == masterKey || key == "spark.sql.warehouse.dir" || strings.HasPrefix(key, "gosql."):
 			return nil, types.Errorf("CANNOT_MODIFY_STATIC_CONFIG",
 				"the shared Session has %s=%q, not %q; Create makes one of its own", key,
-				engine.WithoutSecrets(have), engine.WithoutSecrets(want))
+				secret.HideValue(have), secret.HideValue(want))
 		default:
 			changes = append(changes, key)
 		}

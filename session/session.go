@@ -35,7 +35,7 @@ func (s *Session) Stop() error { return s.engine().Close() }
 
 // SQL runs a command at once, or analyzes a query and leaves it to run at an
 // action. Arguments are Go values or Columns that read no table. They bind to the
-// markers ? in order or, as made by [sql.Named], to :name.
+// markers ? in order or, as made by [sql.Named], to :name. One that has no marker is an error.
 func (s *Session) SQL(ctx context.Context, text string, args ...any) (dataframe.DataFrame, error) {
 	b, bound := dsl.NewBuilder(s.engine()), engine.Args{}
 	for _, arg := range args {
@@ -46,6 +46,9 @@ func (s *Session) SQL(ctx context.Context, text string, args ...any) (dataframe.
 		}
 		if bound.Named == nil {
 			bound.Named = map[string]syntax.Expr{}
+		}
+		if bound.Named[named.Name] != nil {
+			b.Fail(types.Errorf("WRONG_NUM_ARGS.WITHOUT_SUGGESTION", "two arguments are named %s", named.Name))
 		}
 		bound.Named[named.Name] = b.Expr(dsl.Operand(named.Value))
 	}

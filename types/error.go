@@ -3,11 +3,8 @@ package types
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"strings"
-	"sync"
 	"unicode"
-	"unicode/utf8"
 
 	"github.com/mattn/go-runewidth"
 )
@@ -52,7 +49,7 @@ type Position struct {
 	File   string // the Go source file; empty for SQL text
 	Line   int    // from 1; 0 when the place is unknown
 	Column int    // in characters, from 1; 0 for a Go call
-	Text   string // the whole line of SQL text
+	Text   string // the whole line of SQL text, with a * for each character of a secret
 
 	_ struct{} // Later releases may add fields, so literals must name theirs.
 }
@@ -83,7 +80,7 @@ func (p Position) Locate(err error) error {
 // excerpt returns the text around the column and a caret under it.
 func (p Position) excerpt() string {
 	const reach = 60 // characters shown on each side, as generated SQL has very long lines
-	line := []rune(strings.Map(printable, withoutPasswords(p.Text)))
+	line := []rune(strings.Map(printable, p.Text))
 	at := min(max(p.Column-1, 0), len(line))
 	before, after := string(line[max(at-reach, 0):at]), string(line[at:min(at+reach, len(line))])
 	if at > reach {
@@ -93,24 +90,6 @@ func (p Position) excerpt() string {
 		after += "..."
 	}
 	return "  " + before + after + "\n  " + strings.Repeat(" ", runewidth.StringWidth(before)) + "^"
-}
-
-// password matches a password as an option, as a URL's parameter and before a URL's host. One group has the secret.
-var password = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)[?&]password=([^&'"]*)|password['"\x60]?[\s=]*(?:'((?:\\.|''|[^'])*)|"((?:\\.|[^"])*))|://[^\s:/'"]*:([^\s'"]*)@`)
-})
-
-// withoutPasswords puts a * for each character of a password in SQL text, so columns keep their places.
-func withoutPasswords(text string) string {
-	return password().ReplaceAllStringFunc(text, func(match string) string {
-		places := password().FindStringSubmatchIndex(match)
-		for i := 2; i < len(places); i += 2 {
-			if from, to := places[i], places[i+1]; from >= 0 {
-				return match[:from] + strings.Repeat("*", utf8.RuneCountInString(match[from:to])) + match[to:]
-			}
-		}
-		return match
-	})
 }
 
 func printable(r rune) rune {

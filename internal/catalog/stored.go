@@ -135,11 +135,13 @@ func loadSettings(s conf.Settings, stored map[string]string) (_ conf.Settings, e
 }
 
 func parseQuery(text string, s conf.Settings) (syntax.Relation, error) {
-	parse := mysql.Statement
-	if conf.Dialect.Get(s) != "mysql" {
-		parse = func(text string) (syntax.Statement, error) { return parser.Statement(text, parser.OptionsFrom(s.Text)) }
+	var statement syntax.Statement
+	var err error
+	if conf.Dialect.Get(s) == "mysql" {
+		statement, err = mysql.Statement(text)
+	} else {
+		statement, err = parser.Statement(text, parser.OptionsFrom(s.Text))
 	}
-	statement, err := parse(text)
 	if query, ok := statement.(*syntax.Query); ok && err == nil {
 		return query.Relation, nil
 	}

@@ -3,7 +3,6 @@ package engine
 import (
 	"context"
 	"log/slog"
-	"regexp"
 	"strings"
 
 	"github.com/gosql-engine/gosql/internal/conf"
@@ -81,9 +80,4 @@ func openBackend(master string, state command.Session) (Backend, error) {
 			`an sc:// master needs this line in the program: import _ "github.com/gosql-engine/gosql/cluster"`)
 	}
 	return OpenCluster(master, state.Settings, state.Logger)
-}
-
-// WithoutSecrets returns a master without its parameters, which may hold a token.
-func WithoutSecrets(master string) string {
-	return regexp.MustCompile(`(?s);.*`).ReplaceAllString(master, ";...")
 }

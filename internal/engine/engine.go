@@ -16,9 +16,9 @@ import (
 	"github.com/gosql-engine/gosql/internal/builtin"
 	"github.com/gosql-engine/gosql/internal/catalog"
 	"github.com/gosql-engine/gosql/internal/conf"
+	"github.com/gosql-engine/gosql/internal/conf/secret"
 	"github.com/gosql-engine/gosql/internal/engine/command"
 	"github.com/gosql-engine/gosql/internal/engine/job"
-	"github.com/gosql-engine/gosql/internal/observe/trace"
 	"github.com/gosql-engine/gosql/internal/parallel"
 	"github.com/gosql-engine/gosql/planner/analyzer"
 	"github.com/gosql-engine/gosql/sql/parser"
@@ -64,7 +64,9 @@ func New(o Options) (*Engine, error) {
 			return nil, err
 		}
 	}
-	state := command.Session{Catalog: store.NewSession(), Settings: conf.NewLive(o.Settings), Runtime: jobs, Logger: logger}
+	state := command.Session{
+		Catalog: store.NewSession(), Settings: conf.NewLive(o.Settings), Runtime: jobs, Logger: logger, Concealed: new(secret.Set),
+	}
 	backend, err := openBackend(master, state)
 	if err != nil {
 		return nil, err
@@ -93,7 +95,7 @@ func Workers(master string) (int, error) {
 	}
 	return 0, types.Errorf("INVALID_CONF_VALUE",
 		"%q is no master: use local, local[*], local[N] or local[N,F] with N from 1 to %d, or sc://host:port",
-		WithoutSecrets(master), most)
+		secret.HideValue(master), most)
 }
 
 // NewSession returns an engine that shares e's workers, memory and tables. It
@@ -179,28 +181,34 @@ func (e *Engine) Register(f *builtin.Func) error {
 
 // SQL analyzes a query and leaves it lazy, or runs a command. The frame carries the error too.
 func (e *Engine) SQL(ctx context.Context, text string, args Args) (Frame, error) {
-	frame, err := e.result(trace.WithSQL(ctx, text), func(ctx context.Context) (Result, error) {
+	source := e.session.Source(text, args)
+	return e.result(ctx, source, nil, func(ctx context.Context) (Result, error) {
+		if err := source.Admit(); err != nil {
+			return Result{}, err
+		}
 		return e.backend.SQL(ctx, text, args)
 	})
-	frame.sql = text
-	return frame, err
 }
 
 // Execute is [Engine.SQL] for a statement that is a tree already. Its relations may be those of frames.
 func (e *Engine) Execute(ctx context.Context, statement syntax.Statement) (Frame, error) {
-	return e.result(ctx, func(ctx context.Context) (Result, error) { return e.backend.Execute(ctx, statement) })
+	return e.result(ctx, nil, statement, func(ctx context.Context) (Result, error) { return e.backend.Execute(ctx, statement) })
 }
 
-func (e *Engine) result(ctx context.Context, execute func(context.Context) (Result, error)) (Frame, error) {
+// result executes a statement, which has either a source or a tree.
+func (e *Engine) result(
+	ctx context.Context, source *command.Source, tree syntax.Node, execute func(context.Context) (Result, error),
+) (Frame, error) {
 	var result Result
-	err := e.guard(ctx, func(ctx context.Context) (err error) {
+	err := e.guard(labelled(ctx, source), func(ctx context.Context) (err error) {
 		result, err = execute(ctx)
 		return err
 	})
 	if err != nil {
+		err = e.hideSecrets(err, source, tree)
 		return Frame{engine: e, err: err}, err
 	}
-	return Frame{engine: e, relation: result.Relation, layout: result.Layout}, nil
+	return Frame{engine: e, relation: result.Relation, layout: result.Layout, source: source}, nil
 }
 
 // DropTempView drops a temporary or global temporary view, and reports whether there was one.

@@ -6,7 +6,6 @@ import (
 
 	"github.com/gosql-engine/gosql/internal/engine/cache"
 	"github.com/gosql-engine/gosql/internal/engine/command"
-	"github.com/gosql-engine/gosql/internal/observe/trace"
 	"github.com/gosql-engine/gosql/internal/table"
 	"github.com/gosql-engine/gosql/internal/vector"
 	"github.com/gosql-engine/gosql/sql/syntax"
@@ -20,7 +19,7 @@ type Frame struct {
 	relation syntax.Relation
 	err      error
 	layout   command.Layout
-	sql      string // the statement that it was built on, which labels its jobs
+	source   *command.Source // the statement that it was built on, which labels its jobs; may be nil
 }
 
 // Frame returns a frame of a relation, whose names are looked up at each
@@ -51,7 +50,7 @@ func (f Frame) With(r syntax.Relation) Frame {
 	if f.Err() != nil {
 		return f
 	}
-	return Frame{engine: f.engine, relation: r, sql: f.sql}
+	return Frame{engine: f.engine, relation: r, source: f.source}
 }
 
 // Fail returns f with an error, unless it has one already or err is nil.
@@ -65,9 +64,18 @@ func (f Frame) act(ctx context.Context, action func(context.Context, Backend) er
 	if err := f.Err(); err != nil {
 		return err
 	}
-	return f.engine.guard(trace.WithSQL(ctx, f.sql), func(ctx context.Context) error {
+	err := f.engine.guard(labelled(ctx, f.source), func(ctx context.Context) error {
 		return action(ctx, f.engine.backend)
 	})
+	return f.engine.hideSecrets(err, f.source, f.relation)
+}
+
+// write is act for an action that keeps the frame's rows or its query.
+func (f Frame) write(ctx context.Context, action func(context.Context, Backend) error) error {
+	if f.source != nil {
+		f = f.Fail(f.source.CheckWrite())
+	}
+	return f.act(ctx, action)
 }
 
 // Analyze returns a frame that keeps the outcome of analyzing f, so that
@@ -125,24 +133,28 @@ func (f Frame) Explain(ctx context.Context, mode string) (text string, err error
 
 // Save writes the frame's rows to a folder, all or nothing. It fills in the target's format if that is empty.
 func (f Frame) Save(ctx context.Context, target table.Target) error {
-	return f.act(ctx, func(ctx context.Context, b Backend) error { return b.Save(ctx, f.relation, target) })
+	return f.write(ctx, func(ctx context.Context, b Backend) error { return b.Save(ctx, f.relation, target) })
 }
 
 // SaveAsTable writes the frame's rows to a table, whose definition has a name and a layout but no columns or query.
 // The mode says what happens if the table exists.
 func (f Frame) SaveAsTable(ctx context.Context, create syntax.CreateTable, mode table.SaveMode) error {
 	create.Query = f.relation
-	return f.act(ctx, func(ctx context.Context, b Backend) error { return b.SaveAsTable(ctx, create, mode) })
+	return f.write(ctx, func(ctx context.Context, b Backend) error { return b.SaveAsTable(ctx, create, mode) })
 }
 
 // CreateView makes the frame a temporary or global temporary view. The view
 // keeps the views that the frame was built on, so it may replace one of them.
 func (f Frame) CreateView(ctx context.Context, name syntax.ObjectName, scope syntax.ViewScope, replace bool) error {
-	if err := f.Err(); err != nil {
+	return f.Store(ctx, &syntax.CreateView{At: name.At, Name: name, Scope: scope, Replace: replace, Query: f.relation})
+}
+
+// Store executes a statement whose query is the frame's relation, such as an INSERT.
+func (f Frame) Store(ctx context.Context, statement syntax.Statement) error {
+	return f.write(ctx, func(ctx context.Context, b Backend) error {
+		_, err := b.Execute(ctx, statement)
 		return err
-	}
-	_, err := f.engine.Execute(ctx, &syntax.CreateView{At: name.At, Name: name, Scope: scope, Replace: replace, Query: f.relation})
-	return err
+	})
 }
 
 // Cached returns a frame whose first action keeps its rows for later ones.

@@ -9,9 +9,11 @@ import (
 
 	"github.com/gosql-engine/gosql/internal/catalog"
 	"github.com/gosql-engine/gosql/internal/conf"
+	"github.com/gosql-engine/gosql/internal/conf/secret"
 	"github.com/gosql-engine/gosql/internal/engine/cache"
 	"github.com/gosql-engine/gosql/internal/observe/trace"
 	"github.com/gosql-engine/gosql/internal/observe/ui"
+	"github.com/gosql-engine/gosql/sql/syntax"
 )
 
 // Events returns the bus that has the jobs of e, and of the sessions that share its workers.
@@ -29,7 +31,10 @@ type webUI struct {
 func (e *Engine) setUpUI() error {
 	e.ui = &webUI{handler: sync.OnceValue(func() http.Handler {
 		jobs := e.session.Runtime
-		return ui.NewHandler(ui.Source{Events: e.Events(), Workers: jobs.Workers(), Memory: jobs.Memory, Settings: e.Settings(), Tables: e.tablesInMemory})
+		return ui.NewHandler(ui.Source{
+			Events: e.Events(), Workers: jobs.Workers(), Memory: jobs.Memory, Tables: e.tablesInMemory,
+			Settings: e.Settings(), Concealed: e.session.Concealed,
+		})
 	})}
 	stop := e.stop
 	e.stop = func(cause error) {
@@ -105,6 +110,7 @@ func (e *Engine) newFrameCache() *cache.Frame {
 	frame := cache.NewFrame(e.session.Runtime)
 	trace.Watch(&e.Events().Caches, frame, func(c *cache.Frame) (trace.Cache, bool) {
 		columns, rows, bytes, ok := c.Held()
+		columns = syntax.MapList(columns, secret.HideValue) // A name may be the text of an expression.
 		return trace.Cache{Name: "DataFrame [" + strings.Join(columns, ", ") + "]", Rows: rows, Bytes: bytes}, ok
 	})
 	return frame

@@ -16,7 +16,7 @@ func NewClockCall(name, key string, t types.DataType, analyzed time.Time, read f
 	at := func(now time.Time) *Literal {
 		v := vector.Make(t, 1)
 		v.SetInt(0, read(now.UnixMicro()))
-		return &Literal{v}
+		return &Literal{Value: v}
 	}
 	kernel := func(out *vector.Vector, _ []*vector.Vector) error {
 		value := read(analyzed.UnixMicro())

@@ -59,7 +59,11 @@ func (c *Column) Children() []Expr         { return nil }
 func (c *Column) WithChildren([]Expr) Expr { return c }
 
 // Literal is a constant: a flat vector of one row that is never written again.
-type Literal struct{ Value *vector.Vector }
+type Literal struct {
+	Value *vector.Vector
+	// IsArgument marks one that was bound to ? or :name, which events do not show. The optimizer need not keep it.
+	IsArgument bool
+}
 
 func (l *Literal) Type() types.DataType     { return l.Value.Type }
 func (l *Literal) Nullable() bool           { return l.Value.IsNull(0) }
@@ -67,7 +71,9 @@ func (l *Literal) Children() []Expr         { return nil }
 func (l *Literal) WithChildren([]Expr) Expr { return l }
 
 // Value returns a literal of a fixed layout.
-func Value[T vector.Fixed](t types.DataType, value T) *Literal { return &Literal{vector.Of(t, value)} }
+func Value[T vector.Fixed](t types.DataType, value T) *Literal {
+	return &Literal{Value: vector.Of(t, value)}
+}
 
 // Bool returns TRUE or FALSE.
 func Bool(b bool) *Literal { return Value(types.BooleanType, b) }
@@ -79,10 +85,10 @@ func Int(n int32) *Literal { return Value(types.IntegerType, n) }
 func Long(n int64) *Literal { return Value(types.LongType, n) }
 
 // Str returns a string literal.
-func Str(s string) *Literal { return &Literal{vector.OfStrings(types.StringType, s)} }
+func Str(s string) *Literal { return &Literal{Value: vector.OfStrings(types.StringType, s)} }
 
 // Null returns the NULL of type t.
-func Null(t types.DataType) *Literal { return &Literal{vector.Null(t)} }
+func Null(t types.DataType) *Literal { return &Literal{Value: vector.Null(t)} }
 
 // Case is CASE WHEN ... THEN ... ELSE ... END. Args are condition and result
 // in turn, and last the ELSE. Each is evaluated only on the rows that reach it.

@@ -80,7 +80,16 @@ func (e *editor) read(pending string) (string, error) {
 func (e *editor) remember(entry string) {
 	if entry = strings.TrimSpace(entry); entry != "" {
 		_ = e.lines.SaveHistory(toMarks.Replace(entry))
-		e.giveUpHistory(e.history.add(entry))
+		if !e.shell.hasSecret(entry) {
+			e.giveUpHistory(e.history.add(entry))
+		}
+	}
+}
+
+// forgetSecrets follows a statement that has run. If that used a setting as a secret, its SET leaves the saved history.
+func (e *editor) forgetSecrets(statement string) {
+	if strings.Contains(statement, "${") {
+		e.giveUpHistory(e.history.forget(e.shell.hasSecret))
 	}
 }
 

@@ -50,6 +50,7 @@ func (s *shell) converse(ctx context.Context, e *editor) error {
 			}
 			for i := 0; i < len(statements) && err == nil; i++ { // What follows a failure on its line may count on it.
 				err = s.run(ctx, statements[i].Text)
+				e.forgetSecrets(statements[i].Text)
 			}
 		}
 		if errors.Is(err, errQuit) || isClosedPipe(err) {

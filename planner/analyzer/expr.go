@@ -314,7 +314,13 @@ func (s *scope) marker(n *syntax.Param) value {
 		fail("UNBOUND_SQL_PARAMETER", "no value was given for the parameter :%s", n.Name)
 	}
 	v := newEnv(s.pass, s.q).scope(oneRow(), loneClause).scalar(arg)
-	return value{Expr: v.Expr, text: v.text}
+	marked := expr.Rewrite(v.Expr, func(e expr.Expr) expr.Expr {
+		if l, ok := e.(*expr.Literal); ok {
+			return &expr.Literal{Value: l.Value, IsArgument: true}
+		}
+		return e
+	})
+	return value{Expr: marked, text: v.text}
 }
 
 func (s *scope) opaque(n *syntax.Opaque) value {

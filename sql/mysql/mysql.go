@@ -14,6 +14,7 @@ import (
 	tidb "github.com/pingcap/tidb/pkg/parser"
 	"github.com/pingcap/tidb/pkg/parser/ast"
 
+	"github.com/gosql-engine/gosql/internal/conf/secret"
 	"github.com/gosql-engine/gosql/sql/parser"
 	"github.com/gosql-engine/gosql/sql/syntax"
 	"github.com/gosql-engine/gosql/types"
@@ -26,12 +27,23 @@ const (
 )
 
 // Statement parses one statement, which may end in semicolons.
-func Statement(text string) (statement syntax.Statement, err error) {
+// Neither its positions nor its error show a secret, or the parts of the text that are known to be secret.
+func Statement(text string, known ...secret.Span) (syntax.Statement, error) {
+	if isSetting(text) {
+		return parser.Statement(text, parser.Options{Secret: known})
+	}
+	statement, err := translate(text, known)
+	found := secretsOf(text, statement, err)
+	if found.Spans == nil {
+		return statement, err
+	}
+	statement, err = translate(text, slices.Concat(known, found.Spans))
+	return statement, found.HideError(err)
+}
+
+func translate(text string, hidden []secret.Span) (statement syntax.Statement, err error) {
 	if len(text) > parser.MaxBytes {
 		return nil, types.Errorf(tooComplex, "the SQL text has %d bytes, and the limit is %d", len(text), parser.MaxBytes)
-	}
-	if isSetting(text) {
-		return parser.Statement(text, parser.Options{})
 	}
 	defer func() {
 		switch r := recover().(type) {
@@ -42,7 +54,7 @@ func Statement(text string) (statement syntax.Statement, err error) {
 			panic(r)
 		}
 	}()
-	t := newTranslator(text)
+	t := newTranslator(text, hidden...)
 	t.screen()
 	return t.statement(t.parse()), nil
 }
@@ -68,8 +80,10 @@ type failure struct{ err error }
 
 type translator struct {
 	src     string
-	lines   []int // the offset at which each line starts
-	markers []int // the offset of each ?
+	hidden  []secret.Span // of src
+	shown   []string      // the lines, as errors may show them
+	lines   []int         // the offset at which each line starts
+	markers []int         // the offset of each ?
 	at      syntax.At
 	cursor  types.Position // where moveTo last went
 	offset  int            // of cursor
@@ -83,8 +97,9 @@ type translator struct {
 	aggregates int              // how many aggregate calls it has shown
 }
 
-func newTranslator(text string) *translator {
-	t := &translator{src: text, sizes: map[syntax.Expr]int{}, budget: maxRepeated}
+func newTranslator(text string, hidden ...secret.Span) *translator {
+	t := &translator{src: text, hidden: hidden, sizes: map[syntax.Expr]int{}, budget: maxRepeated}
+	t.shown = strings.Split(secret.Mask(text, hidden), "\n")
 	offset := 0
 	for line := range strings.SplitAfterSeq(text, "\n") {
 		t.lines = append(t.lines, offset)
@@ -105,7 +120,7 @@ func (t *translator) moveTo(offset int) {
 	if line != p.Line {
 		t.offset = t.lines[line-1]
 		p.Line, p.Column = line, 1
-		p.Text, _, _ = strings.Cut(t.src[t.offset:], "\n")
+		p.Text = t.shown[line-1]
 	}
 	// Counting from the last position keeps a very long line cheap.
 	if offset >= t.offset {
@@ -179,6 +194,10 @@ func (t *translator) syntaxFailure(message string) {
 	}
 	t.moveTo(max(len(t.src)-remaining, 0))
 	for token := range tokens(t.src[t.offset:]) {
+		token.offset += t.offset
+		if slices.ContainsFunc(t.hidden, token.span().Overlaps) {
+			t.fail(syntaxError, "syntax error in the MySQL dialect at a part that may be secret")
+		}
 		t.fail(syntaxError, "syntax error in the MySQL dialect at %.40q", token.text)
 	}
 	t.fail(syntaxError, "syntax error in the MySQL dialect at the end of the text")

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gosql-engine/gosql/internal/conf/secret"
 	"github.com/gosql-engine/gosql/sql/syntax"
 )
 
@@ -22,7 +23,12 @@ func (p *parser) options() []syntax.Option {
 		if !p.acceptAny("=", "==") && p.tok.endsItem() {
 			p.fail(at, invalidSyntax, "the key %s needs a value", key)
 		}
-		return syntax.Option{Key: key, Value: p.optionValue()}
+		first := p.i
+		value := p.optionValue()
+		if secret.IsName(key) {
+			p.noteSecret(first, value)
+		}
+		return syntax.Option{Key: key, Value: value}
 	})
 }
 

@@ -11,6 +11,7 @@ package parser
 import (
 	"strings"
 
+	"github.com/gosql-engine/gosql/internal/conf/secret"
 	"github.com/gosql-engine/gosql/sql/syntax"
 	"github.com/gosql-engine/gosql/types"
 )
@@ -43,6 +44,8 @@ type Options struct {
 	// or with no name to the ? at index. It serves markers that are no
 	// expression, as in DECIMAL(?, 2) and COMMENT :note.
 	Argument func(name string, index int) (text string, ok bool)
+	// Secret has the parts of the text that are known to be secret, wherever they stand.
+	Secret []secret.Span
 }
 
 // OptionsFrom reads the Options from Spark's settings. The function returns a
@@ -66,12 +69,12 @@ func OptionsFrom(setting func(key string) string) Options {
 
 // Statement parses one statement, which may end in semicolons.
 func Statement(text string, opts Options) (syntax.Statement, error) {
-	return parse(text, opts, (*parser).singleStatement)
+	return parseHiding(text, opts, (*parser).singleStatement)
 }
 
 // Expression parses an expression. With an alias, the result is a [*syntax.Named].
 func Expression(text string, opts Options) (syntax.Expr, error) {
-	return parse(text, opts, (*parser).namedExpr)
+	return parseHiding(text, opts, (*parser).namedExpr)
 }
 
 // DataType parses a type, such as ARRAY<INT>.
@@ -95,9 +98,13 @@ func Name(text string, opts Options) ([]string, error) {
 // failure carries an error up the parser's stack.
 type failure struct{ err error }
 
-func parse[T any](text string, opts Options, production func(*parser) T) (result T, err error) {
-	if len(text) > MaxBytes {
-		return result, types.Errorf(tooComplex, "the SQL text has %d bytes, and the limit is %d", len(text), MaxBytes)
+func parse[T any](text string, opts Options, production func(*parser) T) (T, error) {
+	return run(&parser{opts: opts, src: text}, production)
+}
+
+func run[T any](p *parser, production func(*parser) T) (result T, err error) {
+	if len(p.src) > MaxBytes {
+		return result, types.Errorf(tooComplex, "the SQL text has %d bytes, and the limit is %d", len(p.src), MaxBytes)
 	}
 	defer func() {
 		switch r := recover().(type) {
@@ -108,7 +115,6 @@ func parse[T any](text string, opts Options, production func(*parser) T) (result
 			panic(r)
 		}
 	}()
-	p := &parser{opts: opts, src: text}
 	p.lex()
 	parsed := production(p)
 	if p.tok.kind != tokEOF {

@@ -3,6 +3,7 @@ package parser
 import (
 	"strings"
 
+	"github.com/gosql-engine/gosql/internal/conf/secret"
 	"github.com/gosql-engine/gosql/sql/syntax"
 )
 
@@ -27,7 +28,9 @@ func (p *parser) set(word *token) syntax.Statement {
 		return &syntax.Set{At: at}
 	}
 	set := &syntax.Set{At: at}
+	start := int(p.tok.start)
 	rest := p.restOfText()
+	end := start + len(rest)
 	if rest == "-v" {
 		set.Verbose = true
 		return set
@@ -35,6 +38,7 @@ func (p *parser) set(word *token) syntax.Statement {
 	set.Key, rest = cutSettingKey(rest)
 	rest, set.HasValue = strings.CutPrefix(rest, "=")
 	set.Value = strings.TrimSpace(rest)
+	written := secret.Span{From: end - len(set.Value), To: end}
 	value, after, quoted := cutBackquoted(set.Value)
 	if quoted = quoted && after == ""; quoted {
 		set.Value = value
@@ -43,6 +47,7 @@ func (p *parser) set(word *token) syntax.Statement {
 		p.fail(at, "INVALID_SET_SYNTAX",
 			"write SET, SET key or SET key=value, with backticks around a key that has odd characters or a value that has a semicolon")
 	}
+	p.noteSetting(written, set)
 	return set
 }
 

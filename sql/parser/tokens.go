@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/gosql-engine/gosql/internal/conf/secret"
 	"github.com/gosql-engine/gosql/sql/syntax"
 	"github.com/gosql-engine/gosql/types"
 )
@@ -30,8 +31,8 @@ type token struct {
 type parser struct {
 	opts   Options
 	src    string
-	lines  []string
-	tokens []token // the last is tokEOF
+	lines  []string // as errors may show them
+	tokens []token  // the last is tokEOF
 	i      int
 	tok    *token // &tokens[i]
 
@@ -40,10 +41,12 @@ type parser struct {
 	params     int  // how many ? have been seen
 	inItem     bool // within a select list
 	plainNames bool // IDENTIFIER is an ordinary name
+
+	secrets secret.Found // among the options and settings so far
 }
 
 func (p *parser) lex() {
-	p.lines = strings.Split(p.src, "\n")
+	p.lines = strings.Split(secret.Mask(p.src, p.opts.Secret), "\n")
 	p.tokens = make([]token, 0, min(len(p.src)/4, 1<<12)+1)
 	s := scanner{src: p.src, opts: p.opts}
 	var open []int
@@ -112,6 +115,8 @@ func (p *parser) skip(n int) {
 
 // is reports whether t is any of the keywords or symbols.
 func (t *token) is(keys ...string) bool { return slices.Contains(keys, t.key) }
+
+func (t *token) span() secret.Span { return secret.Span{From: int(t.start), To: int(t.end)} }
 
 func (t *token) isName() bool { return t.kind == tokWord || t.kind == tokQuoted }
 
@@ -193,6 +198,8 @@ func (p *parser) unexpected(wanted string) {
 		p.fail(p.here(), "UNCLOSED_BRACKETED_COMMENT", "this comment is never closed with */")
 	case p.tok.kind == tokUnclosed:
 		p.fail(p.here(), syntaxError, "this quote is never closed")
+	case slices.ContainsFunc(p.opts.Secret, p.tok.span().Overlaps):
+		found = "at a part that may be secret"
 	}
 	if wanted != "" {
 		found += ": expected " + wanted

@@ -1,11 +1,15 @@
 package warehouse
 
 import (
-	"fmt"
+	"slices"
 	"strings"
 
+	"github.com/gosql-engine/gosql/internal/conf"
 	"github.com/gosql-engine/gosql/internal/conf/secret"
 	"github.com/gosql-engine/gosql/internal/storage"
+	"github.com/gosql-engine/gosql/sql/mysql"
+	"github.com/gosql-engine/gosql/sql/parser"
+	"github.com/gosql-engine/gosql/sql/syntax"
 )
 
 // access keeps a file private if one of its definitions holds a password or a key.
@@ -27,30 +31,63 @@ func (c *Catalog) replacesSecret(e Edit) bool {
 func (e Edit) hasSecret() bool {
 	return e.Description != nil && e.Description.hasSecret() ||
 		e.Table != nil && e.Table.hasSecret() ||
-		e.Function != nil && e.Function.hasSecret()
+		e.Function != nil && e.Function.hasSecret(e.Name)
 }
 
 func (d Database) hasSecret() bool {
-	return secretAmong(d.Properties) || anyValue(d.Tables, Table.hasSecret) || anyValue(d.Functions, Function.hasSecret)
+	for name, f := range d.Functions {
+		if f.hasSecret(name) {
+			return true
+		}
+	}
+	return secretAmong(d.Properties) || anyValue(d.Tables, Table.hasSecret)
 }
 
 func (t Table) hasSecret() bool {
-	return secretAmong(t.Options) || secretAmong(t.Properties) || secretIn(t.Location) || t.View != nil && t.View.hasSecret()
+	return secretAmong(t.Options) || secretAmong(t.Properties) || secret.InValue(t.Location) != nil ||
+		slices.ContainsFunc(t.Columns, Column.hasSecret) || t.View != nil && t.View.hasSecret(t.Columns)
 }
 
-func (d Definition) hasSecret() bool { return secretIn(d.Text) }
+// hasSecret reads the view as it was declared, since the names of its columns may make a constant secret.
+func (v View) hasSecret(columns []Column) bool {
+	names := syntax.MapList(columns, func(c Column) string { return syntax.Quote(c.Name) })
+	statement := v.Text
+	if v.Renamed {
+		statement = "CREATE VIEW v (" + strings.Join(names, ", ") + ") AS " + v.Text
+	}
+	if v.Settings[conf.Dialect.Name] == "mysql" {
+		return mysql.Secrets(statement).Spans != nil
+	}
+	return secretIn(statement, v.Settings)
+}
+
+func (f Function) hasSecret(name string) bool {
+	head := "CREATE FUNCTION " + syntax.Quote(name) + "() "
+	if f.Returns == "" {
+		head += "RETURNS TABLE "
+	}
+	return secretIn(head+"RETURN "+f.Text, f.Settings) || slices.ContainsFunc(f.Parameters, Column.hasSecret)
+}
+
+// hasSecret looks at the default, and at the name, which may be the text of an expression.
+func (c Column) hasSecret() bool {
+	return secret.InValue(c.Name) != nil ||
+		c.Default != "" && secretIn("SELECT "+c.Default+" AS "+syntax.Quote(c.Name), c.Settings)
+}
 
 func secretAmong(options map[string]string) bool {
 	for key, value := range options {
-		hasLogin := strings.Contains(value, "://") && strings.Contains(value, "@")
-		if hasLogin || secretIn(fmt.Sprintf("%q %q", key, value)) {
+		if secret.InOption(key, value) != nil {
 			return true
 		}
 	}
 	return false
 }
 
-func secretIn(text string) bool { return secret.InText(text) != text }
+func secretIn(statement string, settings map[string]string) bool {
+	options := parser.OptionsFrom(func(key string) string { return settings[key] })
+	return parser.Secrets(statement, options).Spans != nil
+}
 
 func anyValue[T any](definitions map[string]T, holds func(T) bool) bool {
 	for _, definition := range definitions {

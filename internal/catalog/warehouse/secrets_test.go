@@ -95,3 +95,33 @@ func TestAPasswordLeavesAtTheNextChangeIfItsDropIsStopped(t *testing.T) {
 		}
 	}
 }
+
+func TestTheModeFollowsTheParsedDefinition(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("Windows has no such modes")
+	}
+	plain := t.TempDir()
+	open(t, plain).Do("CREATE VIEW v AS SELECT 1 AS n")
+	usual, err := os.Stat(filepath.Join(plain, "catalog.json"))
+	require.NoError(t, err)
+	for statement, isPrivate := range map[string]bool{
+		"CREATE VIEW v AS SELECT aes_encrypt('a', /* c */ r'0123456789abcdef') AS s":    true,
+		"CREATE VIEW v (password) AS SELECT 86753091":                                   true,
+		"CREATE FUNCTION f(password STRING) RETURN password IN ('x')":                   true,
+		"CREATE TABLE t (n INT, api_key STRING DEFAULT 'x')":                            true,
+		"CREATE TABLE t (n INT) TBLPROPERTIES (home 'jdbc:mysql://u:a b@h/d')":          true,
+		"CREATE TABLE t (password STRING) TBLPROPERTIES (period 'hourly')":              false,
+		"CREATE VIEW v AS SELECT token FROM (SELECT string(id) AS token FROM range(9))": false,
+		"CREATE FUNCTION f(token STRING) RETURNS TABLE RETURN SELECT token, 'a' AS a":   false,
+	} {
+		folder := t.TempDir()
+		open(t, folder).Do(statement)
+		info, err := os.Stat(filepath.Join(folder, "catalog.json"))
+		require.NoError(t, err)
+		want := usual.Mode()
+		if isPrivate {
+			want = 0o600
+		}
+		require.Equal(t, want, info.Mode(), statement)
+	}
+}

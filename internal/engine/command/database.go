@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/gosql-engine/gosql/internal/catalog"
-	"github.com/gosql-engine/gosql/internal/conf/secret"
 	"github.com/gosql-engine/gosql/sql/syntax"
 	"github.com/gosql-engine/gosql/types"
 )
@@ -113,7 +112,7 @@ func withoutProperties(old map[string]string, keys []string) map[string]string {
 func shownProperties(properties map[string]string) []syntax.Option {
 	var shown []syntax.Option
 	for _, key := range slices.Sorted(maps.Keys(properties)) {
-		shown = append(shown, syntax.Option{Key: key, Value: secret.InSetting(key, properties[key])})
+		shown = append(shown, syntax.Option{Key: key, Value: shownOption(key, properties[key])})
 	}
 	return shown
 }

@@ -2,6 +2,7 @@ package command
 
 import (
 	"github.com/gosql-engine/gosql/internal/builtin"
+	"github.com/gosql-engine/gosql/internal/engine/job"
 	"github.com/gosql-engine/gosql/planner/logical"
 	"github.com/gosql-engine/gosql/sql/syntax"
 )
@@ -30,8 +31,13 @@ func (x *execution) explain(s *syntax.Explain) (Result, error) {
 	return newReport("plan").add(text).result(Document), err
 }
 
-// Explain describes a plan in a mode of [syntax.Explain]. With "analyze" it runs the plan.
+// Explain describes a plan in a mode of [syntax.Explain], without its secrets. With "analyze" it runs the plan.
 func (s *Session) Explain(q *builtin.QueryContext, plan logical.Plan, mode string) (string, error) {
+	text, err := s.describePlan(q, plan, mode)
+	return job.Secrets(q, plan).HideReport(text), err
+}
+
+func (s *Session) describePlan(q *builtin.QueryContext, plan logical.Plan, mode string) (string, error) {
 	switch mode {
 	case "analyze":
 		report, err := s.Runtime.Analyze(q, plan)

@@ -37,6 +37,10 @@ func (x *execution) executeImmediate(s *syntax.ExecuteImmediate) (Result, error)
 	} else if err != nil {
 		return Result{}, err
 	}
+	// As in Spark, USING may have values to spare, so they are not given here.
+	if err := x.Source(text, catalog.Args{}).Admit(); err != nil {
+		return Result{}, err
+	}
 	statement, err := inner.parse(text)
 	if err != nil {
 		return Result{}, err

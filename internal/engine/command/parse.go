@@ -1,10 +1,8 @@
 package command
 
 import (
-	"regexp"
-	"strings"
-
 	"github.com/gosql-engine/gosql/internal/conf"
+	"github.com/gosql-engine/gosql/internal/conf/secret"
 	"github.com/gosql-engine/gosql/internal/expr/cast"
 	"github.com/gosql-engine/gosql/sql/mysql"
 	"github.com/gosql-engine/gosql/sql/parser"
@@ -16,15 +14,28 @@ func ParserOptions(s conf.Settings) parser.Options {
 	return parser.OptionsFrom(s.Text)
 }
 
+func isMySQL(s conf.Settings) bool { return conf.Dialect.Get(s) == "mysql" }
+
 func (x *execution) parse(text string) (syntax.Statement, error) {
-	if conf.SubstituteVariables.Get(x.q.Settings) && strings.Contains(text, "${") {
-		text = reference.ReplaceAllStringFunc(text, x.substitute)
+	expanded := expand(text, x.q.Settings)
+	for _, r := range expanded.references {
+		if r.isUnset && !r.isForeign {
+			x.Logger.Warn("a reference to a setting that is not set is replaced by nothing", "reference", r.written)
+		}
 	}
-	if conf.Dialect.Get(x.q.Settings) == "mysql" {
-		return mysql.Statement(text)
+	statement, err := x.parseExpanded(expanded.text, expanded.secrets(x.Concealed).Spans)
+	if err != nil || onlyReads(statement) {
+		return statement, err
+	}
+	return statement, expanded.checkAllSet()
+}
+
+func (x *execution) parseExpanded(text string, known []secret.Span) (syntax.Statement, error) {
+	if isMySQL(x.q.Settings) {
+		return mysql.Statement(text, known...)
 	}
 	opts := ParserOptions(x.q.Settings)
-	opts.Argument = x.argumentText
+	opts.Argument, opts.Secret = x.argumentText, known
 	return parser.Statement(text, opts)
 }
 
@@ -42,22 +53,4 @@ func (x *execution) argumentText(name string, index int) (string, bool) {
 		return "", false
 	}
 	return cast.Text(constant.Value, 0, cast.AsString, x.q.Settings), true
-}
-
-// reference matches ${key} and ${source:key}.
-var reference = regexp.MustCompile(`\$\{(?:(\w+?):)?(\S+?)\}`)
-
-// substitute returns the setting that a reference names. Spark also reads the
-// environment and Java's properties; SQL text gets no such reach here.
-func (x *execution) substitute(match string) string {
-	parts := reference.FindStringSubmatch(match)
-	switch parts[1] {
-	case "", "spark", "sparkconf", "hivevar", "hiveconf":
-		text, ok := x.q.Settings.Lookup(parts[2])
-		if !ok {
-			x.Logger.Warn("a reference to a setting that is not set is replaced by nothing", "reference", match)
-		}
-		return text
-	}
-	return match
 }

@@ -1,6 +1,7 @@
 package command
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/gosql-engine/gosql/internal/conf"
@@ -20,7 +21,7 @@ func (x *execution) set(s *syntax.Set) (Result, error) {
 	}
 	value := func(key string) string {
 		if text, ok := x.q.Settings.Lookup(key); ok {
-			return secret.InSetting(key, text)
+			return shownOption(key, x.Concealed.HideSetting(key, text))
 		}
 		return "<undefined>"
 	}
@@ -41,6 +42,15 @@ func (x *execution) set(s *syntax.Set) (Result, error) {
 	return r.result(Rows), nil
 }
 
+// shownOption returns the value of a setting, an option or a property as SET, SHOW and DESCRIBE give it.
+// As in Spark, they hide all of a value that is named url.
+func shownOption(key, value string) string {
+	if strings.EqualFold(key[strings.LastIndexAny(key, "._")+1:], "url") {
+		return secret.Hidden
+	}
+	return secret.HideOption(key, value)
+}
+
 func (x *execution) setTo(key, value string) (Result, error) {
 	name := strings.TrimPrefix(key, "hivevar:")
 	if err := x.q.Settings.CheckChangeBySQL(name); err != nil {
@@ -54,7 +64,7 @@ func (x *execution) reset(s *syntax.Reset) error {
 		x.Settings.ResetAll()
 		return nil
 	}
-	err := x.q.Settings.CheckChangeBySQL(s.Key)
+	err := cmp.Or(x.q.Settings.CheckChangeBySQL(s.Key), conf.CheckSpelling(s.Key))
 	if err == nil {
 		x.Settings.Reset(s.Key)
 	}

@@ -153,5 +153,8 @@ type Literal struct{ Value *vector.Vector }
 
 func (Literal) String() string { return "a Go value" }
 
+// Constant returns the value, which is nil if the Go value has no SQL type.
+func (l Literal) Constant() *vector.Vector { return l.Value }
+
 // Bind returns the value.
 func (l Literal) Bind(*builtin.Call) (expr.Expr, error) { return &expr.Literal{Value: l.Value}, nil }

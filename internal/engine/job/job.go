@@ -67,7 +67,7 @@ func (rt *Runtime) Query(q *builtin.QueryContext, p logical.Plan, yield func(*ve
 // of the snapshots and calls commit. The job ends only then, so its outcome is that of the commit.
 func (rt *Runtime) Write(q *builtin.QueryContext, writes []logical.Plan, commit func() error) error {
 	r := &run{Runtime: rt, QueryContext: q}
-	return r.traced(func() error {
+	return r.traced(writes, func() error {
 		if err := r.inTurn(writes, nil); err != nil {
 			return err
 		}
@@ -102,7 +102,8 @@ type run struct {
 }
 
 func (r *run) all(p logical.Plan, yield func(*vector.Batch) error) (*Report, error) {
-	return &r.report, r.traced(func() error { return r.inTurn([]logical.Plan{p}, yield) })
+	plans := []logical.Plan{p}
+	return &r.report, r.traced(plans, func() error { return r.inTurn(plans, yield) })
 }
 
 func (r *run) optimize(p logical.Plan) (logical.Plan, error) {

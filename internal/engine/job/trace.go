@@ -6,15 +6,24 @@ import (
 	"github.com/gosql-engine/gosql/event"
 	"github.com/gosql-engine/gosql/internal/observe/trace"
 	"github.com/gosql-engine/gosql/physical"
+	"github.com/gosql-engine/gosql/planner/logical"
+	"github.com/gosql-engine/gosql/types"
 )
 
 var errPanicked = errors.New("the job panicked")
 
-// traced reports work as one job, however it ends.
-func (r *run) traced(work func() error) (err error) {
+// traced reports the work on some analyzed plans as one job, however it ends.
+func (r *run) traced(plans []logical.Plan, work func() error) (err error) {
 	r.trace, err = r.startTrace(), errPanicked
 	defer func() { r.trace.End(err) }()
-	return work()
+	if r.trace != nil {
+		r.trace.SetFilter(search(r.QueryContext, plans, true))
+	}
+	err = work()
+	if _, ok := errors.AsType[*types.Error](err); ok {
+		return Secrets(r.QueryContext, plans...).HideError(err)
+	}
+	return err
 }
 
 // startTrace reports the start of the job. A profiled one listens to itself, for its report.

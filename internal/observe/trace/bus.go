@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/gosql-engine/gosql/event"
+	"github.com/gosql-engine/gosql/internal/conf/secret"
 )
 
 // Listener takes events on the goroutines that do the work, so it must be quick.
@@ -54,12 +55,24 @@ func (b *Bus) Listen(listener Listener) (stop func()) {
 	}
 }
 
-type sqlKey struct{}
+// Statement is the SQL that jobs belong to. Its methods are called only if something is to be shown.
+type Statement interface {
+	// Shown returns its text without the secrets.
+	Shown() string
+	// AddSecrets and AddArguments make a filter hide its secrets, and the values that are bound to its markers.
+	AddSecrets(*secret.Filter)
+	AddArguments(*secret.Filter)
+}
 
-// WithSQL returns a context whose jobs are labelled with a statement, unless that is empty.
-func WithSQL(ctx context.Context, text string) context.Context {
-	if text == "" {
-		return ctx
-	}
-	return context.WithValue(ctx, sqlKey{}, text)
+type statementKey struct{}
+
+// WithStatement returns a context whose jobs belong to a statement.
+func WithStatement(ctx context.Context, s Statement) context.Context {
+	return context.WithValue(ctx, statementKey{}, s)
+}
+
+// StatementOf returns the statement of a context, or nil.
+func StatementOf(ctx context.Context) Statement {
+	s, _ := ctx.Value(statementKey{}).(Statement)
+	return s
 }

@@ -7,7 +7,6 @@ import (
 	"path"
 	"runtime"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -17,9 +16,9 @@ import (
 
 // Job reports one job, from any goroutine. It is nil when nobody listens, and its methods then do nothing.
 type Job struct {
-	job     event.Job
-	to      []*subscription
-	secrets []string // of the SQL, which a plan may show apart from their names
+	job    event.Job
+	to     []*subscription
+	filter *secret.Filter
 }
 
 // StartJob reports the start of a job, from the goroutine of its action. Own are listeners to this job alone.
@@ -34,12 +33,16 @@ func (b *Bus) StartJob(ctx context.Context, own ...Listener) *Job {
 	if len(to) == 0 {
 		return nil
 	}
-	sql, _ := ctx.Value(sqlKey{}).(string)
-	sql, secrets := secret.Find(sql)
-	j := &Job{event.Job{ID: id, SQL: sql, CallSite: callSite(), Status: event.Running, Start: time.Now()}, to, secrets}
+	j := &Job{event.Job{ID: id, CallSite: callSite(), Status: event.Running, Start: time.Now()}, to, new(secret.Filter)}
+	if statement := StatementOf(ctx); statement != nil {
+		j.job.SQL = statement.Shown()
+	}
 	j.send(event.Event{Kind: event.JobStarted, Job: j.job})
 	return j
 }
+
+// SetFilter says what to hide in the job's plans and in its error. It comes before the first stage, and j is not nil.
+func (j *Job) SetFilter(filter *secret.Filter) { j.filter = filter }
 
 func (j *Job) send(e event.Event) {
 	for _, s := range j.to {
@@ -72,20 +75,16 @@ func (j *Job) stage(kind event.Kind, s event.Stage) {
 	s.Plan = j.withoutSecrets(s.Plan)
 	if s.Write != nil {
 		write := *s.Write
-		write.Detail, s.Write = j.hide(write.Detail), &write
+		write.Detail, s.Write = j.filter.HidePlan(write.Detail), &write
 	}
 	j.send(event.Event{Kind: kind, Job: j.job, Stage: &s})
 }
 
-func (j *Job) hide(text string) string {
-	for _, s := range j.secrets {
-		text = strings.NewReplacer(strconv.Quote(s), secret.Hidden, "'"+s+"'", secret.Hidden).Replace(text)
-	}
-	return secret.InText(text)
-}
-
 func (j *Job) withoutSecrets(op event.Operator) event.Operator {
-	op.Detail, op.Inputs = j.hide(op.Detail), slices.Clone(op.Inputs)
+	if op.Read == nil { // A read has no constants, only the numbers of stages and partitions.
+		op.Detail = j.filter.HidePlan(op.Detail)
+	}
+	op.Inputs = slices.Clone(op.Inputs)
 	for i, input := range op.Inputs {
 		op.Inputs[i] = j.withoutSecrets(input)
 	}
@@ -107,7 +106,7 @@ func (j *Job) End(err error) {
 	}
 	job := j.job
 	if job.Status, job.Elapsed = statusOf(err), time.Since(job.Start); job.Status == event.Failed {
-		job.Error = j.hide(err.Error())
+		job.Error = j.filter.HideError(err).Error()
 	}
 	j.send(event.Event{Kind: event.JobEnded, Job: job})
 }

@@ -23,11 +23,12 @@ var assets embed.FS
 
 // Source is what the UI shows.
 type Source struct {
-	Events   *trace.Bus
-	Workers  int
-	Memory   *memory.Pool
-	Settings *conf.Live
-	Tables   func() []trace.Cache // those held in memory
+	Events    *trace.Bus
+	Workers   int
+	Memory    *memory.Pool
+	Settings  *conf.Live
+	Concealed *secret.Set          // the values of settings that were used as secrets
+	Tables    func() []trace.Cache // those held in memory
 }
 
 // NewHandler returns the UI, which records the jobs that start from now on. Its links are relative, so it may be mounted anywhere.
@@ -53,7 +54,7 @@ func NewHandler(source Source) http.Handler {
 	get("application", func(*http.Request) (any, bool) { return source.application(), true })
 	get("caches", func(*http.Request) (any, bool) { return append(source.Events.Caches.Read(), source.Tables()...), true })
 	get("accumulators", func(*http.Request) (any, bool) { return source.Events.Accumulators.Read(), true })
-	get("settings", func(*http.Request) (any, bool) { return settingsOf(source.Settings.Current()), true })
+	get("settings", func(*http.Request) (any, bool) { return source.settings(), true })
 	files, _ := fs.Sub(assets, "assets") // It fails only for a malformed name.
 	routes.Handle("/", http.FileServerFS(files))
 	return readOnly(routes)
@@ -104,8 +105,9 @@ type setting struct {
 	Help  string `json:"help"`
 }
 
-// settingsOf returns, by key, the settings that were set and those that we honour.
-func settingsOf(settings conf.Settings) (all []setting) {
+// settings returns, by key, the settings that were set and those that we honour.
+func (s Source) settings() (all []setting) {
+	settings := s.Settings.Current()
 	set, help := settings.Keys(), map[string]string{}
 	keys := slices.Clone(set)
 	for _, d := range conf.Declarations() {
@@ -114,7 +116,7 @@ func settingsOf(settings conf.Settings) (all []setting) {
 	slices.Sort(keys)
 	for _, key := range slices.Compact(keys) {
 		value, _ := settings.Lookup(key)
-		all = append(all, setting{key, secret.InSetting(key, value), slices.Contains(set, key), help[key]})
+		all = append(all, setting{key, s.Concealed.HideSetting(key, value), slices.Contains(set, key), help[key]})
 	}
 	return all
 }
