@@ -17,6 +17,7 @@ import (
 func (s *stageRun) negotiate(ctx context.Context, op *physical.Scan) ([]table.Split, []expr.Expr, error) {
 	request := table.Request{Request: format.Request{
 		Columns: op.Indexes, BatchSize: s.batchSize, Workers: s.scheduler.Workers(), Settings: s.settings,
+		Memory: s.memory,
 	}}
 	terms := expr.Conjuncts(op.Condition)
 	var sources []expr.Expr // the term of each range that has one

@@ -17,6 +17,8 @@ func TestKeysAreHonouredKeptOrRefused(t *testing.T) {
 		{"gosql.memory.limt", "1g", "[SQL_CONF_NOT_FOUND]"},
 		{"spark.sql.legacy.allowUntypedScalaUDF", "False", ""},
 		{"spark.sql.legacy.allowUntypedScalaUDF", "true", "only its default, false"},
+		{"spark.sql.legacy.parquet.int96RebaseModeInRead", "CORRECTED", ""},
+		{"spark.sql.legacy.parquet.int96RebaseModeInRead", "LEGACY", "only its default, CORRECTED"},
 		{"spark.sql.defaultCatalog", "lake", "only its default, spark_catalog"},
 		{"spark.sql.extensions", "io.example.Extension", "is not supported"},
 	} {

@@ -10,7 +10,10 @@ import (
 )
 
 // lookalikes are real keys of Spark's that [CheckSpelling] would take for slips. A test keeps the list whole.
-var lookalikes = []string{"spark.files.ignoreCorruptFiles", "spark.files.ignoreMissingFiles", "spark.files.maxPartitionBytes"}
+var lookalikes = []string{
+	"spark.files.ignoreCorruptFiles", "spark.files.ignoreMissingFiles", "spark.files.maxPartitionBytes",
+	"spark.sql.avro.datetimeRebaseModeInRead", "spark.sql.avro.datetimeRebaseModeInWrite",
+}
 
 // CheckSpelling refuses a key that is nearly that of a setting that matters. Spark would keep
 // it and do nothing, and the next statement would run on the default that was meant to be changed.

@@ -55,14 +55,22 @@ var fixed = map[string]string{
 
 	"optimizer.decorrelateSubqueryLegacyIncorrectCountHandling.enabled": "false",
 
-	"legacy.csv.enableDateTimeParsingFallback":   "",
-	"legacy.ctePrecedencePolicy":                 "CORRECTED",
-	"legacy.followThreeValuedLogicInArrayExists": "true",
-	"legacy.histogramNumericPropagateInputType":  "true",
-	"legacy.json.enableDateTimeParsingFallback":  "",
-	"legacy.replaceDatabricksSparkAvro.enabled":  "true",
-	"legacy.setCommandRejectsSparkCoreConfs":     "true",
-	"legacy.timeParserPolicy":                    "CORRECTED",
+	"legacy.avro.datetimeRebaseModeInRead":                   "CORRECTED",
+	"legacy.avro.datetimeRebaseModeInWrite":                  "CORRECTED",
+	"legacy.compareDateTimestampInTimestamp":                 "true",
+	"legacy.csv.enableDateTimeParsingFallback":               "",
+	"legacy.ctePrecedencePolicy":                             "CORRECTED",
+	"legacy.execution.pandas.groupedMap.assignColumnsByName": "true",
+	"legacy.followThreeValuedLogicInArrayExists":             "true",
+	"legacy.histogramNumericPropagateInputType":              "true",
+	"legacy.json.enableDateTimeParsingFallback":              "",
+	"legacy.parquet.datetimeRebaseModeInRead":                "CORRECTED",
+	"legacy.parquet.datetimeRebaseModeInWrite":               "CORRECTED",
+	"legacy.parquet.int96RebaseModeInRead":                   "CORRECTED",
+	"legacy.parquet.int96RebaseModeInWrite":                  "CORRECTED",
+	"legacy.replaceDatabricksSparkAvro.enabled":              "true",
+	"legacy.setCommandRejectsSparkCoreConfs":                 "true",
+	"legacy.timeParserPolicy":                                "CORRECTED",
 }
 
 // fixedValue returns the one value of a setting that changes answers and that we do not honour.

@@ -3,6 +3,7 @@ package format
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/gosql-engine/gosql/internal/storage"
 	"github.com/gosql-engine/gosql/types"
@@ -49,10 +50,16 @@ func (h *Handle) ReadAt(p []byte, offset int64) (int, error) {
 }
 func (h *Handle) Close() error { return h.object.Close() }
 
+// aboutTheQuery lists the classes of errors that find no fault with a file, and so keep their class.
+var aboutTheQuery = []string{"UNABLE_TO_ACQUIRE_MEMORY", "PARQUET_TYPE_ILLEGAL", "PARQUET_TYPE_NOT_SUPPORTED"}
+
 // Failed returns err as a failure to read the file at path, or nil if err is nil.
 func Failed(path string, err error) error {
 	if err == nil || errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded) {
 		return err
+	}
+	if e, ok := errors.AsType[*types.Error](err); ok && slices.Contains(aboutTheQuery, e.Class) {
+		return types.Errorf(e.Class, "cannot read %s: %s", path, e.Message)
 	}
 	return types.Errorf("FAILED_READ_FILE.NO_HINT", "cannot read %s: %w", path, err)
 }

@@ -2,6 +2,7 @@ package format
 
 import (
 	"github.com/gosql-engine/gosql/internal/conf"
+	"github.com/gosql-engine/gosql/internal/memory"
 	"github.com/gosql-engine/gosql/internal/vector"
 )
 
@@ -27,6 +28,7 @@ type Request struct {
 	BatchSize int
 	Workers   int
 	Settings  conf.Settings
+	Memory    *memory.Account // the query's, for [Request.NewBudget]; it may be nil
 }
 
 // Range says that no row is wanted whose value in a column is NULL or outside [Min, Max].

@@ -1,5 +1,6 @@
-// Package arrow reads Arrow IPC files and streams, and writes files. It is not
-// offered to users and may change.
+// Package arrow reads Arrow IPC files and streams, and writes files. It reads the columns
+// that a scan wants by itself, as the library would decode all of them and take any
+// memory that a file claims. It is not offered to users and may change.
 package arrow
 
 import (
@@ -10,39 +11,65 @@ import (
 
 	"github.com/gosql-engine/gosql/internal/conf"
 	"github.com/gosql-engine/gosql/internal/format"
+	"github.com/gosql-engine/gosql/internal/format/arrow/header"
 	"github.com/gosql-engine/gosql/internal/vector/arrowconv"
 	"github.com/gosql-engine/gosql/types"
 )
 
-type arrowFormat struct{ same func(a, b string) bool }
+type arrowFormat struct {
+	same  func(a, b string) bool
+	nanos format.Nanos
+}
 
 // New is the [format.NewFormat] for Arrow.
 func New(source format.Source) (format.Format, error) {
-	return arrowFormat{format.SameName(source.Settings)}, nil
+	return arrowFormat{format.SameName(source.Settings), format.NewNanos(source.Options)}, nil
 }
 
-func indexOf(ctx context.Context, file format.File) (index, error) {
+// withIndex gives the index of a file to use, while the file is open.
+func withIndex(ctx context.Context, file format.File, use func(index) error) error {
 	f, err := file.Open(ctx)
 	if err != nil {
-		return index{}, err
+		return err
 	}
 	x, err := readIndex(io.NewSectionReader(f, 0, file.Size))
-	return x, errors.Join(err, f.Close())
+	if err == nil {
+		err = use(x)
+	}
+	return errors.Join(err, f.Close())
 }
 
-func (arrowFormat) Infer(ctx context.Context, list []format.File) (types.Schema, error) {
+func entriesOf(ctx context.Context, file format.File) (entries []entry, err error) {
+	err = withIndex(ctx, file, func(x index) (err error) {
+		entries, err = x.entries()
+		return err
+	})
+	return entries, err
+}
+
+func sqlType(f *header.Field) (types.DataType, error) {
+	if f.Type == nil {
+		return types.NullType, types.Errorf("UNSUPPORTED_ARROWTYPE", "Spark SQL has no type for Arrow's %s", f.Unread)
+	}
+	return arrowconv.Type(f.Type)
+}
+
+// Infer calls a column that has no SQL type a STRING, so that only the queries that use it fail.
+func (arrowFormat) Infer(ctx context.Context, list []format.File) (schema types.Schema, err error) {
 	if len(list) == 0 {
 		return nil, format.NoSchema()
 	}
-	x, err := indexOf(ctx, list[0])
-	if err != nil {
-		return nil, format.Failed(list[0].Path, err)
-	}
-	records, err := newRecords(&messageReader{index: index{schema: x.schema}})
-	if err != nil {
-		return nil, format.Failed(list[0].Path, err)
-	}
-	schema, err := arrowconv.Schema(records.Schema().Fields())
+	err = withIndex(ctx, list[0], func(x index) error {
+		schema = make(types.Schema, len(x.fields))
+		for i := range x.fields {
+			t, err := sqlType(&x.fields[i])
+			if err != nil {
+				t = types.StringType
+			}
+			schema[i] = types.Field{Name: x.fields[i].Name, Type: t, Nullable: true}
+		}
+		return nil
+	})
 	return schema, format.Failed(list[0].Path, err)
 }
 
@@ -52,11 +79,11 @@ func (arrowFormat) Check(schema types.Schema) error {
 
 func (arrowFormat) Stats(ctx context.Context, _ types.Schema, list []format.File) (stats format.Stats, _ error) {
 	for _, file := range list {
-		x, err := indexOf(ctx, file)
+		entries, err := entriesOf(ctx, file)
 		if err := errors.Join(err, ctx.Err()); err != nil {
 			return stats, format.Failed(file.Path, err)
 		}
-		for _, m := range x.messages {
+		for _, m := range entries {
 			stats.Rows += m.rows
 		}
 	}
@@ -67,7 +94,7 @@ func (arrowFormat) Stats(ctx context.Context, _ types.Schema, list []format.File
 func (a arrowFormat) Splits(
 	ctx context.Context, schema types.Schema, file format.File, request format.Request,
 ) ([]format.Split, error) {
-	x, err := indexOf(ctx, file)
+	entries, err := entriesOf(ctx, file)
 	if err != nil {
 		return nil, err
 	}
@@ -76,17 +103,17 @@ func (a arrowFormat) Splits(
 		columns[i] = schema[column]
 	}
 	var splits []format.Split
-	var run []message
+	var run []entry
 	var size int64
-	for i, m := range x.messages {
-		if run, size = append(run, m), size+m.size; size < conf.MaxPartitionBytes.Get(request.Settings) && i < len(x.messages)-1 {
+	for i, m := range entries {
+		if run, size = append(run, m), size+m.size; size < conf.MaxPartitionBytes.Get(request.Settings) && i < len(entries)-1 {
 			continue
 		}
-		part := index{x.schema, run}
+		part := run
 		splits = append(splits, format.Split{Length: file.Size, Open: func(ctx context.Context) (format.Reader, error) {
-			return a.newReader(ctx, file, part, columns, request.BatchSize)
+			return a.newReader(ctx, file, part, columns, request)
 		}})
-		run, size = slices.DeleteFunc(slices.Clone(run), func(m message) bool { return !m.dictionary }), 0
+		run, size = slices.DeleteFunc(slices.Clone(run), func(m entry) bool { return !m.dictionary }), 0
 	}
 	return splits, nil
 }

@@ -108,5 +108,10 @@ func FuzzRead(f *testing.F) {
 	for _, content := range samples(f) {
 		f.Add(content)
 	}
+	for _, name := range []string{"pyarrow.feather", "polars.arrow"} {
+		content, err := os.ReadFile(filepath.Join("testdata", name))
+		require.NoError(f, err)
+		f.Add(content)
+	}
 	f.Fuzz(func(t *testing.T, content []byte) { _, _ = read(t, filepath.Join(t.TempDir(), "a.arrow"), content) })
 }

@@ -27,6 +27,7 @@ func NewEncoding(source format.Source, schema types.Schema) (format.Encoding, er
 	if err := (arrowFormat{}).Check(schema); err != nil {
 		return format.Encoding{}, err
 	}
+	format.NewNanos(source.Options) // A table's options serve its reads too.
 	fields, err := arrowconv.ArrowFields(schema)
 	target := arrow.NewSchema(fields, nil)
 	options := []ipc.Option{ipc.WithSchema(target)}
@@ -44,12 +45,11 @@ func NewEncoding(source format.Source, schema types.Schema) (format.Encoding, er
 		columns[i] = f.Type
 	}
 	return format.Encoding{Ending: ".arrow", New: func(ctx context.Context, out io.Writer) format.Encoder {
-		return &writer{out: out, schema: target, options: options, columns: columns, pending: vector.NewBatch(columns)}
+		return &writer{encoded: spool{out: out}, schema: target, options: options, columns: columns, pending: vector.NewBatch(columns)}
 	}}, err
 }
 
 type writer struct {
-	out     io.Writer
 	schema  *arrow.Schema
 	options []ipc.Option
 	columns []types.DataType
@@ -58,10 +58,34 @@ type writer struct {
 	encoded spool
 }
 
+const spoolBytes = 1 << 20
+
 // spool gathers the library's many small writes, and tells it the position in the file.
 type spool struct {
 	bytes.Buffer
+	out  io.Writer
 	sent int64
+}
+
+// Write passes a large buffer straight on.
+func (s *spool) Write(data []byte) (int, error) {
+	if s.Len()+len(data) > spoolBytes {
+		if err := s.send(); err != nil {
+			return 0, err
+		}
+	}
+	if len(data) <= spoolBytes {
+		return s.Buffer.Write(data)
+	}
+	n, err := s.out.Write(data)
+	s.sent += int64(n)
+	return n, err
+}
+
+func (s *spool) send() error {
+	n, err := s.WriteTo(s.out)
+	s.sent += n
+	return err
 }
 
 func (s *spool) Seek(offset int64, whence int) (int64, error) {
@@ -100,8 +124,8 @@ func (w *writer) Flush() (err error) {
 }
 
 func (w *writer) send() error {
-	n, err := w.encoded.WriteTo(w.out)
-	w.encoded = spool{sent: w.encoded.sent + n}
+	err := w.encoded.send()
+	w.encoded.Buffer = bytes.Buffer{} // A write may have thousands of files open.
 	return err
 }
 

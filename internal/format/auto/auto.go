@@ -123,7 +123,7 @@ func (d detector) formatOf(ctx context.Context, file format.File) (string, error
 	switch starts := func(prefix string) bool { return strings.HasPrefix(magic, prefix) }; {
 	case starts("PAR1\x15"):
 		return "parquet", nil
-	case starts("ARROW1") || starts("\xff\xff\xff\xff") || extension == ".arrow":
+	case starts("ARROW1") || starts("FEA1\x00") || starts("\xff\xff\xff\xff") || extension == ".arrow":
 		return "arrow", nil
 	case starts(zipMagic):
 		return Name, nil

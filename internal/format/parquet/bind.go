@@ -2,8 +2,8 @@ package parquet
 
 import (
 	"fmt"
+	"strings"
 
-	"github.com/gosql-engine/gosql/internal/conf"
 	"github.com/gosql-engine/gosql/internal/format"
 	"github.com/gosql-engine/gosql/types"
 )
@@ -14,21 +14,58 @@ type binding struct {
 	node    *node // nil if the file lacks it, which makes every row NULL
 	kids    []*binding
 	convert converter // of a leaf
+
+	shredding *shredding // of a variant
 }
 
 type binder struct {
+	reading
 	same     func(a, b string) bool
 	calendar calendars
+	folded   map[*node]map[string][]*node // the fields of wide structs, by their names in one letter case
+
+	collation string // of the field that is being bound
 }
 
-func newBinder(f *footer, settings conf.Settings) binder {
-	return binder{format.SameName(settings), f.calendars()}
+func newBinder(f *footer, how reading) binder {
+	return binder{
+		reading: how, same: format.SameName(how.settings), calendar: f.calendars(), folded: map[*node]map[string][]*node{},
+	}
+}
+
+// columns binds those that a scan asks for.
+func (b binder) columns(f *footer, schema types.Schema, request format.Request) (_ []*binding, err error) {
+	columns := make([]*binding, len(request.Columns))
+	for i, column := range request.Columns {
+		if columns[i], err = b.field(f.root, schema[column]); err != nil {
+			return nil, err
+		}
+	}
+	return columns, nil
+}
+
+// candidates returns some fields of a struct, among which are all that have a name.
+func (b binder) candidates(parent *node, name string) []*node {
+	const wide = 64 // Fewer are searched faster than they are indexed.
+	if len(parent.kids) < wide {
+		return parent.kids
+	}
+	fold := func(name string) string { return strings.ToLower(strings.ToUpper(name)) }
+	if b.folded[parent] == nil {
+		byName := make(map[string][]*node, len(parent.kids))
+		for _, kid := range parent.kids {
+			key := fold(kid.name)
+			byName[key] = append(byName[key], kid)
+		}
+		b.folded[parent] = byName
+	}
+	return b.folded[parent][fold(name)]
 }
 
 // field binds a field of a struct, by name.
 func (b binder) field(parent *node, want types.Field) (*binding, error) {
 	var match *node
-	for _, kid := range parent.kids {
+	for _, kid := range b.candidates(parent, want.Name) {
 		if !b.same(kid.name, want.Name) {
 			continue
 		}
@@ -36,7 +73,7 @@ func (b binder) field(parent *node, want types.Field) (*binding, error) {
 			return nil, fmt.Errorf("both its columns %s and %s match `%s`; set spark.sql.caseSensitive to tell them apart",
 				match.name, kid.name, want.Name)
 		}
-		match = kid
+		match, b.collation = kid, kid.collation
 	}
 	return b.bind(match, want.Type)
 }
@@ -48,11 +85,13 @@ func (b binder) bind(n *node, t types.DataType) (bound *binding, err error) {
 		return &binding{typ: t}, nil
 	case n.err != nil:
 		return nil, n.err
+	case b.extended && n.kind == types.KindNull && n.leaf.annotation == asUnknown:
+		return &binding{typ: t}, nil
 	case t == types.VariantType:
 		return b.bindVariant(n)
 	case n.kind == types.KindNull:
-		if bound.convert = newConverter(&n.leaf.element, t, b.calendar); bound.convert == nil {
-			return nil, mismatch(n.leaf.path, n.leaf.describe(), t)
+		if bound.convert, err = b.converter(n.leaf, t); err != nil {
+			return nil, err
 		}
 		return bound, nil
 	case n.kind != t.Kind():
@@ -70,6 +109,40 @@ func (b binder) bind(n *node, t types.DataType) (bound *binding, err error) {
 		}
 	}
 	return bound, nil
+}
+
+func (b binder) converter(l *leaf, t types.DataType) (convert converter, err error) {
+	if b.collation != "" && t.IsString() {
+		return nil, types.Errorf("UNSUPPORTED_FEATURE",
+			"its column %s has the collation %s, and collations are not supported; "+
+				"leave the column out, or give a schema that reads it as BINARY", l.path, b.collation)
+	}
+	if own, bySpark := l.dataType(b.reading); !bySpark && t == own {
+		if _, ok := l.extendedType(); !ok || !b.extended {
+			return nil, illegal(l, ok)
+		}
+	}
+	if b.extended {
+		convert = extendedConverter(&l.element, t, b.calendar, b.nanos)
+	} else {
+		convert = newConverter(&l.element, t, b.calendar)
+	}
+	if convert == nil {
+		return nil, mismatch(l.path.String(), l.describe(), t)
+	}
+	return convert, nil
+}
+
+// illegal is the error for a leaf that Spark has no type for, with the class that Spark gives it.
+func illegal(l *leaf, isExtended bool) error {
+	class, advice := "PARQUET_TYPE_ILLEGAL", "leave the column out, or give a schema that names its stored type"
+	if l.annotation == asInterval {
+		class = "PARQUET_TYPE_NOT_SUPPORTED"
+	}
+	if isExtended {
+		advice = "read the file with FROM 'path', or set the option extendedTypes"
+	}
+	return types.Errorf(class, "its column %s is %s, which Spark does not read; %s", l.path, l.describe(), advice)
 }
 
 func mismatch(path, stored string, t types.DataType) error {

@@ -38,8 +38,8 @@ var codecs = [...]codec{
 var errSize = errors.New("the size is not the one in the page's header")
 
 // decompress returns the size bytes that src stands for, in out.
-func decompress(id int, src []byte, size int, out *buffer) ([]byte, error) {
-	if id < 0 || id >= len(codecs) {
+func decompress(id int32, src []byte, size int, out *buffer) ([]byte, error) {
+	if id < 0 || int(id) >= len(codecs) {
 		return nil, unsupported(fmt.Sprintf("compression codec %d", id))
 	}
 	c := codecs[id]
@@ -51,9 +51,9 @@ func decompress(id int, src []byte, size int, out *buffer) ([]byte, error) {
 	case int64(size) > int64(len(src))*c.ratio:
 		return nil, errSize
 	}
-	dst := out.resize(size)
-	if size == 0 {
-		return dst, nil
+	dst, err := out.resize(size)
+	if err != nil || size == 0 {
+		return dst, err
 	}
 	if err := c.decode(dst, src); err != nil {
 		return nil, fmt.Errorf("%s: %w", c.name, err)

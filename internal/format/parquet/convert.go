@@ -91,7 +91,7 @@ func int64Converter(e *element, t types.DataType, calendar calendars) converter 
 	case isTimestamp(t) && e.annotation == asTimestamp && e.unit != nanos:
 		return then(then(copyValues, multiply(1000), e.unit == millis), refuseOldTimestamps, calendar.hybrid && !e.local)
 	case t.Kind() == types.KindTime && e.annotation == asTime && e.unit == micros:
-		return then(copyValues, multiply(1000), true)
+		return then(copyValues, toTimeOfDay, true)
 	}
 	return nil
 }
@@ -147,6 +147,18 @@ func multiply(factor int64) func(*vector.Vector) error {
 	}
 }
 
+// toTimeOfDay takes microseconds since midnight to a TIME's nanoseconds.
+func toTimeOfDay(v *vector.Vector) error {
+	values := vector.Values[int64](v)
+	for i, n := range values {
+		if n < 0 || n >= microsPerDay {
+			return fmt.Errorf("%d microseconds is no time of day; a schema can read the stored number as BIGINT", n)
+		}
+		values[i] = n * 1000
+	}
+	return nil
+}
+
 func borrowSpans(dst *vector.Vector, raw []byte, spans []vector.Span) error {
 	copy(vector.Values[vector.Span](dst), spans)
 	dst.Borrow(raw)
@@ -163,16 +175,18 @@ func borrowFixed(dst *vector.Vector, raw []byte, _ []vector.Span) error {
 	return nil
 }
 
-const microsPerDay = 86400 * 1000 * 1000
+const (
+	microsPerDay = 86400 * 1000 * 1000
+	julianEpoch  = 2440588 // the Julian day number of 1970-01-01
+)
 
 // fromInt96 reads nanoseconds of the day and a Julian day number. It wraps around as Spark does when it writes them.
 func fromInt96(dst *vector.Vector, raw []byte, _ []vector.Span) error {
-	const epoch = 2440588
 	to := vector.Values[int64](dst)
 	for i := range to {
 		value := raw[12*i:][:12]
 		day := int64(int32(binary.LittleEndian.Uint32(value[8:])))
-		to[i] = (day-epoch)*microsPerDay + int64(binary.LittleEndian.Uint64(value))/1000
+		to[i] = (day-julianEpoch)*microsPerDay + int64(binary.LittleEndian.Uint64(value))/1000
 	}
 	return nil
 }
@@ -231,7 +245,7 @@ func toInt128[From int32 | uint32 | int64 | uint64](dst *vector.Vector, raw []by
 	return nil
 }
 
-var errDecimal = errors.New("a decimal has more digits than its type")
+var errDecimal = errors.New("a decimal has more digits than its type, which can have 38 at most")
 
 // fromBigEndian reads two's complement integers of any length.
 func fromBigEndian(dst *vector.Vector, raw []byte, spans []vector.Span) error {

@@ -1,6 +1,7 @@
 package parquet
 
 import (
+	"cmp"
 	"errors"
 	"unsafe"
 )
@@ -23,7 +24,9 @@ func decodeDelta[T int32 | int64](src []byte, limit int, out *buffer) (raw, rest
 	case count*size > maxPage:
 		return nil, nil, errTooLarge
 	}
-	raw = out.resize(int(count * size))
+	if raw, err = out.resize(int(count * size)); err != nil {
+		return nil, nil, err
+	}
 	todo, run := view[T](raw), blockSize/miniblocks
 	if count > 0 {
 		todo[0], todo = last, todo[1:]
@@ -72,7 +75,7 @@ func decodeLengths(src []byte, limit int, out *buffer) (lengths []int32, values 
 
 // decodePrefixed reads DELTA_BYTE_ARRAY, in which each value starts with a part of the one before.
 func decodePrefixed(src []byte, limit int, lengthsOut, out *buffer) (lengths []int32, values []byte, err error) {
-	var scratch buffer
+	scratch := buffer{budget: out.budget}
 	defer scratch.release()
 	raw, src, err := decodeDelta[int32](src, limit, &scratch)
 	if err != nil {
@@ -81,7 +84,7 @@ func decodePrefixed(src []byte, limit int, lengthsOut, out *buffer) (lengths []i
 	prefixes := view[int32](raw)
 	lengths, suffixes, err := decodeLengths(src, limit, lengthsOut)
 	if err != nil || len(lengths) != len(prefixes) {
-		return nil, nil, errDelta
+		return nil, nil, cmp.Or(err, errDelta)
 	}
 	var total, previous int64
 	for i, prefix := range prefixes {
@@ -93,7 +96,10 @@ func decodePrefixed(src []byte, limit int, lengthsOut, out *buffer) (lengths []i
 			return nil, nil, errTooLarge
 		}
 	}
-	values = out.resize(int(total))[:0]
+	if values, err = out.resize(int(total)); err != nil {
+		return nil, nil, err
+	}
+	values = values[:0]
 	last := values
 	for i, prefix := range prefixes {
 		start := len(values)
@@ -109,9 +115,10 @@ func decodeStreams(src []byte, width int, out *buffer) ([]byte, error) {
 	if len(src)%width != 0 {
 		return nil, errFewValues
 	}
-	raw, n := out.resize(len(src)), len(src)/width
-	if n == 0 {
-		return raw, nil
+	raw, err := out.resize(len(src))
+	n := len(src) / width
+	if err != nil || n == 0 {
+		return raw, err
 	}
 	k := 0
 	for ; k+4 <= width; k += 4 {

@@ -42,12 +42,21 @@ const (
 	asUUID
 	asFloat16
 	asVariant
+	asGeometry
+	asGeography
+
+	// Parquet has no annotation for these, so writers tell them in a note.
+	asDuration annotation = -1
+	asInt128   annotation = -2
 )
 
 func (a annotation) String() string {
 	names := [...]string{
 		"", "STRING", "MAP", "LIST", "ENUM", "DECIMAL", "DATE", "TIME", "TIMESTAMP", "INTERVAL", "INTEGER",
 		"UNKNOWN", "JSON", "BSON", "UUID", "FLOAT16", "VARIANT", "GEOMETRY", "GEOGRAPHY",
+	}
+	if name, ok := map[annotation]string{asDuration: "duration", asInt128: "Int128"}[a]; ok {
+		return name
 	}
 	if a < 0 || int(a) >= len(names) {
 		return fmt.Sprintf("logical type %d", int(a))
@@ -58,6 +67,7 @@ func (a annotation) String() string {
 // The units of time, and the repetitions of a field.
 const (
 	millis, micros, nanos        = 1, 2, 3
+	seconds                      = -1 // of a duration
 	required, optional, repeated = 0, 1, 2
 )
 
@@ -85,8 +95,11 @@ func (e *element) describe() string {
 	case asDecimal:
 		return fmt.Sprintf("%s (DECIMAL(%d,%d))", e.physical, e.precision, e.scale)
 	case asTime, asTimestamp:
-		return fmt.Sprintf("%s (%s in %s)",
-			e.physical, e.annotation, map[int]string{millis: "milliseconds", micros: "microseconds", nanos: "nanoseconds"}[e.unit])
+		unit := map[int]string{millis: "milliseconds", micros: "microseconds", nanos: "nanoseconds"}[e.unit]
+		if !e.local {
+			unit += ", adjusted to UTC"
+		}
+		return fmt.Sprintf("%s (%s in %s)", e.physical, e.annotation, unit)
 	default:
 		return fmt.Sprintf("%s (%s)", e.physical, e.annotation)
 	}
@@ -135,7 +148,9 @@ func parseElement(t *thrift) element {
 
 func (e *element) parseAnnotation(t *thrift) {
 	for kind := range t.fields() {
-		e.annotation = annotation(kind)
+		if e.annotation = annotation(kind); kind < 0 {
+			t.fail(errGarbled)
+		}
 		timed := e.annotation == asTime || e.annotation == asTimestamp
 		for id := range t.fields() {
 			switch {
@@ -151,7 +166,7 @@ func (e *element) parseAnnotation(t *thrift) {
 				e.local = !t.bool()
 			case timed && id == 2:
 				for unit := range t.fields() {
-					e.unit = unit
+					e.unit = max(unit, 0)
 				}
 			}
 		}

@@ -92,9 +92,14 @@ func (c flatColumn) join(n int) (*vector.Vector, error) {
 			}
 		} else {
 			if flat.Len == 0 {
-				flat.AppendRange(coded, 0, done)
+				err = c.appendTo(flat, coded, done, 0)
 			}
-			flat.AppendRange(piece, 0, piece.Len)
+			if err == nil {
+				err = c.appendTo(flat, piece, piece.Len, 0)
+			}
+			if err != nil {
+				return nil, err
+			}
 		}
 		done += piece.Len
 	}

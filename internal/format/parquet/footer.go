@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"unsafe"
 
 	"github.com/gosql-engine/gosql/internal/format"
 	"github.com/gosql-engine/gosql/types"
@@ -23,7 +24,19 @@ type footer struct {
 	leaves    []*leaf
 	groups    []rowGroup
 	keyValues map[string]string
+	size      int64 // about the bytes of memory that it takes
 }
+
+// The bytes of memory that the parts of a footer take once they are parsed.
+const (
+	elementBytes  = 512
+	chunkBytes    = int64(unsafe.Sizeof(chunk{}))
+	rowGroupBytes = int64(unsafe.Sizeof(rowGroup{}))
+)
+
+// errFooterMemory is the error for a footer that takes more than its share of the memory limit.
+var errFooterMemory = types.Errorf("UNABLE_TO_ACQUIRE_MEMORY",
+	"its footer describes more columns and row groups than fit in gosql.memory.limit")
 
 type rowGroup struct {
 	rows   int64
@@ -32,20 +45,32 @@ type rowGroup struct {
 
 // chunk is one leaf's pages in one row group.
 type chunk struct {
-	codec        int
-	values       int64 // NULLs and empty lists included
-	start, size  int64
-	uncompressed int64
-	dictionary   bool // some page is dictionary-encoded
-	refused      string
+	values               int64 // NULLs and empty lists included
+	start, size          int64
+	uncompressed         int64
+	codec                int32
+	dictionary           bool // some page is dictionary-encoded
+	elsewhere, encrypted bool
 
-	min, max        []byte // in the type's own order; nil if unknown
-	oldMin, oldMax  []byte // in signed order, whatever the type
+	signedOrder     bool   // min and max are the old fields, which were compared so whatever the type
+	min, max        []byte // nil if unknown
 	nulls, distinct int64  // 0 if unknown
 	stringBytes     int64
 }
 
-func readFooter(r io.ReaderAt, file format.File) (*footer, error) {
+// refusal returns why the chunk's pages cannot be read, or nil.
+func (c *chunk) refusal() error {
+	switch {
+	case c.encrypted:
+		return unsupported("an encrypted column")
+	case c.elsewhere:
+		return unsupported("a column in another file")
+	}
+	return nil
+}
+
+// readFooter reads a footer that takes no more than so many bytes of memory.
+func readFooter(r io.ReaderAt, file format.File, most int64) (*footer, error) {
 	const frame = 12 // the magic at each end, and the footer's length
 	if file.Size < frame {
 		return nil, fmt.Errorf("with %d bytes it is too short to be Parquet", file.Size)
@@ -63,13 +88,15 @@ func readFooter(r io.ReaderAt, file format.File) (*footer, error) {
 	case size > file.Size-frame || size > maxFooter:
 		return nil, fmt.Errorf("its footer claims %d bytes, more than the file has or than the limit of %d MiB",
 			size, maxFooter>>20)
+	case size > most:
+		return nil, errFooterMemory
 	}
 	f := &footer{file: file, start: file.Size - 8 - size, keyValues: map[string]string{}}
 	data := make([]byte, size)
 	if _, err := r.ReadAt(data, f.start); err != nil {
 		return nil, err
 	}
-	if err := f.parse(data); err != nil {
+	if err := f.parse(data, most); err != nil {
 		return nil, fmt.Errorf("the footer at byte %d: %w", f.start, err)
 	}
 	return f, nil
@@ -79,8 +106,14 @@ func unsupported(what string) error {
 	return types.Errorf("UNSUPPORTED_FEATURE", "%s is not supported", what)
 }
 
-func (f *footer) parse(data []byte) (err error) {
+func (f *footer) parse(data []byte, most int64) (err error) {
 	t := newThrift(data)
+	grow := func(bytes int64) {
+		if f.size += bytes; f.size > most {
+			t.fail(errFooterMemory)
+		}
+	}
+	grow(int64(len(data)))
 	var elements []element
 	var foreignOrders []int
 	rows := int64(-1)
@@ -89,13 +122,16 @@ func (f *footer) parse(data []byte) (err error) {
 		case 2:
 			for range t.list() {
 				elements = append(elements, parseElement(&t))
+				grow(elementBytes)
 			}
 		case 3:
 			rows = t.int64()
 		case 4:
 			f.groups = []rowGroup{}
 			for range t.list() {
-				f.groups = append(f.groups, parseRowGroup(&t, len(elements)))
+				group := parseRowGroup(&t, len(elements))
+				f.groups = append(f.groups, group)
+				grow(rowGroupBytes + chunkBytes*int64(cap(group.chunks)))
 			}
 		case 5:
 			for range t.list() {
@@ -125,6 +161,7 @@ func (f *footer) parse(data []byte) (err error) {
 			f.leaves[i].foreignOrder = true
 		}
 	}
+	f.markCollations()
 	return f.check(rows)
 }
 
@@ -137,7 +174,7 @@ func (f *footer) check(rows int64) error {
 		}
 		rows -= group.rows
 		for i, c := range group.chunks {
-			if c.refused == "" && (c.values < group.rows || c.values > group.rows && f.leaves[i].maxRep == 0) {
+			if c.refusal() == nil && (c.values < group.rows || c.values > group.rows && f.leaves[i].maxRep == 0) {
 				return fmt.Errorf("row group %d has %d rows, but %d values of column %s",
 					g, group.rows, c.values, f.leaves[i].path)
 			}
@@ -190,13 +227,11 @@ func parseChunk(t *thrift) (c chunk) {
 	for id := range t.fields() {
 		switch id {
 		case 1:
-			if len(t.bytes()) > 0 {
-				c.refused = "a column in another file"
-			}
+			c.elsewhere = len(t.bytes()) > 0
 		case 3:
 			c.parseMetadata(t)
 		case 8, 9:
-			c.refused = "an encrypted column"
+			c.encrypted = true
 		}
 	}
 	return c
@@ -211,7 +246,7 @@ func (c *chunk) parseMetadata(t *thrift) {
 				c.dictionary = isDictionary(t.int()) || c.dictionary
 			}
 		case 4:
-			c.codec = t.int()
+			c.codec = int32(t.int())
 		case 5:
 			c.values = t.int64()
 		case 6:
@@ -238,12 +273,13 @@ func (c *chunk) parseMetadata(t *thrift) {
 }
 
 func (c *chunk) parseStatistics(t *thrift) {
+	var oldMin, oldMax []byte
 	for id := range t.fields() {
 		switch id {
 		case 1:
-			c.oldMax = t.bytes()
+			oldMax = t.bytes()
 		case 2:
-			c.oldMin = t.bytes()
+			oldMin = t.bytes()
 		case 3:
 			c.nulls = t.int64()
 		case 4:
@@ -253,5 +289,8 @@ func (c *chunk) parseStatistics(t *thrift) {
 		case 6:
 			c.min = t.bytes()
 		}
+	}
+	if c.signedOrder = c.min == nil || c.max == nil; c.signedOrder {
+		c.min, c.max = oldMin, oldMax
 	}
 }

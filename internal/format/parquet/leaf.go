@@ -47,6 +47,8 @@ type leafReader struct {
 
 	left       int // entries in the current page
 	defs, reps hybrid
+
+	joinedBytes int64 // charged for the copies that a batch is put together in
 }
 
 // newLeafReader returns a reader of l as t. Without a converter it reads only levels.
@@ -56,22 +58,40 @@ func newLeafReader(g *groupReader, l *leaf, t types.DataType, convert converter)
 		s = new(scratch)
 	}
 	c := &g.footer.groups[g.index].chunks[l.index]
-	r := &leafReader{typ: t, pages: newPager(g.file, g.footer, c), values: values{leaf: l, convert: convert, scratch: s}, unread: c.values}
+	r := &leafReader{typ: t, pages: newPager(g.file, g.footer, c, g.budget), unread: c.values}
+	empty := buffer{budget: g.budget}
+	r.values = values{leaf: l, convert: convert, budget: g.budget, decoded: empty, decodedLengths: empty, scratch: s}
 	g.leaves = append(g.leaves, r)
 	return r
 }
 
-func (r *leafReader) release() {
+// release lets the next reader have the memory, though the scratch only if asked to.
+func (r *leafReader) release(keepScratch bool) {
 	for _, v := range r.vectors {
 		if v != nil {
 			v.Reset(0) // lets go of pages and dictionaries
 		}
 	}
-	scratches[vector.LayoutOf(r.typ)].Put(r.scratch)
+	if keepScratch {
+		scratches[vector.LayoutOf(r.typ)].Put(r.scratch)
+	}
 	r.pages.release()
 	r.decoded.release()
 	r.decodedLengths.release()
 }
+
+// appendTo adds rows of a piece to the vector that a batch is put together in. Other such copies take so many bytes.
+func (r *leafReader) appendTo(joined, piece *vector.Vector, rows int, others int64) error {
+	size := others + int64(len(joined.Data)+len(joined.Bytes)+rows*joined.Layout.Width()) + piece.Reach(0, rows)
+	if err := r.expect(size); err != nil {
+		return err
+	}
+	joined.AppendRange(piece, 0, rows)
+	return nil
+}
+
+// expect charges the copies of a batch, with the room that they may have once they have grown to a size.
+func (r *leafReader) expect(size int64) error { return r.budget.Reach(&r.joinedBytes, size+size/2) }
 
 // locate adds the column and the page to an error.
 func (r *leafReader) locate(err error) error {
@@ -80,8 +100,8 @@ func (r *leafReader) locate(err error) error {
 
 // nextHeader moves to the next data page that has entries.
 func (r *leafReader) nextHeader() (pageHeader, error) {
-	if r.pages.chunk.refused != "" {
-		return pageHeader{}, unsupported(r.pages.chunk.refused)
+	if err := r.pages.chunk.refusal(); err != nil {
+		return pageHeader{}, err
 	}
 	for r.unread > 0 {
 		h, err := r.pages.header()

@@ -16,6 +16,7 @@ type recordReader struct {
 	*leafReader
 	slot int32 // the definition level from which an entry is a row of out
 
+	step  int     // how many levels are read at a time
 	ahead []int32 // repetition levels of the page, read but not yet taken
 	chunk []int32 // the memory of ahead
 
@@ -23,6 +24,12 @@ type recordReader struct {
 	repLevels, defLevels []int32
 	out                  *vector.Vector
 }
+
+// levelStep follows the size of batches, so that thousands of leaves do not each hold much.
+func levelStep(batchSize int) int { return min(max(2*batchSize, 256), 4096) }
+
+// entryBytes counts the two levels of a nested leaf's entry, and the flag and the span that it may get in the part above.
+const entryBytes = 4 + 4 + 1 + 8
 
 func (r *recordReader) readRecords(n int) error {
 	r.repLevels, r.defLevels = r.repLevels[:0], r.defLevels[:0]
@@ -53,8 +60,7 @@ func (r *recordReader) lookAhead() error {
 	if err := r.nextPage(); err != nil {
 		return err
 	}
-	const most = 4096
-	r.chunk = vector.Resize(r.chunk, min(r.left, most))
+	r.chunk = vector.Resize(r.chunk, min(r.left, r.step))
 	r.ahead = r.chunk
 	return readLevels(&r.reps, r.ahead, r.leaf.maxRep)
 }
@@ -79,6 +85,10 @@ func (r *recordReader) take(k int) error {
 	if at+k > maxEntries {
 		return fmt.Errorf("a batch of rows holds over %d of its values; lower gosql.exec.batchSize", maxEntries)
 	}
+	levelBytes := int64(at+k) * entryBytes
+	if err := r.expect(levelBytes + int64(len(r.out.Data)+len(r.out.Bytes))); err != nil {
+		return err
+	}
 	r.repLevels, r.ahead, r.left = append(r.repLevels, r.ahead[:k]...), r.ahead[k:], r.left-k
 	r.defLevels = slices.Grow(r.defLevels, k)[:at+k]
 	if err := readLevels(&r.defs, r.defLevels[at:], r.leaf.maxDef); err != nil || r.convert == nil {
@@ -98,8 +108,7 @@ func (r *recordReader) take(k int) error {
 	if err := r.read(piece, len(nulls), nulls, valid, nil); err != nil {
 		return err
 	}
-	r.out.AppendRange(piece, 0, piece.Len)
-	return nil
+	return r.appendTo(r.out, piece, piece.Len, levelBytes)
 }
 
 // nestedColumn reads the leaves of an array, a map or a struct, and assembles them.
@@ -117,6 +126,8 @@ type part struct {
 	kids   []*vector.Vector
 	nulls  []bool
 	spans  []vector.Span
+
+	variantBytes int64 // charged for the values of out
 }
 
 func newNestedColumn(g *groupReader, b *binding) *nestedColumn {
@@ -139,6 +150,7 @@ func (c *nestedColumn) newPart(g *groupReader, b *binding) *part {
 		}
 		r := newLeafReader(g, b.node.leaf, t, b.convert)
 		p.source = &recordReader{leafReader: r, slot: b.node.slot, out: r.vector(joinedSlot, t)}
+		p.source.step = levelStep(g.batchSize)
 		c.leaves = append(c.leaves, p.source)
 	}
 	return p

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"hash/crc32"
 	"io"
+
+	"github.com/gosql-engine/gosql/internal/format"
 )
 
 // The kinds of page.
@@ -35,7 +37,7 @@ const (
 	maxPage   = 1 << 30 // bytes, once decoded
 	maxHeader = 16 << 20
 	// readAhead is the least that we ask the system for: many tiny pages, and little waste before a large one that is skipped.
-	readAhead = 8 << 10
+	readAhead = 8<<10 - padding
 )
 
 type pageHeader struct {
@@ -107,8 +109,9 @@ type pager struct {
 	plain    buffer
 }
 
-func newPager(file io.ReaderAt, f *footer, c *chunk) pager {
-	return pager{file: file, chunk: c, limit: f.start, at: c.start, next: c.start}
+func newPager(file io.ReaderAt, f *footer, c *chunk, budget *format.Budget) pager {
+	empty := buffer{budget: budget}
+	return pager{file: file, chunk: c, limit: f.start, at: c.start, next: c.start, raw: empty, plain: empty}
 }
 
 // fetch returns at least n bytes from an offset, with padding.
@@ -118,11 +121,16 @@ func (p *pager) fetch(offset int64, n int) ([]byte, error) {
 	}
 	if offset < p.windowAt || offset+int64(n) > p.windowAt+int64(len(p.window)) {
 		const nextHeader = 256
-		p.window, p.windowAt = p.raw.resize(int(min(int64(max(n+nextHeader, readAhead)), p.limit-offset))), offset
-		if _, err := p.file.ReadAt(p.window, offset); err != nil {
-			p.window = nil
+		size := max(int64(n+nextHeader), min(readAhead, p.chunk.start+p.chunk.size-offset))
+		p.window = nil
+		window, err := p.raw.resize(int(min(size, p.limit-offset)))
+		if err != nil {
 			return nil, err
 		}
+		if _, err := p.file.ReadAt(window, offset); err != nil {
+			return nil, err
+		}
+		p.window, p.windowAt = window, offset
 	}
 	return p.window[offset-p.windowAt:], nil
 }
@@ -170,7 +178,12 @@ func (p *pager) body(h pageHeader) (levels, rest []byte, err error) {
 		codec = uncompressed
 	}
 	rest, err = decompress(codec, data[n:], h.uncompressed-n, &p.plain)
-	return data[:n], rest, err
+	if n > 0 || codec == uncompressed || !p.raw.budget.IsTight(0) {
+		return data[:n], rest, err
+	}
+	p.window = nil // With many columns, or large pages, the compressed bytes are too many to keep.
+	p.raw.release()
+	return nil, rest, err
 }
 
 func (p *pager) release() {

@@ -11,7 +11,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"sync"
 
 	"github.com/gosql-engine/gosql/internal/conf"
 	"github.com/gosql-engine/gosql/internal/format"
@@ -19,48 +18,34 @@ import (
 )
 
 type parquetFormat struct {
-	settings    conf.Settings
+	reading
 	mergeSchema bool
-	extended    bool // also reads the types that Spark refuses
-
-	mu      sync.Mutex
-	footers map[string]*footer // by path
+	footers     footers
 }
 
 // New is the [format.NewFormat] for Parquet.
 func New(source format.Source) (format.Format, error) {
+	how := readOptions(source)
+	return &parquetFormat{
+		reading:     how,
+		mergeSchema: source.Options.Bool("mergeSchema", conf.ParquetMergeSchema.Get(source.Settings)),
+		footers:     footers{most: source.MostHeld(), annotate: how.extended, kept: map[string]*footer{}},
+	}, nil
+}
+
+func readOptions(source format.Source) reading {
 	source.Options.Only("datetimeRebaseMode", "CORRECTED")
 	source.Options.Only("int96RebaseMode", "CORRECTED")
-	return &parquetFormat{
-		settings:    source.Settings,
-		mergeSchema: source.Options.Bool("mergeSchema", conf.ParquetMergeSchema.Get(source.Settings)),
-		extended:    source.Options.Bool("extendedTypes", false),
-		footers:     map[string]*footer{},
-	}, nil
+	n := format.NewNanos(source.Options)
+	return reading{settings: source.Settings, extended: source.Options.Bool("extendedTypes", n.Truncate), nanos: n}
 }
 
 func (p *parquetFormat) IndexesRows() {}
 
 // footer returns the footer of this version of the file.
 func (p *parquetFormat) footer(ctx context.Context, file format.File) (*footer, error) {
-	p.mu.Lock()
-	f := p.footers[file.Path]
-	p.mu.Unlock()
-	if f != nil && f.file == file {
-		return f, nil
-	}
-	handle, err := file.Open(ctx)
-	if err != nil {
-		return nil, err
-	}
-	f, err = readFooter(handle, file)
-	if err := errors.Join(err, handle.Close()); err != nil {
-		return nil, err
-	}
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.footers[file.Path] = f
-	return f, nil
+	f, _, err := p.footers.get(ctx, file)
+	return f, err
 }
 
 func (p *parquetFormat) Infer(ctx context.Context, list []format.File) (types.Schema, error) {
@@ -80,13 +65,12 @@ func (p *parquetFormat) Infer(ctx context.Context, list []format.File) (types.Sc
 			return nil, err
 		}
 		f, err := p.footer(ctx, file)
-		if err != nil {
+		if errors.Is(err, errFooterMemory) {
+			return nil, format.Failed(file.Path, err)
+		} else if err != nil {
 			return nil, types.Errorf("FAILED_READ_FILE.CANNOT_READ_FILE_FOOTER", "cannot read %s: %w", file.Path, err)
 		}
-		schema, err := f.schema(p.settings)
-		if err != nil {
-			return nil, inFile(file, err)
-		}
+		schema := f.schema(p.reading)
 		if i == 0 {
 			merged = types.StructType(schema...)
 		} else if merged, err = merge(merged, types.StructType(schema...), format.SameName(p.settings)); err != nil {
@@ -101,31 +85,23 @@ func (f *footer) hasRows() bool {
 	return slices.ContainsFunc(f.groups, func(g rowGroup) bool { return g.rows > 0 })
 }
 
-// inFile adds the file's name to an error, keeping its class.
-func inFile(file format.File, err error) error {
-	if e, ok := errors.AsType[*types.Error](err); ok {
-		return types.Errorf(e.Class, "%s: %s", file.Path, e.Message)
-	}
-	return format.Failed(file.Path, err)
-}
-
 func (p *parquetFormat) Check(schema types.Schema) error {
-	return format.CheckTypes("Parquet", schema, func(t types.DataType) bool { return t != types.CalendarIntervalType })
+	return format.CheckTypes("Parquet", schema, func(t types.DataType) bool {
+		return p.extended || t != types.CalendarIntervalType
+	})
 }
 
 func (p *parquetFormat) Splits(
 	ctx context.Context, schema types.Schema, file format.File, request format.Request,
 ) ([]format.Split, error) {
-	f, err := p.footer(ctx, file)
+	f, kept, err := p.footers.get(ctx, file)
 	if err != nil || !f.hasRows() { // A writer that has no rows may not know the columns' types either.
 		return nil, err
 	}
-	b := newBinder(f, p.settings)
-	columns := make([]*binding, len(request.Columns))
-	for i, column := range request.Columns {
-		if columns[i], err = b.field(f.root, schema[column]); err != nil {
-			return nil, err
-		}
+	b := newBinder(f, p.reading)
+	columns, err := b.columns(f, schema, request)
+	if err != nil {
+		return nil, err
 	}
 	filters := make([]rangeFilter, len(request.Ranges))
 	for i, r := range request.Ranges {
@@ -140,11 +116,36 @@ func (p *parquetFormat) Splits(
 	for g := range f.groups {
 		group := &f.groups[g]
 		if group.rows > 0 && !slices.ContainsFunc(filters, func(r rangeFilter) bool { return r.excludes(group) }) {
-			splits = append(splits, format.Split{Length: file.Size, FirstRow: firstRow, Rows: group.rows, Open: func(ctx context.Context) (format.Reader, error) {
-				return newGroupReader(ctx, f, g, columns, request.BatchSize), nil
-			}})
+			split := format.Split{Length: file.Size, FirstRow: firstRow, Rows: group.rows}
+			split.Open = func(ctx context.Context) (format.Reader, error) {
+				return newGroupReader(ctx, f, g, columns, request), nil
+			}
+			if !kept {
+				split.Open = p.reopen(schema, file, g, request)
+			}
+			splits = append(splits, split)
 		}
 		firstRow += group.rows
 	}
 	return splits, nil
+}
+
+// reopen returns the Open of a split that holds no footer while it waits.
+func (p *parquetFormat) reopen(
+	schema types.Schema, file format.File, group int, request format.Request,
+) func(context.Context) (format.Reader, error) {
+	return func(ctx context.Context) (format.Reader, error) {
+		f, err := p.footer(ctx, file)
+		if err != nil {
+			return nil, err
+		}
+		if group >= len(f.groups) {
+			return nil, errors.New("the file changed while it was being read")
+		}
+		columns, err := newBinder(f, p.reading).columns(f, schema, request)
+		if err != nil {
+			return nil, err
+		}
+		return newGroupReader(ctx, f, group, columns, request), nil
+	}
 }

@@ -2,6 +2,7 @@ package parquet
 
 import (
 	"math"
+	"slices"
 
 	"github.com/gosql-engine/gosql/internal/format"
 	"github.com/gosql-engine/gosql/internal/vector"
@@ -18,15 +19,13 @@ func newBounds(b *binding) bounds { return bounds{b, vector.New(b.typ), vector.N
 
 // load sets min and max from a chunk's statistics, and reports whether they can be trusted. NaN is in neither.
 func (b bounds) load(c *chunk) bool {
-	l, least, most := b.node.leaf, c.min, c.max
-	if least == nil || most == nil {
-		// The old fields were compared as signed numbers or signed bytes, whatever the type.
-		if least, most = c.oldMin, c.oldMax; l.unsigned || l.physical >= physBytes {
-			return false
-		}
+	l := b.node.leaf
+	if c.signedOrder && (l.unsigned || l.physical >= physBytes) {
+		return false
 	}
-	return !l.foreignOrder && l.physical != physInt96 && l.annotation != asInterval && l.annotation != asFloat16 &&
-		b.decode(b.min, least) && b.decode(b.max, most) && vector.Compare(b.min, 0, b.max, 0) <= 0
+	unordered := l.physical == physInt96 || slices.Contains([]annotation{asInterval, asFloat16, asInt128}, l.annotation)
+	return !l.foreignOrder && !unordered &&
+		b.decode(b.min, c.min) && b.decode(b.max, c.max) && vector.Compare(b.min, 0, b.max, 0) <= 0
 }
 
 func (b bounds) decode(dst *vector.Vector, raw []byte) bool {

@@ -1,119 +1,62 @@
 package parquet
 
 import (
-	"encoding/json"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/gosql-engine/gosql/internal/conf"
+	"github.com/gosql-engine/gosql/internal/format"
 	"github.com/gosql-engine/gosql/types"
 )
 
-// schema returns the file's columns with the types that Spark gives them.
-func (f *footer) schema(settings conf.Settings) (types.Schema, error) {
-	// Parquet has no annotation for some of Spark's types, so Spark notes its own schema in
-	// the footer. Like Spark, we do without a note that we cannot read.
-	var note sparkType
-	if json.Unmarshal([]byte(f.keyValues[sparkSchemaKey]), &note) != nil {
-		note = sparkType{}
-	}
-	t, err := f.root.dataType(&note, settings)
-	return t.Fields(), err
+// reading is how the files of a table are read.
+type reading struct {
+	settings conf.Settings
+	extended bool // also as the types that Spark refuses or does not know of
+	nanos    format.Nanos
 }
 
-// sparkType is a type in Spark's JSON form: a name, or an object for a nested type.
-type sparkType struct {
-	name  string
-	parts struct {
-		ElementType *sparkType `json:"elementType"`
-		KeyType     *sparkType `json:"keyType"`
-		ValueType   *sparkType `json:"valueType"`
-		Fields      []struct {
-			Name string     `json:"name"`
-			Type *sparkType `json:"type"`
-		} `json:"fields"`
-	}
+// unreadable stands in a schema for a type that we have none for. Binding refuses it, so that only
+// the queries that use the column fail.
+var unreadable = types.StringType
+
+// schema returns the file's columns.
+func (f *footer) schema(how reading) types.Schema {
+	return f.root.dataType(f.sparkNote(), how).Fields()
 }
 
-func (t *sparkType) UnmarshalJSON(data []byte) error {
-	if data[0] == '"' {
-		return json.Unmarshal(data, &t.name)
-	}
-	return json.Unmarshal(data, &t.parts)
-}
-
-// part returns the note for kid i of n, which is empty if there is none.
-func (t *sparkType) part(n *node, i int) *sparkType {
-	var part *sparkType
-	switch {
-	case n.kind == types.KindArray:
-		part = t.parts.ElementType
-	case n.kind == types.KindMap:
-		part = [...]*sparkType{t.parts.KeyType, t.parts.ValueType}[i]
-	case i < len(t.parts.Fields) && t.parts.Fields[i].Name == n.kids[i].name:
-		part = t.parts.Fields[i].Type
-	}
-	if part == nil {
-		return &sparkType{}
-	}
-	return part
-}
-
-// refine returns the noted type if it is one that is stored as plain t.
-func (t *sparkType) refine(plain types.DataType) types.DataType {
-	switch {
-	case t.name == "string" && plain == types.BinaryType:
-		return types.StringType
-	case t.name == "void":
-		return types.NullType
-	case plain.Kind() == types.KindTime:
-		for precision := range plain.Precision() {
-			if types.TimeType(precision).String() == t.name {
-				return types.TimeType(precision)
-			}
-		}
-	case !strings.HasPrefix(t.name, "interval"):
-		return plain
-	}
-	for start := types.Year; start <= types.Second; start++ {
-		for end := start; end <= types.Second; end++ {
-			interval, stored := types.DayTimeIntervalType(start, end), types.LongType
-			if start <= types.Month {
-				interval, stored = types.YearMonthIntervalType(start, min(end, types.Month)), types.IntegerType
-			}
-			if plain == stored && interval.String() == t.name {
-				return interval
-			}
-		}
-	}
-	return plain
-}
-
-func (n *node) dataType(note *sparkType, settings conf.Settings) (types.DataType, error) {
+func (n *node) dataType(note *sparkType, how reading) types.DataType {
 	switch {
 	case n.err != nil:
-		return types.NullType, n.err
+		return unreadable
 	case n.variant || note.name == "variant":
-		return types.VariantType, nil
+		return types.VariantType
 	case n.kind == types.KindNull:
-		t, ok := n.leaf.dataType(settings)
-		if !ok {
-			return t, types.Errorf("PARQUET_TYPE_ILLEGAL",
-				"the column %s is %s, for which Spark SQL has no type; give a schema that leaves it out or names its stored type",
-				n.leaf.path, n.leaf.describe())
+		t, bySpark := n.leaf.dataType(how)
+		if !bySpark {
+			return t
 		}
-		return note.refine(t), nil
+		return note.refine(t)
 	}
 	parts := make([]types.Field, len(n.kids))
 	for i, kid := range n.kids {
-		t, err := kid.dataType(note.part(n, i), settings)
-		if err != nil {
-			return t, err
-		}
-		parts[i] = types.Field{Name: kid.name, Type: t, Nullable: true}
+		parts[i] = types.Field{Name: kid.name, Type: kid.dataType(note.part(n, i), how), Nullable: true}
 	}
-	return nestedType(n.kind, parts), nil
+	return nestedType(n.kind, parts)
+}
+
+// dataType returns the type of a leaf in a schema, and whether it is Spark's.
+func (e *element) dataType(how reading) (t types.DataType, bySpark bool) {
+	ours, hasOurs := e.extendedType()
+	t, bySpark = e.sparkType(how.settings)
+	switch {
+	case bySpark && (!how.extended || e.annotation != asUnknown):
+		return t, true
+	case hasOurs && (how.extended || ours != types.BinaryType): // Spark's reader takes any bytes as BINARY if told to.
+		return ours, false
+	default:
+		return unreadable, false
+	}
 }
 
 func nestedType(kind types.Kind, parts []types.Field) types.DataType {
@@ -127,7 +70,8 @@ func nestedType(kind types.Kind, parts []types.Field) types.DataType {
 	}
 }
 
-func (e *element) dataType(settings conf.Settings) (types.DataType, bool) {
+// sparkType returns the type that Spark gives a leaf, if it has one.
+func (e *element) sparkType(settings conf.Settings) (types.DataType, bool) {
 	switch e.annotation {
 	case asPlain, asUnknown:
 		if e.physical == physBytes && conf.ParquetBinaryAsString.Get(settings) {
@@ -149,6 +93,8 @@ func (e *element) dataType(settings conf.Settings) (types.DataType, bool) {
 		return types.TimeType(6), e.physical == physInt64 && e.unit == micros && e.local
 	case asTimestamp:
 		switch {
+		case e.unit < millis || e.unit > nanos:
+			return types.NullType, false
 		case e.unit == nanos:
 			return types.LongType, e.physical == physInt64 && conf.ParquetNanosAsLong.Get(settings)
 		case e.local && conf.ParquetInferNTZ.Get(settings):

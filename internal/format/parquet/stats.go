@@ -14,7 +14,7 @@ import (
 func (p *parquetFormat) Stats(ctx context.Context, schema types.Schema, list []format.File) (format.Stats, error) {
 	stats := format.Stats{Columns: make([]format.ColumnStats, len(schema))}
 	summaries := make([]summary, len(schema))
-	footers := make(map[string]*footer, len(list))
+	p.footers.keepOnly(list)
 	for _, file := range list {
 		if err := ctx.Err(); err != nil {
 			return stats, err
@@ -23,11 +23,10 @@ func (p *parquetFormat) Stats(ctx context.Context, schema types.Schema, list []f
 		if err != nil {
 			return stats, format.Failed(file.Path, err)
 		}
-		footers[file.Path] = f
 		for _, group := range f.groups {
 			stats.Rows += group.rows
 		}
-		b := newBinder(f, p.settings)
+		b := newBinder(f, p.reading)
 		for i, field := range schema {
 			if column, err := b.field(f.root, field); err == nil {
 				summaries[i].addFile(f, column)
@@ -37,9 +36,6 @@ func (p *parquetFormat) Stats(ctx context.Context, schema types.Schema, list []f
 	for i := range summaries {
 		stats.Columns[i] = summaries[i].finish(ctx, schema[i].Type)
 	}
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.footers = footers // forgets files that are gone
 	return stats, nil
 }
 
@@ -165,14 +161,14 @@ func (s *summary) distinct(ctx context.Context) float64 {
 
 // dictionarySize returns the entries of a chunk's dictionary, or 0 if it has none or gave it up when it grew too large.
 func dictionarySize(ctx context.Context, f *footer, c *chunk) float64 {
-	if !c.dictionary || c.refused != "" {
+	if !c.dictionary || c.refusal() != nil {
 		return 0
 	}
 	file, err := f.file.Open(ctx)
 	if err != nil {
 		return 0
 	}
-	pages := newPager(file, f, c)
+	pages := newPager(file, f, c, nil)
 	defer pages.release()
 	h, err := pages.header()
 	if errors.Join(err, file.Close()) != nil || h.kind != dictionaryPage {

@@ -2,7 +2,6 @@ package parquet
 
 import (
 	"errors"
-	"slices"
 	"strings"
 
 	"github.com/gosql-engine/gosql/types"
@@ -12,11 +11,34 @@ import (
 type leaf struct {
 	element
 	index          int
-	names          []string // from the root down
-	path           string   // the same, for messages
+	path           *path
 	maxDef, maxRep int32
 	foreignOrder   bool // its statistics follow an order that we do not know
 }
+
+// path names a part of the schema. Parts share the paths of their parents.
+type path struct {
+	parent *path // nil for a column
+	name   string
+	depth  int
+}
+
+func (p *path) child(name string) *path {
+	if p == nil {
+		return &path{name: name, depth: 1}
+	}
+	return &path{p, name, p.depth + 1}
+}
+
+// names returns the parts of the path, from the column down.
+func (p *path) names() []string {
+	if p == nil {
+		return nil
+	}
+	return append(p.parent.names(), p.name)
+}
+
+func (p *path) String() string { return strings.Join(p.names(), ".") }
 
 // node is a column or a part of one, with the wrappers of lists and maps taken away.
 type node struct {
@@ -24,9 +46,10 @@ type node struct {
 	kind types.Kind // array, map or struct; void for a leaf
 	kids []*node
 	levels
-	leaf    *leaf // the node's own, or the first below it
-	variant bool
-	err     error // why the node has no type
+	leaf      *leaf // the node's own, or the first below it
+	variant   bool
+	collation string // Spark's, of some strings in the node
+	err       error  // why the node has no type
 }
 
 // levels places a node among the levels of any leaf below it.
@@ -41,7 +64,7 @@ func (l levels) repeat() levels { return levels{l.rep + 1, l.def + 1, l.def + 1}
 // treeBuilder consumes a schema's elements.
 type treeBuilder struct {
 	rest   []element
-	path   []string
+	path   *path
 	leaves []*leaf
 }
 
@@ -64,7 +87,7 @@ func buildTree(elements []element) (*node, []*leaf, error) {
 func (b *treeBuilder) fields(n int, at levels) ([]*node, error) {
 	var nodes []*node
 	for range n {
-		if len(b.rest) == 0 || len(b.path) > maxDepth {
+		if len(b.rest) == 0 || b.path != nil && b.path.depth > maxDepth {
 			return nil, errSchema
 		}
 		e, inner := b.rest[0], at
@@ -89,11 +112,11 @@ func (b *treeBuilder) fields(n int, at levels) ([]*node, error) {
 
 // value builds the node for e, whose own repetition is already counted in at.
 func (b *treeBuilder) value(e element, at levels) (n *node, err error) {
-	b.path = append(b.path, e.name)
-	defer func() { b.path = b.path[:len(b.path)-1] }()
+	b.path = b.path.child(e.name)
+	defer func() { b.path = b.path.parent }()
 	n = &node{name: e.name, levels: at}
 	if e.physical != physGroup {
-		n.leaf = &leaf{element: e, index: len(b.leaves), names: slices.Clone(b.path), path: strings.Join(b.path, "."), maxDef: at.def, maxRep: at.rep}
+		n.leaf = &leaf{element: e, index: len(b.leaves), path: b.path, maxDef: at.def, maxRep: at.rep}
 		b.leaves = append(b.leaves, n.leaf)
 		return n, nil
 	}
@@ -133,5 +156,5 @@ func (b *treeBuilder) value(e element, at levels) (n *node, err error) {
 
 func (b *treeBuilder) malformed(e element) error {
 	return types.Errorf("PARQUET_TYPE_ILLEGAL",
-		"the column %s is not laid out as a %s must be", strings.Join(b.path, "."), e.annotation)
+		"the column %s is not laid out as a %s must be", b.path, e.annotation)
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/gosql-engine/gosql/internal/format"
 	"github.com/gosql-engine/gosql/internal/vector"
 	"github.com/gosql-engine/gosql/types"
 )
@@ -21,6 +22,7 @@ type values struct {
 	data    []byte
 	lengths []int32 // of the byte arrays in data, or nil if each starts with its own
 
+	budget                  *format.Budget
 	decoded, decodedLengths buffer
 	*scratch
 }
@@ -73,6 +75,13 @@ func (v *values) setDictionary(h pageHeader, data []byte, t types.DataType) erro
 		return errFewValues
 	}
 	dict := v.vector(dictionarySlot, t)
+	size := int64(h.values) * valueBytes(v.leaf, t)
+	if dict.Layout == vector.Bytes {
+		size += int64(len(data))
+	}
+	if err := v.budget.Take(size); err != nil {
+		return err
+	}
 	if dict.Layout == vector.Bytes {
 		dict, data = vector.New(t), slices.Clone(data)
 	}

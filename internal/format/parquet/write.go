@@ -28,6 +28,8 @@ type layout struct {
 	leaves     []*leaf
 	note       string
 	compressor compressor
+	rebasing   rebasing
+	maxFooter  int64 // the bytes that the memory limit allows it
 }
 
 // NewEncoding is the [format.NewEncoding] for Parquet.
@@ -38,10 +40,11 @@ func NewEncoding(source format.Source, schema types.Schema) (format.Encoding, er
 	if err != nil {
 		return format.Encoding{}, err
 	}
-	source.Options.Only("datetimeRebaseMode", "CORRECTED")
-	source.Options.Only("int96RebaseMode", "CORRECTED")
+	readOptions(source) // A table's options serve its reads too.
 	row := types.StructType(schema...)
-	l := &layout{elements: appendElements(nil, "spark_schema", row, required)}
+	l := &layout{elements: appendElements(nil, "spark_schema", row, required), maxFooter: source.MostHeld()}
+	storeTimestamps(l.elements, conf.ParquetTimestampType.Get(source.Settings))
+	l.rebasing = newRebasing(source.Settings)
 	var ok bool
 	if l.compressor, ok = compressors[strings.ToLower(source.Options.String("compression", conf.ParquetCodec.Get(source.Settings)))]; !ok {
 		source.Options.Invalid("compression", "Parquet takes snappy, zstd, gzip, lz4_raw, brotli or none")
@@ -53,7 +56,7 @@ func NewEncoding(source format.Source, schema types.Schema) (format.Encoding, er
 		return format.Encoding{}, unsupported(fmt.Sprintf("writing types that are nested over %d deep to Parquet",
 			maxDepth))
 	}
-	l.note, err = sparkNote(row)
+	l.note, err = newSparkNote(row)
 	return format.Encoding{Ending: l.compressor.ending + ".parquet", New: func(ctx context.Context, out io.Writer) format.Encoder {
 		return &writer{ctx: ctx, layout: l, out: out, pending: vector.NewBatch(l.columns)}
 	}}, err
@@ -95,7 +98,20 @@ func used(vectors []*vector.Vector) (size int) {
 	return size
 }
 
-func (w *writer) Buffered() int64 { return w.pending.Size() }
+// Buffered counts the levels that the elements of lists will need too, which may be many times their values.
+func (w *writer) Buffered() int64 {
+	const elementBytes = 32
+	return w.pending.Size() + elementBytes*countElements(w.pending.Cols)
+}
+
+func countElements(vectors []*vector.Vector) (n int64) {
+	for _, v := range vectors {
+		if n += countElements(v.Kids); v.Layout == vector.List {
+			n += int64(v.Kids[0].Len)
+		}
+	}
+	return n
+}
 
 func (w *writer) Flush() error {
 	err := w.writeGroup()
@@ -122,7 +138,7 @@ func (w *writer) writeGroup() error {
 	if err := parallel.Each(w.ctx, len(w.root.kids), func(_ context.Context, i int) error {
 		return shred(w.root.kids[i], w.pending.Cols[i], all, func(l *leaf, v *vector.Vector, in entries) error {
 			chunks[l.index] = chunkWriter{leaf: l, compressor: w.compressor}
-			if err := chunks[l.index].encode(v, in); err != nil {
+			if err := chunks[l.index].encode(v, in, w.rebasing); err != nil {
 				return fmt.Errorf("column %s: %w", l.path, err)
 			}
 			return nil
@@ -136,6 +152,7 @@ func (w *writer) writeGroup() error {
 		if err := w.emit(c.data); err != nil {
 			return err
 		}
+		c.data = nil
 		c.start, uncompressed = w.offset-c.size, uncompressed+c.uncompressed
 	}
 	w.footer.bareGroup(func() {
@@ -150,6 +167,10 @@ func (w *writer) writeGroup() error {
 	})
 	w.rows, w.groups = w.rows+int64(rows), w.groups+1
 	w.pending.Reset()
+	if int64(len(w.footer.data)) > w.maxFooter {
+		return types.Errorf("UNABLE_TO_ACQUIRE_MEMORY", "the footer of a file with %d columns and %d row groups "+
+			"outgrows gosql.memory.limit; set the option maxRecordsPerFile", len(w.leaves), w.groups)
+	}
 	return nil
 }
 
@@ -166,11 +187,16 @@ func (w *writer) Close() error {
 		}
 		t.int64(3, w.rows)
 		t.list(4, wireStruct, w.groups)
-		if t.data = append(t.data, w.footer.data...); w.note != "" {
-			t.list(5, wireStruct, 1)
+		t.data = append(t.data, w.footer.data...)
+		notes := [][2]string{{sparkVersionKey, sparkVersion}}
+		if w.note != "" {
+			notes = append(notes, [2]string{sparkSchemaKey, w.note})
+		}
+		t.list(5, wireStruct, len(notes))
+		for _, note := range notes {
 			t.bareGroup(func() {
-				t.string(1, sparkSchemaKey)
-				t.string(2, w.note)
+				t.string(1, note[0])
+				t.string(2, note[1])
 			})
 		}
 		t.string(6, "gosql version 1 (build 1)") // Java's reader wants this shape before it trusts the statistics of strings

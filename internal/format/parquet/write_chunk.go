@@ -29,7 +29,7 @@ type chunkWriter struct {
 }
 
 // encode writes the entries, whose rows are those of v.
-func (c *chunkWriter) encode(v *vector.Vector, in entries) error {
+func (c *chunkWriter) encode(v *vector.Vector, in entries, r rebasing) error {
 	rows := make([]int32, 0, len(in.rows))
 	for _, row := range in.rows {
 		if row >= 0 {
@@ -38,6 +38,15 @@ func (c *chunkWriter) encode(v *vector.Vector, in entries) error {
 	}
 	dense := vector.New(v.Type)
 	dense.Gather(v, rows)
+	if err := r.check(&c.leaf.element, dense); err != nil {
+		return err
+	}
+	if c.leaf.annotation == asTimestamp && c.leaf.unit == millis {
+		values := vector.Values[int64](dense)
+		for i, value := range values {
+			values[i], _ = floorDivide(value, 1000)
+		}
+	}
 	c.codec, c.values, c.nulls = c.compressor.id, int64(len(in.rows)), int64(len(in.rows)-len(rows))
 	dict, codes := makeDictionary(dense)
 	if c.dictionary = dict != nil; c.dictionary {
@@ -143,12 +152,15 @@ func makeDictionary(v *vector.Vector) (dict *vector.Vector, codes []int32) {
 	const step, trial = 2048, 8192 // rows; values that are nearly all distinct in the trial are given up on
 	grouper, part := hashtable.NewGrouper([]types.DataType{keyType}), vector.New(keyType)
 	codes = make([]int32, v.Len)
-	for from := 0; from < v.Len; from += step {
-		to := min(from+step, v.Len)
+	for from, to := 0, 0; from < v.Len; from = to {
+		// The grouper copies what is new to it, so long values go in a few at a time.
+		for to = min(from+step, v.Len); to > from+1 && v.Reach(from, to) > 2*maxDictionary; {
+			to = from + (to-from)/2
+		}
 		part.Slice(v, from, to)
 		grouper.Insert([]*vector.Vector{part}, codes[from:to])
 		keys := grouper.Keys[0]
-		if keys.Len > v.Len/3 || len(keys.Data)+len(keys.Bytes) > maxDictionary || to == trial && keys.Len > trial*95/100 {
+		if keys.Len > v.Len/3 || len(keys.Data)+len(keys.Bytes) > maxDictionary || from < trial && to >= trial && keys.Len > trial*95/100 {
 			return nil, nil
 		}
 	}
@@ -170,11 +182,11 @@ func (c *chunkWriter) writeMetadata(w *thriftWriter) {
 		for _, encoding := range encodings {
 			w.bareInt(encoding)
 		}
-		w.list(3, wireBinary, len(c.leaf.names))
-		for _, name := range c.leaf.names {
+		w.list(3, wireBinary, c.leaf.path.depth)
+		for _, name := range c.leaf.path.names() {
 			w.bareString(name)
 		}
-		w.int(4, c.codec)
+		w.int(4, int(c.codec))
 		w.int64(5, c.values)
 		w.int64(6, c.uncompressed)
 		w.int64(7, c.size)

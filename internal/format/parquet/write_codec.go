@@ -16,7 +16,7 @@ import (
 
 // compressor is a codec for writing.
 type compressor struct {
-	id     int
+	id     int32
 	ending string
 	encode func(scratch, src []byte) ([]byte, error) // may use the memory of scratch for its result
 }

@@ -79,6 +79,19 @@ func leafElement(t types.DataType) element {
 	}
 }
 
+// storeTimestamps gives the elements of the type TIMESTAMP the form that spark.sql.parquet.outputTimestampType names.
+func storeTimestamps(elements []element, form string) {
+	for i := range elements {
+		switch e := &elements[i]; {
+		case e.annotation != asTimestamp || e.local:
+		case form == "INT96":
+			e.physical, e.annotation = physInt96, asPlain
+		case form == "TIMESTAMP_MILLIS":
+			e.unit = millis
+		}
+	}
+}
+
 func (e *element) write(w *thriftWriter, root bool) {
 	if e.physical != physGroup {
 		w.int(1, int(e.physical))
@@ -92,9 +105,12 @@ func (e *element) write(w *thriftWriter, root bool) {
 	if w.string(4, e.name); e.physical == physGroup {
 		w.int(5, e.children)
 	}
-	// Older readers know only the ConvertedType, which cannot say that a time is local.
-	converted, ok := map[annotation]int{asString: 0, asMap: 1, asList: 3, asDecimal: 5, asDate: 6, asTimestamp: 10, asInteger: 14 + e.bits/8}[e.annotation]
-	if ok && !e.local {
+	// Older readers know only the ConvertedType. It cannot say that a time is local, but the format wants it even then.
+	converted, ok := map[annotation]int{
+		asString: 0, asMap: 1, asList: 3, asDecimal: 5, asDate: 6,
+		asTime: 7 + e.unit - millis, asTimestamp: 9 + e.unit - millis, asInteger: 14 + e.bits/8,
+	}[e.annotation]
+	if ok {
 		w.int(6, converted)
 	}
 	if e.annotation == asDecimal {
@@ -123,8 +139,8 @@ func (e *element) writeAnnotation(w *thriftWriter) {
 	}
 }
 
-// sparkNote returns the schema in Spark's JSON, or "" if Parquet's own says it all.
-func sparkNote(t types.DataType) (string, error) {
+// newSparkNote returns the schema in Spark's JSON, or "" if Parquet's own says it all.
+func newSparkNote(t types.DataType) (string, error) {
 	needed := []types.Kind{types.KindNull, types.KindYearMonthInterval, types.KindDayTimeInterval, types.KindTime, types.KindVariant}
 	for part := range t.Walk() {
 		if slices.Contains(needed, part.Kind()) {

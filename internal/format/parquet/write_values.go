@@ -30,6 +30,12 @@ func appendPlain(dst []byte, e *element, v *vector.Vector, from, to int) []byte 
 			binary.BigEndian.PutUint64(whole[8:], d.Lo)
 			dst = append(dst, whole[16-width:]...)
 		}
+	case e.physical == physInt96:
+		for _, t := range vector.Values[int64](v)[from:to] {
+			day, micros := floorDivide(t, microsPerDay)
+			dst = binary.LittleEndian.AppendUint64(dst, uint64(1000*micros))
+			dst = binary.LittleEndian.AppendUint32(dst, uint32(day+julianEpoch))
+		}
 	case e.annotation == asTime:
 		for _, nanoseconds := range vector.Values[int64](v)[from:to] {
 			dst = binary.LittleEndian.AppendUint64(dst, uint64(nanoseconds/1000))
@@ -42,6 +48,14 @@ func appendPlain(dst []byte, e *element, v *vector.Vector, from, to int) []byte 
 		}
 	}
 	return dst
+}
+
+// floorDivide divides by a positive number, and leaves a remainder that is not negative.
+func floorDivide(n, by int64) (quotient, remainder int64) {
+	if n%by < 0 {
+		return n/by - 1, n%by + by
+	}
+	return n / by, n % by
 }
 
 // appendHybrid adds values of the given width, which is not 0, as repeated and bit-packed runs.
@@ -113,8 +127,8 @@ func extremesOf[T int32 | int64](values []T) (least, most int) {
 
 // limits returns the statistics min_value and max_value of v, or nil if readers are better off without them.
 func limits(e *element, v *vector.Vector) (least, most []byte) {
-	const longest = 1024 // bytes; a footer is read whole
-	if v.Len == 0 {
+	const longest = 1024                       // bytes; a footer is read whole
+	if v.Len == 0 || e.physical == physInt96 { // which has no order
 		return nil, nil
 	}
 	i, j := extremes(v)

@@ -1,6 +1,7 @@
 package arrowconv
 
 import (
+	"encoding/hex"
 	"fmt"
 	"math"
 	"time"
@@ -33,6 +34,14 @@ func Append(dst *vector.Vector, a arrow.Array, from, to int) error {
 			if a.IsNull(i) {
 				dst.AppendNull()
 			} else if err := Append(dst, values, a.GetValueIndex(i), a.GetValueIndex(i)+1); err != nil {
+				return err
+			}
+		}
+		return nil
+	case *array.RunEndEncoded:
+		for i := from; i < to; i++ {
+			run := a.GetPhysicalIndex(i)
+			if err := Append(dst, a.Values(), run, run+1); err != nil {
 				return err
 			}
 		}
@@ -108,7 +117,7 @@ func setter(dst *vector.Vector, a arrow.Array) func(row, i int) error {
 	case *array.Uint64:
 		return always(func(row, i int) { dst.SetDecimal(row, decimal.Int128{Lo: a.Value(i)}) })
 	case *array.Float16:
-		return always(func(row, i int) { vector.Values[float32](dst)[row] = fromHalf(a.Value(i).Uint16()) })
+		return always(func(row, i int) { vector.Values[float32](dst)[row] = FromHalf(a.Value(i).Uint16()) })
 	case interface{ Value(int) string }:
 		return always(func(row, i int) { dst.SetStr(row, a.Value(i)) })
 	case interface{ Value(int) []byte }:
@@ -125,13 +134,24 @@ func setter(dst *vector.Vector, a arrow.Array) func(row, i int) error {
 	return timeSetter(dst, a)
 }
 
-// fromHalf widens a 16-bit float. The library's own conversion misreads subnormal ones.
-func fromHalf(bits uint16) float32 {
+// FromHalf widens a 16-bit float. The library's own conversion misreads subnormal ones.
+func FromHalf(bits uint16) float32 {
 	sign, rest := uint32(bits&0x8000)<<16, uint32(bits&0x7fff)<<13
 	if bits&0x7c00 == 0x7c00 {
 		return math.Float32frombits(sign | 0x7f800000 | rest)
 	}
 	return math.Float32frombits(sign|rest) * 0x1p112
+}
+
+// UUIDLength is that of the text of a UUID.
+const UUIDLength = 36
+
+// AppendUUID adds the text of the UUID that the stored bytes start with.
+func AppendUUID(dst, stored []byte) []byte {
+	for _, size := range [...]int{4, 2, 2, 2} {
+		dst, stored = append(hex.AppendEncode(dst, stored[:size]), '-'), stored[size:]
+	}
+	return hex.AppendEncode(dst, stored[:6])
 }
 
 func exactly(ok bool, a arrow.Array, i int, dst *vector.Vector) error {

@@ -33,6 +33,8 @@ func Type(t arrow.DataType) (types.DataType, error) {
 		return Type(t.StorageType())
 	case *arrow.DictionaryType:
 		return Type(t.ValueType)
+	case *arrow.RunEndEncodedType:
+		return Type(t.Encoded())
 	case *arrow.TimestampType:
 		if t.TimeZone == "" {
 			return types.TimestampNTZType, nil
