@@ -65,7 +65,7 @@ func (a *Analyzer) CheckFunction(f *Function) (schema types.Schema, err error) {
 
 func (a *Analyzer) run(n syntax.Node, analyze func(*env)) error {
 	p := &pass{
-		Analyzer: a, at: n, analyzed: map[syntax.Relation][]placed{},
+		Analyzer: a, at: n, budget: logical.NewBudget(a.Query.Settings), analyzed: map[syntax.Relation][]placed{},
 		written: map[logical.Plan]syntax.Relation{}, inlined: map[logical.Plan]bool{},
 	}
 	return p.attempt(func() { analyze(newEnv(p, a.Query)) })

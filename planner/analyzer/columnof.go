@@ -16,9 +16,14 @@ type candidate struct {
 
 // matchOrigin finds a DataFrame's column. If the DataFrame is used more than once, the nearest use wins.
 func matchOrigin(r *relation, ref reference) (a attribute, path []string, ok bool) {
-	all, nearest, tie := slices.Concat(r.columns, r.hidden), 0, false
+	nearest, tie := 0, false
 	for _, c := range ref.among {
-		i := slices.IndexFunc(all, func(a attribute) bool { return a.origin == c.origin })
+		all := r.columns
+		isMeant := func(a attribute) bool { return a.origin == c.origin }
+		i := slices.IndexFunc(all, isMeant)
+		if i < 0 {
+			all, i = r.hidden, slices.IndexFunc(r.hidden, isMeant)
+		}
 		switch {
 		case i < 0:
 		case !ok || c.depth < nearest:

@@ -46,7 +46,7 @@ func (e *env) withColumns(n *syntax.WithColumns) *relation {
 	}
 	r := list.finish()
 	if r.groups == nil {
-		r.plan, r.hidden = expose(r.plan, columnsOf(in.hidden)), in.hidden
+		r.plan, r.hidden = e.expose(r.plan, columnsOf(in.hidden)), in.hidden
 	}
 	if n.Mode != syntax.ReplaceOrAppend {
 		return r.closed()

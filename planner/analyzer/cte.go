@@ -83,6 +83,7 @@ func (e *env) useCTE(c *cte) *relation {
 	if c.uses++; c.uses == 1 {
 		return c.result
 	}
+	e.spend(logical.Bytes(c.result.plan))
 	r := relationOf(logical.Clone(c.result.plan))
 	for i, a := range c.result.columns {
 		r.columns[i].declared, r.columns[i].comment = a.declared, a.comment

@@ -7,6 +7,7 @@ import (
 	"github.com/gosql-engine/gosql/internal/builtin"
 	"github.com/gosql-engine/gosql/internal/expr"
 	"github.com/gosql-engine/gosql/internal/expr/cast"
+	"github.com/gosql-engine/gosql/planner/logical"
 	"github.com/gosql-engine/gosql/sql/syntax"
 	"github.com/gosql-engine/gosql/types"
 )
@@ -19,7 +20,7 @@ func (s *scope) expr(n syntax.Expr) value {
 	s.descend()
 	v := s.exprNode(n)
 	s.height--
-	s.measure(v.Type())
+	s.spendOnValues(1, v.Type())
 	s.at = before
 	return v
 }
@@ -33,6 +34,7 @@ func (s *scope) repeated(n syntax.Expr, times int) value {
 		fail("QUERY_TOO_COMPLEX",
 			"BETWEEN, CASE x WHEN and LIKE ANY repeat their operands, to over %d parts here", maxCopies)
 	}
+	s.spend(copies * logical.ExprBytes)
 	return v
 }
 

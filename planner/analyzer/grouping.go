@@ -71,6 +71,7 @@ func (g *grouping) expandSets(sets [][]int) {
 	if len(keys) > maxSetKeys {
 		fail("GROUPING_SIZE_LIMIT_EXCEEDED", "grouping sets may have at most %d keys", maxSetKeys)
 	}
+	g.spend(len(sets) * (len(keys) + 1) * expandCellBytes)
 	computed := slices.DeleteFunc(slices.Clone(keys), expr.Named.IsKept)
 	g.expand, g.carried = &logical.Expand{Input: extend(g.input.plan, computed...)}, map[expr.ID]expr.Expr{}
 	var absent []expr.Expr
@@ -170,6 +171,7 @@ func (g *grouping) aggregateColumn(n syntax.Node, a *expr.Aggregate) *expr.Colum
 // carry passes a column of the input through the Expand, whole in every set.
 func (g *grouping) carry(c *expr.Column) expr.Expr {
 	if g.carried[c.ID] == nil {
+		g.spend(len(g.expand.Rows) * expandCellBytes)
 		copied := c.Fresh()
 		g.expand.Columns, g.carried[c.ID] = append(g.expand.Columns, copied), copied
 		for i, row := range g.expand.Rows {

@@ -1,6 +1,10 @@
 package analyzer
 
-import "github.com/gosql-engine/gosql/types"
+import (
+	"github.com/gosql-engine/gosql/internal/expr"
+	"github.com/gosql-engine/gosql/planner/logical"
+	"github.com/gosql-engine/gosql/types"
+)
 
 // maxHeight bounds the relations and expressions that lie one inside the other.
 // The parser's limit is lower, so only a chain of DataFrame or Column calls meets it.
@@ -20,9 +24,41 @@ func (p *pass) descend() {
 	if p.height++; p.height > maxHeight {
 		fail("QUERY_TOO_COMPLEX", "the query nests over %d relations and expressions", maxHeight)
 	}
+	p.checkNodes()
+}
+
+func (p *pass) checkNodes() {
 	if p.nodes > maxNodes {
 		fail("QUERY_TOO_COMPLEX", "the query's expressions have over %d parts", maxNodes)
 	}
+}
+
+// expandCellBytes is about what one value of one row of a [logical.Expand] takes, once it is compiled.
+const expandCellBytes = 2 * logical.ExprBytes
+
+// spend counts bytes that the plan is about to take.
+func (p *pass) spend(bytes int) { check(p.budget.Spend(bytes)) }
+
+// spendOnNode counts a node that outputs so many columns.
+func (p *pass) spendOnNode(columns int) { p.spend(logical.NodeBytes + columns*logical.ColumnBytes) }
+
+// spendOnValues counts expressions of a type. Each is evaluated into a vector for every part of that.
+func (p *pass) spendOnValues(count int, t types.DataType) {
+	p.spend(count * p.measure(t).parts * logical.ExprBytes)
+}
+
+// countInlined counts the parts of a function's body beyond those that were analyzed for it. Each use of a
+// parameter repeats its argument, so nested calls grow exponentially.
+func (p *pass) countInlined(body expr.Expr, analyzed int) {
+	expr.Walk(body, func(expr.Expr) bool {
+		analyzed--
+		if analyzed < 0 {
+			p.nodes++
+			p.spend(logical.ExprBytes)
+			p.checkNodes()
+		}
+		return true
+	})
 }
 
 type extent struct{ depth, parts int }

@@ -98,7 +98,7 @@ func (e *env) match(r *relation, ref reference) (a attribute, path []string, ok 
 	}
 	visible := func(name string) []attribute { return e.called(r, name) }
 	hidden := func(name string) []attribute {
-		return slices.DeleteFunc(slices.Clone(r.hidden), func(a attribute) bool { return !e.same(a.Name, name) })
+		return e.among(r.hidden, name)
 	}
 	for _, called := range [...]func(string) []attribute{visible, hidden} {
 		for n := len(ref.parts) - 1; n >= 0; n-- {

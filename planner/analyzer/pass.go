@@ -26,9 +26,10 @@ const maxCopies = 500_000
 // pass is the state of one analysis.
 type pass struct {
 	*Analyzer
-	at    syntax.Node // the node being analyzed, where a failure is reported
-	size  int
-	depth int // of the relation being analyzed
+	at     syntax.Node // the node being analyzed, where a failure is reported
+	size   int
+	budget logical.Budget
+	depth  int // of the relation being analyzed
 	// height counts the relations and expressions around the one being analyzed.
 	height  int
 	extents map[types.DataType]extent

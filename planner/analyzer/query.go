@@ -17,6 +17,7 @@ func (e *env) relation(n syntax.Relation) *relation {
 	e.descend()
 	e.depth++
 	r := *e.dispatch(n)
+	e.spendOnNode(len(r.columns) + len(r.hidden))
 	e.depth--
 	e.height--
 	r.correlated, r.recursive = e.outer.count() > outerUses, e.workTables > workTables
@@ -136,7 +137,7 @@ func (e *env) filter(n *syntax.Filter) *relation {
 		failAt(n.Condition, "DATATYPE_MISMATCH.FILTER_NOT_BOOLEAN",
 			"a filter must be BOOLEAN, and %s is %s", condition.text, condition.Type().SQL())
 	}
-	return in.sealed(&logical.Filter{Input: expose(in.plan, reach.columns), Condition: condition.Expr})
+	return in.sealed(&logical.Filter{Input: e.expose(in.plan, reach.columns), Condition: condition.Expr})
 }
 
 func (e *env) distinct(n *syntax.Distinct) *relation {

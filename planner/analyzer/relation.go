@@ -58,7 +58,8 @@ type relation struct {
 	correlated bool // it reads the outer query
 	recursive  bool // it reads a recursive CTE that is being defined
 
-	index map[string][]int // from a folded name to places in columns, made on first use
+	index    map[string][]int // from a folded name to places in columns, made once it pays
+	searches int              // those made without it
 }
 
 func relationOf(p logical.Plan) *relation {
@@ -120,7 +121,14 @@ func (r *relation) schema() types.Schema {
 
 // called returns the columns of r that have a name.
 func (e *env) called(r *relation, name string) []attribute {
+	// Each step of a long chain of DataFrame calls is searched only a few times, and an index would double its memory.
+	const worthIndexing = 16
+	if r.index == nil && r.searches < worthIndexing {
+		r.searches++
+		return e.among(r.columns, name)
+	}
 	if r.index == nil {
+		e.spend(len(r.columns) * logical.ColumnBytes)
 		r.index = make(map[string][]int, len(r.columns))
 		for i, a := range r.columns {
 			key := e.fold(a.Name)
@@ -128,6 +136,17 @@ func (e *env) called(r *relation, name string) []attribute {
 		}
 	}
 	return syntax.MapList(r.index[e.fold(name)], func(i int) attribute { return r.columns[i] })
+}
+
+// among returns the columns of a list that have a name.
+func (e *env) among(columns []attribute, name string) (found []attribute) {
+	name = e.fold(name)
+	for _, a := range columns {
+		if e.fold(a.Name) == name {
+			found = append(found, a)
+		}
+	}
+	return found
 }
 
 // extend returns p with more columns.
@@ -139,7 +158,7 @@ func extend(p logical.Plan, items ...expr.Named) logical.Plan {
 }
 
 // expose makes p output columns that a chain of one-input nodes has dropped.
-func expose(p logical.Plan, columns []*expr.Column) logical.Plan {
+func (e *env) expose(p logical.Plan, columns []*expr.Column) logical.Plan {
 	if len(columns) == 0 {
 		return p
 	}
@@ -152,7 +171,9 @@ func expose(p logical.Plan, columns []*expr.Column) logical.Plan {
 		}
 	}
 	if project, ok := p.(*logical.Project); ok && len(missing) > 0 {
-		return &logical.Project{Input: expose(project.Input, missing), Items: slices.Concat(project.Items, expr.Keep(missing...))}
+		e.spendOnNode(len(project.Items) + len(missing))
+		items := slices.Concat(project.Items, expr.Keep(missing...))
+		return &logical.Project{Input: e.expose(project.Input, missing), Items: items}
 	}
-	return logical.MapChildren(p, func(child logical.Plan) logical.Plan { return expose(child, missing) })
+	return logical.MapChildren(p, func(child logical.Plan) logical.Plan { return e.expose(child, missing) })
 }

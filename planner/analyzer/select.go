@@ -36,6 +36,9 @@ type item struct {
 	computed bool
 }
 
+// itemBytes is about what an item takes, with its new column.
+const itemBytes = 512
+
 func (e *env) newSelection(input *relation) *selection {
 	return &selection{env: e, input: input, plan: input.plan, aliases: map[string][]*item{}}
 }
@@ -101,6 +104,9 @@ func (l *selection) add(n syntax.Expr) {
 }
 
 func (l *selection) append(n syntax.Node, v value) *item {
+	if len(l.items) >= len(l.input.columns) { // Stars and pivots can multiply the columns.
+		l.spend(itemBytes)
+	}
 	it := &item{value: v, node: n, uses: l.uses}
 	if v.column != nil {
 		it.out, it.computed = *v.column, true
@@ -226,6 +232,7 @@ func (l *selection) compute(items []*item) {
 	}
 	for _, level := range levels {
 		l.computeWindows(level)
+		l.spendOnNode(len(l.plan.Output()) + len(level))
 		l.plan = extend(l.plan, syntax.MapList(level, (*item).named)...)
 		for _, it := range level {
 			it.computed = true

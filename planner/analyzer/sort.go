@@ -149,5 +149,5 @@ func (a *aboveSelect) plan(keys []expr.Expr) logical.Plan {
 		reads := expr.Free(keys...)
 		needed = slices.DeleteFunc(append(needed, a.trial.groups.node.Output()...), func(c *expr.Column) bool { return !reads.Has(c.ID) })
 	}
-	return expose(a.scope.input.plan, needed)
+	return a.scope.expose(a.scope.input.plan, needed)
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/gosql-engine/gosql/internal/builtin/javaregex"
 	"github.com/gosql-engine/gosql/internal/conf"
 	"github.com/gosql-engine/gosql/internal/expr"
+	"github.com/gosql-engine/gosql/planner/logical"
 	"github.com/gosql-engine/gosql/sql/suggest"
 	"github.com/gosql-engine/gosql/sql/syntax"
 	"github.com/gosql-engine/gosql/types"
@@ -23,7 +24,9 @@ func (s *scope) expand(n syntax.Expr) []value {
 func (s *scope) expandAll(list []syntax.Expr) []value {
 	values := make([]value, 0, len(list))
 	for _, n := range list {
-		values = append(values, s.expand(n)...)
+		expanded := s.expand(n)
+		s.spend((len(expanded) - 1) * logical.ExprBytes)
+		values = append(values, expanded...)
 	}
 	return values
 }
@@ -38,6 +41,9 @@ func (s *scope) starValues(n syntax.Expr) (values []value, ok bool) {
 		if c, isColumn := n.Payload.(*ColumnOf); isColumn && c.Name == nil {
 			values, ok = s.starOf(n, c), true
 		}
+	}
+	for _, v := range values {
+		s.spend(logical.SlotBytes + len(v.text)) // A call on a star has all these texts in its name.
 	}
 	s.at = before
 	return values, ok
@@ -70,6 +76,7 @@ func (s *scope) star(n *syntax.Star) []value {
 		fail("CANNOT_RESOLVE_STAR_EXPAND",
 			"only a table or a struct has a star, and %s is %s", syntax.Quote(n.Qualifier...), v.Type().SQL())
 	}
+	s.spendOnValues(v.Type().NumFields(), v.Type())
 	return structFields(v)
 }
 

@@ -36,6 +36,7 @@ func (e *env) table(n *syntax.Table) *relation {
 		r = scan(found.Table)
 	} else {
 		logical.Walk(found.Plan, func(logical.Plan) bool { e.grow(1); return true })
+		e.spend(logical.Bytes(found.Plan))
 		r = relationOf(logical.Reuse(found.Plan))
 	}
 	for i, f := range found.Declared {

@@ -44,6 +44,7 @@ func (e *env) unpivot(n *syntax.Unpivot) *relation {
 		s.clause.admit(n, v.Expr)
 	}
 
+	e.spend(len(groups) * len(ids) * expandCellBytes)
 	node := &logical.Expand{Input: in.plan, Columns: append(syntax.MapList(ids, newColumn), expr.NewColumn(n.NameColumn, types.StringType, false))}
 	for i, g := range groups {
 		if len(g) != len(n.ValueColumns) {

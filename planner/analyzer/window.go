@@ -142,6 +142,7 @@ func (l *selection) planWindows(list []expr.Expr) []expr.Expr {
 			}
 			i := slices.IndexFunc(nodes, w.fits)
 			if i < 0 {
+				l.spendOnNode(len(l.plan.Output()))
 				i, nodes = len(nodes), append(nodes, &logical.Window{Input: l.plan, PartitionBy: w.partitionBy, OrderBy: w.orderBy})
 				l.plan, functions = nodes[i], append(functions, l.newExprSet())
 			}

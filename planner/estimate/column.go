@@ -111,9 +111,12 @@ func (c *column) thinned(before, after float64) *column {
 
 // column describes an output column of p, or returns nil if p has none with the ID.
 func (e *Estimator) column(p logical.Plan, id expr.ID) *column {
-	c, ok := e.columns[columnAt{p, id}]
-	if !ok {
-		c = e.describe(p, id)
+	c := e.columns[columnAt{p, id}]
+	if c != nil {
+		return c
+	}
+	c = e.describe(p, id)
+	if c != nil { // To remember where each column is not would take the product of columns and nodes.
 		e.columns[columnAt{p, id}] = c
 	}
 	return c
@@ -126,9 +129,10 @@ func (e *Estimator) describe(p logical.Plan, id expr.ID) *column {
 			return c
 		}
 	}
-	columns := definedBy(p)
-	i := slices.IndexFunc(columns, func(c *expr.Column) bool { return c.ID == id })
-	if i < 0 {
+	defined := e.defined(p)
+	columns := defined.columns
+	i, ok := defined.places[id]
+	if !ok {
 		return nil
 	}
 	rows := e.Rows(p)
@@ -163,6 +167,29 @@ func (e *Estimator) describe(p logical.Plan, id expr.ID) *column {
 	return c
 }
 
+// columnList is the result of definedBy, with the first place of each ID.
+type columnList struct {
+	columns []*expr.Column
+	places  map[expr.ID]int
+}
+
+func (e *Estimator) defined(p logical.Plan) columnList {
+	list, ok := e.lists[p]
+	if ok {
+		return list
+	}
+	list.columns = definedBy(p)
+	if len(list.columns) == 0 {
+		return list
+	}
+	list.places = make(map[expr.ID]int, len(list.columns))
+	for i, c := range slices.Backward(list.columns) {
+		list.places[c.ID] = i
+	}
+	e.lists[p] = list
+	return list
+}
+
 // definedBy returns p's output columns, but for those that it passes on without naming them.
 func definedBy(p logical.Plan) []*expr.Column {
 	switch n := p.(type) {
@@ -173,6 +200,10 @@ func definedBy(p logical.Plan) []*expr.Column {
 			return nil
 		}
 		return []*expr.Column{n.Mark}
+	case *logical.Window:
+		return expr.Columns(n.Functions)
+	case *logical.Generate:
+		return n.Columns
 	}
 	return p.Output()
 }
@@ -253,7 +284,10 @@ func (e *Estimator) united(u *logical.Union, i int) *column {
 	var out column
 	constants := 0.0
 	for k, input := range u.Inputs {
-		c := e.value(input.Output()[i], input)
+		if e.outputs[input] == nil {
+			e.outputs[input] = input.Output()
+		}
+		c := e.value(e.outputs[input][i], input)
 		if c.domain == 1 {
 			constants++
 		}

@@ -23,6 +23,8 @@ type Estimator struct {
 	nodes   map[logical.Plan]*node
 	tables  map[table.Snapshot]format.Stats
 	columns map[columnAt]*column
+	lists   map[logical.Plan]columnList
+	outputs map[logical.Plan][]*expr.Column // of the inputs of unions
 }
 
 // node is what is known of a plan's output.
@@ -34,7 +36,10 @@ type node struct {
 
 // New returns an estimator that reads statistics under ctx.
 func New(ctx context.Context) *Estimator {
-	return &Estimator{ctx, map[logical.Plan]*node{}, map[table.Snapshot]format.Stats{}, map[columnAt]*column{}}
+	return &Estimator{
+		ctx: ctx, nodes: map[logical.Plan]*node{}, tables: map[table.Snapshot]format.Stats{}, columns: map[columnAt]*column{},
+		lists: map[logical.Plan]columnList{}, outputs: map[logical.Plan][]*expr.Column{},
+	}
 }
 
 // Rows returns about how many rows p gives, and at least 1.

@@ -1,7 +1,6 @@
 package estimate
 
 import (
-	"maps"
 	"math"
 
 	"github.com/gosql-engine/gosql/internal/expr"
@@ -22,6 +21,7 @@ type scope struct {
 	*Estimator
 	inputs   []logical.Plan
 	narrowed map[expr.ID]*column
+	outer    *scope // what was known before a trial
 }
 
 func (e *Estimator) newScope(inputs ...logical.Plan) *scope {
@@ -31,6 +31,9 @@ func (e *Estimator) newScope(inputs ...logical.Plan) *scope {
 func (s *scope) column(id expr.ID) *column {
 	if c := s.narrowed[id]; c != nil {
 		return c
+	}
+	if s.outer != nil {
+		return s.outer.column(id)
 	}
 	for _, input := range s.inputs {
 		if c := s.Estimator.column(input, id); c != nil {
@@ -60,7 +63,7 @@ func (s *scope) narrow(x expr.Expr, to *column) {
 
 // try is apply without keeping what it learns.
 func (s *scope) try(condition expr.Expr) float64 {
-	return (&scope{s.Estimator, s.inputs, maps.Clone(s.narrowed)}).apply(condition)
+	return (&scope{Estimator: s.Estimator, inputs: s.inputs, outer: s}).apply(condition)
 }
 
 // apply returns the share of the rows that pass, and narrows the columns to those rows.

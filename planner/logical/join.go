@@ -56,22 +56,34 @@ type Join struct {
 
 func (n *Join) Children() []Plan { return []Plan{n.Left, n.Right} }
 
-func (n *Join) Output() []*expr.Column {
-	left := n.Left.Output()
-	switch n.Type {
-	case Semi, Anti:
-		return left
-	case Mark, MarkIn:
-		return append(slices.Clip(left), n.Mark)
-	default:
-	}
-	out := slices.Concat(left, n.Right.Output())
-	for i, c := range out {
-		padsLeft := n.Type == RightOuter || n.Type == FullOuter
-		padsRight := n.Type != Inner && n.Type != RightOuter
-		if i < len(left) && padsLeft || i >= len(left) && padsRight {
-			out[i] = c.OrNull()
+func (n *Join) Output() []*expr.Column { return appendOutput(nil, n, false) }
+
+// appendOutput appends p's columns to out, as nullable ones if padded. It copies each column once,
+// however many nodes have passed it on.
+func appendOutput(out []*expr.Column, p Plan, padded bool) []*expr.Column {
+	var own []*expr.Column
+	switch n := p.(type) {
+	case *Join:
+		out = appendOutput(out, n.Left, padded || n.Type == RightOuter || n.Type == FullOuter)
+		switch n.Type {
+		case Semi, Anti:
+		case Mark, MarkIn:
+			own = []*expr.Column{n.Mark}
+		default:
+			return appendOutput(out, n.Right, padded || n.Type != Inner && n.Type != RightOuter)
 		}
+	case *Filter:
+		return appendOutput(out, n.Input, padded)
+	case *Window:
+		out, own = appendOutput(out, n.Input, padded), expr.Columns(n.Functions)
+	case *Generate:
+		out, own = appendOutput(out, n.Input, padded), n.Columns
+	default:
+		own = p.Output()
+	}
+	out = append(out, own...)
+	for i := len(out) - len(own); padded && i < len(out); i++ {
+		out[i] = out[i].OrNull()
 	}
 	return out
 }

@@ -162,17 +162,15 @@ type WorkTable struct {
 	Columns []*expr.Column // one for each of the Recursive's
 }
 
-func (n *Scan) Output() []*expr.Column      { return n.Columns }
-func (n *Values) Output() []*expr.Column    { return n.Columns }
-func (n *Range) Output() []*expr.Column     { return []*expr.Column{n.Column} }
-func (n *Project) Output() []*expr.Column   { return expr.Columns(n.Items) }
-func (n *Filter) Output() []*expr.Column    { return n.Input.Output() }
-func (n *Aggregate) Output() []*expr.Column { return expr.Columns(slices.Concat(n.Keys, n.Aggregates)) }
-func (n *Expand) Output() []*expr.Column    { return n.Columns }
-func (n *Window) Output() []*expr.Column {
-	return slices.Concat(n.Input.Output(), expr.Columns(n.Functions))
-}
-func (n *Generate) Output() []*expr.Column    { return slices.Concat(n.Input.Output(), n.Columns) }
+func (n *Scan) Output() []*expr.Column        { return n.Columns }
+func (n *Values) Output() []*expr.Column      { return n.Columns }
+func (n *Range) Output() []*expr.Column       { return []*expr.Column{n.Column} }
+func (n *Project) Output() []*expr.Column     { return expr.Columns(n.Items) }
+func (n *Filter) Output() []*expr.Column      { return n.Input.Output() }
+func (n *Aggregate) Output() []*expr.Column   { return expr.Columns(slices.Concat(n.Keys, n.Aggregates)) }
+func (n *Expand) Output() []*expr.Column      { return n.Columns }
+func (n *Window) Output() []*expr.Column      { return appendOutput(nil, n, false) }
+func (n *Generate) Output() []*expr.Column    { return appendOutput(nil, n, false) }
 func (n *Union) Output() []*expr.Column       { return n.Columns }
 func (n *Sort) Output() []*expr.Column        { return n.Input.Output() }
 func (n *Limit) Output() []*expr.Column       { return n.Input.Output() }

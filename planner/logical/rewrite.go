@@ -217,31 +217,45 @@ func Substitute(p Plan, by map[expr.ID]expr.Expr) Plan {
 
 // Clone returns a copy of p in which every column that p defines, in its
 // subqueries too, has a new ID. Outputs correspond by position.
-func Clone(p Plan) Plan { return cloner{}.plan(p) }
+func Clone(p Plan) Plan { return newCloner(true).plan(p) }
 
-// cloner maps old IDs to new ones.
-type cloner map[expr.ID]expr.ID
+// CloneOutside is Clone, but shares the plans of p's subqueries. Each must be cloned before it becomes part of the plan.
+func CloneOutside(p Plan) Plan { return newCloner(false).plan(p) }
+
+type cloner struct {
+	columns    map[expr.ID]*expr.Column // by the old ID
+	subqueries bool
+}
+
+func newCloner(subqueries bool) cloner { return cloner{map[expr.ID]*expr.Column{}, subqueries} }
 
 func (c cloner) plan(p Plan) Plan {
 	return p.remake(&mapper{onPlan: c.plan, onExpr: c.expr, onColumn: c.define, changed: true})
 }
 
 func (c cloner) define(col *expr.Column) *expr.Column {
-	if _, ok := c[col.ID]; !ok {
-		c[col.ID] = col.Fresh().ID
+	last := c.columns[col.ID]
+	if last == nil {
+		last = col.Fresh()
+	} else if renamed := (expr.Column{ID: last.ID, Name: col.Name, T: col.T, Null: col.Null}); renamed != *last {
+		last = new(renamed)
 	}
-	return &expr.Column{ID: c[col.ID], Name: col.Name, T: col.T, Null: col.Null}
+	c.columns[col.ID] = last
+	return last
 }
 
 func (c cloner) expr(e expr.Expr) expr.Expr {
 	return expr.Rewrite(e, func(e expr.Expr) expr.Expr {
 		switch e := e.(type) {
 		case *expr.Column:
-			if _, ok := c[e.ID]; ok {
+			if c.columns[e.ID] != nil {
 				return c.define(e)
 			}
 		case *Subquery:
-			inner, s := cloner{}, *e
+			if !c.subqueries {
+				return e.WithPlan(e.Plan)
+			}
+			inner, s := newCloner(true), *e
 			s.Params = each(e.Params, inner.define)
 			s.Plan = inner.plan(e.Plan)
 			return &s

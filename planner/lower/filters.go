@@ -18,13 +18,17 @@ func addThreshold(op *physical.Sort, input *physical.Node) {
 	}
 }
 
+// maxKeyFilters bounds the filters of one join and those of one scan. Thousands of them would cost more than they spare.
+const maxKeyFilters = 32
+
 // addKeyFilters sends a join's integer build keys to the scans that its probe keys come from.
 func addKeyFilters(n *physical.Node) {
 	j := n.Op.(*physical.Join)
 	if !j.Sides[physical.Probe].NeedsMatch() {
 		return
 	}
-	for k, key := range j.Sides[physical.Probe].Keys {
+	keys := j.Sides[physical.Probe].Keys
+	for k, key := range keys[:min(len(keys), maxKeyFilters)] {
 		f := &physical.KeyFilter{Key: k}
 		if vector.LayoutOf(key.Type()).IsInteger() && pushFilter(n.Inputs[physical.Probe], key, f) {
 			j.Filters = append(j.Filters, f)
@@ -47,6 +51,9 @@ func pushFilter(n *physical.Node, key expr.Expr, f *physical.KeyFilter) bool {
 	}
 	switch op := n.Op.(type) {
 	case *physical.Scan:
+		if len(op.Filters) == maxKeyFilters {
+			return false
+		}
 		op.Filters = append(op.Filters, physical.ScanFilter{Source: f, Column: slices.IndexFunc(op.Columns, isKey)})
 		return true
 	case *physical.Filter:

@@ -54,7 +54,7 @@ type earlySearch struct {
 // earlyPlace describes what lies between a node and the aggregation.
 type earlyPlace struct {
 	work   float64  // that which shrinks with the node's rows, where a probe is 1
-	read   expr.Set // the columns that keys and conditions read
+	read   expr.Set // the columns that keys and conditions read; one set serves the whole search
 	padded bool     // an outer join may put NULLs in place of the node's row
 }
 
@@ -64,9 +64,10 @@ func (s *earlySearch) try(p logical.Plan, above earlyPlace) {
 	if !ok || j.Type != logical.Inner && j.Type != logical.LeftOuter || hasVolatile(j) {
 		return
 	}
+	above.read.AddAll(expr.Free(j.Condition))
 	for i, input := range j.Children() {
 		rows, columns := s.sizes.Rows(input), outputs(input)
-		at := earlyPlace{above.work + rows, union(above.read, expr.Free(j.Condition)), above.padded || i == 1 && j.Type == logical.LeftOuter}
+		at := earlyPlace{above.work + rows, above.read, above.padded || i == 1 && j.Type == logical.LeftOuter}
 		if rows < worthwhileRows || !all(s.aggregate.Aggregates, func(item expr.Named) bool { return canRunEarly(item.Expr.(*expr.Aggregate), columns, at.padded) }) {
 			continue
 		}

@@ -79,7 +79,7 @@ func withInput(p, input logical.Plan) logical.Plan {
 
 // definitions maps each item that is not merely passed on to its expression.
 func definitions(items []expr.Named) map[expr.ID]expr.Expr {
-	by := make(map[expr.ID]expr.Expr, len(items))
+	by := map[expr.ID]expr.Expr{}
 	for _, item := range items {
 		if !item.IsKept() {
 			by[item.Column.ID] = item.Expr

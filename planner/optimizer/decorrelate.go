@@ -21,7 +21,7 @@ func decorrelate(o *optimizer, root logical.Plan) logical.Plan {
 	return logical.Rewrite(root, func(p logical.Plan) logical.Plan {
 		j, joins := p.(*logical.Join)
 		switch {
-		case o.err != nil:
+		case o.stopped():
 			return p
 		case joins && j.Lateral:
 			return o.unnestLateral(j)
@@ -58,6 +58,9 @@ func (o *optimizer) newOuterQuery(p logical.Plan) *outerQuery {
 
 // replace returns e in terms of the columns that it adds to q.plan.
 func (q *outerQuery) replace(e expr.Expr) expr.Expr {
+	if q.stopped() {
+		return e
+	}
 	switch n := e.(type) {
 	case *expr.Lambda:
 		params := expr.SetOf(n.Params)
@@ -86,8 +89,9 @@ func (q *outerQuery) replace(e expr.Expr) expr.Expr {
 // open returns s ready to be joined to q.plan, and for IN the test of a row.
 func (q *outerQuery) open(s *logical.Subquery) (d *dependent, test expr.Expr) {
 	s = expr.MapChildren(s, q.replace).(*logical.Subquery)
+	q.spend(logical.NodeBytes + len(q.plan.Output())*logical.ColumnBytes)
 	// The analyzer may use one subquery in two places.
-	p := decorrelate(q.optimizer, logical.Clone(s.Plan))
+	p := decorrelate(q.optimizer, logical.CloneOutside(s.Plan))
 	countBug := s.Kind != logical.Scalar && conf.LegacyExistsCountBug.Get(q.query.Settings)
 	switch s.Kind {
 	case logical.Exists:
@@ -104,7 +108,8 @@ func (q *outerQuery) open(s *logical.Subquery) (d *dependent, test expr.Expr) {
 		test = expr.AllOf(tests...)
 	case logical.Scalar:
 	}
-	if d = q.newDependent(q.plan, p, s.Params, s.Args); !expr.Free(s.Args...).Meets(addedTo(q.input, q.plan)) {
+	d = q.newDependent(q.plan, p, s.Params, s.Args)
+	if !expr.Free(s.Args...).Meets(addedTo(q.input, q.plan)) {
 		d.source = q.input
 	}
 	d.countBug = countBug
@@ -196,6 +201,9 @@ func (o *optimizer) unnestFilter(p logical.Plan, condition expr.Expr) logical.Pl
 	}
 	q := o.newOuterQuery(filter(p, plain...))
 	for _, c := range rest {
+		if o.stopped() {
+			break
+		}
 		if s, negated := existenceTest(c); s != nil && o.enabled(shortcuts) && (!negated || !s.Nullable()) {
 			q.keepIf(s, negated)
 		} else {

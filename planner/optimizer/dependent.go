@@ -26,6 +26,10 @@ type dependent struct {
 func (o *optimizer) newDependent(left, right logical.Plan, params []*expr.Column, args []expr.Expr) *dependent {
 	d := &dependent{optimizer: o, left: left, source: left, args: map[expr.ID]expr.Expr{}, isArg: expr.Set{}}
 	// What comes from a query further out is a constant here.
+	if len(params) == 0 {
+		d.right = right
+		return d
+	}
 	own, further, used := outputs(left), map[expr.ID]expr.Expr{}, expr.SetOf(logical.OuterColumns(right))
 	for i, param := range params {
 		if !reads(args[i], own) {

@@ -14,11 +14,14 @@ import (
 //	Aggregate by [k] [count(DISTINCT a), count(DISTINCT b)]
 //	=>  Aggregate by [k] [count(a) FILTER (copy = 1), count(b) FILTER (copy = 2)]
 //	      (Aggregate by [k, copy, a, b] (Expand [k, 1, a, NULL], [k, 2, NULL, b]))
-func expandDistinctAggregates(_ *optimizer, a *logical.Aggregate) logical.Plan {
+func expandDistinctAggregates(o *optimizer, a *logical.Aggregate) logical.Plan {
 	const mostCopies = 32 // The work grows with their square.
 	distinct, others := partition(a.Aggregates, func(item expr.Named) bool { return item.Expr.(*expr.Aggregate).Distinct })
 	if len(distinct) == 0 || len(distinct) > mostCopies || hasVolatile(a) || !all(others, hasTwoPhases) ||
 		!all(distinct, func(item expr.Named) bool { return !item.Expr.(*expr.Aggregate).Fn.Ordered }) {
+		return a
+	}
+	if !o.afford(logical.Bytes(a.Input)) {
 		return a
 	}
 	// Copy 0 serves the others.

@@ -109,6 +109,9 @@ func (d *dependent) domain(params expr.Set) flat {
 			"this subquery cannot read the outer column %s, as values of type %s cannot be compared",
 			wanted[i].Name, wanted[i].T.SQL()))
 	}
+	if d.stopped() || !d.spend(logical.Bytes(source)) {
+		source = noRows(source) // The result is dropped.
+	}
 	p := logical.Clone(&logical.Aggregate{Input: source, Keys: naming(mapped(wanted, (*expr.Column).Fresh), args)})
 	f := flat{plan: p}
 	for i, c := range p.Output() {

@@ -10,23 +10,23 @@ import (
 // inferFilters carries what is known of a column across a join's equalities.
 //
 //	Join on l.k = r.k (Filter l.k < 10 (l), r)  =>  Join on l.k = r.k (Filter l.k < 10 (l), Filter r.k < 10 (r))
-func inferFilters(_ *optimizer, p logical.Plan) logical.Plan {
+func inferFilters(o *optimizer, p logical.Plan) logical.Plan {
 	if !anyNode(p, func(p logical.Plan) bool { _, ok := p.(*logical.Join); return ok }) {
 		return p
 	}
-	p, _ = infer(p)
+	p, _ = o.infer(p)
 	return p
 }
 
 // infer also returns facts about p's rows: equalities of two columns, and harmless conditions on one.
 // They may name columns that p no longer outputs, which still link others.
-func infer(p logical.Plan) (logical.Plan, []expr.Expr) {
+func (o *optimizer) infer(p logical.Plan) (logical.Plan, []expr.Expr) {
 	if j, ok := p.(*logical.Join); ok {
-		return inferAtJoin(j)
+		return o.inferAtJoin(j)
 	}
 	var facts []expr.Expr
 	p = logical.MapChildren(p, func(input logical.Plan) logical.Plan {
-		input, facts = infer(input)
+		input, facts = o.infer(input)
 		return input
 	})
 	switch n := p.(type) {
@@ -55,19 +55,25 @@ func factsOf(condition expr.Expr) []expr.Expr {
 // isCheap reports whether e calls no function, and so costs less than the join that it saves.
 func isCheap(e expr.Expr) bool { return !expr.Contains[*expr.Call](e) }
 
-func inferAtJoin(j *logical.Join) (logical.Plan, []expr.Expr) {
-	left, leftFacts := infer(j.Left)
-	right, rightFacts := infer(j.Right)
-	own := factsOf(j.Condition)
+// maxFacts is how many facts of each input a join looks at, since every join of a chain would look at all below it.
+const maxFacts = 100
+
+func newest(facts []expr.Expr) []expr.Expr { return facts[max(len(facts)-maxFacts, 0):] }
+
+func (o *optimizer) inferAtJoin(j *logical.Join) (logical.Plan, []expr.Expr) {
+	left, leftFacts := o.infer(j.Left)
+	right, rightFacts := o.infer(j.Right)
+	leftFacts, rightFacts = newest(leftFacts), newest(rightFacts)
+	own := newest(factsOf(j.Condition))
 	// These hold for every pair of rows that match.
 	matching := slices.Concat(leftFacts, rightFacts, own)
 	if len(own) > 0 && !expr.IsVolatile(j.Condition) {
 		if takesCondition(j.Type, logical.Left) {
-			more := consequences(matching, leftFacts, left)
+			more := o.consequences(matching, leftFacts, left)
 			left, leftFacts = filter(left, more...), append(leftFacts, more...)
 		}
 		if takesCondition(j.Type, logical.Right) {
-			more := consequences(matching, rightFacts, right)
+			more := o.consequences(matching, rightFacts, right)
 			right, rightFacts = filter(right, more...), append(rightFacts, more...)
 		}
 	}
@@ -87,7 +93,7 @@ func inferAtJoin(j *logical.Join) (logical.Plan, []expr.Expr) {
 }
 
 // consequences returns the conditions on p's columns that follow from the facts and are not yet known.
-func consequences(facts, known []expr.Expr, p logical.Plan) []expr.Expr {
+func (o *optimizer) consequences(facts, known []expr.Expr, p logical.Plan) []expr.Expr {
 	classes, rest := equalityClasses(facts)
 	if len(rest) == 0 {
 		return nil
@@ -97,7 +103,7 @@ func consequences(facts, known []expr.Expr, p logical.Plan) []expr.Expr {
 	for _, class := range classes {
 		members, targets := expr.SetOf(class), among(class, visible)
 		for _, fact := range rest {
-			if len(targets) == 0 || !reads(fact, members) {
+			if len(targets) == 0 || !reads(fact, members) || !o.afford(len(targets)*copyCost(fact)) {
 				continue
 			}
 			for _, target := range targets {
@@ -118,10 +124,13 @@ func consequences(facts, known []expr.Expr, p logical.Plan) []expr.Expr {
 
 // equalityClasses groups the columns that the conditions make equal, and returns the other conditions.
 func equalityClasses(conditions []expr.Expr) (classes [][]*expr.Column, rest []expr.Expr) {
-	classOf := map[expr.ID]int{}
+	classOf, mergedInto := map[expr.ID]int{}, map[int]int{}
 	place := func(c *expr.Column) int {
 		if _, ok := classOf[c.ID]; !ok {
 			classOf[c.ID], classes = len(classes), append(classes, []*expr.Column{c})
+		}
+		for classes[classOf[c.ID]] == nil {
+			classOf[c.ID] = mergedInto[classOf[c.ID]]
 		}
 		return classOf[c.ID]
 	}
@@ -132,9 +141,7 @@ func equalityClasses(conditions []expr.Expr) (classes [][]*expr.Column, rest []e
 			continue
 		}
 		if into, from := place(a), place(b); into != from {
-			for _, c := range classes[from] {
-				classOf[c.ID] = into
-			}
+			mergedInto[from] = into
 			classes[into], classes[from] = append(classes[into], classes[from]...), nil
 		}
 	}

@@ -1,8 +1,6 @@
 package optimizer
 
 import (
-	"maps"
-
 	"github.com/gosql-engine/gosql/internal/expr"
 	"github.com/gosql-engine/gosql/planner/logical"
 )
@@ -13,6 +11,7 @@ import (
 func innerToSemi(o *optimizer, p logical.Plan) logical.Plan { return o.dropRepeats(p, nil) }
 
 // dropRepeats rewrites p. If used is not nil, only the set of values of those columns matters.
+// It adds to the set, which does no harm to another input, as that has other columns.
 func (o *optimizer) dropRepeats(p logical.Plan, used expr.Set) logical.Plan {
 	own := func() expr.Set { return expr.Free(logical.Exprs(p)...) }
 	switch n := p.(type) {
@@ -24,7 +23,7 @@ func (o *optimizer) dropRepeats(p logical.Plan, used expr.Set) logical.Plan {
 		if used == nil || hasVolatile(p) {
 			used = nil
 		} else {
-			used = union(used, own())
+			used.AddAll(own())
 		}
 	case *logical.Join:
 		return o.dropRepeatsOfJoin(n, used)
@@ -53,7 +52,8 @@ func (o *optimizer) dropRepeatsOfJoin(j *logical.Join, used expr.Set) logical.Pl
 	var leftUsed, rightUsed expr.Set
 	if !hasVolatile(j) {
 		if used != nil {
-			leftUsed = union(used, expr.Free(j.Condition, j.Test))
+			leftUsed = used
+			leftUsed.AddAll(expr.Free(j.Condition, j.Test))
 		}
 		if asksExistence(j.Type) {
 			rightUsed = expr.Free(j.Condition, j.Test)
@@ -66,10 +66,4 @@ func (o *optimizer) dropRepeatsOfJoin(j *logical.Join, used expr.Set) logical.Pl
 		return j
 	}
 	return rejoin(j, left, right, j.Condition)
-}
-
-func union(a, b expr.Set) expr.Set {
-	both := maps.Clone(a)
-	both.AddAll(b)
-	return both
 }

@@ -25,6 +25,10 @@ func mergeProjections(_ *optimizer, p *logical.Project) logical.Plan {
 	return p
 }
 
+// maxInlinedDepth ends the merging of a long chain of projections, as each merge looks through all that those
+// before it have built.
+const maxInlinedDepth = 100
+
 // canInline reports whether the items evaluate each costly definition at most once.
 func canInline(items []expr.Named, by map[expr.ID]expr.Expr) bool {
 	used, ok := expr.Set{}, true
@@ -36,6 +40,7 @@ func canInline(items []expr.Named, by map[expr.ID]expr.Expr) bool {
 		case *expr.Column:
 			if definition := by[n.ID]; definition != nil && !isColumn(definition) && !isLiteral(definition) {
 				ok = ok && !repeated && !used.Has(n.ID) && !expr.IsVolatile(definition)
+				ok = ok && !deeperThan(definition, maxInlinedDepth)
 				used.Add(n.ID)
 			}
 		}

@@ -13,12 +13,13 @@ import (
 func narrowOuterJoins(_ *optimizer, p logical.Plan) logical.Plan { return narrowBelow(p, nil) }
 
 // narrowBelow narrows the joins of p, of whose rows only those that pass all the conditions matter.
+// The list is a stack: a call may write past its end.
 func narrowBelow(p logical.Plan, conditions []expr.Expr) logical.Plan {
 	switch n := p.(type) {
 	case *logical.Join:
 		return narrowJoin(n, conditions)
 	case *logical.Filter:
-		if conditions = append(slices.Clip(conditions), n.Condition); expr.IsVolatile(n.Condition) {
+		if conditions = append(conditions, n.Condition); expr.IsVolatile(n.Condition) {
 			conditions = nil
 		}
 	case *logical.Project:
@@ -51,7 +52,7 @@ func narrowJoin(j *logical.Join, above []expr.Expr) logical.Plan {
 	below := func(side logical.Side) []expr.Expr {
 		var conditions []expr.Expr
 		if takesFilter(j.Type, side) {
-			conditions = slices.Clip(above)
+			conditions = above
 		}
 		if takesCondition(j.Type, side) && j.Condition != nil {
 			conditions = append(conditions, j.Condition)

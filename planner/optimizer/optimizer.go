@@ -5,7 +5,8 @@
 // makes an expression that can fail run on rows where Spark would not run it,
 // and none repeats or moves a volatile one. A rule may copy a scan where the answer
 // needs it: the job then replays a snapshot that is not repeatable. A rule
-// that copies one only for speed must leave such a snapshot alone.
+// that copies one only for speed must leave such a snapshot alone. What rules
+// may copy is bounded: see allowance.go.
 //
 // It is not offered to users and may change.
 package optimizer
@@ -41,12 +42,14 @@ type optimizer struct {
 	changed func(rule string, p logical.Plan)
 
 	foldedBytes int64 // of the large constants made so far
+	copied      int   // the part of the allowance that is used
+	budget      logical.Budget
 }
 
 func newOptimizer(q *builtin.QueryContext) *optimizer {
 	return &optimizer{
 		query: q, excluded: conf.ExcludedRules.Get(q.Settings),
-		sizes: estimate.New(q.Context), settled: map[expr.Expr]bool{},
+		sizes: estimate.New(q.Context), settled: map[expr.Expr]bool{}, budget: logical.NewBudget(q.Settings),
 	}
 }
 
@@ -70,10 +73,8 @@ type batch struct {
 
 func (o *optimizer) run(p logical.Plan) (logical.Plan, error) {
 	for _, b := range batches {
-		if p = o.runBatch(b, p); o.err == nil {
-			o.err = o.query.Context.Err()
-		}
-		if o.err != nil {
+		p = o.runBatch(b, p)
+		if o.stopped() {
 			return nil, o.err
 		}
 	}
@@ -82,7 +83,7 @@ func (o *optimizer) run(p logical.Plan) (logical.Plan, error) {
 
 func (o *optimizer) runBatch(b *batch, p logical.Plan) logical.Plan {
 	start, idle := p, 0
-	for i := 0; i < b.rounds*len(b.rules) && idle < len(b.rules) && o.err == nil; i++ {
+	for i := 0; i < b.rounds*len(b.rules) && idle < len(b.rules) && !o.stopped(); i++ {
 		r := b.rules[i%len(b.rules)]
 		if idle++; !b.required && !o.enabled(r.name) {
 			continue
@@ -110,13 +111,19 @@ func (o *optimizer) fail(err error) {
 	}
 }
 
+// stopped reports whether the optimization has failed or been cancelled.
+func (o *optimizer) stopped() bool {
+	o.fail(o.query.Context.Err())
+	return o.err != nil
+}
+
 // upward makes a rule that applies f to each node of type N, from the leaves up.
 func upward[N logical.Plan](f func(*optimizer, N) logical.Plan) rewrite {
 	return func(o *optimizer, p logical.Plan) logical.Plan {
 		var visit func(logical.Plan) logical.Plan
 		visit = func(p logical.Plan) logical.Plan {
 			p = logical.MapChildren(p, visit)
-			if n, ok := p.(N); ok {
+			if n, ok := p.(N); ok && !o.stopped() {
 				return f(o, n)
 			}
 			return p
@@ -131,7 +138,7 @@ func downward[N logical.Plan](f func(*optimizer, N) logical.Plan) rewrite {
 	return func(o *optimizer, p logical.Plan) logical.Plan {
 		var visit func(logical.Plan) logical.Plan
 		visit = func(p logical.Plan) logical.Plan {
-			if n, ok := p.(N); ok {
+			if n, ok := p.(N); ok && !o.stopped() {
 				if next := f(o, n); next != p {
 					return visit(next)
 				}

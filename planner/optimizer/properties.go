@@ -38,7 +38,17 @@ func reads(e expr.Expr, columns expr.Set) bool {
 }
 
 // readsOnly reports whether e reads no other columns.
-func readsOnly(e expr.Expr, columns expr.Set) bool { return expr.Free(e).Within(columns) }
+func readsOnly(e expr.Expr, columns expr.Set) bool {
+	switch n := e.(type) {
+	case nil:
+		return true
+	case *expr.Column:
+		return columns.Has(n.ID)
+	case *expr.Lambda:
+		return expr.Free(n).Within(columns)
+	}
+	return all(e.Children(), func(operand expr.Expr) bool { return readsOnly(operand, columns) })
+}
 
 // harmless reports whether e may be evaluated more often, and on more rows, than the query asks.
 func harmless(e expr.Expr) bool { return !expr.CanFail(e) && !expr.IsVolatile(e) }
@@ -71,6 +81,11 @@ func nodeCount(e expr.Expr) int {
 	n := 0
 	expr.Walk(e, func(expr.Expr) bool { n++; return true })
 	return n
+}
+
+// deeperThan reports whether e nests more than so many levels.
+func deeperThan(e expr.Expr, levels int) bool {
+	return levels == 0 || slices.ContainsFunc(e.Children(), func(operand expr.Expr) bool { return deeperThan(operand, levels-1) })
 }
 
 // followsLeft reports whether each output row of such a join is a left row,

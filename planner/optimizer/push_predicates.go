@@ -1,6 +1,8 @@
 package optimizer
 
 import (
+	"slices"
+
 	"github.com/gosql-engine/gosql/internal/expr"
 	"github.com/gosql-engine/gosql/planner/logical"
 )
@@ -8,12 +10,12 @@ import (
 // pushPredicates moves each conjunct of a filter or a join as far down as it can go.
 //
 //	Filter l.a > 1 AND l.k = r.k (Join (l, r))  =>  Join on l.k = r.k (Filter l.a > 1 (l), r)
-func pushPredicates(_ *optimizer, p logical.Plan) logical.Plan {
+func pushPredicates(o *optimizer, p logical.Plan) logical.Plan {
 	switch n := p.(type) {
 	case *logical.Filter:
-		return pushFilter(n)
+		return o.pushFilter(n)
 	case *logical.Join:
-		return pushCondition(n)
+		return o.pushCondition(n)
 	}
 	return p
 }
@@ -22,14 +24,18 @@ func pushPredicates(_ *optimizer, p logical.Plan) logical.Plan {
 // projection. Without a limit, a chain of projections could double it at each.
 const maxInlined = 500
 
-func pushFilter(f *logical.Filter) logical.Plan {
+func (o *optimizer) pushFilter(f *logical.Filter) logical.Plan {
 	// pass moves the conjuncts that are movable below f's input, rewritten by the map.
 	pass := func(by map[expr.ID]expr.Expr, movable func(expr.Expr) bool) logical.Plan {
 		moved, kept := splitMovable(expr.Conjuncts(f.Condition), true, movable)
 		if len(moved) == 0 || hasVolatile(f.Input) {
 			return f
 		}
-		below := filter(f.Input.Children()[0], substituteAll(moved, by)...)
+		rewritten := substituteAll(moved, by)
+		if !o.afford(moveCost(moved, rewritten)) {
+			return f
+		}
+		below := filter(f.Input.Children()[0], rewritten...)
 		return filter(withInput(f.Input, below), kept...)
 	}
 	over := func(columns expr.Set) func(expr.Expr) bool {
@@ -37,9 +43,7 @@ func pushFilter(f *logical.Filter) logical.Plan {
 	}
 	switch n := f.Input.(type) {
 	case *logical.Filter:
-		if !expr.IsVolatile(n.Condition) {
-			return filter(n.Input, n.Condition, f.Condition)
-		}
+		return mergeFilters(f)
 	case *logical.Project:
 		by := definitions(n.Items)
 		return pass(by, func(e expr.Expr) bool { return growth(e, by) <= maxInlined })
@@ -62,11 +66,28 @@ func pushFilter(f *logical.Filter) logical.Plan {
 	case *logical.Repartition:
 		return pass(nil, anywhere)
 	case *logical.Union:
-		return pushIntoUnion(f, n)
+		return o.pushIntoUnion(f, n)
 	case *logical.Join:
-		return pushIntoJoin(f, n)
+		return o.pushIntoJoin(f, n)
 	}
 	return f
+}
+
+// mergeFilters makes one filter of f and those just below it, down to the first that is volatile.
+func mergeFilters(f *logical.Filter) logical.Plan {
+	conditions, input := []expr.Expr{f.Condition}, f.Input
+	for {
+		below, ok := input.(*logical.Filter)
+		if !ok || expr.IsVolatile(below.Condition) {
+			break
+		}
+		conditions, input = append(conditions, below.Condition), below.Input
+	}
+	if input == f.Input {
+		return f
+	}
+	slices.Reverse(conditions)
+	return filter(input, conditions...)
 }
 
 func anywhere(expr.Expr) bool { return true }
@@ -111,9 +132,9 @@ func sameInEveryRow(n *logical.Expand) (map[expr.ID]expr.Expr, expr.Set) {
 	return by, columns
 }
 
-func pushIntoUnion(f *logical.Filter, u *logical.Union) logical.Plan {
+func (o *optimizer) pushIntoUnion(f *logical.Filter, u *logical.Union) logical.Plan {
 	moved, kept := splitMovable(expr.Conjuncts(f.Condition), true, anywhere)
-	if len(moved) == 0 {
+	if len(moved) == 0 || !o.afford(len(u.Inputs)*copyCost(moved...)) {
 		return f
 	}
 	inputs := mapped(u.Inputs, func(input logical.Plan) logical.Plan {
@@ -138,7 +159,7 @@ func takesCondition(t logical.JoinType, side logical.Side) bool {
 	return followsLeft(t)
 }
 
-func pushIntoJoin(f *logical.Filter, j *logical.Join) logical.Plan {
+func (o *optimizer) pushIntoJoin(f *logical.Filter, j *logical.Join) logical.Plan {
 	if expr.IsVolatile(j.Condition) {
 		return f
 	}
@@ -147,20 +168,20 @@ func pushIntoJoin(f *logical.Filter, j *logical.Join) logical.Plan {
 		if len(moved) == 0 {
 			return f
 		}
-		return filter(pushCondition(rejoin(j, j.Left, j.Right, j.Condition, expr.AllOf(moved...))), kept...)
+		return filter(o.pushCondition(rejoin(j, j.Left, j.Right, j.Condition, expr.AllOf(moved...))), kept...)
 	}
-	left, right, kept := distribute(j, f.Condition, takesFilter)
+	left, right, kept := o.distribute(j, f.Condition, takesFilter)
 	if left == j.Left && right == j.Right {
 		return f
 	}
 	return filter(rejoin(j, left, right, j.Condition), kept...)
 }
 
-func pushCondition(j *logical.Join) logical.Plan {
+func (o *optimizer) pushCondition(j *logical.Join) logical.Plan {
 	if j.Condition == nil {
 		return j
 	}
-	left, right, kept := distribute(j, j.Condition, takesCondition)
+	left, right, kept := o.distribute(j, j.Condition, takesCondition)
 	if left == j.Left && right == j.Right {
 		return j
 	}
@@ -168,7 +189,7 @@ func pushCondition(j *logical.Join) logical.Plan {
 }
 
 // distribute filters j's inputs by the conjuncts that read one side alone, and returns the other conjuncts.
-func distribute(j *logical.Join, condition expr.Expr, takes func(logical.JoinType, logical.Side) bool) (
+func (o *optimizer) distribute(j *logical.Join, condition expr.Expr, takes func(logical.JoinType, logical.Side) bool) (
 	left, right logical.Plan, kept []expr.Expr,
 ) {
 	leftColumns, rightColumns := outputs(j.Left), outputs(j.Right)
@@ -178,6 +199,9 @@ func distribute(j *logical.Join, condition expr.Expr, takes func(logical.JoinTyp
 	// IN under OR, is no join there, and does guard the conjuncts after it.
 	guarded := keepsLeft(j.Type) || exactlyOneRow(j.Right)
 	moved, kept := splitMovable(expr.Conjuncts(condition), guarded, func(e expr.Expr) bool { return goesLeft(e) || goesRight(e) })
+	// These move at any cost, since a join that is left without its keys would hardly end.
+	const lists = 4 // that hold a conjunct on its way past one join
+	o.spend(len(moved) * lists * logical.SlotBytes)
 	toLeft, toRight := partition(moved, goesLeft)
 	return filter(j.Left, toLeft...), filter(j.Right, toRight...), kept
 }

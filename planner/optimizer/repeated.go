@@ -75,7 +75,7 @@ func (f *repeatFinder) visit(p logical.Plan) subplan {
 	for _, e := range logical.Exprs(p) {
 		expr.Walk(e, func(e expr.Expr) bool {
 			if s.hash = mix(s.hash, 1); isLiteral(e) {
-				s.hash = mix(s.hash, fingerprint(e))
+				s.hash = mix(s.hash, new(exprSet).fingerprint(e))
 			}
 			return true
 		})

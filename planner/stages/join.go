@@ -62,10 +62,7 @@ func (p placer) coPartition(j *physical.Join, in []placed) {
 	count := p.partitions
 	for side := range in {
 		if keys := j.Sides[side].Keys; in[side].Scheme == physical.Hash && in[side].clusters(keys) {
-			chosen, count = nil, in[side].Count
-			for _, key := range in[side].Keys {
-				chosen = append(chosen, expr.Index(keys, key))
-			}
+			chosen, count = placesIn(keys, in[side].Keys), in[side].Count
 		}
 	}
 	// A build input that may turn out small runs on its own even so: a broadcast of it would spare the probe input's shuffle.

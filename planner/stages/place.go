@@ -34,8 +34,26 @@ func (in placed) isSingle() bool { return in.Scheme == physical.Single }
 
 // clusters reports whether rows that agree on the keys are in one partition.
 func (in placed) clusters(keys []expr.Expr) bool {
-	return in.isSingle() || in.Scheme == physical.Hash &&
-		!slices.ContainsFunc(in.Keys, func(key expr.Expr) bool { return expr.Index(keys, key) < 0 })
+	return in.isSingle() || in.Scheme == physical.Hash && !slices.Contains(placesIn(keys, in.Keys), -1)
+}
+
+// placesIn returns the first place of each key in list, or -1. Columns are looked up by ID, as there may be thousands.
+func placesIn(list, keys []expr.Expr) []int {
+	columns := map[expr.ID]int{}
+	for i, e := range slices.Backward(list) {
+		if c, ok := e.(*expr.Column); ok {
+			columns[c.ID] = i
+		}
+	}
+	places := make([]int, len(keys))
+	for k, key := range keys {
+		if c, ok := key.(*expr.Column); !ok {
+			places[k] = expr.Index(list, key)
+		} else if places[k], ok = columns[c.ID]; !ok {
+			places[k] = -1
+		}
+	}
+	return places
 }
 
 func (in placed) exchange(x *physical.Exchange) placed { return placed{in.Then(x), x.To} }
@@ -135,8 +153,7 @@ func renamed(in physical.Partitioning, items []expr.Named) (unknown physical.Par
 		return unknown
 	}
 	in.Keys = slices.Clone(in.Keys)
-	for k, key := range in.Keys {
-		i := expr.Index(expr.Exprs(items), key)
+	for k, i := range placesIn(expr.Exprs(items), in.Keys) {
 		if i < 0 {
 			return unknown
 		}

@@ -32,13 +32,13 @@ type obstacles struct {
 
 func (p *Planner) newSearch() *search {
 	s := &search{Planner: p}
-	var seen []int
+	seen := map[int]bool{}
 	p.root.Walk(func(n *physical.Node) {
 		r, ok := n.Op.(*physical.Read)
-		if !ok || slices.Contains(seen, r.Stage) {
+		if !ok || seen[r.Stage] {
 			return
 		}
-		seen = append(seen, r.Stage)
+		seen[r.Stage] = true
 		if c := p.cuts[r.Stage]; c.finished {
 			s.held += float64(c.written.Bytes())
 		} else {
@@ -71,7 +71,7 @@ func (s *search) visit(n *physical.Node, o obstacles) (finished bool) {
 	case *physical.Join:
 		finished = s.visit(n.Inputs[build], o)
 		if !finished {
-			o.filters = slices.Concat(o.filters, op.Filters)
+			o.filters = append(o.filters, op.Filters...) // The list is a stack, so nothing that is written over is needed.
 			o.prunable = o.prunable || s.adaptive && op.Sides[probe].NeedsMatch()
 			if x, ok := n.Inputs[probe].Op.(*physical.Exchange); ok && s.adaptive && !x.Asked {
 				o.replaceable = n.Inputs[probe]

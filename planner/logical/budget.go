@@ -1,0 +1,86 @@
+package logical
+
+import (
+	"github.com/gosql-engine/gosql/internal/conf"
+	"github.com/gosql-engine/gosql/internal/expr"
+	"github.com/gosql-engine/gosql/internal/memory"
+	"github.com/gosql-engine/gosql/types"
+)
+
+// About how many bytes a part of a plan takes on its way from analysis to execution.
+const (
+	NodeBytes   = 2048 // a relation, with the stack that a walk needs for it
+	ColumnBytes = 96   // a column, at each relation that outputs it
+	ExprBytes   = 160  // a node of an expression
+	SlotBytes   = 16   // an operand that is shared with another expression
+)
+
+// leastBudget lets queries of any usual size be planned under a very small memory limit.
+const leastBudget = 128 << 20
+
+// Budget bounds the memory that one step of planning takes. A short text can stand for a huge plan, so
+// whatever multiplies the parts of a plan spends from it first.
+type Budget struct {
+	settings conf.Settings
+	spent    int64
+}
+
+// NewBudget returns a budget of half the memory limit, since the collector lets the heap grow to twice what is live.
+func NewBudget(settings conf.Settings) Budget { return Budget{settings: settings} }
+
+// Spend counts bytes, and fails if the budget does not have them.
+func (b *Budget) Spend(bytes int) error {
+	b.spent += int64(bytes)
+	if b.spent <= leastBudget {
+		return nil
+	}
+	limit := conf.MemoryLimit.Get(b.settings)
+	if limit <= 0 {
+		limit = memory.NewPool(0).Limit()
+	}
+	if b.spent <= limit/2 {
+		return nil
+	}
+	return types.Errorf("QUERY_TOO_COMPLEX",
+		"the query's plan needs more memory than %s allows; set many columns in one step, as with WithColumns, "+
+			"or store a part of the query as a table", conf.MemoryLimit.Name)
+}
+
+// Bytes returns about what a copy of p takes, its subqueries included.
+func Bytes(p Plan) int {
+	bytes, _ := measure(p)
+	return bytes
+}
+
+// measure also returns at least the number of p's columns, which asking each node of a long chain would make quadratic.
+func measure(p Plan) (bytes, width int) {
+	for _, input := range p.Children() {
+		below, columns := measure(input)
+		bytes, width = bytes+below, width+columns
+	}
+	switch n := p.(type) {
+	case *Filter, *Sort, *Limit, *Repartition, *Join:
+	case *Window:
+		width += len(n.Functions)
+	case *Generate:
+		width += len(n.Columns)
+	default:
+		width = len(p.Output())
+	}
+	count := func(e expr.Expr) bool {
+		switch e := e.(type) {
+		case *expr.Column, *expr.Literal:
+			bytes += SlotBytes
+		case *Subquery:
+			bytes += Bytes(e.Plan)
+		default:
+			bytes += ExprBytes
+		}
+		return true
+	}
+	MapExprs(p, func(e expr.Expr) expr.Expr {
+		expr.Walk(e, count)
+		return e
+	})
+	return bytes + NodeBytes + width*ColumnBytes, width
+}
