@@ -6,6 +6,7 @@ import (
 
 	"github.com/gosql-engine/gosql/internal/conf"
 	"github.com/gosql-engine/gosql/internal/expr"
+	"github.com/gosql-engine/gosql/internal/memory/spill"
 	"github.com/gosql-engine/gosql/internal/parallel"
 	"github.com/gosql-engine/gosql/internal/vector"
 	"github.com/gosql-engine/gosql/physical"
@@ -138,6 +139,6 @@ func (s *stageRun) end(err error) {
 // newOutput returns a place for rows that spills when memory is short. It must be released.
 func (s *stageRun) newOutput(columns []*expr.Column, tasks, partitions int) *shuffle.Output {
 	return shuffle.NewOutput(expr.Types(columns), tasks, partitions, shuffle.Storage{
-		Memory: s.memory.Reserve("a shuffle"), Dir: conf.LocalDir.Get(s.settings), Spilled: &s.figures.spilled,
+		Memory: s.memory.Reserve("a shuffle"), Dir: spill.DirOf(s.settings), Spilled: &s.figures.spilled,
 	})
 }

@@ -26,7 +26,7 @@ type Output struct {
 // Storage is where an Output keeps its rows.
 type Storage struct {
 	Memory  *memory.Reservation
-	Dir     string        // for the rows that memory has no room for
+	Dir     spill.Dir     // for the rows that memory has no room for
 	Spilled *atomic.Int64 // counts the bytes written there
 }
 

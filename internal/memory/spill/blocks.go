@@ -17,7 +17,7 @@ const fullBytes = 4 << 20
 // nothing refers to them, so a scan may go on reading rows that have been dropped.
 type BlockStore struct {
 	pool    *memory.Pool
-	dir     string
+	dir     Dir
 	columns []types.DataType
 	file    File
 
@@ -26,7 +26,7 @@ type BlockStore struct {
 }
 
 // NewBlockStore returns a store for rows of the given columns, which spills into dir.
-func NewBlockStore(pool *memory.Pool, dir string, columns []types.DataType) *BlockStore {
+func NewBlockStore(pool *memory.Pool, dir Dir, columns []types.DataType) *BlockStore {
 	return &BlockStore{pool: pool, dir: dir, columns: columns}
 }
 

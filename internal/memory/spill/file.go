@@ -3,11 +3,11 @@
 package spill
 
 import (
-	"cmp"
 	"encoding/binary"
 	"errors"
 	"hash/crc32"
 	"os"
+	"runtime"
 	"slices"
 	"sync"
 
@@ -25,30 +25,46 @@ type File struct {
 	dir  string
 	file *os.File
 	size int64
+	// claim is the file's part of the folder's limit. Cleanup gives it back if the file is collected unclosed.
+	claim   *claim
+	cleanup runtime.Cleanup
 }
 
 func failed(verb, dir string, err error) error {
-	return types.Errorf("SPILL_FAILED",
-		"cannot %s a spill file in %s (spark.local.dir): %w", verb, cmp.Or(dir, os.TempDir()), err)
+	return types.Errorf("SPILL_FAILED", "cannot %s a spill file in %s (spark.local.dir): %w", verb, dir, err)
 }
 
-// Append writes data at the end, and returns its offset.
-func (f *File) Append(dir string, data []byte) (offset int64, err error) {
-	f.mu.Lock()
-	if f.file == nil {
-		f.dir = dir
-		f.file, err = createNameless(cmp.Or(dir, os.TempDir()))
-	}
-	file, offset := f.file, f.size
-	f.size += int64(len(data))
-	f.mu.Unlock()
-	if err == nil {
-		_, err = file.WriteAt(data, offset)
-	}
+// Append writes data at the end, and returns its offset. It fails if that would pass the folder's limit.
+func (f *File) Append(dir Dir, data []byte) (offset int64, err error) {
+	file, offset, err := f.extend(dir, int64(len(data)))
 	if err != nil {
-		return 0, failed("write", dir, err)
+		return 0, err
+	}
+	if _, err := file.WriteAt(data, offset); err != nil {
+		return 0, failed("write", f.dir, err)
 	}
 	return offset, nil
+}
+
+// extend sets bytes aside at the end of the file, which it makes if need be.
+func (f *File) extend(dir Dir, bytes int64) (file *os.File, offset int64, err error) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.file == nil {
+		f.dir = dir.Path
+		f.file, err = createNameless(dir.Path)
+		if err != nil {
+			return nil, 0, failed("write", dir.Path, err)
+		}
+		f.claim = newClaim(dir.Path)
+		f.cleanup = runtime.AddCleanup(f.file, (*claim).release, f.claim)
+	}
+	if err := f.claim.grow(bytes, dir.Limit); err != nil {
+		return nil, 0, err
+	}
+	offset = f.size
+	f.size += bytes
+	return f.file, offset, nil
 }
 
 // Read fills data from an offset that Append returned.
@@ -63,6 +79,8 @@ func (f *File) Read(data []byte, offset int64) error {
 func (f *File) Close() {
 	if f.file != nil {
 		_ = f.file.Close() // Nothing in it is needed any more.
+		f.cleanup.Stop()
+		f.claim.release()
 		f.file = nil
 	}
 }

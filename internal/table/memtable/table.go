@@ -67,7 +67,7 @@ func newStore(pool *memory.Pool, schema types.Schema, settings conf.Settings) *s
 	for i, f := range schema {
 		columns[i] = f.Type
 	}
-	return spill.NewBlockStore(pool, conf.LocalDir.Get(settings), columns)
+	return spill.NewBlockStore(pool, spill.DirOf(settings), columns)
 }
 
 func (t *Table) String() string       { return "memory " + t.name }

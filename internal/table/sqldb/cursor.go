@@ -10,7 +10,6 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/gosql-engine/gosql/internal/conf"
 	"github.com/gosql-engine/gosql/internal/memory/spill"
 	"github.com/gosql-engine/gosql/internal/parallel"
 )
@@ -156,7 +155,7 @@ func (c *cursor) pass(rows *sql.Rows) error {
 		if !spilling || c.isClosed() {
 			continue
 		}
-		offset, err := c.file.Append(conf.LocalDir.Get(c.request.Settings), p.data)
+		offset, err := c.file.Append(spill.DirOf(c.request.Settings), p.data)
 		if err != nil {
 			return err
 		}

@@ -3,7 +3,6 @@ package lineage
 import (
 	"sync"
 
-	"github.com/gosql-engine/gosql/internal/conf"
 	"github.com/gosql-engine/gosql/internal/memory/spill"
 	"github.com/gosql-engine/gosql/internal/observe/trace"
 	"github.com/gosql-engine/gosql/rdd/internal/codec"
@@ -49,7 +48,7 @@ func (d *Dataset[T]) openCache() error {
 	if err != nil {
 		return err
 	}
-	store := spill.NewBlockStore(d.engine.Runtime().Memory, conf.LocalDir.Get(d.engine.Settings().Current()), encoded)
+	store := spill.NewBlockStore(d.engine.Runtime().Memory, spill.DirOf(d.engine.Settings().Current()), encoded)
 	c, name := &cache[T]{elements, &cachedBlocks{store: store, partitions: map[int][]*spill.Block{}}}, d.name+" "+d.detail()
 	freeWith(c, d.engine, c.drop)
 	trace.Watch(&d.engine.Events().Caches, c.cachedBlocks, func(s *cachedBlocks) (trace.Cache, bool) {

@@ -7,9 +7,9 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/gosql-engine/gosql/internal/conf"
 	"github.com/gosql-engine/gosql/internal/engine"
 	"github.com/gosql-engine/gosql/internal/memory"
+	"github.com/gosql-engine/gosql/internal/memory/spill"
 	"github.com/gosql-engine/gosql/shuffle"
 	"github.com/gosql-engine/gosql/types"
 )
@@ -123,7 +123,7 @@ func openAccount(e *engine.Engine) *memory.Account {
 
 func newOutput(e *engine.Engine, columns []types.DataType, tasks, partitions int, spilled *atomic.Int64) *shuffle.Output {
 	return shuffle.NewOutput(columns, tasks, partitions, shuffle.Storage{
-		Memory: openAccount(e).Reserve("a shuffle"), Dir: conf.LocalDir.Get(e.Settings().Current()), Spilled: spilled,
+		Memory: openAccount(e).Reserve("a shuffle"), Dir: spill.DirOf(e.Settings().Current()), Spilled: spilled,
 	})
 }
 
