@@ -108,14 +108,14 @@ func (f rowFunc[T, R]) Bind(c *builtin.Call) (expr.Expr, error) {
 		return nil, err
 	}
 	c.Args = args
-	call := c.Apply(writer.Field.Type, expr.Function{Volatile: true, New: func(*expr.Env) expr.Kernel {
+	call := c.Apply(writer.Field.Type, expr.Function{Volatile: true, New: func(env *expr.Env) expr.Kernel {
 		var row T
 		var result R
 		return func(out *vector.Vector, args []*vector.Vector) (err error) {
 			defer dsl.Recover(f.name, &err)
 			rows := gotype.AsStruct(&vector.Batch{Cols: args, Len: out.Len})
 			for i := 0; i < out.Len && err == nil; i++ {
-				if err := reader.Read(rows, i, &row); err != nil {
+				if err := cmp.Or(env.Task.Checkpoint(), reader.Read(rows, i, &row)); err != nil {
 					return err
 				}
 				if result, err = f.fn(row); err != nil {

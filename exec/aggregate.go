@@ -59,7 +59,7 @@ func (w *worker) aggregate(n *physical.Node, op *physical.Aggregate, input opera
 	}
 	for i, item := range op.Aggregates {
 		call := item.Expr.(*expr.Aggregate)
-		f := &aggregateInput{call: call}
+		f := &aggregateInput{call: call, task: &w.task}
 		if op.Phase == physical.Final {
 			f.places = []int{a.keys + i}
 		} else {

@@ -27,6 +27,8 @@ type aggregateInput struct {
 	taken        []bool
 	key          []*vector.Vector
 	firsts       *vector.Batch
+
+	task *expr.Task
 }
 
 // compile sets f up for its call, and returns shared with the arguments that f takes from there.
@@ -52,7 +54,7 @@ func (f *aggregateInput) compile(shared []expr.Expr, columns []*expr.Column, tas
 // renew forgets all groups and, if drop is set, their memory too.
 func (f *aggregateInput) renew(drop bool) {
 	if drop || f.Accumulator == nil {
-		f.Accumulator = f.call.Fn.New()
+		f.Accumulator = f.call.Fn.Open(f.task)
 	}
 	f.Resize(0)
 	if f.seen != nil {

@@ -2,6 +2,7 @@ package udf
 
 import (
 	"cmp"
+	"context"
 	"reflect"
 	"slices"
 
@@ -44,6 +45,7 @@ func Aggregate[In, State, Out any](
 		}
 		fn := &expr.AggregateFunction{Name: identity.Name, Key: identity.Key, State: state, Ordered: true, New: func() expr.Accumulator {
 			a := empty
+			a.in.task = &expr.Task{Context: context.Background()} // for the optimizer, which asks for the result of no rows
 			return &a
 		}}
 		return &expr.Aggregate{Fn: fn, Args: c.Args, T: empty.resultOut.Field.Type, Null: empty.resultOut.Field.Nullable}, nil
@@ -69,6 +71,8 @@ type accumulator[In, State, Out any] struct {
 	taken  int64 // bytes of input, all of which a state that grows is assumed to keep
 }
 
+func (a *accumulator[In, State, Out]) SetTask(task *expr.Task) { a.in.task = task }
+
 func (a *accumulator[In, State, Out]) Resize(groups int) {
 	if groups == 0 {
 		a.states, a.taken = nil, 0
@@ -92,10 +96,10 @@ func (a *accumulator[In, State, Out]) Update(groups []int32, args []*vector.Vect
 	a.take(args[0])
 	a.in.load(args, len(groups), a.strict)
 	values := a.value.read(&a.in)
-	if a.in.err != nil {
-		return a.in.err
-	}
 	for k, row := range a.in.rows {
+		if !a.in.goesOn() {
+			return a.in.err
+		}
 		if err := a.add(&a.states[groups[row]], values[k]); err != nil {
 			return dsl.Failed(a.name, err)
 		}
@@ -108,7 +112,7 @@ func (a *accumulator[In, State, Out]) Merge(groups []int32, states *vector.Vecto
 	a.take(states)
 	var other State
 	for k, group := range groups {
-		if err := a.stateIn.Read(states, k, &other); err != nil {
+		if err := cmp.Or(a.in.task.Checkpoint(), a.stateIn.Read(states, k, &other)); err != nil {
 			return err
 		}
 		if err := a.merge(&a.states[group], other); err != nil {
@@ -129,6 +133,9 @@ func (a *accumulator[In, State, Out]) Final(out *vector.Vector, first int) (err 
 	defer dsl.Recover(a.name, &err)
 	var result Out
 	for i := 0; i < out.Len && err == nil; i++ {
+		if err := a.in.task.Checkpoint(); err != nil {
+			return err
+		}
 		if result, err = a.result(a.states[first+i]); err != nil {
 			return dsl.Failed(a.name, err)
 		}

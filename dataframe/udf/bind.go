@@ -59,9 +59,18 @@ func converts(from, to types.DataType) bool {
 
 // input is the rows of a batch that the function is called for.
 type input struct {
+	task *expr.Task
 	args []*vector.Vector
 	rows []int32
-	err  error // the first in reading them
+	err  error // the first in reading them, or why the task has ended
+}
+
+// goesOn reports whether the function should be called again. It also lets a query that waits go first.
+func (in *input) goesOn() bool {
+	if in.err == nil {
+		in.err = in.task.Checkpoint()
+	}
+	return in.err == nil
 }
 
 // load takes the n rows of args, but those that are NULL in a strict argument.
@@ -95,8 +104,8 @@ func scalar[R any](arity int, bind func(*binding) func() batch[R]) Function {
 			return nil, err
 		}
 		strict := p.strict
-		fn.New = func(*expr.Env) expr.Kernel {
-			compute, in, results := newBatch(), &input{}, []R{}
+		fn.New = func(env *expr.Env) expr.Kernel {
+			compute, in, results := newBatch(), &input{task: env.Task}, []R{}
 			return func(out *vector.Vector, args []*vector.Vector) (err error) {
 				defer dsl.Recover(name, &err)
 				if in.load(args, out.Len, strict); len(in.rows) < out.Len {
@@ -111,7 +120,9 @@ func scalar[R any](arity int, bind func(*binding) func() batch[R]) Function {
 				}
 				clear(results)
 				err = dsl.Failed(name, compute(in, results))
-				err = cmp.Or(in.err, err)
+				if !in.goesOn() { // The function may have failed, or left results out, because its context has ended.
+					return in.err
+				}
 				for k := 0; k < len(results) && err == nil; k++ {
 					err = writer.Write(out, int(in.rows[k]), &results[k])
 				}

@@ -14,6 +14,9 @@
 // Many goroutines call a function at once. Its error or panic ends the query with
 // the class FAILED_EXECUTE_UDF, in which errors.Is finds the error. The optimizer
 // may call it more or less often than the query says, unless it is [Function.Nondeterministic].
+//
+// A cancelled query makes no further call. A function that may wait long should take the query's
+// context, as with [Func1Context] and [Batch1Context]. A function may query its own Session.
 package udf
 
 import (

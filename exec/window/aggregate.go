@@ -23,7 +23,7 @@ type folder struct {
 // aggregate computes the frames from the first on. With a carry, they all start before the rows, and it goes on from that.
 func (r *Rows) aggregate(w *expr.Window, frames []span, first int, c *carry) (_ *vector.Vector, err error) {
 	a := w.Fn.(*expr.Aggregate)
-	f := &folder{Accumulator: a.Fn.New(), ctx: r.task.Context, args: vector.NewBatch(expr.Types(a.Args)).Cols, result: vector.New(a.T)}
+	f := &folder{Accumulator: a.Fn.Open(r.task), ctx: r.task.Context, args: vector.NewBatch(expr.Types(a.Args)).Cols, result: vector.New(a.T)}
 	if f.values, err = r.values(nil, a.Args...); err != nil {
 		return nil, err
 	}

@@ -36,7 +36,7 @@ func NewTotals(task *expr.Task, functions []*expr.Window, columns []*expr.Column
 	t := &Totals{aggregates: map[*expr.Window]*total{}}
 	for _, w := range functions {
 		if a, ok := w.Fn.(*expr.Aggregate); ok && usesTotals(w) {
-			t.aggregates[w] = &total{Accumulator: a.Fn.New(), args: eval.New(a.Args, columns, task)}
+			t.aggregates[w] = &total{Accumulator: a.Fn.Open(task), args: eval.New(a.Args, columns, task)}
 			t.aggregates[w].Resize(1)
 		}
 	}

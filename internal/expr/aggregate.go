@@ -34,6 +34,20 @@ type RecyclingAccumulator interface {
 	Recycle()
 }
 
+// SlowAccumulator is an accumulator that may run long on one batch, and so calls [Task.Checkpoint].
+type SlowAccumulator interface {
+	SetTask(task *Task)
+}
+
+// Open returns a new accumulator for the goroutine of a task.
+func (f *AggregateFunction) Open(task *Task) Accumulator {
+	a := f.New()
+	if slow, ok := a.(SlowAccumulator); ok {
+		slow.SetTask(task)
+	}
+	return a
+}
+
 // AggregateFunction is an aggregate bound to the types and settings of one call.
 type AggregateFunction struct {
 	Name, Key string // as in Function

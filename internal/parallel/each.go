@@ -44,11 +44,11 @@ func (l *loop) take() (i int, ok bool) {
 func (l *loop) lead(ctx context.Context, hasSlot bool) error {
 	for i, ok := l.take(); ok; i, ok = l.take() {
 		var err error
-		switch {
+		switch h := new(hold); {
 		case hasSlot:
 			err = l.call(i)
-		case l.scheduler.tryAcquire():
-			err = l.callAndRelease(i)
+		case l.scheduler.tryAcquire(h):
+			err = l.callAndRelease(i, h)
 		default:
 			err = l.f(ctx, i)
 		}
@@ -59,25 +59,29 @@ func (l *loop) lead(ctx context.Context, hasSlot bool) error {
 	return nil
 }
 
-func (l *loop) callAndRelease(i int) error {
-	defer l.scheduler.release()
+func (l *loop) callAndRelease(i int, h *hold) error {
+	defer l.scheduler.release(h)
 	return l.call(i)
 }
 
 // call makes one call in a slot, after it has put the free slots to work on the calls that remain.
 func (l *loop) call(i int) error {
-	for left := l.n - int(l.next.Load()); left > 0 && l.scheduler.tryAcquire(); left-- {
+	for left := l.n - int(l.next.Load()); left > 0; left-- {
+		h := new(hold)
+		if !l.scheduler.tryAcquire(h) {
+			break
+		}
 		l.helpers.Go(func() {
-			defer l.scheduler.release()
-			cancelOnFailure(l.cancel, l.help)
+			defer l.scheduler.release(h)
+			cancelOnFailure(l.cancel, func() error { return l.help(h) })
 		})
 	}
 	return l.f(l.inSlot, i)
 }
 
 // help makes calls until none is left, or a task wants the slot.
-func (l *loop) help() error {
-	for !l.scheduler.isWanted() {
+func (l *loop) help(h *hold) error {
+	for !l.scheduler.isWanted() && !h.lost.Load() {
 		i, ok := l.take()
 		if !ok {
 			break

@@ -205,6 +205,49 @@ func TestDealtTasksGoRoundAndEachWorkerKnowsItsLast(t *testing.T) {
 	assert.Equal(t, [3]int{6, 4, 5}, last)
 }
 
+func TestATaskMayWaitForAJobThatKnowsNothingOfIt(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := parallel.NewScheduler(1)
+		var nest func(depth int) error
+		nest = func(depth int) error {
+			return runJob(t.Context(), s, 2, func(*parallel.Worker) error {
+				if depth == 0 {
+					return nil
+				}
+				return nest(depth - 1)
+			})
+		}
+		require.NoError(t, nest(3))
+
+		var g gauge
+		require.NoError(t, g.each(parallel.WithScheduler(t.Context(), s), 4))
+		assert.Equal(t, 1, g.most, "the slots that were taken away have become more")
+	})
+}
+
+func TestADeafTaskLosesItsSlotAndLinesUpAgain(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s, start := parallel.NewScheduler(1), time.Now()
+		var other sync.WaitGroup
+		require.NoError(t, runJob(t.Context(), s, 1, func(w *parallel.Worker) error {
+			other.Go(func() {
+				assert.NoError(t, runJob(t.Context(), s, 1, func(*parallel.Worker) error {
+					assert.Less(t, time.Since(start), 100*time.Millisecond)
+					return nil
+				}))
+			})
+			time.Sleep(time.Hour)
+			assert.False(t, w.ShouldYield())
+			time.Sleep(time.Second)
+			assert.True(t, w.ShouldYield())
+			require.NoError(t, w.Yield())
+			assert.False(t, w.ShouldYield())
+			return nil
+		}))
+		other.Wait()
+	})
+}
+
 func TestALongTaskLetsAShortJobThrough(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		s := parallel.NewScheduler(1)

@@ -3,15 +3,32 @@ package parallel
 import (
 	"context"
 	"runtime"
+	"slices"
 	"sync"
 	"sync/atomic"
+	"time"
 )
+
+// patience is how long tasks wait without any slot changing hands, before one is taken from its holder.
+const patience = 25 * time.Millisecond
 
 // Scheduler lets a fixed number of goroutines work at once, over all jobs. They get a slot
 // in the order that they ask, so jobs share the slots. It is safe for many goroutines.
+//
+// A holder that is deaf to those who wait loses its slot, and works on without one. It may be in a user's
+// function that is slow, or that has started the very job that waits.
 type Scheduler struct {
 	slots   chan struct{} // has an element for each slot that is taken
 	waiting atomic.Int32  // tasks that have no slot and want one
+	turns   atomic.Int64  // counts the times that a slot has changed hands
+
+	mu    sync.Mutex
+	holds []*hold // the oldest first
+}
+
+// hold is a goroutine's claim to a slot.
+type hold struct {
+	lost atomic.Bool // the slot has been taken away
 }
 
 // NewScheduler returns a scheduler for local[workers].
@@ -20,31 +37,76 @@ func NewScheduler(workers int) *Scheduler { return &Scheduler{slots: make(chan s
 // Workers returns how many goroutines may work at once.
 func (s *Scheduler) Workers() int { return cap(s.slots) }
 
-func (s *Scheduler) acquire(ctx context.Context) error {
-	if s.tryAcquire() {
+func (s *Scheduler) acquire(ctx context.Context, h *hold) error {
+	if s.tryAcquire(h) {
 		return nil
 	}
 	s.waiting.Add(1)
 	defer s.waiting.Add(-1)
+	var served atomic.Bool
+	defer served.Store(true)
+	s.watch(&served)
 	select {
 	case s.slots <- struct{}{}:
+		s.enter(h)
 		return nil
 	case <-ctx.Done():
 		return context.Cause(ctx)
 	}
 }
 
+// watch takes a slot away whenever none has changed hands for too long, until a task has been served.
+func (s *Scheduler) watch(served *atomic.Bool) {
+	turns := s.turns.Load()
+	time.AfterFunc(patience, func() {
+		if served.Load() {
+			return
+		}
+		if s.turns.CompareAndSwap(turns, turns+1) {
+			s.evictOldest()
+		}
+		s.watch(served)
+	})
+}
+
+func (s *Scheduler) evictOldest() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if len(s.holds) == cap(s.slots) { // Otherwise a slot is just changing hands.
+		s.holds[0].lost.Store(true)
+		s.holds = slices.Delete(s.holds, 0, 1)
+		<-s.slots
+	}
+}
+
 // tryAcquire takes a slot that is free. It passes no task that waits, as a slot goes straight to the first of those.
-func (s *Scheduler) tryAcquire() bool {
+func (s *Scheduler) tryAcquire(h *hold) bool {
 	select {
 	case s.slots <- struct{}{}:
+		s.enter(h)
 		return true
 	default:
 		return false
 	}
 }
 
-func (s *Scheduler) release() { <-s.slots }
+func (s *Scheduler) enter(h *hold) {
+	s.turns.Add(1)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.holds = append(s.holds, h)
+}
+
+// release frees the slot of h, if it has one.
+func (s *Scheduler) release(h *hold) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	h.lost.Store(false)
+	if at := slices.Index(s.holds, h); at >= 0 {
+		s.holds = slices.Delete(s.holds, at, at+1)
+		<-s.slots
+	}
+}
 
 func (s *Scheduler) isWanted() bool { return s.waiting.Load() > 0 }
 

@@ -2,11 +2,16 @@ package parallel
 
 import (
 	"context"
+	"sync"
 	"time"
 )
 
 // timeSlice is how long a task keeps its slot while others wait for one.
 const timeSlice = 5 * time.Millisecond
+
+// grace is how long a task that has lost its slot goes on without one. If its function queries the
+// session for each row, each of those queries would otherwise wait out the scheduler's patience.
+const grace = 10 * patience
 
 // Worker runs tasks of one [TaskSet], one after the other, on one goroutine.
 type Worker struct {
@@ -19,8 +24,10 @@ type Worker struct {
 	set      *TaskSet
 	turn     int           // its next task, if they are Dealt
 	admitted chan struct{} // closed when the queue lets it start; nil if it never had to wait
-	hasSlot  bool
-	wanted   time.Time // when it first saw that others wait for the slot; zero if it has not
+	hold     hold
+	hasSlot  bool      // or had, if it is lost
+	wanted   time.Time // when it first saw that others wait for the slot, or have taken it; zero if it has not
+	yielding sync.Mutex
 }
 
 // Next ends the worker's task, and waits for a slot for its next one. It reports false
@@ -55,20 +62,39 @@ func (w *Worker) Await(wait func()) error {
 // ShouldYield reports whether the task has kept others waiting for its time slice. A long
 // task asks often, and then calls Await to go to the back of the line, so that short queries get through.
 func (w *Worker) ShouldYield() bool {
-	if !w.hasSlot || !w.set.queue.scheduler.isWanted() {
+	if !w.isContested() || !w.hasSlot {
 		return false
 	}
 	if w.wanted.IsZero() {
 		w.wanted = time.Now()
 	}
+	if w.hold.lost.Load() {
+		return time.Since(w.wanted) > grace
+	}
 	return time.Since(w.wanted) > timeSlice
+}
+
+func (w *Worker) isContested() bool { return w.set.queue.scheduler.isWanted() || w.hold.lost.Load() }
+
+// Yield goes to the back of the line if the task should. Unlike the other methods, it may be called by
+// several goroutines of a task at once.
+func (w *Worker) Yield() error {
+	if !w.isContested() {
+		return nil
+	}
+	w.yielding.Lock()
+	defer w.yielding.Unlock()
+	if !w.ShouldYield() {
+		return nil
+	}
+	return w.Await(func() {})
 }
 
 func (w *Worker) acquire() error {
 	if err := w.Err(); err != nil || w.set.queue.nested {
 		return err
 	}
-	err := w.set.queue.scheduler.acquire(w.Context)
+	err := w.set.queue.scheduler.acquire(w.Context, &w.hold)
 	w.hasSlot, w.wanted = err == nil, time.Time{}
 	return err
 }
@@ -76,6 +102,6 @@ func (w *Worker) acquire() error {
 func (w *Worker) release() {
 	if w.hasSlot {
 		w.hasSlot = false
-		w.set.queue.scheduler.release()
+		w.set.queue.scheduler.release(&w.hold)
 	}
 }

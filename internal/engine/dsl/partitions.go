@@ -37,7 +37,12 @@ func Partitions[T, U any](
 			ranged = true
 			left := false
 			err := input(func(b *vector.Batch) error {
-				more, err := read(b, yield)
+				var ended error
+				more, err := read(b, func(row T, _ error) bool {
+					ended = task.Checkpoint()
+					return ended == nil && yield(row, nil)
+				})
+				err = cmp.Or(ended, err)
 				if left = !more && err == nil; left {
 					return errLeft
 				}
@@ -50,6 +55,9 @@ func Partitions[T, U any](
 		}
 		add, flush := open(emit)
 		err = fn(context.WithValue(task.Context, PartitionKey{}, task.Partition), rows, func(row U) bool {
+			if outputErr == nil {
+				outputErr = task.Checkpoint()
+			}
 			if outputErr == nil {
 				outputErr = add(row)
 			}

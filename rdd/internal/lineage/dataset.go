@@ -103,7 +103,7 @@ func (s *Step) act(ctx context.Context, work func(context.Context) error) error 
 	if err := s.engine.CheckGoCode("an RDD's " + s.name); err != nil {
 		return s.at.Locate(err)
 	}
-	if taskOf(ctx) != nil { // It could wait for ever for the worker that it is running on.
+	if taskOf(ctx) != nil { // Spark refuses it too.
 		return types.Errorf("UNSUPPORTED_FEATURE.NESTED_RDD_ACTION",
 			"an action cannot run inside a task; collect its result first and broadcast that")
 	}

@@ -113,7 +113,10 @@ func (s *stage) run(ctx context.Context, first int, task func(t *Task, partition
 	return tasks.Run(ctx, func(w *parallel.Worker) error {
 		for w.Next() {
 			partition, start := first+w.Task, time.Now()
-			err := try(w.Context, s.job.engine, &s.spilled, func(t *Task) error { return task(t, partition) })
+			err := try(w.Context, s.job.engine, &s.spilled, func(t *Task) error {
+				t.worker = w
+				return task(t, partition)
+			})
 			s.job.trace.EndTask(s.ID, partition, w.Number, start)
 			if err != nil {
 				return err

@@ -30,8 +30,8 @@ func Expand[T, U any](d *Dataset[T], name string, keepsKeys bool, link Link[T, U
 	return Narrow(d, name, keepsKeys, func(ctx context.Context, emit func(U) error) func(T) error {
 		t := taskOf(ctx)
 		return link(ctx, func(value U) error {
-			if t.cancelled.Load() {
-				return context.Cause(ctx)
+			if err := t.check(); err != nil {
+				return err
 			}
 			return emit(value)
 		})

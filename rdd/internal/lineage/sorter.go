@@ -32,7 +32,7 @@ type ranked[T any] struct {
 }
 
 func (s *sorter[T]) order(a, b ranked[T]) int {
-	if s.task.cancelled.Load() {
+	if s.task.Context.Err() != nil {
 		return 0 // which ends a sort quickly
 	}
 	return cmp.Or(s.compare(a.value, b.value), a.rank-b.rank)

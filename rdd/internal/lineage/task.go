@@ -10,6 +10,7 @@ import (
 	"github.com/gosql-engine/gosql/internal/engine"
 	"github.com/gosql-engine/gosql/internal/memory"
 	"github.com/gosql-engine/gosql/internal/memory/spill"
+	"github.com/gosql-engine/gosql/internal/parallel"
 	"github.com/gosql-engine/gosql/shuffle"
 	"github.com/gosql-engine/gosql/types"
 )
@@ -19,11 +20,11 @@ type Task struct {
 	Context context.Context // for users' functions
 	Attempt int             // from 0
 
-	engine    *engine.Engine
-	memory    *memory.Account
-	spilled   *atomic.Int64
-	cancelled atomic.Bool
-	outputs   []*shuffle.Output
+	engine  *engine.Engine
+	worker  *parallel.Worker // nil within the scan of a query
+	memory  *memory.Account
+	spilled *atomic.Int64
+	outputs []*shuffle.Output
 
 	mu      sync.Mutex // Accumulators may be used by goroutines that the task starts.
 	locals  map[any]any
@@ -53,12 +54,15 @@ func (t *Task) contextFor(partition int) context.Context {
 	return context.WithValue(t.Context, partitionKey{}, partition)
 }
 
-// check is cheap enough for each element.
+// check ends a cancelled task, and makes a long one take turns with other jobs. It is cheap enough for each element.
 func (t *Task) check() error {
-	if t.cancelled.Load() {
+	if t.Context.Err() != nil {
 		return context.Cause(t.Context)
 	}
-	return nil
+	if t.worker == nil {
+		return nil
+	}
+	return t.worker.Yield()
 }
 
 // onSuccess puts off an effect until the attempt has succeeded.
@@ -82,7 +86,6 @@ func try(ctx context.Context, e *engine.Engine, spilled *atomic.Int64, run func(
 func (t *Task) run(ctx context.Context, run func(*Task) error) (err error) {
 	ctx, cancel := context.WithCancel(context.WithValue(ctx, taskKey{}, t))
 	defer cancel()
-	defer context.AfterFunc(ctx, func() { t.cancelled.Store(true) })()
 	t.Context, t.memory = ctx, openAccount(t.engine)
 	defer func() {
 		for _, output := range t.outputs {
