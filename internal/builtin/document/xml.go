@@ -44,7 +44,8 @@ func xpathFunc(name string, t types.DataType, result string) builtin.Func {
 			return nil, err
 		}
 		err := c.ExpectAsIs(builtin.String)
-		return perWorker(c, t, "", func() expr.Kernel {
+		call := c.Apply(t, expr.Function{Strict: true, New: func(env *expr.Env) expr.Kernel {
+			checkpoint := env.Task.Checkpoint
 			compile := lastParsed(xpath.Compile)
 			return builtin.Rows(func(out *vector.Vector, args []*vector.Vector, i int) error {
 				if args[0].Str(i) == "" || args[1].Str(i) == "" {
@@ -54,13 +55,15 @@ func xpathFunc(name string, t types.DataType, result string) builtin.Func {
 				if err != nil {
 					return err
 				}
-				value, err := path.Evaluate(args[0].Str(i))
+				value, err := path.Evaluate(args[0].Str(i), checkpoint)
 				if err != nil {
 					return err
 				}
 				return setXPath(out, i, value)
 			})
-		}), err
+		}})
+		call.Null = true
+		return call, err
 	}}
 }
 

@@ -8,7 +8,7 @@ type axis func(n *Node) Nodes
 var axes = map[string]axis{
 	"self":               func(n *Node) Nodes { return Nodes{n} },
 	"child":              children,
-	"parent":             func(n *Node) Nodes { return ancestors(n)[:min(n.order, 1)] },
+	"parent":             func(n *Node) Nodes { return Nodes{n.parent}[:min(n.order, 1)] },
 	"ancestor":           ancestors,
 	"ancestor-or-self":   func(n *Node) Nodes { return append(Nodes{n}, ancestors(n)...) },
 	"descendant":         func(n *Node) Nodes { return withoutAttributes(n.inner()) },
@@ -23,12 +23,14 @@ var axes = map[string]axis{
 		for inner := n.inner(); len(inner) > 0 && inner[0].kind == attributeNode; inner = inner[1:] {
 			list = append(list, inner[0])
 		}
+		n.doc.work(len(list))
 		return list
 	},
 }
 
 func children(n *Node) (list Nodes) {
 	for i := n.order + 1; i < n.end; i = n.doc.nodes[i].end {
+		n.doc.work(1)
 		if m := n.doc.nodes[i]; m.kind != attributeNode {
 			list = append(list, m)
 		}
@@ -38,6 +40,7 @@ func children(n *Node) (list Nodes) {
 
 func ancestors(n *Node) (list Nodes) {
 	for n = n.parent; n != nil; n = n.parent {
+		n.doc.work(1)
 		list = append(list, n)
 	}
 	return list
@@ -51,6 +54,7 @@ func siblings(n *Node) Nodes {
 }
 
 func withoutAttributes(list Nodes) Nodes {
+	list.work(1)
 	return slices.DeleteFunc(slices.Clone(list), func(m *Node) bool { return m.kind == attributeNode })
 }
 
@@ -63,6 +67,23 @@ func before(n *Node, list Nodes) Nodes {
 
 // inOrder sorts nodes as the document has them, and drops repeats.
 func inOrder(list Nodes) Nodes {
-	slices.SortFunc(list, func(a, b *Node) int { return a.order - b.order })
-	return slices.Compact(list)
+	const sortSteps = 8
+	list.work(sortSteps)
+	slices.SortFunc(list, func(a, b *Node) int { return int(a.order - b.order) })
+	return tight(slices.Compact(list))
+}
+
+// tight returns the list in no more than twice the memory that it needs, since the meter counts only its length.
+func tight(list Nodes) Nodes {
+	if cap(list) <= 2*len(list) {
+		return list
+	}
+	return append(Nodes(nil), list...)
+}
+
+// work counts so many steps for each node.
+func (n Nodes) work(steps int) {
+	if len(n) > 0 {
+		n[0].doc.work(steps * len(n))
+	}
 }

@@ -21,13 +21,24 @@ type place struct {
 	position, size int
 }
 
-// Evaluate returns the expression's value on a document.
-func (e Expression) Evaluate(document string) (Value, error) {
-	root, err := parseDocument(document)
+// Evaluate returns the expression's value on a document. It calls checkpoint often, and ends with any error of that.
+// It takes at most 100 bytes for each byte of the document, and a few megabytes besides.
+func (e Expression) Evaluate(document string, checkpoint func() error) (_ Value, err error) {
+	defer func() {
+		switch r := recover().(type) {
+		case nil:
+		case abort:
+			err = r.err
+		default:
+			panic(r)
+		}
+	}()
+	root, err := parseDocument(document, newMeter(len(document), checkpoint))
 	if err != nil {
 		return nil, types.Errorf("INVALID_PARAMETER_VALUE.XML", "%.100q is no XML document: %w", document, err)
 	}
-	return e.evaluate(place{root, 1, 1}), nil
+	defer root.doc.stop() // The caller may still read the text of nodes.
+	return place{root, 1, 1}.evaluate(e), nil
 }
 
 const name = `[\pL_][\pL\pN\pM_.\-]*`
@@ -44,9 +55,21 @@ type compiler struct {
 	err    error
 }
 
+// The limits of an expression. Each operator of a chain is a level of recursion when it is evaluated.
+const (
+	maxBytes  = 1 << 20
+	maxTokens = 10_000
+)
+
 // Compile reads an expression.
 func Compile(text string) (Expression, error) {
-	c := compiler{tokens: tokenSyntax.FindAllString(text, -1)}
+	var c compiler
+	if len(text) <= maxBytes {
+		c.tokens = tokenSyntax.FindAllString(text, maxTokens+1)
+	}
+	if len(text) > maxBytes || len(c.tokens) > maxTokens {
+		return Expression{}, types.Errorf("XPATH_TOO_COMPLEX", "an XPath may have %d bytes and %d tokens", maxBytes, maxTokens)
+	}
 	e := c.binary(0)
 	if len(c.tokens) > 0 {
 		c.fail("%s is out of place", c.peek(0))
@@ -88,7 +111,7 @@ func (c *compiler) nodes(e Expression) func(place) Nodes {
 	if !e.isNodes {
 		c.fail("a value stands where nodes are needed")
 	}
-	return func(at place) Nodes { return e.evaluate(at).(Nodes) }
+	return func(at place) Nodes { return at.evaluate(e).(Nodes) }
 }
 
 func selecting(f func(place) Nodes) Expression {
@@ -103,7 +126,7 @@ func (c *compiler) binary(level int) Expression {
 	e := c.binary(level + 1)
 	for operators[level][c.peek(0)] != nil {
 		apply, left, right := operators[level][c.take()], e, c.binary(level+1)
-		e = Expression{evaluate: func(at place) Value { return apply(left.evaluate(at), right.evaluate(at)) }}
+		e = Expression{evaluate: func(at place) Value { return apply(at.evaluate(left), at.evaluate(right)) }}
 	}
 	return e
 }
@@ -116,7 +139,7 @@ func (c *compiler) unary() Expression {
 	defer func() { c.depth-- }()
 	if c.accept("-") {
 		e := c.unary()
-		return Expression{evaluate: func(at place) Value { return number(-e.evaluate(at).Number()) }}
+		return Expression{evaluate: func(at place) Value { return number(-at.evaluate(e).Number()) }}
 	}
 	e := c.path()
 	for c.accept("|") {
@@ -157,7 +180,10 @@ func (c *compiler) path() Expression {
 func (c *compiler) follow(e Expression, step axis) Expression {
 	from := c.nodes(e)
 	return selecting(func(at place) (all Nodes) {
-		for _, n := range from(at) {
+		origins, doc := from(at), at.node.doc
+		before := doc.held
+		for _, n := range origins {
+			doc.hold(before + nodeBytes*len(all))
 			if all = append(all, step(n)...); len(all) > 2*len(n.doc.nodes) {
 				all = inOrder(all) // repeats would take memory by the square
 			}
@@ -206,7 +232,7 @@ func (c *compiler) call() Expression {
 	return Expression{evaluate: func(at place) Value {
 		values := make([]Value, len(args))
 		for i, arg := range args {
-			values[i] = arg.evaluate(at)
+			values[i] = at.evaluate(arg)
 		}
 		return f.apply(at, values)
 	}}
@@ -232,7 +258,9 @@ func (c *compiler) step() axis {
 	}
 	matches, keep := c.test(direction), c.predicates()
 	return func(n *Node) Nodes {
-		return keep(slices.DeleteFunc(along(n), func(m *Node) bool { return !matches(m) }))
+		n.doc.work(operatorSteps)
+		found := slices.DeleteFunc(along(n), func(m *Node) bool { return !matches(m) })
+		return keep(tight(found))
 	}
 }
 
@@ -263,15 +291,24 @@ func (c *compiler) predicates() func(Nodes) Nodes {
 		c.expect("]")
 	}
 	return func(list Nodes) Nodes {
-		for _, test := range tests {
-			var kept Nodes
-			for i, n := range list {
-				if v := test.evaluate(place{n, i + 1, len(list)}); is[number](v) && v.Number() == float64(i+1) || !is[number](v) && v.Bool() {
-					kept = append(kept, n)
-				}
-			}
-			list = kept
+		for i := 0; i < len(tests) && len(list) > 0; i++ {
+			list = passing(list, tests[i])
 		}
 		return list
 	}
+}
+
+// passing returns the nodes that a predicate holds for, in the memory of a list that is not empty.
+func passing(list Nodes, test Expression) Nodes {
+	kept, doc := list[:0], list[0].doc
+	before := doc.held
+	for i, n := range list {
+		doc.hold(before + nodeBytes*len(list))
+		v := place{n, i + 1, len(list)}.evaluate(test)
+		if is[number](v) && v.Number() == float64(i+1) || !is[number](v) && v.Bool() {
+			kept = append(kept, n)
+		}
+	}
+	doc.hold(before)
+	return tight(kept)
 }

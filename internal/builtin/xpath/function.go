@@ -2,8 +2,8 @@ package xpath
 
 import (
 	"math"
-	"slices"
 	"strings"
+	"unicode/utf8"
 )
 
 // function is one of XPath's core functions. One that takes 0 or 1 arguments gets the context node for none.
@@ -55,7 +55,7 @@ var functions = map[string]function{
 	"boolean":          unary(1, func(v Value) Value { return boolean(v.Bool()) }),
 	"not":              unary(1, func(v Value) Value { return boolean(!v.Bool()) }),
 	"string-length":    unary(0, func(v Value) Value { return number(len([]rune(v.String()))) }),
-	"normalize-space":  unary(0, func(v Value) Value { return text(strings.Join(strings.FieldsFunc(v.String(), isSpace), " ")) }),
+	"normalize-space":  unary(0, normalizeSpace),
 	"floor":            rounding(math.Floor),
 	"ceiling":          rounding(math.Ceil),
 	"round":            rounding(round),
@@ -80,10 +80,22 @@ func sum(list Nodes) Value {
 	return number(total)
 }
 
-func concat(_ place, args []Value) Value {
+func concat(at place, args []Value) Value {
+	parts, doc := make([]string, len(args)), at.node.doc
+	for i, arg := range args {
+		parts[i] = arg.String()
+		doc.hold(doc.held + len(parts[i]))
+	}
+	return text(strings.Join(parts, ""))
+}
+
+func normalizeSpace(v Value) Value {
 	var all strings.Builder
-	for _, arg := range args {
-		all.WriteString(arg.String())
+	for word := range strings.FieldsFuncSeq(v.String(), isSpace) {
+		if all.Len() > 0 {
+			all.WriteByte(' ')
+		}
+		all.WriteString(word)
 	}
 	return text(all.String())
 }
@@ -101,13 +113,22 @@ func substring(_ place, args []Value) Value {
 	}, args[0].String()))
 }
 
-func translate(_ place, args []Value) Value {
-	from, to := []rune(args[1].String()), []rune(args[2].String())
+func translate(at place, args []Value) Value {
+	replacements, to := map[rune]rune{}, args[2].String()
+	for _, r := range args[1].String() {
+		replacement, size := utf8.DecodeRuneInString(to)
+		if size == 0 {
+			replacement = -1 // drops the character
+		}
+		to = to[size:]
+		if _, ok := replacements[r]; !ok {
+			replacements[r] = replacement
+		}
+	}
+	at.node.doc.work(operatorSteps * len(replacements))
 	return text(strings.Map(func(r rune) rune {
-		if i := slices.Index(from, r); i >= len(to) {
-			return -1
-		} else if i >= 0 {
-			return to[i]
+		if replacement, ok := replacements[r]; ok {
+			return replacement
 		}
 		return r
 	}, args[0].String()))

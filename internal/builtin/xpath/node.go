@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"slices"
 	"strings"
 )
@@ -31,15 +32,20 @@ type Node struct {
 	kind   nodeKind
 	name   xml.Name // Space is the prefix
 	text   string
-	later  string // the text that adjoins this, past the edge of a CDATA section
 	parent *Node
 	doc    *document
 	// doc.nodes[order] is the node, and all up to end lie within it.
-	order, end int
+	order, end int32
+	// doc.text[from:to] is the text within the root or an element, or that of a text node and of those that adjoin it.
+	from, to int32
 }
 
 // document has its nodes in order, with the attributes of an element before its children.
-type document struct{ nodes []*Node }
+type document struct {
+	nodes []*Node
+	text  strings.Builder // that of all text nodes, in order
+	meter
+}
 
 // Value returns the text of a node, and false for an element or the root, which have
 // none of their own. As in Spark, it stops at the edge of a CDATA section.
@@ -47,25 +53,29 @@ func (n *Node) Value() (string, bool) { return n.text, n.kind > elementNode }
 
 func (n *Node) inner() []*Node { return n.doc.nodes[n.order+1 : n.end] }
 
-// content is XPath's string-value.
+// content is XPath's string-value. It counts the work of reading that.
 func (n *Node) content() string {
-	if n.kind > elementNode {
-		return n.text + n.later
+	content := n.text
+	if n.kind <= elementNode || n.kind == textNode {
+		content = n.doc.text.String()[n.from:n.to]
 	}
-	var all strings.Builder
-	for _, m := range n.inner() {
-		if m.kind == textNode {
-			all.WriteString(m.content())
-		}
-	}
-	return all.String()
+	n.doc.work(operatorSteps + len(content))
+	return content
 }
 
 func (n *Node) add(kind nodeKind, name xml.Name, text string) *Node {
-	m := &Node{kind: kind, name: name, text: text, parent: n, doc: n.doc, order: len(n.doc.nodes), end: len(n.doc.nodes) + 1}
+	m := &Node{
+		kind: kind, name: name, text: text, parent: n, doc: n.doc,
+		order: int32(len(n.doc.nodes)), from: int32(n.doc.text.Len()),
+	}
 	n.doc.nodes = append(n.doc.nodes, m)
+	n.doc.work(operatorSteps)
+	m.close()
 	return m
 }
+
+// close ends the node after what has been read so far.
+func (n *Node) close() { n.end, n.to = int32(len(n.doc.nodes)), int32(n.doc.text.Len()) }
 
 func (n *Node) addElement(start xml.StartElement) *Node {
 	element := n.add(elementNode, start.Name, "")
@@ -80,8 +90,11 @@ func (n *Node) addElement(start xml.StartElement) *Node {
 
 func qualified(name xml.Name) string { return strings.TrimPrefix(name.Space+":"+name.Local, ":") }
 
-func parseDocument(text string) (*Node, error) {
-	root := &Node{doc: &document{}}
+func parseDocument(text string, m meter) (*Node, error) {
+	if len(text) > math.MaxInt32 {
+		return nil, errors.New("it is over 2 GiB long")
+	}
+	root := &Node{doc: &document{meter: m}}
 	root.doc.nodes = []*Node{root}
 	decoder := xml.NewDecoder(strings.NewReader(text))
 	decoder.CharsetReader = func(_ string, r io.Reader) (io.Reader, error) { return r, nil } // the text is decoded already
@@ -90,7 +103,7 @@ func parseDocument(text string) (*Node, error) {
 		token, err := decoder.RawToken()
 		switch {
 		case errors.Is(err, io.EOF) && at == root && roots == 1:
-			root.end = len(root.doc.nodes)
+			root.close()
 			return root, nil
 		case errors.Is(err, io.EOF):
 			return nil, errors.New("it must be one element, which is closed")
@@ -109,7 +122,7 @@ func parseDocument(text string) (*Node, error) {
 			if at.name != t.Name {
 				return nil, fmt.Errorf("</%s> closes no open element", qualified(t.Name))
 			}
-			at.end = len(root.doc.nodes)
+			at.close()
 			at, depth = at.parent, depth-1
 		case xml.CharData:
 			if err := at.addText(string(t)); err != nil {
@@ -126,15 +139,17 @@ func parseDocument(text string) (*Node, error) {
 }
 
 func (n *Node) addText(text string) error {
-	switch last := n.doc.nodes[len(n.doc.nodes)-1]; {
-	case n.kind == rootNode:
+	if n.kind == rootNode {
 		if strings.TrimSpace(text) != "" {
 			return errors.New("it has text outside its element")
 		}
-	case last.kind == textNode && last.parent == n:
-		last.later += text
-	default:
-		n.add(textNode, xml.Name{}, text)
+		return nil
 	}
+	last := n.doc.nodes[len(n.doc.nodes)-1]
+	if last.kind != textNode || last.parent != n {
+		last = n.add(textNode, xml.Name{}, text)
+	}
+	n.doc.text.WriteString(text)
+	last.close()
 	return nil
 }

@@ -82,27 +82,28 @@ func is[T Value](v Value) bool {
 	return ok
 }
 
-// items returns what v stands for in a comparison with other: a set is each of its nodes, unless it meets a boolean.
-func items(v, other Value) []Value {
+// anyItem reports whether test holds for any of what v stands for in a comparison with other:
+// a set is each of its nodes, unless it meets a boolean. Test reads the partner too.
+func anyItem(v, other, partner Value, test func(item Value) bool) bool {
 	nodes, ok := v.(Nodes)
-	if !ok {
-		return []Value{v}
-	} else if is[boolean](other) {
-		return []Value{boolean(v.Bool())}
+	if ok && !is[boolean](other) {
+		besides, _ := partner.(text)
+		return slices.ContainsFunc(nodes, func(n *Node) bool {
+			n.doc.work(len(besides))
+			return test(text(n.content()))
+		})
 	}
-	list := make([]Value, len(nodes))
-	for i, n := range nodes {
-		list[i] = text(n.content())
+	if ok {
+		v = boolean(v.Bool())
 	}
-	return list
+	return test(v)
 }
 
 // comparison returns the operator that holds if test does for any pair of items.
 func comparison(test func(a, b Value) bool) func(a, b Value) Value {
 	return func(a, b Value) Value {
-		right := items(b, a)
-		return boolean(slices.ContainsFunc(items(a, b), func(x Value) bool {
-			return slices.ContainsFunc(right, func(y Value) bool { return test(x, y) })
+		return boolean(anyItem(a, b, b, func(x Value) bool {
+			return anyItem(b, a, x, func(y Value) bool { return test(x, y) })
 		}))
 	}
 }
