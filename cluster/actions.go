@@ -31,8 +31,15 @@ func prepare[T any](ctx context.Context, r *remote, build func(*translate.Transl
 			if err := r.catchUp(ctx, nil); err != nil {
 				return nil, err
 			}
-			return r.schema(ctx, relation)
+			plan, err := r.describe(ctx, relation)
+			return plan.Schema, err
 		},
+	}
+	t.Checkpoint = func(relation *wire.Relation) (*wire.Relation, error) {
+		if err := r.catchUp(ctx, t.Caches); err != nil {
+			return nil, err
+		}
+		return r.checkpoint(ctx, relation)
 	}
 	result := build(t)
 	if t.Err != nil {
@@ -45,12 +52,15 @@ func (r *remote) relation(ctx context.Context, tree syntax.Relation) (*wire.Rela
 	return prepare(ctx, r, func(t *translate.Translator) *wire.Relation { return t.Relation(tree) })
 }
 
-func (r *remote) schema(ctx context.Context, relation *wire.Relation) (types.Schema, error) {
+// describe asks for a relation's columns. It returns a plan even with an error.
+func (r *remote) describe(ctx context.Context, relation *wire.Relation) (*translate.Plan, error) {
 	answer, err := r.client.Analyze(ctx, &wire.AnalyzeRequest{Schema: &wire.Question{Plan: &wire.Plan{Relation: relation}}})
-	if err != nil {
-		return nil, err
+	columns := answer.GetSchema().GetType()
+	plan := &translate.Plan{Relation: relation, Collated: translate.IsCollated(columns)}
+	if err == nil {
+		plan.Schema, err = translate.Schema(columns)
 	}
-	return translate.Schema(answer.GetSchema().GetType())
+	return plan, err
 }
 
 func (*remote) Expression(text string, options parser.Options) (syntax.Expr, error) {
@@ -71,8 +81,8 @@ func (r *remote) Analyze(ctx context.Context, tree syntax.Relation) (syntax.Rela
 	if err != nil {
 		return nil, nil, tree.Pos().Locate(err)
 	}
-	schema, err := r.schema(ctx, relation)
-	return (&translate.Plan{Relation: relation, Schema: schema}).Tree(tree.Pos()), schema, tree.Pos().Locate(err)
+	plan, err := r.describe(ctx, relation)
+	return plan.Tree(tree.Pos()), plan.Schema, tree.Pos().Locate(err)
 }
 
 func (r *remote) Run(ctx context.Context, tree syntax.Relation, yield func(*vector.Batch) error) error {

@@ -15,6 +15,8 @@ import (
 	"github.com/gosql-engine/gosql/internal/engine"
 	"github.com/gosql-engine/gosql/internal/engine/cache"
 	"github.com/gosql-engine/gosql/internal/engine/command"
+	"github.com/gosql-engine/gosql/sql/parser"
+	"github.com/gosql-engine/gosql/sql/syntax"
 	"github.com/gosql-engine/gosql/types"
 )
 
@@ -32,11 +34,16 @@ type remote struct {
 	seen   map[string]string // the server's settings when last read; nil before first contact
 	caches map[*cache.Frame]*wire.Relation
 
-	mu       sync.Mutex
-	children map[*remote]bool
+	mu          sync.Mutex
+	children    map[*remote]bool
+	unreachable []string // the checkpoints to drop
 }
 
 func open(master string, settings *conf.Live, logger *slog.Logger) (engine.Backend, error) {
+	if conf.FilesRoot.Get(settings.Current()) != "" {
+		return nil, types.Errorf("UNSUPPORTED_FEATURE.ON_CLUSTER",
+			"%s cannot confine a cluster, whose paths are the server's", conf.FilesRoot.Name)
+	}
 	address, err := client.ParseAddress(master)
 	if err != nil {
 		return nil, err
@@ -74,6 +81,27 @@ func (r *remote) Connection(command.Session) engine.Backend { return borrowed{r}
 type borrowed struct{ *remote }
 
 func (borrowed) Close() error { return nil }
+
+// SQL refuses what should change one connection alone, as it would change the answers of all the others.
+func (b borrowed) SQL(ctx context.Context, text string, args engine.Args) (engine.Result, error) {
+	statement, _ := parser.Statement(text, command.ParserOptions(b.settings.Current())) // Only the server judges it.
+	if !changesConnection(statement) {
+		return b.remote.SQL(ctx, text, args)
+	}
+	return engine.Result{}, types.Errorf("UNSUPPORTED_FEATURE.ON_CLUSTER",
+		"the connections to a cluster share their settings, database and variables, so one cannot change them; "+
+			"give settings in the data source name, or run the statement on the Session of sqldriver.OpenDB")
+}
+
+func changesConnection(statement syntax.Statement) bool {
+	switch s := statement.(type) {
+	case *syntax.Set:
+		return s.HasValue
+	case *syntax.SetTimeZone, *syntax.Reset, *syntax.Use, *syntax.DeclareVariable, *syntax.SetVariable:
+		return true
+	}
+	return false
+}
 
 func (r *remote) NewSession(state command.Session) engine.Backend {
 	child := newRemote(r.client.NewSession(), state.Settings, r.logger, r)
@@ -120,6 +148,7 @@ func (r *remote) catchUp(ctx context.Context, wanted map[*cache.Frame]*wire.Rela
 		if err := r.sendSettings(ctx); err != nil {
 			return err
 		}
+		r.dropCheckpoints(ctx)
 		for cache, relation := range r.caches {
 			if !cache.Dropped() {
 				continue

@@ -14,6 +14,7 @@ import (
 
 	"github.com/gosql-engine/gosql/dataframe"
 	"github.com/gosql-engine/gosql/internal/builtin"
+	"github.com/gosql-engine/gosql/internal/connect/translate"
 	"github.com/gosql-engine/gosql/internal/engine"
 	"github.com/gosql-engine/gosql/internal/engine/dsl"
 	"github.com/gosql-engine/gosql/internal/format"
@@ -21,6 +22,7 @@ import (
 	"github.com/gosql-engine/gosql/internal/vector"
 	"github.com/gosql-engine/gosql/planner/logical"
 	"github.com/gosql-engine/gosql/session"
+	"github.com/gosql-engine/gosql/sql/syntax"
 	"github.com/gosql-engine/gosql/types"
 )
 
@@ -44,11 +46,22 @@ type fetched struct{ frame engine.Frame }
 
 func (fetched) String() string { return "cluster.Into" }
 
+// isCollated reports whether an analyzed relation is a cluster's, and has collated strings.
+func isCollated(r syntax.Relation) bool {
+	plan, ok := r.(*syntax.Resolved).Payload.(*translate.Plan)
+	return ok && plan.Collated
+}
+
 func (f fetched) Plan(q *builtin.QueryContext, _ []logical.Plan) (logical.Plan, error) {
 	frame, _ := f.frame.Analyze(q.Context) // The frame carries the error.
 	schema, err := frame.Schema(q.Context)
 	if err != nil {
 		return nil, err
+	}
+	if isCollated(frame.Relation()) {
+		return nil, types.Errorf("UNSUPPORTED_FEATURE",
+			"a local Session has no collations, and would compare these strings by their bytes; "+
+				"if that will do, select them with COLLATE UTF8_BINARY")
 	}
 	read := func(ctx context.Context, _ format.Request, _ int, emit func(*vector.Batch) error) error {
 		return frame.Run(ctx, emit)

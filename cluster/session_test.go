@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"path/filepath"
+	"runtime"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -133,6 +135,62 @@ func TestDriverSeesTheSessionsViews(t *testing.T) {
 	})
 }
 
+func TestOneConnectionCannotChangeTheOthers(t *testing.T) {
+	db := sqldriver.OpenDB(start(t, "sc://"+closedPort(t)))
+	for _, statement := range []string{
+		"USE other", "SET spark.sql.ansi.enabled = false", "SET TIME ZONE 'UTC'", "RESET", "DECLARE n = 1", "SET VAR n = 2",
+	} {
+		_, err := db.ExecContext(t.Context(), statement)
+		assert.Equal(t, "UNSUPPORTED_FEATURE.ON_CLUSTER", classOf(err), statement)
+	}
+	require.NoError(t, db.Close())
+}
+
+func TestAClusterCannotBeConfined(t *testing.T) {
+	_, err := session.Builder().Master("sc://"+closedPort(t)).Config("gosql.files.root", t.TempDir()).Create()
+	require.ErrorContains(t, err, "gosql.files.root")
+}
+
+func TestAFixedSettingIsIgnoredOnlyInABuilder(t *testing.T) {
+	t.Parallel()
+	const fixed = "spark.sql.sources.schemaStringLengthThreshold"
+	s, err := session.Builder().Master(sparkURL(t)).Config(fixed, "5000").Create()
+	require.NoError(t, err)
+	defer func() { assert.NoError(t, s.Stop()) }()
+	assert.Equal(t, []int64{0}, collect[int64](t, s.Range(1)))
+	require.NoError(t, s.Conf().Set(fixed, "6000"))
+	_, err = s.Range(1).Collect(t.Context())
+	assert.Contains(t, classOf(err), "CANNOT_MODIFY")
+	s.Conf().Unset(fixed)
+	assert.Equal(t, []int64{0}, collect[int64](t, s.Range(1)))
+}
+
+func TestACheckpointKeepsItsRows(t *testing.T) {
+	onBoth(t, func(t *testing.T, s *session.Session) {
+		ctx, folder := t.Context(), filepath.Join(t.TempDir(), "ids")
+		require.NoError(t, s.Range(3).Write().Parquet(ctx, folder))
+		cached := s.Read().Parquet(folder).Cache()
+		kept, err := cached.LocalCheckpoint(ctx)
+		require.NoError(t, err)
+		cached.Unpersist()
+		require.NoError(t, s.Range(7, 8).Write().Mode(dataframe.Overwrite).Parquet(ctx, folder))
+		_, err = s.Range(1).LocalCheckpoint(ctx)
+		require.NoError(t, err)
+		runtime.GC() // The second checkpoint goes, and the first must not.
+		assert.ElementsMatch(t, []int64{0, 1, 2}, collect[int64](t, kept))
+		assert.ElementsMatch(t, []int64{1, 2}, collect[int64](t, kept.Filter(kept.Col("id").Gt(0))))
+	})
+}
+
+func TestIntoRefusesCollatedStrings(t *testing.T) {
+	t.Parallel()
+	df, local := query(start(t, sparkURL(t)), "SELECT array('a' COLLATE UTF8_LCASE) AS names"), start(t, "local[1]")
+	assert.Equal(t, [][]string{{"a"}}, collect[[]string](t, df))
+	_, err := cluster.Into(local, df).Collect(t.Context())
+	require.ErrorContains(t, err, "collations")
+	assert.Equal(t, []string{"a"}, collect[string](t, cluster.Into(local, df.SelectExpr("names[0] COLLATE UTF8_BINARY"))))
+}
+
 func TestCacheIsTheServers(t *testing.T) {
 	t.Parallel()
 	cached := start(t, sparkURL(t)).Range(31).Filter("id % 2 = 0").Cache()
@@ -167,6 +225,22 @@ func TestSparkResumesACutStream(t *testing.T) {
 	}
 	assert.EqualValues(t, rows, next)
 	assert.GreaterOrEqual(t, p.cuts.Load(), int32(3))
+}
+
+// Spark keeps the last 10 MB that it sent, which is less than one of these batches.
+func TestAStreamOfLargeBatchesResumes(t *testing.T) {
+	t.Parallel()
+	const rows, bytes = 4, 12 << 20
+	server, parameters, _ := strings.Cut(strings.TrimPrefix(sparkURL(t), "sc://"), "/")
+	p := newProxy(t, server, 7<<20)
+	s := start(t, "sc://"+p.address+"/"+parameters)
+	values := collect[string](t, s.Range(0, rows, 1, rows).SelectExpr("repeat(string(id), "+strconv.Itoa(bytes)+")"))
+	require.Len(t, values, rows)
+	for id, value := range values {
+		assert.Len(t, value, bytes)
+		assert.Equal(t, bytes, strings.Count(value, strconv.Itoa(id)))
+	}
+	assert.GreaterOrEqual(t, p.cuts.Load(), int32(6))
 }
 
 // It has the server to itself: its job takes every core, and would run for days.

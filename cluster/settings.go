@@ -50,8 +50,9 @@ func isFixed(err error) bool {
 
 func (r *remote) sendSetting(ctx context.Context, key, value string) error {
 	_, err := r.client.Config(ctx, &wire.ConfigOperation{Set: &wire.Pairs{Pairs: []*wire.Pair{{Key: key, Value: &value}}}})
+	initial, _ := r.settings.Initial().Lookup(key)
 	switch {
-	case isFixed(err):
+	case isFixed(err) && value == initial: // As in Spark, only a builder's setting is passed over.
 		r.logger.Warn("a setting is ignored, as the cluster's server fixed it when it started", "key", key)
 	case err != nil:
 		return err

@@ -1,6 +1,10 @@
 package dataframe
 
-import "context"
+import (
+	"context"
+
+	"github.com/gosql-engine/gosql/planner/analyzer"
+)
 
 // Cache returns a DataFrame whose first action keeps its rows for later ones, in
 // memory or else on disk. Unlike Spark's, it leaves df as it is, so use the result:
@@ -26,7 +30,7 @@ func (df DataFrame) Unpersist() {
 // LocalCheckpoint is Cache that runs df at once, and returns a DataFrame that
 // knows the rows and no longer the query. They are freed when nothing refers to it.
 func (df DataFrame) LocalCheckpoint(ctx context.Context) (DataFrame, error) {
-	frame, _ := df.Cache().frame().Analyze(ctx) // The frame carries the error.
+	frame, _ := df.over(analyzer.Checkpoint{}).Cache().frame().Analyze(ctx) // The frame carries the error.
 	_, err := DataFrame(frame).Count(ctx)
 	return DataFrame(frame.Fail(err)), err
 }

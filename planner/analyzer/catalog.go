@@ -75,6 +75,17 @@ func (p Analyzed) Plan(*builtin.QueryContext, []logical.Plan) (logical.Plan, err
 	return logical.Reuse(p.Root), nil
 }
 
+// Checkpoint is the [Planner] that marks the input of a cache whose rows must never be computed again.
+// A local cache is filled only once as it is, but a cluster's follows its tables.
+type Checkpoint struct{}
+
+func (Checkpoint) String() string { return "a checkpoint" }
+
+// Plan returns the one input.
+func (Checkpoint) Plan(_ *builtin.QueryContext, inputs []logical.Plan) (logical.Plan, error) {
+	return inputs[0], nil
+}
+
 // Binder is the Payload of a [syntax.Opaque], such as a Go value or function.
 type Binder interface {
 	syntax.Payload

@@ -31,6 +31,10 @@ const (
 	// window bounds the bytes in flight. The server keeps only the last 10 MB
 	// that it sent, so a wider one could lose more than it can send again.
 	window = 2 << 20
+	// chunkBytes is the size of the pieces that the server cuts a batch into. One batch can be more than all that it keeps.
+	chunkBytes = 1 << 20
+	// longestWait bounds a delay that the server asks for, as Spark's own clients do.
+	longestWait = 10 * time.Minute
 )
 
 // Options are what tests change.
@@ -111,11 +115,12 @@ func (c *Client) serverSession() string {
 	return ""
 }
 
-// call makes a call that is safe to repeat. A server that has never answered gets one try.
+// call makes a call that is safe to repeat. A server that has never answered gets one try, unless it asks for more.
 func (c *Client) call(ctx context.Context, method string, request, response proto.Message) error {
 	for failures := 0; ; failures++ {
 		err := c.conn.Invoke(c.outgoing(ctx), service+method, request, response)
-		if !transient(err) || c.serverSession() == "" || !c.wait(ctx, failures) {
+		_, asked := retryDelay(err)
+		if !transient(err) || c.serverSession() == "" && !asked || !c.wait(ctx, failures, err) {
 			return c.failure(ctx, err)
 		}
 	}
@@ -139,16 +144,17 @@ func (c *Client) outgoing(ctx context.Context) context.Context {
 // retries is the most in a row. Each waits twice as long as the last: by default some 30 s in all.
 const retries = 9
 
-// wait backs off after so many earlier failures, and reports whether to try again.
-func (c *Client) wait(ctx context.Context, failures int) bool {
+// wait backs off after so many earlier failures, or for as long as the error asks, and reports whether to try again.
+func (c *Client) wait(ctx context.Context, failures int, err error) bool {
 	if failures >= retries {
 		return false
 	}
 	delay := c.firstWait << failures
+	asked, _ := retryDelay(err)
 	select {
 	case <-ctx.Done():
 		return false
-	case <-time.After(delay + rand.N(delay/4)):
+	case <-time.After(max(delay, min(asked, longestWait)) + rand.N(delay/4)):
 		return true
 	}
 }

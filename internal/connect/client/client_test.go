@@ -10,15 +10,18 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"google.golang.org/genproto/googleapis/rpc/errdetails"
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/credentials"
 	"google.golang.org/grpc/metadata"
 	"google.golang.org/grpc/status"
+	"google.golang.org/protobuf/types/known/durationpb"
 
 	"github.com/gosql-engine/gosql/internal/connect/wire"
 )
@@ -53,12 +56,20 @@ type step struct {
 
 // mock is a server whose result is five responses, of which the last completes it.
 type mock struct {
-	steps []step
-	mu    sync.Mutex
-	calls []string
+	steps    []step
+	batches  []*wire.Batch // for the first responses
+	refusals []error       // the answers to the first calls that are no streams
+	mu       sync.Mutex
+	calls    []string
 }
 
 var broken = status.Error(codes.Unavailable, "broken")
+
+// busy is an error that would end a call, but that it asks for another try.
+func busy(delay time.Duration) error {
+	s, _ := status.New(codes.ResourceExhausted, "busy").WithDetails(&errdetails.RetryInfo{RetryDelay: durationpb.New(delay)})
+	return s.Err()
+}
 
 func (m *mock) serve(_ any, stream grpc.ServerStream) error {
 	method, _ := grpc.MethodFromServerStream(stream)
@@ -80,13 +91,23 @@ func (m *mock) serve(_ any, stream grpc.ServerStream) error {
 	if streams && len(m.steps) > 0 {
 		now, m.steps = m.steps[0], m.steps[1:]
 	}
+	var refusal error
+	if !streams && len(m.refusals) > 0 {
+		refusal, m.refusals = m.refusals[0], m.refusals[1:]
+	}
 	m.mu.Unlock()
+	if refusal != nil {
+		return refusal
+	}
 	if !streams {
 		return stream.SendMsg(&wire.ConfigResponse{ServerSession: "one"})
 	}
 	after, _ := strconv.Atoi(reattach.After)
 	for n := after + 1; n <= after+now.responses; n++ {
 		response := &wire.ExecuteResponse{Id: strconv.Itoa(n)}
+		if n <= len(m.batches) {
+			response.Batch = m.batches[n-1]
+		}
 		if n == 5 {
 			response.Complete = &wire.Empty{}
 		}
@@ -136,7 +157,9 @@ func TestStreamsResumeAndPlansRunOnce(t *testing.T) {
 		"forgotten midway": {[]step{{1, broken}, {0, unknown}}, "1", "ExecutePlan ReattachExecute1 Interrupt", "OPERATION_NOT_FOUND"},
 		"server restarted": {[]step{{0, broken}, {0, refusal("INVALID_HANDLE.SESSION_NOT_FOUND")}}, "", "ExecutePlan ReattachExecute Interrupt", "SESSION_NOT_FOUND"},
 		"query failed":     {[]step{{1, refusal("DIVIDE_BY_ZERO")}}, "1", "ExecutePlan Interrupt", "[DIVIDE_BY_ZERO] no"},
-		"always broken":    {nil, "", "ExecutePlan" + strings.Repeat(" ReattachExecute", retries) + " Interrupt", "SERVER_UNREACHABLE"},
+		"a proxy is busy": {[]step{{0, busy(0)}, {0, unknown}, {2, busy(0)}, {3, nil}},
+			"12345", "ExecutePlan ReattachExecute ExecutePlan ReattachExecute2", ""},
+		"always broken": {nil, "", "ExecutePlan" + strings.Repeat(" ReattachExecute", retries) + " Interrupt", "SERVER_UNREACHABLE"},
 	} {
 		t.Run(title, func(t *testing.T) {
 			m, got := &mock{steps: c.steps}, ""
@@ -155,6 +178,51 @@ func TestStreamsResumeAndPlansRunOnce(t *testing.T) {
 			assert.Equal(t, "Config "+c.calls+" ReleaseExecute", m.history())
 		})
 	}
+}
+
+func TestTheChunksOfABatchAreJoinedAcrossBreaks(t *testing.T) {
+	chunk := func(data string, index, of int64) *wire.Batch {
+		return &wire.Batch{Rows: 7, FirstRow: new(int64(0)), Arrow: []byte(data), Chunk: &index, Chunks: &of}
+	}
+	next := &wire.Batch{Rows: 1, FirstRow: new(int64(7)), Arrow: []byte("d")}
+	for want, batches := range map[string][]*wire.Batch{
+		"abc d":          {chunk("a", 0, 3), chunk("b", 1, 3), chunk("c", 2, 3), next},
+		"piece 1 was":    {chunk("a", 0, 3), chunk("c", 2, 3)},
+		"inside a batch": {chunk("a", 0, 2)},
+	} {
+		m := &mock{steps: []step{{1, broken}, {1, broken}, {3, nil}}, batches: batches}
+		client, err := meet(t, Address{HostPort: m.listen(t)}, nil)
+		require.NoError(t, err)
+		var got []string
+		err = client.Execute(t.Context(), &wire.Plan{}, func(r *wire.ExecuteResponse) error {
+			if r.Batch != nil {
+				got = append(got, string(r.Batch.Arrow))
+			}
+			return nil
+		})
+		if len(batches) < 4 {
+			require.ErrorContains(t, err, want)
+			want = ""
+		} else {
+			require.NoError(t, err)
+		}
+		assert.Equal(t, want, strings.Join(got, " "))
+	}
+}
+
+func TestAServerThatAsksForAnotherTryGetsItAfterItsDelay(t *testing.T) {
+	m := &mock{refusals: []error{busy(0), busy(0)}}
+	client, err := meet(t, Address{HostPort: m.listen(t)}, nil)
+	require.NoError(t, err)
+	assert.Equal(t, "Config Config Config", m.history())
+
+	synctest.Test(t, func(t *testing.T) {
+		for asked, want := range map[time.Duration]time.Duration{time.Minute: time.Minute, time.Hour: longestWait} {
+			start := time.Now()
+			require.True(t, client.wait(t.Context(), 0, busy(asked)))
+			assert.Equal(t, want, time.Since(start).Truncate(time.Second))
+		}
+	})
 }
 
 func TestCancelInterruptsAndReleaseEndsTheSession(t *testing.T) {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"strings"
+	"time"
 
 	"google.golang.org/genproto/googleapis/rpc/errdetails"
 	"google.golang.org/grpc/codes"
@@ -27,8 +28,21 @@ func classOf(err error) string {
 	return ""
 }
 
-// transient reports whether an error is the network's rather than the request's.
+// retryDelay returns how long to wait, if the server or a proxy has asked that the call be made again.
+func retryDelay(err error) (delay time.Duration, asked bool) {
+	for _, detail := range status.Convert(err).Details() {
+		if info, ok := detail.(*errdetails.RetryInfo); ok {
+			return info.GetRetryDelay().AsDuration(), true
+		}
+	}
+	return 0, false
+}
+
+// transient reports whether an error is the network's or the moment's, rather than the request's.
 func transient(err error) bool {
+	if _, asked := retryDelay(err); asked {
+		return true
+	}
 	s := status.Convert(err)
 	// A proxy that times out a stream resets it, which gRPC reports as an internal error.
 	reset := s.Code() == codes.Internal && strings.HasPrefix(s.Message(), "stream terminated by RST_STREAM")

@@ -3,7 +3,9 @@ package client
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
+	"slices"
 	"time"
 
 	"github.com/google/uuid"
@@ -23,16 +25,20 @@ type execution struct {
 	handle   func(*wire.ExecuteResponse) error
 	last     string // the last response that was handled
 	rows     int64
+	chunks   [][]byte // of the batch that is arriving
 	complete bool
 	stopped  error // why we left, as opposed to how the stream broke
 }
 
 // Execute runs a plan once, and hands over each response once and in order,
-// however often the stream breaks. If it returns early, the server stops the job.
+// however often the stream breaks. A batch comes whole. If it returns early, the server stops the job.
 func (c *Client) Execute(ctx context.Context, plan *wire.Plan, handle func(*wire.ExecuteResponse) error) error {
 	x := &execution{Client: c, handle: handle, request: &wire.ExecuteRequest{
 		Session: c.session, User: c.user, Client: c.address.UserAgent, ServerSession: c.serverSession(),
-		Operation: uuid.NewString(), Plan: plan, Options: []*wire.ExecuteOption{{Reattach: &wire.Reattachable{On: true}}},
+		Operation: uuid.NewString(), Plan: plan, Options: []*wire.ExecuteOption{
+			{Reattach: &wire.Reattachable{On: true}},
+			{Chunking: &wire.Chunking{On: true, Bytes: new(int64(chunkBytes))}},
+		},
 	}}
 	defer x.release()
 	for send, failures := true, 0; ; {
@@ -61,7 +67,7 @@ func (c *Client) Execute(ctx context.Context, plan *wire.Plan, handle func(*wire
 		default:
 			return c.failure(ctx, err)
 		}
-		if !c.wait(ctx, failures) {
+		if !c.wait(ctx, failures, err) {
 			return c.failure(ctx, err)
 		}
 		failures++
@@ -100,14 +106,30 @@ func (x *execution) follow(ctx context.Context, send bool) error {
 }
 
 func (x *execution) take(response *wire.ExecuteResponse) error {
-	if b := response.Batch; b != nil {
-		if b.FirstRow != nil && *b.FirstRow != x.rows {
-			return types.Errorf("INVALID_CURSOR.POSITION_NOT_AVAILABLE",
-				"%s sent row %d where row %d was due", x.address.HostPort, *b.FirstRow, x.rows)
-		}
-		x.rows += b.Rows
+	b := response.Batch
+	switch {
+	case b == nil && x.complete && len(x.chunks) > 0:
+		return x.outOfOrder("ended the result inside a batch")
+	case b == nil:
+		return x.handle(response)
+	case b.FirstRow != nil && *b.FirstRow != x.rows:
+		return x.outOfOrder(fmt.Sprintf("sent row %d where row %d was due", *b.FirstRow, x.rows))
+	case b.GetChunk() != int64(len(x.chunks)):
+		return x.outOfOrder(fmt.Sprintf("sent piece %d of a batch where piece %d was due", b.GetChunk(), len(x.chunks)))
 	}
+	if b.GetChunks() > 1 {
+		x.chunks = append(x.chunks, b.Arrow)
+		if int64(len(x.chunks)) < b.GetChunks() {
+			return nil
+		}
+		b.Arrow, x.chunks = slices.Concat(x.chunks...), nil
+	}
+	x.rows += b.Rows
 	return x.handle(response)
+}
+
+func (x *execution) outOfOrder(what string) error {
+	return types.Errorf("INVALID_CURSOR.POSITION_NOT_AVAILABLE", "%s %s", x.address.HostPort, what)
 }
 
 // release frees the server's buffers and stops what is still running. Should it

@@ -125,10 +125,18 @@ func (t *Translator) resolved(r *syntax.Resolved) *wire.Relation {
 		return cmp.Or(local, &wire.Relation{})
 	case *cache.Frame:
 		input := t.Relation(r.Inputs[0])
-		if !p.Dropped() {
+		if !p.Dropped() && input.Checkpointed == nil {
 			t.Caches[p] = input
 		}
 		return input
+	case analyzer.Checkpoint:
+		input := t.Relation(r.Inputs[0])
+		if t.Err != nil {
+			return input
+		}
+		kept, err := t.Checkpoint(input)
+		t.fail(err)
+		return cmp.Or(kept, &wire.Relation{})
 	case analyzer.Deriver:
 		return t.derive(p, t.Relation(r.Inputs[0]))
 	}

@@ -17,6 +17,8 @@ import (
 type Translator struct {
 	// Schema asks the server for a relation's columns, for the calls whose plan depends on them.
 	Schema func(*wire.Relation) (types.Schema, error)
+	// Checkpoint has the server keep a relation's rows, and returns a relation of those.
+	Checkpoint func(*wire.Relation) (*wire.Relation, error)
 	// Fold returns a name as the session compares it.
 	Fold func(string) string
 	// Caches receives the relations that the plan wants cached.
@@ -35,6 +37,8 @@ type Translator struct {
 type Plan struct {
 	Relation *wire.Relation
 	Schema   types.Schema // nil if it is not known
+	// Collated means that some of the schema's strings have a collation on the server.
+	Collated bool
 }
 
 func (*Plan) String() string { return "a DataFrame of a cluster" }

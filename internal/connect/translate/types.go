@@ -2,6 +2,7 @@ package translate
 
 import (
 	"encoding/json"
+	"slices"
 	"strings"
 
 	"github.com/gosql-engine/gosql/internal/connect/wire"
@@ -19,7 +20,6 @@ var plainTypes = map[types.DataType]func(*wire.DataType) **wire.Empty{
 	types.LongType:             func(t *wire.DataType) **wire.Empty { return &t.Long },
 	types.FloatType:            func(t *wire.DataType) **wire.Empty { return &t.Float },
 	types.DoubleType:           func(t *wire.DataType) **wire.Empty { return &t.Double },
-	types.StringType:           func(t *wire.DataType) **wire.Empty { return &t.Text },
 	types.BinaryType:           func(t *wire.DataType) **wire.Empty { return &t.Binary },
 	types.DateType:             func(t *wire.DataType) **wire.Empty { return &t.Date },
 	types.TimestampType:        func(t *wire.DataType) **wire.Empty { return &t.Timestamp },
@@ -37,6 +37,8 @@ func wireType(t types.DataType) *wire.DataType {
 	switch t.Kind() {
 	case types.KindDecimal:
 		w.Decimal = &wire.DecimalType{Precision: new(int32(t.Precision())), Scale: new(int32(t.Scale()))}
+	case types.KindString:
+		w.Text = &wire.TextType{}
 	case types.KindChar:
 		w.Char = &wire.Sized{Size: new(int32(t.Length()))}
 	case types.KindVarchar:
@@ -94,6 +96,8 @@ func dataType(w *wire.DataType) (types.DataType, bool) {
 			return types.NullType, false
 		}
 		return types.DecimalType(precision, scale), true
+	case w.Text != nil:
+		return types.StringType, true
 	case w.Char != nil:
 		return types.CharType(or(w.Char.Size, 0)), true
 	case w.Varchar != nil:
@@ -123,6 +127,21 @@ func dataType(w *wire.DataType) (types.DataType, bool) {
 		}
 	}
 	return types.NullType, false
+}
+
+// IsCollated reports whether a type from the server holds strings that compare other than by their bytes.
+func IsCollated(w *wire.DataType) bool {
+	if w == nil {
+		return false
+	}
+	if collation := w.GetText().GetCollation(); collation != "" {
+		return collation != "UTF8_BINARY"
+	}
+	parts := []*wire.DataType{w.GetArray().GetElement(), w.GetMap().GetKey(), w.GetMap().GetValue()}
+	for _, f := range w.GetStruct().GetFields() {
+		parts = append(parts, f.Type)
+	}
+	return slices.ContainsFunc(parts, IsCollated)
 }
 
 // ddl returns a schema as the server parses it.

@@ -70,7 +70,7 @@ func (x Cast_Mode) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Cast_Mode.Descriptor instead.
 func (Cast_Mode) EnumDescriptor() ([]byte, []int) {
-	return file_gosql_connect_proto_rawDescGZIP(), []int{20, 0}
+	return file_gosql_connect_proto_rawDescGZIP(), []int{21, 0}
 }
 
 type SortKey_Direction int32
@@ -119,7 +119,7 @@ func (x SortKey_Direction) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use SortKey_Direction.Descriptor instead.
 func (SortKey_Direction) EnumDescriptor() ([]byte, []int) {
-	return file_gosql_connect_proto_rawDescGZIP(), []int{21, 0}
+	return file_gosql_connect_proto_rawDescGZIP(), []int{22, 0}
 }
 
 type SortKey_Nulls int32
@@ -168,7 +168,7 @@ func (x SortKey_Nulls) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use SortKey_Nulls.Descriptor instead.
 func (SortKey_Nulls) EnumDescriptor() ([]byte, []int) {
-	return file_gosql_connect_proto_rawDescGZIP(), []int{21, 1}
+	return file_gosql_connect_proto_rawDescGZIP(), []int{22, 1}
 }
 
 type Frame_Kind int32
@@ -217,7 +217,7 @@ func (x Frame_Kind) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Frame_Kind.Descriptor instead.
 func (Frame_Kind) EnumDescriptor() ([]byte, []int) {
-	return file_gosql_connect_proto_rawDescGZIP(), []int{25, 0}
+	return file_gosql_connect_proto_rawDescGZIP(), []int{26, 0}
 }
 
 type Subquery_Kind int32
@@ -269,7 +269,7 @@ func (x Subquery_Kind) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Subquery_Kind.Descriptor instead.
 func (Subquery_Kind) EnumDescriptor() ([]byte, []int) {
-	return file_gosql_connect_proto_rawDescGZIP(), []int{30, 0}
+	return file_gosql_connect_proto_rawDescGZIP(), []int{31, 0}
 }
 
 type Join_Kind int32
@@ -333,7 +333,7 @@ func (x Join_Kind) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Join_Kind.Descriptor instead.
 func (Join_Kind) EnumDescriptor() ([]byte, []int) {
-	return file_gosql_connect_proto_rawDescGZIP(), []int{37, 0}
+	return file_gosql_connect_proto_rawDescGZIP(), []int{38, 0}
 }
 
 type SetOp_Kind int32
@@ -385,7 +385,7 @@ func (x SetOp_Kind) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use SetOp_Kind.Descriptor instead.
 func (SetOp_Kind) EnumDescriptor() ([]byte, []int) {
-	return file_gosql_connect_proto_rawDescGZIP(), []int{38, 0}
+	return file_gosql_connect_proto_rawDescGZIP(), []int{39, 0}
 }
 
 type Aggregate_Kind int32
@@ -443,7 +443,7 @@ func (x Aggregate_Kind) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Aggregate_Kind.Descriptor instead.
 func (Aggregate_Kind) EnumDescriptor() ([]byte, []int) {
-	return file_gosql_connect_proto_rawDescGZIP(), []int{41, 0}
+	return file_gosql_connect_proto_rawDescGZIP(), []int{42, 0}
 }
 
 type Write_Mode int32
@@ -498,7 +498,7 @@ func (x Write_Mode) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Write_Mode.Descriptor instead.
 func (Write_Mode) EnumDescriptor() ([]byte, []int) {
-	return file_gosql_connect_proto_rawDescGZIP(), []int{64, 0}
+	return file_gosql_connect_proto_rawDescGZIP(), []int{67, 0}
 }
 
 type WriteTable_Method int32
@@ -547,7 +547,7 @@ func (x WriteTable_Method) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use WriteTable_Method.Descriptor instead.
 func (WriteTable_Method) EnumDescriptor() ([]byte, []int) {
-	return file_gosql_connect_proto_rawDescGZIP(), []int{65, 0}
+	return file_gosql_connect_proto_rawDescGZIP(), []int{68, 0}
 }
 
 type InterruptRequest_Kind int32
@@ -593,7 +593,7 @@ func (x InterruptRequest_Kind) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use InterruptRequest_Kind.Descriptor instead.
 func (InterruptRequest_Kind) EnumDescriptor() ([]byte, []int) {
-	return file_gosql_connect_proto_rawDescGZIP(), []int{76, 0}
+	return file_gosql_connect_proto_rawDescGZIP(), []int{80, 0}
 }
 
 type Question_Mode int32
@@ -651,7 +651,7 @@ func (x Question_Mode) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Question_Mode.Descriptor instead.
 func (Question_Mode) EnumDescriptor() ([]byte, []int) {
-	return file_gosql_connect_proto_rawDescGZIP(), []int{79, 0}
+	return file_gosql_connect_proto_rawDescGZIP(), []int{83, 0}
 }
 
 type DataType struct {
@@ -666,7 +666,7 @@ type DataType struct {
 	Float            *Empty                 `protobuf:"bytes,8,opt,name=float,proto3" json:"float,omitempty"`
 	Double           *Empty                 `protobuf:"bytes,9,opt,name=double,proto3" json:"double,omitempty"`
 	Decimal          *DecimalType           `protobuf:"bytes,10,opt,name=decimal,proto3" json:"decimal,omitempty"`
-	Text             *Empty                 `protobuf:"bytes,11,opt,name=text,proto3" json:"text,omitempty"`
+	Text             *TextType              `protobuf:"bytes,11,opt,name=text,proto3" json:"text,omitempty"`
 	Char             *Sized                 `protobuf:"bytes,12,opt,name=char,proto3" json:"char,omitempty"`
 	Varchar          *Sized                 `protobuf:"bytes,13,opt,name=varchar,proto3" json:"varchar,omitempty"`
 	Date             *Empty                 `protobuf:"bytes,14,opt,name=date,proto3" json:"date,omitempty"`
@@ -785,7 +785,7 @@ func (x *DataType) GetDecimal() *DecimalType {
 	return nil
 }
 
-func (x *DataType) GetText() *Empty {
+func (x *DataType) GetText() *TextType {
 	if x != nil {
 		return x.Text
 	}
@@ -926,6 +926,50 @@ func (*Empty) Descriptor() ([]byte, []int) {
 	return file_gosql_connect_proto_rawDescGZIP(), []int{1}
 }
 
+type TextType struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Collation     string                 `protobuf:"bytes,2,opt,name=collation,proto3" json:"collation,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *TextType) Reset() {
+	*x = TextType{}
+	mi := &file_gosql_connect_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *TextType) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*TextType) ProtoMessage() {}
+
+func (x *TextType) ProtoReflect() protoreflect.Message {
+	mi := &file_gosql_connect_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use TextType.ProtoReflect.Descriptor instead.
+func (*TextType) Descriptor() ([]byte, []int) {
+	return file_gosql_connect_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *TextType) GetCollation() string {
+	if x != nil {
+		return x.Collation
+	}
+	return ""
+}
+
 type Sized struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Size          *int32                 `protobuf:"varint,1,opt,name=size,proto3,oneof" json:"size,omitempty"`
@@ -935,7 +979,7 @@ type Sized struct {
 
 func (x *Sized) Reset() {
 	*x = Sized{}
-	mi := &file_gosql_connect_proto_msgTypes[2]
+	mi := &file_gosql_connect_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -947,7 +991,7 @@ func (x *Sized) String() string {
 func (*Sized) ProtoMessage() {}
 
 func (x *Sized) ProtoReflect() protoreflect.Message {
-	mi := &file_gosql_connect_proto_msgTypes[2]
+	mi := &file_gosql_connect_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -960,7 +1004,7 @@ func (x *Sized) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Sized.ProtoReflect.Descriptor instead.
 func (*Sized) Descriptor() ([]byte, []int) {
-	return file_gosql_connect_proto_rawDescGZIP(), []int{2}
+	return file_gosql_connect_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *Sized) GetSize() int32 {
@@ -980,7 +1024,7 @@ type Units struct {
 
 func (x *Units) Reset() {
 	*x = Units{}
-	mi := &file_gosql_connect_proto_msgTypes[3]
+	mi := &file_gosql_connect_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -992,7 +1036,7 @@ func (x *Units) String() string {
 func (*Units) ProtoMessage() {}
 
 func (x *Units) ProtoReflect() protoreflect.Message {
-	mi := &file_gosql_connect_proto_msgTypes[3]
+	mi := &file_gosql_connect_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1005,7 +1049,7 @@ func (x *Units) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Units.ProtoReflect.Descriptor instead.
 func (*Units) Descriptor() ([]byte, []int) {
-	return file_gosql_connect_proto_rawDescGZIP(), []int{3}
+	return file_gosql_connect_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *Units) GetStart() int32 {
@@ -1032,7 +1076,7 @@ type DecimalType struct {
 
 func (x *DecimalType) Reset() {
 	*x = DecimalType{}
-	mi := &file_gosql_connect_proto_msgTypes[4]
+	mi := &file_gosql_connect_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1044,7 +1088,7 @@ func (x *DecimalType) String() string {
 func (*DecimalType) ProtoMessage() {}
 
 func (x *DecimalType) ProtoReflect() protoreflect.Message {
-	mi := &file_gosql_connect_proto_msgTypes[4]
+	mi := &file_gosql_connect_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1057,7 +1101,7 @@ func (x *DecimalType) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DecimalType.ProtoReflect.Descriptor instead.
 func (*DecimalType) Descriptor() ([]byte, []int) {
-	return file_gosql_connect_proto_rawDescGZIP(), []int{4}
+	return file_gosql_connect_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *DecimalType) GetScale() int32 {
@@ -1084,7 +1128,7 @@ type ArrayType struct {
 
 func (x *ArrayType) Reset() {
 	*x = ArrayType{}
-	mi := &file_gosql_connect_proto_msgTypes[5]
+	mi := &file_gosql_connect_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1096,7 +1140,7 @@ func (x *ArrayType) String() string {
 func (*ArrayType) ProtoMessage() {}
 
 func (x *ArrayType) ProtoReflect() protoreflect.Message {
-	mi := &file_gosql_connect_proto_msgTypes[5]
+	mi := &file_gosql_connect_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1109,7 +1153,7 @@ func (x *ArrayType) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ArrayType.ProtoReflect.Descriptor instead.
 func (*ArrayType) Descriptor() ([]byte, []int) {
-	return file_gosql_connect_proto_rawDescGZIP(), []int{5}
+	return file_gosql_connect_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *ArrayType) GetElement() *DataType {
@@ -1137,7 +1181,7 @@ type MapType struct {
 
 func (x *MapType) Reset() {
 	*x = MapType{}
-	mi := &file_gosql_connect_proto_msgTypes[6]
+	mi := &file_gosql_connect_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1149,7 +1193,7 @@ func (x *MapType) String() string {
 func (*MapType) ProtoMessage() {}
 
 func (x *MapType) ProtoReflect() protoreflect.Message {
-	mi := &file_gosql_connect_proto_msgTypes[6]
+	mi := &file_gosql_connect_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1162,7 +1206,7 @@ func (x *MapType) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use MapType.ProtoReflect.Descriptor instead.
 func (*MapType) Descriptor() ([]byte, []int) {
-	return file_gosql_connect_proto_rawDescGZIP(), []int{6}
+	return file_gosql_connect_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *MapType) GetKey() *DataType {
@@ -1195,7 +1239,7 @@ type StructType struct {
 
 func (x *StructType) Reset() {
 	*x = StructType{}
-	mi := &file_gosql_connect_proto_msgTypes[7]
+	mi := &file_gosql_connect_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1207,7 +1251,7 @@ func (x *StructType) String() string {
 func (*StructType) ProtoMessage() {}
 
 func (x *StructType) ProtoReflect() protoreflect.Message {
-	mi := &file_gosql_connect_proto_msgTypes[7]
+	mi := &file_gosql_connect_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1220,7 +1264,7 @@ func (x *StructType) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StructType.ProtoReflect.Descriptor instead.
 func (*StructType) Descriptor() ([]byte, []int) {
-	return file_gosql_connect_proto_rawDescGZIP(), []int{7}
+	return file_gosql_connect_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *StructType) GetFields() []*StructField {
@@ -1242,7 +1286,7 @@ type StructField struct {
 
 func (x *StructField) Reset() {
 	*x = StructField{}
-	mi := &file_gosql_connect_proto_msgTypes[8]
+	mi := &file_gosql_connect_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1254,7 +1298,7 @@ func (x *StructField) String() string {
 func (*StructField) ProtoMessage() {}
 
 func (x *StructField) ProtoReflect() protoreflect.Message {
-	mi := &file_gosql_connect_proto_msgTypes[8]
+	mi := &file_gosql_connect_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1267,7 +1311,7 @@ func (x *StructField) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StructField.ProtoReflect.Descriptor instead.
 func (*StructField) Descriptor() ([]byte, []int) {
-	return file_gosql_connect_proto_rawDescGZIP(), []int{8}
+	return file_gosql_connect_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *StructField) GetName() string {
@@ -1307,7 +1351,7 @@ type UserType struct {
 
 func (x *UserType) Reset() {
 	*x = UserType{}
-	mi := &file_gosql_connect_proto_msgTypes[9]
+	mi := &file_gosql_connect_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1319,7 +1363,7 @@ func (x *UserType) String() string {
 func (*UserType) ProtoMessage() {}
 
 func (x *UserType) ProtoReflect() protoreflect.Message {
-	mi := &file_gosql_connect_proto_msgTypes[9]
+	mi := &file_gosql_connect_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1332,7 +1376,7 @@ func (x *UserType) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use UserType.ProtoReflect.Descriptor instead.
 func (*UserType) Descriptor() ([]byte, []int) {
-	return file_gosql_connect_proto_rawDescGZIP(), []int{9}
+	return file_gosql_connect_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *UserType) GetStoredAs() *DataType {
@@ -1365,7 +1409,7 @@ type Expr struct {
 
 func (x *Expr) Reset() {
 	*x = Expr{}
-	mi := &file_gosql_connect_proto_msgTypes[10]
+	mi := &file_gosql_connect_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1377,7 +1421,7 @@ func (x *Expr) String() string {
 func (*Expr) ProtoMessage() {}
 
 func (x *Expr) ProtoReflect() protoreflect.Message {
-	mi := &file_gosql_connect_proto_msgTypes[10]
+	mi := &file_gosql_connect_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1390,7 +1434,7 @@ func (x *Expr) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Expr.ProtoReflect.Descriptor instead.
 func (*Expr) Descriptor() ([]byte, []int) {
-	return file_gosql_connect_proto_rawDescGZIP(), []int{10}
+	return file_gosql_connect_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *Expr) GetLiteral() *Literal {
@@ -1507,7 +1551,7 @@ type Text struct {
 
 func (x *Text) Reset() {
 	*x = Text{}
-	mi := &file_gosql_connect_proto_msgTypes[11]
+	mi := &file_gosql_connect_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1519,7 +1563,7 @@ func (x *Text) String() string {
 func (*Text) ProtoMessage() {}
 
 func (x *Text) ProtoReflect() protoreflect.Message {
-	mi := &file_gosql_connect_proto_msgTypes[11]
+	mi := &file_gosql_connect_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1532,7 +1576,7 @@ func (x *Text) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Text.ProtoReflect.Descriptor instead.
 func (*Text) Descriptor() ([]byte, []int) {
-	return file_gosql_connect_proto_rawDescGZIP(), []int{11}
+	return file_gosql_connect_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *Text) GetText() string {
@@ -1568,7 +1612,7 @@ type Literal struct {
 
 func (x *Literal) Reset() {
 	*x = Literal{}
-	mi := &file_gosql_connect_proto_msgTypes[12]
+	mi := &file_gosql_connect_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1580,7 +1624,7 @@ func (x *Literal) String() string {
 func (*Literal) ProtoMessage() {}
 
 func (x *Literal) ProtoReflect() protoreflect.Message {
-	mi := &file_gosql_connect_proto_msgTypes[12]
+	mi := &file_gosql_connect_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1593,7 +1637,7 @@ func (x *Literal) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Literal.ProtoReflect.Descriptor instead.
 func (*Literal) Descriptor() ([]byte, []int) {
-	return file_gosql_connect_proto_rawDescGZIP(), []int{12}
+	return file_gosql_connect_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *Literal) GetNull() *DataType {
@@ -1733,7 +1777,7 @@ type Decimal struct {
 
 func (x *Decimal) Reset() {
 	*x = Decimal{}
-	mi := &file_gosql_connect_proto_msgTypes[13]
+	mi := &file_gosql_connect_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1745,7 +1789,7 @@ func (x *Decimal) String() string {
 func (*Decimal) ProtoMessage() {}
 
 func (x *Decimal) ProtoReflect() protoreflect.Message {
-	mi := &file_gosql_connect_proto_msgTypes[13]
+	mi := &file_gosql_connect_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1758,7 +1802,7 @@ func (x *Decimal) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Decimal.ProtoReflect.Descriptor instead.
 func (*Decimal) Descriptor() ([]byte, []int) {
-	return file_gosql_connect_proto_rawDescGZIP(), []int{13}
+	return file_gosql_connect_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *Decimal) GetDigits() string {
@@ -1793,7 +1837,7 @@ type Interval struct {
 
 func (x *Interval) Reset() {
 	*x = Interval{}
-	mi := &file_gosql_connect_proto_msgTypes[14]
+	mi := &file_gosql_connect_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1805,7 +1849,7 @@ func (x *Interval) String() string {
 func (*Interval) ProtoMessage() {}
 
 func (x *Interval) ProtoReflect() protoreflect.Message {
-	mi := &file_gosql_connect_proto_msgTypes[14]
+	mi := &file_gosql_connect_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1818,7 +1862,7 @@ func (x *Interval) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Interval.ProtoReflect.Descriptor instead.
 func (*Interval) Descriptor() ([]byte, []int) {
-	return file_gosql_connect_proto_rawDescGZIP(), []int{14}
+	return file_gosql_connect_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *Interval) GetMonths() int32 {
@@ -1852,7 +1896,7 @@ type Time struct {
 
 func (x *Time) Reset() {
 	*x = Time{}
-	mi := &file_gosql_connect_proto_msgTypes[15]
+	mi := &file_gosql_connect_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1864,7 +1908,7 @@ func (x *Time) String() string {
 func (*Time) ProtoMessage() {}
 
 func (x *Time) ProtoReflect() protoreflect.Message {
-	mi := &file_gosql_connect_proto_msgTypes[15]
+	mi := &file_gosql_connect_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1877,7 +1921,7 @@ func (x *Time) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Time.ProtoReflect.Descriptor instead.
 func (*Time) Descriptor() ([]byte, []int) {
-	return file_gosql_connect_proto_rawDescGZIP(), []int{15}
+	return file_gosql_connect_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *Time) GetNanoseconds() int64 {
@@ -1904,7 +1948,7 @@ type Column struct {
 
 func (x *Column) Reset() {
 	*x = Column{}
-	mi := &file_gosql_connect_proto_msgTypes[16]
+	mi := &file_gosql_connect_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1916,7 +1960,7 @@ func (x *Column) String() string {
 func (*Column) ProtoMessage() {}
 
 func (x *Column) ProtoReflect() protoreflect.Message {
-	mi := &file_gosql_connect_proto_msgTypes[16]
+	mi := &file_gosql_connect_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1929,7 +1973,7 @@ func (x *Column) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Column.ProtoReflect.Descriptor instead.
 func (*Column) Descriptor() ([]byte, []int) {
-	return file_gosql_connect_proto_rawDescGZIP(), []int{16}
+	return file_gosql_connect_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *Column) GetName() string {
@@ -1956,7 +2000,7 @@ type Star struct {
 
 func (x *Star) Reset() {
 	*x = Star{}
-	mi := &file_gosql_connect_proto_msgTypes[17]
+	mi := &file_gosql_connect_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1968,7 +2012,7 @@ func (x *Star) String() string {
 func (*Star) ProtoMessage() {}
 
 func (x *Star) ProtoReflect() protoreflect.Message {
-	mi := &file_gosql_connect_proto_msgTypes[17]
+	mi := &file_gosql_connect_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1981,7 +2025,7 @@ func (x *Star) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Star.ProtoReflect.Descriptor instead.
 func (*Star) Descriptor() ([]byte, []int) {
-	return file_gosql_connect_proto_rawDescGZIP(), []int{17}
+	return file_gosql_connect_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *Star) GetTarget() string {
@@ -2010,7 +2054,7 @@ type Call struct {
 
 func (x *Call) Reset() {
 	*x = Call{}
-	mi := &file_gosql_connect_proto_msgTypes[18]
+	mi := &file_gosql_connect_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2022,7 +2066,7 @@ func (x *Call) String() string {
 func (*Call) ProtoMessage() {}
 
 func (x *Call) ProtoReflect() protoreflect.Message {
-	mi := &file_gosql_connect_proto_msgTypes[18]
+	mi := &file_gosql_connect_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2035,7 +2079,7 @@ func (x *Call) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Call.ProtoReflect.Descriptor instead.
 func (*Call) Descriptor() ([]byte, []int) {
-	return file_gosql_connect_proto_rawDescGZIP(), []int{18}
+	return file_gosql_connect_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *Call) GetName() string {
@@ -2076,7 +2120,7 @@ type Named struct {
 
 func (x *Named) Reset() {
 	*x = Named{}
-	mi := &file_gosql_connect_proto_msgTypes[19]
+	mi := &file_gosql_connect_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2088,7 +2132,7 @@ func (x *Named) String() string {
 func (*Named) ProtoMessage() {}
 
 func (x *Named) ProtoReflect() protoreflect.Message {
-	mi := &file_gosql_connect_proto_msgTypes[19]
+	mi := &file_gosql_connect_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2101,7 +2145,7 @@ func (x *Named) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Named.ProtoReflect.Descriptor instead.
 func (*Named) Descriptor() ([]byte, []int) {
-	return file_gosql_connect_proto_rawDescGZIP(), []int{19}
+	return file_gosql_connect_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *Named) GetExpr() *Expr {
@@ -2129,7 +2173,7 @@ type Cast struct {
 
 func (x *Cast) Reset() {
 	*x = Cast{}
-	mi := &file_gosql_connect_proto_msgTypes[20]
+	mi := &file_gosql_connect_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2141,7 +2185,7 @@ func (x *Cast) String() string {
 func (*Cast) ProtoMessage() {}
 
 func (x *Cast) ProtoReflect() protoreflect.Message {
-	mi := &file_gosql_connect_proto_msgTypes[20]
+	mi := &file_gosql_connect_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2154,7 +2198,7 @@ func (x *Cast) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Cast.ProtoReflect.Descriptor instead.
 func (*Cast) Descriptor() ([]byte, []int) {
-	return file_gosql_connect_proto_rawDescGZIP(), []int{20}
+	return file_gosql_connect_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *Cast) GetExpr() *Expr {
@@ -2189,7 +2233,7 @@ type SortKey struct {
 
 func (x *SortKey) Reset() {
 	*x = SortKey{}
-	mi := &file_gosql_connect_proto_msgTypes[21]
+	mi := &file_gosql_connect_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2201,7 +2245,7 @@ func (x *SortKey) String() string {
 func (*SortKey) ProtoMessage() {}
 
 func (x *SortKey) ProtoReflect() protoreflect.Message {
-	mi := &file_gosql_connect_proto_msgTypes[21]
+	mi := &file_gosql_connect_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2214,7 +2258,7 @@ func (x *SortKey) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SortKey.ProtoReflect.Descriptor instead.
 func (*SortKey) Descriptor() ([]byte, []int) {
-	return file_gosql_connect_proto_rawDescGZIP(), []int{21}
+	return file_gosql_connect_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *SortKey) GetExpr() *Expr {
@@ -2248,7 +2292,7 @@ type Lambda struct {
 
 func (x *Lambda) Reset() {
 	*x = Lambda{}
-	mi := &file_gosql_connect_proto_msgTypes[22]
+	mi := &file_gosql_connect_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2260,7 +2304,7 @@ func (x *Lambda) String() string {
 func (*Lambda) ProtoMessage() {}
 
 func (x *Lambda) ProtoReflect() protoreflect.Message {
-	mi := &file_gosql_connect_proto_msgTypes[22]
+	mi := &file_gosql_connect_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2273,7 +2317,7 @@ func (x *Lambda) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Lambda.ProtoReflect.Descriptor instead.
 func (*Lambda) Descriptor() ([]byte, []int) {
-	return file_gosql_connect_proto_rawDescGZIP(), []int{22}
+	return file_gosql_connect_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *Lambda) GetBody() *Expr {
@@ -2299,7 +2343,7 @@ type Variable struct {
 
 func (x *Variable) Reset() {
 	*x = Variable{}
-	mi := &file_gosql_connect_proto_msgTypes[23]
+	mi := &file_gosql_connect_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2311,7 +2355,7 @@ func (x *Variable) String() string {
 func (*Variable) ProtoMessage() {}
 
 func (x *Variable) ProtoReflect() protoreflect.Message {
-	mi := &file_gosql_connect_proto_msgTypes[23]
+	mi := &file_gosql_connect_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2324,7 +2368,7 @@ func (x *Variable) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Variable.ProtoReflect.Descriptor instead.
 func (*Variable) Descriptor() ([]byte, []int) {
-	return file_gosql_connect_proto_rawDescGZIP(), []int{23}
+	return file_gosql_connect_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *Variable) GetParts() []string {
@@ -2346,7 +2390,7 @@ type Window struct {
 
 func (x *Window) Reset() {
 	*x = Window{}
-	mi := &file_gosql_connect_proto_msgTypes[24]
+	mi := &file_gosql_connect_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2358,7 +2402,7 @@ func (x *Window) String() string {
 func (*Window) ProtoMessage() {}
 
 func (x *Window) ProtoReflect() protoreflect.Message {
-	mi := &file_gosql_connect_proto_msgTypes[24]
+	mi := &file_gosql_connect_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2371,7 +2415,7 @@ func (x *Window) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Window.ProtoReflect.Descriptor instead.
 func (*Window) Descriptor() ([]byte, []int) {
-	return file_gosql_connect_proto_rawDescGZIP(), []int{24}
+	return file_gosql_connect_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *Window) GetFunction() *Expr {
@@ -2413,7 +2457,7 @@ type Frame struct {
 
 func (x *Frame) Reset() {
 	*x = Frame{}
-	mi := &file_gosql_connect_proto_msgTypes[25]
+	mi := &file_gosql_connect_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2425,7 +2469,7 @@ func (x *Frame) String() string {
 func (*Frame) ProtoMessage() {}
 
 func (x *Frame) ProtoReflect() protoreflect.Message {
-	mi := &file_gosql_connect_proto_msgTypes[25]
+	mi := &file_gosql_connect_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2438,7 +2482,7 @@ func (x *Frame) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Frame.ProtoReflect.Descriptor instead.
 func (*Frame) Descriptor() ([]byte, []int) {
-	return file_gosql_connect_proto_rawDescGZIP(), []int{25}
+	return file_gosql_connect_proto_rawDescGZIP(), []int{26}
 }
 
 func (x *Frame) GetKind() Frame_Kind {
@@ -2473,7 +2517,7 @@ type Bound struct {
 
 func (x *Bound) Reset() {
 	*x = Bound{}
-	mi := &file_gosql_connect_proto_msgTypes[26]
+	mi := &file_gosql_connect_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2485,7 +2529,7 @@ func (x *Bound) String() string {
 func (*Bound) ProtoMessage() {}
 
 func (x *Bound) ProtoReflect() protoreflect.Message {
-	mi := &file_gosql_connect_proto_msgTypes[26]
+	mi := &file_gosql_connect_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2498,7 +2542,7 @@ func (x *Bound) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Bound.ProtoReflect.Descriptor instead.
 func (*Bound) Descriptor() ([]byte, []int) {
-	return file_gosql_connect_proto_rawDescGZIP(), []int{26}
+	return file_gosql_connect_proto_rawDescGZIP(), []int{27}
 }
 
 func (x *Bound) GetCurrentRow() bool {
@@ -2532,7 +2576,7 @@ type Extract struct {
 
 func (x *Extract) Reset() {
 	*x = Extract{}
-	mi := &file_gosql_connect_proto_msgTypes[27]
+	mi := &file_gosql_connect_proto_msgTypes[28]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2544,7 +2588,7 @@ func (x *Extract) String() string {
 func (*Extract) ProtoMessage() {}
 
 func (x *Extract) ProtoReflect() protoreflect.Message {
-	mi := &file_gosql_connect_proto_msgTypes[27]
+	mi := &file_gosql_connect_proto_msgTypes[28]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2557,7 +2601,7 @@ func (x *Extract) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Extract.ProtoReflect.Descriptor instead.
 func (*Extract) Descriptor() ([]byte, []int) {
-	return file_gosql_connect_proto_rawDescGZIP(), []int{27}
+	return file_gosql_connect_proto_rawDescGZIP(), []int{28}
 }
 
 func (x *Extract) GetFrom() *Expr {
@@ -2585,7 +2629,7 @@ type UpdateField struct {
 
 func (x *UpdateField) Reset() {
 	*x = UpdateField{}
-	mi := &file_gosql_connect_proto_msgTypes[28]
+	mi := &file_gosql_connect_proto_msgTypes[29]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2597,7 +2641,7 @@ func (x *UpdateField) String() string {
 func (*UpdateField) ProtoMessage() {}
 
 func (x *UpdateField) ProtoReflect() protoreflect.Message {
-	mi := &file_gosql_connect_proto_msgTypes[28]
+	mi := &file_gosql_connect_proto_msgTypes[29]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2610,7 +2654,7 @@ func (x *UpdateField) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use UpdateField.ProtoReflect.Descriptor instead.
 func (*UpdateField) Descriptor() ([]byte, []int) {
-	return file_gosql_connect_proto_rawDescGZIP(), []int{28}
+	return file_gosql_connect_proto_rawDescGZIP(), []int{29}
 }
 
 func (x *UpdateField) GetStruct() *Expr {
@@ -2644,7 +2688,7 @@ type NamedArg struct {
 
 func (x *NamedArg) Reset() {
 	*x = NamedArg{}
-	mi := &file_gosql_connect_proto_msgTypes[29]
+	mi := &file_gosql_connect_proto_msgTypes[30]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2656,7 +2700,7 @@ func (x *NamedArg) String() string {
 func (*NamedArg) ProtoMessage() {}
 
 func (x *NamedArg) ProtoReflect() protoreflect.Message {
-	mi := &file_gosql_connect_proto_msgTypes[29]
+	mi := &file_gosql_connect_proto_msgTypes[30]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2669,7 +2713,7 @@ func (x *NamedArg) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use NamedArg.ProtoReflect.Descriptor instead.
 func (*NamedArg) Descriptor() ([]byte, []int) {
-	return file_gosql_connect_proto_rawDescGZIP(), []int{29}
+	return file_gosql_connect_proto_rawDescGZIP(), []int{30}
 }
 
 func (x *NamedArg) GetName() string {
@@ -2697,7 +2741,7 @@ type Subquery struct {
 
 func (x *Subquery) Reset() {
 	*x = Subquery{}
-	mi := &file_gosql_connect_proto_msgTypes[30]
+	mi := &file_gosql_connect_proto_msgTypes[31]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2709,7 +2753,7 @@ func (x *Subquery) String() string {
 func (*Subquery) ProtoMessage() {}
 
 func (x *Subquery) ProtoReflect() protoreflect.Message {
-	mi := &file_gosql_connect_proto_msgTypes[30]
+	mi := &file_gosql_connect_proto_msgTypes[31]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2722,7 +2766,7 @@ func (x *Subquery) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Subquery.ProtoReflect.Descriptor instead.
 func (*Subquery) Descriptor() ([]byte, []int) {
-	return file_gosql_connect_proto_rawDescGZIP(), []int{30}
+	return file_gosql_connect_proto_rawDescGZIP(), []int{31}
 }
 
 func (x *Subquery) GetPlanId() int64 {
@@ -2771,6 +2815,7 @@ type Relation struct {
 	Hint           *Hint                  `protobuf:"bytes,24,opt,name=hint,proto3" json:"hint,omitempty"`
 	Unpivot        *Unpivot               `protobuf:"bytes,25,opt,name=unpivot,proto3" json:"unpivot,omitempty"`
 	RepartitionBy  *RepartitionBy         `protobuf:"bytes,27,opt,name=repartition_by,json=repartitionBy,proto3" json:"repartition_by,omitempty"`
+	Checkpointed   *Text                  `protobuf:"bytes,37,opt,name=checkpointed,proto3" json:"checkpointed,omitempty"`
 	WithSubqueries *WithSubqueries        `protobuf:"bytes,41,opt,name=with_subqueries,json=withSubqueries,proto3" json:"with_subqueries,omitempty"`
 	TableFunction  *TableFunction         `protobuf:"bytes,43,opt,name=table_function,json=tableFunction,proto3" json:"table_function,omitempty"`
 	LateralJoin    *Join                  `protobuf:"bytes,44,opt,name=lateral_join,json=lateralJoin,proto3" json:"lateral_join,omitempty"`
@@ -2781,7 +2826,7 @@ type Relation struct {
 
 func (x *Relation) Reset() {
 	*x = Relation{}
-	mi := &file_gosql_connect_proto_msgTypes[31]
+	mi := &file_gosql_connect_proto_msgTypes[32]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2793,7 +2838,7 @@ func (x *Relation) String() string {
 func (*Relation) ProtoMessage() {}
 
 func (x *Relation) ProtoReflect() protoreflect.Message {
-	mi := &file_gosql_connect_proto_msgTypes[31]
+	mi := &file_gosql_connect_proto_msgTypes[32]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2806,7 +2851,7 @@ func (x *Relation) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Relation.ProtoReflect.Descriptor instead.
 func (*Relation) Descriptor() ([]byte, []int) {
-	return file_gosql_connect_proto_rawDescGZIP(), []int{31}
+	return file_gosql_connect_proto_rawDescGZIP(), []int{32}
 }
 
 func (x *Relation) GetCommon() *Common {
@@ -2970,6 +3015,13 @@ func (x *Relation) GetRepartitionBy() *RepartitionBy {
 	return nil
 }
 
+func (x *Relation) GetCheckpointed() *Text {
+	if x != nil {
+		return x.Checkpointed
+	}
+	return nil
+}
+
 func (x *Relation) GetWithSubqueries() *WithSubqueries {
 	if x != nil {
 		return x.WithSubqueries
@@ -3007,7 +3059,7 @@ type Common struct {
 
 func (x *Common) Reset() {
 	*x = Common{}
-	mi := &file_gosql_connect_proto_msgTypes[32]
+	mi := &file_gosql_connect_proto_msgTypes[33]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3019,7 +3071,7 @@ func (x *Common) String() string {
 func (*Common) ProtoMessage() {}
 
 func (x *Common) ProtoReflect() protoreflect.Message {
-	mi := &file_gosql_connect_proto_msgTypes[32]
+	mi := &file_gosql_connect_proto_msgTypes[33]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3032,7 +3084,7 @@ func (x *Common) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Common.ProtoReflect.Descriptor instead.
 func (*Common) Descriptor() ([]byte, []int) {
-	return file_gosql_connect_proto_rawDescGZIP(), []int{32}
+	return file_gosql_connect_proto_rawDescGZIP(), []int{33}
 }
 
 func (x *Common) GetPlanId() int64 {
@@ -3052,7 +3104,7 @@ type Read struct {
 
 func (x *Read) Reset() {
 	*x = Read{}
-	mi := &file_gosql_connect_proto_msgTypes[33]
+	mi := &file_gosql_connect_proto_msgTypes[34]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3064,7 +3116,7 @@ func (x *Read) String() string {
 func (*Read) ProtoMessage() {}
 
 func (x *Read) ProtoReflect() protoreflect.Message {
-	mi := &file_gosql_connect_proto_msgTypes[33]
+	mi := &file_gosql_connect_proto_msgTypes[34]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3077,7 +3129,7 @@ func (x *Read) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Read.ProtoReflect.Descriptor instead.
 func (*Read) Descriptor() ([]byte, []int) {
-	return file_gosql_connect_proto_rawDescGZIP(), []int{33}
+	return file_gosql_connect_proto_rawDescGZIP(), []int{34}
 }
 
 func (x *Read) GetTable() *Text {
@@ -3106,7 +3158,7 @@ type Source struct {
 
 func (x *Source) Reset() {
 	*x = Source{}
-	mi := &file_gosql_connect_proto_msgTypes[34]
+	mi := &file_gosql_connect_proto_msgTypes[35]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3118,7 +3170,7 @@ func (x *Source) String() string {
 func (*Source) ProtoMessage() {}
 
 func (x *Source) ProtoReflect() protoreflect.Message {
-	mi := &file_gosql_connect_proto_msgTypes[34]
+	mi := &file_gosql_connect_proto_msgTypes[35]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3131,7 +3183,7 @@ func (x *Source) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Source.ProtoReflect.Descriptor instead.
 func (*Source) Descriptor() ([]byte, []int) {
-	return file_gosql_connect_proto_rawDescGZIP(), []int{34}
+	return file_gosql_connect_proto_rawDescGZIP(), []int{35}
 }
 
 func (x *Source) GetFormat() string {
@@ -3172,7 +3224,7 @@ type Project struct {
 
 func (x *Project) Reset() {
 	*x = Project{}
-	mi := &file_gosql_connect_proto_msgTypes[35]
+	mi := &file_gosql_connect_proto_msgTypes[36]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3184,7 +3236,7 @@ func (x *Project) String() string {
 func (*Project) ProtoMessage() {}
 
 func (x *Project) ProtoReflect() protoreflect.Message {
-	mi := &file_gosql_connect_proto_msgTypes[35]
+	mi := &file_gosql_connect_proto_msgTypes[36]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3197,7 +3249,7 @@ func (x *Project) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Project.ProtoReflect.Descriptor instead.
 func (*Project) Descriptor() ([]byte, []int) {
-	return file_gosql_connect_proto_rawDescGZIP(), []int{35}
+	return file_gosql_connect_proto_rawDescGZIP(), []int{36}
 }
 
 func (x *Project) GetInput() *Relation {
@@ -3224,7 +3276,7 @@ type Filter struct {
 
 func (x *Filter) Reset() {
 	*x = Filter{}
-	mi := &file_gosql_connect_proto_msgTypes[36]
+	mi := &file_gosql_connect_proto_msgTypes[37]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3236,7 +3288,7 @@ func (x *Filter) String() string {
 func (*Filter) ProtoMessage() {}
 
 func (x *Filter) ProtoReflect() protoreflect.Message {
-	mi := &file_gosql_connect_proto_msgTypes[36]
+	mi := &file_gosql_connect_proto_msgTypes[37]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3249,7 +3301,7 @@ func (x *Filter) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Filter.ProtoReflect.Descriptor instead.
 func (*Filter) Descriptor() ([]byte, []int) {
-	return file_gosql_connect_proto_rawDescGZIP(), []int{36}
+	return file_gosql_connect_proto_rawDescGZIP(), []int{37}
 }
 
 func (x *Filter) GetInput() *Relation {
@@ -3279,7 +3331,7 @@ type Join struct {
 
 func (x *Join) Reset() {
 	*x = Join{}
-	mi := &file_gosql_connect_proto_msgTypes[37]
+	mi := &file_gosql_connect_proto_msgTypes[38]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3291,7 +3343,7 @@ func (x *Join) String() string {
 func (*Join) ProtoMessage() {}
 
 func (x *Join) ProtoReflect() protoreflect.Message {
-	mi := &file_gosql_connect_proto_msgTypes[37]
+	mi := &file_gosql_connect_proto_msgTypes[38]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3304,7 +3356,7 @@ func (x *Join) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Join.ProtoReflect.Descriptor instead.
 func (*Join) Descriptor() ([]byte, []int) {
-	return file_gosql_connect_proto_rawDescGZIP(), []int{37}
+	return file_gosql_connect_proto_rawDescGZIP(), []int{38}
 }
 
 func (x *Join) GetLeft() *Relation {
@@ -3356,7 +3408,7 @@ type SetOp struct {
 
 func (x *SetOp) Reset() {
 	*x = SetOp{}
-	mi := &file_gosql_connect_proto_msgTypes[38]
+	mi := &file_gosql_connect_proto_msgTypes[39]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3368,7 +3420,7 @@ func (x *SetOp) String() string {
 func (*SetOp) ProtoMessage() {}
 
 func (x *SetOp) ProtoReflect() protoreflect.Message {
-	mi := &file_gosql_connect_proto_msgTypes[38]
+	mi := &file_gosql_connect_proto_msgTypes[39]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3381,7 +3433,7 @@ func (x *SetOp) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SetOp.ProtoReflect.Descriptor instead.
 func (*SetOp) Descriptor() ([]byte, []int) {
-	return file_gosql_connect_proto_rawDescGZIP(), []int{38}
+	return file_gosql_connect_proto_rawDescGZIP(), []int{39}
 }
 
 func (x *SetOp) GetLeft() *Relation {
@@ -3437,7 +3489,7 @@ type Sort struct {
 
 func (x *Sort) Reset() {
 	*x = Sort{}
-	mi := &file_gosql_connect_proto_msgTypes[39]
+	mi := &file_gosql_connect_proto_msgTypes[40]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3449,7 +3501,7 @@ func (x *Sort) String() string {
 func (*Sort) ProtoMessage() {}
 
 func (x *Sort) ProtoReflect() protoreflect.Message {
-	mi := &file_gosql_connect_proto_msgTypes[39]
+	mi := &file_gosql_connect_proto_msgTypes[40]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3462,7 +3514,7 @@ func (x *Sort) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Sort.ProtoReflect.Descriptor instead.
 func (*Sort) Descriptor() ([]byte, []int) {
-	return file_gosql_connect_proto_rawDescGZIP(), []int{39}
+	return file_gosql_connect_proto_rawDescGZIP(), []int{40}
 }
 
 func (x *Sort) GetInput() *Relation {
@@ -3496,7 +3548,7 @@ type Counted struct {
 
 func (x *Counted) Reset() {
 	*x = Counted{}
-	mi := &file_gosql_connect_proto_msgTypes[40]
+	mi := &file_gosql_connect_proto_msgTypes[41]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3508,7 +3560,7 @@ func (x *Counted) String() string {
 func (*Counted) ProtoMessage() {}
 
 func (x *Counted) ProtoReflect() protoreflect.Message {
-	mi := &file_gosql_connect_proto_msgTypes[40]
+	mi := &file_gosql_connect_proto_msgTypes[41]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3521,7 +3573,7 @@ func (x *Counted) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Counted.ProtoReflect.Descriptor instead.
 func (*Counted) Descriptor() ([]byte, []int) {
-	return file_gosql_connect_proto_rawDescGZIP(), []int{40}
+	return file_gosql_connect_proto_rawDescGZIP(), []int{41}
 }
 
 func (x *Counted) GetInput() *Relation {
@@ -3552,7 +3604,7 @@ type Aggregate struct {
 
 func (x *Aggregate) Reset() {
 	*x = Aggregate{}
-	mi := &file_gosql_connect_proto_msgTypes[41]
+	mi := &file_gosql_connect_proto_msgTypes[42]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3564,7 +3616,7 @@ func (x *Aggregate) String() string {
 func (*Aggregate) ProtoMessage() {}
 
 func (x *Aggregate) ProtoReflect() protoreflect.Message {
-	mi := &file_gosql_connect_proto_msgTypes[41]
+	mi := &file_gosql_connect_proto_msgTypes[42]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3577,7 +3629,7 @@ func (x *Aggregate) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Aggregate.ProtoReflect.Descriptor instead.
 func (*Aggregate) Descriptor() ([]byte, []int) {
-	return file_gosql_connect_proto_rawDescGZIP(), []int{41}
+	return file_gosql_connect_proto_rawDescGZIP(), []int{42}
 }
 
 func (x *Aggregate) GetInput() *Relation {
@@ -3632,7 +3684,7 @@ type Pivot struct {
 
 func (x *Pivot) Reset() {
 	*x = Pivot{}
-	mi := &file_gosql_connect_proto_msgTypes[42]
+	mi := &file_gosql_connect_proto_msgTypes[43]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3644,7 +3696,7 @@ func (x *Pivot) String() string {
 func (*Pivot) ProtoMessage() {}
 
 func (x *Pivot) ProtoReflect() protoreflect.Message {
-	mi := &file_gosql_connect_proto_msgTypes[42]
+	mi := &file_gosql_connect_proto_msgTypes[43]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3657,7 +3709,7 @@ func (x *Pivot) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Pivot.ProtoReflect.Descriptor instead.
 func (*Pivot) Descriptor() ([]byte, []int) {
-	return file_gosql_connect_proto_rawDescGZIP(), []int{42}
+	return file_gosql_connect_proto_rawDescGZIP(), []int{43}
 }
 
 func (x *Pivot) GetColumn() *Expr {
@@ -3683,7 +3735,7 @@ type Exprs struct {
 
 func (x *Exprs) Reset() {
 	*x = Exprs{}
-	mi := &file_gosql_connect_proto_msgTypes[43]
+	mi := &file_gosql_connect_proto_msgTypes[44]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3695,7 +3747,7 @@ func (x *Exprs) String() string {
 func (*Exprs) ProtoMessage() {}
 
 func (x *Exprs) ProtoReflect() protoreflect.Message {
-	mi := &file_gosql_connect_proto_msgTypes[43]
+	mi := &file_gosql_connect_proto_msgTypes[44]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3708,7 +3760,7 @@ func (x *Exprs) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Exprs.ProtoReflect.Descriptor instead.
 func (*Exprs) Descriptor() ([]byte, []int) {
-	return file_gosql_connect_proto_rawDescGZIP(), []int{43}
+	return file_gosql_connect_proto_rawDescGZIP(), []int{44}
 }
 
 func (x *Exprs) GetExprs() []*Expr {
@@ -3729,7 +3781,7 @@ type Sql struct {
 
 func (x *Sql) Reset() {
 	*x = Sql{}
-	mi := &file_gosql_connect_proto_msgTypes[44]
+	mi := &file_gosql_connect_proto_msgTypes[45]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3741,7 +3793,7 @@ func (x *Sql) String() string {
 func (*Sql) ProtoMessage() {}
 
 func (x *Sql) ProtoReflect() protoreflect.Message {
-	mi := &file_gosql_connect_proto_msgTypes[44]
+	mi := &file_gosql_connect_proto_msgTypes[45]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3754,7 +3806,7 @@ func (x *Sql) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Sql.ProtoReflect.Descriptor instead.
 func (*Sql) Descriptor() ([]byte, []int) {
-	return file_gosql_connect_proto_rawDescGZIP(), []int{44}
+	return file_gosql_connect_proto_rawDescGZIP(), []int{45}
 }
 
 func (x *Sql) GetText() string {
@@ -3788,7 +3840,7 @@ type Local struct {
 
 func (x *Local) Reset() {
 	*x = Local{}
-	mi := &file_gosql_connect_proto_msgTypes[45]
+	mi := &file_gosql_connect_proto_msgTypes[46]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3800,7 +3852,7 @@ func (x *Local) String() string {
 func (*Local) ProtoMessage() {}
 
 func (x *Local) ProtoReflect() protoreflect.Message {
-	mi := &file_gosql_connect_proto_msgTypes[45]
+	mi := &file_gosql_connect_proto_msgTypes[46]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3813,7 +3865,7 @@ func (x *Local) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Local.ProtoReflect.Descriptor instead.
 func (*Local) Descriptor() ([]byte, []int) {
-	return file_gosql_connect_proto_rawDescGZIP(), []int{45}
+	return file_gosql_connect_proto_rawDescGZIP(), []int{46}
 }
 
 func (x *Local) GetArrow() []byte {
@@ -3843,7 +3895,7 @@ type Sample struct {
 
 func (x *Sample) Reset() {
 	*x = Sample{}
-	mi := &file_gosql_connect_proto_msgTypes[46]
+	mi := &file_gosql_connect_proto_msgTypes[47]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3855,7 +3907,7 @@ func (x *Sample) String() string {
 func (*Sample) ProtoMessage() {}
 
 func (x *Sample) ProtoReflect() protoreflect.Message {
-	mi := &file_gosql_connect_proto_msgTypes[46]
+	mi := &file_gosql_connect_proto_msgTypes[47]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3868,7 +3920,7 @@ func (x *Sample) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Sample.ProtoReflect.Descriptor instead.
 func (*Sample) Descriptor() ([]byte, []int) {
-	return file_gosql_connect_proto_rawDescGZIP(), []int{46}
+	return file_gosql_connect_proto_rawDescGZIP(), []int{47}
 }
 
 func (x *Sample) GetInput() *Relation {
@@ -3917,7 +3969,7 @@ type Distinct struct {
 
 func (x *Distinct) Reset() {
 	*x = Distinct{}
-	mi := &file_gosql_connect_proto_msgTypes[47]
+	mi := &file_gosql_connect_proto_msgTypes[48]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3929,7 +3981,7 @@ func (x *Distinct) String() string {
 func (*Distinct) ProtoMessage() {}
 
 func (x *Distinct) ProtoReflect() protoreflect.Message {
-	mi := &file_gosql_connect_proto_msgTypes[47]
+	mi := &file_gosql_connect_proto_msgTypes[48]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3942,7 +3994,7 @@ func (x *Distinct) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Distinct.ProtoReflect.Descriptor instead.
 func (*Distinct) Descriptor() ([]byte, []int) {
-	return file_gosql_connect_proto_rawDescGZIP(), []int{47}
+	return file_gosql_connect_proto_rawDescGZIP(), []int{48}
 }
 
 func (x *Distinct) GetInput() *Relation {
@@ -3976,7 +4028,7 @@ type Alias struct {
 
 func (x *Alias) Reset() {
 	*x = Alias{}
-	mi := &file_gosql_connect_proto_msgTypes[48]
+	mi := &file_gosql_connect_proto_msgTypes[49]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3988,7 +4040,7 @@ func (x *Alias) String() string {
 func (*Alias) ProtoMessage() {}
 
 func (x *Alias) ProtoReflect() protoreflect.Message {
-	mi := &file_gosql_connect_proto_msgTypes[48]
+	mi := &file_gosql_connect_proto_msgTypes[49]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -4001,7 +4053,7 @@ func (x *Alias) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Alias.ProtoReflect.Descriptor instead.
 func (*Alias) Descriptor() ([]byte, []int) {
-	return file_gosql_connect_proto_rawDescGZIP(), []int{48}
+	return file_gosql_connect_proto_rawDescGZIP(), []int{49}
 }
 
 func (x *Alias) GetInput() *Relation {
@@ -4029,7 +4081,7 @@ type Repartition struct {
 
 func (x *Repartition) Reset() {
 	*x = Repartition{}
-	mi := &file_gosql_connect_proto_msgTypes[49]
+	mi := &file_gosql_connect_proto_msgTypes[50]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -4041,7 +4093,7 @@ func (x *Repartition) String() string {
 func (*Repartition) ProtoMessage() {}
 
 func (x *Repartition) ProtoReflect() protoreflect.Message {
-	mi := &file_gosql_connect_proto_msgTypes[49]
+	mi := &file_gosql_connect_proto_msgTypes[50]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -4054,7 +4106,7 @@ func (x *Repartition) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Repartition.ProtoReflect.Descriptor instead.
 func (*Repartition) Descriptor() ([]byte, []int) {
-	return file_gosql_connect_proto_rawDescGZIP(), []int{49}
+	return file_gosql_connect_proto_rawDescGZIP(), []int{50}
 }
 
 func (x *Repartition) GetInput() *Relation {
@@ -4089,7 +4141,7 @@ type RepartitionBy struct {
 
 func (x *RepartitionBy) Reset() {
 	*x = RepartitionBy{}
-	mi := &file_gosql_connect_proto_msgTypes[50]
+	mi := &file_gosql_connect_proto_msgTypes[51]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -4101,7 +4153,7 @@ func (x *RepartitionBy) String() string {
 func (*RepartitionBy) ProtoMessage() {}
 
 func (x *RepartitionBy) ProtoReflect() protoreflect.Message {
-	mi := &file_gosql_connect_proto_msgTypes[50]
+	mi := &file_gosql_connect_proto_msgTypes[51]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -4114,7 +4166,7 @@ func (x *RepartitionBy) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RepartitionBy.ProtoReflect.Descriptor instead.
 func (*RepartitionBy) Descriptor() ([]byte, []int) {
-	return file_gosql_connect_proto_rawDescGZIP(), []int{50}
+	return file_gosql_connect_proto_rawDescGZIP(), []int{51}
 }
 
 func (x *RepartitionBy) GetInput() *Relation {
@@ -4148,7 +4200,7 @@ type ToDF struct {
 
 func (x *ToDF) Reset() {
 	*x = ToDF{}
-	mi := &file_gosql_connect_proto_msgTypes[51]
+	mi := &file_gosql_connect_proto_msgTypes[52]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -4160,7 +4212,7 @@ func (x *ToDF) String() string {
 func (*ToDF) ProtoMessage() {}
 
 func (x *ToDF) ProtoReflect() protoreflect.Message {
-	mi := &file_gosql_connect_proto_msgTypes[51]
+	mi := &file_gosql_connect_proto_msgTypes[52]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -4173,7 +4225,7 @@ func (x *ToDF) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ToDF.ProtoReflect.Descriptor instead.
 func (*ToDF) Descriptor() ([]byte, []int) {
-	return file_gosql_connect_proto_rawDescGZIP(), []int{51}
+	return file_gosql_connect_proto_rawDescGZIP(), []int{52}
 }
 
 func (x *ToDF) GetInput() *Relation {
@@ -4200,7 +4252,7 @@ type Rename struct {
 
 func (x *Rename) Reset() {
 	*x = Rename{}
-	mi := &file_gosql_connect_proto_msgTypes[52]
+	mi := &file_gosql_connect_proto_msgTypes[53]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -4212,7 +4264,7 @@ func (x *Rename) String() string {
 func (*Rename) ProtoMessage() {}
 
 func (x *Rename) ProtoReflect() protoreflect.Message {
-	mi := &file_gosql_connect_proto_msgTypes[52]
+	mi := &file_gosql_connect_proto_msgTypes[53]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -4225,7 +4277,7 @@ func (x *Rename) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Rename.ProtoReflect.Descriptor instead.
 func (*Rename) Descriptor() ([]byte, []int) {
-	return file_gosql_connect_proto_rawDescGZIP(), []int{52}
+	return file_gosql_connect_proto_rawDescGZIP(), []int{53}
 }
 
 func (x *Rename) GetInput() *Relation {
@@ -4253,7 +4305,7 @@ type Drop struct {
 
 func (x *Drop) Reset() {
 	*x = Drop{}
-	mi := &file_gosql_connect_proto_msgTypes[53]
+	mi := &file_gosql_connect_proto_msgTypes[54]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -4265,7 +4317,7 @@ func (x *Drop) String() string {
 func (*Drop) ProtoMessage() {}
 
 func (x *Drop) ProtoReflect() protoreflect.Message {
-	mi := &file_gosql_connect_proto_msgTypes[53]
+	mi := &file_gosql_connect_proto_msgTypes[54]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -4278,7 +4330,7 @@ func (x *Drop) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Drop.ProtoReflect.Descriptor instead.
 func (*Drop) Descriptor() ([]byte, []int) {
-	return file_gosql_connect_proto_rawDescGZIP(), []int{53}
+	return file_gosql_connect_proto_rawDescGZIP(), []int{54}
 }
 
 func (x *Drop) GetInput() *Relation {
@@ -4312,7 +4364,7 @@ type WithColumns struct {
 
 func (x *WithColumns) Reset() {
 	*x = WithColumns{}
-	mi := &file_gosql_connect_proto_msgTypes[54]
+	mi := &file_gosql_connect_proto_msgTypes[55]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -4324,7 +4376,7 @@ func (x *WithColumns) String() string {
 func (*WithColumns) ProtoMessage() {}
 
 func (x *WithColumns) ProtoReflect() protoreflect.Message {
-	mi := &file_gosql_connect_proto_msgTypes[54]
+	mi := &file_gosql_connect_proto_msgTypes[55]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -4337,7 +4389,7 @@ func (x *WithColumns) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WithColumns.ProtoReflect.Descriptor instead.
 func (*WithColumns) Descriptor() ([]byte, []int) {
-	return file_gosql_connect_proto_rawDescGZIP(), []int{54}
+	return file_gosql_connect_proto_rawDescGZIP(), []int{55}
 }
 
 func (x *WithColumns) GetInput() *Relation {
@@ -4365,7 +4417,7 @@ type Hint struct {
 
 func (x *Hint) Reset() {
 	*x = Hint{}
-	mi := &file_gosql_connect_proto_msgTypes[55]
+	mi := &file_gosql_connect_proto_msgTypes[56]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -4377,7 +4429,7 @@ func (x *Hint) String() string {
 func (*Hint) ProtoMessage() {}
 
 func (x *Hint) ProtoReflect() protoreflect.Message {
-	mi := &file_gosql_connect_proto_msgTypes[55]
+	mi := &file_gosql_connect_proto_msgTypes[56]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -4390,7 +4442,7 @@ func (x *Hint) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Hint.ProtoReflect.Descriptor instead.
 func (*Hint) Descriptor() ([]byte, []int) {
-	return file_gosql_connect_proto_rawDescGZIP(), []int{55}
+	return file_gosql_connect_proto_rawDescGZIP(), []int{56}
 }
 
 func (x *Hint) GetInput() *Relation {
@@ -4427,7 +4479,7 @@ type Unpivot struct {
 
 func (x *Unpivot) Reset() {
 	*x = Unpivot{}
-	mi := &file_gosql_connect_proto_msgTypes[56]
+	mi := &file_gosql_connect_proto_msgTypes[57]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -4439,7 +4491,7 @@ func (x *Unpivot) String() string {
 func (*Unpivot) ProtoMessage() {}
 
 func (x *Unpivot) ProtoReflect() protoreflect.Message {
-	mi := &file_gosql_connect_proto_msgTypes[56]
+	mi := &file_gosql_connect_proto_msgTypes[57]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -4452,7 +4504,7 @@ func (x *Unpivot) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Unpivot.ProtoReflect.Descriptor instead.
 func (*Unpivot) Descriptor() ([]byte, []int) {
-	return file_gosql_connect_proto_rawDescGZIP(), []int{56}
+	return file_gosql_connect_proto_rawDescGZIP(), []int{57}
 }
 
 func (x *Unpivot) GetInput() *Relation {
@@ -4500,7 +4552,7 @@ type WithSubqueries struct {
 
 func (x *WithSubqueries) Reset() {
 	*x = WithSubqueries{}
-	mi := &file_gosql_connect_proto_msgTypes[57]
+	mi := &file_gosql_connect_proto_msgTypes[58]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -4512,7 +4564,7 @@ func (x *WithSubqueries) String() string {
 func (*WithSubqueries) ProtoMessage() {}
 
 func (x *WithSubqueries) ProtoReflect() protoreflect.Message {
-	mi := &file_gosql_connect_proto_msgTypes[57]
+	mi := &file_gosql_connect_proto_msgTypes[58]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -4525,7 +4577,7 @@ func (x *WithSubqueries) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WithSubqueries.ProtoReflect.Descriptor instead.
 func (*WithSubqueries) Descriptor() ([]byte, []int) {
-	return file_gosql_connect_proto_rawDescGZIP(), []int{57}
+	return file_gosql_connect_proto_rawDescGZIP(), []int{58}
 }
 
 func (x *WithSubqueries) GetRoot() *Relation {
@@ -4552,7 +4604,7 @@ type TableFunction struct {
 
 func (x *TableFunction) Reset() {
 	*x = TableFunction{}
-	mi := &file_gosql_connect_proto_msgTypes[58]
+	mi := &file_gosql_connect_proto_msgTypes[59]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -4564,7 +4616,7 @@ func (x *TableFunction) String() string {
 func (*TableFunction) ProtoMessage() {}
 
 func (x *TableFunction) ProtoReflect() protoreflect.Message {
-	mi := &file_gosql_connect_proto_msgTypes[58]
+	mi := &file_gosql_connect_proto_msgTypes[59]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -4577,7 +4629,7 @@ func (x *TableFunction) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TableFunction.ProtoReflect.Descriptor instead.
 func (*TableFunction) Descriptor() ([]byte, []int) {
-	return file_gosql_connect_proto_rawDescGZIP(), []int{58}
+	return file_gosql_connect_proto_rawDescGZIP(), []int{59}
 }
 
 func (x *TableFunction) GetName() string {
@@ -4604,7 +4656,7 @@ type Catalog struct {
 
 func (x *Catalog) Reset() {
 	*x = Catalog{}
-	mi := &file_gosql_connect_proto_msgTypes[59]
+	mi := &file_gosql_connect_proto_msgTypes[60]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -4616,7 +4668,7 @@ func (x *Catalog) String() string {
 func (*Catalog) ProtoMessage() {}
 
 func (x *Catalog) ProtoReflect() protoreflect.Message {
-	mi := &file_gosql_connect_proto_msgTypes[59]
+	mi := &file_gosql_connect_proto_msgTypes[60]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -4629,7 +4681,7 @@ func (x *Catalog) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Catalog.ProtoReflect.Descriptor instead.
 func (*Catalog) Descriptor() ([]byte, []int) {
-	return file_gosql_connect_proto_rawDescGZIP(), []int{59}
+	return file_gosql_connect_proto_rawDescGZIP(), []int{60}
 }
 
 func (x *Catalog) GetDropTempView() *Text {
@@ -4656,7 +4708,7 @@ type Plan struct {
 
 func (x *Plan) Reset() {
 	*x = Plan{}
-	mi := &file_gosql_connect_proto_msgTypes[60]
+	mi := &file_gosql_connect_proto_msgTypes[61]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -4668,7 +4720,7 @@ func (x *Plan) String() string {
 func (*Plan) ProtoMessage() {}
 
 func (x *Plan) ProtoReflect() protoreflect.Message {
-	mi := &file_gosql_connect_proto_msgTypes[60]
+	mi := &file_gosql_connect_proto_msgTypes[61]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -4681,7 +4733,7 @@ func (x *Plan) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Plan.ProtoReflect.Descriptor instead.
 func (*Plan) Descriptor() ([]byte, []int) {
-	return file_gosql_connect_proto_rawDescGZIP(), []int{60}
+	return file_gosql_connect_proto_rawDescGZIP(), []int{61}
 }
 
 func (x *Plan) GetRelation() *Relation {
@@ -4699,17 +4751,19 @@ func (x *Plan) GetCommand() *Command {
 }
 
 type Command struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Write         *Write                 `protobuf:"bytes,2,opt,name=write,proto3" json:"write,omitempty"`
-	CreateView    *CreateView            `protobuf:"bytes,3,opt,name=create_view,json=createView,proto3" json:"create_view,omitempty"`
-	Sql           *SqlCommand            `protobuf:"bytes,5,opt,name=sql,proto3" json:"sql,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	state          protoimpl.MessageState `protogen:"open.v1"`
+	Write          *Write                 `protobuf:"bytes,2,opt,name=write,proto3" json:"write,omitempty"`
+	CreateView     *CreateView            `protobuf:"bytes,3,opt,name=create_view,json=createView,proto3" json:"create_view,omitempty"`
+	Sql            *SqlCommand            `protobuf:"bytes,5,opt,name=sql,proto3" json:"sql,omitempty"`
+	Checkpoint     *Checkpoint            `protobuf:"bytes,14,opt,name=checkpoint,proto3" json:"checkpoint,omitempty"`
+	DropCheckpoint *Checkpointed          `protobuf:"bytes,15,opt,name=drop_checkpoint,json=dropCheckpoint,proto3" json:"drop_checkpoint,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
 }
 
 func (x *Command) Reset() {
 	*x = Command{}
-	mi := &file_gosql_connect_proto_msgTypes[61]
+	mi := &file_gosql_connect_proto_msgTypes[62]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -4721,7 +4775,7 @@ func (x *Command) String() string {
 func (*Command) ProtoMessage() {}
 
 func (x *Command) ProtoReflect() protoreflect.Message {
-	mi := &file_gosql_connect_proto_msgTypes[61]
+	mi := &file_gosql_connect_proto_msgTypes[62]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -4734,7 +4788,7 @@ func (x *Command) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Command.ProtoReflect.Descriptor instead.
 func (*Command) Descriptor() ([]byte, []int) {
-	return file_gosql_connect_proto_rawDescGZIP(), []int{61}
+	return file_gosql_connect_proto_rawDescGZIP(), []int{62}
 }
 
 func (x *Command) GetWrite() *Write {
@@ -4758,6 +4812,124 @@ func (x *Command) GetSql() *SqlCommand {
 	return nil
 }
 
+func (x *Command) GetCheckpoint() *Checkpoint {
+	if x != nil {
+		return x.Checkpoint
+	}
+	return nil
+}
+
+func (x *Command) GetDropCheckpoint() *Checkpointed {
+	if x != nil {
+		return x.DropCheckpoint
+	}
+	return nil
+}
+
+type Checkpoint struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Input         *Relation              `protobuf:"bytes,1,opt,name=input,proto3" json:"input,omitempty"`
+	Local         bool                   `protobuf:"varint,2,opt,name=local,proto3" json:"local,omitempty"`
+	Eager         bool                   `protobuf:"varint,3,opt,name=eager,proto3" json:"eager,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Checkpoint) Reset() {
+	*x = Checkpoint{}
+	mi := &file_gosql_connect_proto_msgTypes[63]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Checkpoint) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Checkpoint) ProtoMessage() {}
+
+func (x *Checkpoint) ProtoReflect() protoreflect.Message {
+	mi := &file_gosql_connect_proto_msgTypes[63]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Checkpoint.ProtoReflect.Descriptor instead.
+func (*Checkpoint) Descriptor() ([]byte, []int) {
+	return file_gosql_connect_proto_rawDescGZIP(), []int{63}
+}
+
+func (x *Checkpoint) GetInput() *Relation {
+	if x != nil {
+		return x.Input
+	}
+	return nil
+}
+
+func (x *Checkpoint) GetLocal() bool {
+	if x != nil {
+		return x.Local
+	}
+	return false
+}
+
+func (x *Checkpoint) GetEager() bool {
+	if x != nil {
+		return x.Eager
+	}
+	return false
+}
+
+type Checkpointed struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Id            *Text                  `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Checkpointed) Reset() {
+	*x = Checkpointed{}
+	mi := &file_gosql_connect_proto_msgTypes[64]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Checkpointed) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Checkpointed) ProtoMessage() {}
+
+func (x *Checkpointed) ProtoReflect() protoreflect.Message {
+	mi := &file_gosql_connect_proto_msgTypes[64]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Checkpointed.ProtoReflect.Descriptor instead.
+func (*Checkpointed) Descriptor() ([]byte, []int) {
+	return file_gosql_connect_proto_rawDescGZIP(), []int{64}
+}
+
+func (x *Checkpointed) GetId() *Text {
+	if x != nil {
+		return x.Id
+	}
+	return nil
+}
+
 type SqlCommand struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Input         *Relation              `protobuf:"bytes,6,opt,name=input,proto3" json:"input,omitempty"`
@@ -4767,7 +4939,7 @@ type SqlCommand struct {
 
 func (x *SqlCommand) Reset() {
 	*x = SqlCommand{}
-	mi := &file_gosql_connect_proto_msgTypes[62]
+	mi := &file_gosql_connect_proto_msgTypes[65]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -4779,7 +4951,7 @@ func (x *SqlCommand) String() string {
 func (*SqlCommand) ProtoMessage() {}
 
 func (x *SqlCommand) ProtoReflect() protoreflect.Message {
-	mi := &file_gosql_connect_proto_msgTypes[62]
+	mi := &file_gosql_connect_proto_msgTypes[65]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -4792,7 +4964,7 @@ func (x *SqlCommand) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SqlCommand.ProtoReflect.Descriptor instead.
 func (*SqlCommand) Descriptor() ([]byte, []int) {
-	return file_gosql_connect_proto_rawDescGZIP(), []int{62}
+	return file_gosql_connect_proto_rawDescGZIP(), []int{65}
 }
 
 func (x *SqlCommand) GetInput() *Relation {
@@ -4814,7 +4986,7 @@ type CreateView struct {
 
 func (x *CreateView) Reset() {
 	*x = CreateView{}
-	mi := &file_gosql_connect_proto_msgTypes[63]
+	mi := &file_gosql_connect_proto_msgTypes[66]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -4826,7 +4998,7 @@ func (x *CreateView) String() string {
 func (*CreateView) ProtoMessage() {}
 
 func (x *CreateView) ProtoReflect() protoreflect.Message {
-	mi := &file_gosql_connect_proto_msgTypes[63]
+	mi := &file_gosql_connect_proto_msgTypes[66]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -4839,7 +5011,7 @@ func (x *CreateView) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CreateView.ProtoReflect.Descriptor instead.
 func (*CreateView) Descriptor() ([]byte, []int) {
-	return file_gosql_connect_proto_rawDescGZIP(), []int{63}
+	return file_gosql_connect_proto_rawDescGZIP(), []int{66}
 }
 
 func (x *CreateView) GetInput() *Relation {
@@ -4885,7 +5057,7 @@ type Write struct {
 
 func (x *Write) Reset() {
 	*x = Write{}
-	mi := &file_gosql_connect_proto_msgTypes[64]
+	mi := &file_gosql_connect_proto_msgTypes[67]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -4897,7 +5069,7 @@ func (x *Write) String() string {
 func (*Write) ProtoMessage() {}
 
 func (x *Write) ProtoReflect() protoreflect.Message {
-	mi := &file_gosql_connect_proto_msgTypes[64]
+	mi := &file_gosql_connect_proto_msgTypes[67]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -4910,7 +5082,7 @@ func (x *Write) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Write.ProtoReflect.Descriptor instead.
 func (*Write) Descriptor() ([]byte, []int) {
-	return file_gosql_connect_proto_rawDescGZIP(), []int{64}
+	return file_gosql_connect_proto_rawDescGZIP(), []int{67}
 }
 
 func (x *Write) GetInput() *Relation {
@@ -4972,7 +5144,7 @@ type WriteTable struct {
 
 func (x *WriteTable) Reset() {
 	*x = WriteTable{}
-	mi := &file_gosql_connect_proto_msgTypes[65]
+	mi := &file_gosql_connect_proto_msgTypes[68]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -4984,7 +5156,7 @@ func (x *WriteTable) String() string {
 func (*WriteTable) ProtoMessage() {}
 
 func (x *WriteTable) ProtoReflect() protoreflect.Message {
-	mi := &file_gosql_connect_proto_msgTypes[65]
+	mi := &file_gosql_connect_proto_msgTypes[68]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -4997,7 +5169,7 @@ func (x *WriteTable) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WriteTable.ProtoReflect.Descriptor instead.
 func (*WriteTable) Descriptor() ([]byte, []int) {
-	return file_gosql_connect_proto_rawDescGZIP(), []int{65}
+	return file_gosql_connect_proto_rawDescGZIP(), []int{68}
 }
 
 func (x *WriteTable) GetName() string {
@@ -5023,7 +5195,7 @@ type User struct {
 
 func (x *User) Reset() {
 	*x = User{}
-	mi := &file_gosql_connect_proto_msgTypes[66]
+	mi := &file_gosql_connect_proto_msgTypes[69]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -5035,7 +5207,7 @@ func (x *User) String() string {
 func (*User) ProtoMessage() {}
 
 func (x *User) ProtoReflect() protoreflect.Message {
-	mi := &file_gosql_connect_proto_msgTypes[66]
+	mi := &file_gosql_connect_proto_msgTypes[69]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -5048,7 +5220,7 @@ func (x *User) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use User.ProtoReflect.Descriptor instead.
 func (*User) Descriptor() ([]byte, []int) {
-	return file_gosql_connect_proto_rawDescGZIP(), []int{66}
+	return file_gosql_connect_proto_rawDescGZIP(), []int{69}
 }
 
 func (x *User) GetId() string {
@@ -5068,7 +5240,7 @@ type Pair struct {
 
 func (x *Pair) Reset() {
 	*x = Pair{}
-	mi := &file_gosql_connect_proto_msgTypes[67]
+	mi := &file_gosql_connect_proto_msgTypes[70]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -5080,7 +5252,7 @@ func (x *Pair) String() string {
 func (*Pair) ProtoMessage() {}
 
 func (x *Pair) ProtoReflect() protoreflect.Message {
-	mi := &file_gosql_connect_proto_msgTypes[67]
+	mi := &file_gosql_connect_proto_msgTypes[70]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -5093,7 +5265,7 @@ func (x *Pair) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Pair.ProtoReflect.Descriptor instead.
 func (*Pair) Descriptor() ([]byte, []int) {
-	return file_gosql_connect_proto_rawDescGZIP(), []int{67}
+	return file_gosql_connect_proto_rawDescGZIP(), []int{70}
 }
 
 func (x *Pair) GetKey() string {
@@ -5125,7 +5297,7 @@ type ExecuteRequest struct {
 
 func (x *ExecuteRequest) Reset() {
 	*x = ExecuteRequest{}
-	mi := &file_gosql_connect_proto_msgTypes[68]
+	mi := &file_gosql_connect_proto_msgTypes[71]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -5137,7 +5309,7 @@ func (x *ExecuteRequest) String() string {
 func (*ExecuteRequest) ProtoMessage() {}
 
 func (x *ExecuteRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_gosql_connect_proto_msgTypes[68]
+	mi := &file_gosql_connect_proto_msgTypes[71]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -5150,7 +5322,7 @@ func (x *ExecuteRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ExecuteRequest.ProtoReflect.Descriptor instead.
 func (*ExecuteRequest) Descriptor() ([]byte, []int) {
-	return file_gosql_connect_proto_rawDescGZIP(), []int{68}
+	return file_gosql_connect_proto_rawDescGZIP(), []int{71}
 }
 
 func (x *ExecuteRequest) GetSession() string {
@@ -5205,13 +5377,14 @@ func (x *ExecuteRequest) GetServerSession() string {
 type ExecuteOption struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Reattach      *Reattachable          `protobuf:"bytes,1,opt,name=reattach,proto3" json:"reattach,omitempty"`
+	Chunking      *Chunking              `protobuf:"bytes,2,opt,name=chunking,proto3" json:"chunking,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *ExecuteOption) Reset() {
 	*x = ExecuteOption{}
-	mi := &file_gosql_connect_proto_msgTypes[69]
+	mi := &file_gosql_connect_proto_msgTypes[72]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -5223,7 +5396,7 @@ func (x *ExecuteOption) String() string {
 func (*ExecuteOption) ProtoMessage() {}
 
 func (x *ExecuteOption) ProtoReflect() protoreflect.Message {
-	mi := &file_gosql_connect_proto_msgTypes[69]
+	mi := &file_gosql_connect_proto_msgTypes[72]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -5236,7 +5409,7 @@ func (x *ExecuteOption) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ExecuteOption.ProtoReflect.Descriptor instead.
 func (*ExecuteOption) Descriptor() ([]byte, []int) {
-	return file_gosql_connect_proto_rawDescGZIP(), []int{69}
+	return file_gosql_connect_proto_rawDescGZIP(), []int{72}
 }
 
 func (x *ExecuteOption) GetReattach() *Reattachable {
@@ -5244,6 +5417,65 @@ func (x *ExecuteOption) GetReattach() *Reattachable {
 		return x.Reattach
 	}
 	return nil
+}
+
+func (x *ExecuteOption) GetChunking() *Chunking {
+	if x != nil {
+		return x.Chunking
+	}
+	return nil
+}
+
+type Chunking struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	On            bool                   `protobuf:"varint,1,opt,name=on,proto3" json:"on,omitempty"`
+	Bytes         *int64                 `protobuf:"varint,2,opt,name=bytes,proto3,oneof" json:"bytes,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Chunking) Reset() {
+	*x = Chunking{}
+	mi := &file_gosql_connect_proto_msgTypes[73]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Chunking) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Chunking) ProtoMessage() {}
+
+func (x *Chunking) ProtoReflect() protoreflect.Message {
+	mi := &file_gosql_connect_proto_msgTypes[73]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Chunking.ProtoReflect.Descriptor instead.
+func (*Chunking) Descriptor() ([]byte, []int) {
+	return file_gosql_connect_proto_rawDescGZIP(), []int{73}
+}
+
+func (x *Chunking) GetOn() bool {
+	if x != nil {
+		return x.On
+	}
+	return false
+}
+
+func (x *Chunking) GetBytes() int64 {
+	if x != nil && x.Bytes != nil {
+		return *x.Bytes
+	}
+	return 0
 }
 
 type Reattachable struct {
@@ -5255,7 +5487,7 @@ type Reattachable struct {
 
 func (x *Reattachable) Reset() {
 	*x = Reattachable{}
-	mi := &file_gosql_connect_proto_msgTypes[70]
+	mi := &file_gosql_connect_proto_msgTypes[74]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -5267,7 +5499,7 @@ func (x *Reattachable) String() string {
 func (*Reattachable) ProtoMessage() {}
 
 func (x *Reattachable) ProtoReflect() protoreflect.Message {
-	mi := &file_gosql_connect_proto_msgTypes[70]
+	mi := &file_gosql_connect_proto_msgTypes[74]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -5280,7 +5512,7 @@ func (x *Reattachable) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Reattachable.ProtoReflect.Descriptor instead.
 func (*Reattachable) Descriptor() ([]byte, []int) {
-	return file_gosql_connect_proto_rawDescGZIP(), []int{70}
+	return file_gosql_connect_proto_rawDescGZIP(), []int{74}
 }
 
 func (x *Reattachable) GetOn() bool {
@@ -5297,13 +5529,14 @@ type ExecuteResponse struct {
 	Schema        *DataType              `protobuf:"bytes,7,opt,name=schema,proto3" json:"schema,omitempty"`
 	Id            string                 `protobuf:"bytes,13,opt,name=id,proto3" json:"id,omitempty"`
 	Complete      *Empty                 `protobuf:"bytes,14,opt,name=complete,proto3" json:"complete,omitempty"`
+	Checkpointed  *Checkpointed          `protobuf:"bytes,19,opt,name=checkpointed,proto3" json:"checkpointed,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *ExecuteResponse) Reset() {
 	*x = ExecuteResponse{}
-	mi := &file_gosql_connect_proto_msgTypes[71]
+	mi := &file_gosql_connect_proto_msgTypes[75]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -5315,7 +5548,7 @@ func (x *ExecuteResponse) String() string {
 func (*ExecuteResponse) ProtoMessage() {}
 
 func (x *ExecuteResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_gosql_connect_proto_msgTypes[71]
+	mi := &file_gosql_connect_proto_msgTypes[75]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -5328,7 +5561,7 @@ func (x *ExecuteResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ExecuteResponse.ProtoReflect.Descriptor instead.
 func (*ExecuteResponse) Descriptor() ([]byte, []int) {
-	return file_gosql_connect_proto_rawDescGZIP(), []int{71}
+	return file_gosql_connect_proto_rawDescGZIP(), []int{75}
 }
 
 func (x *ExecuteResponse) GetBatch() *Batch {
@@ -5366,18 +5599,27 @@ func (x *ExecuteResponse) GetComplete() *Empty {
 	return nil
 }
 
+func (x *ExecuteResponse) GetCheckpointed() *Checkpointed {
+	if x != nil {
+		return x.Checkpointed
+	}
+	return nil
+}
+
 type Batch struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Rows          int64                  `protobuf:"varint,1,opt,name=rows,proto3" json:"rows,omitempty"`
 	Arrow         []byte                 `protobuf:"bytes,2,opt,name=arrow,proto3" json:"arrow,omitempty"`
 	FirstRow      *int64                 `protobuf:"varint,3,opt,name=first_row,json=firstRow,proto3,oneof" json:"first_row,omitempty"`
+	Chunk         *int64                 `protobuf:"varint,4,opt,name=chunk,proto3,oneof" json:"chunk,omitempty"`
+	Chunks        *int64                 `protobuf:"varint,5,opt,name=chunks,proto3,oneof" json:"chunks,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Batch) Reset() {
 	*x = Batch{}
-	mi := &file_gosql_connect_proto_msgTypes[72]
+	mi := &file_gosql_connect_proto_msgTypes[76]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -5389,7 +5631,7 @@ func (x *Batch) String() string {
 func (*Batch) ProtoMessage() {}
 
 func (x *Batch) ProtoReflect() protoreflect.Message {
-	mi := &file_gosql_connect_proto_msgTypes[72]
+	mi := &file_gosql_connect_proto_msgTypes[76]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -5402,7 +5644,7 @@ func (x *Batch) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Batch.ProtoReflect.Descriptor instead.
 func (*Batch) Descriptor() ([]byte, []int) {
-	return file_gosql_connect_proto_rawDescGZIP(), []int{72}
+	return file_gosql_connect_proto_rawDescGZIP(), []int{76}
 }
 
 func (x *Batch) GetRows() int64 {
@@ -5426,6 +5668,20 @@ func (x *Batch) GetFirstRow() int64 {
 	return 0
 }
 
+func (x *Batch) GetChunk() int64 {
+	if x != nil && x.Chunk != nil {
+		return *x.Chunk
+	}
+	return 0
+}
+
+func (x *Batch) GetChunks() int64 {
+	if x != nil && x.Chunks != nil {
+		return *x.Chunks
+	}
+	return 0
+}
+
 type Planned struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Relation      *Relation              `protobuf:"bytes,1,opt,name=relation,proto3" json:"relation,omitempty"`
@@ -5435,7 +5691,7 @@ type Planned struct {
 
 func (x *Planned) Reset() {
 	*x = Planned{}
-	mi := &file_gosql_connect_proto_msgTypes[73]
+	mi := &file_gosql_connect_proto_msgTypes[77]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -5447,7 +5703,7 @@ func (x *Planned) String() string {
 func (*Planned) ProtoMessage() {}
 
 func (x *Planned) ProtoReflect() protoreflect.Message {
-	mi := &file_gosql_connect_proto_msgTypes[73]
+	mi := &file_gosql_connect_proto_msgTypes[77]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -5460,7 +5716,7 @@ func (x *Planned) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Planned.ProtoReflect.Descriptor instead.
 func (*Planned) Descriptor() ([]byte, []int) {
-	return file_gosql_connect_proto_rawDescGZIP(), []int{73}
+	return file_gosql_connect_proto_rawDescGZIP(), []int{77}
 }
 
 func (x *Planned) GetRelation() *Relation {
@@ -5484,7 +5740,7 @@ type ReattachRequest struct {
 
 func (x *ReattachRequest) Reset() {
 	*x = ReattachRequest{}
-	mi := &file_gosql_connect_proto_msgTypes[74]
+	mi := &file_gosql_connect_proto_msgTypes[78]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -5496,7 +5752,7 @@ func (x *ReattachRequest) String() string {
 func (*ReattachRequest) ProtoMessage() {}
 
 func (x *ReattachRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_gosql_connect_proto_msgTypes[74]
+	mi := &file_gosql_connect_proto_msgTypes[78]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -5509,7 +5765,7 @@ func (x *ReattachRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReattachRequest.ProtoReflect.Descriptor instead.
 func (*ReattachRequest) Descriptor() ([]byte, []int) {
-	return file_gosql_connect_proto_rawDescGZIP(), []int{74}
+	return file_gosql_connect_proto_rawDescGZIP(), []int{78}
 }
 
 func (x *ReattachRequest) GetSession() string {
@@ -5567,7 +5823,7 @@ type ReleaseRequest struct {
 
 func (x *ReleaseRequest) Reset() {
 	*x = ReleaseRequest{}
-	mi := &file_gosql_connect_proto_msgTypes[75]
+	mi := &file_gosql_connect_proto_msgTypes[79]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -5579,7 +5835,7 @@ func (x *ReleaseRequest) String() string {
 func (*ReleaseRequest) ProtoMessage() {}
 
 func (x *ReleaseRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_gosql_connect_proto_msgTypes[75]
+	mi := &file_gosql_connect_proto_msgTypes[79]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -5592,7 +5848,7 @@ func (x *ReleaseRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReleaseRequest.ProtoReflect.Descriptor instead.
 func (*ReleaseRequest) Descriptor() ([]byte, []int) {
-	return file_gosql_connect_proto_rawDescGZIP(), []int{75}
+	return file_gosql_connect_proto_rawDescGZIP(), []int{79}
 }
 
 func (x *ReleaseRequest) GetSession() string {
@@ -5643,7 +5899,7 @@ type InterruptRequest struct {
 
 func (x *InterruptRequest) Reset() {
 	*x = InterruptRequest{}
-	mi := &file_gosql_connect_proto_msgTypes[76]
+	mi := &file_gosql_connect_proto_msgTypes[80]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -5655,7 +5911,7 @@ func (x *InterruptRequest) String() string {
 func (*InterruptRequest) ProtoMessage() {}
 
 func (x *InterruptRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_gosql_connect_proto_msgTypes[76]
+	mi := &file_gosql_connect_proto_msgTypes[80]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -5668,7 +5924,7 @@ func (x *InterruptRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use InterruptRequest.ProtoReflect.Descriptor instead.
 func (*InterruptRequest) Descriptor() ([]byte, []int) {
-	return file_gosql_connect_proto_rawDescGZIP(), []int{76}
+	return file_gosql_connect_proto_rawDescGZIP(), []int{80}
 }
 
 func (x *InterruptRequest) GetSession() string {
@@ -5717,7 +5973,7 @@ type ReleaseSessionRequest struct {
 
 func (x *ReleaseSessionRequest) Reset() {
 	*x = ReleaseSessionRequest{}
-	mi := &file_gosql_connect_proto_msgTypes[77]
+	mi := &file_gosql_connect_proto_msgTypes[81]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -5729,7 +5985,7 @@ func (x *ReleaseSessionRequest) String() string {
 func (*ReleaseSessionRequest) ProtoMessage() {}
 
 func (x *ReleaseSessionRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_gosql_connect_proto_msgTypes[77]
+	mi := &file_gosql_connect_proto_msgTypes[81]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -5742,7 +5998,7 @@ func (x *ReleaseSessionRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReleaseSessionRequest.ProtoReflect.Descriptor instead.
 func (*ReleaseSessionRequest) Descriptor() ([]byte, []int) {
-	return file_gosql_connect_proto_rawDescGZIP(), []int{77}
+	return file_gosql_connect_proto_rawDescGZIP(), []int{81}
 }
 
 func (x *ReleaseSessionRequest) GetSession() string {
@@ -5782,7 +6038,7 @@ type AnalyzeRequest struct {
 
 func (x *AnalyzeRequest) Reset() {
 	*x = AnalyzeRequest{}
-	mi := &file_gosql_connect_proto_msgTypes[78]
+	mi := &file_gosql_connect_proto_msgTypes[82]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -5794,7 +6050,7 @@ func (x *AnalyzeRequest) String() string {
 func (*AnalyzeRequest) ProtoMessage() {}
 
 func (x *AnalyzeRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_gosql_connect_proto_msgTypes[78]
+	mi := &file_gosql_connect_proto_msgTypes[82]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -5807,7 +6063,7 @@ func (x *AnalyzeRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AnalyzeRequest.ProtoReflect.Descriptor instead.
 func (*AnalyzeRequest) Descriptor() ([]byte, []int) {
-	return file_gosql_connect_proto_rawDescGZIP(), []int{78}
+	return file_gosql_connect_proto_rawDescGZIP(), []int{82}
 }
 
 func (x *AnalyzeRequest) GetSession() string {
@@ -5876,7 +6132,7 @@ type Question struct {
 
 func (x *Question) Reset() {
 	*x = Question{}
-	mi := &file_gosql_connect_proto_msgTypes[79]
+	mi := &file_gosql_connect_proto_msgTypes[83]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -5888,7 +6144,7 @@ func (x *Question) String() string {
 func (*Question) ProtoMessage() {}
 
 func (x *Question) ProtoReflect() protoreflect.Message {
-	mi := &file_gosql_connect_proto_msgTypes[79]
+	mi := &file_gosql_connect_proto_msgTypes[83]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -5901,7 +6157,7 @@ func (x *Question) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Question.ProtoReflect.Descriptor instead.
 func (*Question) Descriptor() ([]byte, []int) {
-	return file_gosql_connect_proto_rawDescGZIP(), []int{79}
+	return file_gosql_connect_proto_rawDescGZIP(), []int{83}
 }
 
 func (x *Question) GetPlan() *Plan {
@@ -5928,7 +6184,7 @@ type AnalyzeResponse struct {
 
 func (x *AnalyzeResponse) Reset() {
 	*x = AnalyzeResponse{}
-	mi := &file_gosql_connect_proto_msgTypes[80]
+	mi := &file_gosql_connect_proto_msgTypes[84]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -5940,7 +6196,7 @@ func (x *AnalyzeResponse) String() string {
 func (*AnalyzeResponse) ProtoMessage() {}
 
 func (x *AnalyzeResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_gosql_connect_proto_msgTypes[80]
+	mi := &file_gosql_connect_proto_msgTypes[84]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -5953,7 +6209,7 @@ func (x *AnalyzeResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AnalyzeResponse.ProtoReflect.Descriptor instead.
 func (*AnalyzeResponse) Descriptor() ([]byte, []int) {
-	return file_gosql_connect_proto_rawDescGZIP(), []int{80}
+	return file_gosql_connect_proto_rawDescGZIP(), []int{84}
 }
 
 func (x *AnalyzeResponse) GetSchema() *Typed {
@@ -5979,7 +6235,7 @@ type Typed struct {
 
 func (x *Typed) Reset() {
 	*x = Typed{}
-	mi := &file_gosql_connect_proto_msgTypes[81]
+	mi := &file_gosql_connect_proto_msgTypes[85]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -5991,7 +6247,7 @@ func (x *Typed) String() string {
 func (*Typed) ProtoMessage() {}
 
 func (x *Typed) ProtoReflect() protoreflect.Message {
-	mi := &file_gosql_connect_proto_msgTypes[81]
+	mi := &file_gosql_connect_proto_msgTypes[85]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -6004,7 +6260,7 @@ func (x *Typed) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Typed.ProtoReflect.Descriptor instead.
 func (*Typed) Descriptor() ([]byte, []int) {
-	return file_gosql_connect_proto_rawDescGZIP(), []int{81}
+	return file_gosql_connect_proto_rawDescGZIP(), []int{85}
 }
 
 func (x *Typed) GetType() *DataType {
@@ -6027,7 +6283,7 @@ type ConfigRequest struct {
 
 func (x *ConfigRequest) Reset() {
 	*x = ConfigRequest{}
-	mi := &file_gosql_connect_proto_msgTypes[82]
+	mi := &file_gosql_connect_proto_msgTypes[86]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -6039,7 +6295,7 @@ func (x *ConfigRequest) String() string {
 func (*ConfigRequest) ProtoMessage() {}
 
 func (x *ConfigRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_gosql_connect_proto_msgTypes[82]
+	mi := &file_gosql_connect_proto_msgTypes[86]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -6052,7 +6308,7 @@ func (x *ConfigRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ConfigRequest.ProtoReflect.Descriptor instead.
 func (*ConfigRequest) Descriptor() ([]byte, []int) {
-	return file_gosql_connect_proto_rawDescGZIP(), []int{82}
+	return file_gosql_connect_proto_rawDescGZIP(), []int{86}
 }
 
 func (x *ConfigRequest) GetSession() string {
@@ -6102,7 +6358,7 @@ type ConfigOperation struct {
 
 func (x *ConfigOperation) Reset() {
 	*x = ConfigOperation{}
-	mi := &file_gosql_connect_proto_msgTypes[83]
+	mi := &file_gosql_connect_proto_msgTypes[87]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -6114,7 +6370,7 @@ func (x *ConfigOperation) String() string {
 func (*ConfigOperation) ProtoMessage() {}
 
 func (x *ConfigOperation) ProtoReflect() protoreflect.Message {
-	mi := &file_gosql_connect_proto_msgTypes[83]
+	mi := &file_gosql_connect_proto_msgTypes[87]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -6127,7 +6383,7 @@ func (x *ConfigOperation) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ConfigOperation.ProtoReflect.Descriptor instead.
 func (*ConfigOperation) Descriptor() ([]byte, []int) {
-	return file_gosql_connect_proto_rawDescGZIP(), []int{83}
+	return file_gosql_connect_proto_rawDescGZIP(), []int{87}
 }
 
 func (x *ConfigOperation) GetSet() *Pairs {
@@ -6167,7 +6423,7 @@ type Pairs struct {
 
 func (x *Pairs) Reset() {
 	*x = Pairs{}
-	mi := &file_gosql_connect_proto_msgTypes[84]
+	mi := &file_gosql_connect_proto_msgTypes[88]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -6179,7 +6435,7 @@ func (x *Pairs) String() string {
 func (*Pairs) ProtoMessage() {}
 
 func (x *Pairs) ProtoReflect() protoreflect.Message {
-	mi := &file_gosql_connect_proto_msgTypes[84]
+	mi := &file_gosql_connect_proto_msgTypes[88]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -6192,7 +6448,7 @@ func (x *Pairs) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Pairs.ProtoReflect.Descriptor instead.
 func (*Pairs) Descriptor() ([]byte, []int) {
-	return file_gosql_connect_proto_rawDescGZIP(), []int{84}
+	return file_gosql_connect_proto_rawDescGZIP(), []int{88}
 }
 
 func (x *Pairs) GetPairs() []*Pair {
@@ -6211,7 +6467,7 @@ type Keys struct {
 
 func (x *Keys) Reset() {
 	*x = Keys{}
-	mi := &file_gosql_connect_proto_msgTypes[85]
+	mi := &file_gosql_connect_proto_msgTypes[89]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -6223,7 +6479,7 @@ func (x *Keys) String() string {
 func (*Keys) ProtoMessage() {}
 
 func (x *Keys) ProtoReflect() protoreflect.Message {
-	mi := &file_gosql_connect_proto_msgTypes[85]
+	mi := &file_gosql_connect_proto_msgTypes[89]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -6236,7 +6492,7 @@ func (x *Keys) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Keys.ProtoReflect.Descriptor instead.
 func (*Keys) Descriptor() ([]byte, []int) {
-	return file_gosql_connect_proto_rawDescGZIP(), []int{85}
+	return file_gosql_connect_proto_rawDescGZIP(), []int{89}
 }
 
 func (x *Keys) GetKeys() []string {
@@ -6257,7 +6513,7 @@ type ConfigResponse struct {
 
 func (x *ConfigResponse) Reset() {
 	*x = ConfigResponse{}
-	mi := &file_gosql_connect_proto_msgTypes[86]
+	mi := &file_gosql_connect_proto_msgTypes[90]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -6269,7 +6525,7 @@ func (x *ConfigResponse) String() string {
 func (*ConfigResponse) ProtoMessage() {}
 
 func (x *ConfigResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_gosql_connect_proto_msgTypes[86]
+	mi := &file_gosql_connect_proto_msgTypes[90]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -6282,7 +6538,7 @@ func (x *ConfigResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ConfigResponse.ProtoReflect.Descriptor instead.
 func (*ConfigResponse) Descriptor() ([]byte, []int) {
-	return file_gosql_connect_proto_rawDescGZIP(), []int{86}
+	return file_gosql_connect_proto_rawDescGZIP(), []int{90}
 }
 
 func (x *ConfigResponse) GetPairs() []*Pair {
@@ -6310,7 +6566,7 @@ var File_gosql_connect_proto protoreflect.FileDescriptor
 
 const file_gosql_connect_proto_rawDesc = "" +
 	"\n" +
-	"\x13gosql_connect.proto\x12\rgosql.connect\"\xac\t\n" +
+	"\x13gosql_connect.proto\x12\rgosql.connect\"\xaf\t\n" +
 	"\bDataType\x12(\n" +
 	"\x04null\x18\x01 \x01(\v2\x14.gosql.connect.EmptyR\x04null\x12,\n" +
 	"\x06binary\x18\x02 \x01(\v2\x14.gosql.connect.EmptyR\x06binary\x12.\n" +
@@ -6322,8 +6578,8 @@ const file_gosql_connect_proto_rawDesc = "" +
 	"\x05float\x18\b \x01(\v2\x14.gosql.connect.EmptyR\x05float\x12,\n" +
 	"\x06double\x18\t \x01(\v2\x14.gosql.connect.EmptyR\x06double\x124\n" +
 	"\adecimal\x18\n" +
-	" \x01(\v2\x1a.gosql.connect.DecimalTypeR\adecimal\x12(\n" +
-	"\x04text\x18\v \x01(\v2\x14.gosql.connect.EmptyR\x04text\x12(\n" +
+	" \x01(\v2\x1a.gosql.connect.DecimalTypeR\adecimal\x12+\n" +
+	"\x04text\x18\v \x01(\v2\x17.gosql.connect.TextTypeR\x04text\x12(\n" +
 	"\x04char\x18\f \x01(\v2\x14.gosql.connect.SizedR\x04char\x12.\n" +
 	"\avarchar\x18\r \x01(\v2\x14.gosql.connect.SizedR\avarchar\x12(\n" +
 	"\x04date\x18\x0e \x01(\v2\x14.gosql.connect.EmptyR\x04date\x122\n" +
@@ -6339,7 +6595,9 @@ const file_gosql_connect_proto_rawDesc = "" +
 	"\x04user\x18\x17 \x01(\v2\x17.gosql.connect.UserTypeR\x04user\x12.\n" +
 	"\avariant\x18\x19 \x01(\v2\x14.gosql.connect.EmptyR\avariant\x12(\n" +
 	"\x04time\x18\x1c \x01(\v2\x14.gosql.connect.SizedR\x04time\"\a\n" +
-	"\x05Empty\")\n" +
+	"\x05Empty\"(\n" +
+	"\bTextType\x12\x1c\n" +
+	"\tcollation\x18\x02 \x01(\tR\tcollation\")\n" +
 	"\x05Sized\x12\x17\n" +
 	"\x04size\x18\x01 \x01(\x05H\x00R\x04size\x88\x01\x01B\a\n" +
 	"\x05_size\"K\n" +
@@ -6528,8 +6786,7 @@ const file_gosql_connect_proto_rawDesc = "" +
 	"\x06SCALAR\x10\x01\x12\n" +
 	"\n" +
 	"\x06EXISTS\x10\x02\x12\x06\n" +
-	"\x02IN\x10\x04\"\xd1\n" +
-	"\n" +
+	"\x02IN\x10\x04\"\x8a\v\n" +
 	"\bRelation\x12-\n" +
 	"\x06common\x18\x01 \x01(\v2\x15.gosql.connect.CommonR\x06common\x12'\n" +
 	"\x04read\x18\x02 \x01(\v2\x13.gosql.connect.ReadR\x04read\x120\n" +
@@ -6554,7 +6811,8 @@ const file_gosql_connect_proto_rawDesc = "" +
 	"\fwith_columns\x18\x17 \x01(\v2\x1a.gosql.connect.WithColumnsR\vwithColumns\x12'\n" +
 	"\x04hint\x18\x18 \x01(\v2\x13.gosql.connect.HintR\x04hint\x120\n" +
 	"\aunpivot\x18\x19 \x01(\v2\x16.gosql.connect.UnpivotR\aunpivot\x12C\n" +
-	"\x0erepartition_by\x18\x1b \x01(\v2\x1c.gosql.connect.RepartitionByR\rrepartitionBy\x12F\n" +
+	"\x0erepartition_by\x18\x1b \x01(\v2\x1c.gosql.connect.RepartitionByR\rrepartitionBy\x127\n" +
+	"\fcheckpointed\x18% \x01(\v2\x13.gosql.connect.TextR\fcheckpointed\x12F\n" +
 	"\x0fwith_subqueries\x18) \x01(\v2\x1d.gosql.connect.WithSubqueriesR\x0ewithSubqueries\x12C\n" +
 	"\x0etable_function\x18+ \x01(\v2\x1c.gosql.connect.TableFunctionR\rtableFunction\x126\n" +
 	"\flateral_join\x18, \x01(\v2\x13.gosql.connect.JoinR\vlateralJoin\x121\n" +
@@ -6715,12 +6973,23 @@ const file_gosql_connect_proto_rawDesc = "" +
 	"\x15drop_global_temp_view\x18\x10 \x01(\v2\x13.gosql.connect.TextR\x12dropGlobalTempView\"m\n" +
 	"\x04Plan\x123\n" +
 	"\brelation\x18\x01 \x01(\v2\x17.gosql.connect.RelationR\brelation\x120\n" +
-	"\acommand\x18\x02 \x01(\v2\x16.gosql.connect.CommandR\acommand\"\x9e\x01\n" +
+	"\acommand\x18\x02 \x01(\v2\x16.gosql.connect.CommandR\acommand\"\x9f\x02\n" +
 	"\aCommand\x12*\n" +
 	"\x05write\x18\x02 \x01(\v2\x14.gosql.connect.WriteR\x05write\x12:\n" +
 	"\vcreate_view\x18\x03 \x01(\v2\x19.gosql.connect.CreateViewR\n" +
 	"createView\x12+\n" +
-	"\x03sql\x18\x05 \x01(\v2\x19.gosql.connect.SqlCommandR\x03sql\";\n" +
+	"\x03sql\x18\x05 \x01(\v2\x19.gosql.connect.SqlCommandR\x03sql\x129\n" +
+	"\n" +
+	"checkpoint\x18\x0e \x01(\v2\x19.gosql.connect.CheckpointR\n" +
+	"checkpoint\x12D\n" +
+	"\x0fdrop_checkpoint\x18\x0f \x01(\v2\x1b.gosql.connect.CheckpointedR\x0edropCheckpoint\"g\n" +
+	"\n" +
+	"Checkpoint\x12-\n" +
+	"\x05input\x18\x01 \x01(\v2\x17.gosql.connect.RelationR\x05input\x12\x14\n" +
+	"\x05local\x18\x02 \x01(\bR\x05local\x12\x14\n" +
+	"\x05eager\x18\x03 \x01(\bR\x05eager\"3\n" +
+	"\fCheckpointed\x12#\n" +
+	"\x02id\x18\x01 \x01(\v2\x13.gosql.connect.TextR\x02id\";\n" +
 	"\n" +
 	"SqlCommand\x12-\n" +
 	"\x05input\x18\x06 \x01(\v2\x17.gosql.connect.RelationR\x05input\"\x81\x01\n" +
@@ -6773,24 +7042,34 @@ const file_gosql_connect_proto_rawDesc = "" +
 	"\x06client\x18\x04 \x01(\tR\x06client\x126\n" +
 	"\aoptions\x18\x05 \x03(\v2\x1c.gosql.connect.ExecuteOptionR\aoptions\x12\x1c\n" +
 	"\toperation\x18\x06 \x01(\tR\toperation\x12%\n" +
-	"\x0eserver_session\x18\b \x01(\tR\rserverSession\"H\n" +
+	"\x0eserver_session\x18\b \x01(\tR\rserverSession\"}\n" +
 	"\rExecuteOption\x127\n" +
-	"\breattach\x18\x01 \x01(\v2\x1b.gosql.connect.ReattachableR\breattach\"\x1e\n" +
+	"\breattach\x18\x01 \x01(\v2\x1b.gosql.connect.ReattachableR\breattach\x123\n" +
+	"\bchunking\x18\x02 \x01(\v2\x17.gosql.connect.ChunkingR\bchunking\"?\n" +
+	"\bChunking\x12\x0e\n" +
+	"\x02on\x18\x01 \x01(\bR\x02on\x12\x19\n" +
+	"\x05bytes\x18\x02 \x01(\x03H\x00R\x05bytes\x88\x01\x01B\b\n" +
+	"\x06_bytes\"\x1e\n" +
 	"\fReattachable\x12\x0e\n" +
-	"\x02on\x18\x01 \x01(\bR\x02on\"\xe7\x01\n" +
+	"\x02on\x18\x01 \x01(\bR\x02on\"\xa8\x02\n" +
 	"\x0fExecuteResponse\x12*\n" +
 	"\x05batch\x18\x02 \x01(\v2\x14.gosql.connect.BatchR\x05batch\x125\n" +
 	"\n" +
 	"sql_result\x18\x05 \x01(\v2\x16.gosql.connect.PlannedR\tsqlResult\x12/\n" +
 	"\x06schema\x18\a \x01(\v2\x17.gosql.connect.DataTypeR\x06schema\x12\x0e\n" +
 	"\x02id\x18\r \x01(\tR\x02id\x120\n" +
-	"\bcomplete\x18\x0e \x01(\v2\x14.gosql.connect.EmptyR\bcomplete\"a\n" +
+	"\bcomplete\x18\x0e \x01(\v2\x14.gosql.connect.EmptyR\bcomplete\x12?\n" +
+	"\fcheckpointed\x18\x13 \x01(\v2\x1b.gosql.connect.CheckpointedR\fcheckpointed\"\xae\x01\n" +
 	"\x05Batch\x12\x12\n" +
 	"\x04rows\x18\x01 \x01(\x03R\x04rows\x12\x14\n" +
 	"\x05arrow\x18\x02 \x01(\fR\x05arrow\x12 \n" +
-	"\tfirst_row\x18\x03 \x01(\x03H\x00R\bfirstRow\x88\x01\x01B\f\n" +
+	"\tfirst_row\x18\x03 \x01(\x03H\x00R\bfirstRow\x88\x01\x01\x12\x19\n" +
+	"\x05chunk\x18\x04 \x01(\x03H\x01R\x05chunk\x88\x01\x01\x12\x1b\n" +
+	"\x06chunks\x18\x05 \x01(\x03H\x02R\x06chunks\x88\x01\x01B\f\n" +
 	"\n" +
-	"_first_row\">\n" +
+	"_first_rowB\b\n" +
+	"\x06_chunkB\t\n" +
+	"\a_chunks\">\n" +
 	"\aPlanned\x123\n" +
 	"\brelation\x18\x01 \x01(\v2\x17.gosql.connect.RelationR\brelation\"\xc7\x01\n" +
 	"\x0fReattachRequest\x12\x18\n" +
@@ -6877,7 +7156,7 @@ func file_gosql_connect_proto_rawDescGZIP() []byte {
 }
 
 var file_gosql_connect_proto_enumTypes = make([]protoimpl.EnumInfo, 12)
-var file_gosql_connect_proto_msgTypes = make([]protoimpl.MessageInfo, 90)
+var file_gosql_connect_proto_msgTypes = make([]protoimpl.MessageInfo, 94)
 var file_gosql_connect_proto_goTypes = []any{
 	(Cast_Mode)(0),                // 0: gosql.connect.Cast.Mode
 	(SortKey_Direction)(0),        // 1: gosql.connect.SortKey.Direction
@@ -6893,94 +7172,98 @@ var file_gosql_connect_proto_goTypes = []any{
 	(Question_Mode)(0),            // 11: gosql.connect.Question.Mode
 	(*DataType)(nil),              // 12: gosql.connect.DataType
 	(*Empty)(nil),                 // 13: gosql.connect.Empty
-	(*Sized)(nil),                 // 14: gosql.connect.Sized
-	(*Units)(nil),                 // 15: gosql.connect.Units
-	(*DecimalType)(nil),           // 16: gosql.connect.DecimalType
-	(*ArrayType)(nil),             // 17: gosql.connect.ArrayType
-	(*MapType)(nil),               // 18: gosql.connect.MapType
-	(*StructType)(nil),            // 19: gosql.connect.StructType
-	(*StructField)(nil),           // 20: gosql.connect.StructField
-	(*UserType)(nil),              // 21: gosql.connect.UserType
-	(*Expr)(nil),                  // 22: gosql.connect.Expr
-	(*Text)(nil),                  // 23: gosql.connect.Text
-	(*Literal)(nil),               // 24: gosql.connect.Literal
-	(*Decimal)(nil),               // 25: gosql.connect.Decimal
-	(*Interval)(nil),              // 26: gosql.connect.Interval
-	(*Time)(nil),                  // 27: gosql.connect.Time
-	(*Column)(nil),                // 28: gosql.connect.Column
-	(*Star)(nil),                  // 29: gosql.connect.Star
-	(*Call)(nil),                  // 30: gosql.connect.Call
-	(*Named)(nil),                 // 31: gosql.connect.Named
-	(*Cast)(nil),                  // 32: gosql.connect.Cast
-	(*SortKey)(nil),               // 33: gosql.connect.SortKey
-	(*Lambda)(nil),                // 34: gosql.connect.Lambda
-	(*Variable)(nil),              // 35: gosql.connect.Variable
-	(*Window)(nil),                // 36: gosql.connect.Window
-	(*Frame)(nil),                 // 37: gosql.connect.Frame
-	(*Bound)(nil),                 // 38: gosql.connect.Bound
-	(*Extract)(nil),               // 39: gosql.connect.Extract
-	(*UpdateField)(nil),           // 40: gosql.connect.UpdateField
-	(*NamedArg)(nil),              // 41: gosql.connect.NamedArg
-	(*Subquery)(nil),              // 42: gosql.connect.Subquery
-	(*Relation)(nil),              // 43: gosql.connect.Relation
-	(*Common)(nil),                // 44: gosql.connect.Common
-	(*Read)(nil),                  // 45: gosql.connect.Read
-	(*Source)(nil),                // 46: gosql.connect.Source
-	(*Project)(nil),               // 47: gosql.connect.Project
-	(*Filter)(nil),                // 48: gosql.connect.Filter
-	(*Join)(nil),                  // 49: gosql.connect.Join
-	(*SetOp)(nil),                 // 50: gosql.connect.SetOp
-	(*Sort)(nil),                  // 51: gosql.connect.Sort
-	(*Counted)(nil),               // 52: gosql.connect.Counted
-	(*Aggregate)(nil),             // 53: gosql.connect.Aggregate
-	(*Pivot)(nil),                 // 54: gosql.connect.Pivot
-	(*Exprs)(nil),                 // 55: gosql.connect.Exprs
-	(*Sql)(nil),                   // 56: gosql.connect.Sql
-	(*Local)(nil),                 // 57: gosql.connect.Local
-	(*Sample)(nil),                // 58: gosql.connect.Sample
-	(*Distinct)(nil),              // 59: gosql.connect.Distinct
-	(*Alias)(nil),                 // 60: gosql.connect.Alias
-	(*Repartition)(nil),           // 61: gosql.connect.Repartition
-	(*RepartitionBy)(nil),         // 62: gosql.connect.RepartitionBy
-	(*ToDF)(nil),                  // 63: gosql.connect.ToDF
-	(*Rename)(nil),                // 64: gosql.connect.Rename
-	(*Drop)(nil),                  // 65: gosql.connect.Drop
-	(*WithColumns)(nil),           // 66: gosql.connect.WithColumns
-	(*Hint)(nil),                  // 67: gosql.connect.Hint
-	(*Unpivot)(nil),               // 68: gosql.connect.Unpivot
-	(*WithSubqueries)(nil),        // 69: gosql.connect.WithSubqueries
-	(*TableFunction)(nil),         // 70: gosql.connect.TableFunction
-	(*Catalog)(nil),               // 71: gosql.connect.Catalog
-	(*Plan)(nil),                  // 72: gosql.connect.Plan
-	(*Command)(nil),               // 73: gosql.connect.Command
-	(*SqlCommand)(nil),            // 74: gosql.connect.SqlCommand
-	(*CreateView)(nil),            // 75: gosql.connect.CreateView
-	(*Write)(nil),                 // 76: gosql.connect.Write
-	(*WriteTable)(nil),            // 77: gosql.connect.WriteTable
-	(*User)(nil),                  // 78: gosql.connect.User
-	(*Pair)(nil),                  // 79: gosql.connect.Pair
-	(*ExecuteRequest)(nil),        // 80: gosql.connect.ExecuteRequest
-	(*ExecuteOption)(nil),         // 81: gosql.connect.ExecuteOption
-	(*Reattachable)(nil),          // 82: gosql.connect.Reattachable
-	(*ExecuteResponse)(nil),       // 83: gosql.connect.ExecuteResponse
-	(*Batch)(nil),                 // 84: gosql.connect.Batch
-	(*Planned)(nil),               // 85: gosql.connect.Planned
-	(*ReattachRequest)(nil),       // 86: gosql.connect.ReattachRequest
-	(*ReleaseRequest)(nil),        // 87: gosql.connect.ReleaseRequest
-	(*InterruptRequest)(nil),      // 88: gosql.connect.InterruptRequest
-	(*ReleaseSessionRequest)(nil), // 89: gosql.connect.ReleaseSessionRequest
-	(*AnalyzeRequest)(nil),        // 90: gosql.connect.AnalyzeRequest
-	(*Question)(nil),              // 91: gosql.connect.Question
-	(*AnalyzeResponse)(nil),       // 92: gosql.connect.AnalyzeResponse
-	(*Typed)(nil),                 // 93: gosql.connect.Typed
-	(*ConfigRequest)(nil),         // 94: gosql.connect.ConfigRequest
-	(*ConfigOperation)(nil),       // 95: gosql.connect.ConfigOperation
-	(*Pairs)(nil),                 // 96: gosql.connect.Pairs
-	(*Keys)(nil),                  // 97: gosql.connect.Keys
-	(*ConfigResponse)(nil),        // 98: gosql.connect.ConfigResponse
-	nil,                           // 99: gosql.connect.Source.OptionsEntry
-	nil,                           // 100: gosql.connect.Sql.NamedEntry
-	nil,                           // 101: gosql.connect.Write.OptionsEntry
+	(*TextType)(nil),              // 14: gosql.connect.TextType
+	(*Sized)(nil),                 // 15: gosql.connect.Sized
+	(*Units)(nil),                 // 16: gosql.connect.Units
+	(*DecimalType)(nil),           // 17: gosql.connect.DecimalType
+	(*ArrayType)(nil),             // 18: gosql.connect.ArrayType
+	(*MapType)(nil),               // 19: gosql.connect.MapType
+	(*StructType)(nil),            // 20: gosql.connect.StructType
+	(*StructField)(nil),           // 21: gosql.connect.StructField
+	(*UserType)(nil),              // 22: gosql.connect.UserType
+	(*Expr)(nil),                  // 23: gosql.connect.Expr
+	(*Text)(nil),                  // 24: gosql.connect.Text
+	(*Literal)(nil),               // 25: gosql.connect.Literal
+	(*Decimal)(nil),               // 26: gosql.connect.Decimal
+	(*Interval)(nil),              // 27: gosql.connect.Interval
+	(*Time)(nil),                  // 28: gosql.connect.Time
+	(*Column)(nil),                // 29: gosql.connect.Column
+	(*Star)(nil),                  // 30: gosql.connect.Star
+	(*Call)(nil),                  // 31: gosql.connect.Call
+	(*Named)(nil),                 // 32: gosql.connect.Named
+	(*Cast)(nil),                  // 33: gosql.connect.Cast
+	(*SortKey)(nil),               // 34: gosql.connect.SortKey
+	(*Lambda)(nil),                // 35: gosql.connect.Lambda
+	(*Variable)(nil),              // 36: gosql.connect.Variable
+	(*Window)(nil),                // 37: gosql.connect.Window
+	(*Frame)(nil),                 // 38: gosql.connect.Frame
+	(*Bound)(nil),                 // 39: gosql.connect.Bound
+	(*Extract)(nil),               // 40: gosql.connect.Extract
+	(*UpdateField)(nil),           // 41: gosql.connect.UpdateField
+	(*NamedArg)(nil),              // 42: gosql.connect.NamedArg
+	(*Subquery)(nil),              // 43: gosql.connect.Subquery
+	(*Relation)(nil),              // 44: gosql.connect.Relation
+	(*Common)(nil),                // 45: gosql.connect.Common
+	(*Read)(nil),                  // 46: gosql.connect.Read
+	(*Source)(nil),                // 47: gosql.connect.Source
+	(*Project)(nil),               // 48: gosql.connect.Project
+	(*Filter)(nil),                // 49: gosql.connect.Filter
+	(*Join)(nil),                  // 50: gosql.connect.Join
+	(*SetOp)(nil),                 // 51: gosql.connect.SetOp
+	(*Sort)(nil),                  // 52: gosql.connect.Sort
+	(*Counted)(nil),               // 53: gosql.connect.Counted
+	(*Aggregate)(nil),             // 54: gosql.connect.Aggregate
+	(*Pivot)(nil),                 // 55: gosql.connect.Pivot
+	(*Exprs)(nil),                 // 56: gosql.connect.Exprs
+	(*Sql)(nil),                   // 57: gosql.connect.Sql
+	(*Local)(nil),                 // 58: gosql.connect.Local
+	(*Sample)(nil),                // 59: gosql.connect.Sample
+	(*Distinct)(nil),              // 60: gosql.connect.Distinct
+	(*Alias)(nil),                 // 61: gosql.connect.Alias
+	(*Repartition)(nil),           // 62: gosql.connect.Repartition
+	(*RepartitionBy)(nil),         // 63: gosql.connect.RepartitionBy
+	(*ToDF)(nil),                  // 64: gosql.connect.ToDF
+	(*Rename)(nil),                // 65: gosql.connect.Rename
+	(*Drop)(nil),                  // 66: gosql.connect.Drop
+	(*WithColumns)(nil),           // 67: gosql.connect.WithColumns
+	(*Hint)(nil),                  // 68: gosql.connect.Hint
+	(*Unpivot)(nil),               // 69: gosql.connect.Unpivot
+	(*WithSubqueries)(nil),        // 70: gosql.connect.WithSubqueries
+	(*TableFunction)(nil),         // 71: gosql.connect.TableFunction
+	(*Catalog)(nil),               // 72: gosql.connect.Catalog
+	(*Plan)(nil),                  // 73: gosql.connect.Plan
+	(*Command)(nil),               // 74: gosql.connect.Command
+	(*Checkpoint)(nil),            // 75: gosql.connect.Checkpoint
+	(*Checkpointed)(nil),          // 76: gosql.connect.Checkpointed
+	(*SqlCommand)(nil),            // 77: gosql.connect.SqlCommand
+	(*CreateView)(nil),            // 78: gosql.connect.CreateView
+	(*Write)(nil),                 // 79: gosql.connect.Write
+	(*WriteTable)(nil),            // 80: gosql.connect.WriteTable
+	(*User)(nil),                  // 81: gosql.connect.User
+	(*Pair)(nil),                  // 82: gosql.connect.Pair
+	(*ExecuteRequest)(nil),        // 83: gosql.connect.ExecuteRequest
+	(*ExecuteOption)(nil),         // 84: gosql.connect.ExecuteOption
+	(*Chunking)(nil),              // 85: gosql.connect.Chunking
+	(*Reattachable)(nil),          // 86: gosql.connect.Reattachable
+	(*ExecuteResponse)(nil),       // 87: gosql.connect.ExecuteResponse
+	(*Batch)(nil),                 // 88: gosql.connect.Batch
+	(*Planned)(nil),               // 89: gosql.connect.Planned
+	(*ReattachRequest)(nil),       // 90: gosql.connect.ReattachRequest
+	(*ReleaseRequest)(nil),        // 91: gosql.connect.ReleaseRequest
+	(*InterruptRequest)(nil),      // 92: gosql.connect.InterruptRequest
+	(*ReleaseSessionRequest)(nil), // 93: gosql.connect.ReleaseSessionRequest
+	(*AnalyzeRequest)(nil),        // 94: gosql.connect.AnalyzeRequest
+	(*Question)(nil),              // 95: gosql.connect.Question
+	(*AnalyzeResponse)(nil),       // 96: gosql.connect.AnalyzeResponse
+	(*Typed)(nil),                 // 97: gosql.connect.Typed
+	(*ConfigRequest)(nil),         // 98: gosql.connect.ConfigRequest
+	(*ConfigOperation)(nil),       // 99: gosql.connect.ConfigOperation
+	(*Pairs)(nil),                 // 100: gosql.connect.Pairs
+	(*Keys)(nil),                  // 101: gosql.connect.Keys
+	(*ConfigResponse)(nil),        // 102: gosql.connect.ConfigResponse
+	nil,                           // 103: gosql.connect.Source.OptionsEntry
+	nil,                           // 104: gosql.connect.Sql.NamedEntry
+	nil,                           // 105: gosql.connect.Write.OptionsEntry
 }
 var file_gosql_connect_proto_depIdxs = []int32{
 	13,  // 0: gosql.connect.DataType.null:type_name -> gosql.connect.Empty
@@ -6992,201 +7275,208 @@ var file_gosql_connect_proto_depIdxs = []int32{
 	13,  // 6: gosql.connect.DataType.long:type_name -> gosql.connect.Empty
 	13,  // 7: gosql.connect.DataType.float:type_name -> gosql.connect.Empty
 	13,  // 8: gosql.connect.DataType.double:type_name -> gosql.connect.Empty
-	16,  // 9: gosql.connect.DataType.decimal:type_name -> gosql.connect.DecimalType
-	13,  // 10: gosql.connect.DataType.text:type_name -> gosql.connect.Empty
-	14,  // 11: gosql.connect.DataType.char:type_name -> gosql.connect.Sized
-	14,  // 12: gosql.connect.DataType.varchar:type_name -> gosql.connect.Sized
+	17,  // 9: gosql.connect.DataType.decimal:type_name -> gosql.connect.DecimalType
+	14,  // 10: gosql.connect.DataType.text:type_name -> gosql.connect.TextType
+	15,  // 11: gosql.connect.DataType.char:type_name -> gosql.connect.Sized
+	15,  // 12: gosql.connect.DataType.varchar:type_name -> gosql.connect.Sized
 	13,  // 13: gosql.connect.DataType.date:type_name -> gosql.connect.Empty
 	13,  // 14: gosql.connect.DataType.timestamp:type_name -> gosql.connect.Empty
 	13,  // 15: gosql.connect.DataType.timestamp_ntz:type_name -> gosql.connect.Empty
 	13,  // 16: gosql.connect.DataType.calendar_interval:type_name -> gosql.connect.Empty
-	15,  // 17: gosql.connect.DataType.year_month:type_name -> gosql.connect.Units
-	15,  // 18: gosql.connect.DataType.day_time:type_name -> gosql.connect.Units
-	17,  // 19: gosql.connect.DataType.array:type_name -> gosql.connect.ArrayType
-	19,  // 20: gosql.connect.DataType.struct:type_name -> gosql.connect.StructType
-	18,  // 21: gosql.connect.DataType.map:type_name -> gosql.connect.MapType
-	21,  // 22: gosql.connect.DataType.user:type_name -> gosql.connect.UserType
+	16,  // 17: gosql.connect.DataType.year_month:type_name -> gosql.connect.Units
+	16,  // 18: gosql.connect.DataType.day_time:type_name -> gosql.connect.Units
+	18,  // 19: gosql.connect.DataType.array:type_name -> gosql.connect.ArrayType
+	20,  // 20: gosql.connect.DataType.struct:type_name -> gosql.connect.StructType
+	19,  // 21: gosql.connect.DataType.map:type_name -> gosql.connect.MapType
+	22,  // 22: gosql.connect.DataType.user:type_name -> gosql.connect.UserType
 	13,  // 23: gosql.connect.DataType.variant:type_name -> gosql.connect.Empty
-	14,  // 24: gosql.connect.DataType.time:type_name -> gosql.connect.Sized
+	15,  // 24: gosql.connect.DataType.time:type_name -> gosql.connect.Sized
 	12,  // 25: gosql.connect.ArrayType.element:type_name -> gosql.connect.DataType
 	12,  // 26: gosql.connect.MapType.key:type_name -> gosql.connect.DataType
 	12,  // 27: gosql.connect.MapType.value:type_name -> gosql.connect.DataType
-	20,  // 28: gosql.connect.StructType.fields:type_name -> gosql.connect.StructField
+	21,  // 28: gosql.connect.StructType.fields:type_name -> gosql.connect.StructField
 	12,  // 29: gosql.connect.StructField.type:type_name -> gosql.connect.DataType
 	12,  // 30: gosql.connect.UserType.stored_as:type_name -> gosql.connect.DataType
-	24,  // 31: gosql.connect.Expr.literal:type_name -> gosql.connect.Literal
-	28,  // 32: gosql.connect.Expr.column:type_name -> gosql.connect.Column
-	30,  // 33: gosql.connect.Expr.call:type_name -> gosql.connect.Call
-	23,  // 34: gosql.connect.Expr.sql:type_name -> gosql.connect.Text
-	29,  // 35: gosql.connect.Expr.star:type_name -> gosql.connect.Star
-	31,  // 36: gosql.connect.Expr.named:type_name -> gosql.connect.Named
-	32,  // 37: gosql.connect.Expr.cast:type_name -> gosql.connect.Cast
-	33,  // 38: gosql.connect.Expr.sort_key:type_name -> gosql.connect.SortKey
-	34,  // 39: gosql.connect.Expr.lambda:type_name -> gosql.connect.Lambda
-	36,  // 40: gosql.connect.Expr.window:type_name -> gosql.connect.Window
-	39,  // 41: gosql.connect.Expr.extract:type_name -> gosql.connect.Extract
-	40,  // 42: gosql.connect.Expr.update_field:type_name -> gosql.connect.UpdateField
-	35,  // 43: gosql.connect.Expr.variable:type_name -> gosql.connect.Variable
-	41,  // 44: gosql.connect.Expr.named_arg:type_name -> gosql.connect.NamedArg
-	42,  // 45: gosql.connect.Expr.subquery:type_name -> gosql.connect.Subquery
+	25,  // 31: gosql.connect.Expr.literal:type_name -> gosql.connect.Literal
+	29,  // 32: gosql.connect.Expr.column:type_name -> gosql.connect.Column
+	31,  // 33: gosql.connect.Expr.call:type_name -> gosql.connect.Call
+	24,  // 34: gosql.connect.Expr.sql:type_name -> gosql.connect.Text
+	30,  // 35: gosql.connect.Expr.star:type_name -> gosql.connect.Star
+	32,  // 36: gosql.connect.Expr.named:type_name -> gosql.connect.Named
+	33,  // 37: gosql.connect.Expr.cast:type_name -> gosql.connect.Cast
+	34,  // 38: gosql.connect.Expr.sort_key:type_name -> gosql.connect.SortKey
+	35,  // 39: gosql.connect.Expr.lambda:type_name -> gosql.connect.Lambda
+	37,  // 40: gosql.connect.Expr.window:type_name -> gosql.connect.Window
+	40,  // 41: gosql.connect.Expr.extract:type_name -> gosql.connect.Extract
+	41,  // 42: gosql.connect.Expr.update_field:type_name -> gosql.connect.UpdateField
+	36,  // 43: gosql.connect.Expr.variable:type_name -> gosql.connect.Variable
+	42,  // 44: gosql.connect.Expr.named_arg:type_name -> gosql.connect.NamedArg
+	43,  // 45: gosql.connect.Expr.subquery:type_name -> gosql.connect.Subquery
 	12,  // 46: gosql.connect.Literal.null:type_name -> gosql.connect.DataType
-	25,  // 47: gosql.connect.Literal.decimal:type_name -> gosql.connect.Decimal
-	26,  // 48: gosql.connect.Literal.calendar_interval:type_name -> gosql.connect.Interval
-	27,  // 49: gosql.connect.Literal.time:type_name -> gosql.connect.Time
-	22,  // 50: gosql.connect.Call.args:type_name -> gosql.connect.Expr
-	22,  // 51: gosql.connect.Named.expr:type_name -> gosql.connect.Expr
-	22,  // 52: gosql.connect.Cast.expr:type_name -> gosql.connect.Expr
+	26,  // 47: gosql.connect.Literal.decimal:type_name -> gosql.connect.Decimal
+	27,  // 48: gosql.connect.Literal.calendar_interval:type_name -> gosql.connect.Interval
+	28,  // 49: gosql.connect.Literal.time:type_name -> gosql.connect.Time
+	23,  // 50: gosql.connect.Call.args:type_name -> gosql.connect.Expr
+	23,  // 51: gosql.connect.Named.expr:type_name -> gosql.connect.Expr
+	23,  // 52: gosql.connect.Cast.expr:type_name -> gosql.connect.Expr
 	12,  // 53: gosql.connect.Cast.type:type_name -> gosql.connect.DataType
 	0,   // 54: gosql.connect.Cast.mode:type_name -> gosql.connect.Cast.Mode
-	22,  // 55: gosql.connect.SortKey.expr:type_name -> gosql.connect.Expr
+	23,  // 55: gosql.connect.SortKey.expr:type_name -> gosql.connect.Expr
 	1,   // 56: gosql.connect.SortKey.direction:type_name -> gosql.connect.SortKey.Direction
 	2,   // 57: gosql.connect.SortKey.nulls:type_name -> gosql.connect.SortKey.Nulls
-	22,  // 58: gosql.connect.Lambda.body:type_name -> gosql.connect.Expr
-	35,  // 59: gosql.connect.Lambda.params:type_name -> gosql.connect.Variable
-	22,  // 60: gosql.connect.Window.function:type_name -> gosql.connect.Expr
-	22,  // 61: gosql.connect.Window.partition_by:type_name -> gosql.connect.Expr
-	33,  // 62: gosql.connect.Window.order_by:type_name -> gosql.connect.SortKey
-	37,  // 63: gosql.connect.Window.frame:type_name -> gosql.connect.Frame
+	23,  // 58: gosql.connect.Lambda.body:type_name -> gosql.connect.Expr
+	36,  // 59: gosql.connect.Lambda.params:type_name -> gosql.connect.Variable
+	23,  // 60: gosql.connect.Window.function:type_name -> gosql.connect.Expr
+	23,  // 61: gosql.connect.Window.partition_by:type_name -> gosql.connect.Expr
+	34,  // 62: gosql.connect.Window.order_by:type_name -> gosql.connect.SortKey
+	38,  // 63: gosql.connect.Window.frame:type_name -> gosql.connect.Frame
 	3,   // 64: gosql.connect.Frame.kind:type_name -> gosql.connect.Frame.Kind
-	38,  // 65: gosql.connect.Frame.start:type_name -> gosql.connect.Bound
-	38,  // 66: gosql.connect.Frame.end:type_name -> gosql.connect.Bound
-	22,  // 67: gosql.connect.Bound.offset:type_name -> gosql.connect.Expr
-	22,  // 68: gosql.connect.Extract.from:type_name -> gosql.connect.Expr
-	22,  // 69: gosql.connect.Extract.key:type_name -> gosql.connect.Expr
-	22,  // 70: gosql.connect.UpdateField.struct:type_name -> gosql.connect.Expr
-	22,  // 71: gosql.connect.UpdateField.value:type_name -> gosql.connect.Expr
-	22,  // 72: gosql.connect.NamedArg.value:type_name -> gosql.connect.Expr
+	39,  // 65: gosql.connect.Frame.start:type_name -> gosql.connect.Bound
+	39,  // 66: gosql.connect.Frame.end:type_name -> gosql.connect.Bound
+	23,  // 67: gosql.connect.Bound.offset:type_name -> gosql.connect.Expr
+	23,  // 68: gosql.connect.Extract.from:type_name -> gosql.connect.Expr
+	23,  // 69: gosql.connect.Extract.key:type_name -> gosql.connect.Expr
+	23,  // 70: gosql.connect.UpdateField.struct:type_name -> gosql.connect.Expr
+	23,  // 71: gosql.connect.UpdateField.value:type_name -> gosql.connect.Expr
+	23,  // 72: gosql.connect.NamedArg.value:type_name -> gosql.connect.Expr
 	4,   // 73: gosql.connect.Subquery.kind:type_name -> gosql.connect.Subquery.Kind
-	22,  // 74: gosql.connect.Subquery.values:type_name -> gosql.connect.Expr
-	44,  // 75: gosql.connect.Relation.common:type_name -> gosql.connect.Common
-	45,  // 76: gosql.connect.Relation.read:type_name -> gosql.connect.Read
-	47,  // 77: gosql.connect.Relation.project:type_name -> gosql.connect.Project
-	48,  // 78: gosql.connect.Relation.filter:type_name -> gosql.connect.Filter
-	49,  // 79: gosql.connect.Relation.join:type_name -> gosql.connect.Join
-	50,  // 80: gosql.connect.Relation.set_op:type_name -> gosql.connect.SetOp
-	51,  // 81: gosql.connect.Relation.sort:type_name -> gosql.connect.Sort
-	52,  // 82: gosql.connect.Relation.limit:type_name -> gosql.connect.Counted
-	53,  // 83: gosql.connect.Relation.aggregate:type_name -> gosql.connect.Aggregate
-	56,  // 84: gosql.connect.Relation.sql:type_name -> gosql.connect.Sql
-	57,  // 85: gosql.connect.Relation.local:type_name -> gosql.connect.Local
-	58,  // 86: gosql.connect.Relation.sample:type_name -> gosql.connect.Sample
-	52,  // 87: gosql.connect.Relation.offset:type_name -> gosql.connect.Counted
-	59,  // 88: gosql.connect.Relation.distinct:type_name -> gosql.connect.Distinct
-	60,  // 89: gosql.connect.Relation.alias:type_name -> gosql.connect.Alias
-	61,  // 90: gosql.connect.Relation.repartition:type_name -> gosql.connect.Repartition
-	63,  // 91: gosql.connect.Relation.to_df:type_name -> gosql.connect.ToDF
-	64,  // 92: gosql.connect.Relation.rename:type_name -> gosql.connect.Rename
-	65,  // 93: gosql.connect.Relation.drop:type_name -> gosql.connect.Drop
-	66,  // 94: gosql.connect.Relation.with_columns:type_name -> gosql.connect.WithColumns
-	67,  // 95: gosql.connect.Relation.hint:type_name -> gosql.connect.Hint
-	68,  // 96: gosql.connect.Relation.unpivot:type_name -> gosql.connect.Unpivot
-	62,  // 97: gosql.connect.Relation.repartition_by:type_name -> gosql.connect.RepartitionBy
-	69,  // 98: gosql.connect.Relation.with_subqueries:type_name -> gosql.connect.WithSubqueries
-	70,  // 99: gosql.connect.Relation.table_function:type_name -> gosql.connect.TableFunction
-	49,  // 100: gosql.connect.Relation.lateral_join:type_name -> gosql.connect.Join
-	71,  // 101: gosql.connect.Relation.catalog:type_name -> gosql.connect.Catalog
-	23,  // 102: gosql.connect.Read.table:type_name -> gosql.connect.Text
-	46,  // 103: gosql.connect.Read.source:type_name -> gosql.connect.Source
-	99,  // 104: gosql.connect.Source.options:type_name -> gosql.connect.Source.OptionsEntry
-	43,  // 105: gosql.connect.Project.input:type_name -> gosql.connect.Relation
-	22,  // 106: gosql.connect.Project.exprs:type_name -> gosql.connect.Expr
-	43,  // 107: gosql.connect.Filter.input:type_name -> gosql.connect.Relation
-	22,  // 108: gosql.connect.Filter.condition:type_name -> gosql.connect.Expr
-	43,  // 109: gosql.connect.Join.left:type_name -> gosql.connect.Relation
-	43,  // 110: gosql.connect.Join.right:type_name -> gosql.connect.Relation
-	22,  // 111: gosql.connect.Join.on:type_name -> gosql.connect.Expr
-	5,   // 112: gosql.connect.Join.kind:type_name -> gosql.connect.Join.Kind
-	43,  // 113: gosql.connect.SetOp.left:type_name -> gosql.connect.Relation
-	43,  // 114: gosql.connect.SetOp.right:type_name -> gosql.connect.Relation
-	6,   // 115: gosql.connect.SetOp.kind:type_name -> gosql.connect.SetOp.Kind
-	43,  // 116: gosql.connect.Sort.input:type_name -> gosql.connect.Relation
-	33,  // 117: gosql.connect.Sort.keys:type_name -> gosql.connect.SortKey
-	43,  // 118: gosql.connect.Counted.input:type_name -> gosql.connect.Relation
-	43,  // 119: gosql.connect.Aggregate.input:type_name -> gosql.connect.Relation
-	7,   // 120: gosql.connect.Aggregate.kind:type_name -> gosql.connect.Aggregate.Kind
-	22,  // 121: gosql.connect.Aggregate.keys:type_name -> gosql.connect.Expr
-	22,  // 122: gosql.connect.Aggregate.results:type_name -> gosql.connect.Expr
-	54,  // 123: gosql.connect.Aggregate.pivot:type_name -> gosql.connect.Pivot
-	55,  // 124: gosql.connect.Aggregate.sets:type_name -> gosql.connect.Exprs
-	22,  // 125: gosql.connect.Pivot.column:type_name -> gosql.connect.Expr
-	24,  // 126: gosql.connect.Pivot.values:type_name -> gosql.connect.Literal
-	22,  // 127: gosql.connect.Exprs.exprs:type_name -> gosql.connect.Expr
-	100, // 128: gosql.connect.Sql.named:type_name -> gosql.connect.Sql.NamedEntry
-	22,  // 129: gosql.connect.Sql.positional:type_name -> gosql.connect.Expr
-	43,  // 130: gosql.connect.Sample.input:type_name -> gosql.connect.Relation
-	43,  // 131: gosql.connect.Distinct.input:type_name -> gosql.connect.Relation
-	43,  // 132: gosql.connect.Alias.input:type_name -> gosql.connect.Relation
-	43,  // 133: gosql.connect.Repartition.input:type_name -> gosql.connect.Relation
-	43,  // 134: gosql.connect.RepartitionBy.input:type_name -> gosql.connect.Relation
-	22,  // 135: gosql.connect.RepartitionBy.keys:type_name -> gosql.connect.Expr
-	43,  // 136: gosql.connect.ToDF.input:type_name -> gosql.connect.Relation
-	43,  // 137: gosql.connect.Rename.input:type_name -> gosql.connect.Relation
-	79,  // 138: gosql.connect.Rename.pairs:type_name -> gosql.connect.Pair
-	43,  // 139: gosql.connect.Drop.input:type_name -> gosql.connect.Relation
-	22,  // 140: gosql.connect.Drop.columns:type_name -> gosql.connect.Expr
-	43,  // 141: gosql.connect.WithColumns.input:type_name -> gosql.connect.Relation
-	31,  // 142: gosql.connect.WithColumns.columns:type_name -> gosql.connect.Named
-	43,  // 143: gosql.connect.Hint.input:type_name -> gosql.connect.Relation
-	22,  // 144: gosql.connect.Hint.args:type_name -> gosql.connect.Expr
-	43,  // 145: gosql.connect.Unpivot.input:type_name -> gosql.connect.Relation
-	22,  // 146: gosql.connect.Unpivot.ids:type_name -> gosql.connect.Expr
-	55,  // 147: gosql.connect.Unpivot.values:type_name -> gosql.connect.Exprs
-	43,  // 148: gosql.connect.WithSubqueries.root:type_name -> gosql.connect.Relation
-	43,  // 149: gosql.connect.WithSubqueries.subqueries:type_name -> gosql.connect.Relation
-	22,  // 150: gosql.connect.TableFunction.args:type_name -> gosql.connect.Expr
-	23,  // 151: gosql.connect.Catalog.drop_temp_view:type_name -> gosql.connect.Text
-	23,  // 152: gosql.connect.Catalog.drop_global_temp_view:type_name -> gosql.connect.Text
-	43,  // 153: gosql.connect.Plan.relation:type_name -> gosql.connect.Relation
-	73,  // 154: gosql.connect.Plan.command:type_name -> gosql.connect.Command
-	76,  // 155: gosql.connect.Command.write:type_name -> gosql.connect.Write
-	75,  // 156: gosql.connect.Command.create_view:type_name -> gosql.connect.CreateView
-	74,  // 157: gosql.connect.Command.sql:type_name -> gosql.connect.SqlCommand
-	43,  // 158: gosql.connect.SqlCommand.input:type_name -> gosql.connect.Relation
-	43,  // 159: gosql.connect.CreateView.input:type_name -> gosql.connect.Relation
-	43,  // 160: gosql.connect.Write.input:type_name -> gosql.connect.Relation
-	77,  // 161: gosql.connect.Write.table:type_name -> gosql.connect.WriteTable
-	8,   // 162: gosql.connect.Write.mode:type_name -> gosql.connect.Write.Mode
-	101, // 163: gosql.connect.Write.options:type_name -> gosql.connect.Write.OptionsEntry
-	9,   // 164: gosql.connect.WriteTable.method:type_name -> gosql.connect.WriteTable.Method
-	78,  // 165: gosql.connect.ExecuteRequest.user:type_name -> gosql.connect.User
-	72,  // 166: gosql.connect.ExecuteRequest.plan:type_name -> gosql.connect.Plan
-	81,  // 167: gosql.connect.ExecuteRequest.options:type_name -> gosql.connect.ExecuteOption
-	82,  // 168: gosql.connect.ExecuteOption.reattach:type_name -> gosql.connect.Reattachable
-	84,  // 169: gosql.connect.ExecuteResponse.batch:type_name -> gosql.connect.Batch
-	85,  // 170: gosql.connect.ExecuteResponse.sql_result:type_name -> gosql.connect.Planned
-	12,  // 171: gosql.connect.ExecuteResponse.schema:type_name -> gosql.connect.DataType
-	13,  // 172: gosql.connect.ExecuteResponse.complete:type_name -> gosql.connect.Empty
-	43,  // 173: gosql.connect.Planned.relation:type_name -> gosql.connect.Relation
-	78,  // 174: gosql.connect.ReattachRequest.user:type_name -> gosql.connect.User
-	78,  // 175: gosql.connect.ReleaseRequest.user:type_name -> gosql.connect.User
-	13,  // 176: gosql.connect.ReleaseRequest.all:type_name -> gosql.connect.Empty
-	78,  // 177: gosql.connect.InterruptRequest.user:type_name -> gosql.connect.User
-	10,  // 178: gosql.connect.InterruptRequest.kind:type_name -> gosql.connect.InterruptRequest.Kind
-	78,  // 179: gosql.connect.ReleaseSessionRequest.user:type_name -> gosql.connect.User
-	78,  // 180: gosql.connect.AnalyzeRequest.user:type_name -> gosql.connect.User
-	91,  // 181: gosql.connect.AnalyzeRequest.schema:type_name -> gosql.connect.Question
-	91,  // 182: gosql.connect.AnalyzeRequest.explain:type_name -> gosql.connect.Question
-	85,  // 183: gosql.connect.AnalyzeRequest.persist:type_name -> gosql.connect.Planned
-	85,  // 184: gosql.connect.AnalyzeRequest.unpersist:type_name -> gosql.connect.Planned
-	72,  // 185: gosql.connect.Question.plan:type_name -> gosql.connect.Plan
-	11,  // 186: gosql.connect.Question.mode:type_name -> gosql.connect.Question.Mode
-	93,  // 187: gosql.connect.AnalyzeResponse.schema:type_name -> gosql.connect.Typed
-	23,  // 188: gosql.connect.AnalyzeResponse.explain:type_name -> gosql.connect.Text
-	12,  // 189: gosql.connect.Typed.type:type_name -> gosql.connect.DataType
-	78,  // 190: gosql.connect.ConfigRequest.user:type_name -> gosql.connect.User
-	95,  // 191: gosql.connect.ConfigRequest.operation:type_name -> gosql.connect.ConfigOperation
-	96,  // 192: gosql.connect.ConfigOperation.set:type_name -> gosql.connect.Pairs
-	97,  // 193: gosql.connect.ConfigOperation.get:type_name -> gosql.connect.Keys
-	13,  // 194: gosql.connect.ConfigOperation.get_all:type_name -> gosql.connect.Empty
-	97,  // 195: gosql.connect.ConfigOperation.unset:type_name -> gosql.connect.Keys
-	79,  // 196: gosql.connect.Pairs.pairs:type_name -> gosql.connect.Pair
-	79,  // 197: gosql.connect.ConfigResponse.pairs:type_name -> gosql.connect.Pair
-	22,  // 198: gosql.connect.Sql.NamedEntry.value:type_name -> gosql.connect.Expr
-	199, // [199:199] is the sub-list for method output_type
-	199, // [199:199] is the sub-list for method input_type
-	199, // [199:199] is the sub-list for extension type_name
-	199, // [199:199] is the sub-list for extension extendee
-	0,   // [0:199] is the sub-list for field type_name
+	23,  // 74: gosql.connect.Subquery.values:type_name -> gosql.connect.Expr
+	45,  // 75: gosql.connect.Relation.common:type_name -> gosql.connect.Common
+	46,  // 76: gosql.connect.Relation.read:type_name -> gosql.connect.Read
+	48,  // 77: gosql.connect.Relation.project:type_name -> gosql.connect.Project
+	49,  // 78: gosql.connect.Relation.filter:type_name -> gosql.connect.Filter
+	50,  // 79: gosql.connect.Relation.join:type_name -> gosql.connect.Join
+	51,  // 80: gosql.connect.Relation.set_op:type_name -> gosql.connect.SetOp
+	52,  // 81: gosql.connect.Relation.sort:type_name -> gosql.connect.Sort
+	53,  // 82: gosql.connect.Relation.limit:type_name -> gosql.connect.Counted
+	54,  // 83: gosql.connect.Relation.aggregate:type_name -> gosql.connect.Aggregate
+	57,  // 84: gosql.connect.Relation.sql:type_name -> gosql.connect.Sql
+	58,  // 85: gosql.connect.Relation.local:type_name -> gosql.connect.Local
+	59,  // 86: gosql.connect.Relation.sample:type_name -> gosql.connect.Sample
+	53,  // 87: gosql.connect.Relation.offset:type_name -> gosql.connect.Counted
+	60,  // 88: gosql.connect.Relation.distinct:type_name -> gosql.connect.Distinct
+	61,  // 89: gosql.connect.Relation.alias:type_name -> gosql.connect.Alias
+	62,  // 90: gosql.connect.Relation.repartition:type_name -> gosql.connect.Repartition
+	64,  // 91: gosql.connect.Relation.to_df:type_name -> gosql.connect.ToDF
+	65,  // 92: gosql.connect.Relation.rename:type_name -> gosql.connect.Rename
+	66,  // 93: gosql.connect.Relation.drop:type_name -> gosql.connect.Drop
+	67,  // 94: gosql.connect.Relation.with_columns:type_name -> gosql.connect.WithColumns
+	68,  // 95: gosql.connect.Relation.hint:type_name -> gosql.connect.Hint
+	69,  // 96: gosql.connect.Relation.unpivot:type_name -> gosql.connect.Unpivot
+	63,  // 97: gosql.connect.Relation.repartition_by:type_name -> gosql.connect.RepartitionBy
+	24,  // 98: gosql.connect.Relation.checkpointed:type_name -> gosql.connect.Text
+	70,  // 99: gosql.connect.Relation.with_subqueries:type_name -> gosql.connect.WithSubqueries
+	71,  // 100: gosql.connect.Relation.table_function:type_name -> gosql.connect.TableFunction
+	50,  // 101: gosql.connect.Relation.lateral_join:type_name -> gosql.connect.Join
+	72,  // 102: gosql.connect.Relation.catalog:type_name -> gosql.connect.Catalog
+	24,  // 103: gosql.connect.Read.table:type_name -> gosql.connect.Text
+	47,  // 104: gosql.connect.Read.source:type_name -> gosql.connect.Source
+	103, // 105: gosql.connect.Source.options:type_name -> gosql.connect.Source.OptionsEntry
+	44,  // 106: gosql.connect.Project.input:type_name -> gosql.connect.Relation
+	23,  // 107: gosql.connect.Project.exprs:type_name -> gosql.connect.Expr
+	44,  // 108: gosql.connect.Filter.input:type_name -> gosql.connect.Relation
+	23,  // 109: gosql.connect.Filter.condition:type_name -> gosql.connect.Expr
+	44,  // 110: gosql.connect.Join.left:type_name -> gosql.connect.Relation
+	44,  // 111: gosql.connect.Join.right:type_name -> gosql.connect.Relation
+	23,  // 112: gosql.connect.Join.on:type_name -> gosql.connect.Expr
+	5,   // 113: gosql.connect.Join.kind:type_name -> gosql.connect.Join.Kind
+	44,  // 114: gosql.connect.SetOp.left:type_name -> gosql.connect.Relation
+	44,  // 115: gosql.connect.SetOp.right:type_name -> gosql.connect.Relation
+	6,   // 116: gosql.connect.SetOp.kind:type_name -> gosql.connect.SetOp.Kind
+	44,  // 117: gosql.connect.Sort.input:type_name -> gosql.connect.Relation
+	34,  // 118: gosql.connect.Sort.keys:type_name -> gosql.connect.SortKey
+	44,  // 119: gosql.connect.Counted.input:type_name -> gosql.connect.Relation
+	44,  // 120: gosql.connect.Aggregate.input:type_name -> gosql.connect.Relation
+	7,   // 121: gosql.connect.Aggregate.kind:type_name -> gosql.connect.Aggregate.Kind
+	23,  // 122: gosql.connect.Aggregate.keys:type_name -> gosql.connect.Expr
+	23,  // 123: gosql.connect.Aggregate.results:type_name -> gosql.connect.Expr
+	55,  // 124: gosql.connect.Aggregate.pivot:type_name -> gosql.connect.Pivot
+	56,  // 125: gosql.connect.Aggregate.sets:type_name -> gosql.connect.Exprs
+	23,  // 126: gosql.connect.Pivot.column:type_name -> gosql.connect.Expr
+	25,  // 127: gosql.connect.Pivot.values:type_name -> gosql.connect.Literal
+	23,  // 128: gosql.connect.Exprs.exprs:type_name -> gosql.connect.Expr
+	104, // 129: gosql.connect.Sql.named:type_name -> gosql.connect.Sql.NamedEntry
+	23,  // 130: gosql.connect.Sql.positional:type_name -> gosql.connect.Expr
+	44,  // 131: gosql.connect.Sample.input:type_name -> gosql.connect.Relation
+	44,  // 132: gosql.connect.Distinct.input:type_name -> gosql.connect.Relation
+	44,  // 133: gosql.connect.Alias.input:type_name -> gosql.connect.Relation
+	44,  // 134: gosql.connect.Repartition.input:type_name -> gosql.connect.Relation
+	44,  // 135: gosql.connect.RepartitionBy.input:type_name -> gosql.connect.Relation
+	23,  // 136: gosql.connect.RepartitionBy.keys:type_name -> gosql.connect.Expr
+	44,  // 137: gosql.connect.ToDF.input:type_name -> gosql.connect.Relation
+	44,  // 138: gosql.connect.Rename.input:type_name -> gosql.connect.Relation
+	82,  // 139: gosql.connect.Rename.pairs:type_name -> gosql.connect.Pair
+	44,  // 140: gosql.connect.Drop.input:type_name -> gosql.connect.Relation
+	23,  // 141: gosql.connect.Drop.columns:type_name -> gosql.connect.Expr
+	44,  // 142: gosql.connect.WithColumns.input:type_name -> gosql.connect.Relation
+	32,  // 143: gosql.connect.WithColumns.columns:type_name -> gosql.connect.Named
+	44,  // 144: gosql.connect.Hint.input:type_name -> gosql.connect.Relation
+	23,  // 145: gosql.connect.Hint.args:type_name -> gosql.connect.Expr
+	44,  // 146: gosql.connect.Unpivot.input:type_name -> gosql.connect.Relation
+	23,  // 147: gosql.connect.Unpivot.ids:type_name -> gosql.connect.Expr
+	56,  // 148: gosql.connect.Unpivot.values:type_name -> gosql.connect.Exprs
+	44,  // 149: gosql.connect.WithSubqueries.root:type_name -> gosql.connect.Relation
+	44,  // 150: gosql.connect.WithSubqueries.subqueries:type_name -> gosql.connect.Relation
+	23,  // 151: gosql.connect.TableFunction.args:type_name -> gosql.connect.Expr
+	24,  // 152: gosql.connect.Catalog.drop_temp_view:type_name -> gosql.connect.Text
+	24,  // 153: gosql.connect.Catalog.drop_global_temp_view:type_name -> gosql.connect.Text
+	44,  // 154: gosql.connect.Plan.relation:type_name -> gosql.connect.Relation
+	74,  // 155: gosql.connect.Plan.command:type_name -> gosql.connect.Command
+	79,  // 156: gosql.connect.Command.write:type_name -> gosql.connect.Write
+	78,  // 157: gosql.connect.Command.create_view:type_name -> gosql.connect.CreateView
+	77,  // 158: gosql.connect.Command.sql:type_name -> gosql.connect.SqlCommand
+	75,  // 159: gosql.connect.Command.checkpoint:type_name -> gosql.connect.Checkpoint
+	76,  // 160: gosql.connect.Command.drop_checkpoint:type_name -> gosql.connect.Checkpointed
+	44,  // 161: gosql.connect.Checkpoint.input:type_name -> gosql.connect.Relation
+	24,  // 162: gosql.connect.Checkpointed.id:type_name -> gosql.connect.Text
+	44,  // 163: gosql.connect.SqlCommand.input:type_name -> gosql.connect.Relation
+	44,  // 164: gosql.connect.CreateView.input:type_name -> gosql.connect.Relation
+	44,  // 165: gosql.connect.Write.input:type_name -> gosql.connect.Relation
+	80,  // 166: gosql.connect.Write.table:type_name -> gosql.connect.WriteTable
+	8,   // 167: gosql.connect.Write.mode:type_name -> gosql.connect.Write.Mode
+	105, // 168: gosql.connect.Write.options:type_name -> gosql.connect.Write.OptionsEntry
+	9,   // 169: gosql.connect.WriteTable.method:type_name -> gosql.connect.WriteTable.Method
+	81,  // 170: gosql.connect.ExecuteRequest.user:type_name -> gosql.connect.User
+	73,  // 171: gosql.connect.ExecuteRequest.plan:type_name -> gosql.connect.Plan
+	84,  // 172: gosql.connect.ExecuteRequest.options:type_name -> gosql.connect.ExecuteOption
+	86,  // 173: gosql.connect.ExecuteOption.reattach:type_name -> gosql.connect.Reattachable
+	85,  // 174: gosql.connect.ExecuteOption.chunking:type_name -> gosql.connect.Chunking
+	88,  // 175: gosql.connect.ExecuteResponse.batch:type_name -> gosql.connect.Batch
+	89,  // 176: gosql.connect.ExecuteResponse.sql_result:type_name -> gosql.connect.Planned
+	12,  // 177: gosql.connect.ExecuteResponse.schema:type_name -> gosql.connect.DataType
+	13,  // 178: gosql.connect.ExecuteResponse.complete:type_name -> gosql.connect.Empty
+	76,  // 179: gosql.connect.ExecuteResponse.checkpointed:type_name -> gosql.connect.Checkpointed
+	44,  // 180: gosql.connect.Planned.relation:type_name -> gosql.connect.Relation
+	81,  // 181: gosql.connect.ReattachRequest.user:type_name -> gosql.connect.User
+	81,  // 182: gosql.connect.ReleaseRequest.user:type_name -> gosql.connect.User
+	13,  // 183: gosql.connect.ReleaseRequest.all:type_name -> gosql.connect.Empty
+	81,  // 184: gosql.connect.InterruptRequest.user:type_name -> gosql.connect.User
+	10,  // 185: gosql.connect.InterruptRequest.kind:type_name -> gosql.connect.InterruptRequest.Kind
+	81,  // 186: gosql.connect.ReleaseSessionRequest.user:type_name -> gosql.connect.User
+	81,  // 187: gosql.connect.AnalyzeRequest.user:type_name -> gosql.connect.User
+	95,  // 188: gosql.connect.AnalyzeRequest.schema:type_name -> gosql.connect.Question
+	95,  // 189: gosql.connect.AnalyzeRequest.explain:type_name -> gosql.connect.Question
+	89,  // 190: gosql.connect.AnalyzeRequest.persist:type_name -> gosql.connect.Planned
+	89,  // 191: gosql.connect.AnalyzeRequest.unpersist:type_name -> gosql.connect.Planned
+	73,  // 192: gosql.connect.Question.plan:type_name -> gosql.connect.Plan
+	11,  // 193: gosql.connect.Question.mode:type_name -> gosql.connect.Question.Mode
+	97,  // 194: gosql.connect.AnalyzeResponse.schema:type_name -> gosql.connect.Typed
+	24,  // 195: gosql.connect.AnalyzeResponse.explain:type_name -> gosql.connect.Text
+	12,  // 196: gosql.connect.Typed.type:type_name -> gosql.connect.DataType
+	81,  // 197: gosql.connect.ConfigRequest.user:type_name -> gosql.connect.User
+	99,  // 198: gosql.connect.ConfigRequest.operation:type_name -> gosql.connect.ConfigOperation
+	100, // 199: gosql.connect.ConfigOperation.set:type_name -> gosql.connect.Pairs
+	101, // 200: gosql.connect.ConfigOperation.get:type_name -> gosql.connect.Keys
+	13,  // 201: gosql.connect.ConfigOperation.get_all:type_name -> gosql.connect.Empty
+	101, // 202: gosql.connect.ConfigOperation.unset:type_name -> gosql.connect.Keys
+	82,  // 203: gosql.connect.Pairs.pairs:type_name -> gosql.connect.Pair
+	82,  // 204: gosql.connect.ConfigResponse.pairs:type_name -> gosql.connect.Pair
+	23,  // 205: gosql.connect.Sql.NamedEntry.value:type_name -> gosql.connect.Expr
+	206, // [206:206] is the sub-list for method output_type
+	206, // [206:206] is the sub-list for method input_type
+	206, // [206:206] is the sub-list for extension type_name
+	206, // [206:206] is the sub-list for extension extendee
+	0,   // [0:206] is the sub-list for field type_name
 }
 
 func init() { file_gosql_connect_proto_init() }
@@ -7194,31 +7484,32 @@ func file_gosql_connect_proto_init() {
 	if File_gosql_connect_proto != nil {
 		return
 	}
-	file_gosql_connect_proto_msgTypes[2].OneofWrappers = []any{}
 	file_gosql_connect_proto_msgTypes[3].OneofWrappers = []any{}
 	file_gosql_connect_proto_msgTypes[4].OneofWrappers = []any{}
-	file_gosql_connect_proto_msgTypes[12].OneofWrappers = []any{}
+	file_gosql_connect_proto_msgTypes[5].OneofWrappers = []any{}
 	file_gosql_connect_proto_msgTypes[13].OneofWrappers = []any{}
-	file_gosql_connect_proto_msgTypes[15].OneofWrappers = []any{}
+	file_gosql_connect_proto_msgTypes[14].OneofWrappers = []any{}
 	file_gosql_connect_proto_msgTypes[16].OneofWrappers = []any{}
 	file_gosql_connect_proto_msgTypes[17].OneofWrappers = []any{}
-	file_gosql_connect_proto_msgTypes[32].OneofWrappers = []any{}
-	file_gosql_connect_proto_msgTypes[34].OneofWrappers = []any{}
-	file_gosql_connect_proto_msgTypes[39].OneofWrappers = []any{}
-	file_gosql_connect_proto_msgTypes[45].OneofWrappers = []any{}
+	file_gosql_connect_proto_msgTypes[18].OneofWrappers = []any{}
+	file_gosql_connect_proto_msgTypes[33].OneofWrappers = []any{}
+	file_gosql_connect_proto_msgTypes[35].OneofWrappers = []any{}
+	file_gosql_connect_proto_msgTypes[40].OneofWrappers = []any{}
 	file_gosql_connect_proto_msgTypes[46].OneofWrappers = []any{}
-	file_gosql_connect_proto_msgTypes[49].OneofWrappers = []any{}
+	file_gosql_connect_proto_msgTypes[47].OneofWrappers = []any{}
 	file_gosql_connect_proto_msgTypes[50].OneofWrappers = []any{}
-	file_gosql_connect_proto_msgTypes[64].OneofWrappers = []any{}
+	file_gosql_connect_proto_msgTypes[51].OneofWrappers = []any{}
 	file_gosql_connect_proto_msgTypes[67].OneofWrappers = []any{}
-	file_gosql_connect_proto_msgTypes[72].OneofWrappers = []any{}
+	file_gosql_connect_proto_msgTypes[70].OneofWrappers = []any{}
+	file_gosql_connect_proto_msgTypes[73].OneofWrappers = []any{}
+	file_gosql_connect_proto_msgTypes[76].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_gosql_connect_proto_rawDesc), len(file_gosql_connect_proto_rawDesc)),
 			NumEnums:      12,
-			NumMessages:   90,
+			NumMessages:   94,
 			NumExtensions: 0,
 			NumServices:   0,
 		},
