@@ -70,7 +70,13 @@ type resultWriter interface {
 // print writes the frame's rows to w, which leads to s.out. If that is a terminal, it returns a line that counts them.
 func (s *shell) print(ctx context.Context, frame engine.Frame, w io.Writer) (summary string, err error) {
 	schema, err := frame.Schema(ctx)
-	if err != nil || len(schema) == 0 || frame.Layout() == command.Echo {
+	if err == nil && (len(schema) == 0 || frame.Layout() == command.Echo) {
+		return "", nil
+	}
+	if s.file != nil {
+		defer func() { err = s.file.settle(err) }()
+	}
+	if err != nil {
 		return "", err
 	}
 	if s.file != nil && s.file.isParquet {

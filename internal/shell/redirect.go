@@ -24,6 +24,47 @@ type outputFile struct {
 	text   *os.File // nil for Parquet, which is written whole at the one result that it holds
 
 	isParquet, isWritten bool
+	// isDraft means that text lies beside an old file, which stays until a result is whole: the query may fail, or read it.
+	isDraft, hasFailed bool
+}
+
+// Write adds to a text file.
+func (f *outputFile) Write(text []byte) (int, error) { return f.text.Write(text) }
+
+// settle follows each result, with its outcome.
+func (f *outputFile) settle(outcome error) (err error) {
+	if f.hasFailed = outcome != nil; f.hasFailed || !f.isDraft {
+		return outcome
+	}
+	if err := errors.Join(f.text.Close(), os.Rename(f.text.Name(), f.path)); err != nil {
+		f.hasFailed = true
+		return err
+	}
+	f.isDraft = false
+	f.text, err = os.OpenFile(f.path, os.O_WRONLY|os.O_APPEND, 0)
+	return err
+}
+
+func (f *outputFile) close() error {
+	if f.text == nil {
+		return nil
+	}
+	switch err := f.text.Close(); {
+	case !f.isDraft:
+		return err
+	case f.hasFailed || err != nil:
+		return errors.Join(err, os.Remove(f.text.Name()))
+	}
+	return os.Rename(f.text.Name(), f.path)
+}
+
+// newDraft creates a file that can be renamed to path, with the mode of any that is there.
+func newDraft(path string) (*os.File, error) {
+	mode := os.FileMode(0o666)
+	if old, err := os.Stat(path); err == nil {
+		mode = old.Mode().Perm()
+	}
+	return os.OpenFile(filepath.Join(filepath.Dir(path), ".gosql-"+rand.Text()), os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
 }
 
 // formatsByEnding has the formats that a file's name asks for.
@@ -44,11 +85,14 @@ func (s *shell) redirect(path string) error {
 	}
 	before := s.file
 	s.file, s.out = next, s.stdout
-	if next != nil && next.text != nil {
-		s.out = next.text
+	switch {
+	case next != nil && next.isDraft:
+		s.out = next
+	case next != nil && next.text != nil:
+		s.out = next.text // It may be a terminal.
 	}
-	if before != nil && before.text != nil {
-		return before.text.Close()
+	if before != nil {
+		return before.close()
 	}
 	return nil
 }
@@ -64,7 +108,12 @@ func openOutput(path string) (file *outputFile, err error) {
 		return &outputFile{path: path, format: "parquet", isParquet: true}, err
 	default:
 		file = &outputFile{path: path, format: formatsByEnding[ending]}
-		file.text, err = os.Create(path)
+		old, missing := os.Lstat(path)
+		if file.isDraft = missing == nil && old.Mode().IsRegular() && old.Size() > 0; file.isDraft {
+			file.text, err = newDraft(path)
+		} else {
+			file.text, err = os.Create(path)
+		}
 		return file, err
 	}
 }
@@ -94,16 +143,11 @@ func (s *shell) writeParquet(ctx context.Context, frame engine.Frame, schema typ
 	if err != nil {
 		return err
 	}
-	draft, err := os.Create(filepath.Join(filepath.Dir(s.file.path), ".gosql-"+rand.Text()))
+	draft, err := newDraft(s.file.path)
 	if err != nil {
 		return err
 	}
 	defer os.Remove(draft.Name()) //nolint:errcheck // After the rename there is nothing to remove.
-	if old, err := os.Stat(s.file.path); err == nil {
-		if err := draft.Chmod(old.Mode()); err != nil {
-			return errors.Join(err, draft.Close())
-		}
-	}
 	if err := errors.Join(s.encode(ctx, frame, schema, encoding.New(ctx, draft)), draft.Sync(), draft.Close()); err != nil {
 		return err
 	}

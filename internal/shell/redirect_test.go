@@ -72,3 +72,19 @@ func TestFormulasAreEscaped(t *testing.T) {
 		"FROM text.`"+folder+"`", "--format=json")
 	assert.JSONEq(t, `{"value":"=1+1"}`, stdout, "Spark's writer escapes nothing: %s", stderr)
 }
+
+func TestOutputKeepsAnOldFileUntilAResultIsWhole(t *testing.T) {
+	path := saved(t, "o.csv", "a\n1\n2\n")
+	for _, c := range []struct{ statements, want string }{
+		{"SELECT nope", "a\n1\n2\n"},
+		{"SELECT 1 / (4000 - id) FROM range(5000)", "a\n1\n2\n"},
+		{"SELECT sum(a) AS a FROM '" + filepath.ToSlash(path) + "'; SELECT 4 AS b", "a\n3\nb\n4\n"},
+		{"SET a=1", ""},
+	} {
+		_, _, stderr := call(t, ".output "+path+"\n"+c.statements)
+		assert.Equal(t, c.want, contentOf(t, path), stderr)
+		left, err := os.ReadDir(filepath.Dir(path))
+		require.NoError(t, err)
+		assert.Len(t, left, 1)
+	}
+}
