@@ -20,6 +20,9 @@ func TestKeysAreHonouredKeptOrRefused(t *testing.T) {
 		{"spark.sql.legacy.parquet.int96RebaseModeInRead", "CORRECTED", ""},
 		{"spark.sql.legacy.parquet.int96RebaseModeInRead", "LEGACY", "only its default, CORRECTED"},
 		{"spark.sql.defaultCatalog", "lake", "only its default, spark_catalog"},
+		{"spark.redaction.regex", "(?i)pin", "only its default"},
+		{"spark.sql.redaction.string.regex", "[0-9]{16}", "is not supported"},
+		{"spark.sql.sources.validatePartitionColumns", "false", "only its default, true"},
 		{"spark.sql.extensions", "io.example.Extension", "is not supported"},
 	} {
 		s, err := Settings{}.With(c.key, c.text)

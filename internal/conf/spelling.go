@@ -19,8 +19,8 @@ var lookalikes = []string{
 // it and do nothing, and the next statement would run on the default that was meant to be changed.
 func CheckSpelling(key string) error {
 	known := slices.AppendSeq([]string{"spark.master", "spark.app.name"}, maps.Keys(declared))
-	for name := range fixed {
-		known = append(known, sparkSQL+name)
+	for _, d := range Fixed() {
+		known = append(known, d.Name)
 	}
 	// The names of catalogs, and their options, are the user's.
 	if slices.Contains(known, key) || slices.Contains(lookalikes, key) || strings.HasPrefix(key, sparkSQL+"catalog.") {

@@ -48,9 +48,12 @@ var fixed = map[string]string{
 	"parquet.reader.respectUnknownTypeAnnotation.enabled":              "false",
 	"preserveCharVarcharTypeInfo":                                      "false",
 	"prioritizeOrdinalResolutionInSort.enabled":                        "true",
+	"redaction.options.regex":                                          "(?i)url",
+	"redaction.string.regex":                                           "",
 	"retainGroupColumns":                                               "true",
 	"runSQLOnFiles":                                                    "true",
 	"selfJoinAutoResolveAmbiguity":                                     "true",
+	"sources.validatePartitionColumns":                                 "true",
 	"stableDerivedColumnAlias.enabled":                                 "false",
 
 	"optimizer.decorrelateSubqueryLegacyIncorrectCountHandling.enabled": "false",
@@ -73,6 +76,12 @@ var fixed = map[string]string{
 	"legacy.timeParserPolicy":                                "CORRECTED",
 }
 
+// fixedInCore is fixed for whole keys. Whoever sets these counts on something being hidden, so they may not be ignored.
+var fixedInCore = map[string]string{
+	"spark.redaction.regex":        "(?i)secret|password|token|access[.]?key",
+	"spark.redaction.string.regex": "",
+}
+
 // fixedValue returns the one value of a setting that changes answers and that we do not honour.
 func fixedValue(key string) (text string, ok bool) {
 	name, isSQL := strings.CutPrefix(key, sparkSQL)
@@ -82,12 +91,16 @@ func fixedValue(key string) (text string, ok bool) {
 	if strings.HasPrefix(key, legacy) {
 		return "false", true
 	}
-	return "", false
+	text, ok = fixedInCore[key]
+	return text, ok
 }
 
 // Fixed returns, by name, the listed settings that are refused at any value but their default.
 func Fixed() []Declaration {
 	var list []Declaration
+	for _, key := range slices.Sorted(maps.Keys(fixedInCore)) {
+		list = append(list, Declaration{Name: key, Default: fixedInCore[key]})
+	}
 	for _, name := range slices.Sorted(maps.Keys(fixed)) {
 		list = append(list, Declaration{Name: sparkSQL + name, Default: fixed[name]})
 	}

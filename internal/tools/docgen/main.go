@@ -77,7 +77,7 @@ started with, and a view or a SQL function those that it was created with. The m
 | Key | What happens |
 |---|---|
 | Listed under [Honoured](#honoured) | It takes effect |
-| Listed under [Fixed](#fixed), or any other under ´spark.sql.legacy.´ | Any value but Spark's default is refused, since it would change answers |
+| Listed under [Fixed](#fixed), or any other under ´spark.sql.legacy.´ | Any value but Spark's default is refused, since it would change answers or what is hidden |
 | Any other under ´gosql.´ | It is refused as a misspelling |
 | Nearly a key on this page: another letter case, up to three wrong characters, or one part left out | It is refused as a misspelling, unless Spark 4.1 has that very key |
 | Any other | It is kept, for ´${key}´ and ´SET´, and has no effect: such keys of Spark's only tune or deploy it |
