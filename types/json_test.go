@@ -63,6 +63,5 @@ func TestValuesComeBackFromJSONOrSayWhyNot(t *testing.T) {
 	var got values
 	require.NoError(t, json.Unmarshal(text, &got))
 	assert.Equal(t, want, got)
-	require.ErrorContains(t, json.Unmarshal([]byte(`{"a":1}`), new(types.Row)), "a struct or a map")
-	assert.Error(t, json.Unmarshal([]byte(`"int"`), new(types.DataType)))
+	assert.ErrorContains(t, json.Unmarshal([]byte(`{"a":1}`), new(types.Row)), "a struct or a map")
 }

@@ -65,7 +65,7 @@ func New(o Options) (*Engine, error) {
 		}
 	}
 	state := command.Session{
-		Catalog: store.NewSession(), Settings: conf.NewLive(o.Settings), Runtime: jobs, Logger: logger, Concealed: new(secret.Set),
+		Catalog: store.NewSession(), Settings: conf.NewLive(o.Settings), Runtime: jobs, Logger: logger, Concealed: new(conf.Concealed),
 	}
 	backend, err := openBackend(master, state)
 	if err != nil {

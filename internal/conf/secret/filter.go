@@ -48,6 +48,9 @@ func (f *Filter) Add(values ...string) {
 
 var sqlEscapes = strings.NewReplacer(`\`, `\\`, `'`, `\'`)
 
+// IsEmpty reports whether f has no value to hide, in which case nothing needs to be allowed.
+func (f *Filter) IsEmpty() bool { return f.byHead == nil }
+
 // Allow records that the constants in a text are no secret.
 func (f *Filter) Allow(text string) {
 	if f.open == nil {
@@ -68,7 +71,7 @@ func (f *Filter) Hide(text string) string {
 			}
 		}
 	}
-	for i := 0; f.byHead != nil && i < len(text); i++ {
+	for i := 0; !f.IsEmpty() && i < len(text); i++ {
 		if strings.HasPrefix(text[i:], Hidden) {
 			i += len(Hidden) - 1
 		} else if n := f.match(text, i); n > 0 {
@@ -131,7 +134,7 @@ func (f *Filter) HidePlan(text string) string { return f.hideConstants(text, `"0
 func (f *Filter) HideReport(text string) string { return f.hideConstants(text, `"`) }
 
 func (f *Filter) hideConstants(text, starts string) string {
-	if f.byHead != nil {
+	if !f.IsEmpty() {
 		text = constant().ReplaceAllStringFunc(text, func(c string) string {
 			if f.open[c] || strings.IndexByte(starts, c[0]) < 0 {
 				return c

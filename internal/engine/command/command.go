@@ -11,7 +11,6 @@ import (
 	"github.com/gosql-engine/gosql/internal/builtin"
 	"github.com/gosql-engine/gosql/internal/catalog"
 	"github.com/gosql-engine/gosql/internal/conf"
-	"github.com/gosql-engine/gosql/internal/conf/secret"
 	"github.com/gosql-engine/gosql/internal/engine/job"
 	"github.com/gosql-engine/gosql/internal/vector"
 	"github.com/gosql-engine/gosql/planner/analyzer"
@@ -27,7 +26,7 @@ type Session struct {
 	Runtime  *job.Runtime
 	Logger   *slog.Logger
 	// Concealed has the values of the settings that were used as secrets, in any session that shares the Runtime.
-	Concealed *secret.Set
+	Concealed *conf.Concealed
 }
 
 // Query returns the circumstances of a statement that starts now.

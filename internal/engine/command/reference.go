@@ -61,10 +61,10 @@ func expand(text string, settings conf.Settings) expansion {
 }
 
 // secrets returns the values that come from secret settings, wherever they now stand.
-func (e expansion) secrets(concealed *secret.Set) secret.Found {
+func (e expansion) secrets(concealed *conf.Concealed) secret.Found {
 	var found secret.Found
 	for _, r := range e.references {
-		if secret.IsName(r.key) || concealed.Has(r.value) {
+		if secret.IsName(r.key) || concealed.Has(r.key, r.value) {
 			found.Add(r.span, r.value)
 		}
 	}

@@ -21,7 +21,7 @@ func (x *execution) set(s *syntax.Set) (Result, error) {
 	}
 	value := func(key string) string {
 		if text, ok := x.q.Settings.Lookup(key); ok {
-			return shownOption(key, x.Concealed.HideSetting(key, text))
+			return shownOption(key, x.Concealed.Shown(key, text))
 		}
 		return "<undefined>"
 	}

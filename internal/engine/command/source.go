@@ -22,7 +22,7 @@ type Source struct {
 	text      string
 	args      catalog.Args
 	settings  conf.Settings
-	concealed *secret.Set
+	concealed *conf.Concealed
 }
 
 // Source returns the source of a statement that starts now.
@@ -51,9 +51,8 @@ func (s *Source) Admit() error {
 	if e.references != nil {
 		places := secretsOf(e.text, s.settings).Spans
 		for _, r := range e.references {
-			isInPlace := func(place secret.Span) bool { return place.From <= r.span.From && r.span.To <= place.To }
-			if !r.isUnset && !conf.IsDeclared(r.key) && (secret.IsName(r.key) || slices.ContainsFunc(places, isInPlace)) {
-				s.concealed.Add(r.value)
+			if !r.isUnset && (secret.IsName(r.key) || slices.ContainsFunc(places, r.span.Overlaps)) {
+				s.concealed.Add(r.key, r.value)
 			}
 		}
 	}
@@ -117,7 +116,7 @@ func (s *Source) HasSecret() bool {
 	}
 	statement, _ := parser.Statement(s.text, ParserOptions(s.settings))
 	set, ok := statement.(*syntax.Set)
-	return ok && s.concealed.Has(set.Value)
+	return ok && s.concealed.Has(set.Key, set.Value)
 }
 
 // startsWith reports whether the first word of the statement is one of these.

@@ -32,12 +32,21 @@ func search(q *builtin.QueryContext, plans []logical.Plan, arguments bool) *secr
 	for _, p := range plans {
 		s.plan(p)
 	}
-	s.filter.Allow("0 1 " + strconv.Itoa(conf.ShufflePartitions.Get(q.Settings))) // Operators print these of themselves.
-	if statement := trace.StatementOf(q.Context); statement != nil {
+	statement := trace.StatementOf(q.Context)
+	if statement != nil {
 		statement.AddSecrets(s.filter)
 		if arguments {
 			statement.AddArguments(s.filter)
 		}
+	}
+	if s.filter.IsEmpty() {
+		return s.filter
+	}
+	s.filter.Allow("0 1 " + strconv.Itoa(conf.ShufflePartitions.Get(q.Settings))) // Operators print these of themselves.
+	for _, l := range s.open {
+		s.filter.Allow(l.String())
+	}
+	if statement != nil {
 		s.filter.Allow(statement.Shown())
 	}
 	return s.filter
@@ -50,6 +59,7 @@ type secretSearch struct {
 	ofSettings []string // the values of secret settings
 	arguments  bool
 	seen       map[logical.Plan]bool
+	open       []*expr.Literal // those that are no secret
 }
 
 func (s *secretSearch) plan(root logical.Plan) {
@@ -116,7 +126,7 @@ func (s *secretSearch) literal(l *expr.Literal, isSecret bool) {
 	if isSecret || l.IsArgument && s.arguments {
 		AddValue(s.filter, l.Value, s.settings)
 	} else {
-		s.filter.Allow(l.String())
+		s.open = append(s.open, l)
 	}
 }
 

@@ -13,7 +13,6 @@ import (
 	"strings"
 
 	"github.com/gosql-engine/gosql/internal/conf"
-	"github.com/gosql-engine/gosql/internal/conf/secret"
 	"github.com/gosql-engine/gosql/internal/memory"
 	"github.com/gosql-engine/gosql/internal/observe/trace"
 )
@@ -27,7 +26,7 @@ type Source struct {
 	Workers   int
 	Memory    *memory.Pool
 	Settings  *conf.Live
-	Concealed *secret.Set          // the values of settings that were used as secrets
+	Concealed *conf.Concealed      // the values of settings that were used as secrets
 	Tables    func() []trace.Cache // those held in memory
 }
 
@@ -116,7 +115,7 @@ func (s Source) settings() (all []setting) {
 	slices.Sort(keys)
 	for _, key := range slices.Compact(keys) {
 		value, _ := settings.Lookup(key)
-		all = append(all, setting{key, s.Concealed.HideSetting(key, value), slices.Contains(set, key), help[key]})
+		all = append(all, setting{key, s.Concealed.Shown(key, value), slices.Contains(set, key), help[key]})
 	}
 	return all
 }
