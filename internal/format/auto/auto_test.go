@@ -142,6 +142,8 @@ func TestDoubtsAndFaultsNameTheirOption(t *testing.T) {
 		{"at\n2024-01-01 12:00:00 IST", "two meanings", "zoneNames", "IST=Asia/Kolkata", "2024-01-01 06:30:00"},
 		{"at\n2024-07-01 12:00:00 PST", "two meanings", "zoneNames", "PST=-08:00", "2024-07-01 20:00:00"},
 		{"10,20,30\n15,22,31", "may be the header or a row", "header", "false", "10|20|30"},
+		{"a,1,2\nb,10,20", "may be the header or a row", "header", "true", "2:bigint>\nb|10|20"},
+		{"a,b\nx,1\ny,2\n\nc,d,e\nz,3,4\nw,5,6\nv,7,8", "line 5: the row has 3 cells", "sep", ";", "z,3,4"},
 		{"Ada,Oslo\nBo,Oslo", "may be the header or a row", "header", "false", "Ada|Oslo"},
 		{"Staff,,\nname,city,team\nAda,Oslo,red", "may be the header or a title", "skipRows", "1", "team:string>\nAda"},
 		{"a,b\n1,2\n3,4\n5,6,7", "line 4: the row has 3 cells", "sep", ";", "5,6,7"},
@@ -236,11 +238,11 @@ func TestALargeFileIsSurveyedInParts(t *testing.T) {
 	const rows = 30_000
 	body := "Export\n\nn,day,note\n" + strings.Repeat("12,01/01/2024,plain\n", rows)
 	for last, want := range map[string]string{
-		"1.5,25/03/2024,x":           "struct<n:double,day:date,note:string>\n12.0|2024-01-01|plain",
-		"007,,x":                     "struct<n:string,day:date,note:string>",
+		"1.5,25/03/2024,x":         "struct<n:double,day:date,note:string>\n12.0|2024-01-01|plain",
+		"007,,x":                   "struct<n:string,day:date,note:string>",
 		"1,,\"two\n3,01/01/2024\"": "12|2024-01-01|plain\n1|NULL|two\n3,01/01/2024",
-		"1,03/04/2024,x":             fmt.Sprintf("line %d, the column `day`", rows+4),
-		"1,,x,y":                     fmt.Sprintf("line %d: the row has 4 cells", rows+4),
+		"1,03/04/2024,x":           fmt.Sprintf("line %d, the column `day`", rows+4),
+		"1,,x,y":                   fmt.Sprintf("line %d: the row has 4 cells", rows+4),
 	} {
 		got := read(t, "large.csv", body+last)
 		assert.True(t, strings.Contains(got, want), "%q gave %.200s", last, got)

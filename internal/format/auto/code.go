@@ -1,6 +1,7 @@
 package auto
 
 import (
+	"math"
 	"net/netip"
 	"slices"
 	"strconv"
@@ -15,14 +16,15 @@ const (
 	address    form = 1 << iota // 192.168.100.200
 	threeParts                  // 612 345 678, as phone and tax numbers are
 	bracketed                   // (1)
-	allForms   = address | threeParts | bracketed
+	dialled                     // +4930123
+	allForms   = address | threeParts | bracketed | dialled
 )
 
 // codeSigns is what tells a column of codes from one of numbers, where each cell could be either.
 type codeSigns struct {
 	lacks form // those that some cell does not have
 	// Versions count on from 3.9 to 3.10, whereas a program gives all numbers as many decimals, or none a last 0.
-	// Each mask has a bit for the whole parts with a fraction of one digit, and with one of 10, 20 or 30.
+	// Each mask has a bit for the whole parts with a fraction of one digit, and with one of 20 or 30. A 10 sets all.
 	ones, tens uint64
 	noVersions bool
 	// A workbook says which cells are text.
@@ -41,6 +43,9 @@ func (c *codeSigns) add(cell string) {
 		}
 		if cell[0] == '(' && digits(cell[1:]) == len(cell)-2 {
 			has |= bracketed
+		}
+		if cell[0] == '+' && len(cell) > 5 && digits(cell[1:]) == len(cell)-1 {
+			has |= dialled
 		}
 	}
 	c.lacks |= allForms &^ has
@@ -61,6 +66,8 @@ func (c *codeSigns) addVersion(cell string) {
 		c.ones |= 1 << (whole % 64)
 	case fraction[0] == '0' || fraction[1] == '0' && fraction[0] > '3':
 		c.noVersions = true
+	case fraction == "10":
+		c.tens = math.MaxUint64
 	case fraction[1] == '0':
 		c.tens |= 1 << (whole % 64)
 	}

@@ -243,7 +243,8 @@ func (l *layout) place(rows []row, o *options) (err error) {
 	start := 0
 	if !o.skipGiven && o.header != "false" {
 		var isSure bool
-		if start, isSure = skipTitle(rows, length); !isSure && o.header == "" {
+		start, isSure = skipTitle(table, length)
+		if start += len(rows) - len(table); !isSure && o.header == "" {
 			err = &headerDoubt{rows[0], "a title", "skipRows to 1 if it is a title, or to 0"}
 		}
 	}

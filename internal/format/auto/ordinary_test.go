@@ -30,6 +30,7 @@ func TestTextStaysText(t *testing.T) {
 		"a,b\n3.9,(1)\n3.10,(2)":                      "struct<a:string,b:string> 3.9|(1) 3.10|(2)",
 		"version,price\n22.04,22.04\n22.10,22.10":     "struct<version:string,price:double> 22.04|22.04 22.10|22.1",
 		"version,a\n1,2.5\n10,2.50":                   "struct<version:bigint,a:double> 1|2.5 10|2.5",
+		"a,b\n1.10,+1234567\n2.5,+4412345":            "struct<a:string,b:string> 1.10|+1234567 2.5|+4412345",
 		"release\n10.11.12":                           "struct<release:string> 10.11.12",
 		"a,b\n\"1,2\",0.5":                            "struct<a:string,b:double> 1,2|0.5",
 		"a\n1234567890123456789\nNaN":                 "struct<a:string> 1234567890123456789 NaN",
@@ -42,14 +43,18 @@ func TestTextStaysText(t *testing.T) {
 
 func TestTheHeaderIsFound(t *testing.T) {
 	wantAll(t, "t.csv", map[string]string{
-		"a,202401,202402\nx,10,20":                "struct<a:string,202401:bigint,202402:bigint> x|10|20",
-		"a,2024\nx,10\ny,7":                       "struct<a:string,2024:bigint> x|10 y|7",
-		"a,2023,2024\nx,1950,2000":                "struct<a:string,2023:bigint,2024:bigint> x|1950|2000",
-		"a,4711,4790\nx,10,20":                    "struct<a:string,4711:bigint,4790:bigint> x|10|20",
-		"size,36,38,40\nx,5,2,0":                  "struct<size:string,36:bigint,38:bigint,40:bigint> x|5|2|0",
-		"0,1,2\n7,1,9\n0,1,2":                     "struct<0:bigint,1:bigint,2:bigint> 7|1|9 0|1|2",
-		",0,1\n0,5,6":                             "struct<_c0:bigint,0:bigint,1:bigint> 0|5|6",
-		"0,1\n0.5,2.5":                            "struct<0:double,1:double> 0.5|2.5",
+		"a,202401,202402\nx,10,20":  "struct<a:string,202401:bigint,202402:bigint> x|10|20",
+		"a,2024\nx,10\ny,7":         "struct<a:string,2024:bigint> x|10 y|7",
+		"a,2023,2024\nx,1950,2000":  "struct<a:string,2023:bigint,2024:bigint> x|1950|2000",
+		"a,4711,4790\nx,10,20":      "struct<a:string,4711:bigint,4790:bigint> x|10|20",
+		"size,36,38,40\nx,5,2,0":    "struct<size:string,36:bigint,38:bigint,40:bigint> x|5|2|0",
+		"0,1,2\n7,1,9\n0,1,2":       "struct<0:bigint,1:bigint,2:bigint> 7|1|9 0|1|2",
+		",0,1\n0,5,6":               "struct<_c0:bigint,0:bigint,1:bigint> 0|5|6",
+		"0,1\n0.5,2.5":              "struct<0:double,1:double> 0.5|2.5",
+		",0\n0,5\n1,7":              "struct<_c0:bigint,0:bigint> 0|5 1|7",
+		"a,01,02\nx,10,20":          "struct<a:string,01:bigint,02:bigint> x|10|20",
+		"a,4790,4711,5000\nx,1,2,3": "struct<a:string,4790:bigint,4711:bigint,5000:bigint> x|1|2|3",
+		"Account:;DE12;\n\nFrom:;01.03.2024;\nTo:;31.03.2024;\n\na;b;c\nx;1;2": "struct<a:string,b:bigint,c:bigint> x|1|2",
 		"0,1,2\n3,4,5":                            "struct<_c0:bigint,_c1:bigint,_c2:bigint> 0|1|2 3|4|5",
 		"x,10,20\ny,11,21":                        "struct<_c0:string,_c1:bigint,_c2:bigint> x|10|20 y|11|21",
 		"x,2020,2023\ny,1999,2001":                "struct<_c0:string,_c1:bigint,_c2:bigint> x|2020|2023 y|1999|2001",
@@ -174,16 +179,16 @@ func TestFilesWithSchemasAreUnited(t *testing.T) {
 		s := enginetest.Start(t)
 		for i, query := range []string{
 			"SELECT 'x' id, 1 unused WHERE false",
-			"SELECT 1 id, 1L n, 1.5 d, int(NULL) day, named_struct('a', 1) s, array(1) l, 7 code, 1 odd, 9007199254740993 big",
+			"SELECT 1 id, 1L n, 1.5 d, int(NULL) day, named_struct('a', 1) s, array(1) l, array(int(NULL)) e, 7 code, 1 odd, 9007199254740993 big",
 			"SELECT 'late' note, 2L ID, 0.5D n, 22.25 d, DATE'2024-03-25' day, named_struct('b', 'x', 'a', 2L) s, " +
-				"array(2.5D) l, 'A7' code, array(1) odd, 0.5D big",
+				"array(2.5D) l, array(array(1)) e, 'A7' code, array(1) odd, 0.5D big",
 		} {
 			s.Do(fmt.Sprintf("INSERT OVERWRITE DIRECTORY 't/%d' USING %s %s", i+1, format, query))
 		}
 		const columns = "SELECT * EXCEPT (odd, big) FROM 't'"
 		require.Equal(t, "struct<id:bigint,n:double,d:decimal(4,2),day:date,s:struct<a:bigint,b:string>,"+
-			"l:array<double>,code:string,note:string>", s.Schema(columns))
-		s.Want(columns, `1|1.0|1.50|NULL|{"a":1,"b":null}|[1.0]|7|NULL`, `2|0.5|22.25|2024-03-25|{"a":2,"b":"x"}|[2.5]|A7|late`)
+			"l:array<double>,e:array<array<int>>,code:string,note:string>", s.Schema(columns))
+		s.Want(columns, `1|1.0|1.50|NULL|{"a":1,"b":null}|[1.0]|[null]|7|NULL`, `2|0.5|22.25|2024-03-25|{"a":2,"b":"x"}|[2.5]|[[1]]|A7|late`)
 		s.Want("SELECT id FROM 't' WHERE n = 1 AND code = '7'", "1")
 		s.Want("SELECT count(*) FROM 't'", "2")
 		s.Refuse("SELECT odd FROM 't'", "odd", "cannot be read as INT")

@@ -112,6 +112,9 @@ func surveySheet(ctx context.Context, file format.File, o *options) (_ *survey, 
 	for ctx.Err() == nil {
 		r, err := sheet.Next()
 		if r.Cells == nil {
+			if sheet.MergedTo > s.skip {
+				s.merged = sheet.Merged
+			}
 			return s, err
 		}
 		s.addSheetRow(r, &v, o)

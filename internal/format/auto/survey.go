@@ -38,6 +38,7 @@ type survey struct {
 
 	// For a workbook:
 	sheet       string
+	merged      string   // some cells of several rows of the table
 	otherSheets []string // that the user may have meant
 }
 

@@ -38,7 +38,7 @@ func isBelowTitle(rows []row, start, length int) (titled, isSure bool) {
 	above, below := rows[start-1], rows[start+1:]
 	found := headerEvidence(rows[start].cells, below)
 	switch {
-	case found < weak:
+	case found < weak || isTable(rows[:start]):
 		return false, true
 	case rows[start].index > above.index+1: // A blank line parts them.
 		return true, true
@@ -92,19 +92,34 @@ func groupsColumns(upper, lower []string, width int, below []row) bool {
 		!hasNotes(upper, below) && headerEvidence(lower, below) == strong
 }
 
-// belowDetails returns the rows that follow a blank line, if they are wider than the many above it, as the
-// bookings of a bank statement are than the details of the account. Otherwise it returns all.
+// belowDetails returns the rows that follow a blank line, if they are wider than the narrow ones above it, as
+// the bookings of a bank statement are than the details of the account. Otherwise it returns all.
 func belowDetails(rows []row) []row {
+	const mostDetails = 3 // cells, as in a label, an amount and a currency
+	widest := 0
 	for i := 1; i < min(len(rows), maxTitleRows); i++ {
-		if used(rows[i].cells) <= 2 {
-			continue
+		if widest = max(widest, used(rows[i-1].cells)); widest > mostDetails {
+			break
 		}
-		if rows[i].index > rows[i-1].index+1 && headerEvidence(rows[0].cells, rows[1:i]) != strong {
+		isApart := rows[i].index > rows[i-1].index+1
+		if isApart && filled(rows[i].cells) > max(widest, 2) && !isTable(rows[:i]) && headerEvidence(rows[i].cells, rows[i+1:]) > weak {
 			return rows[i:]
 		}
-		break
 	}
 	return rows
+}
+
+// isTable reports whether some rows are a table of their own: a header right above several rows that agree in kind.
+func isTable(rows []row) bool {
+	if len(rows) < 3 || filled(rows[0].cells) < 2 || rows[2].index != rows[0].index+2 {
+		return false
+	}
+	for i := range rows[0].cells {
+		if counts := countKinds(cellsAt(rows[1:], i)); slices.Max(counts[:]) < counts[textCell]+counts.typed() {
+			return false
+		}
+	}
+	return !strings.HasSuffix(rows[0].cells[0], ":") && headerEvidence(rows[0].cells, rows[1:]) == strong
 }
 
 // filled returns the number of cells that are not empty.

@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/gosql-engine/gosql/internal/conf"
+	"github.com/gosql-engine/gosql/internal/expr/cast"
 	"github.com/gosql-engine/gosql/internal/format"
 	"github.com/gosql-engine/gosql/internal/vector"
 	"github.com/gosql-engine/gosql/types"
@@ -165,11 +166,12 @@ func (u *union) commonType(ctx context.Context, column types.Field, files []*sto
 	common, counted := types.NullType, map[types.DataType]bool{}
 	for _, s := range files {
 		i, ok := s.places[u.key(column.Name)]
-		if !ok || counted[s.schema[i].Type] || u.isAllNull(ctx, s, i) {
+		if !ok || counted[s.schema[i].Type] {
 			continue
 		}
-		counted[s.schema[i].Type] = true
-		if wider, ok := u.widen(common, s.schema[i].Type); ok {
+		t := u.typeOfValues(ctx, s, i)
+		counted[s.schema[i].Type] = t == s.schema[i].Type
+		if wider, ok := u.widen(common, t); ok {
 			common = wider
 		}
 	}
@@ -179,30 +181,39 @@ func (u *union) commonType(ctx context.Context, column types.Field, files []*sto
 	return common, ctx.Err()
 }
 
-// isAllNull reads a column up to its first value. One that cannot be read counts as having values.
-func (u *union) isAllNull(ctx context.Context, s *stored, column int) bool {
+// typeOfValues returns a column's type, with VOID for it or for each part of it that has no value in the file. Writers
+// give those any type. It reads no further than it must, and a column that cannot be read keeps its type.
+func (u *union) typeOfValues(ctx context.Context, s *stored, column int) types.DataType {
+	declared, seen := cast.Nullable(s.schema[column].Type), types.NullType
 	request := format.Request{Columns: []int{column}, BatchSize: 1024, Workers: 1, Settings: u.settings}
 	splits, err := u.Format.Splits(ctx, s.schema, s.file, request)
-	return err == nil && !slices.ContainsFunc(splits, func(split format.Split) bool {
-		r, err := split.Open(ctx)
-		if err != nil {
-			return true
-		}
-		found, err := hasValue(ctx, r)
-		return errors.Join(err, r.Close()) != nil || found
-	})
+	for i := 0; i < len(splits) && err == nil && seen != declared; i++ {
+		seen, err = u.addValues(ctx, splits[i], seen, declared)
+	}
+	if err != nil || seen == declared {
+		return s.schema[column].Type
+	}
+	return seen
 }
 
-func hasValue(ctx context.Context, r format.Reader) (bool, error) {
-	for ctx.Err() == nil {
-		if rows, err := r.Next(); rows == 0 {
-			return false, err
-		}
-		if v, err := r.Column(0, nil); err != nil || v.Nulls == nil || slices.Contains(v.Nulls, false) {
-			return true, err
-		}
+// addValues widens seen by the values of a split's one column, until it is the declared type.
+func (u *union) addValues(ctx context.Context, split format.Split, seen, declared types.DataType) (_ types.DataType, err error) {
+	r, err := split.Open(ctx)
+	if err != nil {
+		return seen, err
 	}
-	return false, ctx.Err()
+	defer func() { err = errors.Join(err, r.Close()) }()
+	for seen != declared && ctx.Err() == nil {
+		if rows, err := r.Next(); rows == 0 {
+			return seen, err
+		}
+		v, err := r.Column(0, nil)
+		if err != nil {
+			return seen, err
+		}
+		seen, _ = u.widen(seen, typeOfRows(v)) // Both are the declared type but for parts that are VOID.
+	}
+	return seen, ctx.Err()
 }
 
 // InEveryFile implements [format.Merging].
@@ -234,7 +245,7 @@ func (u *union) Splits(
 		if from == to {
 			continue
 		}
-		if wider, ok := u.widen(to, from); (!ok || wider != to) && !u.isAllNull(ctx, s, s.places[u.key(schema[column].Name)]) {
+		if !u.holds(to, from) && !u.holds(to, u.typeOfValues(ctx, s, s.places[u.key(schema[column].Name)])) {
 			continue // The format reads it so, or says why not.
 		}
 		if &asStored[0] == &schema[0] {

@@ -27,6 +27,10 @@ func (s *survey) warn(logger *slog.Logger) {
 		logger.Warn("only the first sheet is read", "sheet", s.sheet, "others", strings.Join(s.otherSheets, ", "),
 			"fix", "choose one with the option sheet")
 	}
+	if s.merged != "" {
+		logger.Warn("merged cells have their value in their first row, and NULL in the others", "cells", s.merged,
+			"fix", "fill the gaps with last_value(..., true) OVER (...)")
+	}
 	if s.total.line > 0 && s.rows > 1 {
 		logger.Warn("the last row looks like a row of totals, and is read like any other",
 			"line", s.total.line, "value", s.total.cell, "fix", "leave it out with WHERE")

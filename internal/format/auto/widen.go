@@ -53,14 +53,44 @@ func (u *union) widenParts(a, b types.DataType) (types.DataType, bool) {
 			return a, false
 		}
 	}
-	switch a.Kind() {
+	return nested(a.Kind(), parts), true
+}
+
+// nested returns the type of a kind that has the given parts, all of which may be NULL.
+func nested(kind types.Kind, parts []types.Field) types.DataType {
+	switch kind {
 	case types.KindArray:
-		return cast.Nullable(types.ArrayType(parts[0].Type, true)), true
+		return cast.Nullable(types.ArrayType(parts[0].Type, true))
 	case types.KindMap:
-		return cast.Nullable(types.MapType(parts[0].Type, parts[1].Type, true)), true
+		return cast.Nullable(types.MapType(parts[0].Type, parts[1].Type, true))
 	default:
-		return cast.Nullable(types.StructType(parts...)), true
+		return cast.Nullable(types.StructType(parts...))
 	}
+}
+
+// holds reports whether a type needs no widening for the values of another.
+func (u *union) holds(t, other types.DataType) bool {
+	wider, ok := u.widen(t, other)
+	return ok && wider == t
+}
+
+func isAllNull(v *vector.Vector) bool {
+	return v.Len == 0 || v.Nulls != nil && !slices.Contains(v.Nulls, false)
+}
+
+// typeOfRows returns a vector's type, with VOID for it or for each part of it that is NULL in all rows.
+func typeOfRows(v *vector.Vector) types.DataType {
+	switch {
+	case isAllNull(v):
+		return types.NullType
+	case !v.Type.IsNested():
+		return v.Type
+	}
+	parts := v.Type.Fields()
+	for k, kid := range v.Kids {
+		parts[k].Type = typeOfRows(kid)
+	}
+	return nested(v.Type.Kind(), parts)
 }
 
 // partOf returns the part of t that matches part k of another type of its kind, or -1. A struct's go by name.
@@ -74,7 +104,7 @@ func (u *union) partOf(t types.DataType, k int, name string) int {
 // converter returns a flat vector as another type. The result may borrow from it.
 type converter func(in *vector.Vector) (*vector.Vector, error)
 
-// newConverter returns the converter of a column to a type that widen gives. For any other type all its rows must be NULL.
+// newConverter returns the converter of a column to a type that widen gives. Where it gives none, all rows must be NULL.
 func (u *union) newConverter(column string, from, to types.DataType) converter {
 	if from == to {
 		return func(in *vector.Vector) (*vector.Vector, error) { return in, nil }
@@ -84,7 +114,7 @@ func (u *union) newConverter(column string, from, to types.DataType) converter {
 	}
 	convert, refusal := cast.NewConverter(from, to, cast.ANSI, u.settings)
 	return func(in *vector.Vector) (*vector.Vector, error) {
-		if in.Len == 0 || in.Nulls != nil && !slices.Contains(in.Nulls, false) {
+		if isAllNull(in) {
 			return allNull(to, in.Len), nil
 		}
 		if refusal != nil {

@@ -35,6 +35,10 @@ type Row struct {
 // Sheet reads the rows of a sheet.
 type Sheet struct {
 	Name string
+	// Merged is the lowest range of several rows that are merged, such as A2:A5, once Next has reached the end.
+	// Only its first cell has a value. MergedTo is its last row.
+	Merged   string
+	MergedTo int
 
 	book    *Workbook
 	part    *part
@@ -133,9 +137,12 @@ func (s *Sheet) Next() (row Row, err error) {
 				return row, nil
 			}
 		case xml.StartElement:
-			if e.Name.Local == "row" {
+			switch e.Name.Local {
+			case "row":
 				column, err = 0, s.startRow(attribute(e, "r"))
-			} else if e.Name.Local == "c" {
+			case "mergeCell":
+				s.noteMerged(attribute(e, "ref"))
+			case "c":
 				if column, err = s.addCell(&row, column, e); err == nil && column == len(row.Cells) {
 					size += len(row.Cells[column-1])
 					err = s.book.checkHeld("the row takes", size)
@@ -145,6 +152,15 @@ func (s *Sheet) Next() (row Row, err error) {
 				return Row{}, fmt.Errorf("row %d of the sheet %q: %w", s.number, s.Name, err)
 			}
 		}
+	}
+}
+
+func (s *Sheet) noteMerged(cells string) {
+	isLetter := func(c rune) bool { return c > '9' }
+	first, last, _ := strings.Cut(cells, ":")
+	first, last = strings.TrimFunc(first, isLetter), strings.TrimFunc(last, isLetter)
+	if to, err := strconv.Atoi(last); err == nil && first != last && to > s.MergedTo {
+		s.Merged, s.MergedTo = cells, to
 	}
 }
 
@@ -208,6 +224,8 @@ func (s *Sheet) readCell(e xml.StartElement) (text string, kind Kind, err error)
 		return strings.TrimSuffix(strings.TrimSuffix(text, "Z"), "T00:00:00"), Value, nil
 	case storedAs == "d":
 		return strings.TrimSuffix(text, "Z"), Value, nil
+	case format.hasDate && text[0] == '-' && !s.book.from1904: // Writers differ by a day in what that means.
+		return text, Text, nil
 	case storedAs == "" || storedAs == "n":
 		return format.print(strings.TrimSpace(text), s.book.from1904), Value, nil
 	}
