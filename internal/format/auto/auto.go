@@ -132,22 +132,22 @@ func (d detector) formatOf(ctx context.Context, file format.File) (string, error
 	case starts("ORC\n") || starts("Obj\x01") || extension == ".orc" || extension == ".xml":
 		return "", types.Errorf("UNSUPPORTED_FEATURE", "ORC, Avro and XML files are not supported")
 	}
+	if _, told := d.options["sep"]; told || extension == ".csv" || extension == ".tsv" {
+		return Name, nil
+	}
 	head, isAll, err := d.dialect.Head(ctx, file)
 	if err != nil {
 		return "", err
 	}
 	start := strings.TrimSpace(head)
-	_, told := d.options["sep"]
 	switch banner := start[:min(len(start), 200)]; {
 	case start == "" && isAll && extension != ".txt" && extension != ".log":
 		return "", nil
-	case told || extension == ".csv" || extension == ".tsv":
-		return Name, nil
 	case extension == ".sql" || strings.Contains(banner, "-- MySQL dump") || strings.Contains(banner, "-- MariaDB dump"):
 		return "mysqldump", nil
 	case slices.Contains([]string{".json", ".jsonl", ".ndjson"}, extension) || looksLikeJSON(start):
 		return "json", nil
-	case extension == ".log" || filepath.Ext(strings.TrimRight(strings.TrimSuffix(file.Path, ".gz"), ".0123456789")) == ".log":
+	case isLog(file.Path):
 		return "text", nil
 	case extension != ".txt" && looksLikeMarkup(banner):
 		return "", types.Errorf("UNSUPPORTED_FEATURE", "it is HTML or XML, whatever its name says; save it as CSV or .xlsx")
@@ -159,6 +159,12 @@ func (d detector) formatOf(ctx context.Context, file format.File) (string, error
 		return Name, err
 	}
 	return "text", nil
+}
+
+// isLog reports whether a name is that of a log, which may have been rotated, as app.log.2.gz is.
+func isLog(path string) bool {
+	name, extension := SplitName(path)
+	return strings.HasSuffix(strings.TrimRight(name+extension, ".-0123456789"), ".log")
 }
 
 func looksLikeJSON(start string) bool {

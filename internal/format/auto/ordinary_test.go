@@ -84,6 +84,7 @@ func TestAStrayQuoteJoinsNoRows(t *testing.T) {
 	wantAll(t, "t.csv", map[string]string{
 		"a\tb\nx\t\"Big\ny\t2\"":                    "struct<a:string,b:string> x|\"Big y|2\"",
 		"a,b,c\n1,\"Big,3\n2,2\",5":                 "struct<a:bigint,b:string,c:bigint> 1|\"Big|3 2|2\"|5",
+		"a,\"b\n1,x\n2,y\"\n3,z":                    "struct<a:bigint,\"b:string> 1|x 2|y\" 3|z",
 		"a,b\n1,\"Big\n2,y":                         "struct<a:bigint,b:string> 1|\"Big 2|y",
 		"a\tb\n1\t\"Big\" one\n2\t\"Hi\"\n3\tx":     "struct<a:bigint,b:string> 1|\"Big\" one 2|\"Hi\" 3|x",
 		"a,b\n1,\"Hello\nworld,again\"":             "struct<a:bigint,b:string> 1|Hello world,again",
@@ -165,6 +166,8 @@ func TestAFolderLosesNothing(t *testing.T) {
 	}
 	require.Equal(t, "struct<n:bigint,y:int>", s.Schema("SELECT * FROM 'years'"))
 	s.Want("SELECT * FROM 'inner'", "2024-03-01 10:00:00", "2024-03-02 11:00:00")
+	s.Do("CREATE TEMP VIEW given (d TIMESTAMP) USING auto OPTIONS (path 'inner')")
+	s.Want("TABLE given", "2024-03-01 10:00:00", "2024-03-02 11:00:00")
 	s.Refuse("SELECT * FROM 'half'", "`k` is a column of some files")
 	s.Refuse("SELECT * FROM 'parts'", "option header")
 	s.Want("SELECT count(*) FROM 'parts' WITH (header 'false')", "4")

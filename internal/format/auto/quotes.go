@@ -44,7 +44,8 @@ func (s syntax) checkJoin(cells []string, k int) error {
 	}
 	pieces := strings.FieldsFunc("x"+cells[k]+"x", func(c rune) bool { return c == '\n' })
 	var kinds []cellKind // of the first cell that is not empty in each column
-	isTyped := s.separator == '\t' || len(pieces) > 2
+	// Two lines of a cell can have the commas of two rows by chance, so there the kinds of the cells decide.
+	isTelling, isTyped := s.separator == '\t' || len(pieces) > 2, false
 	for n, piece := range pieces {
 		row := strings.Split(piece, separator)
 		if n == 0 {
@@ -64,14 +65,14 @@ func (s syntax) checkJoin(cells []string, k int) error {
 					kinds[i] = anyCell
 				}
 			case i == k || cell == "" || kinds[i] == anyCell:
-			case kind != kinds[i] && s.separator != '\t':
+			case kind != kinds[i] && !isTelling:
 				return nil
 			default:
 				isTyped = isTyped || kind != textCell
 			}
 		}
 	}
-	if isTyped {
+	if isTelling || isTyped {
 		return errJoinedRows
 	}
 	return errMayJoinRows

@@ -73,9 +73,12 @@ func (r *records) cells(text string) (_ []string, err error) {
 
 // checkedCells is cells for a survey, which also looks at how quotes are used. The record has so many line ends.
 func (r *records) checkedCells(text string, breaks int) ([]string, error) {
-	s := r.survey
+	s, isAbove := r.survey, r.skip > 0
 	cells, err := r.cells(text)
 	switch {
+	case isAbove && breaks > 0 && !r.options.quoteGiven:
+		r.buffer, _ = s.split(r.buffer[:0], text) // What lies above the rows may be anything, but must not hold any.
+		err = s.checkJoins(text, r.buffer)
 	case errors.Is(err, errOpenQuote) && s.separator != '\t' && !strings.ContainsAny(text, "\r\n"):
 		return nil, errLastQuote
 	case cells != nil && s.quoting != nil:

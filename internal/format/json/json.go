@@ -57,6 +57,7 @@ func (f *jsonFormat) Infer(ctx context.Context, list []format.File) (types.Schem
 // inferred is what a pass over some files has found.
 type inferred struct {
 	schema     types.Schema
+	rows       int64
 	everywhere map[string]bool // the columns that each range with rows has
 }
 
@@ -84,7 +85,7 @@ func (f *jsonFormat) infer(ctx context.Context, list []format.File) (found infer
 	for _, part := range parts {
 		all.Merge(part)
 	}
-	found = inferred{all.Schema(), map[string]bool{}}
+	found = inferred{all.Schema(), all.Rows, map[string]bool{}}
 	for _, column := range found.schema {
 		found.everywhere[column.Name] = !slices.ContainsFunc(parts, func(p *json.Inference) bool { return p.Lacks(column.Name) })
 	}

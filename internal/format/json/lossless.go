@@ -50,5 +50,12 @@ func (l *lossless) Infer(ctx context.Context, files []format.File) (types.Schema
 	return l.jsonFormat.Infer(ctx, files)
 }
 
+func (l *lossless) Stats(ctx context.Context, schema types.Schema, files []format.File) (format.Stats, error) {
+	if slices.Equal(files, l.files) && l.found.rows > 0 {
+		return format.Stats{Rows: l.found.rows}, nil
+	}
+	return l.jsonFormat.Stats(ctx, schema, files)
+}
+
 // InEveryFile implements [format.Merging].
 func (l *lossless) InEveryFile(column string) bool { return l.found.everywhere[column] }

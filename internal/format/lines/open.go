@@ -123,12 +123,11 @@ func (d Dialect) EstimateRows(ctx context.Context, list []format.File) (int64, e
 			if err != nil {
 				return 0, format.Failed(file.Path, err)
 			}
-			_, spans, err := r.Next(sample)
-			if len(spans) > 0 {
-				last := spans[len(spans)-1]
-				width = int64(last.Off+last.Len)/int64(len(spans)) + 1
+			width = int64(len(r.buf)) // unless a line ends in the first block
+			if r.cutAll(sample); len(r.spans) > 0 {
+				width = int64(r.at / len(r.spans))
 			}
-			if err := errors.Join(err, r.Close()); err != nil {
+			if err := r.Close(); err != nil {
 				return 0, format.Failed(file.Path, err)
 			}
 		}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/gosql-engine/gosql/internal/conf"
 	"github.com/gosql-engine/gosql/internal/expr/cast"
+	"github.com/gosql-engine/gosql/internal/format"
 	"github.com/gosql-engine/gosql/internal/table"
 	"github.com/gosql-engine/gosql/types"
 )
@@ -41,6 +42,23 @@ func discoverAll(all []found) (partitions, error) {
 		}
 	}
 	return p, p.owner.refuse("read as plain files")
+}
+
+// keysInFiles returns the keys that every file has as a column too. The column is the one to
+// read, since a folder's name may hold only a part of it, such as the day of a timestamp.
+func (p *partitions) keysInFiles(f format.Merging, columns types.Schema, settings conf.Settings) (keys []string, _ error) {
+	for _, key := range p.keys {
+		switch i := indexOf(columns, key, settings); {
+		case i < 0:
+		case f.InEveryFile(columns[i].Name):
+			keys = append(keys, key)
+		case p.lacking[key] != "":
+			return nil, types.Errorf("CONFLICTING_PARTITION_COLUMN_NAMES",
+				"`%s` is a column of some files and a key of some folders, though not of that of %s; read each kind apart",
+				key, p.lacking[key])
+		}
+	}
+	return keys, nil
 }
 
 // foldersAbove returns the key=value folders between a file's root and the file, from the top down.

@@ -35,10 +35,9 @@ type Snapshot struct {
 func (t *Table) newSnapshot(ctx context.Context, listed *listing, parts partitions) (*Snapshot, error) {
 	s := &Snapshot{partitions: parts, table: t, listing: listed}
 	s.places, s.constants = make([]int, len(t.schema)), make([]*vector.Vector, len(t.schema))
-	same := format.SameName(t.source.Settings)
 	for i, f := range t.schema {
-		k := slices.IndexFunc(parts.keys, func(key string) bool { return same(f.Name, key) })
-		if k < 0 || slices.Contains(t.inFiles, parts.keys[k]) {
+		k := t.keyOf(parts, f.Name)
+		if k < 0 {
 			s.places[i] = len(s.data)
 			s.data = append(s.data, f)
 			continue

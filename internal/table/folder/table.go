@@ -182,49 +182,59 @@ func Detect(ctx context.Context, spec table.Spec, settings conf.Settings) (table
 }
 
 // resolveSchema returns the files' columns followed by the partition keys, all nullable.
-func (t *Table) resolveSchema(ctx context.Context, given types.Schema, parts partitions) (types.Schema, error) {
-	same := format.SameName(t.source.Settings)
-	schema := slices.DeleteFunc(slices.Clone(given), func(f types.Field) bool {
-		return slices.ContainsFunc(parts.keys, func(key string) bool { return same(f.Name, key) })
-	})
-	var err error
-	switch files := t.withData(parts.files); {
-	case given != nil:
-		err = t.format.Check(schema)
-	case len(files) == 0:
-		schema, err = t.format.Infer(ctx, parts.files) // Its error names the empty file.
-	default:
-		schema, err = t.format.Infer(ctx, files)
+func (t *Table) resolveSchema(ctx context.Context, given types.Schema, parts partitions) (_ types.Schema, err error) {
+	settings := t.source.Settings
+	var found types.Schema
+	merging, merges := t.format.(format.Merging)
+	if given == nil || merges && parts.keys != nil {
+		if found, err = t.infer(ctx, parts.files); err != nil {
+			return nil, err
+		}
 	}
-	if err != nil {
-		return nil, err
+	if merges {
+		if t.inFiles, err = parts.keysInFiles(merging, found, settings); err != nil {
+			return nil, err
+		}
 	}
-	schema = slices.Clone(schema)
+	schema := slices.Clone(found)
+	if given != nil {
+		schema = slices.DeleteFunc(slices.Clone(given), func(f types.Field) bool { return t.keyOf(parts, f.Name) >= 0 })
+		if err := t.format.Check(schema); err != nil {
+			return nil, err
+		}
+	}
 	for k, key := range parts.keys {
 		field := types.Field{Name: key}
-		switch i := indexOf(given, key, t.source.Settings); {
+		switch i := indexOf(given, key, settings); {
+		case slices.Contains(t.inFiles, key):
+			continue
 		case i >= 0:
 			field = given[i]
 		case t.source.Lossless:
-			field.Type = losslessPartitionType(ctx, parts.values[k], t.source.Settings)
+			field.Type = losslessPartitionType(ctx, parts.values[k], settings)
 		default:
-			field.Type = inferPartitionType(ctx, parts.values[k], t.source.Settings)
+			field.Type = inferPartitionType(ctx, parts.values[k], settings)
 		}
-		merging, merges := t.format.(format.Merging)
-		switch i := indexOf(schema, key, t.source.Settings); {
-		case i < 0:
-			schema = append(schema, field)
-		case merges && merging.InEveryFile(schema[i].Name):
-			t.inFiles = append(t.inFiles, key)
-		case parts.lacking[key] != "":
-			return nil, types.Errorf("CONFLICTING_PARTITION_COLUMN_NAMES",
-				"`%s` is a column of some files and a key of some folders, though not of that of %s; read each kind apart",
-				key, parts.lacking[key])
-		default:
+		if i := indexOf(schema, key, settings); i >= 0 {
 			schema[i] = field
+		} else {
+			schema = append(schema, field)
 		}
 	}
-	return nullable(schema), checkDistinct(schema, t.name, t.source.Settings)
+	return nullable(schema), checkDistinct(schema, t.name, settings)
+}
+
+func (t *Table) infer(ctx context.Context, files []format.File) (types.Schema, error) {
+	if withData := t.withData(files); len(withData) > 0 { // Otherwise the error names an empty file.
+		files = withData
+	}
+	return t.format.Infer(ctx, files)
+}
+
+// keyOf returns the partition key that gives a column its values, or -1 if they lie in the files.
+func (t *Table) keyOf(parts partitions, column string) int {
+	same := format.SameName(t.source.Settings)
+	return slices.IndexFunc(parts.keys, func(key string) bool { return same(column, key) && !slices.Contains(t.inFiles, key) })
 }
 
 func nullable(schema types.Schema) types.Schema {

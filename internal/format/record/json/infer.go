@@ -1,6 +1,7 @@
 package json
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -70,8 +71,11 @@ func (h *shape) merge(other *shape) {
 // Inference finds the type that holds some records. It is for one goroutine.
 type Inference struct {
 	*Options
-	scanner        jsontext.Scanner
-	root           shape
+	scanner jsontext.Scanner
+	root    shape
+	keys    int64 // that root has been given, at all depths
+	// Rows is how many have been seen.
+	Rows           int64
 	ntz, timestamp func(string) (int64, bool) // nil if that type is not tried
 }
 
@@ -93,7 +97,12 @@ func (n *Inference) add(h *shape) {
 	switch kind := s.Peek(); {
 	case kind == jsontext.Object && h.become(kind):
 		for s.Enter(); s.NextMember(); {
-			n.add(h.field(s.Key()))
+			known := len(h.fields)
+			f := h.field(s.Key())
+			if n.keys += int64(len(h.fields) - known); n.keys > n.MostKeys {
+				s.Fail("fewer distinct keys")
+			}
+			n.add(f)
 		}
 	case kind == jsontext.Array && h.become(kind):
 		for s.Enter(); s.NextElement(); {
@@ -160,7 +169,7 @@ func outgrowsDouble(text string, isWhole bool) bool {
 	return !strings.ContainsAny(text, "eE") && len(strings.Trim(strings.Replace(text, ".", "", 1), "-0")) > 17
 }
 
-// AddRecord takes in a record of a file: an object, or an array of them. It fails only under FAILFAST.
+// AddRecord takes in a record of a file: an object, or an array of them. A malformed one fails it only under FAILFAST.
 func (n *Inference) AddRecord(text string) error {
 	s := &n.scanner
 	// The syntax is checked first, so that a broken record adds no field.
@@ -177,6 +186,9 @@ func (n *Inference) AddRecord(text string) error {
 		good = n.addRows()
 	}
 	switch {
+	case n.keys > n.MostKeys:
+		return fmt.Errorf("the objects have more than %d distinct keys; "+
+			"read them with the format json and a schema that has a MAP, or raise gosql.memory.limit", n.MostKeys)
 	case good:
 	case n.Mode == record.Permissive:
 		n.root.field(n.CorruptColumn).addScalar(types.StringType)
@@ -195,6 +207,7 @@ func (n *Inference) addRows() bool {
 	switch kind := s.Peek(); kind {
 	case jsontext.Object:
 		n.add(&n.root)
+		n.Rows++
 		return true
 	case jsontext.Array:
 		good := true
@@ -209,7 +222,10 @@ func (n *Inference) addRows() bool {
 }
 
 // Merge takes in the records of another inference.
-func (n *Inference) Merge(other *Inference) { n.root.merge(&other.root) }
+func (n *Inference) Merge(other *Inference) {
+	n.root.merge(&other.root)
+	n.Rows += other.Rows
+}
 
 // Lacks reports whether the records seen have keys, but not this one.
 func (n *Inference) Lacks(key string) bool {

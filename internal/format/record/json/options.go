@@ -19,6 +19,8 @@ type Options struct {
 	// Verbatim keeps the very text of an array, object or number that is read as
 	// a string. Spark does so for files, and prints it anew in from_json.
 	Verbatim bool
+	// MostKeys bounds the distinct keys, at all depths, that inference holds.
+	MostKeys int64
 	// VariantColumn, if set, names the one column that holds each whole record.
 	VariantColumn string
 
@@ -28,6 +30,7 @@ type Options struct {
 
 // NewOptions reads the options, for both reading and writing.
 func NewOptions(source format.Source) *Options {
+	const bytesPerKey = 128
 	given := source.Options
 	return &Options{
 		Options: record.NewOptions(source),
@@ -40,6 +43,7 @@ func NewOptions(source format.Source) *Options {
 			AnyEscape:    given.Bool("allowBackslashEscapingAnyCharacter", false),
 			RawControls:  given.Bool("allowUnquotedControlChars", false),
 		},
+		MostKeys:           source.MostHeld() / bytesPerKey,
 		Lossless:           source.Lossless,
 		MultiLine:          given.Bool("multiLine", false),
 		VariantColumn:      given.String("singleVariantColumn", ""),
