@@ -144,6 +144,7 @@ func TestDoubtsAndFaultsNameTheirOption(t *testing.T) {
 		{"10,20,30\n15,22,31", "may be the header or a row", "header", "false", "10|20|30"},
 		{"a,1,2\nb,10,20", "may be the header or a row", "header", "true", "2:bigint>\nb|10|20"},
 		{"a,b\nx,1\ny,2\n\nc,d,e\nz,3,4\nw,5,6\nv,7,8", "line 5: the row has 3 cells", "sep", ";", "z,3,4"},
+		{"a,\"b\n1,x\n2,y\"\n3,z", "line 1: a quote seems to join rows", "quote", "", "1|x"},
 		{"Ada,Oslo\nBo,Oslo", "may be the header or a row", "header", "false", "Ada|Oslo"},
 		{"Staff,,\nname,city,team\nAda,Oslo,red", "may be the header or a title", "skipRows", "1", "team:string>\nAda"},
 		{"a,b\n1,2\n3,4\n5,6,7", "line 4: the row has 3 cells", "sep", ";", "5,6,7"},

@@ -87,8 +87,9 @@ func (p *profile) choose(name string, among spelling, h habits, o *options) (spe
 // hasDecimalPoints reports whether nothing suggests that the point in a cell such as 1.234 groups thousands.
 // Beside a plain 750, a 1.500 does: no program prints both with a decimal point.
 func (p *profile) hasDecimalPoints(h habits) bool {
-	return !h.hasSemicolons && !h.hasDottedDates && h.known&decimalComma == 0 &&
-		!strings.Contains(p.doubtful.cell, ",") && !(p.hasWhole && p.endsInZero)
+	isContinental := h.hasSemicolons || h.hasDottedDates || h.known&decimalComma != 0
+	looksGrouped := strings.Contains(p.doubtful.cell, ",") || p.hasWhole && p.endsInZero
+	return !isContinental && !looksGrouped
 }
 
 // goesAgainst reports whether a column is numbers only with a decimal comma, and the table's habits do not bear

@@ -31,7 +31,10 @@ func (d *headerDoubt) Error() string {
 
 // repeatsHeader reports whether a row is the header once more, as in files that were joined. Numbers may recur by chance.
 func (l *layout) repeatsHeader(cells []string) bool {
-	return len(l.header) > 1 && len(cells) >= len(l.header) && cells[0] == l.header[0] && slices.Equal(cells[:used(cells)], l.header) &&
+	if len(l.header) < 2 || len(cells) < len(l.header) || cells[0] != l.header[0] {
+		return false
+	}
+	return slices.Equal(cells[:used(cells)], l.header) &&
 		slices.ContainsFunc(cells, func(cell string) bool { return cell != "" && kindOf(cell) == textCell })
 }
 

@@ -84,13 +84,31 @@ func TestAStrayQuoteJoinsNoRows(t *testing.T) {
 	wantAll(t, "t.csv", map[string]string{
 		"a\tb\nx\t\"Big\ny\t2\"":                    "struct<a:string,b:string> x|\"Big y|2\"",
 		"a,b,c\n1,\"Big,3\n2,2\",5":                 "struct<a:bigint,b:string,c:bigint> 1|\"Big|3 2|2\"|5",
-		"a,\"b\n1,x\n2,y\"\n3,z":                    "struct<a:bigint,\"b:string> 1|x 2|y\" 3|z",
+		"a, b\n1, \"Big\n2, y\"":                    "struct<a:bigint,b:string> 1|\"Big 2|y\"",
 		"a,b\n1,\"Big\n2,y":                         "struct<a:bigint,b:string> 1|\"Big 2|y",
 		"a\tb\n1\t\"Big\" one\n2\t\"Hi\"\n3\tx":     "struct<a:bigint,b:string> 1|\"Big\" one 2|\"Hi\" 3|x",
 		"a,b\n1,\"Hello\nworld,again\"":             "struct<a:bigint,b:string> 1|Hello world,again",
 		"a,b\nAda,\"Main St\nOslo, Norway\"":        "struct<a:string,b:string> Ada|Main St Oslo, Norway",
 		"\"a\",\"b\"\n\"1\",\"x\n2,y\"\n\"3\",\"\"": "struct<a:bigint,b:string> 1|x 2,y 3|NULL",
 	})
+}
+
+func TestWarningsNameWhatWasTakenForGranted(t *testing.T) {
+	header, row := sheetRow(texts("a", "b")), sheetRow(texts("x"), styled(0, "1"))
+	merged := "<worksheet><sheetData>" + header + row + row + `</sheetData><mergeCell ref="A2:A3"/></worksheet>`
+	for content, warning := range map[string]string{
+		"a,b\nx,1\nTotal,1":      "row of totals",
+		"orderDate\n45376":       "serial dates",
+		"a,2023,2024\nx,1,2":     "taken for the header",
+		"a\tb\n1\t\"x\n2\ty":     "quotes are read as plain text",
+		workbook(t, header, nil): "others=Notes",
+		workbook(t, "", map[string]string{"xl/a.xml": merged}): "cells=A2:A3",
+	} {
+		t.Chdir(tabletest.Folder(t, map[string]string{"t": content}))
+		s := enginetest.Start(t)
+		s.Do("FROM 't'")
+		assert.Contains(t, s.Log.String(), warning)
+	}
 }
 
 func TestADoubtFailsOnlyTheQueriesThatReadItsColumn(t *testing.T) {

@@ -36,7 +36,7 @@ func (s syntax) checkJoins(text string, cells []string) error {
 // checkJoin is checkJoins for one cell. It cuts the record into the rows that it would be without that cell's quotes.
 func (s syntax) checkJoin(cells []string, k int) error {
 	separator := string(s.separator)
-	if s.separator != '\t' && strings.Contains(cells[k], separator+" ") { // as in prose
+	if s.separator != '\t' && s.keepSpace && strings.Contains(cells[k], separator+" ") { // as in prose, and not in this file
 		return nil
 	}
 	if strings.Count(cells[k], separator)%(len(cells)-1) != 0 {

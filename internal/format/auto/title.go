@@ -102,7 +102,8 @@ func belowDetails(rows []row) []row {
 			break
 		}
 		isApart := rows[i].index > rows[i-1].index+1
-		if isApart && filled(rows[i].cells) > max(widest, 2) && !isTable(rows[:i]) && headerEvidence(rows[i].cells, rows[i+1:]) > weak {
+		isWider := filled(rows[i].cells) > max(widest, 2)
+		if isApart && isWider && !isTable(rows[:i]) && headerEvidence(rows[i].cells, rows[i+1:]) > weak {
 			return rows[i:]
 		}
 	}

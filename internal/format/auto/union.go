@@ -99,7 +99,7 @@ func (u *union) hasRows(ctx context.Context, file format.File) (bool, error) {
 		splits, err := u.Format.Splits(ctx, nil, file, format.Request{Settings: u.settings})
 		return len(splits) > 0, err
 	}
-	stats, err := u.Format.Stats(ctx, nil, []format.File{file})
+	stats, err := u.Stats(ctx, nil, []format.File{file})
 	return stats.Rows > 0, err
 }
 

@@ -30,8 +30,9 @@ func (u *union) widen(a, b types.DataType) (types.DataType, bool) {
 		}
 		return b, true
 	}
+	outgrowsDouble := func(t types.DataType) bool { return cast.IsDecimal(t) && t.Precision() > doubleDigits }
 	wider := record.Widen(a, b)
-	if wider == types.DoubleType && (cast.IsDecimal(a) && a.Precision() > doubleDigits || cast.IsDecimal(b) && b.Precision() > doubleDigits) {
+	if wider == types.DoubleType && (outgrowsDouble(a) || outgrowsDouble(b)) {
 		return types.StringType, true
 	}
 	return wider, true

@@ -94,7 +94,7 @@ func (f *jsonFormat) records(r *lines.Records) *records {
 }
 
 func (r *records) next(most int) ([]byte, []vector.Span, error) {
-	text, spans, err := r.Records.Next(most)
+	text, spans, err := r.Next(most)
 	if len(spans) == 0 && err == nil && r.values != nil {
 		err = r.values.end()
 	}

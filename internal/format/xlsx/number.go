@@ -50,7 +50,8 @@ func builtInFormat(id string) numberFormat {
 	n, _ := strconv.Atoi(id) // 0 is General.
 	within := func(first, last int) bool { return first <= n && n <= last }
 	return numberFormat{
-		hasDate:    within(14, 17) || n == 22 || within(27, 31) || within(34, 36) || within(50, 58) || within(71, 74) || n == 77 || n == 81,
+		hasDate: within(14, 17) || n == 22 || within(27, 31) || within(34, 36) ||
+			within(50, 58) || within(71, 74) || n == 77 || n == 81,
 		hasTime:    within(18, 22) || within(32, 33) || within(45, 47) || within(75, 80),
 		isDuration: n == 46 || n == 79,
 	}

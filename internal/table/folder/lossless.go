@@ -88,7 +88,8 @@ func losslessPartitionType(ctx context.Context, values []string, settings conf.S
 		if text == table.NullPartition {
 			continue
 		}
-		if value, err := partitionValue(ctx, text, t, settings); err != nil || cast.Text(value, 0, cast.AsString, settings) != text {
+		value, err := partitionValue(ctx, text, t, settings)
+		if err != nil || cast.Text(value, 0, cast.AsString, settings) != text {
 			return types.StringType
 		}
 	}
