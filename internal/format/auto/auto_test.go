@@ -225,13 +225,26 @@ func FuzzRead(f *testing.F) {
 	f.Add("# note\n#id\tv\t\n1\t\"x\n2\t1.10\"\t2024-07-01 12:00 BST\n")
 	f.Add("Sales,,\n\n,2023,2024\nx,1.000,(2)\n")
 	f.Add("[{\"a\":1,\"b\":\"\"},\n{\"b\":[{}]}]{\"a\":2.5}")
-	f.Fuzz(func(t *testing.T, content string) {
-		for _, name := range []string{"t.csv", "t.json"} {
-			if got := read(t, name, content); !strings.HasPrefix(got, "struct<") {
-				require.Regexp(t, name+"|UNABLE_TO_INFER_SCHEMA", got)
-				require.NotContains(t, got, "goroutine", "a panic")
-			}
+	f.Fuzz(func(t *testing.T, content string) { checkReadsOrRefuses(t, t, content) })
+}
+
+// checkReadsOrRefuses fails unless some content, as delimited text and as JSON, gives rows or an error that names the file.
+func checkReadsOrRefuses(t *testing.T, check require.TestingT, content string) {
+	for _, name := range []string{"t.csv", "t.json"} {
+		if got := read(t, name, content); !strings.HasPrefix(got, "struct<") {
+			require.Regexp(check, name+"|UNABLE_TO_INFER_SCHEMA", got)
+			require.NotRegexp(check, "panic|goroutine|INTERNAL_ERROR", got)
 		}
+	}
+}
+
+func TestAnyTextIsReadOrRefused(t *testing.T) {
+	pieces := rapid.SampledFrom([]string{
+		",", ",", ",", "\n", "\n", "\n", "\r", ";", "\t", "\x01", " ", `"`, `""`, `\"`, "'", "#", "# ", "sep=;", "a", "b c", "NA",
+		"0", "1", "2", "01", "2024", "1.10", "1.000", "(1)", "NaN", "25.03.2024", " 1:00 BST", `{"a":`, "{", "}", "[", "]",
+	})
+	tabletest.Check(t, func(rt *rapid.T) {
+		checkReadsOrRefuses(t, rt, strings.Join(rapid.SliceOfN(pieces, 1, 30).Draw(rt, "pieces"), ""))
 	})
 }
 
