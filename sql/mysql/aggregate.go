@@ -32,9 +32,9 @@ func (t *translator) aggregateCall(name string, call *syntax.Call) syntax.Expr {
 	case "bit_and", "bit_or", "bit_xor":
 		call.Args = syntax.MapList(syntax.MapList(call.Args, t.asNumber), t.bits)
 		if name == "bit_and" {
-			return t.spark("coalesce(:a, -1L)", call)
+			return t.unsigned(t.spark("coalesce(:a, -1L)", call))
 		}
-		return t.spark("coalesce(:a, 0L)", call)
+		return t.unsigned(t.spark("coalesce(:a, 0L)", call))
 	}
 	return call
 }

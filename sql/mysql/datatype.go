@@ -85,6 +85,7 @@ func (t *translator) castExpr(n *ast.FuncCastExpr) syntax.Expr {
 	switch {
 	case n.Tp.GetType() == tidbmysql.TypeLonglong:
 		// MySQL rounds a number and cuts a string's fraction off. The type is not known yet, so typeof picks.
+		e = t.anyBits(e)
 		rounded := t.spark("if(typeof(:a) = 'string', cast(:a AS DECIMAL(38, 18)) - cast(:a AS DECIMAL(38, 18)) % 1, cast(:a AS DECIMAL(20, 0)))", e)
 		if to != types.LongType {
 			rounded = t.spark("if(:a < 0, :a + 18446744073709551616, :a)", rounded)

@@ -164,7 +164,7 @@ func (t *translator) asCondition(e syntax.Expr) syntax.Expr {
 	if isCondition(e) {
 		return e
 	}
-	return t.cast(e, types.BooleanType)
+	return t.cast(t.anyBits(e), types.BooleanType)
 }
 
 func (t *translator) number(node ast.ExprNode) syntax.Expr { return t.asNumber(t.expr(node)) }

@@ -24,6 +24,9 @@ func (t *translator) function(n *ast.FuncCallExpr) syntax.Expr {
 	name := n.FnName.L
 	t.refuseIf(isUntranslated(name), "the function "+strings.ToUpper(strings.TrimSuffix(name, "_func")))
 	args := t.exprs(n.Args)
+	if name == "hex" || name == "bin" || name == "bit_count" {
+		args = syntax.MapList(args, t.anyBits)
+	}
 	if e := t.computedFunction(name, args); e != nil {
 		return e
 	}
@@ -192,7 +195,9 @@ func (t *translator) keywordFunction(n *ast.FuncCallExpr) syntax.Expr {
 func (t *translator) jsonText(document, path syntax.Expr) syntax.Expr {
 	text, ok := textOf(path)
 	t.refuseIf(!ok || strings.ContainsAny(text, `*" `) || strings.Contains(text, "[last"), "a JSON path other than a constant of plain names and indexes")
-	return t.call("get_json_object", document, path)
+	// Spark's function gives NULL for JSON's null, where MySQL keeps that for a path that leads nowhere.
+	return t.spark("coalesce(get_json_object(:a, :b), "+
+		"if(is_variant_null(try_variant_get(try_parse_json(:a), :b)), 'null', NULL))", document, path)
 }
 
 // trim removes repeats of a whole string, where Spark's removes any of its characters.

@@ -93,6 +93,8 @@ type translator struct {
 	sizes  map[syntax.Expr]int // of each translated operand that has operands itself
 	budget int                 // what repeating operands may still add to size
 
+	signed map[syntax.Expr]syntax.Expr // from each checked result of a bit operator to the unchecked one
+
 	windows    []ast.WindowSpec // the WINDOW clause of the SELECT in hand
 	aggregates int              // how many aggregate calls it has shown
 }
@@ -100,6 +102,7 @@ type translator struct {
 func newTranslator(text string, hidden ...secret.Span) *translator {
 	t := &translator{src: text, hidden: hidden, sizes: map[syntax.Expr]int{}, budget: maxRepeated}
 	t.shown = strings.Split(secret.Mask(text, hidden), "\n")
+	t.signed = map[syntax.Expr]syntax.Expr{}
 	offset := 0
 	for line := range strings.SplitAfterSeq(text, "\n") {
 		t.lines = append(t.lines, offset)

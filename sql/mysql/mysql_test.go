@@ -115,12 +115,23 @@ func TestBeyondMariaDB(t *testing.T) {
 	assert.Equal(t, []string{"true", "10"}, run(t, e, "SELECT either, 1 || 0 FROM v")[1])
 }
 
+// The answers are those of MySQL 8.4.
 func TestJSONTextOperator(t *testing.T) {
-	s, err := mysql.Statement(`SELECT doc->>'$.a[0]'`)
-	require.NoError(t, err)
-	call := s.(*syntax.Query).Relation.(*syntax.Project).Exprs[0].(*syntax.Named).Expr.(*syntax.Call)
-	assert.Equal(t, "get_json_object", call.Name.String())
-	assert.Equal(t, "$.a[0]", call.Args[1].(*syntax.Literal).Text)
+	e := newEngine(t)
+	run(t, e, `CREATE TABLE docs (doc JSON)`)
+	run(t, e, `INSERT INTO docs VALUES ('{"a": ["x", null], "b": null}')`)
+	assert.Equal(t, []string{"x", "null", "null", "NULL"},
+		run(t, e, `SELECT doc->>'$.a[0]', doc->>'$.a[1]', doc->>'$.b', doc->>'$.c' FROM docs`)[1])
+}
+
+func TestBitsAreNeverTakenForANegativeNumber(t *testing.T) {
+	e := newEngine(t)
+	for _, result := range []string{"~0", "1 << 63", "-1 | 0", "-1 & -2", "-1 ^ 1", "-1 >> 0", "~5 > 0", "BIT_AND(NULL + 1)"} {
+		frame, err := e.SQL(t.Context(), "SELECT "+result, engine.Args{})
+		require.NoError(t, err)
+		assert.ErrorContains(t, frame.Run(t.Context(), func(*vector.Batch) error { return nil }), "AS UNSIGNED", result)
+	}
+	assert.Equal(t, "1", run(t, e, "SELECT 1"+strings.Repeat(" | 1", 100))[1][0])
 }
 
 func failure(t *testing.T, sql string) *types.Error {

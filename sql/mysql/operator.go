@@ -20,7 +20,7 @@ func (t *translator) unary(n *ast.UnaryOperationExpr) syntax.Expr {
 	case opcode.Plus:
 		return operand
 	case opcode.BitNeg:
-		return &syntax.Unary{At: t.at, Op: syntax.BitNot, Operand: t.bits(operand)}
+		return t.unsigned(&syntax.Unary{At: t.at, Op: syntax.BitNot, Operand: t.bits(operand)})
 	}
 	if lit, ok := operand.(*syntax.Literal); ok && !strings.HasPrefix(lit.Text, "-") &&
 		slices.Contains([]syntax.LiteralKind{syntax.IntegerLiteral, syntax.DecimalLiteral, syntax.DoubleLiteral}, lit.Kind) {
@@ -28,9 +28,6 @@ func (t *translator) unary(n *ast.UnaryOperationExpr) syntax.Expr {
 	}
 	return &syntax.Unary{At: t.at, Op: syntax.Negate, Operand: operand}
 }
-
-// bits widens an operand of a bit operator to MySQL's 64 bits.
-func (t *translator) bits(e syntax.Expr) syntax.Expr { return t.spark("cast(round(:a) AS BIGINT)", e) }
 
 func (t *translator) operation(n *ast.BinaryOperationExpr) syntax.Expr {
 	switch n.Op {
@@ -57,16 +54,9 @@ func (t *translator) operation(n *ast.BinaryOperationExpr) syntax.Expr {
 		return t.binary(syntax.Remainder, left, t.divisor(right))
 	case opcode.IntDiv:
 		return t.binary(syntax.IntDivide, left, t.divisor(right))
-	case opcode.And:
-		return t.binary(syntax.BitAnd, t.bits(left), t.bits(right))
-	case opcode.Or:
-		return t.binary(syntax.BitOr, t.bits(left), t.bits(right))
-	case opcode.Xor:
-		return t.binary(syntax.BitXor, t.bits(left), t.bits(right))
-	case opcode.LeftShift:
-		return t.spark("if(:b < 0 OR :b > 63, 0L, :a << :b)", t.bits(left), right)
-	case opcode.RightShift:
-		return t.spark("if(:b < 0 OR :b > 63, 0L, :a >>> :b)", t.bits(left), right)
+	}
+	if e := t.bitOperation(n.Op, left, right); e != nil {
+		return e
 	}
 	t.refuse("the operator " + n.Op.String())
 	return nil
