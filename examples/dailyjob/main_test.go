@@ -26,7 +26,7 @@ func TestTotals(t *testing.T) {
 func TestARerunRestoresTheTotals(t *testing.T) {
 	dsn := os.Getenv("GOSQL_TEST_MYSQL")
 	if dsn == "" {
-		t.Skip("GOSQL_TEST_MYSQL holds no DSN; .ci/mariadb starts a server")
+		t.Skip("GOSQL_TEST_MYSQL holds no DSN; .ci/mysql starts a server")
 	}
 	config, err := mysql.ParseDSN(dsn)
 	require.NoError(t, err)

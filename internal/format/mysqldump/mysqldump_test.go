@@ -81,6 +81,22 @@ func TestWhatCannotBeReadIsNamed(t *testing.T) {
 		{shop, "t", "line 17: b.t is a second table"},
 		{"SELECT 1;", "", "no CREATE TABLE"},
 		{create + "UPDATE t SET n = 1;", "", "line 2: only a server can run UPDATE"},
+		{create + "DELETE a FROM u a JOIN t USING (n);", "", "run DELETE"},
+		{create + "UPDATE u, t SET t.n = 1;", "", "run UPDATE"},
+		{create + "ALTER TABLE t ADD KEY (n), DROP COLUMN s;", "", "run ALTER"},
+		{create + "ALTER TABLE t ADD m int;", "", "run ALTER"},
+		{create + "ALTER TABLE t MODIFY n date;", "", "run ALTER"},
+		{create + "ALTER TABLE u EXCHANGE PARTITION p WITH TABLE t;", "", "run ALTER"},
+		{create + "/*!50001 DROP TABLE IF EXISTS t*/;", "", "run DROP"},
+		{create + "LOAD DATA INFILE 'f' INTO TABLE t;", "", "run LOAD"},
+		{create + "CALL fill();", "", "run CALL"},
+		{create + "BEGIN; INSERT INTO t VALUES (1, ''); ROLLBACK;", "", "run ROLLBACK"},
+		{"CREATE TABLE t (n int) SELECT 1 AS n;", "", "with LIKE or SELECT"},
+		{"/*!40101 SET @OLD_SQL_MODE=@@SQL_MODE, SQL_MODE='' */;" + create, "", "cut short"},
+		{create + "INSERT INTO t VALUES (1, '') ON DUPLICATE KEY UPDATE n = 2;", "", "literal values"},
+		{create + "INSERT INTO t VALUES (1 + 1, '');", "", "literal values"},
+		{create + "INSERT INTO t VALUES (1, ''),;", "", "literal values"},
+		{create + "INSERT INTO t SELECT 1, '';", "", "literal values"},
 		{create + "INSERT INTO t VALUES (1, now());", "", "literal values"},
 		{create + "INSERT INTO t VALUES (1);", "", "1 values for 2 columns"},
 		{create + "INSERT INTO t (n) VALUES (1);", "", "no values for the column `s`"},
@@ -92,6 +108,45 @@ func TestWhatCannotBeReadIsNamed(t *testing.T) {
 		require.ErrorContains(t, err, c[2])
 		require.ErrorContains(t, err, "shop.sql")
 	}
+}
+
+func TestWhatLeavesTheRowsAloneIsPassedOver(t *testing.T) {
+	rows, err := read(t, `DROP TABLE IF EXISTS t; CREATE TABLE t (n int(11), s text); INSERT INTO t VALUES (1, 'a');
+		ALTER TABLE t ADD PRIMARY KEY (n), ADD CONSTRAINT f FOREIGN KEY (n, s) REFERENCES u (a, b);
+		ALTER TABLE t MODIFY n int(11) NOT NULL AUTO_INCREMENT, AUTO_INCREMENT=2;
+		ALTER TABLE u ADD FOREIGN KEY (a) REFERENCES t (n), DROP COLUMN b;
+		UPDATE u SET a = (SELECT max(n) FROM t); DROP TABLE other.t; DROP TRIGGER t;`, "t")
+	require.NoError(t, err)
+	require.Equal(t, []string{"1|a"}, rows[1:])
+}
+
+// The meanings are those in MySQL's manual, under Literal Values.
+func TestLiterals(t *testing.T) {
+	for literal, want := range map[string]string{
+		`'a''b' "c""d" 'e'`: `a'bc"de`, `''''`: `'`, `'\0\b\n\r\t\Z\\\'\x\%\_'`: "\x00\b\n\r\t\x1a\\'x\\%\\_",
+		`N'é'`: "é", `_utf8mb4 0x41`: "A", `X'4142'`: "AB", `x''`: "", `0x141`: "\x01A", `b'100000101000010'`: "AB", `0b1000001`: "A",
+		`- /* c */ 1.50`: "-1.50", `+.5`: ".5", `-1.5E+2`: "-150", `TRUE`: "1", `null`: "NULL",
+	} {
+		rows, err := read(t, "CREATE TABLE t (s text); INSERT t VALUE ("+literal+");", "")
+		require.NoError(t, err, literal)
+		require.Equal(t, []string{want}, rows[1:], literal)
+	}
+}
+
+func TestTimestampsAreInTheZoneThatTheDumpSets(t *testing.T) {
+	const create, insert = "CREATE TABLE t (ts timestamp);", "INSERT INTO t VALUES ('2024-07-01 12:00:00');"
+	want, err := read(t, "SET time_zone = '+00:00';"+create+"INSERT INTO t VALUES ('2024-07-01 10:00:00');", "")
+	require.NoError(t, err)
+	for _, dump := range []string{
+		`SET NAMES utf8mb4, time_zone = "+02:00";` + create + insert,
+		create + "SET @@session.time_zone = 'Europe/Berlin'; SET GLOBAL time_zone = '+05:00';" + insert,
+	} {
+		rows, err := read(t, dump, "")
+		require.NoError(t, err)
+		require.Equal(t, want, rows, dump)
+	}
+	_, err = read(t, create+insert+"SET time_zone = '+02:00';"+insert, "")
+	require.ErrorContains(t, err, "the time zone changes")
 }
 
 func FuzzRead(f *testing.F) {

@@ -15,8 +15,8 @@ import (
 	"github.com/gosql-engine/gosql/types"
 )
 
-// batchBytes ends a batch of large values early.
-const batchBytes = 16 << 20
+// cellBytes is what a value takes in a batch besides its text.
+const cellBytes = 8
 
 type reader struct {
 	*dump
@@ -24,13 +24,16 @@ type reader struct {
 	request format.Request
 	fields  types.Schema // those asked for
 
-	table    name
-	columns  []mysqltype.Column // nil until CREATE TABLE
-	decoders []*mysqltype.Decoder
-	declared []mysqltype.Column // for each field
+	table       name
+	columns     []mysqltype.Column // nil until CREATE TABLE
+	decoders    []*mysqltype.Decoder
+	declared    []mysqltype.Column // for each field
+	decodedZone string             // that the decoders take TIMESTAMP values in
+	size        int                // of the batch
 
-	rows   [][]mysql.Cell // what is left of the current INSERT
-	places []int          // of each field in those rows
+	values *mysql.Values // the current INSERT; nil before the first
+	width  int           // of its rows
+	places []int         // of each field in those rows
 	text   []byte
 }
 
@@ -38,79 +41,104 @@ func (r *reader) Next() (n int, err error) {
 	for _, d := range r.decoders {
 		d.Reset()
 	}
-	for size := 0; n < r.request.BatchSize && size < batchBytes; n++ {
-		if err := r.fill(); err != nil {
+	most := mysqltype.BatchBytes(r.request.Workers)
+	for r.size = 0; n < r.request.BatchSize && r.size < most; n++ {
+		row, err := r.nextRow()
+		if err != nil {
 			return 0, err
 		}
-		if len(r.rows) == 0 {
+		if row == nil {
 			break
 		}
 		for i, place := range r.places {
-			size += len(r.rows[0][place].Text)
-			if err := r.add(i, r.rows[0][place]); err != nil {
+			r.size += len(row[place].Text) + cellBytes
+			if err := r.add(i, row[place]); err != nil {
 				return 0, r.here(err)
 			}
 		}
-		r.rows = r.rows[1:]
 	}
 	return n, nil
 }
+
+// BufferedBytes implements [format.Buffered]. It counts the statement, and the batch as text and as values.
+func (r *reader) BufferedBytes() int64 { return r.source.BufferedBytes() + 2*int64(r.size) }
 
 func (r *reader) add(field int, cell mysql.Cell) error {
 	if cell.Null {
 		r.decoders[field].AppendNull()
 		return nil
 	}
-	r.text = append(r.text[:0], cell.Text...)
-	if c := r.declared[field]; c.Kind == "BIT" { // as the server gives it: whole bytes, for all of its width
-		if n, err := strconv.ParseUint(cell.Text, 10, 64); cell.Number && err == nil {
-			r.text = binary.BigEndian.AppendUint64(r.text[:0], n)
-		}
-		r.text = append(make([]byte, 8), r.text...)
-		r.text = r.text[len(r.text)-min(max((c.Length+7)/8, 1), 8):]
+	c := r.declared[field]
+	if c.Kind != "BIT" {
+		return r.decoders[field].Append(cell.Text)
 	}
-	return r.decoders[field].Append(r.text)
+	// The server gives whole bytes, for all of the column's width.
+	r.text = append(append(r.text[:0], make([]byte, 8)...), cell.Text...)
+	if n, err := strconv.ParseUint(string(cell.Text), 10, 64); cell.Number && err == nil {
+		r.text = binary.BigEndian.AppendUint64(r.text[:0], n)
+	}
+	return r.decoders[field].Append(r.text[len(r.text)-min(max((c.Length+7)/8, 1), 8):])
 }
 
-// fill reads on to the table's next INSERT, or to the end, unless rows are left.
-func (r *reader) fill() error {
-	for len(r.rows) == 0 {
+// nextRow returns the table's next row, or nil at the end.
+func (r *reader) nextRow() ([]mysql.Cell, error) {
+	for {
+		if r.values != nil {
+			row, err := r.values.Next()
+			if row != nil && len(row) != r.width {
+				err = fmt.Errorf("a row of the INSERT has %d values for %d columns", len(row), r.width)
+			}
+			if err != nil {
+				return nil, r.here(err)
+			}
+			if row != nil {
+				return row, nil
+			}
+		}
 		found, err := r.next(context.Background())
-		switch {
-		case err != nil:
-			return err
-		case found == nil && r.columns == nil:
-			return fmt.Errorf("it has no CREATE TABLE for %q", r.wanted)
-		case found == nil:
-			return nil
-		case !r.wants(found.table):
-		case found.changes != "":
-			err = fmt.Errorf("only a server can run %s on %s", found.changes, found.table)
-		case r.columns != nil && (found.table != r.table || found.columns != nil):
-			err = fmt.Errorf("%s is a second table after %s; set the option dbtable to database.table",
-				found.table, r.table)
-		case found.columns != nil:
-			err = r.define(found)
-		case r.columns == nil:
-			err = fmt.Errorf("rows for %s come before its CREATE TABLE", found.table)
-		default:
-			err = r.parse(strings.Clone(found.insert))
+		if err == nil && found == nil && r.columns == nil {
+			err = fmt.Errorf("it has no CREATE TABLE for %q", r.wanted)
 		}
-		if err != nil {
-			return r.here(err)
+		if err != nil || found == nil {
+			return nil, err
+		}
+		if err := r.follow(found); err != nil {
+			return nil, r.here(err)
 		}
 	}
-	return nil
 }
 
-func (r *reader) define(s *statement) error {
+// follow does what a statement means for the table.
+func (r *reader) follow(s *statement) error {
+	switch {
+	case s.change != nil:
+		if r.columns != nil && s.change.affects(r.table, r.columns) {
+			return fmt.Errorf("only a server can run %s on %s", s.change.verb, r.table)
+		}
+		return nil
+	case !r.wants(s.table):
+		return nil
+	case r.columns != nil && (s.table != r.table || s.insert == ""):
+		return fmt.Errorf("%s is a second table after %s; set the option dbtable to database.table", s.table, r.table)
+	case s.insert != "" && r.columns == nil:
+		return fmt.Errorf("rows for %s come before its CREATE TABLE", s.table)
+	case s.insert != "":
+		return r.open(s.insert)
+	case s.columns == nil || s.hasQuery:
+		return fmt.Errorf("only a server can run CREATE TABLE with LIKE or SELECT for %s", s.table)
+	}
 	r.table, r.columns = s.table, s.columns
+	return r.makeDecoders()
+}
+
+func (r *reader) makeDecoders() error {
+	r.decoders, r.declared, r.decodedZone = nil, nil, r.zone
 	for _, f := range r.fields {
 		at := slices.IndexFunc(r.columns, func(c mysqltype.Column) bool { return strings.EqualFold(c.Name, f.Name) })
 		if at < 0 {
 			return fmt.Errorf("%s has no column `%s`", r.table, f.Name)
 		}
-		d, err := r.mapping.Decoder(r.columns[at], f.Type, r.inUTC, r.request.Settings)
+		d, err := r.mapping.Decoder(r.columns[at], f.Type, r.zone, r.request.Settings)
 		if err != nil {
 			return err
 		}
@@ -119,11 +147,22 @@ func (r *reader) define(s *statement) error {
 	return nil
 }
 
-func (r *reader) parse(insert string) error {
-	names, rows, err := mysql.Literals(insert)
+// open starts on the rows of an INSERT.
+func (r *reader) open(insert string) error {
+	hasTimestamp := slices.ContainsFunc(r.declared, func(c mysqltype.Column) bool { return c.Kind == "TIMESTAMP" })
+	if hasTimestamp && r.zone != r.decodedZone {
+		if r.values != nil {
+			return fmt.Errorf("the time zone changes between the rows of %s", r.table)
+		}
+		if err := r.makeDecoders(); err != nil {
+			return err
+		}
+	}
+	values, err := mysql.OpenValues(insert)
 	if err != nil {
 		return err
 	}
+	names := values.Columns
 	if names == nil {
 		for _, c := range r.columns {
 			names = append(names, c.Name)
@@ -138,12 +177,7 @@ func (r *reader) parse(insert string) error {
 		}
 		r.places = append(r.places, at)
 	}
-	for i, row := range rows {
-		if len(row) != len(names) {
-			return fmt.Errorf("row %d of the INSERT has %d values for %d columns", i+1, len(row), len(names))
-		}
-	}
-	r.rows = rows
+	r.values, r.width = values, len(names)
 	return nil
 }
 

@@ -4,9 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
-	"slices"
-	"strconv"
 	"strings"
 	"unsafe"
 
@@ -23,19 +20,24 @@ type script struct {
 	span      vector.Span // of the current statement
 	delimiter string
 	database  string
-	inUTC     bool // TIMESTAMP values are
+	zone      string // of TIMESTAMP values; empty for the session's
 	// unfinished means that the dump has mysqldump's first line, and so must have its last.
 	unfinished bool
+	// modeSaved means that it has saved sql_mode, as mysqldump does at the start, and so must restore it at the end.
+	modeSaved bool
 }
 
-// statement is one that defines or fills a table.
+// statement is one that defines, fills or changes tables.
 type statement struct {
-	table   name
-	columns []mysqltype.Column // of CREATE TABLE
-	insert  string             // the text of an INSERT, good until the next statement
-	// changes names a statement that changes the table in a way that only a server can follow.
-	changes string
+	table    name
+	columns  []mysqltype.Column // of CREATE TABLE
+	hasQuery bool               // CREATE TABLE goes on with SELECT
+	insert   string             // the text of an INSERT, good until the next statement
+	change   *change
 }
+
+// maxWords bounds the tokens that are kept of a statement other than INSERT.
+const maxWords = 1 << 20
 
 type name struct{ database, table string }
 
@@ -72,6 +74,9 @@ func (s *script) next(ctx context.Context) (*statement, error) {
 		if err == nil && len(spans) == 0 && s.unfinished {
 			err = fmt.Errorf("%w: it lacks the closing line, -- Dump completed", errCutShort)
 		}
+		if err == nil && len(spans) == 0 && s.modeSaved {
+			err = fmt.Errorf("%w: it lacks the closing statement, SET SQL_MODE=@OLD_SQL_MODE", errCutShort)
+		}
 		if err != nil || len(spans) == 0 {
 			return nil, err
 		}
@@ -105,41 +110,6 @@ func (s *script) next(ctx context.Context) (*statement, error) {
 	return nil, ctx.Err()
 }
 
-// phrase is the words of a statement that have not been read yet.
-type phrase []string
-
-// take reads the keywords, if the phrase starts with all of them.
-func (p *phrase) take(keywords ...string) bool {
-	n := len(keywords)
-	if len(*p) < n || !slices.EqualFunc((*p)[:n], keywords, strings.EqualFold) {
-		return false
-	}
-	*p = (*p)[n:]
-	return true
-}
-
-// skip reads any of the keywords.
-func (p *phrase) skip(keywords ...string) {
-	for slices.ContainsFunc(keywords, func(k string) bool { return p.take(k) }) {
-	}
-}
-
-// word reads one word, without its quotes.
-func (p *phrase) word() string {
-	if len(*p) == 0 {
-		return ""
-	}
-	word := (*p)[0]
-	if *p = (*p)[1:]; len(word) < 2 || word[0] != '`' && word[0] != '"' {
-		return strings.Clone(word)
-	}
-	quote, text := word[:1], strings.Clone(word[1:len(word)-1])
-	if len(*p) > 0 && strings.HasPrefix((*p)[0], quote) { // a doubled quote ends one token and starts another
-		text += quote + p.word()
-	}
-	return text
-}
-
 func (s *script) name(p *phrase) name {
 	first := p.word()
 	if p.take(".") {
@@ -148,71 +118,55 @@ func (s *script) name(p *phrase) name {
 	return name{s.database, first}
 }
 
+// understand takes a statement with its first words.
 func (s *script) understand(text string, p phrase) *statement {
-	switch verb := strings.ToUpper(p.word()); verb {
+	verb := strings.ToUpper(p.word())
+	if verb == "INSERT" || verb == "REPLACE" {
+		p.skip("LOW_PRIORITY", "HIGH_PRIORITY", "DELAYED", "IGNORE", "INTO")
+		return &statement{table: s.name(&p), insert: text}
+	}
+	p, _ = mysql.Words(text, maxWords)
+	p.word()
+	switch verb {
 	case "USE":
 		s.database = p.word()
 	case "SET":
-		if p.take("TIME_ZONE", "=") {
-			s.inUTC = p.take("'+00:00'") || p.take(`"+00:00"`)
-		}
-	case "INSERT", "REPLACE":
-		p.skip("LOW_PRIORITY", "HIGH_PRIORITY", "DELAYED", "IGNORE", "INTO")
-		return &statement{table: s.name(&p), insert: text}
+		s.set(p)
 	case "CREATE":
 		if p.skip("OR", "REPLACE"); p.take("TABLE") {
-			p, _ = mysql.Words(text, math.MaxInt)
-			p.skip("CREATE", "OR", "REPLACE", "TABLE")
 			p.take("IF", "NOT", "EXISTS")
-			table := s.name(&p)
-			if columns := p.columns(); columns != nil {
-				return &statement{table: table, columns: columns}
-			}
-			return &statement{table: table, changes: "CREATE TABLE without columns"}
+			created := &statement{table: s.name(&p)}
+			created.columns = p.columns()
+			created.hasQuery = p.has("SELECT")
+			return created
 		}
-	case "UPDATE", "DELETE", "TRUNCATE", "RENAME":
-		p.skip("LOW_PRIORITY", "QUICK", "IGNORE", "FROM", "TABLE")
-		return &statement{table: s.name(&p), changes: verb}
+	default:
+		if c := s.changeOf(verb, p); c != nil {
+			return &statement{change: c}
+		}
 	}
 	return nil
 }
 
-// columns reads the list in CREATE TABLE. The TiDB parser refuses many of
-// MariaDB's types and collations, and only names and types matter here.
-func (p *phrase) columns() (columns []mysqltype.Column) {
-	others := []string{"PRIMARY", "UNIQUE", "KEY", "INDEX", "FULLTEXT", "SPATIAL", "VECTOR", "FOREIGN", "CONSTRAINT", "CHECK", "PERIOD"}
-	for more := p.take("("); more && len(*p) > 0; more = p.take(",") {
-		if !slices.Contains(others, strings.ToUpper((*p)[0])) {
-			columns = append(columns, p.column())
-		}
-		for depth := 0; len(*p) > 0 && (depth > 0 || (*p)[0] != "," && (*p)[0] != ")"); *p = (*p)[1:] {
-			switch (*p)[0] {
-			case "(":
-				depth++
-			case ")":
-				depth--
+// set notes the variables that tell how the dump was made.
+func (s *script) set(p phrase) {
+	for len(p) > 0 {
+		p.skip("SESSION", "LOCAL")
+		_ = p.take("@", "@", "SESSION", ".") || p.take("@", "@")
+		switch {
+		case p.take("TIME_ZONE", "="):
+			s.zone = ""
+			if len(p) > 0 && strings.ContainsAny(p[0], `'"`) && !strings.Contains(strings.ToUpper(p[0]), "SYSTEM") {
+				s.zone = strings.Clone(strings.Trim(p[0], `'"`))
 			}
+		case p.take("@", "OLD_SQL_MODE", "="):
+			s.modeSaved = true
+		case p.take("SQL_MODE", "="):
+			s.modeSaved = s.modeSaved && !p.has("OLD_SQL_MODE")
+		case p.take("@", "saved_cs_client") && !s.modeSaved && s.zone == "":
+			s.zone = "UTC" // With --compact, mysqldump leaves out its opening statements and still writes in UTC.
 		}
+		p.skipItem()
+		p.word()
 	}
-	return columns
-}
-
-func (p *phrase) column() mysqltype.Column {
-	c := mysqltype.Column{Name: p.word(), Kind: strings.ToUpper(p.word())}
-	switch c.Kind {
-	case "BOOL", "BOOLEAN":
-		c.Kind, c.Length = "TINYINT", 1
-	case "DECIMAL", "NUMERIC":
-		c.Kind, c.Length = "DECIMAL", 10
-	case "REAL":
-		c.Kind = "DOUBLE"
-	}
-	if c.Kind != "ENUM" && c.Kind != "SET" && p.take("(") {
-		if c.Length, _ = strconv.Atoi(p.word()); p.take(",") {
-			c.Scale, _ = strconv.Atoi(p.word())
-		}
-		p.take(")")
-	}
-	c.Unsigned = p.take("UNSIGNED")
-	return c
 }

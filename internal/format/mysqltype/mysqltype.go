@@ -74,8 +74,10 @@ func (m Mapping) Type(c Column) types.DataType {
 	case "DOUBLE":
 		return types.DoubleType
 	case "DECIMAL":
-		scale := min(max(c.Scale, 0), types.MaxPrecision)
-		return types.DecimalType(min(max(c.Length, scale, 1), types.MaxPrecision), scale)
+		// As in Spark, the digits that are too many are taken from behind the point.
+		precision := max(c.Length, c.Scale, 1)
+		excess := max(precision-types.MaxPrecision, 0)
+		return types.DecimalType(precision-excess, max(c.Scale-excess, 0))
 	case "DATE":
 		return types.DateType
 	case "YEAR":
@@ -93,6 +95,10 @@ func (m Mapping) Type(c Column) types.DataType {
 	return types.StringType
 }
 
+// BatchBytes returns the size at which a reader ends a batch of large values early.
+// Each worker holds a few copies of its batch, so batches are smaller where there are many workers.
+func BatchBytes(workers int) int { return max(vector.BatchBytes/max(workers, 1), 256<<10) }
+
 // Decoder gathers a column's values in MySQL's text form, and converts them a batch at a time.
 type Decoder struct {
 	column     Column
@@ -107,9 +113,9 @@ type step struct {
 	out     *vector.Vector
 }
 
-// Decoder returns a decoder of c as the type want. TIMESTAMP values are in UTC
-// if inUTC, and otherwise in the session's zone, as DATETIME values always are.
-func (m Mapping) Decoder(c Column, want types.DataType, inUTC bool, settings conf.Settings) (*Decoder, error) {
+// Decoder returns a decoder of c as the type want. TIMESTAMP values are in the
+// given zone. If that is empty they are in the session's, as DATETIME values always are.
+func (m Mapping) Decoder(c Column, want types.DataType, zone string, settings conf.Settings) (*Decoder, error) {
 	d := &Decoder{column: c, native: m.Type(c), zeroIsNull: m.zeroIsNull}
 	path := []types.DataType{types.StringType, d.native, want}
 	switch {
@@ -126,9 +132,9 @@ func (m Mapping) Decoder(c Column, want types.DataType, inUTC bool, settings con
 			continue
 		}
 		s := settings
-		if i == 0 && c.Kind == "TIMESTAMP" && inUTC {
+		if i == 0 && c.Kind == "TIMESTAMP" && zone != "" {
 			var err error
-			if s, err = s.With(conf.TimeZone.Name, "UTC"); err != nil {
+			if s, err = s.With(conf.TimeZone.Name, zone); err != nil {
 				return nil, err
 			}
 		}

@@ -10,16 +10,13 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/gosql-engine/gosql/internal/format/mysqltype"
 	"github.com/gosql-engine/gosql/internal/memory/spill"
 	"github.com/gosql-engine/gosql/internal/parallel"
 )
 
-const (
-	// pageBytes ends a page of large values early.
-	pageBytes = 4 << 20
-	// patience is how long a cursor waits for its reader, before it makes way for another that wants its link.
-	patience = 50 * time.Millisecond
-)
+// patience is how long a cursor waits for its reader, before it makes way for another that wants its link.
+const patience = 50 * time.Millisecond
 
 // query is a statement that gives rows, with the values of its markers.
 type query struct {
@@ -118,6 +115,9 @@ func (c *cursor) fetch(ctx context.Context, l *link) (err error) {
 	if err := l.use(ctx, c.database); err != nil {
 		return err
 	}
+	if err := l.useZone(ctx, c.readsInOwnZone()); err != nil {
+		return err
+	}
 	// A prepared statement answers in binary. As text, a FLOAT would be cut to six digits.
 	statement, err := l.PrepareContext(ctx, c.query.text)
 	if err != nil {
@@ -183,7 +183,8 @@ func (c *cursor) offer(p page) bool {
 func (c *cursor) fill(rows *sql.Rows, size int) (_ page, more bool, err error) {
 	p := &pageWriter{page: page{data: make([]byte, 0, size+size/8)}}
 	cells := slices.Repeat([]any{p}, len(c.types))
-	for ; p.rows < c.request.BatchSize && len(p.data) < pageBytes; p.rows++ {
+	most := mysqltype.BatchBytes(c.request.Workers)
+	for ; p.rows < c.request.BatchSize && len(p.data) < most; p.rows++ {
 		if !rows.Next() {
 			return p.page, false, rows.Err()
 		}

@@ -16,23 +16,28 @@ func (w *write) definition() (string, error) {
 	}
 	var parts []string
 	for _, f := range w.schema {
-		isKey := slices.ContainsFunc(w.primaryKey, func(name string) bool { return strings.EqualFold(name, f.Name) })
-		declared, err := columnType(f, isKey)
-		if custom, ok := fieldOf(w.columnTypes, f.Name); ok && err == nil {
-			declared, err = columnType(custom, isKey)
-		}
+		isKey := hasName(w.primaryKey, f.Name)
+		part, err := w.columnDefinition(f, isKey, isKey)
 		if err != nil {
 			return "", err
 		}
-		if isKey || !f.Nullable {
-			declared += " NOT"
-		}
-		parts = append(parts, quote(f.Name)+" "+declared+" NULL")
+		parts = append(parts, part)
 	}
 	if w.primaryKey != nil {
 		parts = append(parts, "PRIMARY KEY ("+quoteAll(w.primaryKey)+")")
 	}
 	return "(" + strings.Join(parts, ", ") + ") " + w.createTableOptions, nil
+}
+
+func (w *write) columnDefinition(f types.Field, isIndexed, isPrimary bool) (string, error) {
+	declared, err := w.columnType(f, isIndexed)
+	if custom, ok := fieldOf(w.columnTypes, f.Name); ok && err == nil {
+		declared, err = w.columnType(custom, isIndexed)
+	}
+	if isPrimary || !f.Nullable {
+		declared += " NOT"
+	}
+	return quote(f.Name) + " " + declared + " NULL", err
 }
 
 func quoteAll(names []string) string {
@@ -50,7 +55,7 @@ var columnTypes = map[types.Kind]string{
 	types.KindTimestamp: "TIMESTAMP(6)", types.KindTimestampNTZ: "DATETIME(6)", types.KindTime: "TIME(6)",
 }
 
-func columnType(f types.Field, isKey bool) (string, error) {
+func (w *write) columnType(f types.Field, isKey bool) (string, error) {
 	t := f.Type
 	switch {
 	case t == types.StringType && !isKey:
@@ -62,7 +67,7 @@ func columnType(f types.Field, isKey bool) (string, error) {
 	}
 	switch {
 	case t.IsString() && isKey: // the usual collation would make one key of a and A
-		return t.SQL() + " CHARACTER SET utf8mb4 COLLATE utf8mb4_bin", nil
+		return t.SQL() + " CHARACTER SET utf8mb4 COLLATE " + w.to.exactCollation, nil
 	case t.IsString():
 		return t.SQL() + " CHARACTER SET utf8mb4", nil
 	case t.Kind() == types.KindDecimal:

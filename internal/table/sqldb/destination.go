@@ -2,6 +2,9 @@ package sqldb
 
 import (
 	"context"
+	"strconv"
+	"strings"
+	"time"
 
 	"github.com/gosql-engine/gosql/internal/table"
 	"github.com/gosql-engine/gosql/types"
@@ -14,8 +17,11 @@ type destination struct {
 	control   connection
 	writes    []*write
 	staging   *staging // nil if the rows go straight into the table
+	inPlace   bool     // the one inserter's transaction has deleted the old rows
 	inserters *inserters
 	committed bool
+	// exactCollation tells all texts apart. Even utf8mb4_bin takes 'a' and 'a ' for one.
+	exactCollation string
 }
 
 func openDestination(ctx context.Context, scope *table.Scope, o *options) (*destination, error) {
@@ -27,8 +33,8 @@ func openDestination(ctx context.Context, scope *table.Scope, o *options) (*dest
 	writing.Add(1)
 	scope.OnEnd(func() {
 		d.inserters.close()
-		if d.staging != nil {
-			d.staging.discard(context.WithoutCancel(ctx))
+		if d.staging != nil && !d.staging.swapped {
+			_ = d.staging.tidy(ctx, d.dropBeside) // The statement is reporting why it failed.
 		}
 		d.control.close()
 		writing.Add(-1)
@@ -36,8 +42,38 @@ func openDestination(ctx context.Context, scope *table.Scope, o *options) (*dest
 			changes.Add(1) // An engine without transactions keeps the rows that it got.
 		}
 	})
-	return d, nil
+	collations, err := control.column(ctx, "Collation",
+		"SHOW COLLATION WHERE Collation IN ('utf8mb4_0900_bin', 'utf8mb4_nopad_bin')")
+	if err != nil {
+		return nil, err
+	}
+	d.exactCollation = append(collations, "utf8mb4_bin")[0]
+	if err := control.run(ctx, limitLockWait); err != nil {
+		return nil, err
+	}
+	if o.setUp != "" {
+		d.inserters.offset, err = control.currentOffset(ctx)
+	}
+	return d, err
 }
+
+// currentOffset returns the offset that the session's own zone has now. At that offset, defaults and triggers get
+// the NOW() that the set-up statement asked for, and yet no hour occurs twice.
+func (c connection) currentOffset(ctx context.Context) (time.Duration, error) {
+	const utc = "UTC_TIMESTAMP()"
+	found, err := c.column(ctx, "minutes",
+		"SELECT TIMESTAMPDIFF(MINUTE, "+utc+", CONVERT_TZ("+utc+", '+00:00', "+ownZone+")) AS minutes")
+	if err != nil {
+		return 0, err
+	}
+	minutes, err := strconv.ParseInt(strings.Join(found, ""), 10, 64)
+	const most = 13 * time.Hour // that MariaDB takes
+	return min(time.Duration(minutes)*time.Minute, most), err
+}
+
+// limitLockWait is for the other connections of a statement that writes. If an ALTER TABLE waits for the write,
+// and they queue behind that, the server cannot see that all wait for each other.
+const limitLockWait = "SET SESSION lock_wait_timeout = CAST(LEAST(@@lock_wait_timeout, 120) AS SIGNED)"
 
 // into returns the table that is loaded.
 func (d *destination) into() tableName {
@@ -47,14 +83,18 @@ func (d *destination) into() tableName {
 	return d.name
 }
 
-// add makes ready for a write, which is the statement's last so far. A new table would have the given definition.
-func (d *destination) add(ctx context.Context, w *write, mode table.SaveMode, definition string) error {
+// add makes ready for a write, which is the statement's last so far.
+func (d *destination) add(ctx context.Context, w *write, mode table.SaveMode) error {
 	if w.login() != d.login() {
 		return types.Errorf("UNSUPPORTED_FEATURE.TABLE_OPERATION",
 			"the statement writes the MySQL table %s through two logins, which cannot share a transaction", w.from)
 	}
+	definition, err := w.definition()
+	if err != nil {
+		return err
+	}
 	if len(d.writes) == 0 || mode == table.Overwrite {
-		if err := d.prepare(ctx, mode, definition, w.truncate); err != nil {
+		if err := d.prepare(ctx, w, mode, definition); err != nil {
 			return err
 		}
 		for _, earlier := range d.writes {
@@ -65,7 +105,8 @@ func (d *destination) add(ctx context.Context, w *write, mode table.SaveMode, de
 	return nil
 }
 
-func (d *destination) prepare(ctx context.Context, mode table.SaveMode, definition string, keepDefinition bool) error {
+// prepare decides where the rows go. A new table would have the given definition.
+func (d *destination) prepare(ctx context.Context, w *write, mode table.SaveMode, definition string) error {
 	exists, err := d.exists(ctx)
 	if err != nil {
 		return err
@@ -80,6 +121,8 @@ func (d *destination) prepare(ctx context.Context, mode table.SaveMode, definiti
 	}
 	switch {
 	case !exists:
+		d.staging = &staging{destination: d}
+		return d.staging.create(ctx, definition)
 	case mode == table.Append:
 		return nil
 	case mode == table.Ignore:
@@ -87,16 +130,8 @@ func (d *destination) prepare(ctx context.Context, mode table.SaveMode, definiti
 	case mode == table.ErrorIfExists:
 		return types.Errorf("TABLE_OR_VIEW_ALREADY_EXISTS",
 			"the MySQL table %s exists; use the mode overwrite or append", d.name)
-	default:
-		if err := d.checkReplaceable(ctx); err != nil {
-			return err
-		}
-		if keepDefinition {
-			definition = "LIKE " + d.from
-		}
 	}
-	d.staging = &staging{destination: d, replaces: exists}
-	return d.staging.create(ctx, definition)
+	return d.overwrite(ctx, w)
 }
 
 func (d *destination) exists(ctx context.Context) (bool, error) {
@@ -109,6 +144,9 @@ func (d *destination) exists(ctx context.Context) (bool, error) {
 
 // connections returns how many the rows may be inserted on.
 func (d *destination) connections() int {
+	if d.inPlace {
+		return 1
+	}
 	most := 1
 	for _, w := range d.writes {
 		if w.upsert {
@@ -136,5 +174,5 @@ func (d *destination) commit(ctx context.Context) error {
 	if err := d.inserters.commit(); err != nil {
 		return err
 	}
-	return d.staging.swap(ctx)
+	return d.staging.commit(ctx)
 }

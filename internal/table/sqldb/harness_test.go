@@ -30,7 +30,7 @@ type server struct {
 func start(t *testing.T, settings ...string) *server {
 	dsn := os.Getenv("GOSQL_TEST_MYSQL")
 	if dsn == "" {
-		t.Skip("set GOSQL_TEST_MYSQL to a server's DSN, or run .ci/mariadb")
+		t.Skip("set GOSQL_TEST_MYSQL to a server's DSN, or run .ci/mysql")
 	}
 	config, err := mysql.ParseDSN(dsn)
 	require.NoError(t, err)
@@ -74,11 +74,35 @@ func (s *server) another() *sql.DB {
 }
 
 // reader makes a user who may only read, and returns the options to log in with.
-func (s *server) reader() string {
+func (s *server) reader() string { return s.user("SELECT") }
+
+// user makes a user with some rights in this database alone, and returns the options to log in with.
+func (s *server) user(rights string) string {
 	user := s.config.DBName
-	s.exec(fmt.Sprintf("CREATE USER %[1]s@localhost; GRANT SELECT ON %[1]s.* TO %[1]s@localhost", user))
-	s.t.Cleanup(func() { s.exec("DROP USER " + user + "@localhost") })
+	s.exec(fmt.Sprintf("DROP USER IF EXISTS %[1]s@localhost; CREATE USER %[1]s@localhost;"+
+		"GRANT %[2]s ON %[1]s.* TO %[1]s@localhost", user, rights))
+	s.t.Cleanup(func() { s.exec("DROP USER IF EXISTS " + user + "@localhost") })
 	return "user '" + user + "', password ''"
+}
+
+func (s *server) isMariaDB() bool { return strings.Contains(s.ask("SELECT VERSION()"), "MariaDB") }
+
+// setGlobal changes a variable of the server until the test ends.
+func (s *server) setGlobal(name, value string) {
+	s.exec(fmt.Sprintf("SET @%[1]s = @@GLOBAL.%[1]s; SET GLOBAL %[1]s = %[2]s", name, value))
+	s.t.Cleanup(func() { s.exec(fmt.Sprintf("SET GLOBAL %[1]s = @%[1]s", name)) })
+}
+
+// seq returns a table whose column seq counts from first to last.
+func seq(first, last int) string {
+	const digits = "(SELECT 0 d UNION SELECT 1 UNION SELECT 2 UNION SELECT 3 UNION SELECT 4 UNION SELECT 5" +
+		" UNION SELECT 6 UNION SELECT 7 UNION SELECT 8 UNION SELECT 9)"
+	sum, from := fmt.Sprint(first), []string{}
+	for unit := 1; unit <= last-first; unit *= 10 {
+		sum += fmt.Sprintf(" + %[1]d * d%[1]d.d", unit)
+		from = append(from, fmt.Sprintf("%s d%d", digits, unit))
+	}
+	return fmt.Sprintf("(SELECT %s AS seq FROM %s ORDER BY 1 LIMIT %d) numbers", sum, strings.Join(from, ", "), last-first+1)
 }
 
 func (s *server) exec(statements string) {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/gosql-engine/gosql/internal/parallel"
 )
@@ -34,6 +35,7 @@ func (i insert) text() string {
 // They connect as they are needed, and are for one goroutine at a time.
 type inserters struct {
 	server
+	offset  time.Duration   // from UTC, of the zone that the connections are in
 	ctx     context.Context // ends at the first failure, which is its cause
 	fail    context.CancelCauseFunc
 	all     []*inserter
@@ -60,7 +62,7 @@ func (p *inserters) count() int { return len(p.all) }
 // start runs a statement once one of at most so many connections is free. It returns the failure of any earlier one.
 func (p *inserters) start(statement insert, connections int) error {
 	if len(p.idle) == 0 && len(p.all) < connections {
-		if err := p.grow(); err != nil {
+		if err := p.grow("BEGIN"); err != nil {
 			p.fail(err)
 		}
 	}
@@ -77,7 +79,14 @@ func (p *inserters) start(statement insert, connections int) error {
 	return context.Cause(p.ctx)
 }
 
-func (p *inserters) grow() error {
+// beginWith opens the first transaction, and runs some statements in it.
+func (p *inserters) beginWith(statements ...string) error {
+	// At this level a DELETE also locks the gaps between rows, which keeps new ones out.
+	return p.grow(append([]string{"SET TRANSACTION ISOLATION LEVEL REPEATABLE READ", "BEGIN"}, statements...)...)
+}
+
+// grow adds a connection, whose transaction some statements begin.
+func (p *inserters) grow(begin ...string) error {
 	// Unless it is strict, MySQL cuts a value to fit and carries on.
 	const strict = "SET SESSION sql_mode = " +
 		"CONCAT_WS(',', NULLIF(@@sql_mode, ''), 'STRICT_ALL_TABLES', 'NO_AUTO_VALUE_ON_ZERO')"
@@ -87,7 +96,8 @@ func (p *inserters) grow() error {
 	}
 	added := &inserter{connection: c}
 	p.all = append(p.all, added)
-	if err := c.run(p.ctx, strict, "BEGIN"); err != nil {
+	zone := time.Time{}.In(time.FixedZone("", int(p.offset.Seconds()))).Format("-07:00")
+	if err := c.run(p.ctx, append([]string{strict + ", time_zone = '" + zone + "'"}, begin...)...); err != nil {
 		return err
 	}
 	p.idle <- added

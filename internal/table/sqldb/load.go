@@ -5,12 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"slices"
 	"strings"
 
 	"github.com/gosql-engine/gosql/internal/table"
 	"github.com/gosql-engine/gosql/internal/vector"
-	"github.com/gosql-engine/gosql/types"
 )
 
 const (
@@ -26,6 +24,7 @@ type loader struct {
 	form    *insertForm
 	full    int // the values in a statement that has all its rows
 	binders []binder
+	sent    []bool // for each column, whether the statements have it
 	scratch []*vector.Vector
 	args    []any // of the statement that is being filled
 	size    int
@@ -33,22 +32,31 @@ type loader struct {
 
 // newLoader checks that the rows fit the table that is loaded.
 func (w *write) newLoader(ctx context.Context) (*loader, error) {
-	columns, err := w.to.control.describe(ctx, w.to.into().String())
+	columns, err := w.to.control.definedColumns(ctx, w.to.into())
 	if err != nil {
 		return nil, err
 	}
-	width := len(w.schema)
-	l := &loader{write: w, full: min(w.batchSize, maxMarkers/width) * width, scratch: make([]*vector.Vector, width)}
+	l := &loader{write: w, form: &insertForm{into: w.to.into()}, scratch: make([]*vector.Vector, len(w.schema))}
 	for _, f := range w.schema {
-		at := indexOf(columns, f.Name)
-		if at < 0 {
-			return nil, w.noColumn(columns, f.Name)
+		c, ok := columnNamed(columns, f.Name)
+		if !ok {
+			return nil, w.noColumn(describedOf(columns), f.Name)
 		}
-		l.binders = append(l.binders, newBinder(f.Type, columns[at], w.settings))
+		l.sent = append(l.sent, !c.generated)
+		if c.generated {
+			l.binders = append(l.binders, generatedBinder(c.Column))
+			continue
+		}
+		l.binders = append(l.binders, newBinder(f.Type, c.Column, w.to.inserters.offset, w.settings))
+		l.form.columns = append(l.form.columns, f.Name)
 	}
-	l.form = &insertForm{into: w.to.into(), columns: w.schema.Names()}
+	width := len(l.form.columns)
+	if width == 0 {
+		return nil, errors.New("the rows have only columns that the server generates")
+	}
+	l.full = min(w.batchSize, maxMarkers/width) * width
 	if w.upsert {
-		l.form.onDuplicate, err = w.onDuplicate(ctx)
+		l.form.onDuplicate, err = w.onDuplicate(ctx, l.form.columns)
 	}
 	return l, err
 }
@@ -79,13 +87,14 @@ func (l *loader) Write(b *vector.Batch) error {
 
 func (l *loader) bind(column int, v *vector.Vector, row int) error {
 	if v.IsNull(row) {
-		l.args = append(l.args, nil)
+		if l.sent[column] {
+			l.args = append(l.args, nil)
+		}
 		return nil
 	}
-	value := l.binders[column](v, row)
-	if value == nil {
-		return types.Errorf("NUMERIC_VALUE_OUT_OF_RANGE",
-			"MySQL has no NaN or infinity, and the column %s has one", quote(l.schema[column].Name))
+	value, err := l.binders[column](v, row)
+	if err != nil {
+		return l.wrap(l.ctx, err)
 	}
 	l.args = append(l.args, value)
 	l.size += 32
@@ -114,8 +123,8 @@ func (l *loader) Finish() ([]table.Part, error) {
 	return nil, l.wrap(l.ctx, l.to.inserters.wait())
 }
 
-// onDuplicate returns the clause that makes an INSERT into the table an upsert by its primary key.
-func (w *write) onDuplicate(ctx context.Context) (string, error) {
+// onDuplicate returns the clause that makes an INSERT of some columns an upsert by the primary key.
+func (w *write) onDuplicate(ctx context.Context, columns []string) (string, error) {
 	key, err := w.to.control.column(ctx, "Column_name",
 		"SHOW KEYS FROM "+w.to.into().String()+" WHERE Key_name = 'PRIMARY'")
 	if err != nil {
@@ -126,16 +135,16 @@ func (w *write) onDuplicate(ctx context.Context) (string, error) {
 	}
 	var sets []string
 	for _, name := range key {
-		if _, ok := fieldOf(w.schema, name); !ok {
+		if !hasName(columns, name) {
 			return "", fmt.Errorf("an upsert needs the primary key's column %s", quote(name))
 		}
 		// The clause also fires on a row that only shares some other unique key. An overflow then fails the statement.
 		const guard = "%[1]s = IF(%[2]d + (%[1]s <> VALUES(%[1]s)), %[1]s, %[1]s)"
 		sets = append(sets, fmt.Sprintf(guard, quote(name), int64(math.MaxInt64)))
 	}
-	for _, f := range w.schema {
-		if !slices.ContainsFunc(key, func(name string) bool { return strings.EqualFold(name, f.Name) }) {
-			sets = append(sets, fmt.Sprintf("%[1]s = VALUES(%[1]s)", quote(f.Name)))
+	for _, name := range columns {
+		if !hasName(key, name) {
+			sets = append(sets, fmt.Sprintf("%[1]s = VALUES(%[1]s)", quote(name)))
 		}
 	}
 	return " ON DUPLICATE KEY UPDATE " + strings.Join(sets, ", "), nil

@@ -70,7 +70,7 @@ func readOptions(given map[string]string, settings conf.Settings) (*options, err
 	}
 	o := format.NewOptions(merged)
 	s := &options{
-		server:             newServer(address, o),
+		server:             newServer(address, o, settings),
 		mapping:            mysqltype.NewMapping(o, settings),
 		partitions:         number(o, "numPartitions", 1, 1, maxConnections),
 		splitBy:            o.String("partitionColumn", ""),
@@ -157,7 +157,7 @@ func splitURL(given map[string]string) (*url.URL, map[string]string, error) {
 	return u, merged, nil
 }
 
-func newServer(u *url.URL, o *format.Options) server {
+func newServer(u *url.URL, o *format.Options, settings conf.Settings) server {
 	o.Allow("url")
 	c := mysql.NewConfig()
 	c.Net, c.Addr, c.DBName = "tcp", net.JoinHostPort(u.Hostname(), cmp.Or(u.Port(), "3306")), strings.TrimPrefix(u.Path, "/")
@@ -165,29 +165,10 @@ func newServer(u *url.URL, o *format.Options) server {
 	c.Timeout = time.Duration(number(o, "connectTimeout", 30_000, 0, math.MaxInt32)) * time.Millisecond
 	c.ReadTimeout = time.Duration(number(o, "socketTimeout", 0, 0, math.MaxInt32)) * time.Millisecond
 	c.Logger = &mysql.NopLogger{}
-	c.Params = map[string]string{
-		"time_zone":         "'+00:00'",
-		"net_write_timeout": "86400", // the engine may pause a scan for as long as a later step takes
-		"wait_timeout":      "86400", // and a transaction may be idle for as long
-	}
-	mode := "PREFERRED"
-	if _, ok := o.Lookup("useSSL"); ok {
-		if mode = "DISABLED"; o.Bool("useSSL", true) {
-			mode = "REQUIRED"
-		}
-	}
-	// Go checks a certificate's name with its chain, so VERIFY_CA is as strict as VERIFY_IDENTITY.
-	modes := map[string]string{
-		"DISABLED": "false", "PREFERRED": "preferred", "REQUIRED": "skip-verify",
-		"VERIFY_CA": "true", "VERIFY_IDENTITY": "true",
-	}
-	if c.TLSConfig = modes[strings.ToUpper(o.String("sslMode", mode))]; c.TLSConfig == "" {
-		o.Invalid("sslMode", "it takes DISABLED, PREFERRED, REQUIRED, VERIFY_CA or VERIFY_IDENTITY")
-	}
 	if zone := o.String("serverTimezone", "UTC"); zone != "UTC" {
 		o.Invalid("serverTimezone", "DATETIME values are in the zone that spark.sql.session.timeZone names")
 	}
-	return server{config: c, setUp: o.String("sessionInitStatement", "")}
+	return server{config: c, security: readSecurity(u.Hostname(), o, settings), setUp: o.String("sessionInitStatement", "")}
 }
 
 func number(o *format.Options, name string, fallback, least, most int) int {

@@ -22,7 +22,7 @@ type split struct {
 func (s *split) Open(ctx context.Context) (format.Reader, error) {
 	r := &reader{split: s, ctx: ctx}
 	for i, column := range s.columns {
-		d, err := s.mapping.Decoder(column, s.types[i], true, s.request.Settings)
+		d, err := s.mapping.Decoder(column, s.types[i], "UTC", s.request.Settings)
 		if err != nil {
 			return nil, r.failed(err)
 		}
@@ -71,8 +71,8 @@ func (r *reader) Next() (int, error) {
 
 func (r *reader) Column(i int, _ []int32) (*vector.Vector, error) { return r.decoders[i].Vector() }
 
-// BufferedBytes counts the batch, and the page that the cursor fetches meanwhile.
-func (r *reader) BufferedBytes() int64 { return 2 * int64(r.size) }
+// BufferedBytes counts the page, the batch that is made of it, and the page that the cursor fetches meanwhile.
+func (r *reader) BufferedBytes() int64 { return 3 * int64(r.size) }
 
 func (r *reader) Close() error {
 	close(r.cursor.closed)

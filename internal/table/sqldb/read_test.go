@@ -1,6 +1,7 @@
 package sqldb_test
 
 import (
+	"cmp"
 	"fmt"
 	"net"
 	"os"
@@ -12,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/gosql-engine/gosql/internal/engine/enginetest"
+	"github.com/gosql-engine/gosql/internal/vector"
 )
 
 // everyType has a column's declaration, a value for it, and the type and value that it must read as in Berlin.
@@ -54,6 +56,9 @@ const berlin = "spark.sql.session.timeZone=Europe/Berlin"
 func (s *server) makeEveryType() (check func(view string)) {
 	var columns, values, fields, cells []string
 	for i, c := range everyType {
+		if c[0] == "UUID" && !s.isMariaDB() {
+			continue
+		}
 		columns, values = append(columns, fmt.Sprintf("c%d %s", i, c[0])), append(values, c[1])
 		fields, cells = append(fields, fmt.Sprintf("c%d:%s", i, c[2])), append(cells, c[3])
 	}
@@ -82,19 +87,32 @@ func TestEveryTypeIsRead(t *testing.T) {
 
 func TestValuesThatNoTypeHoldsAreNamed(t *testing.T) {
 	s := start(t)
-	s.exec("CREATE TABLE t (d DATE, span TIME, wide DECIMAL(65,30)); INSERT INTO t VALUES ('0000-00-00', '-100:00:00', 1e20)")
+	s.exec("CREATE TABLE t (d DATE, span TIME, wide DECIMAL(65,10)); INSERT INTO t VALUES ('0000-00-00', '-100:00:00', 1e40)")
 	s.view("v", "dbtable 't'")
 	s.Refuse("SELECT d FROM v", "`d`", "zeroDateTimeBehavior")
 	s.Refuse("SELECT span FROM v", "`span`", "STRING")
 	s.Refuse("SELECT wide FROM v", "`wide`", "STRING")
-	s.view("v", "dbtable 't', zeroDateTimeBehavior 'CONVERT_TO_NULL', customSchema 'span STRING, wide DECIMAL(30,2)'")
-	s.Want("TABLE v", "NULL|-100:00:00|100000000000000000000.00")
+	s.view("v", "dbtable 't', zeroDateTimeBehavior 'CONVERT_TO_NULL', customSchema 'span STRING, wide STRING'")
+	s.Want("TABLE v", "NULL|-100:00:00|10000000000000000000000000000000000000000.0000000000")
+}
+
+// Spark takes the digits that are too many from behind the point, and rounds half up.
+func TestWideDecimalsKeepTheirWholeDigits(t *testing.T) {
+	s := start(t)
+	s.exec("CREATE TABLE t (a DECIMAL(65,30), b DECIMAL(40,1), c DECIMAL(39,30) UNSIGNED);" +
+		"INSERT INTO t VALUES (1.2345, 2.5, 1), (-99999999999999999999999999999999999.0004, NULL, NULL)")
+	for _, source := range []string{"dbtable 't'", "query 'SELECT * FROM t'"} {
+		s.view("v", source)
+		require.Equal(t, "struct<a:decimal(38,3),b:decimal(38,0),c:decimal(38,29)>", s.Schema("TABLE v"))
+		s.Want("SELECT a, b FROM v", "1.235|3", "-99999999999999999999999999999999999.000|NULL")
+		s.Want("SELECT count(*) FROM v WHERE a = 1.235 AND b >= 3", "1")
+	}
 }
 
 func (s *server) makeEvents() {
 	s.exec(`CREATE TABLE events (id INT, amount DECIMAL(20,2), score DOUBLE, day DATE, stamp TIMESTAMP NULL, wall DATETIME, name VARCHAR(9) CHARACTER SET latin1, pad TEXT);
 		INSERT INTO events SELECT seq, 90000000000000000 + seq / 100, seq / 4, DATE '2020-01-01' + INTERVAL seq DAY, TIMESTAMP '2024-03-01 00:00:00' + INTERVAL seq HOUR,
-			TIMESTAMP '2024-03-01 00:00:00' + INTERVAL seq HOUR, CONCAT(IF(seq % 2, 'n', 'N'), seq DIV 2), REPEAT('x', 100) FROM seq_1_to_3000;
+			TIMESTAMP '2024-03-01 00:00:00' + INTERVAL seq HOUR, CONCAT(IF(seq % 2, 'n', 'N'), seq DIV 2), REPEAT('x', 100) FROM ` + seq(1, 3000) + `;
 		INSERT INTO events (pad) VALUES ('')`)
 }
 
@@ -140,6 +158,25 @@ func TestRangesHoldEveryRowOnce(t *testing.T) {
 	}
 	s.view("v", "dbtable 'events', partitionColumn 'id', lowerBound 1, upperBound 3001, numPartitions 3")
 	s.Want("SELECT min(id), max(id) FROM v GROUP BY spark_partition_id() ORDER BY 1", "1|1000", "1001|2000", "2001|3000")
+}
+
+func TestBatchesOfLargeValuesEndEarly(t *testing.T) {
+	s := start(t)
+	s.exec("CREATE TABLE t (s LONGTEXT); INSERT INTO t SELECT REPEAT('x', 262144) FROM " + seq(1, 40))
+	s.view("live", "dbtable 't'")
+	path := filepath.ToSlash(filepath.Join(t.TempDir(), "t.sql"))
+	rows := strings.Repeat(",('"+strings.Repeat("x", 262144)+"')", 40)
+	require.NoError(t, os.WriteFile(path, []byte("CREATE TABLE t (s longtext); INSERT INTO t VALUES "+rows[1:]+";"), 0o600))
+	s.Do("CREATE TEMP VIEW dumped USING mysqldump OPTIONS (path '" + path + "')")
+	for _, view := range []string{"live", "dumped"} {
+		total := 0
+		require.NoError(t, s.run(t.Context(), "SELECT length(s) FROM "+view, func(b *vector.Batch) error {
+			require.LessOrEqual(t, b.Rows(), vector.BatchBytes/262144, view)
+			total += b.Rows()
+			return nil
+		}))
+		require.Equal(t, 40, total)
+	}
 }
 
 func TestAConnectionLostWhileReadingIsAnError(t *testing.T) {
@@ -203,14 +240,14 @@ func TestADumpByTheServerReadsAsItsTables(t *testing.T) {
 	s := start(t, berlin)
 	check := s.makeEveryType()
 	s.makeEvents()
-	s.exec(`CREATE TABLE bytes (n INT PRIMARY KEY, b BLOB, CHECK (n >= 0)); INSERT INTO bytes SELECT seq, CONCAT(CHAR(seq), CHAR(255 - seq), CHAR(92)) FROM seq_0_to_255;
+	s.exec(`CREATE TABLE bytes (n INT PRIMARY KEY, b BLOB, CHECK (n >= 0)); INSERT INTO bytes SELECT seq, CONCAT(CHAR(seq), CHAR(255 - seq), CHAR(92)) FROM ` + seq(0, 255) + `;
 		CREATE TABLE none (n INT); CREATE VIEW a_view AS SELECT 1;
 		CREATE TRIGGER a_trigger AFTER INSERT ON none FOR EACH ROW BEGIN DELETE FROM bytes; INSERT INTO events (id) VALUES (1); END;
 		CREATE PROCEDURE a_procedure() BEGIN DELETE FROM bytes; INSERT INTO events (id) VALUES (1); END`)
 	host, port, err := net.SplitHostPort(s.config.Addr)
 	require.NoError(t, err)
-	for _, flags := range []string{"--routines", "--hex-blob --complete-insert --skip-extended-insert --databases", "--compatible=ansi --default-character-set=utf8mb4"} {
-		command := exec.Command("mariadb-dump", append([]string{"--no-defaults", "-h", host, "-P", port, "-u", s.config.User}, append(strings.Fields(flags), s.config.DBName)...)...)
+	for _, flags := range []string{"--routines", "--compact", "--hex-blob --complete-insert --skip-extended-insert --databases", "--compatible=ansi --default-character-set=utf8mb4"} {
+		command := exec.Command(cmp.Or(os.Getenv("GOSQL_TEST_MYSQLDUMP"), "mysqldump"), append([]string{"--no-defaults", "-h", host, "-P", port, "-u", s.config.User}, append(strings.Fields(flags), s.config.DBName)...)...)
 		command.Env = append(os.Environ(), "MYSQL_PWD="+s.config.Passwd)
 		dump, err := command.Output()
 		require.NoError(t, err)

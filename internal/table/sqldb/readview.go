@@ -46,7 +46,8 @@ type source struct {
 // link is a connection of a read view.
 type link struct {
 	connection
-	database string // the current one
+	database  string // the current one
+	inOwnZone bool
 	// err is that of a query, which may have ended the transaction. A further one would then see another state.
 	err error
 }
@@ -57,6 +58,17 @@ func (l *link) use(ctx context.Context, database string) error {
 	}
 	l.database = database
 	return l.run(ctx, "USE "+quote(database))
+}
+
+func (l *link) useZone(ctx context.Context, own bool) error {
+	if own == l.inOwnZone {
+		return nil
+	}
+	l.inOwnZone = own
+	if own {
+		return l.run(ctx, "SET time_zone = "+ownZone)
+	}
+	return l.run(ctx, "SET time_zone = '+00:00'")
 }
 
 func readViewOf(ctx context.Context, scope *table.Scope, s server) *readView {
@@ -81,6 +93,11 @@ func (v *readView) grow(ctx context.Context, links int) error {
 			return err
 		}
 		v.links = append(v.links, &link{connection: c, database: v.config.DBName})
+		if writing.Load() > 0 {
+			if err := c.run(ctx, limitLockWait); err != nil {
+				return err
+			}
+		}
 	}
 	return nil
 }

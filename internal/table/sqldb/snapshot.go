@@ -3,6 +3,7 @@ package sqldb
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -89,10 +90,7 @@ func (s *snapshot) Scan(_ context.Context, request table.Request) (table.Scan, e
 	scan := table.Scan{Ranges: make([]table.Support, len(request.Ranges))}
 	var filters []condition
 	for i, r := range request.Ranges {
-		if !s.pushDown || !s.hasOwnType(r.Column) {
-			continue
-		}
-		if conditions := within(s.columns[r.Column], r); conditions != nil {
+		if conditions := s.conditions(r); conditions != nil {
 			filters = append(filters, conditions...)
 			scan.Ranges[i] = table.Inexact
 		}
@@ -130,12 +128,40 @@ func (t *remote) hasOwnType(column int) bool {
 	return t.schema[column].Type == t.mapping.Type(t.columns[column])
 }
 
-func (t *remote) selectList(columns []int) string {
+// readsInOwnZone reports whether the source is read in the zone that the set-up statement chose, and not in UTC.
+// What a query or a view computes may depend on that.
+func (s *snapshot) readsInOwnZone() bool { return s.setUp != "" && !s.versioned }
+
+// conditions returns what the server can test of a range.
+func (s *snapshot) conditions(r format.Range) []condition {
+	c := s.columns[r.Column]
+	isRounded := c.Kind == "DECIMAL" && c.Length > types.MaxPrecision
+	if !s.pushDown || !s.hasOwnType(r.Column) || isRounded {
+		return nil
+	}
+	if c.Kind == "TIMESTAMP" && s.readsInOwnZone() {
+		c.Kind = "DATETIME" // The server then compares it in a zone that we do not know.
+	}
+	return within(c, r)
+}
+
+// inUTC gives a TIMESTAMP in UTC, whatever the connection's zone. MySQL, unlike MariaDB, passes the column of a view or
+// a subquery through that zone, and so loses which of two like hours it means. Such a value becomes text that is refused.
+const inUTC = "CASE WHEN %[1]s = 0 THEN '0000-00-00 00:00:00' " +
+	"/*!50700 WHEN FROM_UNIXTIME(UNIX_TIMESTAMP(%[1]s)) IN " +
+	"(FROM_UNIXTIME(UNIX_TIMESTAMP(%[1]s) + 1800), FROM_UNIXTIME(UNIX_TIMESTAMP(%[1]s) + 3600)) " +
+	"THEN CONCAT(%[1]s, ', which occurs twice in the zone of sessionInitStatement') */ " +
+	"ELSE CAST(TIMESTAMP '1970-01-01 00:00:00' + INTERVAL UNIX_TIMESTAMP(%[1]s) SECOND AS CHAR) END"
+
+func (s *snapshot) selectList(columns []int) string {
 	list := make([]string, len(columns))
 	for place, i := range columns {
-		list[place] = quote(t.columns[i].Name)
-		if t.columns[i].Kind == "TINYINT" {
+		list[place] = quote(s.columns[i].Name)
+		switch kind := s.columns[i].Kind; {
+		case kind == "TINYINT":
 			list[place] += " + 0" // or the driver would make true of 2
+		case kind == "TIMESTAMP" && s.readsInOwnZone():
+			list[place] = fmt.Sprintf(inUTC, list[place])
 		}
 	}
 	return strings.Join(list, ", ")

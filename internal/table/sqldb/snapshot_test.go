@@ -19,7 +19,7 @@ const inRanges = ", partitionColumn 'id', lowerBound 1, upperBound 1000, numPart
 
 // makeUniform makes the table t, whose 1000 rows have one value of v after each commit.
 func (s *server) makeUniform(engine string) {
-	s.exec("CREATE TABLE t (id INT PRIMARY KEY, v INT) ENGINE " + engine + "; INSERT INTO t SELECT seq, 0 FROM seq_1_to_1000")
+	s.exec("CREATE TABLE t (id INT PRIMARY KEY, v INT) ENGINE " + engine + "; INSERT INTO t SELECT seq, 0 FROM " + seq(1, 1000))
 }
 
 // twoReads give 1000 if all reads of the views a and b see one state of t.
@@ -48,7 +48,7 @@ func (s *server) changeBeforeEachRead(p *proxy) {
 }
 
 func TestAStatementReadsOneStateWhileOthersCommit(t *testing.T) {
-	const lax = `, sessionInitStatement "SET autocommit = 0, tx_isolation = 'READ-COMMITTED'"`
+	const lax = `, sessionInitStatement "SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED"`
 	for name, c := range map[string]struct {
 		engine, a, b string
 		mayOnlyRead  bool
@@ -96,7 +96,7 @@ func TestURLsOfTwoDatabasesShareAState(t *testing.T) {
 
 func TestATopNThatReadsTwiceKeepsItsRows(t *testing.T) {
 	s := start(t)
-	s.exec("CREATE TABLE t (v INT, x TEXT, y TEXT); INSERT INTO t SELECT seq, 'x', 'y' FROM seq_1_to_300000; ANALYZE TABLE t")
+	s.exec("CREATE TABLE t (v INT, x TEXT, y TEXT); INSERT INTO t SELECT seq, 'x', 'y' FROM " + seq(1, 300000) + "; ANALYZE TABLE t")
 	p := s.proxy()
 	s.viewAt(p, "a", "dbtable 't'")
 	other := s.another()
@@ -145,7 +145,7 @@ func TestALimitTakesTheSameRowsForAnyColumns(t *testing.T) {
 	for i, key := range []string{"PRIMARY KEY", "", "UNIQUE"} {
 		// The index on down holds that column alone, in the reverse of the table's order.
 		s.exec(fmt.Sprintf("CREATE TABLE t%[1]d (id INT %[2]s, down INT, pad CHAR(99), KEY (down));"+
-			"INSERT INTO t%[1]d SELECT seq, 1001 - seq, '' FROM seq_1_to_1000", i, key))
+			"INSERT INTO t%[1]d SELECT seq, 1001 - seq, '' FROM "+seq(1, 1000), i, key))
 		s.view("a", fmt.Sprintf("dbtable 't%d'", i))
 		s.Want("WITH c AS (TABLE a LIMIT 5) SELECT (SELECT sum(down) FROM c) = (SELECT sum(down + length(pad)) FROM c)", "true")
 	}

@@ -3,23 +3,34 @@ package sqldb
 import (
 	"context"
 	"crypto/sha256"
+	"errors"
 	"fmt"
+	"regexp"
 	"slices"
+	"strings"
 	"time"
 
-	"github.com/gosql-engine/gosql/types"
+	"github.com/gosql-engine/gosql/internal/table"
 )
 
 // staging is a new table that is loaded, and then takes its destination's name in one step.
 type staging struct {
 	*destination
 	replaces bool // a table has that name, and gives way
+	// checksum is that of the table before the statement read, if the new rows may have been made from its own.
+	checksum string
+	swapped  bool
 }
 
 // beside names a table that belongs to writes of the target, so that the next one can drop what a killed one left.
 func (s *options) beside(role string) tableName {
 	hash := sha256.Sum256([]byte(s.fullName().database + "\x00" + s.name.table))
 	return tableName{s.name.database, fmt.Sprintf("_gosql_%s_%x", role, hash[:10])}
+}
+
+func (s *options) dropBeside(ctx context.Context, c connection) error {
+	return c.run(ctx, "SET SESSION lock_wait_timeout = 60, foreign_key_checks = 1",
+		fmt.Sprintf("DROP TABLE IF EXISTS %s, %s", s.beside("new"), s.beside("old")))
 }
 
 // lock waits for other writes that use the tables beside the target. The server releases it with the connection.
@@ -37,34 +48,108 @@ func (d *destination) tryLock(ctx context.Context, c connection) (bool, error) {
 	return slices.Equal(got, []string{"1"}), err
 }
 
-// checkReplaceable refuses a target that has what RENAME TABLE would carry off with the old rows.
-func (d *destination) checkReplaceable(ctx context.Context) error {
-	for _, check := range []struct{ reason, list, database, table string }{
-		{"is a view", "VIEWS", "TABLE_SCHEMA", "TABLE_NAME"},
-		{"has a trigger", "TRIGGERS", "EVENT_OBJECT_SCHEMA", "EVENT_OBJECT_TABLE"},
-		{"has a foreign key", "REFERENTIAL_CONSTRAINTS", "CONSTRAINT_SCHEMA", "TABLE_NAME"},
-		{"is named by a foreign key", "REFERENTIAL_CONSTRAINTS", "UNIQUE_CONSTRAINT_SCHEMA", "REFERENCED_TABLE_NAME"},
-	} {
-		text := fmt.Sprintf("SELECT 1 FROM information_schema.%s WHERE %s = %s AND %s = ?",
-			check.list, check.database, namedOrCurrent, check.table)
-		found, err := d.control.records(ctx, text, d.name.database, d.name.table)
-		if err != nil {
-			return err
+func (s *staging) create(ctx context.Context, definition string) error {
+	if err := s.dropBeside(ctx, s.control); err != nil {
+		return err
+	}
+	return s.control.run(ctx, fmt.Sprintf("CREATE TABLE %s %s", s.beside("new"), definition))
+}
+
+// nextID finds the counter among the options that follow the columns in SHOW CREATE TABLE.
+var nextID = regexp.MustCompile(`(?m)^\) ENGINE=\w+ (AUTO_INCREMENT=\d+)`)
+
+// copyDefinition makes the table like its destination, but for some alterations and the options that go with them.
+func (s *staging) copyDefinition(ctx context.Context, alterations []string, options string) error {
+	if err := s.create(ctx, "LIKE "+s.from); err != nil {
+		return err
+	}
+	var steps []string
+	if len(alterations) > 0 {
+		steps = append(steps, strings.Join(alterations, ", "), options)
+	}
+	// LIKE starts the counter again, which would give new rows the ids of old ones.
+	shown, err := s.control.column(ctx, "Create Table", "SHOW CREATE TABLE "+s.from)
+	if err != nil {
+		return err
+	}
+	if match := nextID.FindStringSubmatch(strings.Join(shown, "")); match != nil {
+		steps = append(steps, match[1])
+	}
+	for _, step := range steps {
+		if step == "" {
+			continue
 		}
-		if len(found) > 0 {
-			return types.Errorf("UNSUPPORTED_FEATURE.TABLE_OPERATION",
-				"%s %s, so another table cannot take its place; append or upsert instead", d.name, check.reason)
+		if err := s.control.run(ctx, fmt.Sprintf("ALTER TABLE %s %s", s.beside("new"), step)); err != nil {
+			return fmt.Errorf("a copy of the table did not take %s: %w", step, err)
 		}
 	}
 	return nil
 }
 
-func (s *staging) create(ctx context.Context, definition string) error {
-	return s.control.run(ctx, s.drop(), fmt.Sprintf("CREATE TABLE %s %s", s.beside("new"), definition))
+// commit puts the table in its destination's place, unless that would lose what another write did meanwhile.
+func (s *staging) commit(ctx context.Context) error {
+	changed, err := s.hasChanged(ctx, s.control, s.name)
+	if err != nil {
+		return err
+	}
+	if changed {
+		return table.Conflict("the MySQL table "+s.from, "was changed")
+	}
+	if err := s.swap(ctx); err != nil {
+		return err
+	}
+	s.swapped = true
+	if !s.replaces {
+		return nil
+	}
+	var kept tableName
+	err = s.tidy(ctx, func(ctx context.Context, c connection) (err error) {
+		kept, err = s.retireOld(ctx, c)
+		return err
+	})
+	if err != nil { // It is not wrapped, or a lost connection would be all that is reported.
+		return fmt.Errorf("the rows were replaced, but the old ones are left in %s until the next overwrite: %s",
+			s.beside("old"), err.Error())
+	}
+	if kept != (tableName{}) {
+		return fmt.Errorf("the rows were replaced, but another write had just changed the old ones, "+
+			"so those are kept in %s", kept)
+	}
+	return nil
 }
 
-func (s *staging) drop() string {
-	return fmt.Sprintf("DROP TABLE IF EXISTS %s, %s", s.beside("new"), s.beside("old"))
+// retireOld drops the table that gave way. No lock lasts into RENAME TABLE, so a write may have got in just before.
+// Then the table is kept, under the name that is returned.
+func (s *staging) retireOld(ctx context.Context, c connection) (tableName, error) {
+	old := s.beside("old")
+	changed, err := s.hasChanged(ctx, c, old)
+	if err != nil {
+		return tableName{}, err
+	}
+	if !changed {
+		return tableName{}, s.dropBeside(ctx, c)
+	}
+	kept := tableName{old.database, fmt.Sprintf("_gosql_kept_%d", time.Now().UnixMicro())}
+	return kept, c.run(ctx, fmt.Sprintf("RENAME TABLE %s TO %s", old, kept))
+}
+
+func (s *staging) hasChanged(ctx context.Context, c connection, name tableName) (bool, error) {
+	if s.checksum == "" {
+		return false, nil
+	}
+	now, err := c.checksum(ctx, name)
+	return err == nil && now != s.checksum, err
+}
+
+func (c connection) checksum(ctx context.Context, name tableName) (string, error) {
+	sums, err := c.column(ctx, "Checksum", "CHECKSUM TABLE "+name.String())
+	if err != nil {
+		return "", err
+	}
+	if len(sums) != 1 || sums[0] == "" {
+		return "", errors.New("the server gave no checksum of " + name.String())
+	}
+	return sums[0], nil
 }
 
 // swap renames the table, which has to wait for the statements that read the old one.
@@ -85,21 +170,27 @@ func (s *staging) swap(ctx context.Context) error {
 	}
 }
 
-// discard drops the tables beside the target. What it cannot drop, the next overwrite does.
-func (s *staging) discard(ctx context.Context) {
-	ctx, cancel := context.WithTimeout(ctx, time.Minute)
+// tidy runs a last step on the tables beside the target, even if the statement is cancelled.
+// What it cannot drop, the next overwrite does.
+func (s *staging) tidy(ctx context.Context, step func(context.Context, connection) error) error {
+	limit := time.Minute
+	if s.swapped && s.checksum != "" { // The step reads the whole of the old table.
+		limit = time.Hour
+	}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), limit)
 	defer cancel()
-	if s.control.run(ctx, "SET SESSION lock_wait_timeout = 60", s.drop()) == nil {
-		return
+	if err := step(ctx, s.control); err == nil || isFromServer(err) {
+		return err
 	}
 	// The connection was lost or cancelled, and the lock with it. A write that has the lock now has dropped the tables.
 	s.control.close()
 	c, err := s.connect(ctx)
 	if err != nil {
-		return
+		return err
 	}
 	defer c.close()
-	if got, _ := s.tryLock(ctx, c); got {
-		_ = c.run(ctx, s.drop())
+	if got, err := s.tryLock(ctx, c); !got {
+		return err
 	}
+	return step(ctx, c)
 }

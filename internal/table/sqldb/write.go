@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/gosql-engine/gosql/internal/conf"
 	"github.com/gosql-engine/gosql/internal/table"
@@ -17,6 +18,8 @@ type write struct {
 	settings conf.Settings
 	to       *destination
 	loader   *loader
+	// readsServer means that the rows come from a MySQL server, and so perhaps from the table itself.
+	readsServer bool
 	// superseded means that the same statement overwrites the table later, so the rows are dropped.
 	superseded bool
 }
@@ -35,6 +38,10 @@ func NewSink(target table.Target, settings conf.Settings) (*table.Sink, error) {
 	location := fmt.Sprintf("jdbc %s/%s %s", o.config.Addr, o.fullName().database, quote(o.name.table))
 	begin := func(ctx context.Context, scope *table.Scope, intent table.Intent) (table.Transaction, error) {
 		w := &write{options: o, schema: intent.Schema, settings: settings}
+		w.readsServer = slices.ContainsFunc(intent.Reads, func(t table.Table) bool {
+			_, ok := t.(*remote)
+			return ok
+		})
 		if err := w.begin(ctx, scope, location, intent.Mode); err != nil {
 			return nil, err
 		}
@@ -49,17 +56,14 @@ func (w *write) begin(ctx context.Context, scope *table.Scope, location string, 
 	if len(w.schema) == 0 {
 		return types.Errorf("EMPTY_SCHEMA_NOT_SUPPORTED_FOR_DATASOURCE", "the data to write has no columns")
 	}
-	definition, err := w.definition()
-	if err != nil {
-		return err
-	}
+	var err error
 	w.to, err = table.Share(scope, destinationKey(location), func() (*destination, error) {
 		return openDestination(ctx, scope, w.options)
 	})
 	if err != nil {
 		return w.failed(ctx, "connect", err)
 	}
-	if err = w.to.add(ctx, w, mode, definition); errors.Is(err, table.ErrSkipped) {
+	if err = w.to.add(ctx, w, mode); errors.Is(err, table.ErrSkipped) {
 		return err
 	}
 	if err == nil {
@@ -78,7 +82,7 @@ func (w *write) NewWriter(ctx context.Context, _ int64) (table.Writer, error) {
 	return w.loader, nil
 }
 
-// Parts returns none: an overwrite replaces the table whole.
+// Parts returns none: an overwrite replaces all rows.
 func (w *write) Parts(context.Context, [][]string) ([]table.Part, error) { return nil, nil }
 
 // Commit commits all of the statement's writes to the table, unless one of the others has done so.

@@ -107,7 +107,7 @@ func TestAWriteMayReadItsOwnTable(t *testing.T) {
 		s := start(t, "gosql.exec.batchSize=16")
 		// The rows are more than the network's buffers hold. After a DELETE, MyISAM takes no INSERT during a read.
 		s.exec("CREATE TABLE t (id INT, pad TEXT) ENGINE " + engine +
-			"; INSERT INTO t SELECT seq, REPEAT('x', 4000) FROM seq_0_to_6000; DELETE FROM t WHERE id = 0")
+			"; INSERT INTO t SELECT seq, REPEAT('x', 4000) FROM " + seq(0, 6000) + "; DELETE FROM t WHERE id = 0")
 		s.view("v", "dbtable 't'"+inRanges)
 		s.Do("INSERT INTO v TABLE v")
 		require.Equal(t, "12000", s.ask("SELECT count(*) FROM t"))
@@ -169,14 +169,16 @@ func TestAConnectionLostAtAnyStepFailsTheJobAndLeavesNothing(t *testing.T) {
 	s.exec("CREATE TABLE t (id BIGINT PRIMARY KEY)")
 	p := s.proxy()
 	s.viewAt(p, "v", "dbtable 't', batchsize 1")
-	hasSQL := regexp.MustCompile("SELECT|SHOW|SET|START|BEGIN|INSERT|COMMIT|CREATE|DROP|RENAME")
+	hasSQL := regexp.MustCompile("SELECT|SHOW|SET|START|BEGIN|INSERT|DELETE|CHECKSUM|COMMIT|CREATE|DROP|RENAME")
 	var status event.Status
 	defer s.Events().Listen(func(e event.Event) {
 		if e.Kind == event.JobEnded {
 			status = e.Job.Status
 		}
 	})()
-	for verb, written := range map[string]string{"INTO": "1,2,3,4", "OVERWRITE": "3,4"} {
+	for _, c := range [][3]string{{"InnoDB", "INTO", "1,2,3,4"}, {"InnoDB", "OVERWRITE", "3,4"}, {"MyISAM", "OVERWRITE", "3,4"}} {
+		s.exec("ALTER TABLE t ENGINE " + c[0])
+		verb, written := c[1], c[2]
 		lostCommit := false
 		for step, reached := 1, true; reached; step++ {
 			s.exec("DELETE FROM t; INSERT INTO t VALUES (1), (2)")
@@ -212,9 +214,9 @@ func TestAConnectionLostAtAnyStepFailsTheJobAndLeavesNothing(t *testing.T) {
 	}
 }
 
-func TestAnOverwriteWaitsForReadersAndCanBeCancelled(t *testing.T) {
+func TestASwapWaitsForReadersAndCanBeCancelled(t *testing.T) {
 	s := start(t)
-	s.exec("CREATE TABLE t (id BIGINT); INSERT INTO t VALUES (1)")
+	s.exec("CREATE TABLE t (id BIGINT) ENGINE MyISAM; INSERT INTO t VALUES (1)")
 	s.view("v", "dbtable 't'")
 	reader := s.another()
 	for _, cancelled := range []bool{true, false} {

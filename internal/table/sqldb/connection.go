@@ -3,7 +3,6 @@ package sqldb
 import (
 	"context"
 	"database/sql"
-	"database/sql/driver"
 	"errors"
 	"fmt"
 	"slices"
@@ -12,58 +11,27 @@ import (
 	"github.com/go-sql-driver/mysql"
 
 	"github.com/gosql-engine/gosql/internal/format/mysqltype"
-	"github.com/gosql-engine/gosql/types"
 )
 
-// The error numbers that MySQL and MariaDB share.
+// The server's error numbers.
 const (
-	errNoSuchTable = 1146
-	errLockTimeout = 1205
-	errOverflow    = 1690
+	errKeyTooLong            = 1071
+	errUnknownTable          = 1109
+	errNoSuchTable           = 1146
+	errNoPartitioning        = 1178
+	errLockTimeout           = 1205
+	errRowIsReferenced       = 1217
+	errNeedsPrivilege        = 1227
+	errOverflow              = 1690
+	errAlgorithm             = 1845
+	errAlgorithmWithReason   = 1846
+	errForeignKeyKeepsEngine = 3776
 )
-
-// server says how to connect. No connection outlasts the statement that made it, so a table has nothing to close.
-type server struct {
-	config *mysql.Config
-	setUp  string // a statement to start each connection with
-}
-
-func (s server) String() string { return s.config.Addr + "/" + s.config.DBName }
-
-// login identifies the servers whose connections can stand in for each other.
-type login struct{ address, user, password, tls, setUp, database string }
-
-func (s server) login() login {
-	l := login{address: s.config.Addr, user: s.config.User, password: s.config.Passwd, tls: s.config.TLSConfig}
-	if s.setUp != "" { // It may depend on the database, or change it.
-		l.setUp, l.database = s.setUp, s.config.DBName
-	}
-	return l
-}
 
 // connection is one session on the server. Unlike a pool, it never reconnects and repeats a statement.
 type connection struct {
 	*sql.Conn
 	pool *sql.DB
-}
-
-func (s server) connect(ctx context.Context) (connection, error) {
-	config := s.config.Clone()
-	if err := config.Apply(mysql.TinyInt1IsBool(true)); err != nil {
-		return connection{}, err
-	}
-	connector, err := mysql.NewConnector(config)
-	if err != nil {
-		return connection{}, err
-	}
-	c := connection{pool: sql.OpenDB(connector)}
-	if c.Conn, err = c.pool.Conn(ctx); err == nil && s.setUp != "" {
-		err = c.run(ctx, s.setUp)
-	}
-	if err != nil {
-		c.close()
-	}
-	return c, err
 }
 
 // close ends the session, which makes the server roll back what was not committed.
@@ -170,21 +138,14 @@ func (c connection) bits(ctx context.Context, from, column string) (int, error) 
 	return 64, err
 }
 
-func hasNumber(err error, number uint16) bool {
+// hasNumber reports whether the server answered with one of some errors.
+func hasNumber(err error, numbers ...uint16) bool {
 	e, ok := errors.AsType[*mysql.MySQLError](err)
-	return ok && e.Number == number
+	return ok && slices.Contains(numbers, e.Number)
 }
 
-// failed says what could not be done where. An error that has a class keeps it.
-func (s server) failed(ctx context.Context, doing string, err error) error {
-	if _, classed := errors.AsType[*types.Error](err); err == nil || classed {
-		return err
-	}
-	if ctx.Err() != nil {
-		return ctx.Err()
-	}
-	if errors.Is(err, mysql.ErrInvalidConn) || errors.Is(err, driver.ErrBadConn) || errors.Is(err, sql.ErrConnDone) {
-		err = errors.New("the connection was lost")
-	}
-	return types.Errorf("FAILED_JDBC.UNCLASSIFIED", "cannot %s on MySQL at %s: %w", doing, s, err)
+// isFromServer tells an error that the server answered with from a failure to reach it.
+func isFromServer(err error) bool {
+	_, ok := errors.AsType[*mysql.MySQLError](err)
+	return ok
 }
