@@ -20,9 +20,6 @@ const (
 	nearlyUnique  = 0.8
 )
 
-// partialListBytes bounds the states of a partial aggregation that keep their rows, as a shuffle copies each of them whole.
-const partialListBytes = 8 << 20
-
 // aggregator is a hash aggregation, in any phase.
 type aggregator struct {
 	*worker
@@ -41,6 +38,8 @@ type aggregator struct {
 	bypass  bool // rows are sent on without being combined
 	results *vector.Batch
 	out     vector.Batch
+	// resultMeter watches the results, which may copy all that the states hold.
+	resultMeter *vector.Meter
 
 	// For spilling.
 	columns        []*expr.Column
@@ -52,7 +51,7 @@ type aggregator struct {
 
 func (w *worker) aggregate(n *physical.Node, op *physical.Aggregate, input operator) operator {
 	columns := n.Inputs[0].Columns
-	a := &aggregator{worker: w, phase: op.Phase, keys: len(op.Keys), results: newBatch(n.Columns), memory: w.memory.Reserve("an aggregation")}
+	a := &aggregator{worker: w, phase: op.Phase, keys: len(op.Keys), memory: w.memory.Reserve("an aggregation")}
 	exprs := expr.Exprs(op.Keys)
 	if op.Phase == physical.Final {
 		exprs = expr.List(columns)
@@ -68,6 +67,9 @@ func (w *worker) aggregate(n *physical.Node, op *physical.Aggregate, input opera
 		a.inputs = append(a.inputs, f)
 	}
 	a.program = eval.New(exprs, columns, &w.task)
+	a.program.Copied = a.copied(exprs)
+	a.resultMeter = w.task.Budget.NewMeter()
+	a.renewResults(expr.Types(n.Columns))
 	a.flat, a.scratch = make([]*vector.Vector, len(exprs)), make([]*vector.Vector, len(exprs))
 	a.columns, a.keyExprs = columns, exprs[:a.keys]
 	w.recycleLater(a.recycle)
@@ -84,6 +86,27 @@ func (w *worker) aggregate(n *physical.Node, op *physical.Aggregate, input opera
 		}
 		defer a.memory.Release()
 		return a.flush(emit)
+	}
+}
+
+// copied lists the values that the table and the accumulators may keep. A key that is a column fits as its batch does.
+func (a *aggregator) copied(exprs []expr.Expr) (places []int) {
+	for k, key := range exprs[:a.keys] {
+		if _, isColumn := key.(*expr.Column); !isColumn {
+			places = append(places, k)
+		}
+	}
+	for _, f := range a.inputs {
+		places = append(places, f.places...)
+	}
+	return slices.DeleteFunc(places, func(i int) bool { return vector.LayoutOf(exprs[i].Type()).IsFixed() })
+}
+
+func (a *aggregator) renewResults(columns []types.DataType) {
+	a.resultMeter.Clear()
+	a.results, a.out = vector.NewBatch(columns), vector.Batch{}
+	for _, col := range a.results.Cols {
+		a.resultMeter.Watch(col)
 	}
 }
 
@@ -164,6 +187,16 @@ func (a *aggregator) recycle() {
 	}
 }
 
+func (a *aggregator) size() (bytes int64) {
+	if a.grouper != nil {
+		bytes = a.grouper.Size()
+	}
+	for _, f := range a.inputs {
+		bytes += f.size()
+	}
+	return bytes
+}
+
 func (a *aggregator) len() int {
 	if a.grouper == nil {
 		return 1
@@ -172,33 +205,34 @@ func (a *aggregator) len() int {
 }
 
 func (a *aggregator) add(b *vector.Batch, emit emitFunc) error {
-	values, err := a.program.RunEncoded(b)
-	if err != nil {
-		return err
-	}
+	return a.program.Each(b, func(piece *vector.Batch, values []*vector.Vector) error {
+		return a.addValues(piece, values, emit)
+	})
+}
+
+func (a *aggregator) addValues(b *vector.Batch, values []*vector.Vector, emit emitFunc) error {
 	if a.bypass {
 		return a.pass(b, values, emit)
 	}
 	a.groups = vector.Resize(a.groups, b.Rows())
-	var size int64
 	if a.grouper != nil {
 		a.grouper.Insert(values[:a.keys], a.groups)
-		size = a.grouper.Size()
 	}
 	if err := a.update(b, values, a.groups, a.len()); err != nil {
 		return err
 	}
-	var lists int64
+	size, lists := a.size(), int64(0)
 	for _, f := range a.inputs {
-		if size += f.size(); f.call.Fn.State.Kind() == types.KindArray {
+		if f.call.Fn.State.Kind() == types.KindArray {
 			lists += f.size()
 		}
 	}
 	a.rows += b.Rows()
+	mostLists := a.batchBytes / 2 // A shuffle copies whole each state that keeps its rows.
 	switch fits := a.memory.Fits(size); {
-	case a.phase == physical.Partial && (!fits || a.len()+a.batchSize > partialGroups || lists > partialListBytes):
+	case a.phase == physical.Partial && (!fits || a.len()+a.batchSize > partialGroups || lists > mostLists):
 		a.bypass = a.keys > 0 && float64(a.len()) > nearlyUnique*float64(a.rows)
-		defer a.renew(!fits || lists > partialListBytes)
+		defer a.renew(!fits || lists > mostLists)
 		return a.flush(emit)
 	case !fits && a.keys > 0 && !a.full:
 		a.full, a.oversized = true, true
@@ -247,8 +281,9 @@ func (a *aggregator) pass(b *vector.Batch, values []*vector.Vector, emit emitFun
 // flush emits every group.
 func (a *aggregator) flush(emit emitFunc) error {
 	keys := a.results.Cols[:a.keys]
-	for first := 0; first < a.len(); first += a.batchSize {
-		n := min(a.batchSize, a.len()-first)
+	rows := a.rowsWithin(a.batchBytes, a.size(), a.len())
+	for first := 0; first < a.len(); first += rows {
+		n := min(rows, a.len()-first)
 		for k, key := range keys {
 			// The elements of a list are borrowed from the table, all at once.
 			a.grouper.Key(key, k, first, first+n)
@@ -257,6 +292,9 @@ func (a *aggregator) flush(emit emitFunc) error {
 		if err := a.emit(keys, first, n, emit); err != nil {
 			return err
 		}
+	}
+	if a.resultMeter.Total() > a.task.Budget.Piece {
+		a.renewResults(a.results.Types())
 	}
 	return nil
 }
@@ -272,6 +310,7 @@ func (a *aggregator) emit(keys []*vector.Vector, first, n int, emit emitFunc) er
 		if err := write(results[i], first); err != nil {
 			return err
 		}
+		results[i].Settle()
 	}
 	a.out = vector.Batch{Cols: append(append(a.out.Cols[:0], keys...), results...), Len: n}
 	return emit(&a.out)

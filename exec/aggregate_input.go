@@ -39,6 +39,7 @@ func (f *aggregateInput) compile(shared []expr.Expr, columns []*expr.Column, tas
 	}
 	if call.Filter != nil {
 		f.filter, f.program = eval.NewPredicate(call.Filter, columns, task), eval.New(call.Args, columns, task)
+		f.program.CopiesAll()
 		return shared
 	}
 	for _, arg := range call.Args {

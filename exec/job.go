@@ -22,12 +22,13 @@ type Job struct {
 	// Produced, if set, is called when the result's last row has been made, which may be long before it is taken.
 	Produced func()
 
-	scheduler *parallel.Scheduler
-	queue     *parallel.Queue
-	memory    *memory.Account
-	settings  conf.Settings
-	filters   scanFilters
-	started   []*Running
+	scheduler  *parallel.Scheduler
+	queue      *parallel.Queue
+	memory     *memory.Account
+	settings   conf.Settings
+	batchBytes int64
+	filters    scanFilters
+	started    []*Running
 
 	mu      sync.Mutex
 	outputs map[int]*stageOutput // by the ID of the stage
@@ -44,7 +45,8 @@ type stageOutput struct {
 func NewJob(ctx context.Context, scheduler *parallel.Scheduler, account *memory.Account, settings conf.Settings) *Job {
 	return &Job{
 		scheduler: scheduler, queue: scheduler.NewQueue(ctx), memory: account,
-		settings: settings, outputs: map[int]*stageOutput{},
+		settings: settings, batchBytes: batchBytesFor(account.Limit(), scheduler.Workers()),
+		outputs: map[int]*stageOutput{},
 	}
 }
 

@@ -18,6 +18,7 @@ type longPartition struct {
 func (l *longPartition) release() {
 	if l != nil {
 		l.rows.Release()
+		l.totals.Close()
 	}
 }
 

@@ -50,12 +50,11 @@ func (w *worker) projection(exprs []expr.Expr, columns []*expr.Column) func(*vec
 		}
 	}
 	program := eval.New(exprs, columns, &w.task)
-	return func(b *vector.Batch, emit emitFunc) (err error) {
-		if out.Cols, err = program.RunEncoded(b); err != nil {
-			return err
-		}
-		out.Len = b.Rows()
-		return emit(&out)
+	return func(b *vector.Batch, emit emitFunc) error {
+		return program.Each(b, func(piece *vector.Batch, values []*vector.Vector) error {
+			out.Cols, out.Len = values, piece.Rows()
+			return emit(&out)
+		})
 	}
 }
 

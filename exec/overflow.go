@@ -64,6 +64,7 @@ func (o *overflow) part(p int) source { return o.w.partitionOf(o.output, p) }
 func (o *overflow) release() {
 	if o != nil {
 		o.output.Release()
+		o.keys.Close()
 	}
 }
 

@@ -30,7 +30,7 @@ func (s *stageRun) prepare(ctx context.Context, n *physical.Node) (pipeline, err
 	s.figures.meters[n] = m
 	p.open = func(w *worker) operator {
 		if repeatsValues(n) {
-			return metered(w, m, inPieces(open(w)))
+			return metered(w, m, w.inPieces(open(w)))
 		}
 		return metered(w, m, open(w))
 	}

@@ -17,8 +17,8 @@ import (
 // reader takes them. Beyond it, a slow reader holds the job back.
 const readAhead = 64
 
-// placeBytes is the size of one place in that queue. A larger batch is followed by nils, which fill more.
-const placeBytes = 512 << 10
+// placeBytes returns the size of one place in that queue. A larger batch is followed by nils, which fill more.
+func (j *Job) placeBytes() int64 { return 2 * j.batchBytes / readAhead }
 
 // errEnough ends tasks whose remaining rows nobody needs.
 var errEnough = errors.New("no more rows are needed")
@@ -28,7 +28,7 @@ func (s *stageRun) isShort(n *physical.Node) bool {
 	switch op := n.Op.(type) {
 	case *physical.Read:
 		written := s.outputOf(op.Stage).written
-		return written.Rows <= int64(s.batchSize) && written.Bytes() <= placeBytes
+		return written.Rows <= int64(s.batchSize) && written.Bytes() <= s.placeBytes()
 	case *physical.Values:
 		return len(op.Batches) == 1 && op.Batches[0].Len <= s.batchSize
 	case *physical.Aggregate, *physical.Filter, *physical.Sort, *physical.Limit, *physical.Write:
@@ -122,7 +122,7 @@ func (w *worker) produce(run operator, near <-chan struct{}, queue chan<- *vecto
 	}
 	err := run(w.task.Partition, func(b *vector.Batch) error {
 		b = b.Clone()
-		extra := min(b.Size()/placeBytes, readAhead+1)
+		extra := min(b.Size()/w.placeBytes(), readAhead+1)
 		err := w.enqueue(queue, b)
 		for ; err == nil && extra > 0; extra-- {
 			err = w.enqueue(queue, nil)

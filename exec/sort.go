@@ -87,7 +87,7 @@ func (s *sorter) order() ([]int32, error) {
 func (s *sorter) flush(emit emitFunc) error {
 	defer s.rows.Reset()
 	order, err := s.order()
-	rows := min(s.batchSize, int(mostBatchBytes/4*int64(len(order))/(s.rows.Used()+1))+1)
+	rows := s.rowsWithin(s.batchBytes/4, s.rows.Used(), len(order))
 	for ; err == nil && len(order) > 0; order = order[s.out.Len:] {
 		s.out.Len = min(rows, len(order))
 		for i, col := range s.out.Cols {

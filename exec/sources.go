@@ -75,6 +75,7 @@ func (s *stageRun) union(ctx context.Context, n *physical.Node) (_ pipeline, err
 		current, run := -1, operator(nil)
 		return func(partition int, emit emitFunc) error {
 			if i := sort.SearchInts(ends, partition+1); i != current {
+				w.task.Budget.Forget()
 				current, run = i, inputs[i].open(w)
 			}
 			// Below a union, functions such as rand see the partition's number within its own input.

@@ -1,7 +1,6 @@
 package exec
 
 import (
-	"slices"
 	"sort"
 
 	"github.com/gosql-engine/gosql/exec/window"
@@ -103,12 +102,10 @@ func (x *windower) compute(n int, whole bool, emit emitFunc) error {
 	}
 	x.whole.View(x.held, 0, n)
 	keys, parts := pick(nil, x.whole.Cols, x.keys), len(x.op.PartitionBy)
-	results, from, to, keep, err := x.stream.Next(window.NewRows(&x.task, &x.whole, x.columns, keys[:parts], keys[parts:], x.orders[parts:]), whole)
+	rows := window.NewRows(&x.task, &x.whole, x.columns, keys[:parts], keys[parts:], x.orders[parts:])
+	rows.BatchSize = x.batchSize
+	keep, err := x.stream.Next(rows, whole, emit)
 	if err != nil {
-		return err
-	}
-	out := vector.Batch{Cols: slices.Concat(x.whole.Cols, results)}
-	if err := out.Chunks(&x.view, from, to, x.batchSize, emit); err != nil {
 		return err
 	}
 	if keep > 0 {
@@ -123,5 +120,5 @@ func (x *windower) compute(n int, whole bool, emit emitFunc) error {
 
 // setEnough puts the next try at twice what is held, which keeps the work linear when little can be dropped.
 func (x *windower) setEnough() {
-	x.enough, x.enoughBytes = max(4*x.batchSize, 2*x.held.Len), max(mostBatchBytes/4, 2*x.held.Used())
+	x.enough, x.enoughBytes = max(4*x.batchSize, 2*x.held.Len), max(x.batchBytes/4, 2*x.held.Used())
 }

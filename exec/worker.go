@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/gosql-engine/gosql/internal/expr"
+	"github.com/gosql-engine/gosql/internal/memory"
 	"github.com/gosql-engine/gosql/internal/parallel"
 )
 
@@ -14,6 +15,10 @@ type worker struct {
 	slot      *parallel.Worker
 	task      expr.Task
 	recyclers []func()
+
+	// The room for copies of the largest row that the task has passed on.
+	copies     *memory.Reservation
+	largestRow int64
 
 	// For a traced job: the meter of the operator that is running, and since when.
 	current *meter
@@ -27,9 +32,8 @@ type taskFunc func(partition int) error
 func (s *stageRun) runTasks(ctx context.Context, tasks *parallel.TaskSet, setUp func(*worker) taskFunc) error {
 	return tasks.Run(ctx, func(slot *parallel.Worker) error {
 		w := &worker{stageRun: s, slot: slot, task: expr.Task{Context: slot.Context, Round: s.Round}}
-		w.task.Yield = w.checkpoint
-		endValues := w.meterValues()
-		defer endValues()
+		w.task.Yield, w.task.Budget = w.checkpoint, s.newBudget()
+		defer w.releaseValues()
 		var run taskFunc
 		for slot.Next() {
 			w.task.Partition = slot.Task
@@ -39,7 +43,7 @@ func (s *stageRun) runTasks(ctx context.Context, tasks *parallel.TaskSet, setUp 
 			if err := run(slot.Task); err != nil {
 				return err
 			}
-			endValues()
+			w.releaseValues()
 		}
 		for _, recycle := range w.recyclers {
 			recycle()

@@ -6,10 +6,8 @@ import (
 	"github.com/gosql-engine/gosql/internal/vector/kernel"
 )
 
-func (r *Rows) analytic(w *expr.Window, a *expr.Analytic) (*vector.Vector, error) {
-	if a.Kind == expr.Lead || a.Kind == expr.NthValue {
-		return r.valueOf(w, a)
-	}
+// rank computes the functions that depend only on a row's place.
+func (r *Rows) rank(a *expr.Analytic) *vector.Vector {
 	out := vector.Make(a.T, r.batch.Len)
 	var dense int32
 	for i, p := range r.partitions {
@@ -30,7 +28,7 @@ func (r *Rows) analytic(w *expr.Window, a *expr.Analytic) (*vector.Vector, error
 			vector.Values[int32](out)[i] = tile(place, size, int32(a.Offset)) + 1
 		}
 	}
-	return out, nil
+	return out
 }
 
 // tile returns the bucket of a row, when the first buckets take one more row than the rest.
@@ -43,7 +41,7 @@ func tile(place, size, buckets int32) int32 {
 }
 
 // valueOf computes the functions that give another row's value.
-func (r *Rows) valueOf(w *expr.Window, a *expr.Analytic) (*vector.Vector, error) {
+func (r *Rows) valueOf(w *expr.Window, a *expr.Analytic) (*result, error) {
 	values, err := r.values(nil, a.Args[0])
 	if err != nil {
 		return nil, err
@@ -74,7 +72,7 @@ func (r *Rows) valueOf(w *expr.Window, a *expr.Analytic) (*vector.Vector, error)
 		if int(before[s.start]) <= k && k < int(before[s.end]) {
 			sources[i] = counted[k]
 		} else {
-			missing = append(missing, int32(i))
+			sources[i], missing = int32(n+len(missing)), append(missing, int32(i))
 		}
 	}
 	fallback := expr.Expr(expr.Null(a.T))
@@ -84,8 +82,8 @@ func (r *Rows) valueOf(w *expr.Window, a *expr.Analytic) (*vector.Vector, error)
 	if values, err = r.values(missing, fallback); err != nil {
 		return nil, err
 	}
-	out := vector.New(a.T)
-	out.AppendRows(value, sources)
-	out.Scatter(missing, values[0])
-	return out, nil
+	entries := r.meter.Watch(vector.New(a.T))
+	entries.AppendRows(value, nil)
+	entries.AppendRows(values[0], nil)
+	return &result{entries: entries, which: sources}, nil
 }

@@ -11,6 +11,9 @@ import (
 
 // Rows is window partitions, one after the other, each in its order.
 type Rows struct {
+	// BatchSize is the most rows that are output at a time.
+	BatchSize int
+
 	task    *expr.Task
 	batch   *vector.Batch
 	columns []*expr.Column
@@ -18,6 +21,10 @@ type Rows struct {
 	orders  []kernel.Order
 	// For each row: its partition, and its peers, which tie with it in the order.
 	partitions, peers []span
+
+	// What is computed from the rows counts toward the task's budget until close.
+	meter    *vector.Meter
+	programs []*eval.Program
 }
 
 // span is the rows from start up to end.
@@ -25,7 +32,7 @@ type span struct{ start, end int32 }
 
 // NewRows describes a flat batch that is sorted by the partition keys and then the order keys.
 func NewRows(task *expr.Task, b *vector.Batch, columns []*expr.Column, partitionKeys, orderKeys []*vector.Vector, orders []kernel.Order) *Rows {
-	r := &Rows{task: task, batch: b, columns: columns, keys: orderKeys, orders: orders}
+	r := &Rows{task: task, batch: b, columns: columns, keys: orderKeys, orders: orders, meter: task.Budget.NewMeter()}
 	before := make([]int32, b.Len)
 	copy(before[1:], vector.Sequence(b.Len))
 	same := vector.Sequence(b.Len)[1:]
@@ -48,7 +55,16 @@ func NewRows(task *expr.Task, b *vector.Batch, columns []*expr.Column, partition
 
 // values evaluates expressions on the given rows, or on all if that is nil.
 func (r *Rows) values(rows []int32, exprs ...expr.Expr) ([]*vector.Vector, error) {
-	return eval.New(exprs, r.columns, r.task).Run(&vector.Batch{Cols: r.batch.Cols, Len: r.batch.Len, Sel: rows})
+	program := eval.New(exprs, r.columns, r.task)
+	r.programs = append(r.programs, program)
+	return program.Run(&vector.Batch{Cols: r.batch.Cols, Len: r.batch.Len, Sel: rows})
+}
+
+func (r *Rows) close() {
+	r.meter.Clear()
+	for _, program := range r.programs {
+		program.Close()
+	}
 }
 
 // frames returns each row's frame. Within a partition, neither end ever moves back.

@@ -43,16 +43,16 @@ func (s *Stream) AwaitsTotals() bool {
 	return s.Totals == nil && slices.ContainsFunc(s.functions, usesTotals)
 }
 
-// Next computes as many further rows as it can; all, if r ends with a whole
-// partition. If it does not, or the stream has Started, r is of one partition.
-// The results are good from row from up to to. The caller then drops the rows before keep.
-func (s *Stream) Next(r *Rows, whole bool) (results []*vector.Vector, from, to, keep int, err error) {
+// Next outputs as many further rows as it can, each with its results; all, if r ends with a whole partition. If
+// it does not, or the stream has Started, r is of one partition. The caller then drops the rows before keep.
+func (s *Stream) Next(r *Rows, whole bool, yield func(*vector.Batch) error) (keep int, err error) {
+	defer r.close()
 	n := r.batch.Len
-	from, to, keep = s.output, n, n
+	from, to := s.output, n
 	reaches := make([][]span, len(s.functions))
 	for k, w := range s.functions {
 		if reaches[k], err = r.reach(w, s.Totals != nil); err != nil {
-			return nil, 0, 0, 0, err
+			return 0, err
 		}
 		// A row whose reach touches the end may depend on rows that are yet to come.
 		for !whole && to > from && int(reaches[k][to-1].end) >= n {
@@ -60,15 +60,16 @@ func (s *Stream) Next(r *Rows, whole bool) (results []*vector.Vector, from, to, 
 		}
 	}
 	if to == from {
-		return nil, from, to, 0, nil
+		return 0, nil
 	}
-	if !whole {
+	if keep = n; !whole {
 		keep = to - 1 // A rank goes on from the row before.
 	}
+	var results []*result
 	for k, w := range s.functions {
 		v, err := s.compute(r, w, &s.carried[k], reaches[k][:to])
 		if err != nil {
-			return nil, 0, 0, 0, err
+			return 0, err
 		}
 		if results = append(results, v); whole {
 			continue
@@ -79,33 +80,49 @@ func (s *Stream) Next(r *Rows, whole bool) (results []*vector.Vector, from, to, 
 			keep = min(keep, int(needs.start))
 		}
 	}
+	if err := r.emit(results, from, to, yield); err != nil {
+		return 0, err
+	}
 	if whole {
 		*s = *NewStream(s.functions)
-		return results, from, to, keep, nil
+		return keep, nil
 	}
 	s.dropped, s.output = s.dropped+int64(keep), to-keep
 	for k := range s.carried {
 		s.carried[k].added -= int32(keep)
 	}
-	return results, from, to, keep, nil
+	return keep, nil
 }
 
 // compute returns the values of the rows that have the given frames, continuing from what is carried.
-func (s *Stream) compute(r *Rows, w *expr.Window, c *carry, frames []span) (*vector.Vector, error) {
+func (s *Stream) compute(r *Rows, w *expr.Window, c *carry, frames []span) (*result, error) {
 	if s.Totals != nil && usesTotals(w) {
-		return s.fromTotals(r, w, c, frames)
+		v, err := s.fromTotals(r, w, c, frames)
+		return &result{entries: v}, err
 	}
-	partial := s.output > 0 || len(frames) < r.batch.Len
-	a, ok := w.Fn.(*expr.Analytic)
-	if !ok {
-		if !partial || !w.Start.Unbounded {
-			c = nil
-		}
+	switch a, ok := w.Fn.(*expr.Analytic); {
+	case !ok && w.Start.Unbounded && s.isPartial(r, frames):
 		return r.aggregate(w, frames, s.output, c)
+	case !ok:
+		return r.aggregate(w, frames, s.output, nil)
+	case a.Kind == expr.Lead || a.Kind == expr.NthValue:
+		return r.valueOf(w, a)
+	default:
+		v, err := s.rank(r, a, c, frames)
+		return &result{entries: v}, err
 	}
-	v, err := r.analytic(w, a)
-	if err != nil || !partial || a.Kind > expr.DenseRank {
-		return v, err
+}
+
+// isPartial reports whether the rows with the given frames are only part of their partition.
+func (s *Stream) isPartial(r *Rows, frames []span) bool {
+	return s.output > 0 || len(frames) < r.batch.Len
+}
+
+// rank is compute for the functions that depend only on a row's place.
+func (s *Stream) rank(r *Rows, a *expr.Analytic, c *carry, frames []span) (*vector.Vector, error) {
+	v := r.rank(a)
+	if !s.isPartial(r, frames) || a.Kind > expr.DenseRank {
+		return v, nil
 	}
 	ranks := vector.Values[int32](v)[:len(frames)]
 	if s.output > 0 {

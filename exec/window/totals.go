@@ -38,6 +38,7 @@ func NewTotals(task *expr.Task, functions []*expr.Window, columns []*expr.Column
 		if a, ok := w.Fn.(*expr.Aggregate); ok && usesTotals(w) {
 			t.aggregates[w] = &total{Accumulator: a.Fn.Open(task), args: eval.New(a.Args, columns, task)}
 			t.aggregates[w].Resize(1)
+			t.aggregates[w].args.CopiesAll()
 		}
 	}
 	return t
@@ -48,10 +49,13 @@ func (t *Totals) Add(b *vector.Batch) (size int64, err error) {
 	t.rows += int64(b.Rows())
 	t.groups = vector.Resize(t.groups, b.Rows())
 	for _, a := range t.aggregates {
-		args, err := a.args.Run(b)
-		if err == nil {
-			err = a.Update(t.groups, args)
-		}
+		err := a.args.Each(b, func(piece *vector.Batch, values []*vector.Vector) error {
+			args := make([]*vector.Vector, len(values))
+			for i, v := range values {
+				args[i] = v.Flat(new(*vector.Vector))
+			}
+			return a.Update(t.groups[:piece.Rows()], args)
+		})
 		if err != nil {
 			return 0, err
 		}
@@ -60,12 +64,20 @@ func (t *Totals) Add(b *vector.Batch) (size int64, err error) {
 	return size, nil
 }
 
+// Close gives back the memory of t's expressions.
+func (t *Totals) Close() {
+	for _, a := range t.aggregates {
+		a.args.Close()
+	}
+}
+
 // fromTotals is compute for a function that usesTotals.
 func (s *Stream) fromTotals(r *Rows, w *expr.Window, c *carry, frames []span) (*vector.Vector, error) {
 	out, size := vector.Make(w.Type(), r.batch.Len), s.Totals.rows
 	if a := s.Totals.aggregates[w]; a != nil {
 		if a.result == nil {
-			a.result = vector.Make(w.Type(), 1)
+			a.result = r.meter.Watch(vector.New(w.Type()))
+			a.result.Reset(1)
 			if err := a.Final(a.result, 0); err != nil {
 				return nil, err
 			}
@@ -78,7 +90,7 @@ func (s *Stream) fromTotals(r *Rows, w *expr.Window, c *carry, frames []span) (*
 	}
 	switch a := w.Fn.(*expr.Analytic); a.Kind {
 	case expr.PercentRank:
-		ranks, err := s.compute(r, &expr.Window{Fn: &expr.Analytic{Kind: expr.Rank, T: types.IntegerType}}, c, frames)
+		ranks, err := s.rank(r, &expr.Analytic{Kind: expr.Rank, T: types.IntegerType}, c, frames)
 		if err != nil {
 			return nil, err
 		}

@@ -29,7 +29,10 @@ type level struct {
 }
 
 // tree returns the levels whose entries cover at most longest rows.
-func (f *folder) tree(state types.DataType, rows, longest int) ([]level, error) {
+func (f *folder) tree(rows, longest int) ([]level, error) {
+	state := f.fn.State
+	// The states of all levels, and the accumulator's, come to less than one for each row.
+	f.state.Need(int64(rows)*vector.RowWidth([]types.DataType{state}) + 2*vector.ReachOf(f.values, 0, rows))
 	merge := func(groups []int32, values []*vector.Vector) error { return f.Merge(groups, values[0]) }
 	levels := []level{{f.values, f.args, f.Update}}
 	picked, parents := []*vector.Vector{vector.New(state)}, make([]int32, rows)
@@ -38,8 +41,7 @@ func (f *folder) tree(state types.DataType, rows, longest int) ([]level, error) 
 	}
 	for ; longest >= branching; longest /= branching {
 		below, n := levels[len(levels)-1], (rows+branching-1)/branching
-		f.Resize(0)
-		f.Resize(n)
+		f.start(n)
 		states := vector.Make(state, n)
 		if err := below.add(parents[:rows], below.entries); err != nil {
 			return nil, err
@@ -52,20 +54,17 @@ func (f *folder) tree(state types.DataType, rows, longest int) ([]level, error) 
 	return levels, nil
 }
 
-// byTree computes each frame from a few entries of each level.
-func (f *folder) byTree(levels []level, frames []span, results *vector.Vector) error {
-	for ; len(frames) > 0; frames = frames[min(chunk, len(frames)):] {
-		part := frames[:min(chunk, len(frames))]
-		f.Resize(0)
-		f.Resize(len(part))
+// byTree returns the method that computes each frame, of at most longest rows, from a few entries of each level.
+func (f *folder) byTree(rows, longest int) (method, error) {
+	levels, err := f.tree(rows, longest)
+	return func(frames []span) (int, error) {
+		part := f.firstPart(frames)
+		f.start(len(part))
 		if err := f.climb(levels, part); err != nil {
-			return err
+			return 0, err
 		}
-		if err := f.finish(len(part), results); err != nil {
-			return err
-		}
-	}
-	return nil
+		return len(part), f.finish(len(part))
+	}, err
 }
 
 // climb adds to each group its span of the lowest level, in order: the entries

@@ -1,6 +1,7 @@
 package builtin
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -100,6 +101,7 @@ func (c *Call) Apply(t types.DataType, fn expr.Function) *expr.Call {
 	if fn.Name == "" {
 		fn.Name = c.Func.Name
 	}
+	fn.Swell = cmp.Or(c.Func.Swell, fn.Swell)
 	call := expr.NewCall(&fn, t, c.Args...)
 	call.Pos = c.Pos
 	return call

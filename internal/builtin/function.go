@@ -47,6 +47,8 @@ type Func struct {
 	Takes  Clauses
 	// NotInSelect keeps a generator out of select lists: Spark has it only as a table function.
 	NotInSelect bool
+	// Swell is the [expr.Function.Swell] of a function that takes more memory than is usual.
+	Swell int
 	// Bind checks and casts the arguments of one call and returns its expression.
 	// Most are made with [Overloads].
 	Bind func(c *Call) (expr.Expr, error)

@@ -57,7 +57,9 @@ type AggregateFunction struct {
 	Ordered bool
 	// IgnoresDuplicates means that DISTINCT makes no difference, as with min.
 	IgnoresDuplicates bool
-	New               func() Accumulator
+	// GroupBytes is what each group's state takes from the start, if that is far more than its type suggests.
+	GroupBytes int64
+	New        func() Accumulator
 }
 
 // Aggregate applies an aggregate function. The analyzer moves it into a

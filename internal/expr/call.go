@@ -33,11 +33,21 @@ type Function struct {
 	// Volatile means that it is not a function of its arguments, like rand.
 	// It is never folded, shared, repeated or moved.
 	Volatile bool
+	// Swell is the most bytes that the kernel takes, its result included, for each byte of the strings and list
+	// elements in its arguments. They are charged before it runs. 0 stands for what is usual: enough to copy the
+	// arguments into the result, if that is a string or a list. A kernel whose needs follow from anything else,
+	// such as a count, calls Expect on its result.
+	Swell int
+	// Borrows means that the kernel's time and memory do not depend on the size of its arguments, as with size.
+	Borrows bool
 	// At is set if the function reads the clock, and returns its value at a time. See [NewClockCall].
 	At func(now time.Time) *Literal
 	// New returns a kernel for one goroutine, which may keep scratch space and caches in it.
 	New func(env *Env) Kernel
 }
+
+// NoSwell is the Swell of a kernel that needs no scratch space, and whose result is charged as it is written, or borrows.
+const NoSwell = -1
 
 // Stateless returns a Function.New for a kernel that goroutines can share.
 func Stateless(k Kernel) func(*Env) Kernel { return func(*Env) Kernel { return k } }
@@ -46,6 +56,10 @@ func Stateless(k Kernel) func(*Env) Kernel { return func(*Env) Kernel { return k
 type Env struct {
 	// Task is updated as the worker moves from one partition to the next.
 	Task *Task
+	// Meter is to watch the vectors that the kernel keeps, if they can outgrow its arguments.
+	Meter *vector.Meter
+	// Scratch is to count what the kernel takes however few its rows are, such as a compiled pattern.
+	Scratch *vector.Meter
 	// Lambdas has, at the index of each argument that is a Lambda, its compiled
 	// form. The kernel's args are nil there.
 	Lambdas []Closure
@@ -56,8 +70,8 @@ type Task struct {
 	Context   context.Context
 	Yield     func() error // what Checkpoint does in a task that has a worker; may be nil
 	Partition int
-	Round     int           // of the recursive step that the task is in, from 0; it shifts random seeds
-	Meter     *vector.Meter // counts what expressions compute; may be nil
+	Round     int     // of the recursive step that the task is in, from 0; it shifts random seeds
+	Budget    *Budget // for what expressions compute; may be nil
 }
 
 // Checkpoint returns the error of a cancelled task, and lets tasks that have waited long for its worker go first.

@@ -24,6 +24,15 @@ func NewBatch(columns []types.DataType) *Batch {
 	return b
 }
 
+// Types returns the types of the columns.
+func (b *Batch) Types() []types.DataType {
+	columns := make([]types.DataType, len(b.Cols))
+	for i, col := range b.Cols {
+		columns[i] = col.Type
+	}
+	return columns
+}
+
 // Rows returns the number of live rows.
 func (b *Batch) Rows() int {
 	if b.Sel != nil {

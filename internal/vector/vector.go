@@ -41,8 +41,8 @@ type Vector struct {
 	ownKids  []*Vector
 	ownNulls []bool
 
-	meter    *Meter
-	recycled bool // Data and Bytes are from package recycle
+	allowance Allowance
+	recycled  bool // Data and Bytes are from package recycle
 }
 
 // New returns an empty vector of type t.
@@ -84,6 +84,7 @@ func (v *Vector) release() {
 // ResetCodes makes v n rows of codes into dict, and returns the codes to be written.
 func (v *Vector) ResetCodes(dict *Vector, n int) []int32 {
 	v.release()
+	v.Expect(4 * int64(n))
 	v.Len, v.Dict, v.Data = n, dict, extend(v.Data, 4*n)
 	return v.Codes()
 }
@@ -188,13 +189,16 @@ func (v *Vector) NullMask() []bool {
 	return v.Nulls
 }
 
+// Overhead is what a vector takes besides its buffers. It matters where there are thousands of columns.
+const Overhead = int64(unsafe.Sizeof(Vector{}))
+
 // Size returns the bytes of memory that v holds, leaving out what it borrows.
 func (v *Vector) Size() int64 {
 	bytes, kids := v.Bytes, v.Kids
 	if v.borrowed {
 		bytes, kids = v.ownBytes, v.ownKids
 	}
-	size := int64(cap(v.Data) + cap(v.ownNulls) + cap(bytes))
+	size := Overhead + int64(cap(v.Data)+cap(v.ownNulls)+cap(bytes))
 	for _, kid := range kids {
 		size += kid.Size()
 	}

@@ -47,10 +47,12 @@ func (v *Vector) Reserve(rows, bytes int) {
 // Used returns the bytes that the values of a batch that borrows nothing take up.
 func (b *Batch) Used() int64 { return used(b.Cols) }
 
-func used(columns []*Vector) int64 {
-	var size int64
+func used(columns []*Vector) (size int64) {
 	for _, v := range columns {
-		size += int64(len(v.Data)+len(v.Nulls)+len(v.Bytes)) + used(v.Kids)
+		size += v.Used()
 	}
 	return size
 }
+
+// Used returns the bytes that the values of a vector that borrows nothing take up.
+func (v *Vector) Used() int64 { return int64(len(v.Data)+len(v.Nulls)+len(v.Bytes)) + used(v.Kids) }

@@ -88,7 +88,7 @@ func (e *env) matching(values []value, pattern string) []value {
 	if pattern = `\A(?:` + pattern + `)\z`; !conf.CaseSensitive.Get(e.q.Settings) {
 		pattern = "(?i)" + pattern
 	}
-	matcher := must(javaregex.Compile(pattern))
+	matcher := must(javaregex.Compile(pattern, nil))
 	return slices.DeleteFunc(values, func(v value) bool { return !must(matcher.Matches(v.title())) })
 }
 

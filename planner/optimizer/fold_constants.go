@@ -1,6 +1,7 @@
 package optimizer
 
 import (
+	"github.com/gosql-engine/gosql/internal/conf"
 	"github.com/gosql-engine/gosql/internal/expr"
 	"github.com/gosql-engine/gosql/internal/expr/eval"
 )
@@ -27,16 +28,26 @@ func foldConstants(o *optimizer, e expr.Expr) expr.Expr {
 	if !expr.IsConstant(e) {
 		return e
 	}
-	value, err := eval.Constant(o.query.Context, e)
+	// Large values stay in the plan, outside the memory pool, so a query gets only so many.
+	const small = 4 << 10
+	left := foldingLimit(o.query.Settings) - o.foldedBytes
+	value, err := eval.ConstantWithin(o.query.Context, e, max(left, 16*small))
 	if err != nil {
 		return e
 	}
-	// Large values stay in the plan, outside the memory pool, so a query gets only so many.
-	const small = 4 << 10
 	if size := value.Size(); size > small {
-		if o.foldedBytes += size; o.foldedBytes > 2*eval.MaxConstantBytes {
+		if size > left {
 			return e
 		}
+		o.foldedBytes += size
 	}
 	return &expr.Literal{Value: value}
+}
+
+// foldingLimit returns the bytes that the large constants of a query may take.
+func foldingLimit(settings conf.Settings) int64 {
+	if limit := conf.MemoryLimit.Get(settings); limit > 0 {
+		return min(limit/8, eval.MaxConstantBytes)
+	}
+	return eval.MaxConstantBytes
 }

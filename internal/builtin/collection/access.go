@@ -42,7 +42,7 @@ func init() {
 				if err := c.Expect(builtin.Array); err != nil {
 					return nil, err
 				}
-				return c.Apply(types.IntegerType, total(sizes)), nil
+				return c.Apply(types.IntegerType, borrowing(sizes)), nil
 			},
 		},
 	)
@@ -96,7 +96,7 @@ func arrayItem(c *builtin.Call, mustExist bool) (expr.Expr, error) {
 
 func element(c *builtin.Call, mustExist bool, choose func(args []*vector.Vector, i int) (int, error)) *expr.Call {
 	fn := choosingOne(choose)
-	fn.Key = strconv.FormatBool(mustExist)
+	fn.Key, fn.Borrows = strconv.FormatBool(mustExist), true
 	call := c.Apply(c.Type(0).Element(), fn)
 	call.Null = call.Null || !mustExist || c.Type(0).ContainsNull()
 	return call
@@ -140,7 +140,7 @@ func mapValue(c *builtin.Call) (expr.Expr, error) {
 		from, to := args[0].Range(i)
 		return find(args[0].Kids[0], from, to, args[1], i), nil
 	})
-	fn.Total = true
+	fn.Total, fn.Swell = true, expr.NoSwell
 	return orNull(c.Apply(c.Type(0).Value(), fn)), checkOrdered(c, c.Type(0).Key())
 }
 
@@ -148,7 +148,7 @@ func bindSize(c *builtin.Call) (expr.Expr, error) {
 	if kind := c.Type(0).Kind(); kind != types.KindArray && kind != types.KindMap && kind != types.KindNull {
 		return nil, c.WrongType(0, "an array or a map")
 	}
-	size := c.Apply(types.IntegerType, total(sizes))
+	size := c.Apply(types.IntegerType, borrowing(sizes))
 	if size.Null && !c.ANSI() && conf.SizeOfNull.Get(c.Settings) {
 		return &expr.Coalesce{Args: []expr.Expr{size, expr.Int(-1)}}, nil
 	}

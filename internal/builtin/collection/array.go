@@ -47,7 +47,7 @@ func bindArray(c *builtin.Call) (expr.Expr, error) {
 	return arrayOf(t, c.Args), nil
 }
 
-var arrayFunction = &expr.Function{Name: "array", Total: true, New: expr.Stateless(
+var arrayFunction = &expr.Function{Name: "array", Total: true, Swell: expr.NoSwell, New: expr.Stateless(
 	func(out *vector.Vector, args []*vector.Vector) error {
 		elements, n := out.Kids[0], len(args)
 		elements.Grow(out.Len * n)
@@ -69,7 +69,7 @@ func bindRepeat(c *builtin.Call) (expr.Expr, error) {
 	if err := c.ExpectAsIs(nil, builtin.Int); err != nil {
 		return nil, err
 	}
-	call := c.Apply(types.ArrayType(c.Type(0), c.Args[0].Nullable()), expr.Function{New: func(*expr.Env) expr.Kernel {
+	call := c.Apply(types.ArrayType(c.Type(0), c.Args[0].Nullable()), expr.Function{Borrows: true, New: func(*expr.Env) expr.Kernel {
 		var rows []int32
 		return func(out *vector.Vector, args []*vector.Vector) error {
 			rows = rows[:0]
@@ -82,6 +82,7 @@ func bindRepeat(c *builtin.Call) (expr.Expr, error) {
 				if err := checkLength("array_repeat", out, uint64(count), start); err != nil {
 					return err
 				}
+				out.Expect(4 * int64(start+count))
 				rows = append(rows, make([]int32, count)...)
 				vector.Fill(rows[start:], int32(i))
 				setRange(out, i, start, len(rows))
@@ -268,7 +269,7 @@ func bindSlice(c *builtin.Call) (expr.Expr, error) {
 	if err := c.Expect(builtin.Array, builtin.Int); err != nil {
 		return nil, err
 	}
-	return c.Strict(c.Type(0), builtin.Rows(func(out *vector.Vector, args []*vector.Vector, i int) error {
+	call := c.Strict(c.Type(0), builtin.Rows(func(out *vector.Vector, args []*vector.Vector, i int) error {
 		out.BorrowKids(args[0].Kids...)
 		from, to := args[0].Range(i)
 		index, n := int(args[1].Int(i)), int(args[2].Int(i))
@@ -286,5 +287,7 @@ func bindSlice(c *builtin.Call) (expr.Expr, error) {
 			setRange(out, i, start, min(start+n, to))
 		}
 		return nil
-	})), nil
+	}))
+	call.Fn.Borrows = true
+	return call, nil
 }

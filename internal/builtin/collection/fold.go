@@ -46,6 +46,9 @@ func bindAggregate(c *builtin.Call) (expr.Expr, error) {
 	call := c.Apply(finish.Type(), expr.Function{Total: true, New: func(env *expr.Env) expr.Kernel {
 		f := &fold{merge: env.Lambdas[2], finish: env.Lambdas[3], params: newVectors(merge.Params)}
 		f.spare, f.states, f.final = vector.New(state.Type), vector.New(state.Type), vector.New(state.Type)
+		for _, states := range [...]*vector.Vector{f.params[0], f.spare, f.final} {
+			env.Meter.Watch(states)
+		}
 		return f.run
 	}})
 	call.Null = c.Args[0].Nullable() || finish.Nullable()

@@ -180,7 +180,7 @@ func mapPart(k int) func(*builtin.Call) (expr.Expr, error) {
 		if err := c.Expect(builtin.Map); err != nil {
 			return nil, err
 		}
-		return c.Apply(types.ArrayType(c.Type(0).Field(k).Type, true), total(
+		return c.Apply(types.ArrayType(c.Type(0).Field(k).Type, true), borrowing(
 			func(out *vector.Vector, args []*vector.Vector) error {
 				copy(out.Data, args[0].Data)
 				out.BorrowKids(args[0].Kids[k : k+1]...)
@@ -193,7 +193,7 @@ func bindEntries(c *builtin.Call) (expr.Expr, error) {
 	if err := c.Expect(builtin.Map); err != nil {
 		return nil, err
 	}
-	return c.Apply(types.ArrayType(types.StructType(c.Type(0).Fields()...), false), total(
+	return c.Apply(types.ArrayType(types.StructType(c.Type(0).Fields()...), false), borrowing(
 		func(out *vector.Vector, args []*vector.Vector) error {
 			copy(out.Data, args[0].Data)
 			out.Kids[0].Grow(args[0].Kids[0].Len)

@@ -23,17 +23,12 @@ const MaxElements = 1 << 27
 
 // checkLength refuses an array of n elements, to be added to so many in the column out, before it is made.
 func checkLength(name string, out *vector.Vector, n uint64, elements int) error {
-	const class, mostInBatch = "COLLECTION_SIZE_LIMIT_EXCEEDED.PARAMETER", 4 * MaxElements
-	switch {
-	case n > MaxElements:
-		return types.Errorf(class, "%s would make an array of %d elements, and the limit is %d", name, n, MaxElements)
-	case int(n)+elements > mostInBatch:
-		return types.Errorf(class,
-			"%s would make over %d elements for one batch of rows; lower gosql.exec.batchSize", name, mostInBatch)
+	if n > MaxElements {
+		return types.Errorf("COLLECTION_SIZE_LIMIT_EXCEEDED.PARAMETER",
+			"%s would make an array of %d elements, and the limit is %d", name, n, MaxElements)
 	}
-	const indexBytes = 4
 	kid := out.Kids[0]
-	kid.Expect((int64(n) + int64(elements-kid.Len)) * int64(max(kid.Layout.Width(), indexBytes)))
+	kid.Expect((int64(n) + int64(elements-kid.Len)) * int64(kid.Layout.Width()))
 	return nil
 }
 
@@ -113,6 +108,13 @@ func choosing(choose func(rows []int32, args []*vector.Vector, i int) []int32) e
 // total returns a strict function that cannot fail.
 func total(k expr.Kernel) expr.Function {
 	return expr.Function{Strict: true, Total: true, New: expr.Stateless(k)}
+}
+
+// borrowing is total for a kernel whose work does not grow with the lists that it is given.
+func borrowing(k expr.Kernel) expr.Function {
+	fn := total(k)
+	fn.Borrows = true
+	return fn
 }
 
 func orNull(call *expr.Call) *expr.Call {

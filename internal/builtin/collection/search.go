@@ -125,7 +125,7 @@ func extreme(sign int) func(*builtin.Call) (expr.Expr, error) {
 			}
 			return best, nil
 		})
-		fn.Total = true
+		fn.Total, fn.Swell = true, expr.NoSwell
 		return orNull(c.Apply(c.Type(0).Element(), fn)), nil
 	}
 }

@@ -34,7 +34,7 @@ func Struct(names []string, values []expr.Expr) expr.Expr {
 	return namedStruct(all, values)
 }
 
-var structFunction = &expr.Function{Name: "named_struct", Total: true, New: expr.Stateless(
+var structFunction = &expr.Function{Name: "named_struct", Total: true, Borrows: true, New: expr.Stateless(
 	func(out *vector.Vector, args []*vector.Vector) error {
 		for k, arg := range args {
 			out.Kids[k].Gather(arg, nil)
@@ -82,7 +82,8 @@ func bindNamedStruct(c *builtin.Call) (expr.Expr, error) {
 // Field returns a field of the struct e, or, if e is an array of structs, the array of that field.
 // The function's name is "field", and its key is the index.
 func Field(e expr.Expr, index int) expr.Expr {
-	fn, t := &expr.Function{Name: "field", Key: strconv.Itoa(index), Strict: true, Cheap: true, Total: true}, e.Type()
+	fn := &expr.Function{Name: "field", Key: strconv.Itoa(index), Strict: true, Cheap: true, Total: true, Borrows: true}
+	t := e.Type()
 	if t.Kind() == types.KindArray {
 		field := t.Element().Field(index)
 		fn.New = expr.Stateless(func(out *vector.Vector, args []*vector.Vector) error {

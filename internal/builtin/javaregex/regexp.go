@@ -34,16 +34,33 @@ type Regexp struct {
 	starts  []int // the byte offset of each rune
 	offsets []int
 	matches []Match
+
+	watch               Watcher
+	compiled, searching int64 // the bytes of the pattern, and of one search without its matches
+	stopped             error // by the Watcher, in this search
 }
 
-// Compile parses a pattern.
-func Compile(pattern string) (*Regexp, error) {
+// Compile parses a pattern. Without a Watcher, it and its matches may take 64 MiB.
+func Compile(pattern string, watch Watcher) (*Regexp, error) {
+	r := &Regexp{pattern: pattern, watch: watch}
+	if watch == nil {
+		r.watch = withinLimit
+	}
+	if err := r.grow(patternByte * int64(min(len(pattern), maxTranslated))); err != nil {
+		return nil, err
+	}
 	text, traits, err := translate(pattern, nil)
 	if err != nil {
 		return nil, err
 	}
-	r := &Regexp{pattern: pattern, traits: traits}
+	r.traits = traits
+	if err := r.grow(spelledByte * int64(len(text))); err != nil {
+		return nil, err
+	}
 	if !traits.backtracks {
+		if err := r.grow(programBytes(text, len(pattern), traits.groups)); err != nil {
+			return nil, err
+		}
 		if r.linear, err = regexp.Compile(text); err == nil { // It refuses counts over 1,000.
 			lead, _ := r.linear.LiteralPrefix()
 			r.simple, r.direct = simplify(text), newDirect(text, traits.groups, lead)
@@ -97,7 +114,7 @@ func (r *Regexp) Matches(s string) (bool, error) {
 		return strings.Contains(s, r.simple.Literal), nil
 	case r.linearSuits(s):
 		if r.findDirect(s, 1) {
-			return len(r.matches) > 0, nil
+			return len(r.matches) > 0, r.stopped
 		}
 		return r.linear.MatchString(s), nil
 	}
@@ -108,10 +125,10 @@ func (r *Regexp) Matches(s string) (bool, error) {
 // Find returns the first n matches, or all if n is negative, as Java's
 // Matcher.find gives them. They are good until the next call.
 func (r *Regexp) Find(s string, n int) ([]Match, error) {
-	r.offsets, r.matches = r.offsets[:0], r.matches[:0]
+	r.startSearch()
 	switch {
 	case r.simple.Literal != "" || r.simple.Class != nil:
-		for at := 0; len(r.matches) != n; {
+		for at := 0; r.wantsMore(n); {
 			from, to := r.simple.Index(s[at:])
 			if from < 0 {
 				break
@@ -122,18 +139,48 @@ func (r *Regexp) Find(s string, n int) ([]Match, error) {
 		}
 	// The linear engine drops an empty match that touches the one before, and leaves a loop that matched nothing by other rules.
 	case r.linearSuits(s) && !r.traits.emptyLoop && (n == 1 || !r.traits.empty):
-		if r.findDirect(s, n) {
-			break
-		}
-		for _, m := range r.linear.FindAllStringSubmatchIndex(s, n) {
-			r.matches = append(r.matches, m)
+		if !r.findDirect(s, n) {
+			r.findLinear(s, n)
 		}
 	default:
 		if err := r.findBacktracking(s, n); err != nil {
 			return nil, err
 		}
 	}
+	if r.stopped != nil {
+		return nil, r.stopped
+	}
 	return r.matches, nil
+}
+
+func (r *Regexp) startSearch() {
+	r.offsets, r.matches, r.searching, r.stopped = r.offsets[:0], r.matches[:0], 0, nil
+}
+
+// wantsMore reports whether a search for n matches goes on, and makes room for the next ones.
+func (r *Regexp) wantsMore(n int) bool {
+	found := len(r.matches)
+	if found != n && found > 0 && (found%watchEvery == 0 || r.Groups() > watchEvery/64) {
+		r.stopped = r.expect(found + min(found, watchEvery))
+	}
+	return found != n && r.stopped == nil
+}
+
+// findLinear fills r.matches. The linear engine gives them all at once, so it is asked again for more until it has no more.
+func (r *Regexp) findLinear(s string, n int) {
+	for most := watchEvery/(r.Groups()+1) + 1; r.stopped == nil; most *= 8 {
+		if n >= 0 {
+			most = min(most, n)
+		}
+		found := r.linear.FindAllStringSubmatchIndex(s, most)
+		if len(found) < most || most == n {
+			for _, m := range found {
+				r.matches = append(r.matches, m)
+			}
+			return
+		}
+		r.stopped = r.expect(min(8*most, len(s)+1))
+	}
 }
 
 // findDirect fills r.matches, unless it reports false. With n other than 1, no match may be empty.
@@ -142,9 +189,9 @@ func (r *Regexp) findDirect(s string, n int) bool {
 	if d == nil {
 		return false
 	}
-	r.offsets, r.matches = r.offsets[:0], r.matches[:0]
+	r.startSearch()
 	d.start(s)
-	for at := 0; len(r.matches) != n && d.find(at); at = d.groups[1] {
+	for at := 0; r.wantsMore(n) && d.find(at); at = d.groups[1] {
 		r.offsets = append(r.offsets, d.groups...)
 		r.endMatch()
 	}
@@ -164,6 +211,9 @@ func (r *Regexp) findBacktracking(s string, n int) error {
 			return err
 		}
 	}
+	if err := r.expectBacktracking(len(s)); err != nil {
+		return err
+	}
 	r.runes, r.starts = r.runes[:0], r.starts[:0]
 	for at, c := range s {
 		r.runes, r.starts = append(r.runes, c), append(r.starts, at)
@@ -178,7 +228,7 @@ func (r *Regexp) findBacktracking(s string, n int) error {
 			}
 		}
 		r.endMatch()
-		return len(r.matches) != n
+		return r.wantsMore(n)
 	})
 	if errors.Is(err, regexp2.ErrMatchTimeout) || errors.Is(err, regexp2.ErrBacktrackingStackLimit) {
 		return types.Errorf("REGEX_BACKTRACKING_LIMIT",

@@ -30,7 +30,7 @@ func TestAllWaysOfSearchingAgree(t *testing.T) {
 	for range 4000 {
 		pattern := pick(4, "a", "é", "b+", "a*?", ".", "^", "$", `\b`, `\W+`, `\s`, "[^a]", "(a|ab)", "(b?)*", "(?i)", "|",
 			"([ab]{1,2})", "(?:ab)?", "(.+?)", "a??", ".{2,3}?", "(.*)")
-		fast, err := Compile(pattern)
+		fast, err := Compile(pattern, nil)
 		require.NoError(t, err, pattern)
 		require.NotNil(t, fast.linear, pattern)
 		slow := &Regexp{pattern: pattern, traits: fast.traits}
@@ -47,7 +47,7 @@ func TestSimplePatternsNeedNoEngine(t *testing.T) {
 		" ": true, `\s+`: true, `\W+`: true, `\|`: true, "[,;]": true, "::": true, "é": true,
 		`\W`: false, "(,)": false, " *": false, ",+?": false, "(?i)ab": false, "[é,]+": false,
 	} {
-		r, err := Compile(pattern)
+		r, err := Compile(pattern, nil)
 		require.NoError(t, err)
 		assert.Equal(t, simple, r.Simple() != Simple{}, pattern)
 	}
@@ -68,7 +68,7 @@ func TestRunawaySearchesEnd(t *testing.T) {
 
 func TestWhatIsNotSupportedSaysSo(t *testing.T) {
 	for _, pattern := range []string{`\X`, `\N{DIGIT ONE}`, `\p{InTibetan}`, strings.Repeat("(", 1e5), strings.Repeat("[", 1e5), strings.Repeat(`\pL`, 1e4)} {
-		_, err := Compile(pattern)
+		_, err := Compile(pattern, nil)
 		assert.ErrorContains(t, err, "not supported")
 	}
 }
@@ -76,7 +76,7 @@ func TestWhatIsNotSupportedSaysSo(t *testing.T) {
 func FuzzCompile(f *testing.F) {
 	f.Add(`(?<n>[a-z&&[^b]]+)\k<n>\Q*\E\u00e9{1,2}+`, "aa*é")
 	f.Fuzz(func(t *testing.T, pattern, s string) {
-		r, err := Compile(pattern)
+		r, err := Compile(pattern, nil)
 		if err != nil {
 			return
 		}

@@ -36,6 +36,23 @@ func (r *Regexp) Replace(dst []byte, s string, matches []Match, replacement stri
 	return append(dst, s[done:]...), nil
 }
 
+// ReplacedSize returns the most bytes that Replace appends.
+func ReplacedSize(s string, matches []Match, replacement string) int64 {
+	size := int64(len(s)) + int64(len(matches))*int64(len(replacement))
+	references := int64(strings.Count(replacement, "$"))
+	if references == 0 {
+		return size
+	}
+	for _, m := range matches {
+		longest := 0 // A group in a lookaround may be longer than the match.
+		for k := 0; k < len(m); k += 2 {
+			longest = max(longest, m[k+1]-m[k])
+		}
+		size += references * int64(longest)
+	}
+	return size
+}
+
 // cutGroup reads what follows a $: a name in braces, or as many digits as make the number of a group. It gives -1 for none.
 func (r *Regexp) cutGroup(text string) (group int, rest string) {
 	if inner, ok := strings.CutPrefix(text, "{"); ok {

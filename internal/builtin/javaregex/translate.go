@@ -56,6 +56,10 @@ type parser struct {
 
 // translate writes the pattern for the linear engine or, given the traits that this found, for the backtracking one.
 func translate(pattern string, whole *traits) (string, traits, error) {
+	if len(pattern) > maxTranslated {
+		return "", traits{}, types.Errorf("UNSUPPORTED_FEATURE",
+			"a regular expression may have at most %d bytes, and this one has %d", maxTranslated, len(pattern))
+	}
 	p := &parser{pattern: pattern, rest: unquote([]rune(pattern)), whole: whole}
 	p.empty = p.alternatives()
 	if len(p.rest) > 0 {

@@ -19,7 +19,10 @@ type block[T any] struct {
 }
 
 func (b block[T]) function(key string) expr.AggregateFunction {
-	return expr.AggregateFunction{Key: key, State: types.BinaryType, New: func() expr.Accumulator { return &blocks[T]{block: b} }}
+	return expr.AggregateFunction{
+		Key: key, State: types.BinaryType, GroupBytes: int64(b.width) * int64(unsafe.Sizeof(*new(T))),
+		New: func() expr.Accumulator { return &blocks[T]{block: b} },
+	}
 }
 
 type blocks[T any] struct {
@@ -29,17 +32,7 @@ type blocks[T any] struct {
 
 func (b *blocks[T]) of(group int) []T { return b.states[group*b.width:][:b.width] }
 
-// mostAdded limits the bytes of the states that one batch adds, since they are charged only afterwards.
-const mostAdded = 256 << 20
-
-func (b *blocks[T]) Resize(groups int) {
-	if int64(groups*b.width-len(b.states))*int64(unsafe.Sizeof(*new(T))) > mostAdded {
-		panic(types.Errorf("EXCEED_LIMIT_LENGTH",
-			"the sketches of one batch of groups would take over %d bytes; lower their precision or gosql.exec.batchSize",
-			mostAdded))
-	}
-	b.states = resize(b.states, groups*b.width)
-}
+func (b *blocks[T]) Resize(groups int) { b.states = resize(b.states, groups*b.width) }
 
 func (b *blocks[T]) Size() int64 { return int64(len(asBytes(b.states[:cap(b.states)]))) }
 

@@ -105,11 +105,12 @@ func listagg(c *builtin.Call) (expr.Expr, error) {
 			return nil
 		}
 		slices.SortStableFunc(rows, func(a, b int32) int { return kernel.CompareRows(orders, columns[1:], int(a), columns[1:], int(b)) })
-		if int64(len(between))*int64(len(rows)) > mostAdded {
-			return types.Errorf("EXCEED_LIMIT_LENGTH",
-				"the delimiters in one result of listagg would take over %d bytes", mostAdded)
+		size := len(between) * len(rows)
+		for _, row := range rows {
+			size += len(columns[0].BytesAt(int(row)))
 		}
-		joined := out.Bytes
+		out.Expect(int64(size))
+		joined := slices.Grow(out.Bytes, size)
 		for k, row := range rows {
 			if k > 0 {
 				joined = append(joined, between...)

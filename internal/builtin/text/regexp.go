@@ -50,8 +50,20 @@ func init() {
 	)
 }
 
-func newPatterns() *lastUsed[*javaregex.Regexp] {
-	return &lastUsed[*javaregex.Regexp]{make: javaregex.Compile}
+// newPatterns returns a cache whose pattern, and the matches of that, are charged to a kernel.
+func newPatterns(env *expr.Env) *lastUsed[*javaregex.Regexp] {
+	watch := watcherOf(env)
+	return &lastUsed[*javaregex.Regexp]{make: func(text string) (*javaregex.Regexp, error) {
+		return javaregex.Compile(text, watch)
+	}}
+}
+
+func watcherOf(env *expr.Env) javaregex.Watcher {
+	held := env.Scratch.NewAllowance()
+	return func(bytes int64) error {
+		held.Need(bytes)
+		return env.Task.Checkpoint()
+	}
 }
 
 // matchFunc writes row i of a function whose first arguments are the string s and the pattern re.
@@ -59,10 +71,10 @@ type matchFunc func(out *vector.Vector, args []*vector.Vector, i int, s string, 
 
 func matching(returns types.DataType, f matchFunc, wants ...builtin.Want) func(*builtin.Call) (expr.Expr, error) {
 	return typed(returns, expr.Function{Strict: true, New: func(env *expr.Env) expr.Kernel {
-		patterns := newPatterns()
+		patterns := newPatterns(env)
 		return builtin.Rows(func(out *vector.Vector, args []*vector.Vector, i int) error {
 			re, err := patterns.get(args[1].Str(i))
-			if err = cmp.Or(err, env.Task.Context.Err()); err != nil {
+			if err = cmp.Or(err, env.Task.Checkpoint()); err != nil {
 				return err
 			}
 			return f(out, args, i, args[0].Str(i), re)
@@ -170,7 +182,8 @@ func replaceMatches(out *vector.Vector, args []*vector.Vector, i int, s string, 
 		return nil
 	}
 	matches, err := re.Find(s[at:], -1)
-	if err := cmp.Or(err, reserve("regexp_replace", out, int64(len(matches))*int64(len(args[2].Str(i))))); err != nil {
+	size := javaregex.ReplacedSize(s, matches, args[2].Str(i))
+	if err := cmp.Or(err, reserve("regexp_replace", out, size)); err != nil {
 		return err
 	}
 	grown, err := re.Replace(append(out.Bytes, s[:at]...), s[at:], matches, args[2].Str(i))

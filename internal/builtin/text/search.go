@@ -117,8 +117,10 @@ func editDistances(env *expr.Env) expr.Kernel {
 			limit = args[2].Int(i)
 		}
 		for _, x := range a {
-			if len(b) > 64 && env.Task.Context.Err() != nil {
-				return env.Task.Context.Err()
+			if len(b) > 64 {
+				if err := env.Task.Checkpoint(); err != nil {
+					return err
+				}
 			}
 			diagonal := row[0]
 			row[0]++

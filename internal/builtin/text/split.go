@@ -38,14 +38,14 @@ func bindSplit(c *builtin.Call) (expr.Expr, error) {
 	}
 	fn := expr.Function{Strict: true, New: splitting}
 	if pattern, ok := c.Args[1].(*expr.Literal); ok {
-		re, err := javaregex.Compile(pattern.Value.Str(0))
+		re, err := javaregex.Compile(pattern.Value.Str(0), nil)
 		fn.Total = err == nil && re.Simple() != javaregex.Simple{}
 	}
 	return c.Apply(types.ArrayType(types.StringType, false), fn), nil
 }
 
-func splitting(*expr.Env) expr.Kernel {
-	patterns := newPatterns()
+func splitting(env *expr.Env) expr.Kernel {
+	patterns := newPatterns(env)
 	var parts []vector.Span
 	return func(out *vector.Vector, args []*vector.Vector) error {
 		in, limits, lists := open(args[0]), vector.Values[int32](args[2]), vector.Values[vector.Span](out)
@@ -148,8 +148,8 @@ func bindStrToMap(c *builtin.Call) (expr.Expr, error) {
 	return collection.MakeMap(c, c.Apply(t, expr.Function{Strict: true, New: splittingEntries}))
 }
 
-func splittingEntries(*expr.Env) expr.Kernel {
-	between, within := newPatterns(), newPatterns()
+func splittingEntries(env *expr.Env) expr.Kernel {
+	between, within := newPatterns(env), newPatterns(env)
 	var entries, halves []vector.Span
 	return builtin.Rows(func(out *vector.Vector, args []*vector.Vector, i int) (err error) {
 		if _, err = between.get(args[1].Str(i)); err != nil {

@@ -72,7 +72,7 @@ func partOf(k expr.Kernel, str builtin.Want) func(*builtin.Call) (expr.Expr, err
 			return nil, err
 		}
 		fn := total(k)
-		fn.Cheap = true
+		fn.Cheap, fn.Borrows = true, true
 		return c.Apply(c.Type(0), fn), nil
 	}
 }

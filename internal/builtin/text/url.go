@@ -61,9 +61,13 @@ func parseURL(c *builtin.Call, mustBeValid bool) (expr.Expr, error) {
 	if err := c.ExpectAsIs(builtin.String); err != nil {
 		return nil, err
 	}
-	return nullable(typed(types.StringType, expr.Function{Key: strconv.FormatBool(mustBeValid), Strict: true, New: func(*expr.Env) expr.Kernel {
+	key := strconv.FormatBool(mustBeValid)
+	return nullable(typed(types.StringType, expr.Function{Key: key, Strict: true, New: func(env *expr.Env) expr.Kernel {
 		// In Spark, too, the key is a regular expression.
-		keys := lastUsed[*javaregex.Regexp]{make: func(key string) (*javaregex.Regexp, error) { return javaregex.Compile("(&|^)" + key + "=([^&]*)") }}
+		watch := watcherOf(env)
+		keys := lastUsed[*javaregex.Regexp]{make: func(key string) (*javaregex.Regexp, error) {
+			return javaregex.Compile("(&|^)"+key+"=([^&]*)", watch)
+		}}
 		return appending(func(dst []byte, args []*vector.Vector, i int) ([]byte, error) {
 			if len(args) == 3 && args[1].Str(i) != "QUERY" {
 				return nil, builtin.ErrNull

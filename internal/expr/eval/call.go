@@ -13,11 +13,11 @@ import (
 type call struct {
 	fn     *expr.Function
 	pos    types.Position
-	kernel expr.Kernel
+	apply  expr.Kernel
 	args   []node // nil for a lambda
 	values []*vector.Vector
 	out    *vector.Vector
-	meter  *vector.Meter
+	*unit
 
 	// The batch and the rows of it that the kernel is running on, for closures.
 	in   *vector.Batch
@@ -28,11 +28,15 @@ type call struct {
 	kept, inputs, index []int32
 	packed              []*vector.Vector
 	result              *vector.Vector
+
+	swell  int64 // as in expr.Function, or unmeasured
+	slices *slicer
 }
 
 func (c *compiler) call(e *expr.Call) node {
-	n := &call{fn: e.Fn, pos: e.Pos, meter: c.task.Meter, args: make([]node, len(e.Args)), values: make([]*vector.Vector, len(e.Args)), out: c.output(e)}
-	env := &expr.Env{Task: c.task}
+	n := &call{fn: e.Fn, pos: e.Pos, unit: c.unit, out: c.output(e), swell: swellOf(e)}
+	n.args, n.values = make([]node, len(e.Args)), make([]*vector.Vector, len(e.Args))
+	env := &expr.Env{Task: c.task, Meter: c.meter, Scratch: c.scratch}
 	for i, arg := range e.Args {
 		if lambda, ok := arg.(*expr.Lambda); ok {
 			if env.Lambdas == nil {
@@ -43,7 +47,7 @@ func (c *compiler) call(e *expr.Call) node {
 			n.args[i] = c.compile(arg)
 		}
 	}
-	n.kernel = e.Fn.New(env)
+	n.apply = c.kernel(e, env)
 	return n
 }
 
@@ -71,9 +75,7 @@ func (c *call) eval(in *vector.Batch, sel []int32) (*vector.Vector, error) {
 		return c.withoutNulls(in, sel, false)
 	}
 	c.in, c.rows = in, sel
-	c.out.Reset(n)
-	err := c.kernel(c.out, c.values)
-	c.out.Expect(0)
+	err := c.run(c.out, c.values, n)
 	switch {
 	case hasNulls && err != nil:
 		return c.withoutNulls(in, sel, false)
@@ -121,7 +123,8 @@ func (c *call) withoutNulls(in *vector.Batch, sel []int32, again bool) (*vector.
 		if err != nil {
 			return nil, err
 		}
-		whole := c.meter.Watch(vector.New(v.Type))
+		c.out.Expect(int64(len(v.Data)) + v.Reach(0, v.Len))
+		whole := vector.New(v.Type)
 		whole.AppendRows(v, nil)
 		c.result, c.nulls = whole, nulls
 	} else if err := c.runOn(in, kept); err != nil {
@@ -145,14 +148,13 @@ func (c *call) runOn(in *vector.Batch, kept []int32) error {
 			continue
 		}
 		if c.packed[i] == nil {
-			c.packed[i] = vector.New(v.Type)
+			c.packed[i] = c.meter.Watch(vector.New(v.Type))
 		}
 		c.packed[i].Gather(v, kept)
 		c.packed[i].Nulls = nil
 	}
 	c.in, c.rows = in, c.inputs
-	c.result.Reset(len(kept))
-	return c.kernel(c.result, c.packed)
+	return c.run(c.result, c.packed, len(kept))
 }
 
 // addNulls makes the marked rows of v NULL as well.
@@ -182,7 +184,10 @@ func (c *compiler) closure(lambda *expr.Lambda, owner *call) expr.Closure {
 			captured, input = append(captured, i), append(input, c.input[i])
 		}
 	}
-	body, batch := newCompiler(input, c.task).compile(lambda.Body), vector.NewBatch(expr.Types(input))
+	body, batch := newCompiler(input, c.unit).compile(lambda.Body), vector.NewBatch(expr.Types(input))
+	for _, col := range batch.Cols {
+		c.meter.Watch(col)
+	}
 	var outer []int32
 	return func(params []*vector.Vector, rows []int32) (*vector.Vector, error) {
 		if err := c.task.Checkpoint(); err != nil {

@@ -151,14 +151,14 @@ func (c *compiler) in(e *expr.In) node {
 	if err != nil {
 		return broken{err}
 	}
-	var n node = &inSet{arg: c.compile(value), index: index, hasNull: values.Nulls != nil, out: newFlags()}
+	var n node = &inSet{arg: c.compile(value), index: index, hasNull: values.Nulls != nil, out: c.flags()}
 	if values.Len == 0 {
 		n = c.compile(expr.Bool(false))
 	}
 	if len(others) == 0 {
 		return n
 	}
-	return &connective{args: append([]node{n}, c.compileAll(others)...), decisive: true, out: newFlags()}
+	return &connective{args: append([]node{n}, c.compileAll(others)...), decisive: true, out: c.flags()}
 }
 
 func (s *inSet) members(in *vector.Batch, sel []int32) (rows []int32, err error) {

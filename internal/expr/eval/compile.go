@@ -1,23 +1,22 @@
 package eval
 
 import (
-	"slices"
-
 	"github.com/gosql-engine/gosql/internal/expr"
 	"github.com/gosql-engine/gosql/internal/vector"
 	"github.com/gosql-engine/gosql/types"
 )
 
 type compiler struct {
+	*unit
 	input  []*expr.Column
 	places map[expr.ID]int
-	task   *expr.Task
 	used   []int
-	plain  bool // inside a dictionary node, where nothing needs another
+	isUsed []bool
+	plain  bool // It makes no dictionary nodes, as inside one.
 }
 
-func newCompiler(input []*expr.Column, task *expr.Task) *compiler {
-	c := &compiler{input: input, task: task, places: make(map[expr.ID]int, len(input))}
+func newCompiler(input []*expr.Column, u *unit) *compiler {
+	c := &compiler{unit: u, input: input, places: make(map[expr.ID]int, len(input)), isUsed: make([]bool, len(input))}
 	for i, col := range input {
 		c.places[col.ID] = i
 	}
@@ -27,8 +26,8 @@ func newCompiler(input []*expr.Column, task *expr.Task) *compiler {
 // place returns the index of an input column, and notes that it is read.
 func (c *compiler) place(id expr.ID) (int, bool) {
 	i, ok := c.places[id]
-	if ok && !slices.Contains(c.used, i) {
-		c.used = append(c.used, i)
+	if ok && !c.isUsed[i] {
+		c.used, c.isUsed[i] = append(c.used, i), true
 	}
 	return i, ok
 }
@@ -40,10 +39,10 @@ func (c *compiler) compile(e expr.Expr) node {
 	switch e := e.(type) {
 	case *expr.Column:
 		if i, ok := c.place(e.ID); ok {
-			return &column{index: i, out: vector.New(e.T)}
+			return &column{index: i, out: c.output(e)}
 		}
 	case *expr.Literal:
-		return &literal{value: e.Value, out: vector.New(e.Type())}
+		return &literal{value: e.Value, out: c.output(e)}
 	case *expr.Call:
 		return c.call(e)
 	case *expr.Case:
@@ -57,15 +56,15 @@ func (c *compiler) compile(e expr.Expr) node {
 	case *expr.Try:
 		return &try{arg: c.compile(e.Arg), out: c.output(e)}
 	case *expr.Compare:
-		return &compare{op: e.Op, left: c.compile(e.Left), right: c.compile(e.Right), out: newFlags()}
+		return &compare{op: e.Op, left: c.compile(e.Left), right: c.compile(e.Right), out: c.flags()}
 	case *expr.And:
-		return &connective{args: c.compileAll(e.Args), decisive: false, out: newFlags()}
+		return &connective{args: c.compileAll(e.Args), decisive: false, out: c.flags()}
 	case *expr.Or:
-		return &connective{args: c.compileAll(e.Args), decisive: true, out: newFlags()}
+		return &connective{args: c.compileAll(e.Args), decisive: true, out: c.flags()}
 	case *expr.Not:
-		return &not{arg: c.compile(e.Arg), out: newFlags()}
+		return &not{arg: c.compile(e.Arg), out: c.flags()}
 	case *expr.IsNull:
-		return &isNull{arg: c.compile(e.Arg), out: newFlags()}
+		return &isNull{arg: c.compile(e.Arg), out: c.flags()}
 	case *expr.In:
 		return c.in(e)
 	}
@@ -74,7 +73,7 @@ func (c *compiler) compile(e expr.Expr) node {
 
 // output returns a vector for the values of e.
 func (c *compiler) output(e expr.Expr) *vector.Vector {
-	return c.task.Meter.Watch(vector.New(e.Type()))
+	return c.meter.Watch(vector.New(e.Type()))
 }
 
 func (c *compiler) compileAll(list []expr.Expr) []node {
@@ -110,7 +109,7 @@ func (c *compiler) test(e expr.Expr) test {
 	return &isTrue{arg: n}
 }
 
-func newFlags() *vector.Vector { return vector.New(types.BooleanType) }
+func (c *compiler) flags() *vector.Vector { return c.meter.Watch(vector.New(types.BooleanType)) }
 
 // broken reports a fault in the planner as the query's error.
 type broken struct{ err error }

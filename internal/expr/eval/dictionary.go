@@ -55,8 +55,9 @@ func (c *compiler) onDictionary(e expr.Expr) *dictionary {
 	if !ok {
 		return nil
 	}
-	inner := &compiler{input: c.input, places: c.places, task: c.task, plain: true}
-	return &dictionary{index: index, compiler: inner, source: e, out: vector.New(e.Type())}
+	c.swells = true // Its nodes are compiled only later.
+	inner := &compiler{unit: c.unit, input: c.input, places: c.places, isUsed: c.isUsed, plain: true}
+	return &dictionary{index: index, compiler: inner, source: e, out: c.output(e)}
 }
 
 func (d *dictionary) plain() node {
@@ -84,6 +85,7 @@ func (d *dictionary) ready(in *vector.Batch, rows int) bool {
 }
 
 func (d *dictionary) compute(columns int) {
+	d.out.Expect(int64(len(d.dict.Data)))
 	entries := vector.New(d.dict.Type)
 	entries.Gather(d.dict, nil)
 	entries.AppendNull()
@@ -93,6 +95,7 @@ func (d *dictionary) compute(columns int) {
 	if err != nil {
 		return
 	}
+	d.out.Expect(int64(len(v.Data)) + v.Reach(0, v.Len))
 	d.results = vector.New(v.Type)
 	d.results.AppendRows(v, nil)
 	switch last := d.dict.Len; {
