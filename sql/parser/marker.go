@@ -24,7 +24,8 @@ func (p *parser) marker() *syntax.Param {
 
 // markerText parses a marker where the tree has no room for an expression, and returns its argument.
 func (p *parser) markerText() string {
-	start, param := p.tok, p.marker()
+	start := p.tok
+	param := p.marker()
 	if p.opts.Argument != nil {
 		if text, ok := p.opts.Argument(param.Name, param.Index); ok {
 			return text
