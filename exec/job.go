@@ -45,7 +45,7 @@ type stageOutput struct {
 func NewJob(ctx context.Context, scheduler *parallel.Scheduler, account *memory.Account, settings conf.Settings) *Job {
 	return &Job{
 		scheduler: scheduler, queue: scheduler.NewQueue(ctx), memory: account,
-		settings: settings, batchBytes: batchBytesFor(account.Limit(), scheduler.Workers()),
+		settings: settings, batchBytes: account.BatchBytes(),
 		outputs: map[int]*stageOutput{},
 	}
 }

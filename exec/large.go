@@ -16,13 +16,6 @@ const (
 	sureValueBytes      = 32 << 20 // A worker gets so many even from a full pool.
 )
 
-// batchBytesFor returns the most bytes of strings and list elements in a batch of more than one row. A worker
-// holds several batches at once, in its operators and in what it has written, so each is a small part of its share.
-func batchBytesFor(limit int64, workers int) int64 {
-	const least, most, parts = 1 << 20, 16 << 20, 32
-	return min(max(limit/int64(parts*workers), least), most)
-}
-
 // widestRow returns about the bytes of the widest row that n or an operator below it handles.
 func widestRow(n *physical.Node) int64 {
 	columns := n.Columns

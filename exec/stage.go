@@ -139,6 +139,7 @@ func (s *stageRun) end(err error) {
 // newOutput returns a place for rows that spills when memory is short. It must be released.
 func (s *stageRun) newOutput(columns []*expr.Column, tasks, partitions int) *shuffle.Output {
 	return shuffle.NewOutput(expr.Types(columns), tasks, partitions, shuffle.Storage{
-		Memory: s.memory.Reserve("a shuffle"), Dir: spill.DirOf(s.settings), Spilled: &s.figures.spilled,
+		BatchBytes: s.batchBytes,
+		Memory:     s.memory.Reserve("a shuffle"), Dir: spill.DirOf(s.settings), Spilled: &s.figures.spilled,
 	})
 }

@@ -24,7 +24,7 @@ func (t *topRows) add(b *vector.Batch) error {
 		contenders.Sel, b = t.contenders(b), &contenders
 	}
 	t.rows.Append(b)
-	if err := t.memory.Need(t.size()); err != nil || t.rows.Len < t.top+max(t.top, t.batchSize/8) {
+	if err := t.memory.Need(t.size()); err != nil || !t.hasEnoughToCut() {
 		return err
 	}
 	order, err := t.order()
@@ -37,6 +37,12 @@ func (t *topRows) add(b *vector.Batch) error {
 		t.narrow(last.Int(t.top - 1))
 	}
 	return err
+}
+
+// hasEnoughToCut reports whether the buffer has so many rows beyond the first top, or such large ones, that sorting it pays.
+func (t *topRows) hasEnoughToCut() bool {
+	spare := t.rows.Len - t.top
+	return spare >= max(t.top, t.batchSize/8) || spare >= t.top && t.rows.Used() > t.batchBytes
 }
 
 // narrow publishes that top rows are no later than last. A race may leave a wider bound, which holds too.

@@ -20,6 +20,8 @@ type Output struct {
 	partitions int
 	tasks      [][]block
 	file       spill.File
+	blockBytes int64
+	overhead   int64 // of the vectors that describe a block
 	Storage
 }
 
@@ -28,6 +30,8 @@ type Storage struct {
 	Memory  *memory.Reservation
 	Dir     spill.Dir     // for the rows that memory has no room for
 	Spilled *atomic.Int64 // counts the bytes written there
+	// BatchBytes is the [memory.Account.BatchBytes] of the job. It bounds the buffers of writers and readers.
+	BatchBytes int64
 }
 
 // block is rows ordered by partition, with an index, so that any run of
@@ -60,7 +64,10 @@ func (b block) size(partition int) int64 {
 
 // NewOutput returns an empty output, which must be released.
 func NewOutput(columns []types.DataType, tasks, partitions int, s Storage) *Output {
-	return &Output{columns: columns, partitions: partitions, tasks: make([][]block, tasks), Storage: s}
+	o := &Output{columns: columns, partitions: partitions, tasks: make([][]block, tasks), Storage: s}
+	o.overhead = vector.OverheadOf(columns)
+	o.blockBytes = max(min(s.BatchBytes/2, mostBlockBytes), 2*o.overhead, leastBlockBytes)
+	return o
 }
 
 // Release drops the rows. No batch that was read from o may be used afterwards.

@@ -36,7 +36,7 @@ func (o *Output) Sample(ctx context.Context, keys []int, orders []kernel.Order, 
 		bytes += size
 	}
 	// Of very large rows, one for each range must do.
-	samples := min(perRange*count, max(int(blockBytes/(bytes/o.Rows()+1)), count))
+	samples := min(perRange*count, max(int(o.blockBytes/(bytes/o.Rows()+1)), count))
 	step, next := max(int(o.Rows())/samples, 1), 0
 	if err := o.readAll(ctx, func(b *vector.Batch) {
 		// Uneven steps keep a period in the data from hiding part of it.

@@ -90,7 +90,7 @@ func (r *Reader) pass(rows *vector.Batch, first, end int, emit func(*vector.Batc
 		return rows.Chunks(&r.view, first, end, r.batchSize, emit)
 	}
 	r.view.View(rows, first, end)
-	if r.pending.Append(&r.view); r.pending.Used() >= blockBytes {
+	if r.pending.Append(&r.view); r.pending.Used() >= r.output.blockBytes {
 		return r.flush(emit)
 	}
 	return nil

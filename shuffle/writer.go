@@ -9,8 +9,9 @@ import (
 // A block is cut at either size: small enough to be ordered in cache, large
 // enough that each of 200 partitions gets a run worth reading.
 const (
-	blockRows  = 32 << 10
-	blockBytes = 4 << 20
+	blockRows       = 32 << 10
+	mostBlockBytes  = 4 << 20
+	leastBlockBytes = 1 << 20 // where memory is short
 )
 
 // Writer writes the output of the map tasks that one goroutine runs.
@@ -44,7 +45,7 @@ func (w *Writer) Begin(task int) {
 func (w *Writer) Write(b *vector.Batch, targets []int32) error {
 	w.staged.Append(b)
 	w.targets = append(w.targets, targets...)
-	if w.staged.Len < blockRows && w.staged.Used() < blockBytes {
+	if w.staged.Len < blockRows && w.staged.Used() < w.output.blockBytes {
 		return nil
 	}
 	return w.End()
@@ -63,7 +64,7 @@ func (w *Writer) End() error {
 		orderByTarget(w.targets, b.starts, w.order)
 		w.staged.Sel = w.order
 	}
-	if memory := w.output.Memory.Block(w.staged.PackedSize()); memory != nil {
+	if memory := w.output.Memory.Block(w.staged.PackedSize(), w.output.overhead); memory != nil {
 		b.rows = w.staged.Pack(memory)
 	} else if err := w.spill(&b); err != nil {
 		return err

@@ -171,7 +171,7 @@ func (f *folder) flushFrom(l level) error {
 	if err := f.task.Checkpoint(); err != nil || len(f.rows) == 0 {
 		return err
 	}
-	f.state.Need(f.Size() + f.longest*int64(len(f.rows)))
+	f.state.Need(2 * (f.Size() + f.longest*int64(len(f.rows)))) // A state is copied as it grows.
 	for k, v := range l.picked {
 		v.Gather(l.entries[k], f.rows)
 	}

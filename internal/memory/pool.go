@@ -82,9 +82,16 @@ func (p *Pool) Open(workers int) *Account {
 // Limit returns that of its pool.
 func (a *Account) Limit() int64 { return a.pool.limit }
 
+// BatchBytes returns the most bytes of strings and list elements in a batch of more than one row. A worker holds
+// a dozen batches that are not charged, in its operators and its shuffles, so each is a small part of its share.
+func (a *Account) BatchBytes() int64 {
+	const least, most, parts = 1 << 20, 16 << 20, 64
+	return min(max(a.pool.limit/(parts*a.workers), least), most)
+}
+
 // Reserve returns an empty reservation. The owner, such as "a hash join", is named if memory runs out.
 func (a *Account) Reserve(owner string) *Reservation {
-	r := &Reservation{pool: a.pool, owner: owner, share: a.pool.limit / (2 * a.workers)}
+	r := &Reservation{pool: a.pool, owner: owner, share: a.pool.limit / (4 * a.workers)}
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	a.all = append(a.all, r)
@@ -105,11 +112,14 @@ func (a *Account) Close() {
 type Reservation struct {
 	pool  *Pool
 	owner string
-	share int64 // the most that one task's structure takes before it spills
+	// share is the size past which one task's structure spills. It finds that out when it has just
+	// doubled, so the structures of all workers then take the half of the pool that blocks leave.
+	share int64
 	heap  int64 // as charged
 
 	mu     sync.Mutex
 	blocks [][]byte
+	beside int64 // charged for what describes the blocks
 }
 
 func (r *Reservation) charge(bytes, ceiling int64) bool {
@@ -124,7 +134,7 @@ const noCeiling = 1 << 62
 
 // Fits sets the heap bytes of one task's structure. If it reports false nothing has changed, and the structure should spill.
 func (r *Reservation) Fits(bytes int64) bool {
-	if heapCost*bytes <= r.share/8 {
+	if heapCost*bytes <= r.share/4 {
 		return r.charge(bytes, noCeiling) // Even in a full pool, or spilling would crawl.
 	}
 	return heapCost*bytes <= r.share && r.charge(bytes, r.pool.limit)
@@ -163,36 +173,40 @@ func (r *Reservation) refuse(bytes int64) error {
 		r.owner, heapCost*bytes, r.pool.limit, r.pool.Used()-r.heap)
 }
 
-// Block returns size bytes of any value that stay good until Release, or nil if
-// they should go to disk instead. Blocks take at most half of the pool.
-func (r *Reservation) Block(size int) []byte {
+// Block returns size bytes of any value that stay good until Release, or nil if they should go to disk instead.
+// It also charges the heap bytes that are kept beside them. Blocks take at most half of the pool.
+func (r *Reservation) Block(size int, beside int64) []byte {
 	p, rounded := r.pool, recycle.BlockSize(size)
-	if p.blocked.Add(int64(rounded)) > p.limit/2 || !p.take(int64(rounded), p.limit) {
-		p.blocked.Add(-int64(rounded))
+	charged := int64(rounded) + heapCost*beside
+	if p.blocked.Add(charged) > p.limit/2 || !p.take(charged, p.limit) {
+		p.blocked.Add(-charged)
 		return nil
 	}
 	block := p.blocks.Get(rounded)
 	if block == nil {
-		p.giveBack(rounded)
+		p.giveBack(charged)
 		return nil
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.blocks = append(r.blocks, block)
+	r.blocks, r.beside = append(r.blocks, block), r.beside+heapCost*beside
 	return block[:size]
 }
 
-func (p *Pool) giveBack(blockBytes int) {
-	p.blocked.Add(-int64(blockBytes))
-	p.used.Add(-int64(blockBytes))
+func (p *Pool) giveBack(blockBytes int64) {
+	p.blocked.Add(-blockBytes)
+	p.used.Add(-blockBytes)
 }
 
 // Release gives everything back. The reservation may be used again.
 func (r *Reservation) Release() {
 	r.charge(0, noCeiling)
 	for _, block := range r.blocks {
-		r.pool.giveBack(len(block))
+		r.pool.giveBack(int64(len(block)))
 		r.pool.blocks.Put(block)
 	}
-	r.blocks = nil
+	if r.beside > 0 {
+		r.pool.giveBack(r.beside)
+	}
+	r.blocks, r.beside = nil, 0
 }

@@ -38,7 +38,7 @@ func TestWorkGoesOnInAFullPool(t *testing.T) {
 	assert.False(t, account.Reserve("a sort").Fits(4*mb+1))
 	require.NoError(t, account.Reserve("a small group").Need(8*mb))
 	require.NoError(t, account.Reserve("a scan").Hold(200*mb))
-	assert.Nil(t, account.Reserve("a shuffle").Block(1))
+	assert.Nil(t, account.Reserve("a shuffle").Block(1, 0))
 }
 
 func TestARefusalNamesTheOwnerAndTheSetting(t *testing.T) {
@@ -74,7 +74,7 @@ func TestLeasesTakeAThirdAndOutlastQueries(t *testing.T) {
 func TestBlocksTakeHalfAndSpareOnesGiveWay(t *testing.T) {
 	pool, account := open(t)
 	r, blocks := account.Reserve("a shuffle"), 0
-	for r.Block(8*mb-1) != nil {
+	for r.Block(8*mb-1, 0) != nil {
 		blocks++
 	}
 	assert.Equal(t, 16, blocks)
@@ -98,7 +98,7 @@ func TestQueriesGetBlocksOfTheirOwnAndCloseGivesAllBack(t *testing.T) {
 				for range 8 {
 					r := account.Reserve("a shuffle")
 					r.Fits(random.Int64N(mb / 4))
-					if block := r.Block(1 + random.IntN(mb/8)); block != nil {
+					if block := r.Block(1+random.IntN(mb/8), 0); block != nil {
 						block[0], block[len(block)-1] = query, query
 						blocks = append(blocks, block)
 					}

@@ -189,8 +189,18 @@ func (v *Vector) NullMask() []bool {
 	return v.Nulls
 }
 
-// Overhead is what a vector takes besides its buffers. It matters where there are thousands of columns.
-const Overhead = int64(unsafe.Sizeof(Vector{}))
+// overhead is what a vector takes besides its buffers. It matters where there are thousands of columns.
+const overhead = int64(unsafe.Sizeof(Vector{}))
+
+// OverheadOf returns what vectors of the types take besides their buffers.
+func OverheadOf(columns []types.DataType) (bytes int64) {
+	for _, t := range columns {
+		for range t.Walk() {
+			bytes += overhead
+		}
+	}
+	return bytes
+}
 
 // Size returns the bytes of memory that v holds, leaving out what it borrows.
 func (v *Vector) Size() int64 {
@@ -198,7 +208,7 @@ func (v *Vector) Size() int64 {
 	if v.borrowed {
 		bytes, kids = v.ownBytes, v.ownKids
 	}
-	size := Overhead + int64(cap(v.Data)+cap(v.ownNulls)+cap(bytes))
+	size := overhead + int64(cap(v.Data)+cap(v.ownNulls)+cap(bytes))
 	for _, kid := range kids {
 		size += kid.Size()
 	}

@@ -68,7 +68,10 @@ func expectResult(c *builtin.Call, i int, t types.DataType) error {
 // higherOrder returns a strict call that is NULL only if one of its collections, which come before the lambda, is.
 func higherOrder(c *builtin.Call, t types.DataType, kernel func(f expr.Closure) expr.Kernel) *expr.Call {
 	last := len(c.Args) - 1
-	call := c.Apply(t, expr.Function{Strict: true, Total: true, New: func(env *expr.Env) expr.Kernel { return kernel(env.Lambdas[last]) }})
+	call := c.Apply(t, expr.Function{
+		Strict: true, Total: true, Swell: matchSwell,
+		New: func(env *expr.Env) expr.Kernel { return kernel(env.Lambdas[last]) },
+	})
 	call.Null = expr.AnyNullable(c.Args[:last]...)
 	return call
 }

@@ -18,6 +18,9 @@ import (
 // none stands for NULL in a list of rows.
 const none = -1
 
+// matchSwell is the swell of a kernel that keeps several indexes for each element.
+const matchSwell = 6
+
 // MaxElements is the longest array that a function makes from a count, or by flattening.
 const MaxElements = 1 << 27
 

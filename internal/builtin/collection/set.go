@@ -102,7 +102,8 @@ func setOperation(keep func(left, right bool) bool) func(*builtin.Call) (expr.Ex
 		element := c.Type(0).Element()
 		left, right := c.Type(0).ContainsNull(), len(c.Args) == 2 && c.Type(1).ContainsNull()
 		mayKeepNull := left && keep(true, false) || right && keep(false, true) || left && right && keep(true, true)
-		return c.Apply(types.ArrayType(element, mayKeepNull), expr.Function{Strict: true, Total: true, New: func(*expr.Env) expr.Kernel {
+		t := types.ArrayType(element, mayKeepNull)
+		return c.Apply(t, expr.Function{Strict: true, Total: true, Swell: matchSwell, New: func(*expr.Env) expr.Kernel {
 			p := newPairing(element)
 			var rows []int32
 			return func(out *vector.Vector, args []*vector.Vector) error {
@@ -129,7 +130,7 @@ func bindOverlap(c *builtin.Call) (expr.Expr, error) {
 		return nil, err
 	}
 	element := c.Type(0).Element()
-	call := c.Apply(types.BooleanType, expr.Function{Strict: true, Total: true, New: func(*expr.Env) expr.Kernel {
+	call := c.Apply(types.BooleanType, expr.Function{Strict: true, Total: true, Swell: matchSwell, New: func(*expr.Env) expr.Kernel {
 		p := newPairing(element)
 		return builtin.Rows(func(out *vector.Vector, args []*vector.Vector, i int) error {
 			p.pool.Reset(0)

@@ -110,11 +110,27 @@ func perWorker(c *builtin.Call, t types.DataType, key string, newKernel func() e
 	return call
 }
 
+// printing is perWorker for a function that prints its first argument. The key of
+// its options holds the formats that they give, each of which may be used for many values.
+func printing(c *builtin.Call, key string, newKernel func() expr.Kernel) *expr.Call {
+	call := perWorker(c, types.StringType, key, newKernel)
+	call.Fn.Swell = cast.PrintSwell(c.Type(0)) + len(key)/4
+	return call
+}
+
+// longestPath bounds the bytes of a path, whose steps take many times that.
+const longestPath = 32 << 10
+
 // lastParsed returns parse with a memory of one, for a path that is mostly the same in every row.
 func lastParsed[T any](parse func(string) (T, error)) func(string) (T, error) {
 	var text string
 	result, err := parse(text)
 	return func(next string) (T, error) {
+		if len(next) > longestPath {
+			var none T
+			return none, types.Errorf("EXCEED_LIMIT_LENGTH",
+				"a path may have at most %d bytes, and this one has %d", longestPath, len(next))
+		}
 		if next != text {
 			text = strings.Clone(next)
 			result, err = parse(text)

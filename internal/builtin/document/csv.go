@@ -76,7 +76,7 @@ func bindToCSV(c *builtin.Call) (expr.Expr, error) {
 		}
 	}
 	w, err := csv.NewWriter(o, c.Type(0).Fields())
-	return perWorker(c, types.StringType, key, func() expr.Kernel {
+	return printing(c, key, func() expr.Kernel {
 		return builtin.Rows(func(out *vector.Vector, args []*vector.Vector, i int) error {
 			if out.EndBytes(i, w.Append(out.Bytes, args[0].Kids, i)); out.Str(i) == "" {
 				return builtin.ErrNull

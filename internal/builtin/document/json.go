@@ -71,7 +71,7 @@ func bindToJSON(c *builtin.Call) (expr.Expr, error) {
 		return nil, c.Mismatch("INVALID_JSON_SCHEMA", "it takes a struct, an array, a map or a variant, not %s", t.SQL())
 	}
 	printer, err := json.NewPrinter(o, c.Type(0))
-	return perWorker(c, types.StringType, key, func() expr.Kernel {
+	return printing(c, key, func() expr.Kernel {
 		return builtin.Rows(func(out *vector.Vector, args []*vector.Vector, i int) error {
 			out.EndBytes(i, printer(out.Bytes, args[0], i))
 			return nil

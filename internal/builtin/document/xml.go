@@ -39,7 +39,7 @@ func refuse(family, reason string, names ...string) {
 }
 
 func xpathFunc(name string, t types.DataType, result string) builtin.Func {
-	return builtin.Func{Name: name, Params: "xml, xpath", Help: "What an XPath 1.0 expression gives on a document, " + result + ".", Bind: func(c *builtin.Call) (expr.Expr, error) {
+	return builtin.Func{Name: name, Params: "xml, xpath", Swell: 100, Help: "What an XPath 1.0 expression gives on a document, " + result + ".", Bind: func(c *builtin.Call) (expr.Expr, error) {
 		if _, err := c.MustConstant(1); err != nil {
 			return nil, err
 		}

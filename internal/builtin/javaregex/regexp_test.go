@@ -33,7 +33,7 @@ func TestAllWaysOfSearchingAgree(t *testing.T) {
 		fast, err := Compile(pattern, nil)
 		require.NoError(t, err, pattern)
 		require.NotNil(t, fast.linear, pattern)
-		slow := &Regexp{pattern: pattern, traits: fast.traits}
+		slow := &Regexp{watch: withinLimit, pattern: pattern, traits: fast.traits}
 		for range 5 {
 			s := pick(6, "a", "b", "A", "é", " ", "\n")
 			require.Equal(t, find(t, slow, s, -1), find(t, fast, s, -1), "%q in %q", pattern, s)
@@ -55,11 +55,11 @@ func TestSimplePatternsNeedNoEngine(t *testing.T) {
 
 func TestRunawaySearchesEnd(t *testing.T) {
 	s := strings.Repeat("a", 60) + "!"
-	linear, err := Compile(`^(a|aa)+$`)
+	linear, err := Compile(`^(a|aa)+$`, nil)
 	require.NoError(t, err)
 	assert.Empty(t, find(t, linear, s, 1))
 
-	backtracking, err := Compile(`^(a|aa)+\1$`)
+	backtracking, err := Compile(`^(a|aa)+\1$`, nil)
 	require.NoError(t, err)
 	backtracking.backtrack.MatchTimeout = time.Millisecond
 	_, err = backtracking.Matches(s)
@@ -88,7 +88,7 @@ func FuzzCompile(f *testing.F) {
 }
 
 func TestDirectSearchHandsOverWhenItBacktracksTooMuch(t *testing.T) {
-	r, err := Compile(`a*a*a*a*a*a*c|(ab)`)
+	r, err := Compile(`a*a*a*a*a*a*c|(ab)`, nil)
 	require.NoError(t, err)
 	require.NotNil(t, r.direct)
 	assert.Equal(t, []int{299, 301, 299, 301}, find(t, r, strings.Repeat("a", 300)+"b", -1))

@@ -23,7 +23,8 @@ func init() {
 // recase binds a mapping of letter case. A cases.Caser has state, so each goroutine makes its own mapping.
 func recase(newMapping func() func(dst []byte, s string) []byte) func(*builtin.Call) (expr.Expr, error) {
 	return typed(types.StringType, expr.Function{
-		Strict: true, Total: true, New: func(*expr.Env) expr.Kernel { return mapping(newMapping()) },
+		Strict: true, Total: true, Swell: repairSwell,
+		New: func(*expr.Env) expr.Kernel { return mapping(newMapping()) },
 	}, builtin.String)
 }
 

@@ -30,7 +30,7 @@ func init() {
 			Bind: plain(types.IntegerType, builtin.Map2(findInSet), builtin.String),
 		},
 		builtin.Func{
-			Name: "levenshtein", Params: "str1, str2[, threshold]",
+			Name: "levenshtein", Params: "str1, str2[, threshold]", Swell: 16,
 			Help: "The fewest characters to insert, delete or replace to turn one string into the other, or -1 if that is over the threshold.",
 			Bind: typed(types.IntegerType, expr.Function{Strict: true, Total: true, New: editDistances}, builtin.String, builtin.String, builtin.Int),
 		},

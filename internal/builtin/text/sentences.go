@@ -14,7 +14,7 @@ import (
 
 func init() {
 	builtin.Register("string", builtin.Func{
-		Name: "sentences", Params: "str[, lang[, country]]",
+		Name: "sentences", Params: "str[, lang[, country]]", Swell: 32,
 		Help: "An array of the text's sentences, each an array of its words. Every language has the same rules.", Bind: bindSentences,
 	})
 }

@@ -16,17 +16,17 @@ import (
 func init() {
 	builtin.Register("url",
 		builtin.Func{
-			Name: "url_encode", Params: "str", Help: "The string as a web form sends it, with + for a space and % escapes.",
+			Name: "url_encode", Params: "str", Swell: 3 * repairSwell, Help: "The string as a web form sends it, with + for a space and % escapes.",
 			Bind: nullable(plain(types.StringType, builtin.Map1(func(s string) string {
 				return formDifferences.Replace(url.QueryEscape(validUTF8(s)))
 			}), builtin.String)),
 		},
 		builtin.Func{
-			Name: "url_decode", Params: "str", Help: "The string that url_encode was given.",
+			Name: "url_decode", Params: "str", Swell: repairSwell, Help: "The string that url_encode was given.",
 			Bind: nullable(typed(types.StringType, failing(builtin.Lift1(urlDecode)), builtin.String)),
 		},
 		builtin.Func{
-			Name: "try_url_decode", Params: "str", Help: "Like url_decode, but NULL where that fails.",
+			Name: "try_url_decode", Params: "str", Swell: repairSwell, Help: "Like url_decode, but NULL where that fails.",
 			Bind: nullable(plain(types.StringType, builtin.Lift1(func(s string) (string, error) {
 				if decoded, err := urlDecode(s); err == nil {
 					return decoded, nil

@@ -14,7 +14,7 @@ func init() {
 			Bind: nullable(plain(types.BooleanType, builtin.Map1(utf8.ValidString), builtin.String)),
 		},
 		builtin.Func{
-			Name: "make_valid_utf8", Params: "str", Help: "The string with U+FFFD in the place of each sequence that is not UTF-8.",
+			Name: "make_valid_utf8", Params: "str", Swell: repairSwell, Help: "The string with U+FFFD in the place of each sequence that is not UTF-8.",
 			Bind: nullable(plain(types.StringType, builtin.Map1(validUTF8), builtin.String)),
 		},
 		builtin.Func{
@@ -37,6 +37,9 @@ func init() {
 		},
 	)
 }
+
+// repairSwell is the swell of a function that calls validUTF8, which may make three bytes of one, and then copies the text.
+const repairSwell = 12
 
 // validUTF8 replaces each bad sequence of s by U+FFFD. As Unicode recommends,
 // the start of a character that is cut short is one sequence, and any other bad byte is one too.

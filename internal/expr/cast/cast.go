@@ -127,7 +127,10 @@ func plan(from, to types.DataType, mode Mode, s conf.Settings) (conversion, erro
 }
 
 func (c conversion) call(e expr.Expr, t types.DataType, mode Mode, pos types.Position) *expr.Call {
-	fn := &expr.Function{Name: "cast", Key: c.key, Strict: true, Cheap: c.cheap, Total: c.total, New: expr.Stateless(c.kernel)}
+	fn := &expr.Function{
+		Name: "cast", Key: c.key, Strict: true, Cheap: c.cheap, Total: c.total, New: expr.Stateless(c.kernel),
+		Swell: swellOf(e.Type(), t), Borrows: isRelabeling(e.Type(), t),
+	}
 	lossless := IsLossless(e.Type(), t)
 	if !lossless {
 		fn.Key += [...]string{Legacy: " legacy", ANSI: "", Try: " try"}[mode]

@@ -2,6 +2,7 @@ package cast
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 
 	"github.com/gosql-engine/gosql/internal/conf"
@@ -100,22 +101,32 @@ type scalarCast struct {
 func (r *VariantReader) Read(out *vector.Vector, i int, v variant.Value) error {
 	switch kind, to := v.Kind(), out.Type; {
 	case to == types.VariantType:
+		out.Expect(int64(len(v)))
 		out.SetStr(i, string(v))
 	case kind == variant.Null:
 		out.SetNull(i)
 	case kind == variant.Array && to.Kind() == types.KindArray, kind == variant.Object && to.IsNested() && to.Kind() != types.KindArray:
 		return r.readNested(out, i, v)
 	case kind >= variant.Array && to.IsString():
+		out.Expect(escapeSwell * int64(len(v)))
 		out.EndBytes(i, AppendVariant(out.Bytes, v, conf.TimeZone.Get(r.Settings)))
 	case kind < variant.Array && r.readScalar(out, i, v):
 	case r.Try:
 		out.SetNull(i)
 	default:
 		return types.Errorf("INVALID_VARIANT_CAST",
-			"the variant %.100s cannot be cast to %s; try_variant_get gives NULL instead",
-			AppendVariant(nil, v, conf.TimeZone.Get(r.Settings)), to.SQL())
+			"the variant %.100s cannot be cast to %s; try_variant_get gives NULL instead", r.describe(v), to.SQL())
 	}
 	return nil
+}
+
+// describe returns v for a message.
+func (r *VariantReader) describe(v variant.Value) []byte {
+	const longest = 16 << 10
+	if len(v) > longest {
+		return fmt.Appendf(nil, "of %d bytes", len(v))
+	}
+	return AppendVariant(nil, v, conf.TimeZone.Get(r.Settings))
 }
 
 func (r *VariantReader) readNested(out *vector.Vector, i int, v variant.Value) (err error) {
@@ -192,6 +203,7 @@ func setScalar(out *vector.Vector, i int, v variant.Value) {
 		unscaled, _ := v.Decimal()
 		out.SetDecimal(i, unscaled)
 	case variant.String, variant.Binary:
+		out.Expect(int64(len(v)))
 		out.SetStr(i, v.Text())
 	default:
 		out.SetInt(i, v.Int())

@@ -33,6 +33,7 @@ func (c *compiler) place(id expr.ID) (int, bool) {
 }
 
 func (c *compiler) compile(e expr.Expr) node {
+	c.countNode()
 	if d := c.onDictionary(e); d != nil {
 		return d
 	}

@@ -48,7 +48,7 @@ func (p *pieces) start(input []*expr.Column, task *expr.Task, compile func(*comp
 func (p *pieces) renew() *compiler {
 	p.Close()
 	c := newCompiler(p.input, &unit{task: p.task, meter: p.meter, scratch: p.scratch, volatile: p.volatile})
-	c.plain = p.plain
+	c.plain, c.nodeBytes = p.plain, p.scratch.NewAllowance()
 	p.compile(c)
 	p.volatile, p.age = c.volatile, 0
 	return c
@@ -142,6 +142,16 @@ type unit struct {
 	volatile []expr.Kernel
 	reused   int
 	swells   bool // a call makes strings or lists
+
+	nodes     int64
+	nodeBytes vector.Allowance
+}
+
+// countNode charges for one more node, since each worker compiles all of what may be millions.
+func (u *unit) countNode() {
+	const bytes = 640 // with its vector and its kernel
+	u.nodes++
+	u.nodeBytes.Need(bytes * u.nodes)
 }
 
 // kernel returns the kernel of a call.

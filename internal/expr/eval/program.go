@@ -27,6 +27,7 @@ func New(exprs []expr.Expr, input []*expr.Column, task *expr.Task) *Program {
 	p := &Program{out: make([]*vector.Vector, len(exprs))}
 	p.start(input, task, func(c *compiler) {
 		clear(p.out)
+		p.nodes = nil // The old ones are garbage while the new are made.
 		p.nodes, p.copies = c.compileAll(exprs), c.meter.NewAllowance()
 		p.used, p.dense.Cols = c.used, make([]*vector.Vector, len(input))
 	})

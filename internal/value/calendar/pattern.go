@@ -26,6 +26,7 @@ var longestRuns = map[byte]int{
 const (
 	maxDigits  = 18
 	maxNesting = 100
+	maxPattern = 4 << 10 // bytes
 )
 
 // compiler turns a pattern into items.
@@ -37,6 +38,10 @@ type compiler struct {
 
 // items reads to the end of the pattern or of the section, which as in Java need not be closed.
 func (c *compiler) items(depth int) (list []item, err error) {
+	if len(c.text) > maxPattern {
+		return nil, types.Errorf("EXCEED_LIMIT_LENGTH",
+			"a datetime pattern may have at most %d bytes, and this one has %d", maxPattern, len(c.text))
+	}
 	for !c.done() {
 		b := c.text[c.at]
 		next := item{text: c.text[c.at : c.at+1]}

@@ -125,8 +125,10 @@ func openAccount(e *engine.Engine) *memory.Account {
 }
 
 func newOutput(e *engine.Engine, columns []types.DataType, tasks, partitions int, spilled *atomic.Int64) *shuffle.Output {
+	account := openAccount(e)
 	return shuffle.NewOutput(columns, tasks, partitions, shuffle.Storage{
-		Memory: openAccount(e).Reserve("a shuffle"), Dir: spill.DirOf(e.Settings().Current()), Spilled: spilled,
+		BatchBytes: account.BatchBytes(),
+		Memory:     account.Reserve("a shuffle"), Dir: spill.DirOf(e.Settings().Current()), Spilled: spilled,
 	})
 }
 
