@@ -1,6 +1,7 @@
 package exec
 
 import (
+	"errors"
 	"slices"
 
 	"github.com/gosql-engine/gosql/internal/expr"
@@ -125,13 +126,16 @@ func (a *aggregator) run(rows source, depth int, emit emitFunc) error {
 	var aside *overflow
 	defer func() { aside.release() }()
 	err := rows(func(b *vector.Batch) (err error) {
-		if a.full {
-			if aside == nil {
-				aside = a.newOverflow(a.columns, a.keyExprs, depth)
-			}
-			if b, err = a.divert(b, aside); err != nil || b.Rows() == 0 {
+		if !a.full {
+			if b, err = a.addUntilFull(b, emit); err != nil || b == nil {
 				return err
 			}
+		}
+		if aside == nil {
+			aside = a.newOverflow(a.columns, a.keyExprs, depth)
+		}
+		if b, err = a.divert(b, aside); err != nil || b.Rows() == 0 {
+			return err
 		}
 		return a.add(b, emit)
 	})
@@ -142,6 +146,26 @@ func (a *aggregator) run(rows source, depth int, emit emitFunc) error {
 		return err
 	}
 	return aside.each(func(part int) error { return a.run(aside.part(part), depth+1, emit) })
+}
+
+// errFull ends the pieces of a batch once the table takes no new groups.
+var errFull = errors.New("the table is full")
+
+// addUntilFull is add for a table that may fill up within the batch. It returns the rows that are left, or nil.
+func (a *aggregator) addUntilFull(b *vector.Batch, emit emitFunc) (*vector.Batch, error) {
+	added := 0
+	err := a.program.Each(b, func(piece *vector.Batch, values []*vector.Vector) error {
+		added += piece.Rows()
+		err := a.addValues(piece, values, emit)
+		if err == nil && a.full && added < b.Rows() {
+			return errFull
+		}
+		return err
+	})
+	if errors.Is(err, errFull) {
+		return &vector.Batch{Cols: b.Cols, Len: b.Len, Sel: b.Live()[added:]}, nil
+	}
+	return nil, err
 }
 
 // divert sets aside the rows whose group is not in the table, and returns the others.

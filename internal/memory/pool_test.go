@@ -23,10 +23,10 @@ func open(t *testing.T) (*Pool, *Account) {
 func TestATaskTakesItsShareAndAHeapByteCountsTwice(t *testing.T) {
 	pool, account := open(t)
 	r := account.Reserve("a sort")
-	require.True(t, r.Fits(32*mb))
-	assert.EqualValues(t, 64*mb, pool.Used())
-	assert.False(t, r.Fits(32*mb+1))
-	assert.EqualValues(t, 64*mb, pool.Used(), "a refusal changes nothing")
+	require.True(t, r.Fits(16*mb))
+	assert.EqualValues(t, 32*mb, pool.Used())
+	assert.False(t, r.Fits(16*mb+1))
+	assert.EqualValues(t, 32*mb, pool.Used(), "a refusal changes nothing")
 	require.True(t, r.Fits(mb))
 	assert.EqualValues(t, 2*mb, pool.Used())
 }
@@ -34,7 +34,7 @@ func TestATaskTakesItsShareAndAHeapByteCountsTwice(t *testing.T) {
 func TestWorkGoesOnInAFullPool(t *testing.T) {
 	_, account := open(t)
 	require.NoError(t, account.Reserve("a large group").Need(128*mb))
-	assert.True(t, account.Reserve("a sort").Fits(4*mb), "an eighth of the share")
+	assert.True(t, account.Reserve("a sort").Fits(4*mb), "a quarter of the share")
 	assert.False(t, account.Reserve("a sort").Fits(4*mb+1))
 	require.NoError(t, account.Reserve("a small group").Need(8*mb))
 	require.NoError(t, account.Reserve("a scan").Hold(200*mb))
