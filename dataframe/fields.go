@@ -83,8 +83,9 @@ func (path fieldEdit) apply(c *builtin.Call, whole expr.Expr) (expr.Expr, error)
 	var names []string
 	var values []expr.Expr
 	found, sets := false, len(c.Args) > 1
+	isNull, old := takeApart(whole)
 	for i, f := range whole.Type().Fields() {
-		name, value := f.Name, collection.Field(whole, i)
+		name, value := f.Name, old[i]
 		if catalog.Fold(c.Settings, name) == catalog.Fold(c.Settings, path[0]) {
 			var err error
 			switch found = true; {
@@ -110,8 +111,29 @@ func (path fieldEdit) apply(c *builtin.Call, whole expr.Expr) (expr.Expr, error)
 		return nil, c.Mismatch("CANNOT_DROP_ALL_FIELDS", "a struct needs a field")
 	}
 	edited := collection.Struct(slices.Clip(names), values)
-	if !whole.Nullable() {
+	if isNull == nil {
 		return edited, nil
 	}
-	return expr.If(&expr.IsNull{Arg: whole}, expr.Null(edited.Type()), edited), nil
+	return expr.If(isNull, expr.Null(edited.Type()), edited), nil
+}
+
+// takeApart returns when a struct is NULL, or nil if never, and its fields otherwise. It looks into the result
+// of an earlier edit, since reading each field from a copy of that would grow exponentially along a chain.
+func takeApart(whole expr.Expr) (isNull expr.Expr, fields []expr.Expr) {
+	built := whole
+	if guard, ok := whole.(*expr.Case); ok && len(guard.Args) == 3 {
+		if result, ok := guard.Args[1].(*expr.Literal); ok && result.Nullable() {
+			isNull, built = guard.Args[0], guard.Args[2]
+		}
+	}
+	if call, ok := built.(*expr.Call); ok && call.Fn.Name == "named_struct" && len(call.Args) == whole.Type().NumFields() {
+		return isNull, call.Args
+	}
+	for i := range whole.Type().NumFields() {
+		fields = append(fields, collection.Field(whole, i))
+	}
+	if !whole.Nullable() {
+		return nil, fields
+	}
+	return &expr.IsNull{Arg: whole}, fields
 }

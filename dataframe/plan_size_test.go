@@ -119,6 +119,13 @@ func TestAPlanThatOutgrowsTheMemoryLimitIsRefused(t *testing.T) {
 		"the fields of a wide struct": func() dataframe.DataFrame {
 			return p.sql("SELECT s.* FROM (SELECT struct(*) s FROM (" + wide(5000) + "))")
 		},
+		"edits of a struct that another function hides": func() dataframe.DataFrame {
+			s := f.Struct("x", "k")
+			for range 40 {
+				s = f.Array(s.WithField("x", 1)).GetItem(0)
+			}
+			return p.sql(threeRows).Select(s)
+		},
 		"an unpivot that keeps many columns": func() dataframe.DataFrame {
 			return p.sql("FROM (" + wide(5000) + ") UNPIVOT (v FOR name IN (" + series(2500, "c@", ", ") + "))")
 		},
@@ -127,6 +134,16 @@ func TestAPlanThatOutgrowsTheMemoryLimitIsRefused(t *testing.T) {
 		require.ErrorContains(t, err, "gosql.memory.limit", name)
 		assert.Less(t, bytes, uint64(600<<20), name) // garbage included
 	}
+}
+
+func TestAChainOfFieldEditsDoesNotGrow(t *testing.T) {
+	df := newPlanner(t).sql("SELECT if(id = 1, NULL, struct(id, struct(id AS a) AS in)) s FROM range(3)")
+	s := f.Col("s")
+	for i := range 50 {
+		s = s.WithField("f"+strconv.Itoa(i), i).WithField("in.g"+strconv.Itoa(i), -i).DropFields("f" + strconv.Itoa(i-2))
+	}
+	edited := df.Select(s.As("s")).SelectExpr("s IS NULL", "s.id", "s.f48", "s.f49", "s.in.a", "s.in.g7")
+	assert.Equal(t, "[false,0,48,49,0,-7] [true,null,null,null,null,null] [false,2,48,49,2,-7]", text(t, edited))
 }
 
 func TestTypesAreBoundedUnderAnyMemoryLimit(t *testing.T) {

@@ -7,7 +7,6 @@ import (
 	"github.com/gosql-engine/gosql/internal/builtin"
 	"github.com/gosql-engine/gosql/internal/expr"
 	"github.com/gosql-engine/gosql/internal/expr/cast"
-	"github.com/gosql-engine/gosql/planner/logical"
 	"github.com/gosql-engine/gosql/sql/syntax"
 	"github.com/gosql-engine/gosql/types"
 )
@@ -18,9 +17,11 @@ func (s *scope) expr(n syntax.Expr) value {
 	check(s.q.Context.Err())
 	s.nodes++
 	s.descend()
+	paid := s.paid
 	v := s.exprNode(n)
 	s.height--
 	s.spendOnValues(1, v.Type())
+	s.spendOnRepeats(v.Expr, paid)
 	s.at = before
 	return v
 }
@@ -34,7 +35,6 @@ func (s *scope) repeated(n syntax.Expr, times int) value {
 		fail("QUERY_TOO_COMPLEX",
 			"BETWEEN, CASE x WHEN and LIKE ANY repeat their operands, to over %d parts here", maxCopies)
 	}
-	s.spend(copies * logical.ExprBytes)
 	return v
 }
 

@@ -24,10 +24,6 @@ func (p *pass) descend() {
 	if p.height++; p.height > maxHeight {
 		fail("QUERY_TOO_COMPLEX", "the query nests over %d relations and expressions", maxHeight)
 	}
-	p.checkNodes()
-}
-
-func (p *pass) checkNodes() {
 	if p.nodes > maxNodes {
 		fail("QUERY_TOO_COMPLEX", "the query's expressions have over %d parts", maxNodes)
 	}
@@ -47,18 +43,37 @@ func (p *pass) spendOnValues(count int, t types.DataType) {
 	p.spend(count * p.measure(t).parts * logical.ExprBytes)
 }
 
-// countInlined counts the parts of a function's body beyond those that were analyzed for it. Each use of a
-// parameter repeats its argument, so nested calls grow exponentially.
-func (p *pass) countInlined(body expr.Expr, analyzed int) {
-	expr.Walk(body, func(expr.Expr) bool {
-		analyzed--
-		if analyzed < 0 {
-			p.nodes++
-			p.spend(logical.ExprBytes)
-			p.checkNodes()
+// spendOnRepeats counts the parts of x beyond those that its operands have paid for, which are all since before.
+// A function may use an operand many times, as a SQL function or WithField does, so nested calls grow exponentially.
+func (p *pass) spendOnRepeats(x expr.Expr, before int) {
+	parts := p.partsOf(x)
+	if parts > maxNodes {
+		fail("QUERY_TOO_COMPLEX", "an expression has over %d parts once its functions are written out", maxNodes)
+	}
+	p.paid++
+	if unpaid := parts - (p.paid - before); unpaid > 0 {
+		p.paid += unpaid
+		p.spend(unpaid * logical.ExprBytes)
+	}
+}
+
+// partsOf returns the nodes of x, each as often as it is used, or just over maxNodes if they are more.
+func (p *pass) partsOf(x expr.Expr) int {
+	if parts, ok := p.parts[x]; ok {
+		return parts
+	}
+	parts := 1
+	for _, operand := range x.Children() {
+		parts = min(parts+p.partsOf(operand), maxNodes+1)
+	}
+	const worthKeeping = 16
+	if parts >= worthKeeping {
+		if p.parts == nil {
+			p.parts = map[expr.Expr]int{}
 		}
-		return true
-	})
+		p.parts[x] = parts
+	}
+	return parts
 }
 
 type extent struct{ depth, parts int }

@@ -35,6 +35,9 @@ type pass struct {
 	extents map[types.DataType]extent
 	// nodes counts the parts of expressions, and copies those among them that are repeats.
 	nodes, copies int
+	// paid counts the parts of expressions that the budget has paid for, and parts has those of each large expression.
+	paid  int
+	parts map[expr.Expr]int
 	// workTables counts the uses of recursive CTEs whose definitions are still open.
 	workTables int
 	// analyzed has what each relation resolved to, for ColumnOf.

@@ -128,7 +128,6 @@ func (s *scope) sqlCall(f *Function, args []syntax.Expr) value {
 	if s.sparkDialect() && (s.clause == argumentClause || s.clause == orderByClause && s.input.groups == nil) {
 		fail("UNSUPPORTED_SQL_UDF_USAGE", "%s cannot call a SQL function; call it in a select list first", s.clause.name)
 	}
-	before := s.nodes
 	inner, text := s.invoke(f, args)
 	body := inner.scalarBody(f)
 	// A volatile argument is evaluated once, as the only element of an array.
@@ -141,9 +140,7 @@ func (s *scope) sqlCall(f *Function, args []syntax.Expr) value {
 			body = s.build("get", results, expr.Int(0))
 		}
 	}
-	body = expr.Substitute(body, inner.function.args)
-	s.countInlined(body, s.nodes-before)
-	return value{Expr: body, text: text}
+	return value{Expr: expr.Substitute(body, inner.function.args), text: text}
 }
 
 func (e *env) scalarBody(f *Function) expr.Expr {

@@ -25,7 +25,6 @@ func (s *scope) expandAll(list []syntax.Expr) []value {
 	values := make([]value, 0, len(list))
 	for _, n := range list {
 		expanded := s.expand(n)
-		s.spend((len(expanded) - 1) * logical.ExprBytes)
 		values = append(values, expanded...)
 	}
 	return values
