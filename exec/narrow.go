@@ -60,8 +60,23 @@ func (w *worker) projection(exprs []expr.Expr, columns []*expr.Column) func(*vec
 
 func (w *worker) expand(n *physical.Node, op *physical.Expand, input operator) operator {
 	var steps []func(*vector.Batch, emitFunc) error
+	columns := n.Inputs[0].Columns
 	for _, row := range op.Rows {
-		steps = append(steps, w.projection(row, n.Inputs[0].Columns))
+		// Each row is compiled over its own columns alone, since an UNPIVOT may have thousands of both.
+		read := expr.Free(row...)
+		var own []*expr.Column
+		var places []int
+		for i, c := range columns {
+			if read.Has(c.ID) {
+				own, places = append(own, c), append(places, i)
+			}
+		}
+		var in vector.Batch
+		project := w.projection(row, own)
+		steps = append(steps, func(b *vector.Batch, emit emitFunc) error {
+			in = vector.Batch{Cols: pick(in.Cols, b.Cols, places), Len: b.Len, Sel: b.Sel}
+			return project(&in, emit)
+		})
 	}
 	return eachBatch(input, func(b *vector.Batch, emit emitFunc) error {
 		for _, step := range steps {
