@@ -88,6 +88,10 @@ func TestLongAndWidePlansTakeMemoryInProportion(t *testing.T) {
 		"WithColumn and Filter": {steps(400, func(df dataframe.DataFrame, i int) dataframe.DataFrame {
 			return df.WithColumn("x", f.Col("x").Add(1)).Filter(f.Col("x").Gt(i + 1))
 		}), 3 + 2*400},
+		"windows": {chain("SELECT max(x) OVER (PARTITION BY k) x, k FROM c$"), 3},
+		"an unpivot of many columns": {
+			sql("SELECT v FROM (" + wide(3*n) + ") UNPIVOT (v FOR name IN (" + series(3*n, "c@", ", ") + "))"), 3*n*(3*n+1)/2*3 + 3*n*3,
+		},
 		"filters alone": {steps(5*n, func(df dataframe.DataFrame, i int) dataframe.DataFrame {
 			return df.Filter(f.Col("x").Gt(-i))
 		}), 3},
@@ -122,7 +126,7 @@ func TestAPlanThatOutgrowsTheMemoryLimitIsRefused(t *testing.T) {
 		"edits of a struct that another function hides": func() dataframe.DataFrame {
 			s := f.Struct("x", "k")
 			for range 40 {
-				s = f.Array(s.WithField("x", 1)).GetItem(0)
+				s = f.Array(s.WithField("z", 1)).GetItem(0)
 			}
 			return p.sql(threeRows).Select(s)
 		},
@@ -134,6 +138,16 @@ func TestAPlanThatOutgrowsTheMemoryLimitIsRefused(t *testing.T) {
 		require.ErrorContains(t, err, "gosql.memory.limit", name)
 		assert.Less(t, bytes, uint64(600<<20), name) // garbage included
 	}
+}
+
+func TestALongChainOfFiltersRepeatsLittleWork(t *testing.T) {
+	const n = 1000
+	var plan strings.Builder
+	df := newPlanner(t).chain(threeRows, n, "SELECT x + 1 x FROM c$ WHERE x > -@")
+	require.NoError(t, df.Explain(t.Context(), dataframe.To(&plan)))
+	additions := strings.Count(plan.String(), "+ 1")
+	assert.GreaterOrEqual(t, additions, n)
+	assert.Less(t, additions, 4*n)
 }
 
 func TestAChainOfFieldEditsDoesNotGrow(t *testing.T) {

@@ -117,7 +117,7 @@ func (l *lowering) node(p logical.Plan, need expr.Set) *physical.Node {
 	case *logical.Window:
 		return l.window(p, need)
 	case *logical.Sort:
-		input, keys := keyColumns(l.node(p.Input, plus(need, expr.KeyExprs(p.Keys)...)), p.Keys)
+		input, keys := keyColumns(l.trimmed(p.Input, plus(need, expr.KeyExprs(p.Keys)...)), p.Keys)
 		op := &physical.Sort{Keys: keys, Top: p.Top, Global: !p.Local}
 		addThreshold(op, input)
 		return input.Then(op)
@@ -138,6 +138,17 @@ func (l *lowering) node(p logical.Plan, need expr.Set) *physical.Node {
 	}
 	l.err = types.Errorf("INTERNAL_ERROR", "no operator runs %s", p)
 	return physical.NewNode(&physical.Values{}, p.Output())
+}
+
+// trimmed is node for the input of an operator that keeps every column that it is given. Along a chain
+// of windows or sorts, the columns that are no longer needed would otherwise pile up.
+func (l *lowering) trimmed(p logical.Plan, need expr.Set) *physical.Node {
+	const worthDropping = 4
+	n := l.node(p, need)
+	if kept := needed(n.Columns, need); len(n.Columns)-len(kept) >= worthDropping {
+		return project(n, expr.Keep(kept...))
+	}
+	return n
 }
 
 // input lowers the input of a node that passes none of its columns on.
@@ -214,7 +225,7 @@ func (l *lowering) window(p *logical.Window, need expr.Set) *physical.Node {
 	for _, e := range p.PartitionBy {
 		keys = append(keys, expr.SortKey{Expr: e})
 	}
-	input, keys := keyColumns(l.node(p.Input, plus(need, logical.Exprs(p)...)), append(keys, p.OrderBy...))
+	input, keys := keyColumns(l.trimmed(p.Input, plus(need, logical.Exprs(p)...)), append(keys, p.OrderBy...))
 	op := &physical.Window{PartitionBy: expr.KeyExprs(keys[:len(p.PartitionBy)]), OrderBy: keys[len(p.PartitionBy):], Functions: p.Functions}
 	// One task computes a window without partitions, but all can share its sort.
 	const worthSharing = 100_000 // rows

@@ -43,6 +43,7 @@ type optimizer struct {
 
 	foldedBytes int64 // of the large constants made so far
 	copied      int   // the part of the allowance that is used
+	repeated    int   // the part of maxRepeated that is used
 	budget      logical.Budget
 }
 

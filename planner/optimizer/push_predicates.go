@@ -24,6 +24,26 @@ func pushPredicates(o *optimizer, p logical.Plan) logical.Plan {
 // projection. Without a limit, a chain of projections could double it at each.
 const maxInlined = 500
 
+// maxRepeated is how many nodes all the conjuncts of a query that are not plain may grow by. Those are computed
+// twice for each row, and along a chain of filters and projections each filter would repeat all that lies below it.
+const maxRepeated = 1000
+
+// mayInline reports whether a conjunct may pass a projection with these definitions, and counts its growth if so.
+func (o *optimizer) mayInline(e expr.Expr, by map[expr.ID]expr.Expr) bool {
+	const plainDepth = 3 // as of NOT (a IS NULL)
+	nodes := growth(e, by)
+	switch {
+	case nodes > maxInlined:
+		return false
+	case nodes == 0 || !deeperThan(e, plainDepth):
+		return true
+	case o.repeated+nodes > maxRepeated:
+		return false
+	}
+	o.repeated += nodes
+	return true
+}
+
 func (o *optimizer) pushFilter(f *logical.Filter) logical.Plan {
 	// pass moves the conjuncts that are movable below f's input, rewritten by the map.
 	pass := func(by map[expr.ID]expr.Expr, movable func(expr.Expr) bool) logical.Plan {
@@ -46,7 +66,7 @@ func (o *optimizer) pushFilter(f *logical.Filter) logical.Plan {
 		return mergeFilters(f)
 	case *logical.Project:
 		by := definitions(n.Items)
-		return pass(by, func(e expr.Expr) bool { return growth(e, by) <= maxInlined })
+		return pass(by, func(e expr.Expr) bool { return o.mayInline(e, by) })
 	case *logical.Aggregate:
 		if len(n.Keys) > 0 {
 			return pass(definitions(n.Keys), over(expr.SetOf(expr.Columns(n.Keys))))
