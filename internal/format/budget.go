@@ -1,6 +1,13 @@
 package format
 
-import "github.com/gosql-engine/gosql/internal/memory"
+import (
+	"github.com/gosql-engine/gosql/internal/memory"
+	"github.com/gosql-engine/gosql/internal/vector"
+)
+
+// Gathered returns the bytes to count for the rows that an [Encoder] gathers in a batch. Its vectors
+// grow by doubling, so it counts that room before they take it.
+func Gathered(b *vector.Batch) int64 { return max(b.Size(), 2*b.Used()) }
 
 // Budget charges a reader's memory to its query before the reader takes it. A nil Budget charges nothing.
 type Budget struct {

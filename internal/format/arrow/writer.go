@@ -19,7 +19,7 @@ import (
 // A record batch ends once it has either.
 const (
 	batchRows  = 64 << 10
-	batchBytes = 64 << 20
+	batchBytes = 32 << 20
 )
 
 // NewEncoding is the [format.NewEncoding] for Arrow.
@@ -96,13 +96,13 @@ func (s *spool) Seek(offset int64, whence int) (int64, error) {
 }
 
 func (w *writer) Write(b *vector.Batch) error {
-	if w.pending.Append(b); w.pending.Len < batchRows && w.Buffered() < batchBytes {
+	if w.pending.Append(b); w.pending.Len < batchRows && w.pending.Used() < batchBytes {
 		return nil
 	}
 	return w.Flush()
 }
 
-func (w *writer) Buffered() int64 { return w.pending.Size() }
+func (w *writer) Buffered() int64 { return format.Gathered(w.pending) }
 
 func (w *writer) Flush() (err error) {
 	if w.file == nil {

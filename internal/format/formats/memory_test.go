@@ -1,16 +1,19 @@
 package formats_test
 
 import (
+	"errors"
 	"fmt"
-	"io"
+	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/gosql-engine/gosql/internal/conf"
 	"github.com/gosql-engine/gosql/internal/format"
-	"github.com/gosql-engine/gosql/internal/format/formats"
+	"github.com/gosql-engine/gosql/internal/memory"
 	"github.com/gosql-engine/gosql/internal/table"
 	"github.com/gosql-engine/gosql/internal/table/tables"
 	"github.com/gosql-engine/gosql/internal/table/tabletest"
@@ -18,40 +21,116 @@ import (
 	"github.com/gosql-engine/gosql/types"
 )
 
-func TestWritersHoldLittleOfABatchOfLongValues(t *testing.T) {
-	long := vector.New(types.StringType)
-	long.Repeat(vector.OfStrings(types.StringType, strings.Repeat("x", 256<<10)), 0, 100)
-	for _, name := range []string{"csv", "json", "text"} {
-		source, err := format.NewSource(nil, conf.Settings{}, nil)
-		require.NoError(t, err)
-		entry, _ := formats.Lookup(name)
-		encoding, err := entry.Write(source, parseSchema(t, "s STRING"))
-		require.NoError(t, err)
-		encoder := encoding.New(t.Context(), io.Discard)
-		require.NoError(t, encoder.Write(&vector.Batch{Len: long.Len, Cols: []*vector.Vector{long}}))
-		require.Less(t, encoder.Buffered(), int64(3<<20), name)
+const longValue = 256 << 10
+
+// saveColumns writes the columns as one file, and opens it.
+func saveColumns(t *testing.T, name string, columns ...*vector.Vector) table.Table {
+	var schema types.Schema
+	for i, v := range columns {
+		schema = append(schema, types.Field{Name: fmt.Sprint("c", i), Type: v.Type, Nullable: true})
+	}
+	path := filepath.Join(t.TempDir(), "out")
+	target := table.Target{Format: name, Path: path, Options: map[string]string{"compression": "zstd"}}
+	require.NoError(t, write(t, target, schema, &vector.Batch{Cols: columns, Len: columns[0].Len}))
+	opened, err := tables.Open(t.Context(), table.Spec{Format: name, Paths: []string{path}}, conf.Settings{})
+	require.NoError(t, err)
+	return opened
+}
+
+// scanned is what a scan of every column showed.
+type scanned struct {
+	rows, batches int
+	largest       int64 // the bytes of a batch's strings and lists, with those that rows share counted for each
+	charged       int64 // the most, as the pool counts
+	allocated     uint64
+}
+
+func scanWithin(t *testing.T, of table.Table, limit int64) (s scanned, err error) {
+	pool := memory.NewPool(limit)
+	request := tabletest.Everything(of)
+	request.Memory = pool.Open(request.Workers)
+	splits, err := tabletest.Splits(t, of, request)
+	require.NoError(t, err)
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	for _, split := range splits {
+		reader, openErr := split.Open(t.Context())
+		require.NoError(t, openErr)
+		err = errors.Join(err, s.read(reader, len(request.Columns), pool), reader.Close())
+	}
+	runtime.ReadMemStats(&after)
+	s.allocated = after.TotalAlloc - before.TotalAlloc
+	require.Zero(t, pool.Used())
+	return s, err
+}
+
+func (s *scanned) read(reader format.Reader, columns int, pool *memory.Pool) error {
+	for {
+		rows, err := reader.Next()
+		if rows == 0 {
+			return err
+		}
+		var size int64
+		for i := range columns {
+			v, err := reader.Column(i, nil)
+			if err != nil {
+				return err
+			}
+			size += int64(len(v.Data)) + v.Reach(0, rows)
+		}
+		s.rows, s.batches = s.rows+rows, s.batches+1
+		s.largest, s.charged = max(s.largest, size), max(s.charged, pool.Used())
 	}
 }
 
-func TestInferenceKeepsToTheMemoryLimit(t *testing.T) {
-	settings, err := conf.Settings{}.With(conf.MemoryLimit.Name, "64m")
-	require.NoError(t, err)
-	open := func(name, text string) (table.Table, error) {
-		return tables.Open(t.Context(), table.Spec{Format: name, Paths: []string{tabletest.Folder(t, options{"f": text})}}, settings)
+func listsOf(elements *vector.Vector, each int) *vector.Vector {
+	lists := vector.Make(types.ArrayType(elements.Type, true), elements.Len/each)
+	for i := range lists.Len {
+		lists.Kids[0].AppendRange(elements, i*each, (i+1)*each)
+		lists.EndList(i, i*each)
 	}
-	oneLine := "[" + strings.Repeat(`{"s":"`+strings.Repeat("x", 1<<20)+`"},`, 17) + "{}]"
-	_, err = open("json", oneLine)
-	require.ErrorContains(t, err, "limit of 16 MiB, which a larger gosql.memory.limit raises")
-	elements, err := open("auto", oneLine)
-	require.NoError(t, err)
-	stats, err := tabletest.Stats(t, elements)
-	require.NoError(t, err)
-	require.EqualValues(t, 18, stats.Rows)
+	return lists
+}
 
-	var keys strings.Builder
-	for i := range 140_000 {
-		fmt.Fprintf(&keys, `"%d":0,`, i)
+func TestBatchesFollowTheWidthOfRows(t *testing.T) {
+	repeated, clustered := vector.New(types.StringType), vector.New(types.StringType)
+	for i := range 30_000 {
+		clustered.AppendStr(fmt.Sprint(i))
 	}
-	_, err = open("json", "{"+keys.String()+`"":0}`)
-	require.ErrorContains(t, err, "distinct keys")
+	for i := range 100 {
+		repeated.AppendStr(strings.Repeat("x", longValue))
+		clustered.AppendStr(strings.Repeat(fmt.Sprintf("%08d", i), longValue/8))
+	}
+	var wide []*vector.Vector
+	for range 1500 {
+		wide = append(wide, vector.Of(types.LongType, make([]int64, 2000)...))
+	}
+	for name := range binaryFormats {
+		for kind, columns := range map[string][]*vector.Vector{
+			"repeated": {repeated}, "nested": {listsOf(repeated, 2)}, "clustered": {clustered}, "wide": wide,
+		} {
+			s, err := scanWithin(t, saveColumns(t, name, columns...), 256<<20)
+			require.NoError(t, err, name, kind)
+			assert.Equal(t, columns[0].Len, s.rows, name, kind)
+			assert.Less(t, s.largest, int64(3*vector.BatchBytes), name, kind)
+			assert.Less(t, s.batches, 100, name, kind)
+			assert.Positive(t, s.charged, name, kind)
+		}
+	}
+}
+
+func TestWhatDoesNotFitIsRefusedBeforeItIsAllocated(t *testing.T) {
+	const size = 40 << 20
+	for name := range binaryFormats {
+		opened := saveColumns(t, name, vector.OfStrings(types.StringType, strings.Repeat("x", size)))
+		s, err := scanWithin(t, opened, 64<<20)
+		refusal, ok := errors.AsType[*types.Error](err)
+		require.True(t, ok, name)
+		assert.Equal(t, "UNABLE_TO_ACQUIRE_MEMORY", refusal.Class)
+		assert.Less(t, s.allocated, uint64(size/4), name)
+
+		s, err = scanWithin(t, opened, 512<<20)
+		require.NoError(t, err)
+		assert.Greater(t, s.charged, int64(2*size), name)
+	}
 }

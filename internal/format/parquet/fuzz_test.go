@@ -18,6 +18,7 @@ import (
 
 	"github.com/gosql-engine/gosql/internal/conf"
 	"github.com/gosql-engine/gosql/internal/format"
+	"github.com/gosql-engine/gosql/internal/memory"
 	"github.com/gosql-engine/gosql/internal/table/tabletest"
 	"github.com/gosql-engine/gosql/internal/vector"
 )
@@ -189,7 +190,8 @@ type memoryFile struct {
 	io.Closer
 }
 
-// read returns the rows of a chunk that holds the page twice. With a stride of 2 it skips every other batch.
+// read returns the rows of a chunk that holds the page twice. With a stride of 2 it skips every other batch,
+// and has a tight budget.
 func (p fuzzedPage) read(t testing.TB, batchSize, stride int) (*vector.Vector, error) {
 	f := fuzzedColumn(t, p.column)
 	content := appendBarePage([]byte(magic), dictionaryPage, p.dict, func(w *thriftWriter) {
@@ -207,6 +209,11 @@ func (p fuzzedPage) read(t testing.TB, batchSize, stride int) (*vector.Vector, e
 	column, err := newBinder(f, how).field(f.root, f.schema(how)[0])
 	require.NoError(t, err)
 	g := newGroupReader(context.Background(), f, 0, []*binding{column}, format.Request{BatchSize: batchSize})
+	if stride > 1 {
+		const tight = 64 << 20
+		g.budget = format.Request{Memory: memory.NewPool(4 * tight).Open(1)}.NewBudget()
+		require.NoError(t, g.budget.Take(tight))
+	}
 	g.file = memoryFile{bytes.NewReader(content), io.NopCloser(nil)}
 	defer func() { require.NoError(t, g.Close()) }()
 	rows := vector.New(column.typ)

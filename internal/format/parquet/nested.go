@@ -213,15 +213,17 @@ func (p *part) shape() (rows int) {
 	own, list := p.node.levels, p.out.Layout == vector.List
 	element := own.repeat()
 	p.nulls, p.spans = p.nulls[:0], p.spans[:0]
+	previous := int32(0) // the definition level of the entry before
 	for i, def := range p.source.defLevels {
 		rep := p.source.repLevels[i]
+		if list && rep == element.rep && min(previous, def) < element.slot {
+			return -1 // It would go on with a list that has no elements.
+		}
+		previous = def
 		if rep <= own.rep && def >= own.slot {
 			p.nulls, p.spans = append(p.nulls, def < own.def), append(p.spans, vector.Span{Off: uint32(rows)})
 		}
 		if list && rep <= element.rep && def >= element.slot {
-			if len(p.spans) == 0 {
-				return -1
-			}
 			p.spans[len(p.spans)-1].Len++
 			rows++
 		}

@@ -107,11 +107,15 @@ type pager struct {
 	windowAt int64
 	raw      buffer
 	plain    buffer
+	levels   buffer
 }
 
 func newPager(file io.ReaderAt, f *footer, c *chunk, budget *format.Budget) pager {
 	empty := buffer{budget: budget}
-	return pager{file: file, chunk: c, limit: f.start, at: c.start, next: c.start, raw: empty, plain: empty}
+	return pager{
+		file: file, chunk: c, limit: f.start, at: c.start, next: c.start,
+		raw: empty, plain: empty, levels: empty,
+	}
 }
 
 // fetch returns at least n bytes from an offset, with padding.
@@ -178,15 +182,25 @@ func (p *pager) body(h pageHeader) (levels, rest []byte, err error) {
 		codec = uncompressed
 	}
 	rest, err = decompress(codec, data[n:], h.uncompressed-n, &p.plain)
-	if n > 0 || codec == uncompressed || !p.raw.budget.IsTight(0) {
+	if err != nil || !p.raw.budget.IsTight(0) {
 		return data[:n], rest, err
 	}
-	p.window = nil // With many columns, or large pages, the compressed bytes are too many to keep.
+	// With many columns, or large pages, only the buffer that holds the values is kept.
+	if codec == uncompressed {
+		p.plain.release()
+		return data[:n], rest, nil
+	}
+	if levels, err = p.levels.resize(n); err != nil {
+		return nil, nil, err
+	}
+	copy(levels, data)
+	p.window = nil
 	p.raw.release()
-	return nil, rest, err
+	return levels, rest, nil
 }
 
 func (p *pager) release() {
 	p.raw.release()
 	p.plain.release()
+	p.levels.release()
 }

@@ -81,7 +81,7 @@ func (w *writer) Write(b *vector.Batch) error {
 			part.Sel = live[:n]
 		}
 		w.pending.Append(&part)
-		if live = live[n:]; w.pending.Len == groupRows || used(w.pending.Cols) > groupBytes {
+		if live = live[n:]; w.pending.Len == groupRows || w.pending.Used() > groupBytes {
 			if err := w.writeGroup(); err != nil {
 				return err
 			}
@@ -90,18 +90,10 @@ func (w *writer) Write(b *vector.Batch) error {
 	return nil
 }
 
-// used returns the bytes that the vectors' rows take.
-func used(vectors []*vector.Vector) (size int) {
-	for _, v := range vectors {
-		size += len(v.Data) + len(v.Bytes) + used(v.Kids)
-	}
-	return size
-}
-
 // Buffered counts the levels that the elements of lists will need too, which may be many times their values.
 func (w *writer) Buffered() int64 {
 	const elementBytes = 32
-	return w.pending.Size() + elementBytes*countElements(w.pending.Cols)
+	return format.Gathered(w.pending) + elementBytes*countElements(w.pending.Cols)
 }
 
 func countElements(vectors []*vector.Vector) (n int64) {

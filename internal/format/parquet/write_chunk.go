@@ -151,6 +151,7 @@ func makeDictionary(v *vector.Vector) (dict *vector.Vector, codes []int32) {
 	}
 	const step, trial = 2048, 8192 // rows; values that are nearly all distinct in the trial are given up on
 	grouper, part := hashtable.NewGrouper([]types.DataType{keyType}), vector.New(keyType)
+	defer grouper.Recycle()
 	codes = make([]int32, v.Len)
 	for from, to := 0, 0; from < v.Len; from = to {
 		// The grouper copies what is new to it, so long values go in a few at a time.
@@ -165,7 +166,7 @@ func makeDictionary(v *vector.Vector) (dict *vector.Vector, codes []int32) {
 		}
 	}
 	dict = vector.New(v.Type)
-	dict.Gather(grouper.Keys[0], nil)
+	dict.AppendRange(grouper.Keys[0], 0, grouper.Len())
 	return dict, codes
 }
 
