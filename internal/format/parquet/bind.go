@@ -114,8 +114,8 @@ func (b binder) bind(n *node, t types.DataType) (bound *binding, err error) {
 func (b binder) converter(l *leaf, t types.DataType) (convert converter, err error) {
 	if b.collation != "" && t.IsString() {
 		return nil, types.Errorf("UNSUPPORTED_FEATURE",
-			"its column %s has the collation %s, and collations are not supported; "+
-				"leave the column out, or give a schema that reads it as BINARY", l.path, b.collation)
+			"its column %s holds strings with the collation %s, and collations are not supported; "+
+				"leave the column out, or give a schema that reads it as BINARY", l.path.names()[0], b.collation)
 	}
 	if own, bySpark := l.dataType(b.reading); !bySpark && t == own {
 		if _, ok := l.extendedType(); !ok || !b.extended {
