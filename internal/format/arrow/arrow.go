@@ -106,7 +106,8 @@ func (a arrowFormat) Splits(
 	var run []entry
 	var size int64
 	for i, m := range entries {
-		if run, size = append(run, m), size+m.size; size < conf.MaxPartitionBytes.Get(request.Settings) && i < len(entries)-1 {
+		run, size = append(run, m), size+m.size
+		if size < conf.MaxPartitionBytes.Get(request.Settings) && i < len(entries)-1 {
 			continue
 		}
 		part := run

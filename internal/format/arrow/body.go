@@ -199,7 +199,8 @@ func (d *dictionary) update(b *body, budget *format.Budget) error {
 		return err
 	}
 	defer budget.Give(d.taken)
-	all, err := array.Concatenate([]arrow.Array{array.MakeFromData(d.words), array.MakeFromData(words)}, memory.DefaultAllocator)
+	both := []arrow.Array{array.MakeFromData(d.words), array.MakeFromData(words)}
+	all, err := array.Concatenate(both, memory.DefaultAllocator)
 	if err == nil {
 		d.words = all.Data().(*array.Data)
 	}

@@ -45,7 +45,10 @@ func NewEncoding(source format.Source, schema types.Schema) (format.Encoding, er
 		columns[i] = f.Type
 	}
 	return format.Encoding{Ending: ".arrow", New: func(ctx context.Context, out io.Writer) format.Encoder {
-		return &writer{encoded: spool{out: out}, schema: target, options: options, columns: columns, pending: vector.NewBatch(columns)}
+		return &writer{
+			schema: target, options: options, columns: columns,
+			pending: vector.NewBatch(columns), encoded: spool{out: out},
+		}
 	}}, err
 }
 

@@ -216,7 +216,7 @@ func (p *part) shape() (rows int) {
 	previous := int32(0) // the definition level of the entry before
 	for i, def := range p.source.defLevels {
 		rep := p.source.repLevels[i]
-		if list && rep == element.rep && min(previous, def) < element.slot {
+		if list && rep >= element.rep && min(previous, def) < element.slot {
 			return -1 // It would go on with a list that has no elements.
 		}
 		previous = def

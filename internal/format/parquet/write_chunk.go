@@ -153,17 +153,20 @@ func makeDictionary(v *vector.Vector) (dict *vector.Vector, codes []int32) {
 	grouper, part := hashtable.NewGrouper([]types.DataType{keyType}), vector.New(keyType)
 	defer grouper.Recycle()
 	codes = make([]int32, v.Len)
-	for from, to := 0, 0; from < v.Len; from = to {
+	for from := 0; from < v.Len; {
 		// The grouper copies what is new to it, so long values go in a few at a time.
-		for to = min(from+step, v.Len); to > from+1 && v.Reach(from, to) > 2*maxDictionary; {
+		to := min(from+step, v.Len)
+		for to > from+1 && v.Reach(from, to) > 2*maxDictionary {
 			to = from + (to-from)/2
 		}
 		part.Slice(v, from, to)
 		grouper.Insert([]*vector.Vector{part}, codes[from:to])
 		keys := grouper.Keys[0]
-		if keys.Len > v.Len/3 || len(keys.Data)+len(keys.Bytes) > maxDictionary || from < trial && to >= trial && keys.Len > trial*95/100 {
+		failsTrial := from < trial && to >= trial && keys.Len > trial*95/100
+		if keys.Len > v.Len/3 || len(keys.Data)+len(keys.Bytes) > maxDictionary || failsTrial {
 			return nil, nil
 		}
+		from = to
 	}
 	dict = vector.New(v.Type)
 	dict.AppendRange(grouper.Keys[0], 0, grouper.Len())
