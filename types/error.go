@@ -22,7 +22,14 @@ type Error struct {
 }
 
 // Errorf returns an *[Error] of the class. As in [fmt.Errorf], %w wraps a cause.
+// A string of over 16 KiB is cut there, since a message may quote any of a query's values.
 func Errorf(class, format string, args ...any) error {
+	const longest = 16 << 10
+	for i, arg := range args {
+		if text, ok := arg.(string); ok && len(text) > longest {
+			args[i] = strings.ToValidUTF8(text[:longest], "") + "..."
+		}
+	}
 	err := fmt.Errorf(format, args...)
 	return &Error{Class: class, Message: err.Error(), cause: errors.Unwrap(err)}
 }

@@ -1,6 +1,8 @@
 package builtin
 
 import (
+	"strings"
+
 	"github.com/gosql-engine/gosql/internal/expr"
 	"github.com/gosql-engine/gosql/internal/vector"
 )
@@ -84,6 +86,14 @@ func Lift3[A, B, C, R Value](f func(A, B, C) (R, error)) expr.Kernel {
 		Set(out, i, r)
 		return err
 	})
+}
+
+// Keyword returns the name of a unit, a mode or the like in upper case. A value that is too long to be one is not copied.
+func Keyword(name string) string {
+	if len(name) > 64 {
+		return name
+	}
+	return strings.ToUpper(name)
 }
 
 // Get returns row i of a flat vector.

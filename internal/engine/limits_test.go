@@ -20,6 +20,7 @@ func TestLongFlatSQLIsAnswered(t *testing.T) {
 		{"500500", "SELECT sum(n) FROM (" + chain(1000, "SELECT %[1]d AS n", " UNION ALL ") + ")"},
 		{"100", "SELECT count(*) FROM range(100) t0 " + chain(29, "JOIN range(100) t%[1]d ON t%[1]d.id = t%[2]d.id", " ")},
 		{"1000", "WITH c0 AS (SELECT 0 AS n), " + chain(1000, "c%[1]d AS (SELECT n + 1 AS n FROM c%[2]d)", ",") + " SELECT * FROM c1000"},
+		{"xyd", "SELECT translate('abcd', 'aba' || repeat('_', 300) || 'c', 'xyz')"},
 		// Written out, each of these would have 2^40 parts.
 		{"1099511627776", "SELECT * FROM " + nest(40, "(SELECT n + n AS n FROM ", "(SELECT id AS n FROM range(2))", ")") + " WHERE n > 0"},
 		{"0 NULL", "SELECT " + nest(40, "nullif(", "id", ", 1)") + " AS n FROM range(2)"},

@@ -61,8 +61,13 @@ func (p *Pool) take(bytes, ceiling int64) bool {
 		p.used.Add(-bytes)
 		return false
 	}
-	p.blocks.Trim(p.limit - used)
+	p.trimSpareBlocks()
 	return true
+}
+
+// trimSpareBlocks unmaps the blocks that wait for reuse where new ones would not be allowed.
+func (p *Pool) trimSpareBlocks() {
+	p.blocks.Trim(min(p.limit-p.used.Load(), p.limit/2-p.blocked.Load()))
 }
 
 // Account is one query's reservations, so that all end with it however it ends.

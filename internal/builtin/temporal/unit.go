@@ -36,7 +36,7 @@ var truncAliases = map[string]string{"YYYY": "YEAR", "YY": "YEAR", "MON": "MONTH
 
 // truncUnit returns the zero unit for a name that it does not know.
 func truncUnit(name string) (unit, error) {
-	name = strings.ToUpper(name)
+	name = builtin.Keyword(name)
 	return units[cmp.Or(truncAliases[name], name)], nil
 }
 
@@ -88,7 +88,7 @@ func truncTimestamp(c *builtin.Call) (expr.Expr, error) {
 
 // timeUnit returns the nanoseconds in a unit that times have.
 func timeUnit(name string) (int64, error) {
-	if u := units[strings.ToUpper(name)]; u.micros > 0 {
+	if u := units[builtin.Keyword(name)]; u.micros > 0 {
 		return u.micros * calendar.NanosPerMicro, nil
 	}
 	return 0, types.Errorf("INVALID_PARAMETER_VALUE.TIME_UNIT",
@@ -116,7 +116,7 @@ func timeDiff(c *builtin.Call) (expr.Expr, error) {
 }
 
 func timestampUnit(name string) (unit, error) {
-	u, ok := units[strings.ToUpper(name)]
+	u, ok := units[builtin.Keyword(name)]
 	if !ok {
 		return u, types.Errorf("INVALID_PARAMETER_VALUE.DATETIME_UNIT",
 			"the unit %q is not YEAR, QUARTER, MONTH, WEEK, DAY, HOUR, MINUTE, SECOND, MILLISECOND or MICROSECOND", name)

@@ -103,8 +103,8 @@ func newAESSetup(key string) (*aesSetup, error) {
 }
 
 func (s *aesSetup) choose(mode, padding string, aad []byte) error {
-	s.mode, s.aad = strings.ToUpper(mode), aad
-	switch s.mode + " " + strings.ToUpper(padding) {
+	s.mode, s.aad = builtin.Keyword(mode), aad
+	switch s.mode + " " + builtin.Keyword(padding) {
 	case "GCM DEFAULT", "GCM NONE":
 		s.ivSize = s.gcm.NonceSize()
 	case "CBC DEFAULT", "CBC PKCS":

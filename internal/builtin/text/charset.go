@@ -110,7 +110,7 @@ func newCharset(e encoding.Encoding) *charset {
 }
 
 func findCharset(name string, anyCharset bool) (*charset, error) {
-	switch strings.ToUpper(name) {
+	switch builtin.Keyword(name) {
 	case "UTF-16":
 		return withMark(newCharset(unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)), unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM), true), nil
 	case "UTF-32":

@@ -36,7 +36,8 @@ func init() {
 			Bind: withDefault(2, expr.Str(""), "", typed(types.StringType, failing(growing(replace)), builtin.String)),
 		},
 		builtin.Func{
-			Name: "translate", Params: "str, from, to", Help: "The string with each character of from replaced by that of to at the same place, or else removed.",
+			Name: "translate", Params: "str, from, to", Swell: repairSwell,
+			Help: "The string with each character of from replaced by that of to at the same place, or else removed.",
 			Bind: plain(types.StringType, appending(translate), builtin.String),
 		},
 		builtin.Func{
@@ -112,6 +113,9 @@ func replace(out *vector.Vector, args []*vector.Vector, i int) ([]byte, error) {
 
 func translate(dst []byte, args []*vector.Vector, i int) ([]byte, error) {
 	from, to := args[1].Str(i), args[2].Str(i)
+	if len(from) > 256 {
+		return translateByMap(dst, args[0].Str(i), from, to), nil
+	}
 	for _, r := range args[0].Str(i) {
 		if at := strings.IndexRune(from, r); at < 0 {
 			dst = utf8.AppendRune(dst, r)
@@ -120,6 +124,29 @@ func translate(dst []byte, args []*vector.Vector, i int) ([]byte, error) {
 		}
 	}
 	return dst, nil
+}
+
+// translateByMap is translate for so many characters that searching them for each one would take too long.
+func translateByMap(dst []byte, s, from, to string) []byte {
+	replacements := map[rune]rune{}
+	for _, r := range from {
+		var replacement rune
+		if to != "" {
+			replacement, _ = utf8.DecodeRuneInString(to)
+			to = to[charWidth(to):]
+		}
+		if _, known := replacements[r]; !known {
+			replacements[r] = replacement
+		}
+	}
+	for _, r := range s {
+		if replacement, known := replacements[r]; !known {
+			dst = utf8.AppendRune(dst, r)
+		} else if replacement != 0 {
+			dst = utf8.AppendRune(dst, replacement)
+		}
+	}
+	return dst
 }
 
 func bindOverlay(c *builtin.Call) (expr.Expr, error) {

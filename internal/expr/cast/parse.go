@@ -92,7 +92,7 @@ func ParseFloat(text string, size int) (float64, bool) {
 	if f, ok := ParseJavaFloat(text, size); ok {
 		return f, true
 	}
-	switch strings.ToLower(javaTrim(text)) {
+	switch lowerWord(javaTrim(text)) {
 	case "inf", "+inf", "infinity", "+infinity":
 		return math.Inf(1), true
 	case "-inf", "-infinity":
@@ -105,7 +105,7 @@ func ParseFloat(text string, size int) (float64, bool) {
 
 // ParseBool reads a boolean as CAST does.
 func ParseBool(text string) (value, ok bool) {
-	switch strings.ToLower(Trim(text)) {
+	switch lowerWord(Trim(text)) {
 	case "t", "true", "y", "yes", "1":
 		return true, true
 	case "f", "false", "n", "no", "0":
@@ -192,4 +192,12 @@ func parseError(text string, to types.DataType) error {
 			"%.100q has over %d digits before the point", text, types.MaxPrecision)
 	}
 	return OutOfRange(text, to)
+}
+
+// lowerWord returns a word such as Infinity in lower case. A text that is too long to be one is not copied.
+func lowerWord(text string) string {
+	if len(text) > 16 {
+		return text
+	}
+	return strings.ToLower(text)
 }

@@ -100,6 +100,9 @@ func findZone(id string) *Zone {
 	if z, ok := zones.Load(id); ok {
 		return z.(*Zone)
 	}
+	if len(id) > 255 { // No zone has such a name.
+		return nil
+	}
 	id = strings.Clone(id)
 	z := newZone(id)
 	if z != nil {
