@@ -148,7 +148,7 @@ func signatures(q *builtin.QueryContext, f *builtin.Func, all []kind) (found [][
 	return found
 }
 
-// candidates returns lists of n kinds. From the third on, they are of the first few kinds, or like the one before.
+// candidates returns lists of n kinds. From the third on, they are like the one before, or of the first few kinds.
 func candidates(all []kind, n int) [][]kind {
 	if n == 0 {
 		return [][]kind{nil}
@@ -159,7 +159,7 @@ func candidates(all []kind, n int) [][]kind {
 		if n == 3 {
 			choices = append(slices.Clip(all[:5]), start[1])
 		} else if n > 3 {
-			choices = start[n-2:]
+			choices = []kind{start[n-2], all[2]}
 		}
 		for _, k := range choices {
 			longer = append(longer, append(slices.Clip(start), k))
@@ -193,9 +193,9 @@ func countCasts(q *builtin.QueryContext, name string, signature []kind) (casts i
 }
 
 // swellingCalls returns up to count different calls of a function, in each of which one or two arguments swell.
-func swellingCalls(name string, signatures [][]kind, count int) (calls []call) {
+func swellingCalls(q *builtin.QueryContext, name string, signatures [][]kind, count int) (calls []call) {
 	random, seen := rand.New(rand.NewPCG(1, 2)), map[string]bool{}
-	for try := 0; len(signatures) > 0 && try < 4*count && len(calls) < count; try++ {
+	for try := 0; len(signatures) > 0 && try < 20*count && len(calls) < count; try++ {
 		signature := signatures[random.IntN(len(signatures))]
 		first, second := random.IntN(len(signature)), random.IntN(3*len(signature))
 		c := call{name: name}
@@ -206,8 +206,12 @@ func swellingCalls(name string, signatures [][]kind, count int) (calls []call) {
 			}
 			c.args = append(c.args, choices[random.IntN(len(choices))])
 		}
-		if !seen[c.String()] {
-			seen[c.String()], calls = true, append(calls, c)
+		if seen[c.String()] {
+			continue
+		}
+		seen[c.String()] = true
+		if bound, _, _ := c.bind(q, 1); bound != nil {
+			calls = append(calls, c)
 		}
 	}
 	return calls

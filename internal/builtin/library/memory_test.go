@@ -9,6 +9,7 @@ import (
 	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -140,7 +141,9 @@ func (c call) bind(q *builtin.QueryContext, rows int) (expr.Expr, []*expr.Column
 		var columns []*expr.Column
 		batch := &vector.Batch{Len: rows}
 		for i, arg := range c.args {
-			if i >= variable {
+			if i >= variable && arg.value.Reach(0, 1) > int64(*valueSize/16) {
+				return nil, nil, nil // What binding takes is not measured here, and it would take long.
+			} else if i >= variable {
 				args = append(args, &expr.Literal{Value: arg.value})
 				continue
 			}
@@ -202,7 +205,7 @@ func TestEveryFunctionChargesWhatItHolds(t *testing.T) {
 	var untried []string
 	for _, name := range builtin.Names() {
 		f := builtin.Lookup(name)
-		if f.Name != name || len(f.Parameters()) == 0 {
+		if f.Name != name || len(f.Parameters()) == 0 || strings.HasPrefix(f.Help, "Not supported") {
 			continue
 		}
 		// A scalar function gets rows that share a long value. A window gets many rows, as its results repeat them.
@@ -211,22 +214,21 @@ func TestEveryFunctionChargesWhatItHolds(t *testing.T) {
 			all, rows, count = short, 2048, *callsForEach/4
 		}
 		t.Run(name, func(t *testing.T) {
-			tried := false
-			for _, c := range swellingCalls(name, signatures(q, f, all), count) {
-				if bound, columns, batch := c.bind(q, rows); bound != nil {
-					tried = true
-					for _, work := range trials(bound, columns, batch) {
-						work.check(t, c.String())
-					}
-				}
-			}
-			if !tried {
+			calls := swellingCalls(q, name, signatures(q, f, all), count)
+			if calls == nil {
 				untried = append(untried, name)
+			}
+			for _, c := range calls {
+				for _, work := range trials(c.bind(q, rows)) {
+					work.check(t, c.String())
+				}
 			}
 		})
 	}
-	// These take only times, intervals, constants or WITHIN GROUP, and so nothing that swells.
-	t.Log("untried:", untried)
+	// These take only times and their units, or else WITHIN GROUP, with which they are percentile.
+	assert.Subset(t, []string{
+		"extract", "time_diff", "time_trunc", "unix_date", "window_time", "percentile_cont", "percentile_disc",
+	}, untried)
 }
 
 func TestEveryCastChargesWhatItHolds(t *testing.T) {

@@ -109,7 +109,7 @@ func listagg(c *builtin.Call) (expr.Expr, error) {
 		for _, row := range rows {
 			size += len(columns[0].BytesAt(int(row)))
 		}
-		out.Expect(int64(size))
+		out.Expect(2 * int64(size)) // The buffer is copied as it grows.
 		joined := slices.Grow(out.Bytes, size)
 		for k, row := range rows {
 			if k > 0 {

@@ -39,8 +39,10 @@ func bindLike(c *builtin.Call) (expr.Expr, error) {
 	} else if c.Text = c.Texts[0] + " LIKE " + c.Texts[1]; escape != `\` {
 		c.Text += " ESCAPE '" + strings.ReplaceAll(escape, "'", `\'`) + "'"
 	}
-	fn := expr.Function{Name: "like", Key: escape, Strict: true, Cheap: true, New: func(*expr.Env) expr.Kernel { return liking(escape) }}
-	if pattern, err := c.Constant(1); err == nil && pattern != nil { // An error is for the rows that reach the call.
+	fn := expr.Function{Name: "like", Key: escape, Strict: true, Cheap: true}
+	fn.New = func(env *expr.Env) expr.Kernel { return liking(escape, env.Scratch.NewAllowance()) }
+	// An error is for the rows that reach the call, and so is the memory of a long pattern.
+	if pattern, err := c.Constant(1); err == nil && pattern != nil && len(pattern.Str(0)) <= 4<<10 {
 		_, err = compileLike(pattern.Str(0), escape)
 		fn.Total = err == nil
 	}
@@ -60,8 +62,12 @@ func takeEscape(c *builtin.Call) (string, error) {
 	return literal.Value.Str(0), nil
 }
 
-func liking(escape string) expr.Kernel {
-	patterns := lastUsed[*likePattern]{make: func(text string) (*likePattern, error) { return compileLike(text, escape) }}
+func liking(escape string, held vector.Allowance) expr.Kernel {
+	patterns := lastUsed[*likePattern]{make: func(text string) (*likePattern, error) {
+		const segmentBytes = 64 // Each byte of the pattern may start a segment.
+		held.Need(segmentBytes * int64(len(text)))
+		return compileLike(text, escape)
+	}}
 	return func(out *vector.Vector, args []*vector.Vector) error {
 		in, result := open(args[0]), vector.Values[bool](out)
 		for i := range result {

@@ -10,12 +10,12 @@ const escapeSwell = 12
 
 // swellOf returns the [expr.Function.Swell] of a cast.
 func swellOf(from, to types.DataType) int {
-	const splitSwell = 16 // An interval is cut into words.
+	const rewriteSwell = 16 // An interval is cut into words, and a decimal's digits may be of any script.
 	switch {
 	case from.IsNested():
 		return PrintSwell(from) // Its parts may be printed, even if the whole is not.
-	case from.IsString() && to == types.CalendarIntervalType:
-		return splitSwell
+	case from.IsString() && (to == types.CalendarIntervalType || IsDecimal(to)):
+		return rewriteSwell
 	}
 	return 0
 }
