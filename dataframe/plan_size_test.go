@@ -57,7 +57,8 @@ func (p planner) sum(query func() dataframe.DataFrame) (sum int64, bytes uint64,
 	rows, err := query().Collect(p.t.Context())
 	runtime.ReadMemStats(&after)
 	for _, row := range rows {
-		first, _ := strconv.ParseInt(strings.FieldsFunc(row.String(), func(r rune) bool { return strings.ContainsRune("[,]", r) })[0], 10, 64)
+		cell, _, _ := strings.Cut(strings.Trim(row.String(), "[]"), ",")
+		first, _ := strconv.ParseInt(cell, 10, 64)
 		sum += first
 	}
 	return sum, after.TotalAlloc - before.TotalAlloc, err
@@ -90,13 +91,16 @@ func TestLongAndWidePlansTakeMemoryInProportion(t *testing.T) {
 		}), 3 + 2*400},
 		"windows": {chain("SELECT max(x) OVER (PARTITION BY k) x, k FROM c$"), 3},
 		"an unpivot of many columns": {
-			sql("SELECT v FROM (" + wide(3*n) + ") UNPIVOT (v FOR name IN (" + series(3*n, "c@", ", ") + "))"), 3*n*(3*n+1)/2*3 + 3*n*3,
+			sql("SELECT v FROM (" + wide(3*n) + ") UNPIVOT (v FOR name IN (" + series(3*n, "c@", ", ") + "))"),
+			3*n*(3*n+1)/2*3 + 3*n*3,
 		},
 		"filters alone": {steps(5*n, func(df dataframe.DataFrame, i int) dataframe.DataFrame {
 			return df.Filter(f.Col("x").Gt(-i))
 		}), 3},
 		"filters above a union": {
-			sql("SELECT * FROM (" + series(n, "SELECT id + @ x FROM range(1)", " UNION ALL ") + ") WHERE " + series(n, "x <> 1 + @", " AND ")), 1,
+			sql("SELECT * FROM (" + series(n, "SELECT id + @ x FROM range(1)", " UNION ALL ") + ") WHERE " +
+				series(n, "x <> 1 + @", " AND ")),
+			1,
 		},
 		"a DISTINCT of many columns": {sql("SELECT DISTINCT * FROM (" + wide(3*n) + " UNION ALL " + wide(3*n) + ")"), 6},
 	} {
@@ -113,7 +117,9 @@ func TestAPlanThatOutgrowsTheMemoryLimitIsRefused(t *testing.T) {
 	require.NoError(t, err)
 	for name, query := range map[string]func() dataframe.DataFrame{
 		"copies of a wide CTE": func() dataframe.DataFrame { return p.chain(wide(1000), 15, "FROM c$ UNION ALL FROM c$") },
-		"a name that doubles":  func() dataframe.DataFrame { return p.chain("FROM range(1)", 40, "SELECT greatest(*, *) FROM c$") },
+		"a name that doubles": func() dataframe.DataFrame {
+			return p.chain("FROM range(1)", 40, "SELECT greatest(*, *) FROM c$")
+		},
 		"a domain that doubles": func() dataframe.DataFrame {
 			return p.chain(threeRows, 30, "SELECT (SELECT count(*) FROM range(10) WHERE id < x) x FROM c$")
 		},

@@ -10,7 +10,7 @@ import (
 // first, and one that the query cannot do without calls spend.
 
 const (
-	// allowance is the bytes that the costly rewrites of one query may copy. No query of TPC-DS takes a hundredth of it.
+	// allowance is the bytes that the costly rewrites of one query may copy.
 	allowance = 32 << 20
 	// trifle is the cost of a rewrite that is always made, so that one vast part of a query does not slow the others.
 	trifle = 2 << 10

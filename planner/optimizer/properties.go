@@ -85,7 +85,8 @@ func nodeCount(e expr.Expr) int {
 
 // deeperThan reports whether e nests more than so many levels.
 func deeperThan(e expr.Expr, levels int) bool {
-	return levels == 0 || slices.ContainsFunc(e.Children(), func(operand expr.Expr) bool { return deeperThan(operand, levels-1) })
+	tooDeep := func(operand expr.Expr) bool { return deeperThan(operand, levels-1) }
+	return levels == 0 || slices.ContainsFunc(e.Children(), tooDeep)
 }
 
 // followsLeft reports whether each output row of such a join is a left row,

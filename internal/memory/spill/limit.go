@@ -13,7 +13,8 @@ import (
 // Dir says where spill files go, and how much they may hold there.
 type Dir struct {
 	Path string
-	// Limit is for all the process's spill files in the folder. Zero keeps a tenth of the disk's free space, and -1 is no limit.
+	// Limit is for all the process's spill files in the folder.
+	// Zero keeps a tenth of the disk's free space, and -1 is no limit.
 	Limit int64
 }
 
