@@ -64,7 +64,11 @@ func answer(ctx context.Context, e *engine.Engine, sql string) (reply, error) {
 	}
 	r := reply{Schema: schema.String(), Result: [][]string{}}
 	printers := output{schema: schema, settings: e.Settings().Current()}.printers(cast.AsHive)
+	account := e.Runtime().Memory.Open(1)
+	defer account.Close()
+	reserved := account.Reserve("a reply of --pipe, which holds all its rows,")
 	var cell []byte
+	var held int64
 	err = frame.Run(ctx, func(b *vector.Batch) error {
 		for _, i := range b.Live() {
 			row := make([]string, len(b.Cols))
@@ -81,9 +85,19 @@ func answer(ctx context.Context, e *engine.Engine, sql string) (reply, error) {
 			if frame.Layout() == command.Listing {
 				row = row[1:2]
 			}
-			r.Result = append(r.Result, row)
+			r.Result, held = append(r.Result, row), held+replyBytes(row)
 		}
-		return nil
+		return reserved.Need(held)
 	})
 	return r, err
+}
+
+// replyBytes returns about what a row takes in a reply: as strings, and then as JSON in a buffer that doubles.
+func replyBytes(row []string) int64 {
+	const rowBytes, cellBytes, copies = 48, 24, 3
+	bytes := rowBytes + cellBytes*len(row)
+	for _, cell := range row {
+		bytes += copies * len(cell)
+	}
+	return int64(bytes)
 }

@@ -118,19 +118,23 @@ func printing(c *builtin.Call, key string, newKernel func() expr.Kernel) *expr.C
 	return call
 }
 
-// longestPath bounds the bytes of a path, whose steps take many times that.
-const longestPath = 32 << 10
+// shortPaths returns parse, made to refuse a long path, whose steps would take many times its bytes.
+func shortPaths[T any](parse func(string) (T, error)) func(string) (T, error) {
+	const longest = 32 << 10
+	return func(text string) (path T, err error) {
+		if len(text) > longest {
+			return path, types.Errorf("EXCEED_LIMIT_LENGTH",
+				"a path may have at most %d bytes, and this one has %d", longest, len(text))
+		}
+		return parse(text)
+	}
+}
 
 // lastParsed returns parse with a memory of one, for a path that is mostly the same in every row.
 func lastParsed[T any](parse func(string) (T, error)) func(string) (T, error) {
 	var text string
 	result, err := parse(text)
 	return func(next string) (T, error) {
-		if len(next) > longestPath {
-			var none T
-			return none, types.Errorf("EXCEED_LIMIT_LENGTH",
-				"a path may have at most %d bytes, and this one has %d", longestPath, len(next))
-		}
 		if next != text {
 			text = strings.Clone(next)
 			result, err = parse(text)

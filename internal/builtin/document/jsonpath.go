@@ -17,7 +17,8 @@ import (
 func bindGetJSONObject(c *builtin.Call) (expr.Expr, error) {
 	err := c.ExpectAsIs(builtin.String)
 	call := perWorker(c, types.StringType, "", func() expr.Kernel {
-		w, parse := pathWalker{Scanner: jsontext.Scanner{Syntax: hiveSyntax}}, lastParsed(parseJSONPath)
+		w := pathWalker{Scanner: jsontext.Scanner{Syntax: hiveSyntax}}
+		parse := lastParsed(shortPaths(parseJSONPath))
 		return builtin.Rows(func(out *vector.Vector, args []*vector.Vector, i int) error {
 			path, err := parse(args[1].Str(i))
 			if err != nil {

@@ -85,7 +85,7 @@ func bindVariantGet(try bool) func(*builtin.Call) (expr.Expr, error) {
 			return nil, c.Mismatch("CAST_WITHOUT_SUGGESTION", "a variant cannot be cast to %s", t.SQL())
 		}
 		return perWorker(c, t, conf.TimeZone.Get(c.Settings).ID(), func() expr.Kernel {
-			reader, parse := cast.VariantReader{Try: try, Settings: c.Settings}, lastParsed(variant.ParsePath)
+			reader, parse := cast.VariantReader{Try: try, Settings: c.Settings}, lastParsed(shortPaths(variant.ParsePath))
 			return builtin.Rows(func(out *vector.Vector, args []*vector.Vector, i int) error {
 				path, err := parse(args[1].Str(i))
 				if err != nil {
