@@ -102,7 +102,8 @@ func TestLongAndWidePlansTakeMemoryInProportion(t *testing.T) {
 				series(n, "x <> 1 + @", " AND ")),
 			1,
 		},
-		"a DISTINCT of many columns": {sql("SELECT DISTINCT * FROM (" + wide(3*n) + " UNION ALL " + wide(3*n) + ")"), 6},
+		"the fields of a wide struct": {sql("SELECT s.* FROM (SELECT struct(*) s FROM (" + wide(3*n) + "))"), 6},
+		"a DISTINCT of many columns":  {sql("SELECT DISTINCT * FROM (" + wide(3*n) + " UNION ALL " + wide(3*n) + ")"), 6},
 	} {
 		sum, bytes, err := p.sum(c.query)
 		require.NoError(t, err, name)
@@ -125,9 +126,6 @@ func TestAPlanThatOutgrowsTheMemoryLimitIsRefused(t *testing.T) {
 		},
 		"an argument that doubles": func() dataframe.DataFrame {
 			return p.sql("SELECT " + strings.Repeat("twice(", 40) + "id" + strings.Repeat(")", 40) + " FROM range(1)")
-		},
-		"the fields of a wide struct": func() dataframe.DataFrame {
-			return p.sql("SELECT s.* FROM (SELECT struct(*) s FROM (" + wide(5000) + "))")
 		},
 		"edits of a struct that another function hides": func() dataframe.DataFrame {
 			s := f.Struct("x", "k")

@@ -263,7 +263,7 @@ func (a *aggregator) addValues(b *vector.Batch, values []*vector.Vector, emit em
 		return a.memory.Hold(size)
 	case !fits:
 		a.oversized = true
-		return a.memory.Need(size)
+		return a.memory.Need(size + size/2) // The next batch may double the states before they are measured.
 	}
 	return nil
 }

@@ -147,7 +147,7 @@ func (s *stageRun) broadcast(ctx context.Context, out *stageOutput) error {
 	}
 	defer out.rows.Release()
 	err := s.runInSlot(ctx, func(ctx context.Context) (err error) {
-		out.table, err = gatherTable(ctx, join, out.rows, s.plan.Body.Columns, r)
+		out.table, err = gatherTable(ctx, join, out.rows, s.plan.Body.Columns, r, s.newBudget())
 		if err != nil {
 			return err
 		}

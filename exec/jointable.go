@@ -55,8 +55,10 @@ const (
 // gatherTable is newJoinTable for the rows of a broadcast, on all the workers that are free.
 // They first copy the columns, and each joins in indexing the keys when it has none left.
 func gatherTable(
-	ctx context.Context, op *physical.Join, output *shuffle.Output, columns []*expr.Column, r *memory.Reservation,
+	ctx context.Context, op *physical.Join, output *shuffle.Output, columns []*expr.Column,
+	r *memory.Reservation, keys *expr.Budget,
 ) (*joinTable, error) {
+	defer keys.Forget() // The table reserves for its keys when it is finished.
 	t := &joinTable{rows: newBatch(columns), memory: r}
 	t.rows.Len = int(output.Rows())
 	// Part 0 is the columns that the keys read. Each part reads all blocks, so there is at most one for each worker.
@@ -82,7 +84,7 @@ func gatherTable(
 		if err := output.Concat(ctx, t.rows, parts[part]); err != nil || part > 0 {
 			return err
 		}
-		return t.indexKeys(&expr.Task{Context: ctx}, op, columns, newIndex)
+		return t.indexKeys(&expr.Task{Context: ctx, Budget: keys}, op, columns, newIndex)
 	})
 	if err != nil {
 		return nil, err
@@ -101,7 +103,9 @@ func (t *joinTable) indexKeys(
 		}
 		return nil
 	}
-	if t.keys, err = eval.New(op.Sides[physical.Build].Keys, columns, task).Run(t.rows); err != nil {
+	program := eval.New(op.Sides[physical.Build].Keys, columns, task)
+	defer program.Close()
+	if t.keys, err = program.Run(t.rows); err != nil {
 		return err
 	}
 	if t.index, err = newIndex(task.Context, t.keys, op.NullSafe); err != nil {
@@ -118,6 +122,11 @@ func (t *joinTable) finish() error {
 		dict.Nulls, t.dicts = nil, append(t.dicts, &dict)
 	}
 	size := t.rows.Size()
+	for _, key := range t.keys {
+		if !slices.Contains(t.rows.Cols, key) {
+			size += key.Size()
+		}
+	}
 	if t.index != nil {
 		size += t.index.Size()
 	}

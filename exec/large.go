@@ -3,6 +3,7 @@ package exec
 import (
 	"slices"
 
+	"github.com/gosql-engine/gosql/internal/conf"
 	"github.com/gosql-engine/gosql/internal/expr"
 	"github.com/gosql-engine/gosql/internal/vector"
 	"github.com/gosql-engine/gosql/physical"
@@ -16,22 +17,51 @@ const (
 	sureValueBytes      = 32 << 20 // A worker gets so many even from a full pool.
 )
 
-// widestRow returns about the bytes of the widest row that n or an operator below it handles.
-func widestRow(n *physical.Node) int64 {
-	columns := n.Columns
-	if scan, ok := n.Op.(*physical.Scan); ok {
-		columns = scan.Columns
-	}
-	widest := vector.RowWidth(expr.Types(columns))
-	if aggregate, ok := n.Op.(*physical.Aggregate); ok && len(aggregate.Keys) > 0 {
-		for _, item := range aggregate.Aggregates {
-			widest += item.Expr.(*expr.Aggregate).Fn.GroupBytes
+// batchRows returns the rows in a batch of a stage. They are few if its rows
+// are wide, or if it has so many operators that their batches are large together.
+func (j *Job) batchRows(body *physical.Node) int {
+	const batchesHeld = 8
+	widest, together := rowWidths(body)
+	rows := vector.RowsOfWidth(widest, conf.BatchSize.Get(j.settings))
+	return int(min(int64(rows), batchesHeld*j.batchBytes/(together+1)+1))
+}
+
+// rowWidths returns about the bytes of the widest row that n or an operator below
+// it handles, and those of a row of each of the operators that run together.
+func rowWidths(n *physical.Node) (widest, together int64) {
+	own := vector.RowWidth(expr.Types(n.Columns))
+	switch op := n.Op.(type) {
+	case *physical.Scan:
+		own = vector.RowWidth(expr.Types(op.Columns))
+	case *physical.Aggregate:
+		for _, item := range op.Aggregates {
+			if len(op.Keys) > 0 {
+				own += item.Expr.(*expr.Aggregate).Fn.GroupBytes
+			}
 		}
 	}
 	for _, input := range n.Inputs {
-		widest = max(widest, widestRow(input))
+		inputWidest, inputTogether := rowWidths(input)
+		widest, together = max(widest, inputWidest), max(together, inputTogether)
 	}
-	return widest
+	return max(widest, own), together + own + computedWidth(n)
+}
+
+// computedWidth returns about the bytes for each row that the parts of n's expressions take.
+func computedWidth(n *physical.Node) (bytes int64) {
+	count := func(expr.Expr) bool {
+		bytes += 8
+		return true
+	}
+	switch op := n.Op.(type) {
+	case *physical.Filter:
+		expr.Walk(op.Condition, count)
+	case *physical.Project:
+		for _, item := range op.Items {
+			expr.Walk(item.Expr, count)
+		}
+	}
+	return bytes
 }
 
 // rowsWithin returns the rows of a batch that is to take about limit bytes, out of so many rows that take total.
@@ -58,12 +88,12 @@ func (j *Job) newBudget() *expr.Budget {
 	}}
 }
 
-// repeatsValues reports whether an operator can put one large value in many
-// rows. That costs nothing until the next operator copies them.
+// repeatsValues reports whether an operator can give a very large row, or put one large value
+// in many rows. That costs nothing until the next operator copies them.
 func repeatsValues(n *physical.Node) bool {
 	switch n.Op.(type) {
 	case *physical.Project, *physical.Expand, *physical.Generate, *physical.Join, *physical.Window,
-		*physical.Values, *physical.Aggregate:
+		*physical.Values, *physical.Aggregate, *physical.Read:
 		return slices.ContainsFunc(expr.Types(n.Columns), func(t types.DataType) bool { return !vector.LayoutOf(t).IsFixed() })
 	}
 	return false
@@ -105,11 +135,28 @@ func (w *worker) expectCopy(bytes int64) error {
 	if w.copies == nil {
 		w.copies = w.memory.Reserve("passing on a large row")
 	}
-	w.largestRow = bytes
+	w.largestRow, bytes = bytes, w.copiesOfARow()*bytes
 	if bytes <= sureValueBytes {
 		return w.copies.Hold(bytes)
 	}
 	return w.copies.Need(bytes)
+}
+
+// copiesOfARow returns how many copies of one row a task may hold without asking. One that
+// can spill stages, encodes and compresses it, reads it back the same way, and samples it.
+func (s *stageRun) copiesOfARow() int64 {
+	if s.plan.Exchange != nil || maySpill(s.plan.Body) {
+		return 8
+	}
+	return 1
+}
+
+func maySpill(n *physical.Node) bool {
+	switch n.Op.(type) {
+	case *physical.Read, *physical.Sort, *physical.Aggregate, *physical.Join, *physical.Window, *physical.Write:
+		return true
+	}
+	return slices.ContainsFunc(n.Inputs, maySpill)
 }
 
 // releaseValues gives back what was reserved for a task's values.

@@ -4,7 +4,6 @@ import (
 	"context"
 	"time"
 
-	"github.com/gosql-engine/gosql/internal/conf"
 	"github.com/gosql-engine/gosql/internal/expr"
 	"github.com/gosql-engine/gosql/internal/memory/spill"
 	"github.com/gosql-engine/gosql/internal/parallel"
@@ -82,14 +81,13 @@ type stageRun struct {
 	plan    *physical.Stage
 	figures *Figures
 	tasks   *parallel.TaskSet // one for each partition
-	// batchSize is the rows in a batch, which the widest rows of any of its operators decide.
+	// batchSize is the rows in a batch of any of its operators.
 	batchSize int
 }
 
 func (j *Job) newStageRun(stage *physical.Stage) *stageRun {
 	figures := &Figures{Stage: stage, start: time.Now(), meters: map[*physical.Node]*meter{}}
-	batchSize := vector.RowsOfWidth(widestRow(stage.Body), conf.BatchSize.Get(j.settings))
-	return &stageRun{Job: j, plan: stage, figures: figures, batchSize: batchSize}
+	return &stageRun{Job: j, plan: stage, figures: figures, batchSize: j.batchRows(stage.Body)}
 }
 
 // begin finds the stage's partitions and queues their tasks. If it succeeds, work must follow.

@@ -65,7 +65,7 @@ func (b block) size(partition int) int64 {
 // NewOutput returns an empty output, which must be released.
 func NewOutput(columns []types.DataType, tasks, partitions int, s Storage) *Output {
 	o := &Output{columns: columns, partitions: partitions, tasks: make([][]block, tasks), Storage: s}
-	o.overhead = vector.OverheadOf(columns)
+	o.overhead = vector.OverheadOf(columns...)
 	o.blockBytes = max(min(s.BatchBytes/2, mostBlockBytes), 2*o.overhead, leastBlockBytes)
 	return o
 }

@@ -26,37 +26,46 @@ func (b *Bounds) keysOf(rows *vector.Batch) []*vector.Vector {
 	return keys
 }
 
-// Sample returns the bounds of count ranges over the given columns of o, which must hold a row or more.
+// Sample returns the bounds of up to count ranges over the given columns of o, which must hold a row or more.
+// Very large keys give fewer ranges, since few of them can be held.
 func (o *Output) Sample(ctx context.Context, keys []int, orders []kernel.Order, count int) (*Bounds, error) {
 	const perRange = 100 // samples; the sizes of ranges then differ by about a tenth
 	bounds := &Bounds{keys: keys}
-	sample := bounds.keysOf(vector.NewBatch(o.columns))
-	var bytes int64
-	for _, size := range o.Sizes() {
-		bytes += size
-	}
-	// Of very large rows, one for each range must do.
-	samples := min(perRange*count, max(int(o.blockBytes/(bytes/o.Rows()+1)), count))
-	step, next := max(int(o.Rows())/samples, 1), 0
+	sample := &vector.Batch{Cols: bounds.keysOf(vector.NewBatch(o.columns))}
+	step, next := max(int(o.Rows())/(perRange*count), 1), 0
 	if err := o.readAll(ctx, func(b *vector.Batch) {
 		// Uneven steps keep a period in the data from hiding part of it.
-		for ; next < b.Len; next += 1 + int(kernel.Mix(uint64(sample[0].Len))%uint64(2*step-1)) {
+		for ; next < b.Len; next += 1 + int(kernel.Mix(uint64(sample.Len))%uint64(2*step-1)) {
 			for k, i := range keys {
-				sample[k].AppendRow(b.Cols[i], next)
+				sample.Cols[k].AppendRow(b.Cols[i], next)
+			}
+			if sample.Len++; sample.Len > 1 && sample.Used() > 4*o.blockBytes {
+				sample, step = everyOther(sample), 2*step
 			}
 		}
 		next -= b.Len
 	}); err != nil {
 		return nil, err
 	}
-	order, err := kernel.Sort(ctx, sample, orders, sample[0].Len)
-	picks := make([]int32, count-1)
-	for p := range picks {
-		picks[p] = order[max((p+1)*len(order)/count-1, 0)]
+	order, err := kernel.Sort(ctx, sample.Cols, orders, sample.Len)
+	if err != nil {
+		return nil, err
 	}
-	upper := &vector.Batch{Cols: sample, Len: len(order), Sel: picks}
-	bounds.upper = kernel.NewLadder(upper.Clone().Cols, orders)
-	return bounds, err
+	count = min(count, len(order)+1)
+	sample.Sel = make([]int32, count-1)
+	for p := range sample.Sel {
+		sample.Sel[p] = order[max((p+1)*len(order)/count-1, 0)]
+	}
+	bounds.upper = kernel.NewLadder(sample.Clone().Cols, orders)
+	return bounds, nil
+}
+
+// everyOther returns a copy of half the rows, among them the last.
+func everyOther(rows *vector.Batch) *vector.Batch {
+	for i := (rows.Len + 1) % 2; i < rows.Len; i += 2 {
+		rows.Sel = append(rows.Sel, int32(i))
+	}
+	return rows.Clone()
 }
 
 // Spread writes the rows of one map task to w, each to its range.

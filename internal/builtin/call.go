@@ -45,6 +45,9 @@ type Call struct {
 	ExactText bool
 	Pos       types.Position
 
+	// Spend, if set, is asked for the bytes of each constant that is computed, since the plan may keep it.
+	Spend func(bytes int) error
+
 	Distinct    bool
 	IgnoreNulls bool
 	WithinGroup []expr.SortKey
@@ -74,7 +77,11 @@ func (c *Call) Constant(i int) (*vector.Vector, error) {
 	if !expr.IsConstant(c.Args[i]) {
 		return nil, nil
 	}
-	return eval.Constant(c.Context, c.Args[i])
+	value, err := eval.Constant(c.Context, c.Args[i])
+	if _, isLiteral := c.Args[i].(*expr.Literal); err != nil || isLiteral || c.Spend == nil {
+		return value, err
+	}
+	return value, c.Spend(int(value.Used()))
 }
 
 // MustConstant is Constant for an argument that may not depend on the row.
@@ -119,7 +126,8 @@ func (c *Call) Build(name string, args ...expr.Expr) (expr.Expr, error) {
 	if f == nil {
 		return nil, types.Errorf("UNRESOLVED_ROUTINE", "there is no function named %s", name)
 	}
-	return f.Resolve(&Call{QueryContext: c.QueryContext, Name: name, Args: append([]expr.Expr(nil), args...), Pos: c.Pos})
+	args = append([]expr.Expr(nil), args...)
+	return f.Resolve(&Call{QueryContext: c.QueryContext, Name: name, Args: args, Pos: c.Pos, Spend: c.Spend})
 }
 
 // OpenLambda is a lambda argument whose parameters have no types yet. The

@@ -38,6 +38,12 @@ func TestDeepOrExplodingSQLIsRefused(t *testing.T) {
 		{"TOO_COMPLEX", "WITH c0 AS (SELECT 0), " + chain(40, "c%[1]d AS (FROM c%[2]d UNION ALL FROM c%[2]d)", ",") + " SELECT * FROM c40"},
 		{"TOO_COMPLEX", "SELECT hash(n) FROM " + nest(40, "(SELECT struct(n, n AS m) AS n FROM ", "(SELECT id AS n FROM range(2))", ")")},
 		{"TOO_COMPLEX", "WITH c0 AS (SELECT id AS n FROM range(2)), " + chain(30, "c%[1]d AS (SELECT "+nest(100, "array(", "n", ")")+" AS n FROM c%[2]d)", ",") + " FROM c30"},
+		{"TOO_COMPLEX", "SELECT 1 IN (" + strings.Repeat("1,", 1_000_000) + "1)"},
+		{"TOO_COMPLEX", "SELECT 1" + strings.Repeat("\n", 10_000_000)},
+		{"TOO_COMPLEX", "SELECT * FROM VALUES " + chain(100, "(repeat('a', 30000000))", ",")},
+		{"TOO_COMPLEX", "SELECT " + chain(100, "listagg('a', repeat('a', 30000000 + %[1]d))", ",")},
+		{"UNABLE_TO_ACQUIRE_MEMORY", "SELECT count(*) FROM range(2000) a JOIN range(2000) b" +
+			" ON repeat(string(a.id), 100000) = repeat(string(b.id), 100000)"},
 		{"COLLECTION_SIZE_LIMIT_EXCEEDED", "SELECT sequence(1, 9000000000000)"},
 		{"UNABLE_TO_ACQUIRE_MEMORY", "SELECT listagg(string(id), repeat('x', 1000000)) FROM range(4000)"},
 		{"EXCEED_LIMIT_LENGTH", "SELECT * FROM range(length(repeat('x', 1000000000)))"},

@@ -261,7 +261,6 @@ func (v *Vector) adopt(at int, src *Vector) {
 		}
 	}
 	if v.Layout == Bytes {
-		v.Expect(int64(total))
 		v.adoptBytes(spans, src.Bytes, total)
 		return
 	}
@@ -287,6 +286,7 @@ func (v *Vector) adoptBytes(spans []Span, from []byte, total int) {
 	if need := total + short; v.recycled {
 		recycle.Grow(&v.Bytes, end+need)
 	} else if cap(v.Bytes)-end < need {
+		v.Expect(int64(max(need, end)))
 		v.Bytes = slices.Grow(v.Bytes, max(need, end))
 	}
 	to := v.Bytes[:end+total+short]

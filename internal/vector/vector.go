@@ -97,7 +97,11 @@ func (v *Vector) Grow(n int) int {
 	if v.Len > math.MaxInt32 {
 		panic(errTooLarge)
 	}
-	v.Expect(int64(n) * int64(v.Layout.Width()))
+	if more := n * v.Layout.Width(); size+more > cap(v.Data) {
+		v.Expect(int64(max(more, 2*cap(v.Data)-size))) // as extend does
+	} else {
+		v.Expect(int64(more))
+	}
 	if v.recycled {
 		recycle.Grow(&v.Data, size+n*v.Layout.Width())
 	}
@@ -193,10 +197,11 @@ func (v *Vector) NullMask() []bool {
 const overhead = int64(unsafe.Sizeof(Vector{}))
 
 // OverheadOf returns what vectors of the types take besides their buffers.
-func OverheadOf(columns []types.DataType) (bytes int64) {
+func OverheadOf(columns ...types.DataType) (bytes int64) {
 	for _, t := range columns {
-		for range t.Walk() {
-			bytes += overhead
+		bytes += overhead
+		for k := range t.NumFields() {
+			bytes += OverheadOf(t.Field(k).Type)
 		}
 	}
 	return bytes

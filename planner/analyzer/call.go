@@ -120,6 +120,7 @@ func requireClauses(n *syntax.Call, name string, f *builtin.Func) {
 func (e *env) newCall(name string, args []value) *builtin.Call {
 	return &builtin.Call{
 		QueryContext: e.q, Name: name, Args: exprsOf(args), Texts: textsOf(args), Pos: e.at.Pos(),
+		Spend: e.budget.Spend,
 		Names: syntax.MapList(args, func(v value) string { return cmp.Or(v.name, v.key) }),
 	}
 }

@@ -20,7 +20,7 @@ func (s *scope) expr(n syntax.Expr) value {
 	paid := s.paid
 	v := s.exprNode(n)
 	s.height--
-	s.spendOnValues(1, v.Type())
+	s.spendOnValue(v.Expr)
 	s.spendOnRepeats(v.Expr, paid)
 	s.at = before
 	return v

@@ -38,9 +38,11 @@ func (p *pass) spend(bytes int) { check(p.budget.Spend(bytes)) }
 // spendOnNode counts a node that outputs so many columns.
 func (p *pass) spendOnNode(columns int) { p.spend(logical.NodeBytes + columns*logical.ColumnBytes) }
 
-// spendOnValues counts expressions of a type. Each is evaluated into a vector for every part of that.
-func (p *pass) spendOnValues(count int, t types.DataType) {
-	p.spend(count * p.measure(t).parts * logical.ExprBytes)
+// spendOnValue counts the vectors that x is evaluated into, one for each part of its type. A column has its own already.
+func (p *pass) spendOnValue(x expr.Expr) {
+	if _, isColumn := x.(*expr.Column); !isColumn {
+		p.spend(p.measure(x.Type()).parts * logical.ExprBytes)
+	}
 }
 
 // spendOnRepeats counts the parts of x beyond those that its operands have paid for, which are all since before.

@@ -171,4 +171,8 @@ func (e *env) build(name string, args ...expr.Expr) expr.Expr {
 	return must((&builtin.Call{QueryContext: e.q, Pos: e.at.Pos()}).Build(name, args...))
 }
 
-func (e *env) evaluate(x expr.Expr) *vector.Vector { return must(eval.Constant(e.q.Context, x)) }
+func (e *env) evaluate(x expr.Expr) *vector.Vector {
+	value := must(eval.Constant(e.q.Context, x))
+	e.spend(int(value.Used()))
+	return value
+}

@@ -75,7 +75,6 @@ func (s *scope) star(n *syntax.Star) []value {
 		fail("CANNOT_RESOLVE_STAR_EXPAND",
 			"only a table or a struct has a star, and %s is %s", syntax.Quote(n.Qualifier...), v.Type().SQL())
 	}
-	s.spendOnValues(v.Type().NumFields(), v.Type())
 	return structFields(v)
 }
 

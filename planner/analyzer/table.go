@@ -108,6 +108,7 @@ func (e *env) values(n *syntax.Values) *relation {
 					failAt(n.Rows[i][j], class+"FAILED_SQL_EXPRESSION_EVALUATION",
 						"VALUES cannot evaluate %s: %w", v.text, err)
 				}
+				e.spend(2 * int(cell.Reach(0, 1))) // The column is copied as it grows.
 				batch.Cols[j].AppendRow(cell, 0)
 			}
 		}

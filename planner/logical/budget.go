@@ -15,30 +15,18 @@ const (
 	SlotBytes   = 16   // an operand that is shared with another expression
 )
 
-// leastBudget lets queries of any usual size be planned under a very small memory limit.
-const leastBudget = 128 << 20
-
 // Budget bounds the memory that one step of planning takes. A short text can stand for a huge plan, so
 // whatever multiplies the parts of a plan spends from it first.
-type Budget struct {
-	settings conf.Settings
-	spent    int64
-}
+type Budget struct{ left int64 }
 
-// NewBudget returns a budget of half the memory limit, since the collector lets the heap grow to twice what is live.
-func NewBudget(settings conf.Settings) Budget { return Budget{settings: settings} }
+// NewBudget returns a budget of [memory.ForPlanning].
+func NewBudget(settings conf.Settings) Budget {
+	return Budget{left: memory.ForPlanning(conf.MemoryLimit.Get(settings))}
+}
 
 // Spend counts bytes, and fails if the budget does not have them.
 func (b *Budget) Spend(bytes int) error {
-	b.spent += int64(bytes)
-	if b.spent <= leastBudget {
-		return nil
-	}
-	limit := conf.MemoryLimit.Get(b.settings)
-	if limit <= 0 {
-		limit = memory.NewPool(0).Limit()
-	}
-	if b.spent <= limit/2 {
+	if b.left -= int64(bytes); b.left >= 0 {
 		return nil
 	}
 	return types.Errorf("QUERY_TOO_COMPLEX",

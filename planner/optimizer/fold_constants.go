@@ -4,6 +4,7 @@ import (
 	"github.com/gosql-engine/gosql/internal/conf"
 	"github.com/gosql-engine/gosql/internal/expr"
 	"github.com/gosql-engine/gosql/internal/expr/eval"
+	"github.com/gosql-engine/gosql/internal/vector"
 )
 
 // foldConstants computes what reads no column. An error is left for run time,
@@ -28,20 +29,29 @@ func foldConstants(o *optimizer, e expr.Expr) expr.Expr {
 	if !expr.IsConstant(e) {
 		return e
 	}
-	// Large values stay in the plan, outside the memory pool, so a query gets only so many.
+	value, ok := o.compute(e)
+	if !ok {
+		return e
+	}
+	return &expr.Literal{Value: value}
+}
+
+// compute returns the value of a constant, or false if that is left for run time.
+// Large values stay in the plan, outside the memory pool, so a query gets only so many.
+func (o *optimizer) compute(e expr.Expr) (*vector.Vector, bool) {
 	const small = 4 << 10
 	left := foldingLimit(o.query.Settings) - o.foldedBytes
 	value, err := eval.ConstantWithin(o.query.Context, e, max(left, 16*small))
 	if err != nil {
-		return e
+		return nil, false
 	}
 	if size := value.Size(); size > small {
 		if size > left {
-			return e
+			return nil, false
 		}
 		o.foldedBytes += size
 	}
-	return &expr.Literal{Value: value}
+	return value, true
 }
 
 // foldingLimit returns the bytes that the large constants of a query may take.

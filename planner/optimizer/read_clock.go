@@ -5,7 +5,6 @@ import (
 
 	"github.com/gosql-engine/gosql/internal/conf"
 	"github.com/gosql-engine/gosql/internal/expr"
-	"github.com/gosql-engine/gosql/internal/expr/eval"
 	"github.com/gosql-engine/gosql/internal/vector"
 	"github.com/gosql-engine/gosql/planner/logical"
 )
@@ -55,8 +54,8 @@ func (o *optimizer) computeInlineTable(n *logical.Expand) logical.Plan {
 		batch.Len = len(rows)
 		for _, row := range rows {
 			for i, cell := range row {
-				value, err := eval.Constant(o.query.Context, cell)
-				if err != nil {
+				value, ok := o.compute(cell)
+				if !ok {
 					return n
 				}
 				batch.Cols[i].AppendRow(value, 0)

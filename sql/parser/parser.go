@@ -40,6 +40,9 @@ type Options struct {
 	ExponentAsDecimal       bool // 1e3 is a decimal, not a double
 	RegexColumns            bool // in a select list, a quoted name with punctuation is a pattern
 
+	// Memory, unless it is 0, is about the most bytes that the tokens and the tree may take.
+	Memory int64
+
 	// Argument, if set, returns the text of the string or number bound to :name,
 	// or with no name to the ? at index. It serves markers that are no
 	// expression, as in DECIMAL(?, 2) and COMMENT :note.

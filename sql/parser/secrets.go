@@ -27,7 +27,7 @@ func Secrets(text string, opts Options) secret.Found {
 func parseHiding[T syntax.Node](text string, opts Options, production func(*parser) T) (T, error) {
 	p := &parser{opts: opts, src: text}
 	tree, err := run(p, production)
-	if len(text) > MaxBytes || !secret.MayHold(text) {
+	if p.tokens == nil || !secret.MayHold(text) { // A text that is too large has no tokens, and its error no excerpt.
 		return tree, err
 	}
 	found := p.allSecrets(tree, err)

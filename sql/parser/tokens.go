@@ -46,6 +46,9 @@ type parser struct {
 }
 
 func (p *parser) lex() {
+	const lineBytes, tokenBytes = 16, 320 // A token counts for its part of the tree, and for a literal its vector.
+	ofLines := lineBytes * int64(strings.Count(p.src, "\n"))
+	p.needMemory(ofLines)
 	p.lines = strings.Split(secret.Mask(p.src, p.opts.Secret), "\n")
 	p.tokens = make([]token, 0, min(len(p.src)/4, 1<<12)+1)
 	s := scanner{src: p.src, opts: p.opts}
@@ -68,6 +71,7 @@ func (p *parser) lex() {
 				open = open[:len(open)-1]
 			}
 			p.tokens = append(p.tokens, t)
+			p.needMemory(ofLines + tokenBytes*int64(len(p.tokens)))
 		}
 		if last := strings.LastIndexByte(text, '\n'); last >= 0 {
 			line, column, text = line+strings.Count(text, "\n"), 1, text[last+1:]
@@ -81,6 +85,14 @@ func (p *parser) lex() {
 	end := int32(len(p.src))
 	p.tokens = append(p.tokens, token{start: end, end: end, line: int32(line), column: int32(column)})
 	p.tok = &p.tokens[0]
+}
+
+func (p *parser) needMemory(bytes int64) {
+	if p.opts.Memory > 0 && bytes > p.opts.Memory {
+		p.tokens = nil
+		panic(failure{types.Errorf(tooComplex, "the SQL text has too many words and lines to parse in %d bytes, "+
+			"which a larger gosql.memory.limit raises", p.opts.Memory)})
+	}
 }
 
 func isASCII(s string) bool {

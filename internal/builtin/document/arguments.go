@@ -12,6 +12,7 @@ import (
 	"github.com/gosql-engine/gosql/internal/expr/cast"
 	"github.com/gosql-engine/gosql/internal/format"
 	"github.com/gosql-engine/gosql/internal/format/record"
+	"github.com/gosql-engine/gosql/internal/memory"
 	"github.com/gosql-engine/gosql/sql/parser"
 	"github.com/gosql-engine/gosql/types"
 )
@@ -42,6 +43,7 @@ func parseType(text string, settings conf.Settings) (types.DataType, error) {
 		value, _ := settings.Lookup(key)
 		return value
 	})
+	options.Memory = memory.ForPlanning(conf.MemoryLimit.Get(settings))
 	t, err := parser.DataType(text, options)
 	if err == nil {
 		return t, nil

@@ -92,21 +92,41 @@ func bindSchemaOfVariantAgg(c *builtin.Call) (expr.Expr, error) {
 }
 
 // unitedTypes has a type for each group. It crosses a shuffle as SQL.
-type unitedTypes struct{ groups []types.DataType }
+type unitedTypes struct {
+	groups []types.DataType
+	bytes  int64
+}
 
 func (u *unitedTypes) Resize(groups int) {
 	u.groups = append(u.groups[:min(groups, len(u.groups))], make([]types.DataType, max(groups-len(u.groups), 0))...)
+	if groups == 0 {
+		u.bytes = 0
+	}
 }
 
-func (u *unitedTypes) Size() int64 {
-	const usualType = 256 // bytes; groups share their types, so this is a guess
-	return int64(usualType * cap(u.groups))
+func (u *unitedTypes) Size() int64 { return u.bytes + 16*int64(cap(u.groups)) }
+
+// add unites a group's type with t. Groups may share their types, but each is counted.
+func (u *unitedTypes) add(group int32, t types.DataType) {
+	before := u.groups[group]
+	if after := unite(before, t); after != before {
+		u.groups[group], u.bytes = after, u.bytes+typeBytes(after)-typeBytes(before)
+	}
+}
+
+// typeBytes returns about what t takes, with the copies of its names that uniting and printing make.
+func typeBytes(t types.DataType) (bytes int64) {
+	const fieldBytes, copies = 128, 6
+	for k := range t.NumFields() {
+		bytes += fieldBytes + copies*int64(len(t.Field(k).Name)) + typeBytes(t.Field(k).Type)
+	}
+	return bytes
 }
 
 func (u *unitedTypes) Update(groups []int32, args []*vector.Vector) error {
 	for i, g := range groups {
 		if !args[0].IsNull(i) {
-			u.groups[g] = unite(u.groups[g], typeOfVariant(variantAt(args[0], i)))
+			u.add(g, typeOfVariant(variantAt(args[0], i)))
 		}
 	}
 	return nil
@@ -118,7 +138,7 @@ func (u *unitedTypes) Merge(groups []int32, state *vector.Vector) error {
 		if err != nil {
 			return err
 		}
-		u.groups[g] = unite(u.groups[g], t)
+		u.add(g, t)
 	}
 	return nil
 }

@@ -63,7 +63,7 @@ func (k *keptRows) Resize(groups int) {
 }
 
 func (k *keptRows) Size() int64 {
-	size := int64(4 * (cap(k.last) + cap(k.previous)))
+	size := int64(4 * (cap(k.last) + cap(k.previous) + cap(k.rows) + cap(k.owners) + cap(k.found)))
 	for _, column := range k.columns {
 		size += column.Size()
 	}

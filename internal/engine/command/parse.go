@@ -4,6 +4,7 @@ import (
 	"github.com/gosql-engine/gosql/internal/conf"
 	"github.com/gosql-engine/gosql/internal/conf/secret"
 	"github.com/gosql-engine/gosql/internal/expr/cast"
+	"github.com/gosql-engine/gosql/internal/memory"
 	"github.com/gosql-engine/gosql/sql/mysql"
 	"github.com/gosql-engine/gosql/sql/parser"
 	"github.com/gosql-engine/gosql/sql/syntax"
@@ -11,7 +12,9 @@ import (
 
 // ParserOptions returns what the settings ask of the parser.
 func ParserOptions(s conf.Settings) parser.Options {
-	return parser.OptionsFrom(s.Text)
+	options := parser.OptionsFrom(s.Text)
+	options.Memory = memory.ForPlanning(conf.MemoryLimit.Get(s))
+	return options
 }
 
 func isMySQL(s conf.Settings) bool { return conf.Dialect.Get(s) == "mysql" }

@@ -33,14 +33,14 @@ func (c *compiler) place(id expr.ID) (int, bool) {
 }
 
 func (c *compiler) compile(e expr.Expr) node {
-	c.countNode()
+	c.charge(nodeBytes)
 	if d := c.onDictionary(e); d != nil {
 		return d
 	}
 	switch e := e.(type) {
 	case *expr.Column:
 		if i, ok := c.place(e.ID); ok {
-			return &column{index: i, out: c.output(e)}
+			return &column{index: i, unit: c.unit}
 		}
 	case *expr.Literal:
 		return &literal{value: e.Value, out: c.output(e)}
@@ -73,9 +73,7 @@ func (c *compiler) compile(e expr.Expr) node {
 }
 
 // output returns a vector for the values of e.
-func (c *compiler) output(e expr.Expr) *vector.Vector {
-	return c.meter.Watch(vector.New(e.Type()))
-}
+func (c *compiler) output(e expr.Expr) *vector.Vector { return c.newVector(e.Type()) }
 
 func (c *compiler) compileAll(list []expr.Expr) []node {
 	nodes := make([]node, len(list))
@@ -110,7 +108,7 @@ func (c *compiler) test(e expr.Expr) test {
 	return &isTrue{arg: n}
 }
 
-func (c *compiler) flags() *vector.Vector { return c.meter.Watch(vector.New(types.BooleanType)) }
+func (c *compiler) flags() *vector.Vector { return c.newVector(types.BooleanType) }
 
 // broken reports a fault in the planner as the query's error.
 type broken struct{ err error }
@@ -119,13 +117,17 @@ func (b broken) eval(*vector.Batch, []int32) (*vector.Vector, error) { return ni
 
 type column struct {
 	index int
-	out   *vector.Vector
+	unit  *unit
+	out   *vector.Vector // made when first needed, as a struct may have thousands of fields
 }
 
 func (c *column) eval(in *vector.Batch, sel []int32) (*vector.Vector, error) {
 	v := in.Cols[c.index]
 	if sel == nil && v.Dict == nil {
 		return v, nil
+	}
+	if c.out == nil {
+		c.out = c.unit.newVector(v.Type)
 	}
 	c.out.Gather(v, sel)
 	return c.out, nil

@@ -6,6 +6,7 @@ import (
 
 	"github.com/gosql-engine/gosql/internal/expr"
 	"github.com/gosql-engine/gosql/internal/vector"
+	"github.com/gosql-engine/gosql/types"
 )
 
 // remeasureAfter is how many pieces run on the same buffers. A meter counts the most
@@ -48,7 +49,7 @@ func (p *pieces) start(input []*expr.Column, task *expr.Task, compile func(*comp
 func (p *pieces) renew() *compiler {
 	p.Close()
 	c := newCompiler(p.input, &unit{task: p.task, meter: p.meter, scratch: p.scratch, volatile: p.volatile})
-	c.plain, c.nodeBytes = p.plain, p.scratch.NewAllowance()
+	c.plain, c.allowance = p.plain, p.scratch.NewAllowance()
 	p.compile(c)
 	p.volatile, p.age = c.volatile, 0
 	return c
@@ -143,15 +144,23 @@ type unit struct {
 	reused   int
 	swells   bool // a call makes strings or lists
 
-	nodes     int64
-	nodeBytes vector.Allowance
+	// compiled is the bytes of the nodes. Each worker compiles all of what may be millions.
+	compiled  int64
+	allowance vector.Allowance
 }
 
-// countNode charges for one more node, since each worker compiles all of what may be millions.
-func (u *unit) countNode() {
-	const bytes = 640 // with its vector and its kernel
-	u.nodes++
-	u.nodeBytes.Need(bytes * u.nodes)
+// nodeBytes is about what a node takes with its kernel.
+const nodeBytes = 384
+
+func (u *unit) charge(bytes int64) {
+	u.compiled += bytes
+	u.allowance.Need(u.compiled)
+}
+
+// newVector returns a vector for a node's values.
+func (u *unit) newVector(t types.DataType) *vector.Vector {
+	u.charge(vector.OverheadOf(t))
+	return u.meter.Watch(vector.New(t))
 }
 
 // kernel returns the kernel of a call.
