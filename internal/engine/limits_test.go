@@ -44,6 +44,7 @@ func TestDeepOrExplodingSQLIsRefused(t *testing.T) {
 		{"TOO_COMPLEX", "SELECT " + chain(100, "listagg('a', repeat('a', 30000000 + %[1]d))", ",")},
 		{"UNABLE_TO_ACQUIRE_MEMORY", "SELECT count(*) FROM range(2000) a JOIN range(2000) b" +
 			" ON repeat(string(a.id), 100000) = repeat(string(b.id), 100000)"},
+		{"TOO_COMPLEX", "SELECT schema_of_csv(repeat(',', 20000000))"},
 		{"COLLECTION_SIZE_LIMIT_EXCEEDED", "SELECT sequence(1, 9000000000000)"},
 		{"UNABLE_TO_ACQUIRE_MEMORY", "SELECT listagg(string(id), repeat('x', 1000000)) FROM range(4000)"},
 		{"EXCEED_LIMIT_LENGTH", "SELECT * FROM range(length(repeat('x', 1000000000)))"},

@@ -33,12 +33,12 @@ func TestAnAggregationSpillsInAPoolThatOthersHaveFilled(t *testing.T) {
 	assert.Equal(t, "1000000", ask(t, e, "SELECT count(*) FROM (SELECT id FROM range(1000000) GROUP BY id, id * 7919 % 1000003)"))
 }
 
-func TestAScanReservesItsBuffers(t *testing.T) {
+func TestALineThatCannotFitIsRefused(t *testing.T) {
 	e, _ := limited(t, "64m")
 	path := filepath.Join(t.TempDir(), "line.txt")
 	require.NoError(t, os.WriteFile(path, []byte(strings.Repeat("x", 70<<20)), 0o600))
 	err := refusal(t, e, "SELECT length(value) FROM text.`"+path+"`")
-	assert.ErrorContains(t, err, "a scan")
+	assert.ErrorContains(t, err, "longer than the limit of 16 MiB")
 	assert.ErrorContains(t, err, "gosql.memory.limit")
 }
 

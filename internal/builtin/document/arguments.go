@@ -102,7 +102,11 @@ func sample(c *builtin.Call) (string, error) {
 	case !text.Type.IsString():
 		return "", c.WrongType(0, "STRING")
 	}
-	return strings.Clone(text.Str(0)), nil
+	const fieldBytes = 128 // Each byte of the text may add a field to the type.
+	if c.Spend != nil {
+		err = c.Spend(fieldBytes * len(text.Str(0)))
+	}
+	return strings.Clone(text.Str(0)), err
 }
 
 // perWorker applies a function that gives NULL for NULL, may give it otherwise too, and has a kernel with scratch space.

@@ -225,9 +225,10 @@ func TestEveryFunctionChargesWhatItHolds(t *testing.T) {
 			}
 		})
 	}
-	// These take only times and their units, or else WITHIN GROUP, with which they are percentile.
 	assert.Subset(t, []string{
-		"extract", "time_diff", "time_trunc", "unix_date", "window_time", "percentile_cont", "percentile_disc",
+		"extract", "time_diff", "time_trunc", "unix_date", "window_time", // These take only times and their units.
+		"percentile_cont", "percentile_disc", // These need WITHIN GROUP, with which they are percentile.
+		"schema_of_csv", "schema_of_json", // These take a constant, which the plan pays for.
 	}, untried)
 }
 

@@ -176,7 +176,7 @@ func (r *Reader) fill() error {
 }
 
 func (r *Reader) tooLong() error {
-	err := fmt.Errorf("the record at byte %d is longer than the limit of %d MiB", r.offset, r.dialect.longest>>20)
+	err := fmt.Errorf("the record that holds byte %d is longer than the limit of %d MiB", r.offset, r.dialect.longest>>20)
 	if r.dialect.longest < maxRecord {
 		return fmt.Errorf("%w, which a larger gosql.memory.limit raises", err)
 	}
