@@ -17,13 +17,28 @@ func init() {
 	const getParams, getHelp = "v, path[, type]", "The part of a variant at a path such as $.a[0], cast to a type; NULL if there is none"
 	const explodeHelp = "A row of pos, key and value for each element or member of a variant"
 	builtin.Register("variant",
-		builtin.Func{Name: "parse_json", Params: "json", Swell: parseSwell, Help: "A JSON text as a variant.", Bind: bindParseJSON(false)},
-		builtin.Func{Name: "try_parse_json", Params: "json", Swell: parseSwell, Help: "A JSON text as a variant, or NULL if it is malformed.", Bind: bindParseJSON(true)},
-		builtin.Func{Name: "variant_get", Params: getParams, Swell: expr.NoSwell, Help: getHelp + ".", Bind: bindVariantGet(false)},
-		builtin.Func{Name: "try_variant_get", Params: getParams, Swell: expr.NoSwell, Help: getHelp + " or it does not convert.", Bind: bindVariantGet(true)},
+		builtin.Func{
+			Name: "parse_json", Params: "json", Swell: parseSwell,
+			Help: "A JSON text as a variant.", Bind: bindParseJSON(false),
+		},
+		builtin.Func{
+			Name: "try_parse_json", Params: "json", Swell: parseSwell,
+			Help: "A JSON text as a variant, or NULL if it is malformed.", Bind: bindParseJSON(true),
+		},
+		builtin.Func{
+			Name: "variant_get", Params: getParams, Swell: expr.NoSwell,
+			Help: getHelp + ".", Bind: bindVariantGet(false),
+		},
+		builtin.Func{
+			Name: "try_variant_get", Params: getParams, Swell: expr.NoSwell,
+			Help: getHelp + " or it does not convert.", Bind: bindVariantGet(true),
+		},
 		builtin.Func{Name: "is_variant_null", Params: "v", Help: "Whether a variant is JSON's null, which SQL's NULL is not.", Bind: bindIsVariantNull},
 		builtin.Func{Name: "to_variant_object", Params: "value", Help: "An array, map or struct as a variant.", Bind: bindToVariantObject},
-		builtin.Func{Name: "schema_of_variant", Params: "v", Swell: 32, Help: "The type of what a variant holds.", Bind: bindSchemaOfVariant},
+		builtin.Func{
+			Name: "schema_of_variant", Params: "v", Swell: 32,
+			Help: "The type of what a variant holds.", Bind: bindSchemaOfVariant,
+		},
 		builtin.Func{
 			Name: "schema_of_variant_agg", Params: "v", Kind: builtin.Aggregate,
 			Help: "The type that holds all the variants of a group.", Bind: bindSchemaOfVariantAgg,

@@ -39,7 +39,9 @@ func refuse(family, reason string, names ...string) {
 }
 
 func xpathFunc(name string, t types.DataType, result string) builtin.Func {
-	return builtin.Func{Name: name, Params: "xml, xpath", Swell: 100, Help: "What an XPath 1.0 expression gives on a document, " + result + ".", Bind: func(c *builtin.Call) (expr.Expr, error) {
+	const treeSwell = 100 // A document of empty elements takes 85 bytes for each of its own, and an evaluation 16.
+	help := "What an XPath 1.0 expression gives on a document, " + result + "."
+	return builtin.Func{Name: name, Params: "xml, xpath", Swell: treeSwell, Help: help, Bind: func(c *builtin.Call) (expr.Expr, error) {
 		if _, err := c.MustConstant(1); err != nil {
 			return nil, err
 		}

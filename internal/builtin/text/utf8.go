@@ -38,7 +38,7 @@ func init() {
 	)
 }
 
-// repairSwell is the swell of a function that calls validUTF8, which may make three bytes of one, and then copies the text.
+// repairSwell is the swell of a function that calls validUTF8, which may make three bytes of one.
 const repairSwell = 12
 
 // validUTF8 replaces each bad sequence of s by U+FFFD. As Unicode recommends,

@@ -18,8 +18,9 @@ const uncut = math.MaxInt32
 
 // pieces runs compiled expressions on as many rows at a time as keep their values within the task's budget.
 //
-// Their meter refuses a piece before it takes too much, and the piece is then tried again with fewer rows. A single row may take
-// what the pool can spare. A volatile function must see each row once, so there the pieces start small and grow instead.
+// Their meter refuses a piece before it takes too much, and the piece is then tried again with fewer rows.
+// A single row may take what the pool can spare. A volatile function must see each row once, so there the
+// pieces start small and grow instead.
 type pieces struct {
 	task    *expr.Task
 	input   []*expr.Column

@@ -54,23 +54,39 @@ func sqlType(f *header.Field) (types.DataType, error) {
 	return arrowconv.Type(f.Type)
 }
 
-// Infer calls a column that has no SQL type a STRING, so that only the queries that use it fail.
-func (arrowFormat) Infer(ctx context.Context, list []format.File) (schema types.Schema, err error) {
+// Infer gives the columns of all files. It calls one that has no
+// SQL type a STRING, so that only the queries that use it fail.
+func (a arrowFormat) Infer(ctx context.Context, list []format.File) (schema types.Schema, _ error) {
 	if len(list) == 0 {
 		return nil, format.NoSchema()
 	}
-	err = withIndex(ctx, list[0], func(x index) error {
-		schema = make(types.Schema, len(x.fields))
-		for i := range x.fields {
-			t, err := sqlType(&x.fields[i])
-			if err != nil {
-				t = types.StringType
-			}
-			schema[i] = types.Field{Name: x.fields[i].Name, Type: t, Nullable: true}
+	for _, file := range list {
+		err := withIndex(ctx, file, func(x index) error {
+			schema = a.addColumns(schema, x.fields)
+			return ctx.Err()
+		})
+		if err != nil {
+			return nil, format.Failed(file.Path, err)
 		}
-		return nil
-	})
-	return schema, format.Failed(list[0].Path, err)
+	}
+	return schema, nil
+}
+
+// addColumns appends the fields that the schema lacks.
+func (a arrowFormat) addColumns(schema types.Schema, fields []header.Field) types.Schema {
+	known := len(schema)
+	for i, f := range fields {
+		same := func(column types.Field) bool { return a.same(column.Name, f.Name) }
+		if i < known && same(schema[i]) || slices.ContainsFunc(schema[:known], same) {
+			continue
+		}
+		t, err := sqlType(&fields[i])
+		if err != nil {
+			t = types.StringType
+		}
+		schema = append(schema, types.Field{Name: f.Name, Type: t, Nullable: true})
+	}
+	return schema
 }
 
 func (arrowFormat) Check(schema types.Schema) error {

@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/gosql-engine/gosql/internal/conf"
+	"github.com/gosql-engine/gosql/internal/engine/enginetest"
 	"github.com/gosql-engine/gosql/internal/table"
 	"github.com/gosql-engine/gosql/internal/table/tables"
 	"github.com/gosql-engine/gosql/internal/table/tabletest"
@@ -114,4 +115,11 @@ func FuzzRead(f *testing.F) {
 		f.Add(content)
 	}
 	f.Fuzz(func(t *testing.T, content []byte) { _, _ = read(t, filepath.Join(t.TempDir(), "a.arrow"), content) })
+}
+
+func TestAFolderHasTheColumnsOfAllItsFiles(t *testing.T) {
+	s, folder := enginetest.Start(t), filepath.ToSlash(t.TempDir())
+	s.Do("INSERT OVERWRITE DIRECTORY '"+folder+"/p=1' USING arrow SELECT 1 AS id",
+		"INSERT OVERWRITE DIRECTORY '"+folder+"/p=2' USING arrow SELECT 'x' AS tip, 2 AS id")
+	s.Want("SELECT concat_ws(',', id, tip, p) FROM arrow.`"+folder+"` ORDER BY id", "1,1", "2,x,2")
 }
