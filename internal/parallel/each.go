@@ -42,14 +42,20 @@ func (l *loop) take() (i int, ok bool) {
 
 // lead makes calls on the goroutine that called Each.
 func (l *loop) lead(ctx context.Context, hasSlot bool) error {
+	// It keeps its slot from call to call. A helper would otherwise take it
+	// in between, and there would be more calls under way than slots.
+	h, holds := new(hold), false
+	defer l.scheduler.release(h)
 	for i, ok := l.take(); ok; i, ok = l.take() {
+		if holds && (l.scheduler.isWanted() || h.lost.Load()) {
+			l.scheduler.release(h)
+			holds = false
+		}
+		holds = holds || !hasSlot && l.scheduler.tryAcquire(h)
 		var err error
-		switch h := new(hold); {
-		case hasSlot:
+		if hasSlot || holds {
 			err = l.call(i)
-		case l.scheduler.tryAcquire(h):
-			err = l.callAndRelease(i, h)
-		default:
+		} else {
 			err = l.f(ctx, i)
 		}
 		if err != nil {
@@ -57,11 +63,6 @@ func (l *loop) lead(ctx context.Context, hasSlot bool) error {
 		}
 	}
 	return nil
-}
-
-func (l *loop) callAndRelease(i int, h *hold) error {
-	defer l.scheduler.release(h)
-	return l.call(i)
 }
 
 // call makes one call in a slot, after it has put the free slots to work on the calls that remain.
