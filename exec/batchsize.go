@@ -12,8 +12,8 @@ import (
 func (j *Job) batchRows(body *physical.Node) int {
 	const batchesHeld = 8
 	widest, together := rowWidths(body)
-	rows := vector.RowsOfWidth(widest, conf.BatchSize.Get(j.settings))
-	return int(min(int64(rows), batchesHeld*j.batchBytes/(together+1)+1))
+	rows := min(min(vector.BatchBytes, j.batchBytes/2)/(widest+1), batchesHeld*j.batchBytes/(together+1))
+	return int(min(rows+1, int64(conf.BatchSize.Get(j.settings))))
 }
 
 // rowWidths returns about the bytes of the widest row that n or an operator below

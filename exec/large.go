@@ -35,7 +35,7 @@ func (j *Job) newBudget() *expr.Budget {
 func repeatsValues(n *physical.Node) bool {
 	switch n.Op.(type) {
 	case *physical.Project, *physical.Expand, *physical.Generate, *physical.Join, *physical.Window,
-		*physical.Values, *physical.Aggregate, *physical.Read:
+		*physical.Values, *physical.Aggregate, *physical.Read, *physical.Scan:
 		return slices.ContainsFunc(expr.Types(n.Columns), func(t types.DataType) bool { return !vector.LayoutOf(t).IsFixed() })
 	}
 	return false
@@ -45,13 +45,7 @@ func repeatsValues(n *physical.Node) bool {
 func (w *worker) inPieces(input operator) operator {
 	var piece vector.Batch
 	return eachBatch(input, func(b *vector.Batch, emit emitFunc) error {
-		var total int64
-		for _, col := range b.Cols {
-			if col.MayReach(w.batchBytes / int64(len(b.Cols))) {
-				total += col.Reach(0, b.Len)
-			}
-		}
-		if total <= w.batchBytes {
+		if !vector.ReachesOver(b.Cols, b.Len, w.batchBytes) {
 			return emit(b)
 		}
 		for rows := b.Live(); len(rows) > 0; rows = rows[len(piece.Sel):] {

@@ -43,6 +43,22 @@ func (w *Writer) Begin(task int) {
 // Write adds the live rows of b, each to its partition in targets. A writer
 // that is always given nil puts all in partition 0.
 func (w *Writer) Write(b *vector.Batch, targets []int32) error {
+	if !vector.ReachesOver(b.Cols, b.Len, w.output.blockBytes) {
+		return w.add(b, targets)
+	}
+	// A block is copied several times on its way to the file and back, so it must not take all of a large batch.
+	for rows := b.Live(); len(rows) > 0; {
+		n, _ := vector.FirstWithin(b.Cols, rows, w.output.blockBytes)
+		own := targets[:min(n, len(targets))]
+		if err := w.add(&vector.Batch{Cols: b.Cols, Len: b.Len, Sel: rows[:n]}, own); err != nil {
+			return err
+		}
+		rows, targets = rows[n:], targets[len(own):]
+	}
+	return nil
+}
+
+func (w *Writer) add(b *vector.Batch, targets []int32) error {
 	w.staged.Append(b)
 	w.targets = append(w.targets, targets...)
 	if w.staged.Len < blockRows && w.staged.Used() < w.output.blockBytes {
@@ -75,17 +91,11 @@ func (w *Writer) End() error {
 
 // spill writes the staged rows to the output's file, a segment for each partition that has any.
 func (w *Writer) spill(b *block) error {
-	if w.segment == nil {
-		w.segment = vector.NewBatch(w.output.columns)
-	}
 	order := w.staged.Live()
 	w.encoded, b.segments = w.encoded[:0], make([]uint32, w.output.partitions+1)
 	for p := range w.output.partitions {
 		if from, to := b.span(p, p+1); from < to {
-			w.staged.Sel = order[from:to]
-			w.segment.Reset()
-			w.segment.Append(w.staged)
-			w.plain = w.segment.Encode(w.plain[:0])
+			w.plain = w.segmentOf(order[from:to]).Encode(w.plain[:0])
 			w.encoded = spill.AppendSegment(w.encoded, w.plain)
 		}
 		b.segments[p+1] = uint32(len(w.encoded))
@@ -94,6 +104,20 @@ func (w *Writer) spill(b *block) error {
 	b.offset, err = w.output.file.Append(w.output.Dir, w.encoded)
 	w.output.Spilled.Add(int64(len(w.encoded)))
 	return err
+}
+
+// segmentOf returns the staged rows of one partition, without a selection.
+func (w *Writer) segmentOf(rows []int32) *vector.Batch {
+	if len(rows) == w.staged.Len { // They are then in the order that they came.
+		return &vector.Batch{Cols: w.staged.Cols, Len: w.staged.Len}
+	}
+	if w.segment == nil {
+		w.segment = vector.NewBatch(w.output.columns)
+	}
+	w.staged.Sel = rows
+	w.segment.Reset()
+	w.segment.Append(w.staged)
+	return w.segment
 }
 
 // orderByTarget is a counting sort. It lists the rows in order, and fills in where each partition starts.

@@ -17,6 +17,9 @@ const heapCost = 2
 // smallest is what any structure may hold whatever the limit, so that work can always go on a batch at a time.
 const smallest = 8 << 20
 
+// inFlight is about what a worker holds without a charge, in the batches between its operators. Blocks leave room for it.
+const inFlight = 32 << 20
+
 // mostRecycled bounds the buffers that wait for reuse, which are not charged. A small pool keeps a sixteenth of its limit.
 const mostRecycled = 256 << 20
 
@@ -106,6 +109,7 @@ func (a *Account) BatchBytes() int64 {
 // Reserve returns an empty reservation. The owner, such as "a hash join", is named if memory runs out.
 func (a *Account) Reserve(owner string) *Reservation {
 	r := &Reservation{pool: a.pool, owner: owner, share: a.pool.limit / (4 * a.workers)}
+	r.margin = min(a.workers*inFlight, a.pool.limit/4)
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	a.all = append(a.all, r)
@@ -128,8 +132,9 @@ type Reservation struct {
 	owner string
 	// share is the size past which one task's structure spills. It finds that out when it has just
 	// doubled, so the structures of all workers then take the half of the pool that blocks leave.
-	share int64
-	heap  int64 // as charged
+	share  int64
+	margin int64 // what blocks leave free, of their half of the pool and of the whole
+	heap   int64 // as charged
 
 	mu     sync.Mutex
 	blocks [][]byte
@@ -188,11 +193,11 @@ func (r *Reservation) refuse(bytes int64) error {
 }
 
 // Block returns size bytes of any value that stay good until Release, or nil if they should go to disk instead.
-// It also charges the heap bytes that are kept beside them. Blocks take at most half of the pool.
+// It also charges the heap bytes that are kept beside them. Blocks take less than half of the pool.
 func (r *Reservation) Block(size int, beside int64) []byte {
 	p, rounded := r.pool, recycle.BlockSize(size)
 	charged := int64(rounded) + heapCost*beside
-	if p.blocked.Add(charged) > p.limit/2 || !p.take(charged, p.limit) {
+	if p.blocked.Add(charged) > p.limit/2-r.margin || !p.take(charged, p.limit-r.margin) {
 		p.blocked.Add(-charged)
 		return nil
 	}

@@ -71,16 +71,16 @@ func TestLeasesTakeAThirdAndOutlastQueries(t *testing.T) {
 	assert.EqualValues(t, 6*mb, pool.Used())
 }
 
-func TestBlocksTakeHalfAndSpareOnesGiveWay(t *testing.T) {
+func TestBlocksTakeHalfLessAMarginAndSpareOnesGiveWay(t *testing.T) {
 	pool, account := open(t)
 	r, blocks := account.Reserve("a shuffle"), 0
 	for r.Block(8*mb-1, 0) != nil {
 		blocks++
 	}
-	assert.Equal(t, 16, blocks)
+	assert.Equal(t, 8, blocks, "half of the pool, less 32 MiB for each of two workers")
 	r.Release()
 	assert.Zero(t, pool.Used())
-	assert.EqualValues(t, 128*mb, pool.blocks.Spare())
+	assert.EqualValues(t, 64*mb, pool.blocks.Spare())
 
 	require.NoError(t, r.Need(100*mb))
 	assert.EqualValues(t, 56*mb, pool.blocks.Spare(), "what is used and what is spare stay within the limit")

@@ -90,6 +90,17 @@ func ReachOf(columns []*Vector, from, to int) (bytes int64) {
 	return bytes
 }
 
+// ReachesOver reports whether n rows of the columns reach over about so many bytes. It is quick where they cannot.
+func ReachesOver(columns []*Vector, n int, bytes int64) bool {
+	var total int64
+	for _, v := range columns {
+		if v.MayReach(bytes / int64(len(columns))) {
+			total += v.Reach(0, n)
+		}
+	}
+	return total > bytes
+}
+
 // FirstWithin returns how many of the rows, from the first on, reach no more
 // than limit bytes in the columns, and how far they reach. It takes at least one.
 func FirstWithin(columns []*Vector, rows []int32, limit int64) (n int, bytes int64) {

@@ -5,13 +5,7 @@ import "github.com/gosql-engine/gosql/types"
 // BatchBytes is about what a batch should hold at most. One of wide rows has fewer of them.
 const BatchBytes = 4 << 20
 
-// RowsPerBatch returns how many rows of the columns make a batch: batchSize, or fewer if the rows are wide.
-// It goes by the types alone, so whoever fills the batch still ends it early when its values are long.
-func RowsPerBatch(columns []types.DataType, batchSize int) int {
-	return RowsOfWidth(RowWidth(columns), batchSize)
-}
-
-// RowsOfWidth is [RowsPerBatch] for rows that take so many bytes each.
+// RowsOfWidth returns how many rows of so many bytes each make a batch: batchSize, or fewer if they are wide.
 func RowsOfWidth(width int64, batchSize int) int {
 	return int(min(max(BatchBytes/max(width, 1), 1), int64(batchSize)))
 }

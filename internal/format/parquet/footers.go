@@ -11,7 +11,7 @@ import (
 
 // footers keeps the footers of a table's files, as far as their share of memory goes. It is safe for many goroutines.
 type footers struct {
-	most     int64 // the bytes for all that are kept; a single one may take twice as much while it is in use
+	most     int64 // the bytes for all that are kept; a single one may take four times as much while it is in use
 	annotate bool
 
 	mu     sync.Mutex
@@ -35,7 +35,7 @@ func (s *footers) get(ctx context.Context, file format.File) (f *footer, kept bo
 	if err != nil {
 		return nil, false, err
 	}
-	f, err = readFooter(handle, file, 2*s.most)
+	f, err = readFooter(handle, file, 4*s.most)
 	if err := errors.Join(err, handle.Close()); err != nil {
 		return nil, false, err
 	}

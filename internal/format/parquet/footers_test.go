@@ -55,7 +55,7 @@ func TestFootersKeepToTheirShare(t *testing.T) {
 		require.NoError(t, reader.Close())
 	}
 
-	p.footers = footers{most: one / 4}
+	p.footers = footers{most: one / 8}
 	_, err = p.Infer(t.Context(), files)
 	assert.ErrorContains(t, err, "[UNABLE_TO_ACQUIRE_MEMORY]")
 }

@@ -29,7 +29,7 @@ func New(source format.Source) (format.Format, error) {
 	return &parquetFormat{
 		reading:     how,
 		mergeSchema: source.Options.Bool("mergeSchema", conf.ParquetMergeSchema.Get(source.Settings)),
-		footers:     footers{most: source.MostHeld(), annotate: how.extended, kept: map[string]*footer{}},
+		footers:     footers{most: source.MostHeld() / 2, annotate: how.extended, kept: map[string]*footer{}},
 	}, nil
 }
 
