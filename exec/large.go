@@ -45,7 +45,8 @@ func repeatsValues(n *physical.Node) bool {
 func (w *worker) inPieces(input operator) operator {
 	var piece vector.Batch
 	return eachBatch(input, func(b *vector.Batch, emit emitFunc) error {
-		if !vector.ReachesOver(b.Cols, b.Len, w.batchBytes) {
+		// A scan reads no columns for a batch that has no rows left.
+		if b.Rows() == 0 || !vector.ReachesOver(b.Cols, b.Len, w.batchBytes) {
 			return emit(b)
 		}
 		for rows := b.Live(); len(rows) > 0; rows = rows[len(piece.Sel):] {
