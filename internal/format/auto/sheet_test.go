@@ -127,3 +127,9 @@ func FuzzSheet(f *testing.F) {
 		}
 	})
 }
+
+func TestRemarksAboveASingleColumnAreNotItsHeader(t *testing.T) {
+	remarks, number := sheetRow(texts("# Exported: today"))+sheetRow(texts("# Source: the shop")), sheetRow(styled(0, "12.5"))
+	assert.Equal(t, "struct<amount:double>\n12.5", read(t, "t.xlsx", workbook(t, remarks+sheetRow(texts("amount"))+number, nil)))
+	assert.Equal(t, "struct<# of items:double>\n12.5", read(t, "t.xlsx", workbook(t, sheetRow(texts("# of items"))+number, nil)))
+}

@@ -26,10 +26,23 @@ func skipTitle(rows []row, length int) (start int, isSure bool) {
 		}
 	}
 	start = max(start, 0)
+	if width == 1 {
+		start = max(start, skipRemarks(rows))
+	}
 	if start+2 < len(rows) && groupsColumns(rows[start].cells, rows[start+1].cells, width, rows[start+2:]) {
 		start++
 	}
 	return start, isSure
+}
+
+// skipRemarks returns the header of a single column, if the rows above it start with "# ", and otherwise 0.
+// No length of row sets those apart.
+func skipRemarks(rows []row) int {
+	start := slices.IndexFunc(rows, func(r row) bool { return len(r.cells) > 0 && !strings.HasPrefix(r.cells[0], "# ") })
+	if start <= 0 || headerEvidence(rows[start].cells, rows[start+1:]) < weak {
+		return 0
+	}
+	return start
 }
 
 // isBelowTitle reports whether the short or mostly empty rows above a full one are a title, and that one the header.
