@@ -142,6 +142,8 @@ func TestDoubtsAndFaultsNameTheirOption(t *testing.T) {
 		{"at\n2024-01-01 12:00:00 IST", "two meanings", "zoneNames", "IST=Asia/Kolkata", "2024-01-01 06:30:00"},
 		{"at\n2024-07-01 12:00:00 PST", "two meanings", "zoneNames", "PST=-08:00", "2024-07-01 20:00:00"},
 		{"10,20,30\n15,22,31", "may be the header or a row", "header", "false", "10|20|30"},
+		{"Region,10,20\nx,12,7", "may be the header or a row", "header", "true", "20:bigint>\nx|12|7"},
+		{"drug,0,5,15,30,90\nx,3,9,40,22,8", "may be the header or a row", "header", "true", "90:bigint>\nx|3|9"},
 		{"a,1,2\nb,10,20", "may be the header or a row", "header", "true", "2:bigint>\nb|10|20"},
 		{"a,b\nx,1\ny,2\n\nc,d,e\nz,3,4\nw,5,6\nv,7,8", "line 5: the row has 3 cells", "sep", ";", "z,3,4"},
 		{"a,\"b\n1,x\n2,y\"\n3,z", "line 1: a quote seems to join rows", "quote", "", "1|x"},

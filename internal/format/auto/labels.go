@@ -71,10 +71,36 @@ func labelEvidence(cells []string, columns []int, below []row) evidence {
 		return none
 	case isSeries && l.outside && hasName:
 		return numbered
-	case isSeries, fromZero, hasName && counts && l.values[0] == 1 && l.outside, hasName && l.longer && n > 1:
+	case isSeries, fromZero, hasName && counts && l.values[0] == 1 && l.outside, hasName && l.longer && n > 1,
+		n > 1 && slices.IsSorted(l.values) && namesRows(cells[0], cellsAt(below, 0)),
+		n >= longRun && risesAlone(l.values, columns, below):
 		return unsure
 	}
 	return none
+}
+
+// longRun is how many numbers are in rising order by chance less than once in a hundred rows.
+const longRun = 5
+
+// risesAlone reports whether some numbers are in rising order, as minutes or doses are, and those of no row below.
+func risesAlone(values []float64, columns []int, below []row) bool {
+	rises := func(r row) bool {
+		others := valuesAt(r.cells, columns)
+		return others != nil && slices.IsSorted(others)
+	}
+	return slices.IsSorted(values) && !slices.ContainsFunc(below, rises)
+}
+
+// rowWords are what the first column of a pivot table is usually called.
+var rowWords = strings.Fields(`age area brand category city class code country customer department district gender
+	group id item key label model month name product quarter region sample segment shop size sku state station store
+	team type user week year`)
+
+// namesRows reports whether a cell is such a word. It says nothing if the column lists such words, as a table of
+// statistics about columns does.
+func namesRows(cell string, column []string) bool {
+	isRowWord := func(c string) bool { return slices.Contains(rowWords, strings.ToLower(strings.TrimSpace(c))) }
+	return isRowWord(cell) && !slices.ContainsFunc(column, isRowWord)
 }
 
 // valuesAt returns the numbers in some columns of a row, or nil if one has none.

@@ -58,6 +58,7 @@ func TestTheHeaderIsFound(t *testing.T) {
 		"0,1,2\n3,4,5":                            "struct<_c0:bigint,_c1:bigint,_c2:bigint> 0|1|2 3|4|5",
 		"x,10,20\ny,11,21":                        "struct<_c0:string,_c1:bigint,_c2:bigint> x|10|20 y|11|21",
 		"x,2020,2023\ny,1999,2001":                "struct<_c0:string,_c1:bigint,_c2:bigint> x|2020|2023 y|1999|2001",
+		"age,18,65\nsize,36,44":                   "struct<_c0:string,_c1:bigint,_c2:bigint> age|18|65 size|36|44",
 		"1,NA\n2,5":                               "struct<_c0:bigint,_c1:string> 1|NA 2|5",
 		"a@x.org\nb@x.org":                        "struct<_c0:string> a@x.org b@x.org",
 		"a,b,,\nx,y,p,q\nv,w,,":                   "struct<a:string,b:string,_c2:string,_c3:string> x|y|p|q v|w|NULL|NULL",
