@@ -22,7 +22,7 @@ type Source struct {
 // memory limit that leaves room for the piece to be grown and converted, and it bounds inference too.
 func (s Source) MostHeld() int64 {
 	const share, least = 8, 16 << 20
-	return max(memory.NewPool(conf.MemoryLimit.Get(s.Settings)).Limit()/share, least)
+	return max(memory.PoolSize(conf.MemoryLimit.Get(s.Settings))/share, least)
 }
 
 // NewSource returns a source whose settings honour the option timeZone. The logger may be nil.

@@ -51,14 +51,17 @@ var shared = sync.OnceValue(func() *Pool {
 	return newPool(unknown)
 })
 
+// PoolSize returns the bytes of the pool that NewPool gives for a limit.
+func PoolSize(limit int64) int64 {
+	if limit <= 0 {
+		return shared().limit
+	}
+	return limit
+}
+
 // ForPlanning returns the bytes that one step of planning may take beside the pool that NewPool gives for a limit.
 // A small limit leaves enough for queries of any usual size.
-func ForPlanning(limit int64) int64 {
-	if limit <= 0 {
-		limit = shared().limit
-	}
-	return max(limit/heapCost, 128<<20)
-}
+func ForPlanning(limit int64) int64 { return max(PoolSize(limit)/heapCost, 128<<20) }
 
 // Limit returns the pool's size in bytes.
 func (p *Pool) Limit() int64 { return p.limit }

@@ -79,7 +79,7 @@ func (s *shell) print(ctx context.Context, frame engine.Frame, w io.Writer) (sum
 	if err != nil {
 		return "", err
 	}
-	if s.file != nil && s.file.isParquet {
+	if s.file != nil && s.file.isParquet() {
 		return "", s.writeParquet(ctx, frame, schema)
 	}
 	buffer, last, terminal := bufio.NewWriterSize(w, 64<<10), newResult(schema), isTerminal(s.out)

@@ -23,10 +23,12 @@ type outputFile struct {
 	format string   // that its name or a later .format asks for; empty for the shell's own
 	text   *os.File // nil for Parquet, which is written whole at the one result that it holds
 
-	isParquet, isWritten bool
+	isWritten bool // The Parquet file has its result.
 	// isDraft means that text lies beside an old file, which stays until a result is whole: the query may fail, or read it.
 	isDraft, hasFailed bool
 }
+
+func (f *outputFile) isParquet() bool { return f.format == "parquet" }
 
 // Write adds to a text file.
 func (f *outputFile) Write(text []byte) (int, error) { return f.text.Write(text) }
@@ -105,7 +107,7 @@ func openOutput(path string) (file *outputFile, err error) {
 		return nil, fmt.Errorf(".output writes no %s files: name one that ends in .csv, .tsv, .json, .md, .parquet or .txt", ending)
 	case ending == ".parquet" || ending == ".parq" || ending == ".pq":
 		_, err = os.Stat(filepath.Dir(path))
-		return &outputFile{path: path, format: "parquet", isParquet: true}, err
+		return &outputFile{path: path, format: "parquet"}, err
 	default:
 		file = &outputFile{path: path, format: formatsByEnding[ending]}
 		old, missing := os.Lstat(path)
@@ -128,7 +130,7 @@ func (s *shell) currentFormat() string {
 // changeFormat sets the shell's format, and that of the text file that it is writing.
 func (s *shell) changeFormat(name string) error {
 	err := setFormat(&s.format, name)
-	if err == nil && s.file != nil && !s.file.isParquet {
+	if err == nil && s.file != nil && !s.file.isParquet() {
 		s.file.format = ""
 	}
 	return err

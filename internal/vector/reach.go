@@ -92,13 +92,17 @@ func ReachOf(columns []*Vector, from, to int) (bytes int64) {
 
 // ReachesOver reports whether n rows of the columns reach over about so many bytes. It is quick where they cannot.
 func ReachesOver(columns []*Vector, n int, bytes int64) bool {
-	var total int64
+	return RoughReach(columns, n, bytes) > bytes
+}
+
+// RoughReach is [ReachOf] for the first n rows. To save time it may leave out up to slack bytes.
+func RoughReach(columns []*Vector, n int, slack int64) (bytes int64) {
 	for _, v := range columns {
-		if v.MayReach(bytes / int64(len(columns))) {
-			total += v.Reach(0, n)
+		if v != nil && v.MayReach(slack/int64(len(columns))) {
+			bytes += v.Reach(0, n)
 		}
 	}
-	return total > bytes
+	return bytes
 }
 
 // FirstWithin returns how many of the rows, from the first on, reach no more

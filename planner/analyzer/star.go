@@ -24,8 +24,7 @@ func (s *scope) expand(n syntax.Expr) []value {
 func (s *scope) expandAll(list []syntax.Expr) []value {
 	values := make([]value, 0, len(list))
 	for _, n := range list {
-		expanded := s.expand(n)
-		values = append(values, expanded...)
+		values = append(values, s.expand(n)...)
 	}
 	return values
 }

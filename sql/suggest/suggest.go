@@ -16,16 +16,11 @@ const (
 )
 
 // Closest returns up to five of the candidates, nearest to name first, however far they are.
-func Closest(name string, candidates []string) []string { return within(name, candidates, longest) }
+func Closest(name string, candidates []string) []string { return Within(name, candidates, longest) }
 
 // Near is [Closest] without the candidates that look nothing like name.
 func Near(name string, candidates []string) []string {
-	return within(name, candidates, max(2, len(name)/3))
-}
-
-// Within is [Closest] for the candidates that at most so many slips of the keyboard turn into name. Case is no slip.
-func Within(name string, candidates []string, slips int) []string {
-	return within(name, candidates, slips)
+	return Within(name, candidates, max(2, len(name)/3))
 }
 
 // Phrase returns "; did you mean `a` or `b`?" for the end of a message, or "" for no names.
@@ -46,14 +41,15 @@ func QuotedPhrase(names []string) string {
 	return "; did you mean " + list + "?"
 }
 
-func within(name string, candidates []string, limit int) []string {
+// Within is [Closest] for the candidates that at most so many slips of the keyboard turn into name. Case is no slip.
+func Within(name string, candidates []string, slips int) []string {
 	target, distances := letters(name), map[string]int{}
 	var near []string
 	for _, c := range candidates {
 		if _, seen := distances[c]; seen {
 			continue
 		}
-		if distances[c] = distance(target, letters(c)); distances[c] <= limit {
+		if distances[c] = distance(target, letters(c)); distances[c] <= slips {
 			near = append(near, c)
 		}
 	}

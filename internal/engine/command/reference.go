@@ -124,6 +124,12 @@ func (e expansion) checkAllSet() error {
 	return nil
 }
 
+// checkSettingsSet is checkAllSet without the foreign references, which a cluster reads.
+func (e expansion) checkSettingsSet() error {
+	e.references = slices.DeleteFunc(slices.Clone(e.references), func(r reference) bool { return r.isForeign })
+	return e.checkAllSet()
+}
+
 // endsBefore reports whether a comment is over at an offset. One that runs to the end of its line includes that end.
 func (e expansion) endsBefore(comment secret.Span, offset int) bool {
 	return comment.To < offset || comment.To == offset && strings.HasPrefix(e.text[comment.From:], "/*")
@@ -141,8 +147,7 @@ func onlyReads(statement syntax.Statement) bool {
 // CheckReferences refuses a statement for a cluster if it may write and refers to a setting that is not set.
 func CheckReferences(text string, settings conf.Settings) error {
 	e := expand(text, settings)
-	e.references = slices.DeleteFunc(e.references, func(r reference) bool { return r.isForeign }) // Spark reads those.
-	unset := e.checkAllSet()
+	unset := e.checkSettingsSet()
 	if unset == nil {
 		return nil
 	}

@@ -90,11 +90,7 @@ func (s *Source) checkMarkers(text string) error {
 }
 
 // CheckWrite refuses to write the rows of a query that refers to a setting that was not set.
-func (s *Source) CheckWrite() error {
-	e := expand(s.text, s.settings)
-	e.references = slices.DeleteFunc(e.references, func(r reference) bool { return r.isForeign })
-	return e.checkAllSet()
-}
+func (s *Source) CheckWrite() error { return expand(s.text, s.settings).checkSettingsSet() }
 
 // written returns where the text itself has secrets. What its references stand for may decide that.
 func (s *Source) written() []secret.Span {

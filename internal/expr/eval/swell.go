@@ -40,21 +40,11 @@ func (c *call) run(out *vector.Vector, args []*vector.Vector, n int) error {
 	var reach int64
 	if c.swell != unmeasured {
 		limit := sliceBytes / max(c.swell, 1)
-		if reach = reachIfOver(args, n, limit/8); reach > limit && n > 1 {
+		if reach = vector.RoughReach(args, n, limit/8); reach > limit && n > 1 {
 			return c.runInSlices(out, args, n, limit)
 		}
 	}
 	return c.runWhole(out, args, n, reach)
-}
-
-// reachIfOver returns how far n rows of args reach. It may leave out an argument that reaches less than least.
-func reachIfOver(args []*vector.Vector, n int, least int64) (bytes int64) {
-	for _, v := range args {
-		if v != nil && v.MayReach(least/int64(len(args))) {
-			bytes += v.Reach(0, n)
-		}
-	}
-	return bytes
 }
 
 func (c *call) runWhole(out *vector.Vector, args []*vector.Vector, n int, reach int64) error {

@@ -7,6 +7,7 @@ import (
 	"math"
 	"unsafe"
 
+	"github.com/gosql-engine/gosql/internal/value/calendar"
 	"github.com/gosql-engine/gosql/internal/value/decimal"
 	"github.com/gosql-engine/gosql/internal/vector"
 	"github.com/gosql-engine/gosql/types"
@@ -176,7 +177,7 @@ func borrowFixed(dst *vector.Vector, raw []byte, _ []vector.Span) error {
 }
 
 const (
-	microsPerDay = 86400 * 1000 * 1000
+	microsPerDay = calendar.MicrosPerDay
 	julianEpoch  = 2440588 // the Julian day number of 1970-01-01
 )
 

@@ -5,6 +5,7 @@ import (
 	"hash/crc32"
 	"math/bits"
 
+	"github.com/gosql-engine/gosql/internal/value/calendar"
 	"github.com/gosql-engine/gosql/internal/vector"
 	"github.com/gosql-engine/gosql/internal/vector/hashtable"
 	"github.com/gosql-engine/gosql/types"
@@ -44,7 +45,7 @@ func (c *chunkWriter) encode(v *vector.Vector, in entries, r rebasing) error {
 	if c.leaf.annotation == asTimestamp && c.leaf.unit == millis {
 		values := vector.Values[int64](dense)
 		for i, value := range values {
-			values[i], _ = floorDivide(value, 1000)
+			values[i] = calendar.FloorDiv(value, 1000)
 		}
 	}
 	c.codec, c.values, c.nulls = c.compressor.id, int64(len(in.rows)), int64(len(in.rows)-len(rows))

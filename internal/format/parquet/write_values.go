@@ -6,6 +6,7 @@ import (
 
 	"github.com/parquet-go/bitpack"
 
+	"github.com/gosql-engine/gosql/internal/value/calendar"
 	"github.com/gosql-engine/gosql/internal/value/decimal"
 	"github.com/gosql-engine/gosql/internal/vector"
 )
@@ -32,7 +33,7 @@ func appendPlain(dst []byte, e *element, v *vector.Vector, from, to int) []byte 
 		}
 	case e.physical == physInt96:
 		for _, t := range vector.Values[int64](v)[from:to] {
-			day, micros := floorDivide(t, microsPerDay)
+			day, micros := calendar.FloorDiv(t, microsPerDay), calendar.FloorMod(t, microsPerDay)
 			dst = binary.LittleEndian.AppendUint64(dst, uint64(1000*micros))
 			dst = binary.LittleEndian.AppendUint32(dst, uint32(day+julianEpoch))
 		}
@@ -48,14 +49,6 @@ func appendPlain(dst []byte, e *element, v *vector.Vector, from, to int) []byte 
 		}
 	}
 	return dst
-}
-
-// floorDivide divides by a positive number, and leaves a remainder that is not negative.
-func floorDivide(n, by int64) (quotient, remainder int64) {
-	if n%by < 0 {
-		return n/by - 1, n%by + by
-	}
-	return n / by, n % by
 }
 
 // appendHybrid adds values of the given width, which is not 0, as repeated and bit-packed runs.
