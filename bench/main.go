@@ -54,7 +54,7 @@ func main() {
 
 func parseFlags() (configs []config, chartFile string) {
 	c := config{settings: map[string]string{}}
-	names := flag.String("suite", "tpch", "`names` of suites, each with a scale of its own if need be: tpch,tpch:10,tpcds,text,web,small,cancel,api,write")
+	names := flag.String("suite", "tpch", "`names` of suites, each with a scale of its own if need be, as in tpch:10: "+suiteNames())
 	flag.Float64Var(&c.scale, "scale", 1, "scale `factor` of the data")
 	flag.StringVar(&c.data, "data", "data", "`folder` in which the files are made and kept")
 	flag.StringVar(&chartFile, "chart", "", "SVG `file` for a chart of the suites' totals, or of one suite's queries")
@@ -106,13 +106,14 @@ func (c config) forSuites(list string) (configs []config, err error) {
 			one.scale, err = strconv.ParseFloat(scale, 64)
 		}
 		if err != nil || one.suite.name == "" || one.scale <= 0 {
-			return nil, fmt.Errorf("%q is not one of %s with a scale above 0",
-				item, strings.Join(slices.Sorted(maps.Keys(suites)), ", "))
+			return nil, fmt.Errorf("%q is not one of %s with a scale above 0", item, suiteNames())
 		}
 		configs = append(configs, one)
 	}
 	return configs, nil
 }
+
+func suiteNames() string { return strings.Join(slices.Sorted(maps.Keys(suites)), ", ") }
 
 func parseNumbers(list string) ([]int, error) {
 	const most = 999

@@ -24,6 +24,7 @@ type cost struct {
 
 // outcome is the run of a query that counts, on each engine.
 type outcome struct {
+	title      string
 	ours, duck cost
 	rows       int
 	err        error   // a failure, or a difference between the answers
@@ -47,7 +48,7 @@ func timed(ctx context.Context, timeout time.Duration, e engine, text string) (r
 // measure runs the query on the engines in turn, and checks the answer of every run.
 func measure(ctx context.Context, c config, q query, ours, duck engine) (o outcome) {
 	ask := func(text string) (result, cost, error) {
-		answer, took, err := timed(ctx, c.timeout, duck, text)
+		answer, took, err := q.attempt(ctx, c, duck, duck, text)
 		if err != nil {
 			err = fmt.Errorf("DuckDB: %w", err)
 		}
@@ -62,12 +63,12 @@ func measure(ctx context.Context, c config, q query, ours, duck engine) (o outco
 		if err != nil {
 			return outcome{err: err}
 		}
-		got, ourCost, err := timed(ctx, c.timeout, ours, q.spark)
+		got, ourCost, err := q.attempt(ctx, c, ours, duck, q.spark)
 		if err != nil {
 			return outcome{err: err}
 		}
 		ourCosts, duckCosts, o.rows = append(ourCosts, ourCost), append(duckCosts, duckCost), len(got.rows)
-		keys := sortKeys(q.duck, want.columns)
+		keys := sortKeys(cmp.Or(q.check, q.duck), want.columns)
 		err = compare(got, want, len(want.rows), keys)
 		// A LIMIT may cut through rows that tie. Any of them will do, so DuckDB lists them all.
 		if text, limited := withoutLimit(cmp.Or(q.reference, q.duck)); err != nil && limited {

@@ -73,7 +73,11 @@ func runAlone(ctx context.Context, in io.Reader, out io.Writer) error {
 	if err != nil {
 		return err
 	}
-	if _, err := e.run(ctx, t.Text); err != nil {
+	err = inScratch(t.Data, func(out string) error {
+		_, err := e.run(ctx, withPath(t.Text, outBlank, out))
+		return err
+	})
+	if err != nil {
 		return errors.Join(err, e.Close())
 	}
 	status, err := os.ReadFile("/proc/self/status")

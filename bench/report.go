@@ -1,9 +1,12 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
+	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -76,6 +79,9 @@ func (r *report) add(number int, o outcome) {
 	if o.settled {
 		answer += " with Spark, not with DuckDB"
 	}
+	if o.title != "" {
+		answer += ": " + o.title
+	}
 	r.print(l, answer)
 }
 
@@ -89,10 +95,21 @@ func (r *report) total(name string) line {
 	return total
 }
 
+func geometricMean(lines []line) float64 {
+	sum := 0.0
+	for _, l := range lines {
+		sum += math.Log(l.ratio())
+	}
+	return math.Exp(sum / float64(len(lines)))
+}
+
 // finish prints the total, and returns an error if any query did not agree.
 func (r *report) finish() error {
 	if r.agreed != nil {
 		r.print(r.total("total"), fmt.Sprintf("%d of %d queries", len(r.agreed), len(r.agreed)+len(r.failed)))
+		worst := slices.MaxFunc(r.agreed, func(a, b line) int { return cmp.Compare(a.ratio(), b.ratio()) })
+		r.printf("\nThe geometric mean of the ratios is %.2f. The worst is %.2f, in query %s.\n",
+			geometricMean(r.agreed), worst.ratio(), worst.name)
 	}
 	if r.printf("\n"); r.failed != nil {
 		return errors.Join(fmt.Errorf("in %s these queries failed or differ: %s",

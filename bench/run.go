@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"database/sql"
 	"errors"
 	"fmt"
 	"io"
@@ -52,21 +53,9 @@ func run(ctx context.Context, c config, r *report) (err error) {
 		ours.engine.UIHandler()
 	}
 	defer func() { err = errors.Join(err, ours.Close()) }()
-	queries, err := c.suite.queries(ctx, duck.db)
-	if c.script != "" {
-		queries, err = readQueries(c.script)
-	}
+	queries, err := c.chosenQueries(ctx, duck.db)
 	if err != nil {
 		return err
-	}
-	if queries, err = choose(queries, c.queries); err != nil {
-		return err
-	}
-	if c.settings["gosql.sql.dialect"] == "mysql" {
-		queries = slices.Clone(queries)
-		for i := range queries {
-			queries[i].spark = forMySQL(queries[i].spark)
-		}
 	}
 	r.start(c)
 	for _, q := range queries {
@@ -80,6 +69,7 @@ func run(ctx context.Context, c config, r *report) (err error) {
 			o.ours.memory, o.err = peakMemory(ctx, c, false, q.spark)
 			o.err = errors.Join(o.err, duckErr)
 		}
+		o.title = q.title
 		r.add(q.number, o)
 		if err := ctx.Err(); err != nil {
 			return err
@@ -89,6 +79,35 @@ func run(ctx context.Context, c config, r *report) (err error) {
 		err = errors.Join(err, profile(ctx, c, queries, ours))
 	}
 	return err
+}
+
+// chosenQueries returns the queries that the flags ask for, ready to run.
+func (c config) chosenQueries(ctx context.Context, db *sql.DB) ([]query, error) {
+	queries, err := c.allQueries(ctx, db)
+	if err != nil {
+		return nil, err
+	}
+	queries, err = choose(slices.Clone(queries), c.queries)
+	folder := c.suite.folder(c.data, c.scale)
+	for i := range queries {
+		q := &queries[i]
+		q.duck, q.spark = withPath(q.duck, folderBlank, folder), withPath(q.spark, folderBlank, folder)
+		if c.settings["gosql.sql.dialect"] == "mysql" {
+			q.spark = forMySQL(q.spark)
+		}
+	}
+	return queries, err
+}
+
+func (c config) allQueries(ctx context.Context, db *sql.DB) ([]query, error) {
+	if c.script == "" {
+		return c.suite.queries(ctx, db)
+	}
+	script, err := os.ReadFile(c.script)
+	if err != nil {
+		return nil, err
+	}
+	return parseScript(string(script))
 }
 
 func choose(queries []query, numbers []int) ([]query, error) {
@@ -116,7 +135,7 @@ func profile(ctx context.Context, c config, queries []query, ours engine) error 
 	}
 	for _, q := range queries {
 		for range c.runs() {
-			if _, _, err := timed(ctx, c.timeout, ours, q.spark); err != nil {
+			if _, err := q.unchecked(ctx, c, ours); err != nil {
 				break // the table has reported it
 			}
 		}

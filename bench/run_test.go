@@ -23,13 +23,13 @@ func TestMain(m *testing.M) {
 
 func TestSuitesAgreeAtASmallScale(t *testing.T) {
 	c := config{scale: 0.01, data: t.TempDir(), repeats: 1, threads: 2, timeout: time.Minute}
-	configs, err := c.forSuites("tpch,text:0.002,web:0.002,small:1")
+	configs, err := c.forSuites("tpch,text:0.002,web:0.002,small:1,everyday:0.002")
 	require.NoError(t, err)
 	configs[3].memory = runtime.GOOS == "linux"
 	var out strings.Builder
 	chartFile := filepath.Join(t.TempDir(), "chart.svg")
 	require.NoError(t, runAll(t.Context(), configs, chartFile, &out), "%s", &out)
-	for _, total := range []string{"22 of 22", "9 of 9", "16 of 16", "1 of 1"} {
+	for _, total := range []string{"22 of 22", "9 of 9", "16 of 16", "1 of 1", "101 of 101"} {
 		assert.Contains(t, out.String(), "| "+total+" queries")
 	}
 	if configs[3].memory {

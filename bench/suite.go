@@ -28,13 +28,16 @@ type suite struct {
 
 var suites = map[string]suite{
 	"tpch": tpc("tpch", "dbgen"), "tpcds": tpc("tpcds", "dsdgen"), "text": textSuite, "web": webSuite,
-	"small": smallSuite, "cancel": cancelSuite, "api": apiSuite, "write": writeSuite,
+	"small": smallSuite, "cancel": cancelSuite, "api": apiSuite, "write": writeSuite, "everyday": everydaySuite,
 }
 
 // query is one statement of a suite.
 type query struct {
 	number      int
+	title       string
 	duck, spark string // the text for each engine
+	// check, if set, is DuckDB's query on the files that the statement wrote.
+	check string
 	// reference, if set, gives DuckDB's answer in place of duck, which is still what is timed.
 	reference string
 }
@@ -48,17 +51,6 @@ func listed(texts ...[]string) func(context.Context, *sql.DB) ([]query, error) {
 	return func(context.Context, *sql.DB) ([]query, error) { return queries, nil }
 }
 
-// readQueries returns the statements of a file, which both engines must understand.
-func readQueries(path string) (queries []query, err error) {
-	script, err := os.ReadFile(path)
-	for text := range strings.SplitSeq(strings.ReplaceAll(string(script), "\r", "")+"\n", ";\n") {
-		if text = strings.TrimSpace(text); text != "" {
-			queries = append(queries, query{number: len(queries) + 1, duck: text, spark: text})
-		}
-	}
-	return queries, err
-}
-
 // table is a file of a suite.
 type table struct {
 	name, path string
@@ -67,9 +59,13 @@ type table struct {
 	inMemory   bool
 }
 
-// tables returns the suite's files under root, making them on first use.
+func (s suite) folder(root string, scale float64) string {
+	return filepath.Join(root, fmt.Sprintf("%s-%g", s.name, scale))
+}
+
+// tables returns the suite's files under root, making them on first use. Those in subfolders are no tables.
 func (s suite) tables(ctx context.Context, root string, scale float64) ([]table, error) {
-	folder := filepath.Join(root, fmt.Sprintf("%s-%g", s.name, scale))
+	folder := s.folder(root, scale)
 	if _, err := os.Stat(folder); errors.Is(err, fs.ErrNotExist) {
 		if err := s.make(ctx, folder, scale); err != nil {
 			return nil, fmt.Errorf("generating %s: %w", folder, err)
@@ -78,6 +74,9 @@ func (s suite) tables(ctx context.Context, root string, scale float64) ([]table,
 	entries, err := os.ReadDir(folder)
 	var tables []table
 	for _, entry := range entries {
+		if entry.IsDir() {
+			continue
+		}
 		ending := filepath.Ext(entry.Name())
 		name := strings.TrimSuffix(entry.Name(), ending)
 		tables = append(tables, table{name, filepath.Join(folder, entry.Name()), ending, s.columns[name], s.inMemory})

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"path/filepath"
 	"slices"
 	"time"
@@ -136,21 +135,17 @@ func (w write) measure(ctx context.Context, c config, spark *session.Session, db
 func (w write) once(
 	ctx context.Context, c config, db *sql.DB, to func(ctx context.Context, folder string) error,
 ) (took cost, rows int, err error) {
-	scratch, err := os.MkdirTemp(c.data, "written-")
-	if err != nil {
-		return took, 0, err
-	}
-	defer func() { err = errors.Join(err, os.RemoveAll(scratch)) }()
-	folder := filepath.Join(scratch, "sales")
 	limited, cancel := context.WithTimeout(ctx, c.timeout)
 	defer cancel()
-
-	cpu, start := cpuTime(), time.Now()
-	if err := to(limited, folder); err != nil {
-		return took, 0, err
-	}
-	took = cost{wall: time.Since(start), cpu: cpuTime() - cpu}
-	rows, err = w.readBack(ctx, db, folder)
+	err = inScratch(c.data, func(folder string) error {
+		cpu, start := cpuTime(), time.Now()
+		if err := to(limited, folder); err != nil {
+			return err
+		}
+		took = cost{wall: time.Since(start), cpu: cpuTime() - cpu}
+		rows, err = w.readBack(ctx, db, folder)
+		return err
+	})
 	return took, rows, err
 }
 
