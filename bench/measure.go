@@ -30,6 +30,8 @@ type outcome struct {
 	err        error   // a failure, or a difference between the answers
 	differs    *result // our answer, if err is a difference
 	settled    bool    // real Spark gives our answer, though DuckDB does not
+	// check returns how an answer differs from DuckDB's, or nil.
+	check func(result) error
 }
 
 func timed(ctx context.Context, timeout time.Duration, e engine, text string) (result, cost, error) {
@@ -68,16 +70,21 @@ func measure(ctx context.Context, c config, q query, ours, duck engine) (o outco
 			return outcome{err: err}
 		}
 		ourCosts, duckCosts, o.rows = append(ourCosts, ourCost), append(duckCosts, duckCost), len(got.rows)
-		keys := sortKeys(cmp.Or(q.check, q.duck), want.columns)
-		err = compare(got, want, len(want.rows), keys)
-		// A LIMIT may cut through rows that tie. Any of them will do, so DuckDB lists them all.
-		if text, limited := withoutLimit(cmp.Or(q.reference, q.duck)); err != nil && limited {
-			all, _, failure := ask(text)
-			if failure != nil {
-				return outcome{err: failure}
+		o.check = func(got result) error {
+			keys := sortKeys(cmp.Or(q.check, q.duck), want.columns)
+			difference := compare(got, want, len(want.rows), keys)
+			// A LIMIT may cut through rows that tie. Any of them will do, so DuckDB lists them all.
+			text, limited := withoutLimit(cmp.Or(q.reference, q.duck))
+			if difference == nil || !limited {
+				return difference
 			}
-			err = compare(got, all, len(want.rows), keys)
+			all, _, err := ask(text)
+			if err != nil {
+				return err
+			}
+			return compare(got, all, len(want.rows), keys)
 		}
+		err = o.check(got)
 		if i > 0 && (err == nil) != (o.differs == nil) {
 			return outcome{err: errors.Join(errors.New("only some runs give DuckDB's answer"), err, o.err)}
 		}

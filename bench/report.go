@@ -80,19 +80,32 @@ func (r *report) add(number int, o outcome) {
 		answer += " with Spark, not with DuckDB"
 	}
 	if o.title != "" {
-		answer += ": " + o.title
+		answer += ": " + strings.TrimSpace(o.title)
 	}
 	r.print(l, answer)
 }
 
 // total returns the sum of the times of the queries that agree, and the highest of their peaks.
-func (r *report) total(name string) line {
+func (r *report) total(name string) line { return sumOf(name, r.agreed) }
+
+func sumOf(name string, lines []line) line {
 	add := func(a, b cost) cost { return cost{a.wall + b.wall, a.cpu + b.cpu, max(a.memory, b.memory)} }
 	total := line{name: name}
-	for _, l := range r.agreed {
+	for _, l := range lines {
 		total.ours, total.duck = add(total.ours, l.ours), add(total.duck, l.duck)
 	}
 	return total
+}
+
+// summarize prints how gosql's times compare with a rival's, which the lines have in DuckDB's place.
+func (r *report) summarize(rival string, lines []line) {
+	if len(lines) == 0 {
+		r.printf("Against %s: no queries.\n", rival)
+		return
+	}
+	worst := slices.MaxFunc(lines, func(a, b line) int { return cmp.Compare(a.ratio(), b.ratio()) })
+	r.printf("Against %s, on %d queries: total %.2f, geometric mean %.2f, worst %.2f (query %s).\n",
+		rival, len(lines), sumOf("", lines).ratio(), geometricMean(lines), worst.ratio(), worst.name)
 }
 
 func geometricMean(lines []line) float64 {
@@ -107,9 +120,8 @@ func geometricMean(lines []line) float64 {
 func (r *report) finish() error {
 	if r.agreed != nil {
 		r.print(r.total("total"), fmt.Sprintf("%d of %d queries", len(r.agreed), len(r.agreed)+len(r.failed)))
-		worst := slices.MaxFunc(r.agreed, func(a, b line) int { return cmp.Compare(a.ratio(), b.ratio()) })
-		r.printf("\nThe geometric mean of the ratios is %.2f. The worst is %.2f, in query %s.\n",
-			geometricMean(r.agreed), worst.ratio(), worst.name)
+		r.printf("\n")
+		r.summarize("DuckDB", r.agreed)
 	}
 	if r.printf("\n"); r.failed != nil {
 		return errors.Join(fmt.Errorf("in %s these queries failed or differ: %s",

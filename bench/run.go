@@ -57,6 +57,21 @@ func run(ctx context.Context, c config, r *report) (err error) {
 	if err != nil {
 		return err
 	}
+	if c.cores {
+		err = reportCores(ctx, c, queries, ours, r)
+	} else {
+		err = reportRatios(ctx, c, queries, tables, ours, duck, r)
+	}
+	if c.profile != "" && ctx.Err() == nil {
+		err = errors.Join(err, profile(ctx, c, queries, ours))
+	}
+	return err
+}
+
+// reportRatios times each query on the engines in turn.
+func reportRatios(ctx context.Context, c config, queries []query, tables []table, ours, duck engine, r *report) error {
+	peers := newField(c, tables)
+	defer peers.stop()
 	r.start(c)
 	for _, q := range queries {
 		o := measure(ctx, c, q, ours, duck)
@@ -69,15 +84,20 @@ func run(ctx context.Context, c config, r *report) (err error) {
 			o.ours.memory, o.err = peakMemory(ctx, c, false, q.spark)
 			o.err = errors.Join(o.err, duckErr)
 		}
-		o.title = q.title
+		if o.title = q.title; o.err == nil {
+			times, err := peers.measure(ctx, q, o)
+			if err != nil {
+				return err
+			}
+			o.title += times
+		}
 		r.add(q.number, o)
 		if err := ctx.Err(); err != nil {
 			return err
 		}
 	}
-	if err = r.finish(); c.profile != "" {
-		err = errors.Join(err, profile(ctx, c, queries, ours))
-	}
+	err := r.finish()
+	peers.report(r)
 	return err
 }
 

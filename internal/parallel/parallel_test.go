@@ -273,3 +273,17 @@ func TestALongTaskLetsAShortJobThrough(t *testing.T) {
 		assert.Less(t, seen.Load(), int32(10))
 	})
 }
+
+func TestOccupancyCountsTheTimeByBusySlots(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := parallel.NewScheduler(2)
+		time.Sleep(7 * time.Millisecond)
+		lengths := []time.Duration{2 * time.Millisecond, 5 * time.Millisecond}
+		err := runTasks(t.Context(), s.NewQueue(t.Context()).Add(2, parallel.Dealt), func(w *parallel.Worker) error {
+			time.Sleep(lengths[w.Task])
+			return nil
+		})
+		require.NoError(t, err)
+		assert.Equal(t, []time.Duration{7 * time.Millisecond, 3 * time.Millisecond, 2 * time.Millisecond}, s.Occupancy())
+	})
+}

@@ -24,6 +24,9 @@ type Scheduler struct {
 
 	mu    sync.Mutex
 	holds []*hold // the oldest first
+	// occupancy has, for each length of holds, how long it had that length before the last change.
+	occupancy []time.Duration
+	changed   time.Time
 }
 
 // hold is a goroutine's claim to a slot.
@@ -32,7 +35,24 @@ type hold struct {
 }
 
 // NewScheduler returns a scheduler for local[workers].
-func NewScheduler(workers int) *Scheduler { return &Scheduler{slots: make(chan struct{}, workers)} }
+func NewScheduler(workers int) *Scheduler {
+	return &Scheduler{slots: make(chan struct{}, workers), occupancy: make([]time.Duration, workers+1), changed: time.Now()}
+}
+
+// Occupancy returns, for each number of slots from none to all, the time for which that many have been taken.
+func (s *Scheduler) Occupancy() []time.Duration {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.tally()
+	return slices.Clone(s.occupancy)
+}
+
+// tally brings occupancy up to now. It is called under the lock, before holds changes.
+func (s *Scheduler) tally() {
+	now := time.Now()
+	s.occupancy[len(s.holds)] += now.Sub(s.changed)
+	s.changed = now
+}
 
 // Workers returns how many goroutines may work at once.
 func (s *Scheduler) Workers() int { return cap(s.slots) }
@@ -73,6 +93,7 @@ func (s *Scheduler) evictOldest() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if len(s.holds) == cap(s.slots) { // Otherwise a slot is just changing hands.
+		s.tally()
 		s.holds[0].lost.Store(true)
 		s.holds = slices.Delete(s.holds, 0, 1)
 		<-s.slots
@@ -94,6 +115,7 @@ func (s *Scheduler) enter(h *hold) {
 	s.turns.Add(1)
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	s.tally()
 	s.holds = append(s.holds, h)
 }
 
@@ -103,6 +125,7 @@ func (s *Scheduler) release(h *hold) {
 	defer s.mu.Unlock()
 	h.lost.Store(false)
 	if at := slices.Index(s.holds, h); at >= 0 {
+		s.tally()
 		s.holds = slices.Delete(s.holds, at, at+1)
 		<-s.slots
 	}
