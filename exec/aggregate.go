@@ -13,14 +13,6 @@ import (
 	"github.com/gosql-engine/gosql/types"
 )
 
-// When a partial aggregation's table holds partialGroups it is sent on, so that it
-// stays near the cache. If nearly every row had a key of its own, combining
-// does not pay, and the remaining rows are sent on as they come.
-const (
-	partialGroups = 1 << 18
-	nearlyUnique  = 0.8
-)
-
 // aggregator is a hash aggregation, in any phase.
 type aggregator struct {
 	*worker
@@ -35,8 +27,7 @@ type aggregator struct {
 	groups  []int32
 	flat    []*vector.Vector
 	scratch []*vector.Vector
-	rows    int  // since the table was last empty
-	bypass  bool // rows are sent on without being combined
+	partial combining
 	results *vector.Batch
 	out     vector.Batch
 	// resultMeter watches the results, which may copy all that the states hold.
@@ -81,6 +72,7 @@ func (w *worker) aggregate(n *physical.Node, op *physical.Aggregate, input opera
 		}
 	}
 	a.renew(false)
+	a.partial = newCombining()
 	return func(partition int, emit emitFunc) error {
 		if err := input(partition, func(b *vector.Batch) error { return a.add(b, emit) }); err != nil || !w.slot.Last {
 			return err
@@ -122,7 +114,7 @@ func combinesAcrossTasks(op *physical.Aggregate) bool {
 // groups that it lacks are set aside by hash, and aggregated in turn afterwards.
 func (a *aggregator) run(rows source, depth int, emit emitFunc) error {
 	a.renew(a.oversized)
-	a.bypass, a.full = false, false
+	a.partial, a.full = newCombining(), false
 	var aside *overflow
 	defer func() { aside.release() }()
 	err := rows(func(b *vector.Batch) (err error) {
@@ -189,7 +181,7 @@ func (a *aggregator) divert(b *vector.Batch, aside *overflow) (*vector.Batch, er
 
 // renew empties the table. It keeps the table's memory unless that is more than may be reserved.
 func (a *aggregator) renew(drop bool) {
-	a.rows, a.oversized = 0, false
+	a.oversized = false
 	switch {
 	case a.keys > 0 && (drop || a.grouper == nil):
 		a.grouper = hashtable.NewGroups(expr.Types(a.keyExprs))
@@ -235,9 +227,14 @@ func (a *aggregator) add(b *vector.Batch, emit emitFunc) error {
 }
 
 func (a *aggregator) addValues(b *vector.Batch, values []*vector.Vector, emit emitFunc) error {
-	if a.bypass {
+	if a.partial.bypass && !a.partial.passed(b.Rows()) {
 		return a.pass(b, values, emit)
 	}
+	if a.partial.bypass {
+		a.partial = newCombining()
+		a.renew(false)
+	}
+	before := a.len()
 	a.groups = vector.Resize(a.groups, b.Rows())
 	if a.grouper != nil {
 		a.grouper.Insert(values[:a.keys], a.groups)
@@ -251,12 +248,17 @@ func (a *aggregator) addValues(b *vector.Batch, values []*vector.Vector, emit em
 			lists += f.size()
 		}
 	}
-	a.rows += b.Rows()
+	isDue := a.phase == physical.Partial && a.keys > 0 && a.partial.added(a.groups, before, a.len(), a.grouper.IsDense())
 	mostLists := a.batchBytes / 2 // A shuffle copies whole each state that keeps its rows.
 	switch fits := a.memory.Fits(size); {
-	case a.phase == physical.Partial && (!fits || a.len()+a.batchSize > partialGroups || lists > mostLists):
-		a.bypass = a.keys > 0 && float64(a.len()) > nearlyUnique*float64(a.rows)
-		defer a.renew(!fits || lists > mostLists)
+	case a.phase == physical.Partial && (!fits || lists > mostLists):
+		if a.keys > 0 && !isDue {
+			a.partial.flushed(a.len())
+		}
+		defer a.renew(true)
+		return a.flush(emit)
+	case isDue:
+		defer a.renew(false)
 		return a.flush(emit)
 	case !fits && a.keys > 0 && !a.full:
 		a.full, a.oversized = true, true

@@ -3,8 +3,6 @@
 package hashtable
 
 import (
-	"slices"
-
 	"github.com/gosql-engine/gosql/internal/memory/recycle"
 	"github.com/gosql-engine/gosql/internal/vector"
 	"github.com/gosql-engine/gosql/internal/vector/kernel"
@@ -37,7 +35,6 @@ type Probe struct {
 	lists                                []int32 // the memory of those six
 	rows, matches                        []int32
 	words                                []int64
-	needed                               []digit
 	loaded                               uint64 // keeps the compiler from dropping loads that only warm the cache
 	flat, scratch                        []*vector.Vector
 }
@@ -55,7 +52,7 @@ func (p *Probe) prepare(n int) {
 // NewGrouper returns an empty table for keys of one or more columns.
 func NewGrouper(columns []types.DataType) *Grouper {
 	g := &Grouper{Keys: vector.NewRecycled(columns).Cols}
-	if !slices.ContainsFunc(g.Keys, func(key *vector.Vector) bool { return !key.Layout.IsInteger() }) {
+	if areDigits(g.Keys) {
 		g.packed = &packed{}
 	}
 	return g

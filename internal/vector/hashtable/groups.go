@@ -77,6 +77,11 @@ func (g *Groups) Len() int {
 	return g.table.Len()
 }
 
+// IsDense reports whether the keys index an array, so that many groups cost little more than few.
+func (g *Groups) IsDense() bool {
+	return g.table != nil && g.table.packed != nil && !g.table.packed.hashed
+}
+
 // Key makes out column k of the keys of the groups from up to to. It borrows from the table.
 func (g *Groups) Key(out *vector.Vector, k, from, to int) {
 	if g.values[k] == nil {

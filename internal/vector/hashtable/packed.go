@@ -2,14 +2,13 @@ package hashtable
 
 import (
 	"math"
-	"math/bits"
 
 	"github.com/gosql-engine/gosql/internal/memory/recycle"
 	"github.com/gosql-engine/gosql/internal/vector"
 	"github.com/gosql-engine/gosql/internal/vector/kernel"
 )
 
-// packed is a table for keys of integer columns. It reads a key as one number,
+// packed is a table for keys of integer and boolean columns. It reads a key as one number,
 // with a digit for each column. If there are few such numbers, they index an
 // array; otherwise each lies in its slot, so that a lookup touches one cache line.
 type packed struct {
@@ -26,11 +25,6 @@ type packedSlot struct {
 	group int32
 }
 
-// digit numbers the values from lo to hi from 1, and NULL as 0.
-type digit struct{ lo, hi int64 }
-
-func (d digit) base() uint64 { return uint64(d.hi-d.lo) + 2 }
-
 // outside is the word of a key that no digit covers.
 const outside = math.MaxUint64
 
@@ -41,84 +35,70 @@ func (t *packed) recycle() {
 	recycle.Put(&t.slots)
 }
 
-// covers reports whether the digits can spell every key, and otherwise returns the ranges that they need.
-func (t *packed) covers(p *Probe, keys []*vector.Vector) (needed []digit, ok bool) {
-	ok, p.needed = t.digits != nil, p.needed[:0]
-	for k, key := range keys {
-		lo, hi := kernel.BoundsOf(key)
-		if t.digits != nil {
-			lo, hi = min(lo, t.digits[k].lo), max(hi, t.digits[k].hi)
-			ok = ok && t.digits[k] == digit{lo, hi}
-		}
-		if lo > hi { // All are NULL.
-			lo, hi = 0, 0
-		}
-		p.needed = append(p.needed, digit{lo, hi})
-	}
-	return p.needed, ok
+// isDense reports whether so many groups should lie in an array with a place for each of the words.
+// An array may take up to a megabyte, or twice as much as the slots would.
+func (t *packed) isDense(words uint64, groups int) bool {
+	groups = max(groups, t.before)
+	return words <= uint64(max(min(1<<18, 256*groups), 16*groups))
 }
 
-// widen empties the table and sets its digits to cover the needed ranges, for about
+// widen empties the table and sets its digits to cover the needed ones, for about
 // so many groups. It reports false if such keys do not fit a word.
 func (t *packed) widen(needed []digit, groups int) bool {
-	if t.digits == nil {
-		t.digits = append(t.digits, needed...)
+	digits := withSlack(needed, t.digits)
+	words, ok := countWords(digits)
+	if !ok && len(needed) == 1 {
+		digits = widest(needed, math.MaxUint64)
+		words, ok = countWords(digits)
 	}
-	// A range that grows grows by half again, so that keys in ascending order cost few rebuilds.
-	words := uint64(1)
-	for k, d := range needed {
-		slack := int64(min(uint64(d.hi-d.lo)/2, 1<<60))
-		if d.lo < t.digits[k].lo {
-			d.lo = max(d.lo, math.MinInt64+slack) - slack
-		}
-		if d.hi > t.digits[k].hi {
-			d.hi = min(d.hi, math.MaxInt64-slack) + slack
-		}
-		if len(needed) == 1 && d.base() > 1<<40 && needed[0].lo > math.MinInt64+1 {
-			d = digit{math.MinInt64 + 2, math.MaxInt64}
-		}
-		over, product := bits.Mul64(words, d.base())
-		if t.digits[k], words = d, product; over != 0 || d.base() < 2 {
-			return false
-		}
+	if !ok {
+		return false
 	}
-	// An array may take up to a megabyte, or twice as much as the slots would.
-	groups = max(groups, t.before)
-	if t.hashed = words > uint64(max(min(1<<18, 256*groups), 16*groups)); t.hashed {
-		recycle.Put(&t.direct)
-		if size := slotsFor(groups, 0); size > len(t.slots) || 16*size < len(t.slots) {
-			recycle.Resize(&t.slots, size)
-		}
-		clear(t.slots)
-	} else {
+	t.digits, t.hashed = digits, !t.isDense(words, groups)
+	if !t.hashed {
 		recycle.Put(&t.slots)
 		recycle.Resize(&t.direct, int(words))
 		clear(t.direct)
+		return true
 	}
+	t.digits = widest(digits, words) // Slots cost no more for that, and later keys are covered too.
+	recycle.Put(&t.direct)
+	if size := slotsFor(max(groups, t.before), 0); size > len(t.slots) || 16*size < len(t.slots) {
+		recycle.Resize(&t.slots, size)
+	}
+	clear(t.slots)
 	return true
 }
 
-// spell returns each key as one word.
-func (t *packed) spell(p *Probe, keys []*vector.Vector) []uint64 {
-	p.prepare(keys[0].Len)
-	words := p.hashes
-	clear(words)
-	for k, key := range keys {
-		d, values := t.digits[k], kernel.Int64s(key, &p.words)[:len(words)]
-		base, zero := d.base(), uint64(d.lo-1)
-		for i, x := range values {
-			words[i] = words[i]*base + uint64(x) - zero
-		}
-		for i, null := range key.Nulls {
-			words[i] -= (uint64(values[i]) - zero) & -uint64(kernel.Bit(null))
-		}
+// grow makes slots for so many groups. Reading the old ones in order writes the new ones in order too.
+func (t *packed) grow(groups int) {
+	slots := recycle.Zeroed[packedSlot](slotsFor(groups, len(t.slots)))
+	mask := uint64(len(slots) - 1)
+	taken := 0
+	for _, slot := range t.slots {
+		t.slots[taken] = slot
+		taken += kernel.Bit(slot.group != 0)
 	}
-	return words
+	for _, slot := range t.slots[:taken] {
+		at := kernel.Mix(slot.word) & mask
+		for slots[at].group != 0 {
+			at = (at + 1) & mask
+		}
+		slots[at] = slot
+	}
+	recycle.Put(&t.slots)
+	t.slots = slots
 }
 
-// insert numbers new keys from next, and returns the rows that brought them.
-func (t *packed) insert(p *Probe, keys []*vector.Vector, groups []int32, next int) []int32 {
-	words := t.spell(p, keys)
+// spell puts each key's word in p.hashes, and reports whether the digits cover them all.
+func (t *packed) spell(p *Probe, keys []*vector.Vector) bool {
+	p.prepare(keys[0].Len)
+	return t.digits != nil && spell(t.digits, keys, p.hashes)
+}
+
+// insert numbers the new ones among the keys that p has spelled from next, and returns the rows that brought them.
+func (t *packed) insert(p *Probe, groups []int32, next int) []int32 {
+	words := p.hashes
 	fresh, added, groups := p.fresh, int32(0), groups[:len(words)]
 	if !t.hashed {
 		direct := t.direct
@@ -169,16 +149,22 @@ func (t *packed) starts(p *Probe, words []uint64) []int32 {
 // cacheBytes is about what stays in a core's own cache.
 const cacheBytes = 512 << 10
 
-func (t *packed) find(p *Probe, keys []*vector.Vector, groups []int32) {
-	words := t.spell(p, keys)
+func (t *packed) markOutside(p *Probe, keys []*vector.Vector) {
 	for k, key := range keys {
 		d := t.digits[k]
 		for i, x := range kernel.Int64s(key, &p.words) {
 			if (x < d.lo || x > d.hi) && !key.IsNull(i) {
-				words[i] = outside
+				p.hashes[i] = outside
 			}
 		}
 	}
+}
+
+func (t *packed) find(p *Probe, keys []*vector.Vector, groups []int32) {
+	if !t.spell(p, keys) {
+		t.markOutside(p, keys)
+	}
+	words := p.hashes
 	if !t.hashed {
 		for i, word := range words {
 			if groups[i] = Missing; word != outside {
@@ -201,19 +187,23 @@ func (t *packed) find(p *Probe, keys []*vector.Vector, groups []int32) {
 // made the table a general one, if the keys have outgrown a word.
 func (g *Grouper) insertPacked(keys []*vector.Vector, groups []int32) bool {
 	t, p := g.packed, &g.probe
-	needed, covered := t.covers(p, keys)
-	// An array that was too sparse before may be dense enough once the slots have to grow.
-	if !covered || t.hashed && 2*(g.Len()+len(groups)) > len(t.slots) {
-		if !t.widen(needed, g.Len()+len(groups)) {
+	covered, most := t.spell(p, keys), g.Len()+len(groups)
+	if !covered || t.hashed && 2*most > len(t.slots) {
+		// An array that was too sparse before may be dense enough once the slots have to grow.
+		needed := digitsFor(keys, g.Keys)
+		if words, _ := countWords(needed); covered && !t.isDense(words, most) {
+			t.grow(most)
+		} else if t.widen(needed, most) {
+			g.rebuild()
+			t.spell(p, keys)
+		} else {
 			t.recycle()
 			g.packed = nil
+			g.rebuild()
+			return false
 		}
-		g.rebuild()
 	}
-	if g.packed == nil {
-		return false
-	}
-	if fresh := t.insert(p, keys, groups, g.Len()); len(fresh) > 0 {
+	if fresh := t.insert(p, groups, g.Len()); len(fresh) > 0 {
 		for k, key := range keys {
 			g.Keys[k].AppendRows(key, fresh)
 		}
@@ -232,7 +222,8 @@ func (g *Grouper) rebuild() {
 	var view vector.Batch
 	for from := 0; from < n; from += step {
 		if view.View(&vector.Batch{Cols: g.Keys}, from, min(from+step, n)); g.packed != nil {
-			g.packed.insert(&g.probe, view.Cols, groups[:view.Len], from)
+			g.packed.spell(&g.probe, view.Cols)
+			g.packed.insert(&g.probe, groups[:view.Len], from)
 			continue
 		}
 		g.probe.prepare(view.Len)

@@ -2,7 +2,6 @@ package hashtable
 
 import (
 	"context"
-	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -49,12 +48,11 @@ func groupShared(ctx context.Context, keys []*vector.Vector, groups []int32) (*G
 
 // packedFor returns an empty table that all the keys fit, or nil if they are not integers that fit a word.
 func packedFor(keys []*vector.Vector) *packed {
-	if slices.ContainsFunc(keys, func(key *vector.Vector) bool { return !key.Layout.IsInteger() }) {
+	if !areDigits(keys) {
 		return nil
 	}
 	t := &packed{}
-	needed, _ := t.covers(new(Probe), keys)
-	if !t.widen(needed, keys[0].Len) {
+	if !t.widen(digitsFor(keys), keys[0].Len) {
 		return nil
 	}
 	vector.Fill(t.slots, packedSlot{word: outside}) // Unlike 0, that is the word of no key.
@@ -63,7 +61,8 @@ func packedFor(keys []*vector.Vector) *packed {
 
 // claim enters a run of the table's rows, which starts at row first, and sets their groups.
 func (t *packed) claim(p *Probe, run []*vector.Vector, groups []int32, first int32) {
-	words := t.spell(p, run)
+	t.spell(p, run)
+	words := p.hashes
 	if !t.hashed {
 		for i, word := range words {
 			groups[i] = claimGroup(&t.direct[word], first+int32(i))

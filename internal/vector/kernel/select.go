@@ -123,14 +123,14 @@ func Except(sel, drop, out []int32) []int32 {
 	return out[:n]
 }
 
-// Int64s returns the rows of a flat integer vector as int64s: its own, or a copy in *scratch.
+// Int64s returns the rows of a flat integer or boolean vector as int64s: its own, or a copy in *scratch.
 func Int64s(v *vector.Vector, scratch *[]int64) []int64 {
 	if v.Layout == vector.Int64 {
 		return vector.Values[int64](v)
 	}
 	*scratch = vector.Resize(*scratch, v.Len)
 	switch v.Layout {
-	case vector.Int8:
+	case vector.Int8, vector.Bool:
 		widen(*scratch, vector.Values[int8](v))
 	case vector.Int16:
 		widen(*scratch, vector.Values[int16](v))
@@ -158,10 +158,10 @@ func Bounds[T vector.Integer](values []T, nulls []bool) (lo, hi int64) {
 	return lo, hi
 }
 
-// BoundsOf is Bounds for a flat integer vector.
+// BoundsOf is Bounds for a flat integer or boolean vector.
 func BoundsOf(v *vector.Vector) (lo, hi int64) {
 	switch v.Layout {
-	case vector.Int8:
+	case vector.Int8, vector.Bool:
 		return Bounds(vector.Values[int8](v), v.Nulls)
 	case vector.Int16:
 		return Bounds(vector.Values[int16](v), v.Nulls)
