@@ -29,8 +29,11 @@ func broadcastJoin(n *physical.Node, op *physical.Join, probe pipeline, table *j
 	probed := make(chan struct{})
 	return pipeline{probe.partitions + kernel.Bit(op.Sides[physical.Build].Keep != physical.KeepNone), func(w *worker) operator {
 		p, input := w.newProber(n, op), probe.open(w)
-		p.use(table)
+		refused := p.use(table)
 		return func(partition int, emit emitFunc) error {
+			if refused != nil {
+				return refused
+			}
 			if partition == probe.partitions {
 				if err := w.waitFor(probed); err != nil {
 					return err

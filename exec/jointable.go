@@ -23,7 +23,10 @@ type joinTable struct {
 	keys   []*vector.Vector
 	index  *hashtable.Index // nil for a nested loop
 	next   []int32          // the next row that matches what a row matches, or Missing; nil if none has one
+	paths  []*pathIndex     // for each path of the join's search; nil to follow next instead
 	memory *memory.Reservation
+	// shared lets all free workers fill a hash table.
+	shared bool
 	// nullKey tells a null-aware join that a key is NULL.
 	nullKey bool
 
@@ -39,10 +42,10 @@ func newJoinTable(
 	task *expr.Task, op *physical.Join, rows *vector.Batch, columns []*expr.Column, r *memory.Reservation,
 ) (*joinTable, error) {
 	t := &joinTable{rows: rows, memory: r}
-	if err := t.indexKeys(task, op, columns, hashtable.NewIndex); err != nil {
+	if err := t.indexKeys(task, op, columns); err != nil {
 		return nil, err
 	}
-	return t, t.finish()
+	return t, t.finish(task, op, columns)
 }
 
 // These are the rows from which several workers copy a table's columns, and from which they index its keys.
@@ -74,29 +77,22 @@ func gatherTable(
 		}
 		parts[part] = append(parts[part], i)
 	}
-	newIndex := hashtable.NewIndex
-	if t.rows.Len > shareIndexFrom && parallel.Workers(ctx) > 1 {
-		if r.FitsShared(output.Written().Bytes() + hashtable.SharedSize(t.rows.Len)) {
-			newIndex = hashtable.NewSharedIndex
-		}
-	}
+	t.shared = t.rows.Len > shareIndexFrom && parallel.Workers(ctx) > 1 &&
+		r.FitsShared(output.Written().Bytes()+hashtable.SharedSize(t.rows.Len))
 	err := parallel.Each(ctx, len(parts), func(ctx context.Context, part int) error {
 		if err := output.Concat(ctx, t.rows, parts[part]); err != nil || part > 0 {
 			return err
 		}
-		return t.indexKeys(&expr.Task{Context: ctx, Budget: keys}, op, columns, newIndex)
+		return t.indexKeys(&expr.Task{Context: ctx, Budget: keys}, op, columns)
 	})
 	if err != nil {
 		return nil, err
 	}
-	return t, t.finish()
+	return t, t.finish(&expr.Task{Context: ctx, Budget: keys}, op, columns)
 }
 
 // indexKeys reads only the columns that the keys do.
-func (t *joinTable) indexKeys(
-	task *expr.Task, op *physical.Join, columns []*expr.Column,
-	newIndex func(context.Context, []*vector.Vector, []bool) (*hashtable.Index, error),
-) (err error) {
+func (t *joinTable) indexKeys(task *expr.Task, op *physical.Join, columns []*expr.Column) (err error) {
 	if len(op.NullSafe) == 0 {
 		if t.rows.Len > 1 {
 			t.next = append(slices.Clone(vector.Sequence(t.rows.Len)[1:]), hashtable.Missing)
@@ -108,33 +104,52 @@ func (t *joinTable) indexKeys(
 	if t.keys, err = program.Run(t.rows); err != nil {
 		return err
 	}
-	if t.index, err = newIndex(task.Context, t.keys, op.NullSafe); err != nil {
+	if t.index, err = t.newIndex(task.Context, t.keys, op.NullSafe); err != nil {
 		return err
 	}
 	t.next, t.nullKey = t.index.Next, op.NullAware && slices.Contains(t.keys[0].Nulls, true)
 	return nil
 }
 
+func (t *joinTable) newIndex(ctx context.Context, keys []*vector.Vector, nullSafe []bool) (*hashtable.Index, error) {
+	if t.shared {
+		return hashtable.NewSharedIndex(ctx, keys, nullSafe)
+	}
+	return hashtable.NewIndex(ctx, keys, nullSafe)
+}
+
 // finish readies a table whose rows and index are there, and reserves its true size.
-func (t *joinTable) finish() error {
+func (t *joinTable) finish(task *expr.Task, op *physical.Join, columns []*expr.Column) error {
 	for _, col := range t.rows.Cols {
 		dict := *col
 		dict.Nulls, t.dicts = nil, append(t.dicts, &dict)
 	}
-	size := t.rows.Size()
-	for _, key := range t.keys {
-		if !slices.Contains(t.rows.Cols, key) {
-			size += key.Size()
-		}
+	if err := t.memory.Hold(t.size()); err != nil {
+		return err
 	}
+	return t.indexPaths(task, op, columns)
+}
+
+func (t *joinTable) size() int64 {
+	size := t.rows.Size() + t.sizeBeside(t.keys)
 	if t.index != nil {
 		size += t.index.Size()
 	}
-	return t.memory.Hold(size)
+	for _, path := range t.paths {
+		if path.ranges != nil {
+			size += path.size + path.ranges.Size()
+		}
+	}
+	return size
 }
 
-// recycle gives up the index's memory, once nothing probes it.
+// recycle gives up the memory of the hash tables, once nothing probes them.
 func (t *joinTable) recycle() {
+	for _, path := range t.paths {
+		if path.keys != nil && path.keys != t.index {
+			path.keys.Recycle()
+		}
+	}
 	if t.index != nil {
 		t.index.Recycle()
 	}

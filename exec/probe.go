@@ -24,12 +24,14 @@ type prober struct {
 	probeSide, buildSide physical.JoinInput
 	table                *joinTable
 
-	keys     *eval.Program
-	lookup   hashtable.Probe
-	residual *eval.Predicate
-	test     *eval.Program
-	tested   *pairing // the columns that residual and test read
-	output   *pairing
+	node   *physical.Node
+	keys   *eval.Program
+	lookup hashtable.Probe
+	output *pairing
+	// The searcher is made for the first table that has paths.
+	searcher *searcher
+	// These test the pairs that have equal keys, and those that the searcher finds. Tested is the one in use.
+	keyed, searched, tested *pairTest
 
 	probeMatched, buildMatched []bool
 	unknown                    []bool  // probe rows whose mark is NULL unless they match
@@ -38,28 +40,60 @@ type prober struct {
 	padRows, padMatches        []int32
 }
 
+// pairTest is what candidate pairs must pass. It is nil if there is nothing.
+type pairTest struct {
+	*pairing // the columns that are read
+	residual *eval.Predicate
+	test     *eval.Program
+}
+
 func (w *worker) newProber(n *physical.Node, op *physical.Join) *prober {
-	p := &prober{worker: w, op: op, probeSide: op.Sides[physical.Probe], buildSide: op.Sides[physical.Build], output: newPairing(n, n.Columns)}
+	p := &prober{worker: w, node: n, op: op, probeSide: op.Sides[physical.Probe], buildSide: op.Sides[physical.Build]}
 	p.keys = eval.New(p.probeSide.Keys, n.Inputs[physical.Probe].Columns, &w.task)
-	if op.Residual == nil && op.Test == nil {
-		return p
-	}
-	read := expr.Free(op.Residual, op.Test)
-	columns := slices.DeleteFunc(slices.Concat(n.Inputs[0].Columns, n.Inputs[1].Columns), func(c *expr.Column) bool { return !read.Has(c.ID) })
-	p.tested = newPairing(n, columns)
-	if op.Residual != nil {
-		p.residual = eval.NewPredicate(op.Residual, columns, &w.task)
-	}
-	if op.Test != nil {
-		p.test = eval.New([]expr.Expr{op.Test}, columns, &w.task)
-	}
+	p.output, p.keyed = newPairing(n, n.Columns), p.newPairTest(op.Residual)
 	return p
 }
 
-func (p *prober) use(table *joinTable) {
+func (p *prober) newPairTest(residual expr.Expr) *pairTest {
+	if residual == nil && p.op.Test == nil {
+		return nil
+	}
+	read := expr.Free(residual, p.op.Test)
+	columns := slices.Concat(p.node.Inputs[0].Columns, p.node.Inputs[1].Columns)
+	columns = slices.DeleteFunc(columns, func(c *expr.Column) bool { return !read.Has(c.ID) })
+	t := &pairTest{pairing: newPairing(p.node, columns)}
+	if residual != nil {
+		t.residual = eval.NewPredicate(residual, columns, &p.task)
+	}
+	if p.op.Test != nil {
+		t.test = eval.New([]expr.Expr{p.op.Test}, columns, &p.task)
+	}
+	return t
+}
+
+func (p *prober) use(table *joinTable) error {
 	p.table = table
 	if p.buildSide.Keep != physical.KeepNone {
 		p.buildMatched = table.newFlags()
+	}
+	if table.paths == nil {
+		return nil
+	}
+	if p.searcher == nil {
+		p.searcher = p.newSearcher(p.op, p.node.Inputs[physical.Probe].Columns)
+		p.searched = p.newPairTest(p.searcher.Rest)
+	}
+	if p.op.Pairs {
+		return p.searcher.use(table, nil)
+	}
+	return p.searcher.use(table, p.buildMatched) // One match settles a build row.
+}
+
+// leave lets go of the table.
+func (p *prober) leave() {
+	p.table = nil
+	if p.searcher != nil {
+		p.searcher.leave()
 	}
 }
 
@@ -82,6 +116,15 @@ func (p *prober) probe(b *vector.Batch, emit emitFunc) error {
 
 // findMatches outputs or flags the matches of a batch in the table.
 func (p *prober) findMatches(b *vector.Batch, emit emitFunc) error {
+	if p.table.paths != nil && p.searcher.start(b) {
+		p.tested = p.searched
+		p.rows, p.matches = vector.Resize(p.rows, p.batchSize), vector.Resize(p.matches, p.batchSize)
+		if !p.op.Pairs && p.buildMatched == nil {
+			return p.settleRows(b)
+		}
+		return p.pairAll(b, emit)
+	}
+	p.tested = p.keyed
 	rows, matches, err := p.candidates(b)
 	if err != nil {
 		return err
@@ -184,14 +227,14 @@ func (p *prober) testPairs(b *vector.Batch, rows, matches []int32) (_, _ []int32
 		return nil, nil, err
 	}
 	pairs := p.tested.pairs(b, rows, p.table, matches)
-	if p.residual != nil {
-		if pairs.Sel, err = p.residual.Select(pairs); err != nil {
+	if p.tested.residual != nil {
+		if pairs.Sel, err = p.tested.residual.Select(pairs); err != nil {
 			return nil, nil, err
 		}
 	}
 	var verdict *vector.Vector
-	if p.test != nil {
-		values, err := p.test.Run(pairs)
+	if p.tested.test != nil {
+		values, err := p.tested.test.Run(pairs)
 		if err != nil {
 			return nil, nil, err
 		}

@@ -87,9 +87,11 @@ func (j *partitionJoin) withTable(
 	if err != nil {
 		return err
 	}
-	j.use(table)
 	defer table.recycle()
-	defer func() { j.table = nil }()
+	defer j.leave()
+	if err := j.use(table); err != nil {
+		return err
+	}
 	if err := probe(func(b *vector.Batch) error { return step(b, emit) }); err != nil {
 		return err
 	}

@@ -142,12 +142,18 @@ func (j *Join) String() string {
 	keys := list(j.Sides[Probe].Keys) + " = " + list(j.Sides[Build].Keys)
 	text := "Shuffled hash join " + j.Name + " " + keys
 	switch {
+	case len(j.NullSafe) == 0 && j.Search != nil:
+		text = "Index join " + j.Name
 	case len(j.NullSafe) == 0:
 		text = "Nested loop join " + j.Name
 	case j.Broadcast:
 		text = "Broadcast hash join " + j.Name + " " + keys
 	}
-	if extra := expr.AllOf(j.Residual, j.Test); extra != nil {
+	residual := j.Residual
+	if j.Search != nil {
+		text, residual = text+" by "+expr.Join(j.Search.Paths, " or "), j.Search.Rest
+	}
+	if extra := expr.AllOf(residual, j.Test); extra != nil {
 		text += " and " + extra.String()
 	}
 	return text

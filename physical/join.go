@@ -30,7 +30,7 @@ type JoinInput struct {
 }
 
 // Join matches the rows of its inputs that have equal keys and pass Residual.
-// With no keys it is a nested loop. It outputs any of their columns, and Mark.
+// With no keys and no Search it is a nested loop. It outputs any of their columns, and Mark.
 type Join struct {
 	Name  string       // the SQL join type
 	Sides [2]JoinInput // by Probe and Build
@@ -39,6 +39,7 @@ type Join struct {
 	// NullSafe marks the keys in which NULL equals NULL.
 	NullSafe []bool
 	Residual expr.Expr // or nil
+	Search   *Search   // or nil
 
 	Mark *expr.Column
 	// Test, if set, gives Mark the logic of IN: true if it is true for a match, else NULL if it is NULL for one.
@@ -64,6 +65,7 @@ func (j *Join) CanSwap() bool { return j.Test == nil && !j.NullAware }
 func (n *Node) SwapInputs() {
 	j := n.Op.(*Join)
 	j.Sides[Probe], j.Sides[Build], j.Filters = j.Sides[Build], j.Sides[Probe], nil
+	j.Search = j.Search.swapped()
 	n.Inputs[Probe], n.Inputs[Build] = n.Inputs[Build], n.Inputs[Probe]
 }
 

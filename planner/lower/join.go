@@ -35,12 +35,13 @@ func (l *lowering) join(p *logical.Join, need expr.Set) *physical.Node {
 	j.Sides[physical.Probe] = physical.JoinInput{Keep: shape.left, AtMostOne: p.Type == logical.Single, Bytes: l.bytes(p.Left, left)}
 	j.Sides[physical.Build] = physical.JoinInput{Keep: shape.right, Bytes: l.bytes(p.Right, right)}
 
-	leftColumns, rightColumns := expr.SetOf(left.Columns), expr.SetOf(right.Columns)
-	j.Residual = takeKeys(j, p.Condition, leftColumns, rightColumns)
+	inputs := sides{expr.SetOf(left.Columns), expr.SetOf(right.Columns)}
+	j.Residual = takeKeys(j, p.Condition, inputs)
 	if c, ok := j.Test.(*expr.Compare); ok && p.Condition == nil && c.Op == expr.Eq {
-		j.Test = takeKeys(j, j.Test, leftColumns, rightColumns)
+		j.Test = takeKeys(j, j.Test, inputs)
 		j.NullAware = j.Test == nil
 	}
+	j.Search = planSearch(j, inputs)
 	j.Hinted = p.Broadcast != logical.Neither
 
 	n := physical.NewNode(j, needed(p.Output(), need), left, right)
@@ -80,23 +81,21 @@ func (l *lowering) buildsLeft(p *logical.Join, j *physical.Join) bool {
 }
 
 // takeKeys moves the equalities between the sides into j's keys, and returns the rest of the condition.
-func takeKeys(j *physical.Join, condition expr.Expr, left, right expr.Set) expr.Expr {
-	only := func(e expr.Expr, side expr.Set) bool {
-		free := expr.Free(e)
-		return len(free) > 0 && free.Within(side)
-	}
+func takeKeys(j *physical.Join, condition expr.Expr, inputs sides) expr.Expr {
 	var rest []expr.Expr
 	for _, term := range expr.Conjuncts(condition) {
+		var key physical.Comparison
 		c, ok := term.(*expr.Compare)
-		if ok && only(c.Left, right) {
-			c = expr.NewCompare(c.Op.Flip(), c.Right, c.Left)
+		if ok {
+			key, ok = inputs.across(c.Op, c.Left, c.Right)
 		}
-		if !ok || c.Op != expr.Eq && c.Op != expr.Same || !only(c.Left, left) || !only(c.Right, right) || expr.IsVolatile(c) {
+		if !ok || c.Op != expr.Eq && c.Op != expr.Same || expr.IsVolatile(c) {
 			rest = append(rest, term)
 			continue
 		}
-		j.Sides[physical.Probe].Keys = append(j.Sides[physical.Probe].Keys, c.Left)
-		j.Sides[physical.Build].Keys = append(j.Sides[physical.Build].Keys, c.Right)
+		for side, e := range key.Sides {
+			j.Sides[side].Keys = append(j.Sides[side].Keys, e)
+		}
 		j.NullSafe = append(j.NullSafe, c.Op == expr.Same)
 	}
 	return expr.AllOf(rest...)
