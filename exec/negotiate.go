@@ -22,9 +22,10 @@ func (s *stageRun) negotiate(ctx context.Context, op *physical.Scan) ([]table.Sp
 	terms := expr.Conjuncts(op.Condition)
 	var sources []expr.Expr // the term of each range that has one
 	for _, term := range terms {
-		arg, lo, hi := boundsOf(term)
+		arg, r := rangeOf(term)
 		if c, ok := arg.(*expr.Column); ok {
-			request.Ranges = append(request.Ranges, format.Range{Column: op.Indexes[placeOf(c, op.Columns)], Min: lo, Max: hi})
+			r.Column = op.Indexes[placeOf(c, op.Columns)]
+			request.Ranges = append(request.Ranges, r)
 			sources = append(sources, term)
 		}
 	}
@@ -63,34 +64,34 @@ func isRange(term expr.Expr) bool {
 	return ok && op != expr.Gt && op != expr.Lt
 }
 
-// boundsOf returns the least and greatest value of arg for which a predicate can be true; nil for no bound.
-func boundsOf(term expr.Expr) (arg expr.Expr, lo, hi *vector.Vector) {
+// rangeOf returns the values of arg for which a predicate can be true. Arg is nil if the predicate has no such form.
+func rangeOf(term expr.Expr) (arg expr.Expr, r format.Range) {
 	if arg, op, value, ok := eval.AgainstLiteral(term); ok {
 		switch op {
 		case expr.Eq, expr.Same:
-			return arg, value, value
+			return arg, format.Range{Min: value, Max: value, Values: []*vector.Vector{value}}
 		case expr.Gt, expr.Ge:
-			return arg, value, nil
+			return arg, format.Range{Min: value}
 		case expr.Lt, expr.Le:
-			return arg, nil, value
+			return arg, format.Range{Max: value}
 		default:
 		}
 	}
 	in, ok := term.(*expr.In)
 	if !ok {
-		return nil, nil, nil
+		return nil, r
 	}
 	for _, item := range in.Args[1:] {
 		l, ok := item.(*expr.Literal)
 		if !ok || l.Nullable() {
-			return nil, nil, nil
+			return nil, r
 		}
-		if lo == nil || vector.Compare(l.Value, 0, lo, 0) < 0 {
-			lo = l.Value
-		}
-		if hi == nil || vector.Compare(l.Value, 0, hi, 0) > 0 {
-			hi = l.Value
-		}
+		r.Values = append(r.Values, l.Value)
 	}
-	return in.Args[0], lo, hi
+	if r.Values != nil {
+		order := func(a, b *vector.Vector) int { return vector.Compare(a, 0, b, 0) }
+		slices.SortFunc(r.Values, order)
+		r.Min, r.Max = r.Values[0], r.Values[len(r.Values)-1]
+	}
+	return in.Args[0], r
 }

@@ -17,13 +17,14 @@ import (
 
 func (s *stageRun) scan(ctx context.Context, n *physical.Node, op *physical.Scan) (pipeline, error) {
 	splits, terms, err := s.negotiate(ctx, op)
+	race := s.raceOf(n, op, splits)
 	return pipeline{max(len(splits), 1), func(w *worker) operator {
 		s := &scanner{worker: w, steps: w.scanSteps(op, terms), output: placesOf(n.Columns, op.Columns)}
 		s.buffers = w.memory.Reserve("a scan")
 		w.recycleLater(s.buffers.Release) // The next split will need as much.
 		s.loaded.Cols = make([]*vector.Vector, len(op.Columns))
 		return func(partition int, emit emitFunc) (err error) {
-			if len(splits) == 0 {
+			if len(splits) == 0 || race.isLost(partition) {
 				return nil
 			}
 			if s.reader, err = splits[partition].Open(w.task.Context); err != nil {

@@ -51,6 +51,10 @@ type Split struct {
 	FirstRow, Rows int64
 	// Open returns a reader that reads for as long as ctx lasts.
 	Open func(ctx context.Context) (Reader, error)
+	// Facts, which may be nil, describes the request's column i without reading it.
+	Facts func(i int) Facts
+	// Divide, which may be nil, cuts the split into at most n pieces for workers that would otherwise idle.
+	Divide func(n int) []Split
 }
 
 // NewEncoding reads every option that a format honours in writing, and refuses

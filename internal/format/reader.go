@@ -23,18 +23,51 @@ type ColumnStats struct {
 // Request says what a scan needs.
 type Request struct {
 	Columns []int // indexes into the schema; none when only rows are counted
+	// Parts is nil, or says for each of Columns how much of it is needed. A column may be named several times.
+	Parts []Part
 	// Ranges let a format leave out rows, by its statistics. It need not.
-	Ranges    []Range
+	Ranges []Range
+	// Unbroken forbids it to leave out rows from within a split, since their places are counted.
+	Unbroken  bool
 	BatchSize int
 	Workers   int
 	Settings  conf.Settings
 	Memory    *memory.Account // the query's, for [Request.NewBudget]; it may be nil
 }
 
+// Part returns what is needed of Columns[i].
+func (r Request) Part(i int) Part {
+	if r.Parts == nil {
+		return Part{}
+	}
+	return r.Parts[i]
+}
+
+// Facts are what is known for certain of a column in one split. Unlike [ColumnStats], they may decide an answer.
+type Facts struct {
+	// Min and Max are what the aggregates of those names give, as one row that may be NULL. Either is nil if unknown.
+	Min, Max *vector.Vector
+	// Nulls counts the NULLs, if Counted.
+	Nulls   int64
+	Counted bool
+}
+
+// ConstantFacts describes so many rows that all hold one value, which may be NULL.
+func ConstantFacts(value *vector.Vector, rows int64) Facts {
+	facts := Facts{Min: value, Max: value, Counted: true}
+	if value.IsNull(0) {
+		facts.Nulls = rows
+	}
+	return facts
+}
+
 // Range says that no row is wanted whose value in a column is NULL or outside [Min, Max].
 type Range struct {
 	Column   int            // an index into the schema
+	Path     []int          // to a field of the column, as in a [Part]
 	Min, Max *vector.Vector // one row each, of the column's type; nil for no bound
+	// Values, if not nil, are the only ones that are wanted between the bounds: one row each, in ascending order.
+	Values []*vector.Vector
 }
 
 // Reader reads a split a batch at a time, and a column only when asked. The

@@ -233,43 +233,111 @@ func (u *union) Splits(
 	if !s.hasRows {
 		return nil, nil
 	}
-	asStored, converters := schema, make([]converter, len(request.Columns))
-	storedType := func(column int) types.DataType {
-		if place, ok := s.places[u.key(schema[column].Name)]; ok {
-			return s.schema[place].Type
-		}
-		return schema[column].Type
-	}
+	request.Ranges = slices.DeleteFunc(slices.Clone(request.Ranges), func(r format.Range) bool {
+		return !u.isStoredAs(s.typeOf(u, schema[r.Column]), schema[r.Column].Type, r.Path)
+	})
+	asStored, converters := slices.Clip(schema), make([]converter, len(request.Columns))
+	request.Columns, request.Parts = slices.Clone(request.Columns), slices.Clone(request.Parts)
 	for i, column := range request.Columns {
-		from, to := storedType(column), schema[column].Type
-		if from == to {
+		wanted, path := schema[column], request.Part(i).Path
+		from, to := s.typeOf(u, wanted), wanted.Type
+		if u.isStoredAs(from, to, path) {
 			continue
 		}
-		if !u.holds(to, from) && !u.holds(to, u.typeOfValues(ctx, s, s.places[u.key(schema[column].Name)])) {
+		if !u.holds(to, from) && !u.holds(to, u.typeOfValues(ctx, s, s.places[u.key(wanted.Name)])) {
 			continue // The format reads it so, or says why not.
 		}
-		if &asStored[0] == &schema[0] {
-			asStored = slices.Clone(schema)
+		// The column as it is stored gets a place of its own, as other parts of it may need no conversion.
+		wanted.Type = from
+		request.Columns[i], asStored = len(asStored), append(asStored, wanted)
+		if request.Parts != nil {
+			request.Parts[i] = format.Part{}
 		}
-		asStored[column].Type, converters[i] = from, u.newConverter(schema[column].Name, from, to)
+		converters[i] = thenField(u.newConverter(wanted.Name, from, to), path)
 	}
-	request.Ranges = slices.DeleteFunc(slices.Clone(request.Ranges), func(r format.Range) bool {
-		return storedType(r.Column) != schema[r.Column].Type
-	})
 	splits, err := u.Format.Splits(ctx, asStored, file, request)
 	if !slices.ContainsFunc(converters, func(c converter) bool { return c != nil }) {
 		return splits, err
 	}
 	for k, split := range splits {
-		splits[k].Open = func(ctx context.Context) (format.Reader, error) {
-			r, err := split.Open(ctx)
-			if err != nil {
-				return nil, err
-			}
-			return &converting{Reader: r, converters: converters}, nil
-		}
+		splits[k] = converted(split, converters)
 	}
 	return splits, err
+}
+
+// ReadsParts passes on the answer of the files' format.
+func (u *union) ReadsParts() bool { return format.ReadsParts(u.Format) }
+
+// typeOf returns the type that the file has for a column, or the table's if it lacks the column.
+func (s *stored) typeOf(u *union, column types.Field) types.DataType {
+	if place, ok := s.places[u.key(column.Name)]; ok {
+		return s.schema[place].Type
+	}
+	return column.Type
+}
+
+// isStoredAs reports whether the field at a path of the table's type is the same in a file's, or is missing there.
+func (u *union) isStoredAs(stored, wanted types.DataType, path []int) bool {
+	if stored == wanted || len(path) == 0 || stored.Kind() != types.KindStruct {
+		return stored == wanted
+	}
+	field := wanted.Field(path[0])
+	for i := range stored.NumFields() {
+		if kid := stored.Field(i); u.key(kid.Name) == u.key(field.Name) {
+			return u.isStoredAs(kid.Type, field.Type, path[1:])
+		}
+	}
+	return true
+}
+
+// thenField returns a converter that goes on to the field at a path of the structs that first gives.
+func thenField(first converter, path []int) converter {
+	if len(path) == 0 {
+		return first
+	}
+	return thenField(func(v *vector.Vector) (*vector.Vector, error) {
+		structs, err := first(v)
+		if err != nil {
+			return nil, err
+		}
+		field := vector.New(structs.Type.Field(path[0]).Type)
+		field.Gather(structs.Kids[path[0]], nil)
+		for row, null := range structs.Nulls {
+			if null {
+				field.Const = false
+				field.SetNull(row)
+			}
+		}
+		return field, nil
+	}, path[1:])
+}
+
+// converted returns a split of stored types as one of the table's.
+func converted(stored format.Split, converters []converter) format.Split {
+	split := stored
+	split.Open = func(ctx context.Context) (format.Reader, error) {
+		r, err := stored.Open(ctx)
+		if err != nil {
+			return nil, err
+		}
+		return &converting{Reader: r, converters: converters}, nil
+	}
+	split.Facts = func(i int) format.Facts {
+		if converters[i] != nil || stored.Facts == nil {
+			return format.Facts{}
+		}
+		return stored.Facts(i)
+	}
+	if stored.Divide != nil {
+		split.Divide = func(n int) []format.Split {
+			pieces := stored.Divide(n)
+			for k, piece := range pieces {
+				pieces[k] = converted(piece, converters)
+			}
+			return pieces
+		}
+	}
+	return split
 }
 
 // converting is a reader of stored types that gives those of the table.

@@ -37,7 +37,7 @@ func newBinder(f *footer, how reading) binder {
 func (b binder) columns(f *footer, schema types.Schema, request format.Request) (_ []*binding, err error) {
 	columns := make([]*binding, len(request.Columns))
 	for i, column := range request.Columns {
-		if columns[i], err = b.field(f.root, schema[column]); err != nil {
+		if columns[i], err = b.part(f.root, schema[column], request.Part(i)); err != nil {
 			return nil, err
 		}
 	}
@@ -64,6 +64,11 @@ func (b binder) candidates(parent *node, name string) []*node {
 
 // field binds a field of a struct, by name.
 func (b binder) field(parent *node, want types.Field) (*binding, error) {
+	return b.part(parent, want, format.Part{})
+}
+
+// part is field for a part of the field.
+func (b binder) part(parent *node, want types.Field, part format.Part) (*binding, error) {
 	var match *node
 	for _, kid := range b.candidates(parent, want.Name) {
 		if !b.same(kid.name, want.Name) {
@@ -75,10 +80,19 @@ func (b binder) field(parent *node, want types.Field) (*binding, error) {
 		}
 		match, b.collation = kid, kid.collation
 	}
-	return b.bind(match, want.Type)
+	if len(part.Path) == 0 {
+		return b.bind(match, want.Type, part.Mask)
+	}
+	outer, err := b.bind(match, want.Type, format.Mask{})
+	if err != nil || outer.node == nil {
+		return &binding{typ: part.Type(want.Type)}, err
+	}
+	// The levels of a field say too where a struct above it is NULL.
+	return b.part(match, want.Type.Field(part.Path[0]), format.Part{Path: part.Path[1:], Mask: part.Mask})
 }
 
-func (b binder) bind(n *node, t types.DataType) (bound *binding, err error) {
+// bind leaves the parts that the mask does not need as if the file lacked them.
+func (b binder) bind(n *node, t types.DataType, mask format.Mask) (bound *binding, err error) {
 	bound = &binding{typ: t, node: n}
 	switch {
 	case n == nil || t == types.NullType:
@@ -99,10 +113,13 @@ func (b binder) bind(n *node, t types.DataType) (bound *binding, err error) {
 	}
 	bound.kids = make([]*binding, t.NumFields())
 	for i := range bound.kids {
-		if n.kind == types.KindStruct {
-			bound.kids[i], err = b.field(n, t.Field(i))
-		} else {
-			bound.kids[i], err = b.bind(n.kids[i], t.Field(i).Type)
+		switch inner, needed := mask.Kid(i); {
+		case !needed:
+			bound.kids[i] = &binding{typ: t.Field(i).Type}
+		case n.kind == types.KindStruct:
+			bound.kids[i], err = b.part(n, t.Field(i), format.Part{Mask: inner})
+		default:
+			bound.kids[i], err = b.bind(n.kids[i], t.Field(i).Type, inner)
 		}
 		if err != nil {
 			return nil, err

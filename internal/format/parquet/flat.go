@@ -2,7 +2,7 @@ package parquet
 
 import "github.com/gosql-engine/gosql/internal/vector"
 
-// flatColumn reads a column that is a leaf itself, so that an entry is a row.
+// flatColumn reads a leaf that no list lies above, so that an entry is a row.
 type flatColumn struct{ *leafReader }
 
 func (c flatColumn) read(skip int64, n int, sel []int32) (*vector.Vector, error) {
@@ -53,11 +53,17 @@ func (c flatColumn) skipRows(n int64) error {
 
 // takeRows reads the levels of n rows of the page, and counts those with a value. If some lack one, c.nulls says which.
 func (c flatColumn) takeRows(n int) (valid int, err error) {
-	if c.left -= n; c.leaf.maxDef == 0 || c.defs.takeOnes(n) {
+	if c.left -= n; c.leaf.maxDef == 0 || c.defs.takeRun(n, c.leaf.maxDef) {
 		return n, nil
 	}
 	c.nulls = vector.Resize(c.nulls, n)
-	return c.defs.readNulls(c.nulls)
+	if c.leaf.maxDef == 1 {
+		return c.defs.readNulls(c.nulls)
+	}
+	if c.defLevels, err = c.defs.appendLevels(c.defLevels[:0], n, c.leaf.maxDef); err != nil {
+		return 0, err
+	}
+	return n - markBelow(c.nulls, c.defLevels, c.leaf.maxDef), nil
 }
 
 // piece reads n rows of the current page.

@@ -24,7 +24,8 @@ type footer struct {
 	leaves    []*leaf
 	groups    []rowGroup
 	keyValues map[string]string
-	size      int64 // about the bytes of memory that it takes
+	writer    string // the program, as it names itself
+	size      int64  // about the bytes of memory that it takes
 }
 
 // The bytes of memory that the parts of a footer take once they are parsed.
@@ -56,6 +57,19 @@ type chunk struct {
 	min, max        []byte // nil if unknown
 	nulls, distinct int64  // 0 if unknown
 	stringBytes     int64
+
+	countsNulls        bool // nulls is stated
+	exactMin, exactMax bool // the writer says that it has not shortened the bound
+	shortened          bool // it says that it has shortened one
+
+	offsetIndex, columnIndex section
+	bloomFilter              int64 // where it starts, or 0
+}
+
+// section is a place in the file. Its size is 0 if there is none.
+type section struct {
+	start int64
+	size  int
 }
 
 // refusal returns why the chunk's pages cannot be read, or nil.
@@ -137,6 +151,8 @@ func (f *footer) parse(data []byte, most int64) (err error) {
 			for range t.list() {
 				f.parseKeyValue(&t)
 			}
+		case 6:
+			f.writer = string(t.bytes())
 		case 7:
 			for i := range t.list() {
 				for order := range t.fields() {
@@ -230,6 +246,14 @@ func parseChunk(t *thrift) (c chunk) {
 			c.elsewhere = len(t.bytes()) > 0
 		case 3:
 			c.parseMetadata(t)
+		case 4:
+			c.offsetIndex.start = t.int64()
+		case 5:
+			c.offsetIndex.size = t.int()
+		case 6:
+			c.columnIndex.start = t.int64()
+		case 7:
+			c.columnIndex.size = t.int()
 		case 8, 9:
 			c.encrypted = true
 		}
@@ -259,6 +283,8 @@ func (c *chunk) parseMetadata(t *thrift) {
 			dictionaryStart = t.int64()
 		case 12:
 			c.parseStatistics(t)
+		case 14:
+			c.bloomFilter = t.int64()
 		case 16:
 			for id := range t.fields() {
 				if id == 1 {
@@ -281,13 +307,19 @@ func (c *chunk) parseStatistics(t *thrift) {
 		case 2:
 			oldMin = t.bytes()
 		case 3:
-			c.nulls = t.int64()
+			c.nulls, c.countsNulls = t.int64(), true
 		case 4:
 			c.distinct = t.int64()
 		case 5:
 			c.max = t.bytes()
 		case 6:
 			c.min = t.bytes()
+		case 7:
+			c.exactMax = t.bool()
+			c.shortened = c.shortened || !c.exactMax
+		case 8:
+			c.exactMin = t.bool()
+			c.shortened = c.shortened || !c.exactMin
 		}
 	}
 	if c.signedOrder = c.min == nil || c.max == nil; c.signedOrder {

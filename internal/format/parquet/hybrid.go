@@ -110,9 +110,9 @@ func (h *hybrid) skip(total int) error {
 	return nil
 }
 
-// takeOnes passes over the next n values if one run shows that they are all 1.
-func (h *hybrid) takeOnes(n int) bool {
-	if got, err := h.step(n); err != nil || got < n || h.packed != nil || h.value != 1 {
+// takeRun passes over the next n values if one run shows that they all have the given value.
+func (h *hybrid) takeRun(n int, value int32) bool {
+	if got, err := h.step(n); err != nil || got < n || h.packed != nil || h.value != value {
 		return false
 	}
 	h.advance(n)

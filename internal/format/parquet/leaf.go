@@ -16,13 +16,15 @@ type scratch struct {
 	unpacked []int32
 	spans    []vector.Span
 	nulls    []bool
+
+	repLevels, defLevels []uint8
 }
 
 // The uses of a scratch's vectors.
 const (
 	pieceSlot      = iota // rows from one page
 	joinedSlot            // rows from several
-	codesSlot             // the same, as long as all are codes
+	codesSlot             // the same, as long as all are codes; in a nested column, the strings of codes
 	dictionarySlot        // a dictionary of numbers
 	slots
 )

@@ -121,7 +121,7 @@ func newPager(file io.ReaderAt, f *footer, c *chunk, budget *format.Budget) page
 // fetch returns at least n bytes from an offset, with padding.
 func (p *pager) fetch(offset int64, n int) ([]byte, error) {
 	if offset < int64(len(magic)) || int64(n) > p.limit-offset {
-		return nil, errors.New("it lies outside the file's data")
+		return nil, errOutside
 	}
 	if offset < p.windowAt || offset+int64(n) > p.windowAt+int64(len(p.window)) {
 		const nextHeader = 256

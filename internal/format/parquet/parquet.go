@@ -3,8 +3,8 @@
 // may change.
 //
 // A footer is parsed once and bound to the table's schema. A split is a row
-// group, in which each leaf column has a reader that moves from page to page and
-// decompresses only those that a batch asks for.
+// group or a piece of one, in which each leaf column has a reader that moves from
+// page to page and decompresses only those that a batch asks for.
 package parquet
 
 import (
@@ -40,7 +40,8 @@ func readOptions(source format.Source) reading {
 	return reading{settings: source.Settings, extended: source.Options.Bool("extendedTypes", n.Truncate), nanos: n}
 }
 
-func (p *parquetFormat) IndexesRows() {}
+func (p *parquetFormat) IndexesRows()     {}
+func (p *parquetFormat) ReadsParts() bool { return true }
 
 // footer returns the footer of this version of the file.
 func (p *parquetFormat) footer(ctx context.Context, file format.File) (*footer, error) {
@@ -89,63 +90,4 @@ func (p *parquetFormat) Check(schema types.Schema) error {
 	return format.CheckTypes("Parquet", schema, func(t types.DataType) bool {
 		return p.extended || t != types.CalendarIntervalType
 	})
-}
-
-func (p *parquetFormat) Splits(
-	ctx context.Context, schema types.Schema, file format.File, request format.Request,
-) ([]format.Split, error) {
-	f, kept, err := p.footers.get(ctx, file)
-	if err != nil || !f.hasRows() { // A writer that has no rows may not know the columns' types either.
-		return nil, err
-	}
-	b := newBinder(f, p.reading)
-	columns, err := b.columns(f, schema, request)
-	if err != nil {
-		return nil, err
-	}
-	filters := make([]rangeFilter, len(request.Ranges))
-	for i, r := range request.Ranges {
-		column, err := b.field(f.root, schema[r.Column])
-		if err != nil {
-			return nil, err
-		}
-		filters[i] = newRangeFilter(column, r)
-	}
-	var splits []format.Split
-	var firstRow int64
-	for g := range f.groups {
-		group := &f.groups[g]
-		if group.rows > 0 && !slices.ContainsFunc(filters, func(r rangeFilter) bool { return r.excludes(group) }) {
-			split := format.Split{Length: file.Size, FirstRow: firstRow, Rows: group.rows}
-			split.Open = func(ctx context.Context) (format.Reader, error) {
-				return newGroupReader(ctx, f, g, columns, request), nil
-			}
-			if !kept {
-				split.Open = p.reopen(schema, file, g, request)
-			}
-			splits = append(splits, split)
-		}
-		firstRow += group.rows
-	}
-	return splits, nil
-}
-
-// reopen returns the Open of a split that holds no footer while it waits.
-func (p *parquetFormat) reopen(
-	schema types.Schema, file format.File, group int, request format.Request,
-) func(context.Context) (format.Reader, error) {
-	return func(ctx context.Context) (format.Reader, error) {
-		f, err := p.footer(ctx, file)
-		if err != nil {
-			return nil, err
-		}
-		if group >= len(f.groups) {
-			return nil, errors.New("the file changed while it was being read")
-		}
-		columns, err := newBinder(f, p.reading).columns(f, schema, request)
-		if err != nil {
-			return nil, err
-		}
-		return newGroupReader(ctx, f, group, columns, request), nil
-	}
 }

@@ -3,10 +3,10 @@ package parquet
 import (
 	"math"
 	"slices"
+	"sort"
 
 	"github.com/gosql-engine/gosql/internal/format"
 	"github.com/gosql-engine/gosql/internal/vector"
-	"github.com/gosql-engine/gosql/types"
 )
 
 // bounds reads the least and the greatest value of a leaf's chunks, as the table's type.
@@ -42,12 +42,9 @@ func (b bounds) decode(dst *vector.Vector, raw []byte) bool {
 	return b.convert(dst, raw, spans) == nil && !isNaN(dst)
 }
 
-func isNaN(v *vector.Vector) bool {
-	return v.Type == types.DoubleType && math.IsNaN(vector.Values[float64](v)[0]) ||
-		v.Type == types.FloatType && math.IsNaN(float64(vector.Values[float32](v)[0]))
-}
+func isNaN(v *vector.Vector) bool { return v.Type.IsFloating() && math.IsNaN(floatOf(v)) }
 
-// rangeFilter finds row groups that have no row in a range.
+// rangeFilter finds row groups and pages that have no row in a range.
 type rangeFilter struct {
 	bounds
 	want format.Range
@@ -56,7 +53,7 @@ type rangeFilter struct {
 func newRangeFilter(b *binding, want format.Range) rangeFilter {
 	// NaN is the greatest value, and any chunk may hold one unseen.
 	if b.typ.IsFloating() && (want.Max == nil || isNaN(want.Max)) {
-		want.Min, want.Max = nil, nil
+		want.Min, want.Max, want.Values = nil, nil, nil
 	}
 	return rangeFilter{newBounds(b), want}
 }
@@ -69,5 +66,28 @@ func (f rangeFilter) excludes(group *rowGroup) bool {
 	if !f.load(c) {
 		return c.nulls == group.rows && f.node.leaf.maxDef > 0
 	}
-	return f.want.Min != nil && vector.Compare(f.max, 0, f.want.Min, 0) < 0 || f.want.Max != nil && vector.Compare(f.min, 0, f.want.Max, 0) > 0
+	return f.misses()
+}
+
+// misses reports whether no wanted value lies between the bounds that are loaded.
+func (f rangeFilter) misses() bool {
+	if f.want.Values != nil {
+		return len(f.candidates()) == 0
+	}
+	return f.want.Min != nil && vector.Compare(f.max, 0, f.want.Min, 0) < 0 ||
+		f.want.Max != nil && vector.Compare(f.min, 0, f.want.Max, 0) > 0
+}
+
+// covers reports whether every value between the bounds that are loaded is wanted.
+func (f rangeFilter) covers() bool {
+	return f.want.Values == nil &&
+		(f.want.Min == nil || vector.Compare(f.min, 0, f.want.Min, 0) >= 0) &&
+		(f.want.Max == nil || vector.Compare(f.max, 0, f.want.Max, 0) <= 0)
+}
+
+// candidates returns those of the wanted values that lie between the bounds that are loaded.
+func (f rangeFilter) candidates() []*vector.Vector {
+	values := f.want.Values
+	values = values[sort.Search(len(values), func(i int) bool { return vector.Compare(values[i], 0, f.min, 0) >= 0 }):]
+	return values[:sort.Search(len(values), func(i int) bool { return vector.Compare(values[i], 0, f.max, 0) > 0 })]
 }

@@ -24,6 +24,9 @@ type groupReader struct {
 	budget    *format.Budget
 	batchSize int
 	dense     []stretch // those that the batch has not passed
+	filters   []rangeFilter
+	wanted    []rowRange // in order; those that the batch has not passed
+	started   bool
 
 	file    readerAtCloser
 	columns []column
@@ -42,6 +45,7 @@ func newGroupReader(ctx context.Context, f *footer, index int, bindings []*bindi
 	return &groupReader{
 		ctx: ctx, footer: f, index: index, bindings: bindings, budget: request.NewBudget(), batchSize: request.BatchSize,
 		columns: make([]column, len(bindings)), reached: make([]int64, len(bindings)),
+		wanted: []rowRange{{0, f.groups[index].rows}},
 	}
 }
 
@@ -59,14 +63,64 @@ func (g *groupReader) open() error {
 }
 
 func (g *groupReader) Next() (int, error) {
-	if g.first == 0 && g.rows == 0 {
-		if err := g.sizeBatches(); err != nil {
+	if !g.started {
+		if err := g.start(); err != nil {
 			return 0, err
 		}
 	}
-	g.first += int64(g.rows)
-	g.rows = g.shorten(int(min(g.group().rows-g.first, int64(g.batchSize))))
+	g.first, g.rows = g.first+int64(g.rows), 0
+	for len(g.wanted) > 0 && g.wanted[0].end <= g.first {
+		g.wanted = g.wanted[1:]
+	}
+	if len(g.wanted) > 0 {
+		g.first = max(g.first, g.wanted[0].first)
+		g.rows = g.shorten(int(min(g.wanted[0].end-g.first, int64(g.batchSize))))
+	}
 	return g.rows, nil
+}
+
+// start leaves out the rows that the file's indexes rule out, and sizes the batches for the rest.
+func (g *groupReader) start() error {
+	g.started = true
+	for _, f := range g.filters {
+		if err := g.narrow(f); err != nil {
+			return fmt.Errorf("row group %d, column %s, %w", g.index, f.node.leaf.path, err)
+		}
+		if len(g.wanted) == 0 {
+			return nil
+		}
+	}
+	return g.sizeBatches()
+}
+
+// narrow applies a filter to a chunk's Bloom filter and to its page index.
+func (g *groupReader) narrow(f rangeFilter) error {
+	if !f.isLeaf() {
+		return nil
+	}
+	c := &g.group().chunks[f.node.leaf.index]
+	values := f.want.Values
+	if c.refusal() != nil {
+		return nil
+	}
+	if f.load(c) {
+		if f.covers() {
+			return nil
+		}
+		values = f.candidates()
+	}
+	if found, err := g.mayHold(f.binding, c, values); err != nil {
+		return fmt.Errorf("its Bloom filter: %w", err)
+	} else if !found {
+		g.wanted = nil
+		return nil
+	}
+	rows, err := g.rowsInRange(f, c)
+	if err != nil {
+		return fmt.Errorf("its page index: %w", err)
+	}
+	g.wanted = intersect(g.wanted, rows)
+	return nil
 }
 
 func (g *groupReader) Column(i int, sel []int32) (v *vector.Vector, err error) {
@@ -95,15 +149,18 @@ func (g *groupReader) newColumn(b *binding) (column, error) {
 	return newNestedColumn(g, b), nil
 }
 
+// codeAndFlag counts the bytes that decoding takes for a value besides the value.
+const codeAndFlag = 4 + 1
+
 // scratchBytes returns what the readers of a column hold whatever its pages are.
 func (g *groupReader) scratchBytes(b *binding) int64 {
-	const readerBytes, codeAndFlag, level = 1024, 4 + 1, 4
+	const readerBytes = 1024
 	if b.isLeaf() {
 		return readerBytes + int64(g.batchSize)*(codeAndFlag+valueBytes(b.node.leaf, b.typ))
 	}
 	var size int64
 	for l := range leavesOf(b) {
-		size += readerBytes + int64(levelStep(g.batchSize))*(level+codeAndFlag+valueBytes(l.node.leaf, l.typ))
+		size += readerBytes + int64(levelStep(g.batchSize))*(1+codeAndFlag+valueBytes(l.node.leaf, l.typ))
 	}
 	return size
 }

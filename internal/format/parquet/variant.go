@@ -57,7 +57,7 @@ func (b binder) bindVariant(n *node) (*binding, error) {
 	if !ok || s.metadata < 0 {
 		return nil, mismatch(n.name, stored.SQL(), types.VariantType)
 	}
-	bound, err := b.bind(n, stored)
+	bound, err := b.bind(n, stored, nil)
 	if err == nil {
 		bound.typ, bound.shredding = types.VariantType, &s
 	}

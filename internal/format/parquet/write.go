@@ -191,7 +191,7 @@ func (w *writer) Close() error {
 				t.string(2, note[1])
 			})
 		}
-		t.string(6, "gosql version 1 (build 1)") // Java's reader wants this shape before it trusts the statistics of strings
+		t.string(6, writerName)
 		t.list(7, wireStruct, len(w.leaves))
 		for range w.leaves {
 			t.bareGroup(func() { t.group(1, nil) })

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/gosql-engine/gosql/internal/format"
+	"github.com/gosql-engine/gosql/internal/table"
 	"github.com/gosql-engine/gosql/internal/vector"
 )
 
@@ -18,6 +19,22 @@ type split struct {
 	*projection
 	piece format.Split
 	file  int
+	// origin is the first row of the format's split that the piece was cut from.
+	origin int64
+}
+
+func (s *split) Rows() int64          { return s.piece.Rows }
+func (s *split) Origin() table.Origin { return table.Origin{File: s.file, Row: s.origin} }
+
+// Facts implements [table.KnownSplit].
+func (s *split) Facts(i int) format.Facts {
+	switch {
+	case s.isConstant(s.columns[i]):
+		return format.ConstantFacts(s.constants[s.columns[i]].Row(s.file), s.piece.Rows)
+	case s.inner[i] >= 0 && s.piece.Facts != nil:
+		return s.piece.Facts(s.inner[i])
+	}
+	return format.Facts{}
 }
 
 func (s *split) path() string { return s.files[s.file].Path }

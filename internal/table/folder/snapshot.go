@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 	"sync"
@@ -130,12 +131,16 @@ func (s *Snapshot) isInFiles(column int) bool {
 func (s *Snapshot) Scan(ctx context.Context, request table.Request) (scan table.Scan, err error) {
 	shared := &projection{Snapshot: s, columns: request.Columns, inner: make([]int, len(request.Columns))}
 	inner := request.Request
-	inner.Columns, inner.Ranges = nil, nil
+	inner.Columns, inner.Parts, inner.Ranges = nil, nil, nil
+	inner.Unbroken = slices.Contains(request.Columns, len(s.constants)) // _metadata has the index of each row.
 	for i, column := range request.Columns {
 		shared.inner[i] = -1
 		if s.isInFiles(column) {
 			shared.inner[i] = len(inner.Columns)
 			inner.Columns = append(inner.Columns, s.places[column])
+			if request.Parts != nil {
+				inner.Parts = append(inner.Parts, request.Parts[i])
+			}
 		}
 	}
 	var byFolder []format.Range
@@ -161,14 +166,50 @@ func (s *Snapshot) Scan(ctx context.Context, request table.Request) (scan table.
 			return scan, err
 		}
 		for _, piece := range pieces {
-			scan.Splits = append(scan.Splits, &split{projection: shared, piece: piece, file: n})
+			scan.Splits = append(scan.Splits, &split{projection: shared, piece: piece, file: n, origin: piece.FirstRow})
 			rows += piece.Rows
 			if request.Limit > 0 && rows >= request.Limit {
 				return scan, nil
 			}
 		}
 	}
+	if request.Limit == 0 && len(scan.Splits) < request.Workers {
+		scan.Splits = divide(scan.Splits, request.Workers)
+	}
 	return scan, nil
+}
+
+// divide cuts splits that are fewer than the workers, each by its share of the rows, as far as their format can.
+func divide(splits []table.Split, workers int) (pieces []table.Split) {
+	var rows int64
+	for _, s := range splits {
+		rows += s.(*split).Rows()
+	}
+	for _, s := range splits {
+		whole := s.(*split)
+		if whole.piece.Divide == nil {
+			pieces = append(pieces, whole)
+			continue
+		}
+		share := math.Ceil(float64(workers) * float64(whole.Rows()) / float64(rows))
+		for _, piece := range whole.piece.Divide(int(share)) {
+			part := *whole
+			part.piece = piece
+			pieces = append(pieces, &part)
+		}
+	}
+	return pieces
+}
+
+// ReadsParts implements [table.Nested].
+func (s *Snapshot) ReadsParts(column int) bool {
+	return s.isInFiles(column) && format.ReadsParts(s.table.format)
+}
+
+// KnowsSplits implements [table.Informed].
+func (s *Snapshot) KnowsSplits() bool {
+	_, counts := s.table.format.(format.RowIndexed)
+	return counts
 }
 
 // cut returns the splits of one file.
@@ -194,8 +235,7 @@ func outside(values *vector.Vector, i int, r format.Range) bool {
 
 // CanAggregate needs a format that knows its row counts, since a file may have no rows.
 func (s *Snapshot) CanAggregate(a table.Aggregate) bool {
-	_, counts := s.table.format.(format.RowIndexed)
-	return counts && (a.Function == table.Count || s.isConstant(a.Column))
+	return s.KnowsSplits() && (a.Function == table.Count || s.isConstant(a.Column))
 }
 
 // Aggregate implements [table.Aggregator].
