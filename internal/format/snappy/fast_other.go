@@ -4,4 +4,6 @@ package snappy
 
 const accelerated = false
 
-func decodeFast(_, _ []byte, d, s int) (int, int) { return d, s }
+type fastDecoder struct{}
+
+func (fastDecoder) decode(_, _ []byte, d, s int) (int, int) { return d, s }

@@ -4,6 +4,7 @@
 // Columns compress to elements of two to four bytes, on which a usual decoder
 // mispredicts often and waits for each tag before it can find the next. With
 // AVX2 we find the lengths of all possible elements ahead, and copy without a branch.
+// There is a loop for each kind of data, since a load that needs parts of two recent stores stalls.
 package snappy
 
 import (
@@ -26,7 +27,7 @@ func Decode(dst, src []byte) error {
 	}
 	// What barely shrank is long literals, which need no help.
 	if accelerated && len(src) < len(dst)-len(dst)/10 {
-		return decodeElements(dst, src[n:])
+		return decodeElements(dst, src[n:], fastDecoder{})
 	}
 	if _, err := s2.Decode(dst, src); err != nil {
 		return errCorrupt
@@ -42,11 +43,11 @@ const (
 	copy4
 )
 
-// decodeElements lets decodeFast go as far as it can, takes one element itself, and repeats.
-func decodeElements(dst, src []byte) error {
+// decodeElements lets the fast decoder go as far as it can, takes one element itself, and repeats.
+func decodeElements(dst, src []byte, fast fastDecoder) error {
 	d, s := 0, 0
 	for {
-		if d, s = decodeFast(dst, src, d, s); s == len(src) {
+		if d, s = fast.decode(dst, src, d, s); s == len(src) {
 			break
 		}
 		var padded [5]byte

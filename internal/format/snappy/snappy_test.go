@@ -55,7 +55,7 @@ func decodeBetweenGuards(t *testing.T, block []byte, size int) ([]byte, error) {
 	memory := append(append(bytes.Clone(guard), make([]byte, size)...), guard...)
 	dst := memory[len(guard):][:size]
 	_, n := binary.Uvarint(block)
-	err := decodeElements(dst, block[n:])
+	err := decodeElements(dst, block[n:], fastDecoder{})
 	require.Equal(t, guard, memory[:len(guard)])
 	require.Equal(t, guard, memory[len(guard)+size:])
 	return dst, err
@@ -73,6 +73,21 @@ func TestEveryKindOfElement(t *testing.T) {
 	}
 }
 
+// numbers returns 64-bit keys, from a random byte on: scattered, rising, or rising and each a few times in a row.
+func numbers(r *rand.Rand, n int) []byte {
+	plain, kind, key := make([]byte, r.IntN(8)), r.IntN(3), uint64(0)
+	limit := uint64(1) << (8 + r.IntN(24))
+	for len(plain) < 8*n {
+		if key += 1 + r.Uint64N(9); kind == 0 {
+			key = r.Uint64N(limit)
+		}
+		for range 1 + kind/2*r.IntN(12) {
+			plain = binary.LittleEndian.AppendUint64(plain, key)
+		}
+	}
+	return plain
+}
+
 // agreeWithLibrary checks that whatever we accept, the portable decoder reads alike. It also accepts S2's additions.
 func agreeWithLibrary(t *testing.T, block []byte) (accepted bool) {
 	size, err := s2.DecodedLen(block)
@@ -87,6 +102,13 @@ func agreeWithLibrary(t *testing.T, block []byte) (accepted bool) {
 	require.NoError(t, err)
 	require.True(t, bytes.Equal(want, got))
 	return true
+}
+
+func TestColumnsOfNumbers(t *testing.T) {
+	r := rand.New(rand.NewPCG(6, 6))
+	for range 30 {
+		require.True(t, agreeWithLibrary(t, s2.EncodeSnappy(nil, append(numbers(r, 20_000), numbers(r, 20_000)...))))
+	}
 }
 
 func TestDamagedBlocks(t *testing.T) {

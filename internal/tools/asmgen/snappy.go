@@ -14,7 +14,11 @@ const (
 	maskTable     = advanceTable + 8*256
 	highTable     = maskTable + 4*256
 	leastTable    = highTable + 4*256
-	patternsTable = leastTable + 4*256
+	shortTable    = leastTable + 4*256
+	wordTable     = shortTable + 4*256
+	restTable     = wordTable + 4*256
+	bytesTable    = restTable + 4*256
+	patternsTable = bytesTable + 8*256
 	sizesTable    = patternsTable + 16*64
 	lanesTable    = sizesTable + 16
 )
@@ -30,18 +34,26 @@ var (
 	windowEnd         = R10
 	dstBase, dstEnd   = R11, R12
 	srcEnd            = R13
+	reach             = R14 // how many offsets from 8 on are sure to lie within the output
+	word              = R15
 )
 
 func byTag(table int, scale uint8) Mem {
 	return Mem{Base: tables, Disp: table, Index: tag, Scale: scale}
 }
 
-// decodeSnappy takes its input a window at a time. A first pass notes, for every
-// byte as if it were a tag, how far on the tag after next lies. The second then
-// takes two elements for each load that it has to wait for. Both slices have 128
-// more bytes past their lengths.
+// decodeSnappy writes a kernel for each kind of data. All take their input a window at a time. A first pass notes,
+// for every byte as if it were a tag, how far on the tag after next lies. The second then takes two elements for each
+// load that it has to wait for. Both slices have 128 more bytes past their lengths.
 func decodeSnappy() {
-	TEXT("decodeAVX2", 0, "func(dst, src []byte, d, s int, t *byte) (nextD, nextS int)")
+	kernel("decodeShort", func() { pairs(X0, shortTable) })
+	kernel("decodeLong", func() { pairs(Y0, leastTable) })
+	kernel("decodeWords", func() { words(false) })
+	kernel("decodeRuns", func() { words(true) })
+}
+
+func kernel(name string, loop func()) {
+	TEXT(name, 0, "func(dst, src []byte, d, s int, t *byte) (nextD, nextS int)")
 	notes := AllocLocal(window)
 	Load(Param("dst").Base(), dstBase)
 	Load(Param("dst").Len(), dstEnd)
@@ -71,18 +83,7 @@ func decodeSnappy() {
 	JCC(LabelRef("stop"))
 	noteWindow(notes)
 
-	Instruction(&ir.Instruction{Opcode: "PCALIGN", Operands: []Op{U8(64)}})
-	Label("pair")
-	CMPQ(dst, dstEnd)
-	JCC(LabelRef("stop"))
-	MOVBLZX(Mem{Base: steps, Index: src, Scale: 1}, EDX)
-	ADDQ(src, afterNext)
-	element()
-	ADDQ(byTag(advanceTable, 8), src)
-	element()
-	MOVQ(afterNext, src)
-	goOn()
-
+	loop()
 	rareElement()
 	goOn()
 
@@ -93,6 +94,96 @@ func decodeSnappy() {
 	Store(dst, ReturnIndex(0))
 	Store(src, ReturnIndex(1))
 	RET()
+}
+
+// startPair begins the loop that goOn returns to.
+func startPair() {
+	Instruction(&ir.Instruction{Opcode: "PCALIGN", Operands: []Op{U8(64)}})
+	Label("pair")
+	CMPQ(dst, dstEnd)
+	JCC(LabelRef("stop"))
+	MOVBLZX(Mem{Base: steps, Index: src, Scale: 1}, EDX)
+}
+
+// pairs takes any two elements at a time, each with one move of a register.
+func pairs(move VecPhysical, least int) {
+	startPair()
+	ADDQ(src, afterNext)
+	element(move, least)
+	ADDQ(byTag(advanceTable, 8), src)
+	element(move, least)
+	MOVQ(afterNext, src)
+	goOn()
+}
+
+// words takes a literal and a copy that are eight bytes together, and stores them as one word. So a later load of that
+// word is served from the store, where it would wait for two to reach the cache. Any other element is taken alone.
+func words(withRuns bool) {
+	const farthest = 1 << 16
+	MOVQ(dst, reach)
+	SUBQ(dstBase, reach)
+	MOVL(U32(farthest), EAX)
+	CMPQ(reach, tag)
+	CMOVQHI(tag, reach)
+	MOVL(U32(0), EAX)
+	SUBQ(U8(8), reach)
+	CMOVQCS(tag, reach)
+
+	startPair()
+	MOVBLZX(Mem{Base: src}, EAX)
+	MOVL(EAX, ECX)
+	SHRL(U8(2), ECX)
+	MOVWLZX(Mem{Base: src, Index: from, Scale: 1, Disp: 3}, EBX)
+	MOVBLZX(Mem{Base: src, Index: from, Scale: 1, Disp: 2}, ECX)
+	ANDL(Mem{Base: tables, Disp: maskTable, Index: from, Scale: 4}, EBX)
+	ADDL(Mem{Base: tables, Disp: restTable, Index: from, Scale: 4}, EBX)
+	ADDL(byTag(wordTable, 4), EBX)
+	CMPQ(offset, reach)
+	JCC(LabelRef("alone"))
+	NEGQ(offset)
+	MOVQ(Mem{Base: dst, Index: offset, Scale: 1, Disp: -8}, word)
+	MOVQ(Mem{Base: src, Disp: 1}, from)
+	XORQ(word, from)
+	ANDQ(byTag(bytesTable, 8), from)
+	XORQ(from, word)
+	MOVQ(word, Mem{Base: dst})
+	ADDQ(U8(8), dst)
+	ADDQ(afterNext, src)
+	if withRuns {
+		run()
+	}
+	goOn()
+
+	Label("alone")
+	element(Y0, leastTable)
+	ADDQ(byTag(advanceTable, 8), src)
+	goOn()
+}
+
+// run takes the next element too if it repeats the word, with no branch on whether it does or how often.
+func run() {
+	VMOVQ(word, X0)
+	VPBROADCASTQ(X0, Y0)
+	VMOVDQU(Y0, Mem{Base: dst})
+	VMOVDQU(Y0, Mem{Base: dst, Disp: 32})
+	MOVL(Mem{Base: src}, EBX)
+	MOVBLZX(BL, EAX)
+	MOVL(EBX, ECX)
+	MOVQ(src, afterNext)
+	for _, kind := range []struct {
+		bits         GPPhysical
+		mask, wanted U32
+		size         int
+	}{{EBX, 0xffffff &^ 0xfc, 8<<8 | 2, 3}, {ECX, 0xffff &^ 0x1c, 8<<8 | 1, 2}} {
+		LEAQ(Mem{Base: afterNext, Disp: kind.size}, word)
+		ANDL(kind.mask, kind.bits)
+		CMPL(kind.bits, kind.wanted)
+		CMOVQEQ(word, src)
+	}
+	MOVQ(byTag(lengthTable, 8), word)
+	ADDQ(dst, word)
+	CMPQ(src, afterNext)
+	CMOVQNE(word, dst)
 }
 
 func goOn() {
@@ -140,7 +231,7 @@ func noteWindow(notes Mem) {
 }
 
 // element copies the literal or the earlier output that the tag at src stands for, or jumps to rare.
-func element() {
+func element(move VecPhysical, least int) {
 	MOVBLZX(Mem{Base: src}, EAX)
 	MOVWLZX(Mem{Base: src, Disp: 1}, EBX)
 	ANDL(byTag(maskTable, 4), EBX)
@@ -149,17 +240,17 @@ func element() {
 	SUBQ(offset, from)
 	CMPQ(from, dstBase)
 	JLT(LabelRef("stop"))
-	CMPL(EBX, byTag(leastTable, 4))
+	CMPL(EBX, byTag(least, 4))
 	JCS(LabelRef("rare"))
 	LEAQ(Mem{Base: src, Disp: 1}, offset)
 	TESTB(U8(3), AL)
 	CMOVQEQ(offset, from)
-	VMOVDQU(Mem{Base: from}, Y0)
-	VMOVDQU(Y0, Mem{Base: dst})
+	VMOVDQU(Mem{Base: from}, move)
+	VMOVDQU(move, Mem{Base: dst})
 	ADDQ(byTag(lengthTable, 8), dst)
 }
 
-// rareElement does an element that one move of 32 bytes cannot.
+// rareElement does an element that one move cannot.
 func rareElement() {
 	Label("rare")
 	TESTB(U8(3), AL)
