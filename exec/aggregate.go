@@ -28,6 +28,7 @@ type aggregator struct {
 	flat    []*vector.Vector
 	scratch []*vector.Vector
 	partial combining
+	byGroup rowLists
 	results *vector.Batch
 	out     vector.Batch
 	// resultMeter watches the results, which may copy all that the states hold.
@@ -273,6 +274,7 @@ func (a *aggregator) addValues(b *vector.Batch, values []*vector.Vector, emit em
 // update adds a batch to the given groups of every aggregate. Without keys, all groups are 0.
 func (a *aggregator) update(b *vector.Batch, values []*vector.Vector, groups []int32, total int) error {
 	clear(a.flat)
+	lists := a.listRows(groups, total)
 	for _, f := range a.inputs {
 		for _, i := range f.places {
 			if a.flat[i] == nil {
@@ -281,9 +283,12 @@ func (a *aggregator) update(b *vector.Batch, values []*vector.Vector, groups []i
 		}
 		f.Resize(total)
 		var err error
-		if a.phase == physical.Final {
+		switch {
+		case a.phase == physical.Final:
 			err = f.Merge(groups, a.flat[f.places[0]])
-		} else {
+		case lists != nil && f.takesLists():
+			f.addLists(a.flat, lists)
+		default:
 			err = f.add(b, a.flat, groups, a.keys == 0)
 		}
 		if err != nil {

@@ -108,13 +108,18 @@ func (f *aggregateInput) applyFilter(b *vector.Batch, groups []int32) (_ []int32
 	if f.passed.Sel, err = f.filter.Select(b); err != nil || len(f.passed.Sel) == 0 {
 		return nil, nil, err
 	}
-	f.byRow, f.groups = vector.Resize(f.byRow, b.Len), f.groups[:0]
-	for k, row := range b.Live() {
-		f.byRow[row] = groups[k]
+	if b.Sel != nil {
+		f.byRow = vector.Resize(f.byRow, b.Len)
+		for k, row := range b.Sel {
+			f.byRow[row] = groups[k]
+		}
+		groups = f.byRow
 	}
-	for _, row := range f.passed.Sel {
-		f.groups = append(f.groups, f.byRow[row])
+	passed := vector.Resize(f.groups, len(f.passed.Sel))
+	for k, row := range f.passed.Sel {
+		passed[k] = groups[row]
 	}
+	f.groups = passed
 	args, err = f.program.Run(&f.passed)
 	return f.groups, args, err
 }

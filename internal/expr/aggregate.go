@@ -28,6 +28,12 @@ type UngroupedAccumulator interface {
 	UpdateAll(n int, args []*vector.Vector) error
 }
 
+// ListAccumulator is an optional fast path for batches that have few groups.
+type ListAccumulator interface {
+	// UpdateGroup adds some rows of args, which ascend, to one group.
+	UpdateGroup(group int, rows []int32, args []*vector.Vector)
+}
+
 // RecyclingAccumulator is an accumulator whose memory another can reuse.
 type RecyclingAccumulator interface {
 	// Recycle gives up the state, and leaves no groups.

@@ -10,6 +10,8 @@ import (
 type Stats struct {
 	Rows    int64
 	Columns []ColumnStats // nil, or one for each column of the schema
+	// Columnar means that a column costs nothing unless it is read.
+	Columnar bool
 }
 
 // ColumnStats are estimates of a column's content. Zero and nil mean unknown.

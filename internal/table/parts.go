@@ -34,7 +34,7 @@ func (p *Parts) Stats(ctx context.Context) (format.Stats, error) {
 	if err != nil || whole.Columns == nil {
 		return whole, err
 	}
-	stats := format.Stats{Rows: whole.Rows, Columns: make([]format.ColumnStats, len(p.Columns))}
+	stats := format.Stats{Rows: whole.Rows, Columnar: whole.Columnar, Columns: make([]format.ColumnStats, len(p.Columns))}
 	for i, c := range p.Columns {
 		if len(c.Path) == 0 {
 			stats.Columns[i] = whole.Columns[c.Column]

@@ -252,16 +252,30 @@ func (v *Vector) adopt(at int, src *Vector) {
 		}
 		return
 	}
-	spans, total := Values[Span](v)[at:], 0
-	for i, s := range spans {
-		if v.Nulls != nil && v.Nulls[at+i] {
-			spans[i] = Span{}
-		} else {
-			total += int(s.Len)
+	spans := Values[Span](v)[at:]
+	if v.Nulls != nil {
+		for i, null := range v.Nulls[at:] {
+			if null {
+				spans[i] = Span{}
+			}
 		}
+	}
+	run, total, isRun := runOf(spans)
+	if v.Layout == Bytes && isRun {
+		start := len(v.Bytes)
+		v.adoptBytes([]Span{run}, src.Bytes, total)
+		layOut(spans, start)
+		return
 	}
 	if v.Layout == Bytes {
 		v.adoptBytes(spans, src.Bytes, total)
+		return
+	}
+	if isRun {
+		layOut(spans, v.Kids[0].Len)
+		for k, kid := range v.Kids {
+			kid.AppendRange(src.Kids[k], int(run.Off), int(run.Off+run.Len))
+		}
 		return
 	}
 	v.Kids[0].Expect(4 * int64(total))
@@ -274,6 +288,32 @@ func (v *Vector) adopt(at int, src *Vector) {
 	}
 	for k, kid := range v.Kids {
 		kid.AppendRows(src.Kids[k], rows)
+	}
+}
+
+// runOf returns the total length of the spans. If each that is not empty starts where the one before it ends,
+// it also returns the span of them all.
+func runOf(spans []Span) (run Span, total int, ok bool) {
+	for len(spans) > 0 && spans[0].Len == 0 {
+		spans = spans[1:]
+	}
+	if len(spans) == 0 {
+		return run, 0, true
+	}
+	for i, s := range spans {
+		if s.Len != 0 && int(s.Off) != int(spans[0].Off)+total {
+			return run, total + int(totalLength(spans[i:])), false
+		}
+		total += int(s.Len)
+	}
+	return Span{spans[0].Off, uint32(total)}, total, true
+}
+
+// layOut makes the spans follow each other from start on.
+func layOut(spans []Span, start int) {
+	for i, s := range spans {
+		spans[i].Off = uint32(start)
+		start += int(s.Len)
 	}
 }
 

@@ -58,6 +58,9 @@ func (e *Estimator) Bytes(p logical.Plan) float64 {
 	return e.Rows(p) * max(width, 1)
 }
 
+// IsColumnar reports whether the cost of a scan follows from the columns that it reads.
+func (e *Estimator) IsColumnar(s *logical.Scan) bool { return e.stats(s).Columnar }
+
 // Selectivity returns about what share of the inputs' rows, or of their combinations, pass the condition.
 func (e *Estimator) Selectivity(condition expr.Expr, inputs ...logical.Plan) float64 {
 	return e.newScope(inputs...).apply(condition)

@@ -12,8 +12,10 @@ import (
 // or have filters. Each row is copied for each of them, and once for all other aggregates.
 //
 //	Aggregate by [k] [count(DISTINCT a), count(DISTINCT b)]
-//	=>  Aggregate by [k] [count(a) FILTER (copy = 1), count(b) FILTER (copy = 2)]
-//	      (Aggregate by [k, copy, a, b] (Expand [k, 1, a, NULL], [k, 2, NULL, b]))
+//	=>  Aggregate by [k] [count(x) FILTER (copy = 1), count(x) FILTER (copy = 2)]
+//	      (Aggregate by [k, copy, x] (Expand [k, 1, a], [k, 2, b]))
+//
+// Arguments of one type share a column, as a and b do here, which keeps the key short.
 func expandDistinctAggregates(o *optimizer, a *logical.Aggregate) logical.Plan {
 	const mostCopies = 32 // The work grows with their square.
 	distinct, others := partition(a.Aggregates, func(item expr.Named) bool { return item.Expr.(*expr.Aggregate).Distinct })
@@ -40,16 +42,12 @@ func expandDistinctAggregates(o *optimizer, a *logical.Aggregate) logical.Plan {
 	})
 	inner.Keys = append(inner.Keys, expr.Keep(number)...)
 	copies := 0
+	var shared sharedColumns
 	for _, item := range a.Aggregates {
 		call := *item.Expr.(*expr.Aggregate)
 		if call.Distinct {
 			copies++
-			call.Args = passInCopy(x, copies, call.Filter, call.Args)
-			for _, arg := range call.Args {
-				if c, ok := arg.(*expr.Column); ok {
-					inner.Keys = append(inner.Keys, expr.Keep(c)...)
-				}
-			}
+			call.Args = shared.pass(x, copies, call.Filter, call.Args)
 			call.Distinct, call.Filter = false, equals(number, expr.Int(int32(copies)))
 			outer.Aggregates = append(outer.Aggregates, expr.Named{Column: item.Column, Expr: &call})
 			continue
@@ -65,6 +63,7 @@ func expandDistinctAggregates(o *optimizer, a *logical.Aggregate) logical.Plan {
 		late.Expr.(*expr.Aggregate).Filter = isOwn
 		inner.Aggregates, outer.Aggregates = append(inner.Aggregates, early), append(outer.Aggregates, late)
 	}
+	inner.Keys = append(inner.Keys, expr.Keep(pick(x.Columns, shared)...)...)
 	// Outer now defines the keys that a passed on, so the input needs new columns.
 	x.Input = logical.Clone(a.Input)
 	renamed := pairing(a.Input.Output(), x.Input.Output())
@@ -97,6 +96,28 @@ func passInCopy(x *logical.Expand, own int, filter expr.Expr, args []expr.Expr) 
 			}
 			return expr.Null(arg.Type())
 		})
+	})
+}
+
+// sharedColumns are the places in an Expand of the columns that hold DISTINCT arguments.
+type sharedColumns []int
+
+// pass is passInCopy into columns that other copies use already, where there are any of the right type.
+func (s *sharedColumns) pass(x *logical.Expand, own int, filter expr.Expr, args []expr.Expr) []expr.Expr {
+	free := slices.Clone(*s)
+	return mapped(args, func(arg expr.Expr) expr.Expr {
+		if isLiteral(arg) {
+			return arg
+		}
+		k := slices.IndexFunc(free, func(place int) bool { return x.Columns[place].T == arg.Type() })
+		if k < 0 {
+			*s = append(*s, len(x.Columns))
+			return passInCopy(x, own, filter, []expr.Expr{arg})[0]
+		}
+		place := free[k]
+		free = slices.Delete(free, k, k+1)
+		x.Rows[own][place] = where(filter, arg)
+		return x.Columns[place]
 	})
 }
 

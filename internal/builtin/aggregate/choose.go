@@ -7,6 +7,7 @@ import (
 	"github.com/gosql-engine/gosql/internal/expr"
 	"github.com/gosql-engine/gosql/internal/expr/cast"
 	"github.com/gosql-engine/gosql/internal/vector"
+	"github.com/gosql-engine/gosql/internal/vector/kernel"
 	"github.com/gosql-engine/gosql/types"
 )
 
@@ -50,6 +51,12 @@ func bindExtreme(p preference, want builtin.Want) func(*builtin.Call) (expr.Expr
 		}
 		fn := chooserFunction([...]string{"min", "max"}[p], t, p, true)
 		switch fn.IgnoresDuplicates = true; vector.LayoutOf(t) {
+		case vector.Bool, vector.Int8:
+			fn.State, fn.New = t, newExtreme[int8](p)
+		case vector.Int16:
+			fn.State, fn.New = t, newExtreme[int16](p)
+		case vector.Float32:
+			fn.State, fn.New = t, newExtreme[float32](p)
 		case vector.Int32:
 			fn.State, fn.New = t, newExtreme[int32](p)
 		case vector.Int64:
@@ -94,6 +101,8 @@ type chooser struct {
 	values    *vector.Vector
 	chosen    []bool
 	compacted int64 // the size of values when it last held no replaced strings or lists
+	rows      []int32
+	heads     []uint64
 }
 
 func (c *chooser) Resize(groups int) {
@@ -121,9 +130,9 @@ func (c *chooser) Merge(groups []int32, state *vector.Vector) error {
 }
 
 func (c *chooser) offer(groups []int32, v *vector.Vector, skip []bool) {
-	for i, g := range groups {
-		if (skip == nil || !skip[i]) && (!c.chosen[g] || c.beats(v, i, int(g))) {
-			c.values.CopyRow(int(g), v, i)
+	for _, i := range c.contenders(groups, v) {
+		if g := groups[i]; (skip == nil || !skip[i]) && (!c.chosen[g] || c.beats(v, int(i), int(g))) {
+			c.values.CopyRow(int(g), v, int(i))
 			c.chosen[g] = true
 		}
 	}
@@ -133,6 +142,35 @@ func (c *chooser) offer(groups []int32, v *vector.Vector, skip []bool) {
 		live.AppendRows(c.values, nil)
 		c.values, c.compacted = live, live.Size()
 	}
+}
+
+// contenders returns the rows that may be chosen, having left out at little cost many that cannot.
+func (c *chooser) contenders(groups []int32, v *vector.Vector) []int32 {
+	all := vector.Sequence(len(groups))
+	c.rows = vector.Resize(c.rows, len(groups))
+	rows, chosen, n := c.rows, c.chosen, 0
+	switch {
+	case c.prefer == earliest:
+		for i, g := range groups {
+			rows[n] = int32(i)
+			n += kernel.Bit(!chosen[g])
+		}
+	case c.prefer != latest && v.Layout == vector.Bytes:
+		c.heads = vector.Resize(c.heads, 2*len(groups))
+		low, high := c.heads[:len(groups)], c.heads[len(groups):]
+		kernel.Heads(v, all, low)
+		kernel.Heads(c.values, groups, high)
+		if c.prefer == greatest {
+			low, high = high, low
+		}
+		for i, g := range groups {
+			rows[n] = int32(i)
+			n += kernel.Bit(low[i] <= high[i]) | kernel.Bit(!chosen[g])
+		}
+	default:
+		return all
+	}
+	return rows[:n]
 }
 
 func (c *chooser) beats(v *vector.Vector, i, group int) bool {
@@ -167,7 +205,7 @@ func (c *chooser) write(values, absent *vector.Vector, first int) {
 	}
 }
 
-// extreme is min or max on the commonest layouts.
+// extreme is min or max of numbers and booleans.
 type extreme[T vector.Number] struct {
 	greatest bool
 	values   []T

@@ -134,6 +134,7 @@ var (
 type exactSum struct {
 	summary
 	groups []exactGroup
+	rows   []int32
 }
 
 type exactGroup struct {
@@ -141,11 +142,14 @@ type exactGroup struct {
 	count int64 // negative once the total has overflowed
 }
 
+// overflowed is a count that stays negative whatever is added to it.
+const overflowed = math.MinInt64
+
 func (g *exactGroup) add(x decimal.Int128, count int64) {
 	total := g.total.Add(x)
 	g.count += count
 	if (total.Hi^x.Hi)&(total.Hi^g.total.Hi) < 0 {
-		g.count = math.MinInt64
+		g.count = overflowed
 	}
 	g.total = total
 }
@@ -196,35 +200,41 @@ func (s *exactSum) UpdateAll(n int, args []*vector.Vector) error {
 	case vector.Int64:
 		g.add(totalOf(vector.Values[int64](v), v.Nulls))
 	default:
-		for i, x := range vector.Values[decimal.Int128](v)[:n] {
-			if !v.IsNull(i) {
-				g.add(x, 1)
-			}
-		}
+		s.UpdateGroup(0, vector.Sequence(n), args)
 	}
 	return nil
 }
 
-// totalOf adds up the halves of the values apart, so that neither sum can overflow.
+// totalOf adds up in 64 bits, keeping the high halves apart so that nothing is lost.
 func totalOf[T vector.Integer](values []T, nulls []bool) (total decimal.Int128, count int64) {
-	var high, low int64
-	for _, x := range values {
-		high, low = high+int64(x)>>32, low+int64(uint32(x))
+	var high, wrapped int64
+	rest := values
+	for ; len(rest) >= 4; rest = rest[4:] {
+		a, b, c, d := int64(rest[0]), int64(rest[1]), int64(rest[2]), int64(rest[3])
+		high, wrapped = high+(a>>32+b>>32)+(c>>32+d>>32), wrapped+(a+b)+(c+d)
+	}
+	for _, x := range rest {
+		high, wrapped = high+int64(x)>>32, wrapped+int64(x)
 	}
 	count = int64(len(values))
 	for i, null := range nulls {
 		mask := -int64(kernel.Bit(null))
 		x := int64(values[i]) & mask
-		high, low, count = high-x>>32, low-int64(uint32(x)), count+mask
+		high, wrapped, count = high-x>>32, wrapped-x, count+mask
 	}
-	return decimal.Mul64(high, 1<<32).Add(decimal.FromInt64(low)), count
+	return fromHalves(high, wrapped), count
+}
+
+// fromHalves returns a sum of int64s from the sum of their high halves and their sum as it has wrapped around.
+func fromHalves(high, wrapped int64) decimal.Int128 {
+	return decimal.Mul64(high, 1<<32).Add(decimal.FromInt64(wrapped - high<<32))
 }
 
 func (s *exactSum) Merge(groups []int32, state *vector.Vector) error {
 	totals, counts := vector.Values[decimal.Int128](state.Kids[0]), vector.Values[int64](state.Kids[1])
 	for i, group := range groups {
 		if counts[i] < 0 {
-			s.groups[group].count = math.MinInt64
+			s.groups[group].count = overflowed
 		} else {
 			s.groups[group].add(totals[i], counts[i])
 		}
@@ -254,6 +264,7 @@ func (s *exactSum) Final(out *vector.Vector, first int) error {
 type floatSum struct {
 	mean   bool
 	groups []floatGroup
+	rows   []int32
 }
 
 type floatGroup struct {

@@ -1,11 +1,11 @@
 package statistic
 
 import (
-	"slices"
 	"unsafe"
 
 	"github.com/gosql-engine/gosql/internal/expr"
 	"github.com/gosql-engine/gosql/internal/vector"
+	"github.com/gosql-engine/gosql/internal/vector/kernel"
 	"github.com/gosql-engine/gosql/types"
 )
 
@@ -14,8 +14,10 @@ import (
 type block[T any] struct {
 	width  int
 	update func(state []T, args []*vector.Vector, i int) error
-	merge  func(state, other []T)
-	final  func(state []T, out *vector.Vector, i int) error
+	// updateRows, if set, is a quicker way to update with some rows, each in its group. The width must be 1.
+	updateRows func(states []T, groups, rows []int32, args []*vector.Vector)
+	merge      func(state, other []T)
+	final      func(state []T, out *vector.Vector, i int) error
 }
 
 func (b block[T]) function(key string) expr.AggregateFunction {
@@ -28,6 +30,7 @@ func (b block[T]) function(key string) expr.AggregateFunction {
 type blocks[T any] struct {
 	block[T]
 	states, scratch []T
+	rows            []int32
 }
 
 func (b *blocks[T]) of(group int) []T { return b.states[group*b.width:][:b.width] }
@@ -37,12 +40,16 @@ func (b *blocks[T]) Resize(groups int) { b.states = resize(b.states, groups*b.wi
 func (b *blocks[T]) Size() int64 { return int64(len(asBytes(b.states[:cap(b.states)]))) }
 
 func (b *blocks[T]) Update(groups []int32, args []*vector.Vector) error {
-	nulls := slices.ContainsFunc(args, func(v *vector.Vector) bool { return v.Nulls != nil })
-	for i, group := range groups {
-		if nulls && anyNull(args, i) {
-			continue
-		}
-		if err := b.update(b.of(int(group)), args, i); err != nil {
+	b.rows = append(b.rows[:0], vector.Sequence(len(groups))...)
+	for _, arg := range args {
+		b.rows = kernel.DropNulls(arg, b.rows)
+	}
+	if b.updateRows != nil {
+		b.updateRows(b.states, groups, b.rows, args)
+		return nil
+	}
+	for _, i := range b.rows {
+		if err := b.update(b.of(int(groups[i])), args, int(i)); err != nil {
 			return err
 		}
 	}

@@ -36,10 +36,7 @@ func collect(distinct bool) binder {
 			}
 		}
 		c.Name = c.Func.Name
-		fn := keeping{distinct, func(out *vector.Vector, i int, columns []*vector.Vector, rows []int32) error {
-			appendList(out, i, columns[0], rows)
-			return nil
-		}}.function("", c.Args...)
+		fn := keeping{distinct: distinct}.function("", c.Args...)
 		fn.Ordered, fn.IgnoresDuplicates = true, distinct
 		return neverNull(aggregate(c, types.ArrayType(c.Type(0), false), fn, c.Args...)), nil
 	}

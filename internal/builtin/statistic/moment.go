@@ -13,10 +13,10 @@ import (
 
 func init() {
 	register([]builtin.Func{
-		{Name: "var_pop", Params: "expr", Help: "The variance of a population.", Bind: ofMoments(moments.population)},
-		{Name: "var_samp", Aliases: []string{"variance"}, Params: "expr", Help: "The variance of a sample.", Bind: ofMoments(moments.sample)},
-		{Name: "stddev_pop", Params: "expr", Help: "The standard deviation of a population.", Bind: ofMoments(root(moments.population))},
-		{Name: "stddev_samp", Aliases: []string{"stddev", "std"}, Params: "expr", Help: "The standard deviation of a sample.", Bind: ofMoments(root(moments.sample))},
+		{Name: "var_pop", Params: "expr", Help: "The variance of a population.", Bind: ofSpread(moments.population)},
+		{Name: "var_samp", Aliases: []string{"variance"}, Params: "expr", Help: "The variance of a sample.", Bind: ofSpread(moments.sample)},
+		{Name: "stddev_pop", Params: "expr", Help: "The standard deviation of a population.", Bind: ofSpread(root(moments.population))},
+		{Name: "stddev_samp", Aliases: []string{"stddev", "std"}, Params: "expr", Help: "The standard deviation of a sample.", Bind: ofSpread(root(moments.sample))},
 		{Name: "skewness", Params: "expr", Help: "The skewness of a population.",
 			Bind: ofMoments(func(m moments) (float64, bool) { return math.Sqrt(m.n) * m.m3 / math.Sqrt(m.m2*m.m2*m.m2), m.m2 != 0 })},
 		{Name: "kurtosis", Params: "expr", Help: "The excess kurtosis of a population.",
@@ -48,12 +48,18 @@ func init() {
 // They are kept by the one-pass formulas of Welford and Pébay, which do not cancel as sums of powers would.
 type moments struct{ n, mean, m2, m3, m4 float64 }
 
-func (m *moments) add(x float64) {
+// addSpread leaves out m3 and m4, which the variance does not need. It returns the deviation and the mean's step.
+func (m *moments) addSpread(x float64) (d, step float64) {
 	m.n++
-	d := x - m.mean
-	step := d / m.n
+	d = x - m.mean
+	step = d / m.n
 	m.mean += step
 	m.m2 += d * (d - step)
+	return d, step
+}
+
+func (m *moments) add(x float64) {
+	d, step := m.addSpread(x)
 	m.m3 = m.m3 - 3*step*m.m2 + d*(d*d-step*step)
 	m.m4 = m.m4 - 4*step*m.m3 - 6*(step*step)*m.m2 + d*(d*(d*d)-step*(step*step))
 }
@@ -90,9 +96,23 @@ func setResult(out *vector.Vector, i int, value float64, ok bool) {
 	}
 }
 
+// ofSpread is ofMoments for a function that reads neither m3 nor m4.
+func ofSpread(result func(moments) (float64, bool)) binder {
+	b := momentsBlock(result)
+	b.updateRows = func(states []moments, groups, rows []int32, args []*vector.Vector) {
+		values := vector.Values[float64](args[0])
+		for _, i := range rows {
+			states[groups[i]].addSpread(values[i])
+		}
+	}
+	return bindMoments(b)
+}
+
 // ofMoments binds a function of the moments, which reports false for NULL.
-func ofMoments(result func(moments) (float64, bool)) binder {
-	fn := block[moments]{
+func ofMoments(result func(moments) (float64, bool)) binder { return bindMoments(momentsBlock(result)) }
+
+func momentsBlock(result func(moments) (float64, bool)) block[moments] {
+	return block[moments]{
 		width: 1,
 		update: func(m []moments, args []*vector.Vector, i int) error {
 			m[0].add(vector.Values[float64](args[0])[i])
@@ -104,7 +124,11 @@ func ofMoments(result func(moments) (float64, bool)) binder {
 			setResult(out, i, value, ok)
 			return nil
 		},
-	}.function("")
+	}
+}
+
+func bindMoments(b block[moments]) binder {
+	fn := b.function("")
 	return func(c *builtin.Call) (expr.Expr, error) {
 		err := c.Expect(builtin.Double)
 		return aggregate(c, types.DoubleType, fn, c.Args...), err
@@ -153,6 +177,12 @@ func pairAggregate(c *builtin.Call, key string, final func(p []pairs, out *vecto
 		update: func(p []pairs, args []*vector.Vector, i int) error {
 			p[0].add(vector.Values[float64](args[0])[i], vector.Values[float64](args[1])[i])
 			return nil
+		},
+		updateRows: func(states []pairs, groups, rows []int32, args []*vector.Vector) {
+			ys, xs := vector.Values[float64](args[0]), vector.Values[float64](args[1])
+			for _, i := range rows {
+				states[groups[i]].add(ys[i], xs[i])
+			}
 		},
 		merge: func(p, other []pairs) { p[0].merge(other[0]) },
 		final: final,

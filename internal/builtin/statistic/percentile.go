@@ -9,6 +9,7 @@ import (
 	"github.com/gosql-engine/gosql/internal/conf"
 	"github.com/gosql-engine/gosql/internal/expr"
 	"github.com/gosql-engine/gosql/internal/vector"
+	"github.com/gosql-engine/gosql/internal/vector/kernel"
 	"github.com/gosql-engine/gosql/types"
 )
 
@@ -169,12 +170,7 @@ func exactPercentile(c *builtin.Call, f fractions, descending bool, pick picker)
 // ranked returns how many values a group has, and the one at each rank from 0.
 func ranked(columns []*vector.Vector, rows []int32) (n int64, value func(rank int64) float64, err error) {
 	if len(columns) == 1 {
-		s := selector{numbers: make([]float64, 0, len(rows))}
-		for _, row := range rows {
-			if x := floatAt(columns[0], int(row)); !math.IsNaN(x) {
-				s.numbers = append(s.numbers, x)
-			}
-		}
+		s := selector{numbers: numbersAt(columns[0], rows)}
 		return int64(len(rows)), s.at, nil
 	}
 	slices.SortFunc(rows, func(a, b int32) int { return vector.Compare(columns[0], int(a), columns[0], int(b)) })
@@ -196,4 +192,30 @@ func ranked(columns []*vector.Vector, rows []int32) (n int64, value func(rank in
 		k, _ := slices.BinarySearch(ends, rank+1)
 		return floatAt(columns[0], int(rows[k]))
 	}, nil
+}
+
+// numbersAt returns the values in some rows that are not NaN.
+func numbersAt(v *vector.Vector, rows []int32) []float64 {
+	numbers := make([]float64, len(rows))
+	switch {
+	case v.Layout == vector.Float64:
+		return gatherNumbers(numbers, vector.Values[float64](v), rows)
+	case v.Layout == vector.Int32:
+		return gatherNumbers(numbers, vector.Values[int32](v), rows)
+	case v.Layout == vector.Int64 && v.Type.Kind() != types.KindDecimal:
+		return gatherNumbers(numbers, vector.Values[int64](v), rows)
+	}
+	for k, row := range rows {
+		numbers[k] = floatAt(v, int(row))
+	}
+	return slices.DeleteFunc(numbers, math.IsNaN)
+}
+
+func gatherNumbers[T vector.Number](numbers []float64, values []T, rows []int32) []float64 {
+	n := 0
+	for _, row := range rows {
+		numbers[n] = float64(values[row])
+		n += kernel.Bit(!vector.IsNaN(values[row]))
+	}
+	return numbers[:n]
 }

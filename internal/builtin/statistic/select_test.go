@@ -11,8 +11,8 @@ import (
 
 func TestSelectorAgreesWithSorting(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
-	for range 300 {
-		values, spread := make([]float64, 1+random.IntN(500)), 1+random.IntN(200)
+	for round := range 300 {
+		values, spread := make([]float64, 1+random.IntN(500)+round%30/29*40_000), 1+random.IntN(200)
 		for i := range values {
 			values[i] = []float64{math.Inf(1), math.Inf(-1), float64(random.IntN(spread))}[min(random.IntN(3+spread%9), 2)]
 		}

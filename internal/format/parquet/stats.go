@@ -12,7 +12,7 @@ import (
 
 // Stats reads every footer. Damage that only makes an estimate unknown is left for a scan to report.
 func (p *parquetFormat) Stats(ctx context.Context, schema types.Schema, list []format.File) (format.Stats, error) {
-	stats := format.Stats{Columns: make([]format.ColumnStats, len(schema))}
+	stats := format.Stats{Columnar: true, Columns: make([]format.ColumnStats, len(schema))}
 	summaries := make([]summary, len(schema))
 	p.footers.keepOnly(list)
 	for _, file := range list {

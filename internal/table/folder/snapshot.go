@@ -92,7 +92,7 @@ func (s *Snapshot) Stats(ctx context.Context) (format.Stats, error) {
 	if err != nil {
 		return format.Stats{}, err
 	}
-	s.stats = &format.Stats{Rows: data.Rows, Columns: make([]format.ColumnStats, len(s.constants)+1)}
+	s.stats = &format.Stats{Rows: data.Rows, Columnar: data.Columnar, Columns: make([]format.ColumnStats, len(s.constants)+1)}
 	for i, values := range s.constants {
 		if values != nil {
 			s.stats.Columns[i] = constantStats(values, vector.Sequence(values.Len))

@@ -41,7 +41,7 @@ func (s *snapshot) chunks(yield func(*chunk) bool) {
 }
 
 func (s *snapshot) Stats(ctx context.Context) (format.Stats, error) {
-	stats, totals := format.Stats{}, make([]summary, len(s.places))
+	stats, totals := format.Stats{Columnar: true}, make([]summary, len(s.places))
 	for c := range s.chunks {
 		if err := ctx.Err(); err != nil {
 			return stats, err

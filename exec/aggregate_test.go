@@ -1,0 +1,88 @@
+package exec_test
+
+import (
+	"fmt"
+	"math/big"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/gosql-engine/gosql/internal/engine/enginetest"
+)
+
+// Each kind of key makes a partial aggregation choose another size for its table, or none.
+func TestGroupsAreWholeHoweverTheKeysAreSpread(t *testing.T) {
+	const rows = 400_000
+	s := enginetest.Start(t)
+	for sql, key := range map[string]func(id int) int{
+		"id * 7919":                          func(id int) int { return id * 7919 },
+		"id DIV 4 * 7919":                    func(id int) int { return id / 4 * 7919 },
+		"id * id % 150001":                   func(id int) int { return id * id % 150001 },
+		"id * id % 150001 * 1000003":         func(id int) int { return id * id % 150001 * 1000003 },
+		"IF(id % 2 = 0, id % 100, id * 101)": func(id int) int { return []int{id % 100, id * 101}[id%2] },
+	} {
+		type group struct{ count, total int }
+		groups := map[int]group{}
+		for id := range rows {
+			g := groups[key(id)]
+			groups[key(id)] = group{g.count + 1, g.total + id}
+		}
+		checksum := 0
+		for k, g := range groups {
+			checksum += (k + g.total) % 1009 * g.count
+		}
+		s.Want(fmt.Sprintf(`SELECT count(*), sum((k + total) %% 1009 * n) FROM (
+			SELECT %s AS k, count(*) AS n, sum(id) AS total FROM range(0, %d, 1, 2) GROUP BY 1)`, sql, rows),
+			fmt.Sprintf("%d|%d", len(groups), checksum))
+	}
+}
+
+func TestSumsOfFewGroupsPassWhatFitsAWord(t *testing.T) {
+	const rows, groups, step = 10_000, 3, -900_000_000_000_000
+	var want []string
+	for g := range groups {
+		count, small, large := 0, 0, new(big.Int)
+		for id := g; id < rows; id += groups {
+			large.Add(large, big.NewInt(int64(id)*step))
+			if id%5 != 0 {
+				count, small = count+1, small+id
+			}
+		}
+		want = append(want, fmt.Sprintf("%d|%d|%d|%d|%v|true", g, count, small, small, large))
+	}
+	enginetest.Start(t).Want(fmt.Sprintf(`SELECT g, count(n), sum(n), bigint(sum(double(n))), sum(wide), abs(avg(long) / avg(double(long)) - 1) < 1e-9
+		FROM (SELECT id %% %d AS g, IF(id %% 5 = 0, NULL, int(id)) AS n, id * %d AS long, CAST(id * %[2]d AS DECIMAL(25)) AS wide FROM range(%d))
+		GROUP BY g ORDER BY g`, groups, step, rows), want...)
+}
+
+func TestBoundsAndListsOfStringsByGroup(t *testing.T) {
+	const rows, groups = 9000, 7
+	var want []string
+	for g := range groups {
+		var words []string
+		for id := g; id < rows; id += groups {
+			if id%11 != 0 {
+				words = append(words, strings.Repeat("x", id%12)+strconv.Itoa(id*id%503))
+			}
+		}
+		distinct := slices.Compact(slices.Sorted(slices.Values(words)))
+		want = append(want, strings.Join([]string{
+			distinct[0], distinct[len(distinct)-1], words[0], strings.Join(words, ","), strings.Join(distinct, ","),
+		}, "|"))
+	}
+	enginetest.Start(t).Want(fmt.Sprintf(`SELECT min(w), max(w), first(w, true), array_join(collect_list(w), ','), array_join(sort_array(collect_set(w)), ',')
+		FROM (SELECT id %% %d AS g, IF(id %% 11 = 0, NULL, repeat('x', int(id %% 12)) || id * id %% 503) AS w FROM range(%d))
+		GROUP BY g ORDER BY g`, groups, rows), want...)
+}
+
+func TestDistinctAggregatesWithAScanEach(t *testing.T) {
+	s := enginetest.Start(t)
+	s.Do("CREATE TABLE facts AS SELECT nullif(id % 3, 0) AS g, id % 30 AS a, string(id % 600) AS b FROM range(30000)")
+	const query = "SELECT g, count(DISTINCT a), count(*), count(DISTINCT b), sum(DISTINCT a), count(DISTINCT b) FILTER (WHERE a = 1) FROM facts GROUP BY g ORDER BY g"
+	assert.Equal(t, 4, strings.Count(strings.Join(s.Do("EXPLAIN "+query), "\n"), "Scan "))
+	s.Want(query, "NULL|10|10000|200|135|0", "1|10|10000|200|145|20", "2|10|10000|200|155|0")
+	s.Want("SELECT count(DISTINCT a), count(DISTINCT b), max(a) FROM facts WHERE a + g < 0", "0|0|NULL")
+}
