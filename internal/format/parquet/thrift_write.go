@@ -59,6 +59,8 @@ func (w *thriftWriter) list(id int, wire byte, n int) {
 	}
 }
 
+func (w *thriftWriter) bareBool(v bool) { w.data = append(w.data, byte(wireFalse-count(v))) }
+
 func (w *thriftWriter) bareInt(v int) { w.data = binary.AppendVarint(w.data, int64(v)) }
 
 func (w *thriftWriter) bareString(s string) {

@@ -189,11 +189,9 @@ func appendScalar(dst []byte, v *vector.Vector, row int) ([]byte, error) {
 func splitVariants(v *vector.Vector, rows []int32) *vector.Vector {
 	out := vector.Make(storedVariant, v.Len)
 	for _, row := range rows {
-		if i := int(row); i >= 0 {
-			metadata, value := variant.Split(out.Kids[1].Bytes, out.Kids[0].Bytes, variant.Value(v.Str(i)))
-			out.Kids[0].EndBytes(i, value)
-			out.Kids[1].EndBytes(i, metadata)
-		}
+		metadata, value := variant.Split(out.Kids[1].Bytes, out.Kids[0].Bytes, variant.Value(v.Str(int(row))))
+		out.Kids[0].EndBytes(int(row), value)
+		out.Kids[1].EndBytes(int(row), metadata)
 	}
 	return out
 }

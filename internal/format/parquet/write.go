@@ -5,10 +5,12 @@ import (
 	"encoding/binary"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/gosql-engine/gosql/internal/conf"
 	"github.com/gosql-engine/gosql/internal/format"
+	"github.com/gosql-engine/gosql/internal/memory/recycle"
 	"github.com/gosql-engine/gosql/internal/parallel"
 	"github.com/gosql-engine/gosql/internal/vector"
 	"github.com/gosql-engine/gosql/types"
@@ -58,7 +60,7 @@ func NewEncoding(source format.Source, schema types.Schema) (format.Encoding, er
 	}
 	l.note, err = newSparkNote(row)
 	return format.Encoding{Ending: l.compressor.ending + ".parquet", New: func(ctx context.Context, out io.Writer) format.Encoder {
-		return &writer{ctx: ctx, layout: l, out: out, pending: vector.NewBatch(l.columns)}
+		return &writer{ctx: ctx, layout: l, out: out, pending: vector.NewRecycled(l.columns)}
 	}}, err
 }
 
@@ -72,6 +74,8 @@ type writer struct {
 	rows    int64
 	groups  int
 	footer  thriftWriter // the RowGroup structs so far
+	index   pageIndex
+	slots   []indexSlot
 }
 
 func (w *writer) Write(b *vector.Batch) error {
@@ -107,7 +111,8 @@ func countElements(vectors []*vector.Vector) (n int64) {
 
 func (w *writer) Flush() error {
 	err := w.writeGroup()
-	w.pending = vector.NewBatch(w.columns)
+	w.pending.Recycle()
+	w.pending = vector.NewRecycled(w.columns)
 	return err
 }
 
@@ -126,11 +131,11 @@ func (w *writer) writeGroup() error {
 		return nil
 	}
 	chunks := make([]chunkWriter, len(w.leaves))
-	all := entries{defs: make([]int32, rows), rows: vector.Sequence(rows)}
+	all := entries{count: rows, present: rows}
 	if err := parallel.Each(w.ctx, len(w.root.kids), func(_ context.Context, i int) error {
 		return shred(w.root.kids[i], w.pending.Cols[i], all, func(l *leaf, v *vector.Vector, in entries) error {
-			chunks[l.index] = chunkWriter{leaf: l, compressor: w.compressor}
-			if err := chunks[l.index].encode(v, in, w.rebasing); err != nil {
+			chunks[l.index] = chunkWriter{leaf: l}
+			if err := chunks[l.index].encode(w.layout, v, in); err != nil {
 				return fmt.Errorf("column %s: %w", l.path, err)
 			}
 			return nil
@@ -144,13 +149,13 @@ func (w *writer) writeGroup() error {
 		if err := w.emit(c.data); err != nil {
 			return err
 		}
-		c.data = nil
+		recycle.Put(&c.data)
 		c.start, uncompressed = w.offset-c.size, uncompressed+c.uncompressed
 	}
 	w.footer.bareGroup(func() {
 		w.footer.list(1, wireStruct, len(chunks))
 		for i := range chunks {
-			w.footer.bareGroup(func() { chunks[i].writeMetadata(&w.footer) })
+			w.footer.bareGroup(func() { w.describe(&chunks[i]) })
 		}
 		w.footer.int64(2, uncompressed)
 		w.footer.int64(3, int64(rows))
@@ -166,10 +171,21 @@ func (w *writer) writeGroup() error {
 	return nil
 }
 
+// describe adds a chunk to the footer, and to the page index while that is small beside the footer's limit.
+func (w *writer) describe(c *chunkWriter) {
+	const share, slotBytes = 8, 64
+	c.writeMetadata(&w.footer)
+	if w.index.size()+slotBytes*int64(len(w.slots)) < min(w.maxFooter, maxFooter)/share {
+		w.index.add(c)
+		w.slots = append(w.slots, indexSlot{len(w.footer.data), c.offsetIndex, c.columnIndex})
+	}
+}
+
 func (w *writer) Close() error {
 	if err := w.writeGroup(); err != nil {
 		return err
 	}
+	w.pending.Recycle()
 	var t thriftWriter
 	t.bareGroup(func() {
 		t.int(1, 1)
@@ -179,7 +195,7 @@ func (w *writer) Close() error {
 		}
 		t.int64(3, w.rows)
 		t.list(4, wireStruct, w.groups)
-		t.data = append(t.data, w.footer.data...)
+		t.data = w.index.appendWithSlots(t.data, w.footer.data, w.slots, w.offset)
 		notes := [][2]string{{sparkVersionKey, sparkVersion}}
 		if w.note != "" {
 			notes = append(notes, [2]string{sparkSchemaKey, w.note})
@@ -200,5 +216,6 @@ func (w *writer) Close() error {
 	if len(t.data) > maxFooter {
 		return fmt.Errorf("the footer would pass the limit of %d MiB; set the option maxRecordsPerFile", maxFooter>>20)
 	}
-	return w.emit(append(binary.LittleEndian.AppendUint32(t.data, uint32(len(t.data))), magic...))
+	length := binary.LittleEndian.AppendUint32(nil, uint32(len(t.data)))
+	return w.emit(slices.Concat(w.index.columns, w.index.offsets, t.data, length, []byte(magic)))
 }

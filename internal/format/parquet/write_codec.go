@@ -54,7 +54,9 @@ func encodeBrotli(scratch, src []byte) ([]byte, error) {
 	return encodeWith(brotli.NewWriterLevel(out, level), out, src)
 }
 
-var zstdEncoder = sync.OnceValues(func() (*zstd.Encoder, error) { return zstd.NewWriter(nil, zstd.WithZeroFrames(true)) })
+var zstdEncoder = sync.OnceValues(func() (*zstd.Encoder, error) {
+	return zstd.NewWriter(nil, zstd.WithZeroFrames(true), zstd.WithEncoderCRC(false))
+})
 
 func encodeZstd(scratch, src []byte) ([]byte, error) {
 	encoder, err := zstdEncoder()

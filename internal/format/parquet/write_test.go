@@ -2,7 +2,10 @@ package parquet_test
 
 import (
 	"bytes"
+	"fmt"
+	"strings"
 	"testing"
+	"unicode/utf8"
 
 	pq "github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/deprecated"
@@ -92,5 +95,52 @@ func TestOldValuesAreNotWrittenInTheWrongCalendar(t *testing.T) {
 	} {
 		_, err = write(t, old, legacy...)
 		assert.ErrorContains(t, err, "datetimeRebaseModeInWrite is CORRECTED, not LEGACY")
+	}
+}
+
+// TestPageIndexIsWritten has parquet-go compare the index with the pages.
+func TestPageIndexIsWritten(t *testing.T) {
+	const rows = 40_000
+	prefix := strings.Repeat("aé", 30)
+	words, lists := vector.New(types.StringType), vector.New(types.ArrayType(types.LongType, true))
+	for i := range rows {
+		if words.AppendStr(fmt.Sprintf("%d%s%d", i/10_000, prefix, i%100)); i >= 16384 && i < 32768 {
+			words.SetNull(i)
+		}
+		start := lists.Kids[0].Len
+		for k := range i % 3 {
+			vector.Append(lists.Kids[0], int64(k-i))
+		}
+		lists.EndList(lists.Grow(1), start)
+	}
+	for _, v := range []*vector.Vector{words, lists} {
+		content, err := write(t, v)
+		require.NoError(t, err)
+		chunk := openWithParquetGo(t, content).RowGroups()[0].ColumnChunks()[0]
+		bounds, err := chunk.ColumnIndex()
+		require.NoError(t, err)
+		places, err := chunk.OffsetIndex()
+		require.NoError(t, err)
+		require.Equal(t, []int{3, 3}, []int{bounds.NumPages(), places.NumPages()})
+		for _, i := range []int{2, 0, 1} {
+			pages := chunk.Pages()
+			require.EqualValues(t, i*16384, places.FirstRowIndex(i))
+			require.NoError(t, pages.SeekToRow(places.FirstRowIndex(i)))
+			page, err := pages.ReadPage()
+			require.NoError(t, err)
+			assert.EqualValues(t, min(16384, rows-i*16384), page.NumRows())
+			assert.Equal(t, page.NumNulls(), bounds.NullCount(i))
+			least, most, ok := page.Bounds()
+			if assert.Equal(t, !ok, bounds.NullPage(i)); ok {
+				assert.LessOrEqual(t, chunk.Type().Compare(bounds.MinValue(i), least), 0)
+				assert.GreaterOrEqual(t, chunk.Type().Compare(bounds.MaxValue(i), most), 0)
+				assert.LessOrEqual(t, len(bounds.MaxValue(i).Bytes()), 64)
+				assert.True(t, v == lists || utf8.Valid(bounds.MinValue(i).Bytes()) && utf8.Valid(bounds.MaxValue(i).Bytes()))
+			}
+			require.NoError(t, pages.Close())
+		}
+		if v == lists {
+			assert.EqualValues(t, -16384+2, bounds.MinValue(0).Int64())
+		}
 	}
 }

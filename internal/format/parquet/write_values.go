@@ -21,9 +21,7 @@ func appendPlain(dst []byte, e *element, v *vector.Vector, from, to int) []byte 
 			dst[start+i/8] |= b << (i % 8)
 		}
 	case e.physical == physBytes:
-		for _, s := range vector.Values[vector.Span](v)[from:to] {
-			dst = append(binary.LittleEndian.AppendUint32(dst, s.Len), v.Bytes[s.Off:s.Off+s.Len]...)
-		}
+		dst = appendStrings(dst, v.Bytes, vector.Values[vector.Span](v)[from:to])
 	case e.physical == physFixed:
 		for _, d := range vector.Values[decimal.Int128](v)[from:to] {
 			var whole [16]byte
@@ -51,6 +49,12 @@ func appendPlain(dst []byte, e *element, v *vector.Vector, from, to int) []byte 
 	return dst
 }
 
+// appendRun adds a run that repeats a value n times.
+func appendRun(dst []byte, value int32, n int, width uint) []byte {
+	dst = binary.AppendUvarint(dst, uint64(n)<<1)
+	return binary.LittleEndian.AppendUint32(dst, uint32(value))[:len(dst)+int(width+7)/8]
+}
+
 // appendHybrid adds values of the given width, which is not 0, as repeated and bit-packed runs.
 func appendHybrid(dst []byte, values []int32, width uint) []byte {
 	const (
@@ -67,9 +71,7 @@ func appendHybrid(dst []byte, values []int32, width uint) []byte {
 	for len(values) > 0 {
 		n := repeats(0)
 		if n >= shortestRepeat || n == len(values) {
-			dst = binary.AppendUvarint(dst, uint64(n)<<1)
-			dst = binary.LittleEndian.AppendUint32(dst, uint32(values[0]))[:len(dst)+int(width+7)/8]
-			values = values[n:]
+			dst, values = appendRun(dst, values[0], n, width), values[n:]
 			continue
 		}
 		for n = 8; n < min(len(values), longestPacked) && repeats(n) < shortestRepeat; {
@@ -86,60 +88,27 @@ func appendHybrid(dst []byte, values []int32, width uint) []byte {
 	return dst
 }
 
-// extremes returns the rows of the least and the greatest of v's values, of which there is one or more.
-func extremes(v *vector.Vector) (least, most int) {
-	switch v.Layout {
-	case vector.Int32:
-		return extremesOf(vector.Values[int32](v))
-	case vector.Int64:
-		return extremesOf(vector.Values[int64](v))
-	default:
-	}
-	for i := 1; i < v.Len; i++ {
-		if vector.Compare(v, i, v, least) < 0 {
-			least = i
-		} else if vector.Compare(v, i, v, most) > 0 {
-			most = i
+// appendStrings adds byte arrays, each after its length.
+func appendStrings(dst, bytes []byte, spans []vector.Span) []byte {
+	const short = 32 // a string up to this long is moved as one block, which may run past its end
+	at := len(dst)
+	size := 4*len(spans) + totalLength(spans)
+	dst = slices.Grow(dst, size+short)[:at+size+short]
+	for _, s := range spans {
+		binary.LittleEndian.PutUint32(dst[at:], s.Len)
+		if at += 4; s.Len <= short && int(s.Off)+short <= len(bytes) {
+			*(*[short]byte)(dst[at:]) = [short]byte(bytes[s.Off:])
+		} else {
+			copy(dst[at:], bytes[s.Off:s.Off+s.Len])
 		}
+		at += int(s.Len)
 	}
-	return least, most
+	return dst[:at]
 }
 
-func extremesOf[T int32 | int64](values []T) (least, most int) {
-	low, high := values[0], values[0]
-	for i, v := range values {
-		if v < low {
-			low, least = v, i
-		}
-		if v > high {
-			high, most = v, i
-		}
+func totalLength(spans []vector.Span) (total int) {
+	for _, s := range spans {
+		total += int(s.Len)
 	}
-	return least, most
-}
-
-// limits returns the statistics min_value and max_value of v, or nil if readers are better off without them.
-func limits(e *element, v *vector.Vector) (least, most []byte) {
-	const longest = 1024                       // bytes; a footer is read whole
-	if v.Len == 0 || e.physical == physInt96 { // which has no order
-		return nil, nil
-	}
-	i, j := extremes(v)
-	least, most = appendPlain(nil, e, v, i, i+1), appendPlain(nil, e, v, j, j+1)
-	switch {
-	case len(least) > longest || len(most) > longest || isNaN(v.Row(j)):
-		return nil, nil
-	case e.physical == physBytes:
-		return least[4:], most[4:]
-	case v.Type.IsFloating(): // the format wants a zero to be -0.0 as the least and +0.0 as the greatest
-		last := len(least) - 1
-		isZero := func(b []byte) bool { return b[last]&0x7f == 0 && slices.Max(b[:last]) == 0 }
-		if isZero(least) {
-			least[last] = 0x80
-		}
-		if isZero(most) {
-			most[last] = 0
-		}
-	}
-	return least, most
+	return total
 }
