@@ -19,7 +19,7 @@ func init() {
 		shift("shiftleft", "<<", "N with its bits moved left.", shiftLeft[int32], shiftLeft[int64]),
 		shift("shiftright", ">>", "N with its bits moved right, keeping its sign.", shiftRight[int32], shiftRight[int64]),
 		shift("shiftrightunsigned", ">>>", "N with its bits moved right, bringing in zeros.",
-			func(n, by int32) int32 { return int32(uint32(n) >> by) }, func(n int64, by int32) int64 { return int64(uint64(n) >> by) }),
+			shiftUnsigned[int32, uint32], shiftUnsigned[int64, uint64]),
 		builtin.Func{Name: "bit_count", Params: "n", Help: "How many bits of n, as a bigint, are set.", Bind: bindBitCount},
 		builtin.Func{Name: "bit_get", Aliases: []string{"getbit"}, Params: "n, position", Help: "One bit of n, counting from 0 at the lowest.", Bind: bindBitGet},
 	)
@@ -85,20 +85,43 @@ func bindComplement(c *builtin.Call) (expr.Expr, error) {
 	}), err
 }
 
-func shiftLeft[T int32 | int64](n T, by int32) T  { return n << by }
-func shiftRight[T int32 | int64](n T, by int32) T { return n >> by }
+func shiftLeft[T int32 | int64](r, values []T, distances []int32, mask int32) {
+	for i, n := range values {
+		r[i] = n << (distances[i] & mask & 63)
+	}
+}
+
+func shiftRight[T int32 | int64](r, values []T, distances []int32, mask int32) {
+	for i, n := range values {
+		r[i] = n >> (distances[i] & mask & 63)
+	}
+}
+
+func shiftUnsigned[T int32 | int64, U uint32 | uint64](r, values []T, distances []int32, mask int32) {
+	for i, n := range values {
+		r[i] = T(U(n) >> (distances[i] & mask & 63))
+	}
+}
+
+// shifter moves values by the bits of their distances that are in the mask.
+type shifter[T int32 | int64] func(r, values []T, distances []int32, mask int32)
+
+func (s shifter[T]) kernel(out *vector.Vector, args []*vector.Vector) error {
+	s(vector.Values[T](out), vector.Values[T](args[0]), vector.Values[int32](args[1]), int32(8*out.Layout.Width()-1))
+	return nil
+}
 
 // shift declares a shift, which as in Java uses only the low bits of the distance.
-func shift(name, symbol, help string, narrow func(n, by int32) int32, wide func(n int64, by int32) int64) builtin.Func {
+func shift(name, symbol, help string, narrow shifter[int32], wide shifter[int64]) builtin.Func {
 	return builtin.Func{Name: name, Aliases: []string{symbol}, Params: "n, distance", Help: help, Bind: func(c *builtin.Call) (expr.Expr, error) {
 		if c.Name == symbol {
 			c.Text = infix(c, symbol)
 		}
 		err := c.Expect(builtin.Int.Or(builtin.Long), builtin.Int)
 		if c.Type(0) == types.LongType {
-			return total(c, types.LongType, builtin.Map2(func(n int64, by int32) int64 { return wide(n, by&63) })), err
+			return total(c, types.LongType, wide.kernel), err
 		}
-		return total(c, types.IntegerType, builtin.Map2(func(n, by int32) int32 { return narrow(n, by&31) })), err
+		return total(c, types.IntegerType, narrow.kernel), err
 	}}
 }
 

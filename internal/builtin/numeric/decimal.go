@@ -2,6 +2,7 @@ package numeric
 
 import (
 	"fmt"
+	"unsafe"
 
 	"github.com/gosql-engine/gosql/internal/builtin"
 	"github.com/gosql-engine/gosql/internal/conf"
@@ -24,7 +25,7 @@ type decimalOperation struct {
 }
 
 func (op operator) onDecimals(c *builtin.Call, mode cast.Mode, safeDivisor bool) (expr.Expr, error) {
-	d := decimalOperation{op: op, mode: mode}
+	d := &decimalOperation{op: op, mode: mode}
 	left, right := c.Type(0), c.Type(1)
 	var err error
 	if d.left, err = decimalOperand(c, 0, right); err != nil {
@@ -41,6 +42,10 @@ func (op operator) onDecimals(c *builtin.Call, mode cast.Mode, safeDivisor bool)
 		kernel = d.add
 	case times:
 		kernel = d.multiply
+	case over:
+		kernel = d.divide
+	case modulo:
+		kernel = d.remainder
 	case intoInt:
 		t = types.LongType
 	default:
@@ -66,7 +71,7 @@ func decimalOperand(c *builtin.Call, i int, other types.DataType) (types.DataTyp
 }
 
 // unbounded returns the result's digits before the limit of 38 is applied.
-func (d decimalOperation) unbounded() (precision, scale int) {
+func (d *decimalOperation) unbounded() (precision, scale int) {
 	s1, s2 := d.left.Scale(), d.right.Scale()
 	whole1, whole2 := d.left.Precision()-s1, d.right.Precision()-s2
 	switch d.op {
@@ -101,28 +106,83 @@ func bound(precision, scale int, op operator, loseScale bool) types.DataType {
 }
 
 // byRow is the kernel that suits every operator and all values.
-func (d decimalOperation) byRow(out *vector.Vector, args []*vector.Vector) error {
+func (d *decimalOperation) byRow(out *vector.Vector, args []*vector.Vector) error {
 	for i := range out.Len {
-		x, y := args[0].Decimal(i), args[1].Decimal(i)
-		if y.IsZero() && d.op.divides() {
-			if err := d.op.zeroDivisor(out, i, d.mode); err != nil {
-				return err
-			}
-			continue
-		}
-		switch r, ok := d.compute(x, y); {
-		case ok && r.Fits(d.result.Precision()):
-			out.SetDecimal(i, r)
-		case d.mode == cast.ANSI:
-			return cast.OutOfRange(fmt.Sprintf("%s %s %s", x.Text(d.left.Scale()), d.op, y.Text(d.right.Scale())), d.result)
-		default:
-			out.SetNull(i)
+		if err := d.row(out, args, i); err != nil {
+			return err
 		}
 	}
 	return nil
 }
 
-func (d decimalOperation) compute(x, y decimal.Int128) (decimal.Int128, bool) {
+func (d *decimalOperation) row(out *vector.Vector, args []*vector.Vector, i int) error {
+	x, y := args[0].Decimal(i), args[1].Decimal(i)
+	if y.IsZero() && d.op.divides() {
+		return d.op.zeroDivisor(out, i, d.mode)
+	}
+	switch r, ok := d.compute(x, y); {
+	case ok && r.Fits(d.result.Precision()):
+		out.SetDecimal(i, r)
+	case d.mode == cast.ANSI:
+		return cast.OutOfRange(fmt.Sprintf("%s %s %s", x.Text(d.left.Scale()), d.op, y.Text(d.right.Scale())), d.result)
+	default:
+		out.SetNull(i)
+	}
+	return nil
+}
+
+// words is the values of a decimal vector as 64-bit words, of which each value has one or two.
+type words struct {
+	all    []int64
+	stride int
+}
+
+func wordsOf(v *vector.Vector) words {
+	return words{unsafe.Slice((*int64)(unsafe.Pointer(unsafe.SliceData(v.Data))), len(v.Data)/8), v.Layout.Width() / 8}
+}
+
+// low returns row i, if that fits an int64.
+func (w words) low(i int) int64 { return w.all[i*w.stride] }
+
+func (w words) set(i int, x decimal.Int128) {
+	w.all[i*w.stride+w.stride-1] = x.Hi
+	w.all[i*w.stride] = int64(x.Lo)
+}
+
+func (d *decimalOperation) divide(out *vector.Vector, args []*vector.Vector) error {
+	shift, precision := d.result.Scale()+d.right.Scale()-d.left.Scale(), d.result.Precision()
+	if shift < 0 || shift > decimal.MaxDigits || !allShort(args[0]) || !allShort(args[1]) {
+		return d.byRow(out, args)
+	}
+	r, a, b := wordsOf(out), wordsOf(args[0]), wordsOf(args[1])
+	for i := range out.Len {
+		if q, ok := decimal.DivShort(a.low(i), b.low(i), shift, precision); ok {
+			r.set(i, q)
+		} else if err := d.row(out, args, i); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (d *decimalOperation) remainder(out *vector.Vector, args []*vector.Vector) error {
+	leftShift, rightShift := d.result.Scale()-d.left.Scale(), d.result.Scale()-d.right.Scale()
+	if max(d.left.Precision()+leftShift, d.right.Precision()+rightShift) > decimal.MaxShort {
+		return d.byRow(out, args)
+	}
+	r, a, b := operands[int64](out, args)
+	f, g := decimal.ShortPow10(leftShift), decimal.ShortPow10(rightShift)
+	for i, y := range b {
+		if y != 0 {
+			r[i] = a[i] * f % (y * g)
+		} else if err := d.op.zeroDivisor(out, i, d.mode); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (d *decimalOperation) compute(x, y decimal.Int128) (decimal.Int128, bool) {
 	s1, s2, scale := d.left.Scale(), d.right.Scale(), d.result.Scale()
 	switch d.op {
 	case plus:
@@ -144,8 +204,11 @@ func (d decimalOperation) compute(x, y decimal.Int128) (decimal.Int128, bool) {
 	return rest, true
 }
 
-func (d decimalOperation) add(out *vector.Vector, args []*vector.Vector) error {
+func (d *decimalOperation) add(out *vector.Vector, args []*vector.Vector) error {
 	leftShift, rightShift := d.result.Scale()-d.left.Scale(), d.result.Scale()-d.right.Scale()
+	if leftShift < 0 && leftShift == rightShift && args[0].Layout == vector.Int128 && args[1].Layout == vector.Int128 {
+		return d.addAndRound(out, args, leftShift)
+	}
 	// Two int64s, each times at most 10^18, sum to under 10^38.
 	if !d.exact && (min(leftShift, rightShift) < 0 || max(leftShift, rightShift) > decimal.MaxShort || !allShort(args[0]) || !allShort(args[1])) {
 		return d.byRow(out, args)
@@ -163,6 +226,24 @@ func (d decimalOperation) add(out *vector.Vector, args []*vector.Vector) error {
 	clear(r)
 	addMultiple(r, args[0], f)
 	addMultiple(r, args[1], g)
+	return nil
+}
+
+// addAndRound adds decimals of one scale and so many digits that the result has to lose the last.
+func (d *decimalOperation) addAndRound(out *vector.Vector, args []*vector.Vector, shift int) error {
+	r, a, b := operands[decimal.Int128](out, args)
+	subtracts := d.op == minus
+	for i, y := range b {
+		if subtracts {
+			y = y.Neg()
+		}
+		// Two values of 37 digits cannot overflow, nor can their sum once it has lost a digit.
+		if a[i].Fits(decimal.MaxDigits-1) && y.Fits(decimal.MaxDigits-1) {
+			r[i], _ = a[i].Add(y).Rescale(shift, decimal.HalfUp)
+		} else if err := d.row(out, args, i); err != nil {
+			return err
+		}
+	}
 	return nil
 }
 
@@ -198,7 +279,7 @@ func allShort(v *vector.Vector) bool {
 }
 
 // multiply takes both operands as int64s, whose product is under 10^38, and starts again if one was not.
-func (d decimalOperation) multiply(out *vector.Vector, args []*vector.Vector) error {
+func (d *decimalOperation) multiply(out *vector.Vector, args []*vector.Vector) error {
 	if d.result.Scale() != d.left.Scale()+d.right.Scale() {
 		return d.byRow(out, args)
 	}

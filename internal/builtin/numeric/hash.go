@@ -6,6 +6,8 @@ import (
 	"math/bits"
 	"strings"
 
+	"golang.org/x/sys/cpu"
+
 	"github.com/gosql-engine/gosql/internal/builtin"
 	"github.com/gosql-engine/gosql/internal/expr"
 	"github.com/gosql-engine/gosql/internal/vector"
@@ -23,10 +25,18 @@ func hashOf(t types.DataType, sum func(data []byte, seed uint64) uint64) func(*b
 	const firstSeed = 42
 	start := func(*expr.Env) expr.Kernel {
 		h := &hasher{sum: sum}
-		return builtin.Rows(func(out *vector.Vector, args []*vector.Vector, i int) error {
-			out.SetInt(i, int64(h.fields(args, i, firstSeed)))
+		var seeds []uint64
+		return func(out *vector.Vector, args []*vector.Vector) error {
+			seeds = vector.Resize(seeds, out.Len)
+			vector.Fill(seeds, firstSeed)
+			for _, v := range args {
+				h.column(v, seeds)
+			}
+			for i, seed := range seeds {
+				out.SetInt(i, int64(seed))
+			}
 			return nil
-		})
+		}
 	}
 	return func(c *builtin.Call) (expr.Expr, error) {
 		for _, arg := range c.Args {
@@ -46,6 +56,23 @@ func hashOf(t types.DataType, sum func(data []byte, seed uint64) uint64) func(*b
 type hasher struct {
 	sum     func(data []byte, seed uint64) uint64
 	scratch [16]byte
+}
+
+// column feeds each row of v to that row's seed.
+func (h *hasher) column(v *vector.Vector, seeds []uint64) {
+	width := v.Layout.Width()
+	inPlace := (v.Layout == vector.Int32 || v.Layout == vector.Int64) && !cpu.IsBigEndian
+	for i, seed := range seeds {
+		switch {
+		case v.IsNull(i):
+		case inPlace:
+			seeds[i] = h.sum(v.Data[i*width:][:width], seed)
+		case v.Layout == vector.Bytes:
+			seeds[i] = h.sum(v.BytesAt(i), seed)
+		default:
+			seeds[i] = h.value(v, i, seed)
+		}
+	}
 }
 
 func (h *hasher) fields(columns []*vector.Vector, i int, seed uint64) uint64 {

@@ -16,7 +16,7 @@ func init() {
 	builtin.Register("math",
 		constant("e", "Euler's number.", math.E),
 		constant("pi", "The number pi.", math.Pi),
-		unary("sqrt", "The square root of x.", math.Sqrt),
+		builtin.Func{Name: "sqrt", Params: "x", Help: "The square root of x.", Bind: onDoubles(overDoubles(squareRoots))},
 		unary("cbrt", "The cube root of x.", math.Cbrt),
 		unary("exp", "E to the power x.", exp),
 		unary("expm1", "E to the power x, minus 1.", math.Expm1),
@@ -35,15 +35,15 @@ func init() {
 		unary("asinh", "The inverse hyperbolic sine of x.", asinh),
 		unary("acosh", "The inverse hyperbolic cosine of x.", acosh),
 		unary("atanh", "The inverse hyperbolic tangent of x.", func(x float64) float64 { return (math.Log1p(x) - math.Log1p(-x)) / 2 }),
-		unary("degrees", "X radians in degrees.", func(x float64) float64 { return x * (180 / math.Pi) }),
-		unary("radians", "X degrees in radians.", func(x float64) float64 { return x * (math.Pi / 180) }),
+		builtin.Func{Name: "degrees", Params: "x", Help: "X radians in degrees.", Bind: onDoubles(scaling(180 / math.Pi))},
+		builtin.Func{Name: "radians", Params: "x", Help: "X degrees in radians.", Bind: onDoubles(scaling(math.Pi / 180))},
 		unary("rint", "The whole number nearest to x, as a double; a tie goes to the even one.", math.RoundToEven),
 		logarithm("ln", "The natural logarithm of x; NULL unless x is positive.", 0, ln),
 		logarithm("log10", "The logarithm of x to base 10; NULL unless x is positive.", 0, log10),
 		logarithm("log2", "The logarithm of x to base 2; NULL unless x is positive.", 0, func(x float64) float64 { return ln(x) / math.Ln2 }),
 		logarithm("log1p", "The natural logarithm of 1 + x; NULL unless that is positive.", -1, math.Log1p),
 		builtin.Func{Name: "log", Params: "base[, x]", Help: "The logarithm of x to the base; with one argument, its natural logarithm.", Bind: bindLog},
-		builtin.Func{Name: "power", Aliases: []string{"pow"}, Params: "x, y", Help: "X to the power y.", Bind: onDoubles(builtin.Map2(pow))},
+		builtin.Func{Name: "power", Aliases: []string{"pow"}, Params: "x, y", Help: "X to the power y.", Bind: onDoubles(powerKernel)},
 		builtin.Func{Name: "hypot", Params: "x, y", Help: "The distance of the point (x, y) from the origin.", Bind: onDoubles(builtin.Map2(hypot))},
 		builtin.Func{
 			Name: "atan2", Params: "y, x", Help: "The angle of the point (x, y), in radians.",
@@ -94,17 +94,49 @@ func constant(name, help string, value float64) builtin.Func {
 	}}
 }
 
+// overDoubles returns the kernel of a loop over two slices of one length.
+func overDoubles(loop func(results, xs []float64)) expr.Kernel {
+	return func(out *vector.Vector, args []*vector.Vector) error {
+		loop(vector.Values[float64](out), vector.Values[float64](args[0]))
+		return nil
+	}
+}
+
+func squareRoots(results, xs []float64) {
+	for i, x := range xs {
+		results[i] = math.Sqrt(x)
+	}
+}
+
+func scaling(factor float64) expr.Kernel {
+	return overDoubles(func(results, xs []float64) {
+		for i, x := range xs {
+			results[i] = x * factor
+		}
+	})
+}
+
+func powerKernel(out *vector.Vector, args []*vector.Vector) error {
+	powers(operands[float64](out, args))
+	return nil
+}
+
 func unary(name, help string, f func(float64) float64) builtin.Func {
 	return builtin.Func{Name: name, Params: "x", Help: help, Bind: onDoubles(builtin.Map1(f))}
 }
 
 func logarithm(name, help string, asymptote float64, f func(float64) float64) builtin.Func {
-	return builtin.Func{Name: name, Params: "x", Help: help, Bind: onDoubles(builtin.Lift1(func(x float64) (float64, error) {
-		if x <= asymptote {
-			return 0, builtin.ErrNull
+	return builtin.Func{Name: name, Params: "x", Help: help, Bind: onDoubles(func(out *vector.Vector, args []*vector.Vector) error {
+		results := vector.Values[float64](out)
+		for i, x := range vector.Values[float64](args[0])[:len(results)] {
+			if x <= asymptote {
+				out.SetNull(i)
+			} else {
+				results[i] = f(x)
+			}
 		}
-		return f(x), nil
-	}))}
+		return nil
+	})}
 }
 
 func bindLog(c *builtin.Call) (expr.Expr, error) {
@@ -112,12 +144,23 @@ func bindLog(c *builtin.Call) (expr.Expr, error) {
 		c.Text = "LOG(E(), " + c.Texts[0] + ")"
 		return c.Build("ln", c.Args[0])
 	}
-	return onDoubles(builtin.Lift2(func(base, x float64) (float64, error) {
-		if base <= 0 || x <= 0 {
-			return 0, builtin.ErrNull
+	return onDoubles(logarithmsToBase)(c)
+}
+
+func logarithmsToBase(out *vector.Vector, args []*vector.Vector) error {
+	results, bases, xs := operands[float64](out, args)
+	var base, divisor float64
+	for i, x := range xs {
+		if bases[i] != base {
+			base, divisor = bases[i], ln(bases[i])
 		}
-		return ln(x) / ln(base), nil
-	}))(c)
+		if base <= 0 || x <= 0 {
+			out.SetNull(i)
+		} else {
+			results[i] = ln(x) / divisor
+		}
+	}
+	return nil
 }
 
 // squareLimit is a bound below which squaring a double does not overflow.
@@ -177,14 +220,22 @@ func magnitudeAt(v *vector.Vector, i int) float64 {
 func bindSignum(c *builtin.Call) (expr.Expr, error) {
 	capitalize(c)
 	err := c.Expect(magnitude)
-	return orNull(total(c, types.DoubleType, builtin.Rows(func(out *vector.Vector, args []*vector.Vector, i int) error {
-		x := magnitudeAt(args[0], i)
-		if x > 0 || x < 0 {
-			x = math.Copysign(1, x)
+	return orNull(total(c, types.DoubleType, func(out *vector.Vector, args []*vector.Vector) error {
+		results := vector.Values[float64](out)
+		if args[0].Layout == vector.Float64 {
+			copy(results, vector.Values[float64](args[0]))
+		} else {
+			for i := range results {
+				results[i] = float64(args[0].Int(i))
+			}
 		}
-		builtin.Set(out, i, x)
+		for i, x := range results {
+			if math.Abs(x) > 0 {
+				results[i] = math.Copysign(1, x)
+			}
+		}
 		return nil
-	}))), err
+	})), err
 }
 
 func bindWidthBucket(c *builtin.Call) (expr.Expr, error) {

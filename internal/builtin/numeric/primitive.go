@@ -168,8 +168,8 @@ func floatKernel[T vector.Float](op operator, mode cast.Mode) expr.Kernel {
 			}
 		default:
 			for i := range r {
-				if r[i] = T(math.Mod(float64(a[i]), float64(b[i]))); op == pmod && r[i] < 0 {
-					r[i] = T(math.Mod(float64(r[i]+b[i]), float64(b[i])))
+				if r[i] = T(floatRemainder(float64(a[i]), float64(b[i]))); op == pmod && r[i] < 0 {
+					r[i] = T(floatRemainder(float64(r[i]+b[i]), float64(b[i])))
 				}
 			}
 		}
@@ -184,4 +184,19 @@ func floatKernel[T vector.Float](op operator, mode cast.Mode) expr.Kernel {
 		}
 		return nil
 	}
+}
+
+// floatRemainder is math.Mod, which takes a step for each bit of the quotient.
+func floatRemainder(x, y float64) float64 {
+	a, b := math.Abs(x), math.Abs(y)
+	quotient := math.Trunc(a / b)
+	if !(quotient < 1<<52) || math.IsInf(b, 0) {
+		return math.Mod(x, y)
+	}
+	// The quotient is right or one too large, and either way the remainder is exact.
+	rest := math.FMA(-quotient, b, a)
+	if rest < 0 {
+		rest += b
+	}
+	return math.Copysign(rest, x)
 }

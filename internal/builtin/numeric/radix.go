@@ -4,21 +4,21 @@ import (
 	"encoding/hex"
 	"math"
 	"math/bits"
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/gosql-engine/gosql/internal/builtin"
 	"github.com/gosql-engine/gosql/internal/expr"
 	"github.com/gosql-engine/gosql/internal/expr/cast"
+	"github.com/gosql-engine/gosql/internal/vector"
 	"github.com/gosql-engine/gosql/types"
 )
 
 func init() {
 	builtin.Register("math",
 		builtin.Func{Name: "bin", Params: "n", Help: "The bits of the bigint n, as a string.", Bind: builtin.Overloads(
-			builtin.Sig{Args: builtin.Takes(builtin.Long), Returns: types.StringType, Total: true, Kernel: builtin.Map1(func(n int64) string {
-				return formatUnsigned(uint64(n), 2)
-			})},
+			builtin.Sig{Args: builtin.Takes(builtin.Long), Returns: types.StringType, Total: true, Kernel: bitDigits(1)},
 		)},
 		builtin.Func{Name: "hex", Params: "value", Help: "A bigint, or the bytes of a string or binary value, in hexadecimal.", Bind: bindHex},
 		builtin.Func{Name: "unhex", Params: "digits", Help: "The bytes that hexadecimal digits stand for, or NULL.", Bind: builtin.Overloads(
@@ -38,9 +38,38 @@ func bindHex(c *builtin.Call) (expr.Expr, error) {
 		return nil, err
 	}
 	if c.Type(0) == types.LongType {
-		return total(c, types.StringType, builtin.Map1(func(n int64) string { return formatUnsigned(uint64(n), 16) })), nil
+		return total(c, types.StringType, bitDigits(4)), nil
 	}
-	return total(c, types.StringType, builtin.Map1(func(s string) string { return strings.ToUpper(hex.EncodeToString([]byte(s))) })), nil
+	return total(c, types.StringType, hexBytes), nil
+}
+
+const hexDigits = "0123456789ABCDEF"
+
+// bitDigits returns the kernel that prints bigints with a digit for so many bits, up to 4.
+func bitDigits(width int) expr.Kernel {
+	return func(out *vector.Vector, args []*vector.Vector) error {
+		for i, n := range vector.Values[int64](args[0]) {
+			dst := out.Bytes
+			for at := (bits.Len64(uint64(n|1)) - 1) &^ (width - 1); at >= 0; at -= width {
+				dst = append(dst, hexDigits[n>>(at&63)&(1<<(width&7)-1)&15])
+			}
+			out.EndBytes(i, dst)
+		}
+		return nil
+	}
+}
+
+func hexBytes(out *vector.Vector, args []*vector.Vector) error {
+	for i := range out.Len {
+		data := args[0].BytesAt(i)
+		out.Expect(2 * int64(len(data)))
+		dst := slices.Grow(out.Bytes, 2*len(data))
+		for _, b := range data {
+			dst = append(dst, hexDigits[b>>4], hexDigits[b&15])
+		}
+		out.EndBytes(i, dst)
+	}
+	return nil
 }
 
 func unhex(digits string) (string, error) {

@@ -15,10 +15,10 @@ func init() {
 	builtin.Register("math",
 		builtin.Func{Name: "round", Params: "x[, scale]", Help: "X rounded to scale digits after the point; a tie goes away from zero.", Bind: nearest(decimal.HalfUp)},
 		builtin.Func{Name: "bround", Params: "x[, scale]", Help: "X rounded to scale digits after the point; a tie goes to the even digit.", Bind: nearest(decimal.HalfEven)},
-		builtin.Func{Name: "floor", Params: "x[, scale]", Help: "X rounded down, to scale digits after the point.", Bind: directed(decimal.Floor, math.Floor)},
+		builtin.Func{Name: "floor", Params: "x[, scale]", Help: "X rounded down, to scale digits after the point.", Bind: directed(decimal.Floor)},
 		builtin.Func{
 			Name: "ceil", Aliases: []string{"ceiling"}, Params: "x[, scale]",
-			Help: "X rounded up, to scale digits after the point.", Bind: directed(decimal.Ceiling, math.Ceil),
+			Help: "X rounded up, to scale digits after the point.", Bind: directed(decimal.Ceiling),
 		},
 	)
 }
@@ -33,7 +33,7 @@ func nearest(rounding decimal.Rounding) func(*builtin.Call) (expr.Expr, error) {
 	}
 }
 
-func directed(rounding decimal.Rounding, whole func(float64) float64) func(*builtin.Call) (expr.Expr, error) {
+func directed(rounding decimal.Rounding) func(*builtin.Call) (expr.Expr, error) {
 	return func(c *builtin.Call) (expr.Expr, error) {
 		if len(c.Args) == 2 {
 			if scale, err := c.Constant(1); err != nil || scale == nil || scale.Type != types.IntegerType || scale.IsNull(0) {
@@ -55,7 +55,23 @@ func directed(rounding decimal.Rounding, whole func(float64) float64) func(*buil
 			return total(c, roundedType(t, 0), roundExact(0, rounding, false)), nil
 		}
 		err := c.Expect(builtin.Double)
-		return total(c, types.LongType, builtin.Map1(func(x float64) int64 { return cast.Truncate(whole(x), math.MaxInt64) })), err
+		return total(c, types.LongType, wholeDoubles(rounding)), err
+	}
+}
+
+// wholeDoubles rounds doubles down or up to bigints.
+func wholeDoubles(rounding decimal.Rounding) expr.Kernel {
+	return func(out *vector.Vector, args []*vector.Vector) error {
+		results := vector.Values[int64](out)
+		for i, x := range vector.Values[float64](args[0])[:len(results)] {
+			if rounding == decimal.Floor {
+				x = math.Floor(x)
+			} else {
+				x = math.Ceil(x)
+			}
+			results[i] = cast.Truncate(x, math.MaxInt64)
+		}
+		return nil
 	}
 }
 
@@ -74,7 +90,7 @@ func roundToScale(c *builtin.Call, rounding decimal.Rounding) (expr.Expr, error)
 	case t == types.FloatType:
 		return orNull(total(c, t, builtin.Map1(func(x float32) float32 { return roundFloat(x, scale, rounding, decimal.Int128.Float32) }))), nil
 	case t == types.DoubleType:
-		return orNull(total(c, t, builtin.Map1(func(x float64) float64 { return roundFloat(x, scale, rounding, decimal.Int128.Float64) }))), nil
+		return orNull(total(c, t, roundDoubles(scale, rounding))), nil
 	case cast.IsDecimal(t):
 		t = roundedType(t, scale)
 	}
@@ -89,8 +105,24 @@ func roundedType(t types.DataType, scale int) types.DataType {
 	return types.DecimalType(min(whole+kept, types.MaxPrecision), kept)
 }
 
+func roundDoubles(scale int, rounding decimal.Rounding) expr.Kernel {
+	unit := math.Pow10(scale)
+	return overDoubles(func(results, xs []float64) {
+		for i, x := range xs {
+			if n, ok := decimal.RoundFloat(x, scale, rounding); ok {
+				results[i] = float64(n) / unit
+			} else {
+				results[i] = roundFloat(x, scale, rounding, decimal.Int128.Float64)
+			}
+		}
+	})
+}
+
 // roundFloat rounds the numeral that x prints as when it is a double, so that 1.005 goes up to 1.01.
 func roundFloat[T vector.Float](x T, scale int, rounding decimal.Rounding, convert func(decimal.Int128, int) T) T {
+	if n, ok := decimal.RoundFloat(float64(x), scale, rounding); ok {
+		return convert(decimal.FromInt64(n), scale)
+	}
 	size := math.Abs(float64(x))
 	if !isOrdinary(size) {
 		return withoutNegativeZero(x)
@@ -111,9 +143,9 @@ func roundExact(scale int, rounding decimal.Rounding, checked bool) expr.Kernel 
 	return func(out *vector.Vector, args []*vector.Vector) error {
 		in, t := args[0], out.Type
 		kept := min(scale, in.Type.Scale())
-		if rounding == decimal.HalfUp && t.Kind() == types.KindDecimal && in.Layout == vector.Int64 && out.Layout == vector.Int64 &&
+		if t.Kind() == types.KindDecimal && in.Layout == vector.Int64 && out.Layout == vector.Int64 &&
 			kept == t.Scale() && t.Precision()-kept > in.Type.Precision()-in.Type.Scale() {
-			roundShort(vector.Values[int64](out), vector.Values[int64](in), decimal.ShortPow10(in.Type.Scale()-kept))
+			decimal.DropDigits(vector.Values[int64](out), vector.Values[int64](in), in.Type.Scale()-kept, rounding)
 			return nil
 		}
 		for i := range out.Len {
@@ -128,12 +160,5 @@ func roundExact(scale int, rounding decimal.Rounding, checked bool) expr.Kernel 
 			}
 		}
 		return nil
-	}
-}
-
-// roundShort divides short decimals by a unit, half up.
-func roundShort(out, in []int64, unit int64) {
-	for i, x := range in[:len(out)] {
-		out[i] = (x + (x>>63|1)*(unit/2)) / unit
 	}
 }

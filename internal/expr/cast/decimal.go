@@ -5,6 +5,7 @@ import (
 
 	"github.com/gosql-engine/gosql/internal/value/decimal"
 	"github.com/gosql-engine/gosql/internal/vector"
+	"github.com/gosql-engine/gosql/internal/vector/kernel"
 	"github.com/gosql-engine/gosql/types"
 )
 
@@ -26,6 +27,13 @@ func toDecimal(from, to types.DataType, mode Mode) conversion {
 	}
 	fails := MayGiveNull(from, to)
 	return conversion{total: mode != ANSI || !fails, nullable: fails, kernel: func(out *vector.Vector, args []*vector.Vector) error {
+		if shift < 0 && args[0].Layout == vector.Int64 && out.Layout == vector.Int64 {
+			results := vector.Values[int64](out)
+			decimal.DropDigits(results, vector.Values[int64](args[0]), -shift, decimal.HalfUp)
+			if least, most := kernel.Bounds(results, nil); max(most, -least) < decimal.ShortPow10(to.Precision()) {
+				return nil
+			}
+		}
 		for i := range out.Len {
 			var x decimal.Int128
 			if from == types.BooleanType {
@@ -70,10 +78,11 @@ func widenDecimals(out *vector.Vector, args []*vector.Vector, shift int) {
 }
 
 func (m Mode) floatToDecimal(out *vector.Vector, args []*vector.Vector) error {
+	precision, scale := out.Type.Precision(), out.Type.Scale()
 	for i := range out.Len {
 		f := floatAt(args[0], i)
-		switch x, ok := decimal.FromFloat(f, out.Type.Scale()); {
-		case ok && x.Fits(out.Type.Precision()):
+		switch x, ok := decimal.FromFloat(f, scale); {
+		case ok && x.Fits(precision):
 			out.SetDecimal(i, x)
 		case m == ANSI && !math.IsNaN(f) && !math.IsInf(f, 0):
 			return OutOfRange(string(AppendDouble(nil, f)), out.Type)
@@ -108,6 +117,10 @@ func decimalToFloat(out *vector.Vector, args []*vector.Vector) error {
 
 func (m Mode) decimalToInteger(out *vector.Vector, args []*vector.Vector) error {
 	in, most := args[0], largest(out.Layout)
+	if in.Layout == vector.Int64 && out.Layout == vector.Int64 {
+		decimal.DropDigits(vector.Values[int64](out), vector.Values[int64](in), in.Type.Scale(), decimal.Down)
+		return nil
+	}
 	for i := range out.Len {
 		whole, _ := in.Decimal(i).Rescale(-in.Type.Scale(), decimal.Down)
 		switch n := int64(whole.Lo); {

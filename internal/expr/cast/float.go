@@ -23,6 +23,13 @@ func appendFloat(dst []byte, f float64, size int) []byte {
 	if math.IsInf(f, 1) {
 		return append(dst, "Infinity"...)
 	}
+	if 1e-3 <= f && f < 1e7 { // Here Java prints the shortest numeral, without an exponent.
+		// Prices and the like have few digits. If 15 of them read back as a double, no others are shorter.
+		if n := uint64(int64(f*1e8 + 0.5)); float64(int64(n))/1e8 == f && (size == 64 || n%1e8 == 0) {
+			return decimal.AppendFraction(append(decimal.AppendPadded(dst, n/1e8, 1), '.'), n%1e8)
+		}
+		return strconv.AppendFloat(dst, f, 'f', -1, size)
+	}
 	digits, exponent := decimal.FloatDigits(f, size)
 	numeral := decimal.Int128{Lo: digits}
 	after := numeral.Digits() - 1

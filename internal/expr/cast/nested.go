@@ -23,10 +23,7 @@ func nestedConversion(from, to types.DataType, mode Mode, s conf.Settings) (conv
 	whole.kernel = func(out *vector.Vector, args []*vector.Vector) error {
 		in := args[0]
 		if in.Layout == vector.List {
-			// The kids may hold elements of other rows, which must not raise errors.
-			in = vector.New(from)
-			in.AppendRows(args[0], nil)
-			copy(out.Data, in.Data)
+			in = ownElements(out, in)
 		}
 		for k, part := range parts {
 			out.Kids[k].Reset(in.Kids[k].Len)
@@ -41,4 +38,25 @@ func nestedConversion(from, to types.DataType, mode Mode, s conf.Settings) (conv
 		return nil
 	}
 	return whole, nil
+}
+
+// ownElements returns a list with the elements of its rows and no others, which must not raise errors. It sets out's spans to match.
+func ownElements(out, list *vector.Vector) *vector.Vector {
+	own, spans := vector.New(list.Type), vector.Values[vector.Span](list)
+	if len(spans) == 0 {
+		return own
+	}
+	first, end := spans[0].Off, spans[0].Off
+	for i, span := range spans {
+		if span.Off != end {
+			own.AppendRows(list, nil)
+			copy(out.Data, own.Data)
+			return own
+		}
+		vector.Values[vector.Span](out)[i], end = vector.Span{Off: span.Off - first, Len: span.Len}, end+span.Len
+	}
+	for k, kid := range own.Kids { // The elements lie in one run.
+		kid.Slice(list.Kids[k], int(first), int(end))
+	}
+	return own
 }

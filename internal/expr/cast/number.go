@@ -8,6 +8,7 @@ import (
 	"github.com/gosql-engine/gosql/internal/expr"
 	"github.com/gosql-engine/gosql/internal/value/decimal"
 	"github.com/gosql-engine/gosql/internal/vector"
+	"github.com/gosql-engine/gosql/internal/vector/kernel"
 	"github.com/gosql-engine/gosql/types"
 )
 
@@ -118,6 +119,9 @@ func integerToBinary(out *vector.Vector, args []*vector.Vector) error {
 
 func (m Mode) narrowInteger(out *vector.Vector, args []*vector.Vector) error {
 	in, most := args[0], largest(out.Layout)
+	if lo, hi := kernel.BoundsOf(in); ^most <= lo && hi <= most {
+		return convertNumbers(out, args)
+	}
 	for i := range out.Len {
 		if n := in.Int(i); n > most || n < ^most {
 			if m == ANSI {

@@ -64,6 +64,10 @@ func parseWhole(text string, size int) (int64, bool) {
 // ParseJavaFloat reads a float of 32 or 64 bits as Java's parseDouble does: it
 // takes spaces around it, a final d or f, hexadecimal, and exactly NaN and Infinity.
 func ParseJavaFloat(text string, size int) (float64, bool) {
+	// Both operands of the division are exact, so it rounds as parsing does.
+	if digits, scale, ok := decimal.ScanPlain(text); ok && size == 64 && digits != 0 && max(digits, -digits) <= 1<<53 {
+		return float64(digits) / float64(decimal.ShortPow10(scale)), true
+	}
 	text = javaTrim(text)
 	if text == "" {
 		return 0, false

@@ -8,6 +8,7 @@ import (
 	"strconv"
 
 	"github.com/gosql-engine/gosql/internal/conf"
+	"github.com/gosql-engine/gosql/internal/value/decimal"
 	"github.com/gosql-engine/gosql/internal/vector"
 	"github.com/gosql-engine/gosql/types"
 )
@@ -37,6 +38,9 @@ func Text(v *vector.Vector, i int, style Style, s conf.Settings) string {
 }
 
 func toString(from types.DataType, mode Mode, s conf.Settings) conversion {
+	if from == types.BooleanType {
+		return conversion{total: true, kernel: booleanToString}
+	}
 	write := printing{style: AsString, settings: s, plain: mode != Legacy}.value(from)
 	return conversion{total: true, kernel: func(out *vector.Vector, args []*vector.Vector) error {
 		for i := range out.Len {
@@ -44,6 +48,16 @@ func toString(from types.DataType, mode Mode, s conf.Settings) conversion {
 		}
 		return nil
 	}}
+}
+
+func booleanToString(out *vector.Vector, args []*vector.Vector) error {
+	out.Bytes = append(out.Bytes, "falsetrue"...)
+	start, spans := uint32(len(out.Bytes)-len("falsetrue")), vector.Values[vector.Span](out)
+	words := [2]vector.Span{{Off: start, Len: 5}, {Off: start + 5, Len: 4}}
+	for i, flag := range args[0].Data[:len(spans)] {
+		spans[i] = words[flag&1]
+	}
+	return nil
 }
 
 type printing struct {
@@ -76,7 +90,7 @@ func (p printing) value(t types.DataType) Printer {
 	case t == types.BinaryType && p.style != AsString:
 		return p.binary()
 	case t.IsIntegral():
-		return func(dst []byte, v *vector.Vector, i int) []byte { return strconv.AppendInt(dst, v.Int(i), 10) }
+		return func(dst []byte, v *vector.Vector, i int) []byte { return decimal.AppendInt(dst, v.Int(i)) }
 	case t.IsFloating():
 		return func(dst []byte, v *vector.Vector, i int) []byte {
 			return appendFloat(dst, floatAt(v, i), 8*v.Layout.Width())

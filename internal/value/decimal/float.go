@@ -55,12 +55,43 @@ func (x Int128) nearest(scale, size int) float64 {
 // FromFloat returns f*10^scale rounded half up, and whether f is finite and that has at
 // most [MaxDigits] digits. As in Spark, f stands for the numeral that it prints as.
 func FromFloat(f float64, scale int) (Int128, bool) {
+	if n, ok := RoundFloat(f, scale, HalfUp); ok {
+		return FromInt64(n), true
+	}
 	if math.IsNaN(f) || math.IsInf(f, 0) {
 		return Int128{}, false
 	}
 	digits, exponent := FloatDigits(math.Abs(f), 64)
 	x, ok := Int128{Lo: digits}.negIf(f < 0).Rescale(exponent+scale, HalfUp)
 	return x, ok && x.Fits(MaxDigits)
+}
+
+// doubleDigits is how many digits of any numeral come back when its nearest double is printed.
+const doubleDigits = 15
+
+var floatPowers = [doubleDigits + 1]float64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15}
+
+// RoundFloat returns the numeral that f prints as, times 10^scale and rounded by [HalfUp] or [HalfEven], without
+// finding that numeral. It reports false unless the scale is from 0 to 15 and the result is below 10^14.
+func RoundFloat(f float64, scale int, mode Rounding) (int64, bool) {
+	if uint(scale) > doubleDigits {
+		return 0, false
+	}
+	size, unit := math.Abs(f), floatPowers[scale]
+	scaled := float64(size * unit)
+	if !(scaled < floatPowers[doubleDigits-1]) {
+		return 0, false
+	}
+	n := int64(scaled + 0.5)
+	if 0.5-math.Abs(scaled-float64(n)) <= scaled*0x1p-50 {
+		// The product's error could decide. But the tie is short enough to be what its nearest double prints as.
+		n = int64(scaled)
+		if tie := (float64(n) + 0.5) / unit; size > tie || size == tie && (mode == HalfUp || n&1 != 0) {
+			n++
+		}
+	}
+	sign := int64(math.Float64bits(f)) >> 63
+	return n ^ sign - sign, true
 }
 
 // FloatDigits returns the numeral digits*10^exponent that Java 17 prints for f, a

@@ -3,7 +3,6 @@ package decimal
 import (
 	"math/big"
 	"math/bits"
-	"sort"
 )
 
 // MaxDigits is the most digits that a decimal may have.
@@ -28,7 +27,16 @@ func (x Int128) Fits(precision int) bool { return x.Abs().below(powers[precision
 
 // Digits returns how many digits x has; 0 has one.
 func (x Int128) Digits() int {
-	return 1 + sort.Search(MaxDigits, func(n int) bool { return x.Fits(n + 1) })
+	magnitude := x.Abs()
+	size := bits.Len64(magnitude.Lo | 1)
+	if magnitude.Hi != 0 {
+		size = 64 + bits.Len64(uint64(magnitude.Hi))
+	}
+	least := size * 1233 >> 12 // times the logarithm of 2
+	if least > 0 && magnitude.below(powers[least]) {
+		return least
+	}
+	return least + 1
 }
 
 // Rounding says where a value between two results goes.
@@ -69,6 +77,11 @@ func (x Int128) Rescale(shift int, mode Rounding) (Int128, bool) {
 		return Int128{}, false
 	case shift > 0:
 		return x.Mul(powers[shift])
+	case shift >= -MaxShort && mode == HalfUp && x.IsInt64():
+		unit := powers[-shift].Lo
+		return Int128{Lo: (magnitudeOf(int64(x.Lo)) + unit/2) / unit}.withSign(x.Hi), true
+	case shift >= -MaxShort && mode == Down && x.IsInt64():
+		return FromInt64(int64(x.Lo) / ShortPow10(-shift)), true
 	case shift < -MaxDigits: // x is less than half a unit
 		return quotient(FromInt64(int64(x.Sign())), powers[1], mode), true
 	}
@@ -90,6 +103,11 @@ func Div(x, y Int128, shift int) (Int128, bool) { return DivRound(x, y, shift, H
 
 // DivRound is [Div] with any rounding.
 func DivRound(x, y Int128, shift int, mode Rounding) (Int128, bool) {
+	if mode == HalfUp && x.IsInt64() && y.IsInt64() && 0 <= shift && shift <= MaxDigits {
+		if q, ok := DivShort(int64(x.Lo), int64(y.Lo), shift, MaxDigits); ok {
+			return q, true
+		}
+	}
 	a, aFits := x.Rescale(max(shift, 0), Down)
 	b, bFits := y.Rescale(max(-shift, 0), Down)
 	if aFits && bFits {
@@ -103,8 +121,46 @@ func Mul(x, y Int128, drop int) (Int128, bool) {
 	if product, ok := x.Mul(y); ok {
 		return product.Rescale(-drop, HalfUp)
 	}
-	product := x.Big()
-	return FromBig(RescaleBig(product.Mul(product, y.Big()), -drop, HalfUp))
+	if drop <= 0 {
+		return Int128{}, false
+	}
+	// Only the first of the dropped digits decides the rounding.
+	product := longProduct(x.Abs(), y.Abs())
+	for rest := drop - 1; rest > 0; rest -= MaxShort {
+		product.divide(powers[min(rest, MaxShort)].Lo)
+	}
+	roundsUp := product.divide(10) / 5
+	result := Int128{Lo: product[0], Hi: int64(product[1])}.Add(Int128{Lo: roundsUp})
+	return result.withSign(x.Hi ^ y.Hi), product[3]|product[2]|(product[1]|uint64(result.Hi))>>63 == 0
+}
+
+// uint256 has its lowest word first.
+type uint256 [4]uint64
+
+// longProduct multiplies unsigned values.
+func longProduct(x, y Int128) (product uint256) {
+	for i, a := range [...]uint64{x.Lo, uint64(x.Hi)} {
+		for j, b := range [...]uint64{y.Lo, uint64(y.Hi)} {
+			hi, lo := bits.Mul64(a, b)
+			var carry uint64
+			product[i+j], carry = bits.Add64(product[i+j], lo, 0)
+			product[i+j+1], carry = bits.Add64(product[i+j+1], hi, carry)
+			if i+j < 2 {
+				product[i+j+2] += carry
+			}
+		}
+	}
+	return product
+}
+
+// divide replaces n by its quotient, and returns the remainder.
+func (n *uint256) divide(by uint64) (rest uint64) {
+	for i := len(n) - 1; i >= 0; i-- {
+		if rest|n[i] != 0 {
+			n[i], rest = bits.Div64(rest, n[i], by)
+		}
+	}
+	return rest
 }
 
 // Add returns the sum of x and y, of the given scales, rounded half up to

@@ -11,8 +11,13 @@ func (x Int128) Append(dst []byte, scale int) []byte {
 	if x.Hi < 0 {
 		dst = append(dst, '-')
 	}
-	var buffer [MaxDigits + 2]byte
-	digits := appendDigits(buffer[:0], x.Abs())
+	magnitude := x.Abs()
+	if magnitude.Hi == 0 && 0 < scale && scale <= MaxShort {
+		unit := powers[scale].Lo
+		return AppendPadded(append(AppendPadded(dst, magnitude.Lo/unit, 1), '.'), magnitude.Lo%unit, scale)
+	}
+	var buffer [MaxDigits + 10]byte
+	digits := appendDigits(buffer[:0], magnitude)
 	if scale <= 0 {
 		dst = append(dst, digits...)
 		for ; scale < 0 && !x.IsZero(); scale++ {
@@ -44,11 +49,10 @@ func (x Int128) Text(scale int) string { return string(x.Append(nil, scale)) }
 
 func appendDigits(dst []byte, magnitude Int128) []byte {
 	if magnitude.Hi == 0 {
-		return strconv.AppendUint(dst, magnitude.Lo, 10)
+		return AppendPadded(dst, magnitude.Lo, 1)
 	}
-	high, low := divide(magnitude, powers[MaxShort])
-	var padded [MaxShort + 1]byte // a leading 1 keeps the zeros
-	return append(appendDigits(dst, high), strconv.AppendUint(padded[:0], low.Lo+powers[MaxShort].Lo, 10)[1:]...)
+	high, low := divide(magnitude, powers[MaxShort+1])
+	return AppendPadded(AppendPadded(dst, high.Lo, 1), low.Lo, MaxShort+1)
 }
 
 // Numeral is a number as it was written, of any size.
@@ -132,9 +136,37 @@ func (n Numeral) digit(i int) uint64 {
 	return 0
 }
 
+// ScanPlain reads the usual numeral, such as -12.50, as digits/10^scale. It reports false
+// for any other: one with a plus sign or an exponent, or of more than [MaxShort] bytes.
+func ScanPlain(text string) (digits int64, scale int, ok bool) {
+	unsigned, negative := strings.CutPrefix(text, "-")
+	if unsigned == "" || unsigned == "." || len(unsigned) > MaxShort {
+		return 0, 0, false
+	}
+	point := -1
+	for i := range len(unsigned) {
+		switch digit := unsigned[i] - '0'; {
+		case digit <= 9:
+			digits = digits*10 + int64(digit)
+		case unsigned[i] == '.' && point < 0:
+			point, scale = i, len(unsigned)-i-1
+		default:
+			return 0, 0, false
+		}
+	}
+	if negative {
+		digits = -digits
+	}
+	return digits, scale, true
+}
+
 // Parse returns the unscaled value of text as a DECIMAL(precision, scale),
 // rounded half up, and whether it is a number that fits.
 func Parse(text string, precision, scale int) (Int128, bool) {
+	if digits, after, ok := ScanPlain(text); ok && after <= scale && scale-after+len(text) <= MaxShort {
+		x := FromInt64(digits * ShortPow10(scale-after))
+		return x, x.Fits(precision)
+	}
 	n, ok := Scan(text)
 	if !ok {
 		return Int128{}, false
