@@ -20,7 +20,7 @@ func init() {
 		{Name: "datediff", Aliases: []string{"date_diff"}, Params: "endDate, startDate", Help: "The days from startDate to endDate.",
 			Bind: builtin.Overloads(builtin.Sig{
 				Args: builtin.Takes(builtin.Date, builtin.Date), Returns: types.IntegerType, Total: true,
-				Kernel: builtin.Map2(func(end, start int32) int32 { return end - start }),
+				Kernel: daysBetween,
 			})},
 		{Name: "add_months", Params: "start_date, num_months", Help: "The date some months later, or that month's last day if it is shorter.",
 			Bind: builtin.Overloads(builtin.Sig{
@@ -40,6 +40,14 @@ func init() {
 			Help: "The months from timestamp2 to timestamp1, counting 31 days to a part of a month, and rounded to 8 digits unless roundOff is false.",
 			Bind: monthsBetween},
 	}...)
+}
+
+func daysBetween(out *vector.Vector, args []*vector.Vector) error {
+	days, starts := vector.Values[int32](out), vector.Values[int32](args[1])
+	for i, end := range vector.Values[int32](args[0]) {
+		days[i] = end - starts[i]
+	}
+	return nil
 }
 
 func dateAdd(c *builtin.Call) (expr.Expr, error) {

@@ -35,7 +35,7 @@ func init() {
 
 type binder = func(*builtin.Call) (expr.Expr, error)
 
-// Grouping by year and by month is common enough for loops of their own.
+// Grouping by year, month and day is common enough for loops of their own.
 
 func years(out, dates []int32) {
 	for i, date := range dates {
@@ -46,6 +46,12 @@ func years(out, dates []int32) {
 func months(out, dates []int32) {
 	for i, date := range dates {
 		out[i] = int32(calendar.Month(int64(date)))
+	}
+}
+
+func monthDays(out, dates []int32) {
+	for i, date := range dates {
+		out[i] = int32(calendar.MonthDay(int64(date)))
 	}
 }
 
@@ -61,7 +67,6 @@ var (
 	quarters       = eachDate(func(days int64) int { return (calendar.Month(days) + 2) / 3 })
 	weeks          = eachDate(func(days int64) int { _, week := calendar.ISOWeek(days); return week })
 	weekYears      = eachDate(func(days int64) int { year, _ := calendar.ISOWeek(days); return int(year) })
-	monthDays      = eachDate(func(days int64) int { _, _, day := calendar.Civil(days); return day })
 	yearDays       = eachDate(calendar.YearDay)
 	daysFromSunday = eachDate(func(days int64) int { return calendar.Weekday(days+1) + 1 })
 	daysFromMonday = eachDate(func(days int64) int { return calendar.Weekday(days) + 1 })
@@ -99,6 +104,9 @@ func clockField(t types.DataType, unit, wrap int64) binder {
 				return nil, err
 			}
 			zone := zoneOf(c.Settings, c.Type(0))
+			if t == types.IntegerType {
+				return total(apply(c, "", t, wholeClockField(zone, unit))), nil
+			}
 			clock = func(micros int64) int64 { return zone.Local(micros).Micros }
 		}
 		return total(apply(c, "", t, func(out *vector.Vector, args []*vector.Vector) error {
@@ -107,6 +115,30 @@ func clockField(t types.DataType, unit, wrap int64) binder {
 			}
 			return nil
 		})), nil
+	}
+}
+
+// wholeClockField returns the kernel for the hour, the minute or the second of timestamps.
+// Each has its own loop, as dividing by a constant is several times as fast.
+func wholeClockField(zone *calendar.Zone, unit int64) expr.Kernel {
+	return func(out *vector.Vector, args []*vector.Vector) error {
+		results := vector.Values[int32](out)
+		zone.SecondsOfDay(results, vector.Values[int64](args[0]))
+		switch unit {
+		case calendar.MicrosPerHour:
+			for i, second := range results {
+				results[i] = int32(uint32(second) / 3600)
+			}
+		case calendar.MicrosPerMinute:
+			for i, second := range results {
+				results[i] = int32(uint32(second) / 60 % 60)
+			}
+		default:
+			for i, second := range results {
+				results[i] = int32(uint32(second) % 60)
+			}
+		}
+		return nil
 	}
 }
 

@@ -63,10 +63,20 @@ func printer(value builtin.Want, unit int64) binder {
 		compile := func(pattern string) (*calendar.Printer, error) {
 			return calendar.NewPrinter(pattern, types.TimestampType, zone)
 		}
-		return applyCompiled(c, types.StringType, 1, compile, func(p *calendar.Printer, out *vector.Vector, args []*vector.Vector, i int) error {
+		row := func(p *calendar.Printer, out *vector.Vector, args []*vector.Vector, i int) error {
 			micros, err := timestampOr(calendar.MulAdd(args[0].Int(i), unit, 0))
 			out.EndBytes(i, p.Append(out.Bytes, micros))
 			return err
+		}
+		return applyCompiledOrLoop(c, types.StringType, 1, compile, row, func(p *calendar.Printer, out *vector.Vector, args []*vector.Vector) bool {
+			const shortPattern = 64 // Its results are small enough to be charged afterwards.
+			if unit != 1 || len(args[1].Str(0)) > shortPattern {
+				return false
+			}
+			for i, micros := range vector.Values[int64](args[0]) {
+				out.EndBytes(i, p.Append(out.Bytes, micros))
+			}
+			return true
 		}), err
 	}
 }

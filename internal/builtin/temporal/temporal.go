@@ -56,21 +56,42 @@ func apply(c *builtin.Call, name string, t types.DataType, k expr.Kernel) *expr.
 func applyCompiled[T any](c *builtin.Call, t types.DataType, at int, compile func(string) (T, error),
 	row func(compiled T, out *vector.Vector, args []*vector.Vector, i int) error,
 ) *expr.Call {
+	return applyCompiledOrLoop(c, t, at, compile, row, nil)
+}
+
+// applyCompiledOrLoop is applyCompiled with a faster way for a batch in which the string is constant.
+// That loop may give up, by returning false, before it has written a NULL or a string.
+func applyCompiledOrLoop[T any](c *builtin.Call, t types.DataType, at int, compile func(string) (T, error),
+	row func(compiled T, out *vector.Vector, args []*vector.Vector, i int) error,
+	loop func(compiled T, out *vector.Vector, args []*vector.Vector) bool,
+) *expr.Call {
 	call := apply(c, "", t, nil)
 	call.Fn.New = func(*expr.Env) expr.Kernel {
 		var compiled T
 		var last string
 		var valid bool
-		return builtin.Rows(func(out *vector.Vector, args []*vector.Vector, i int) (err error) {
-			if !valid || (i == 0 || !args[at].Const) && args[at].Str(i) != last {
-				last = strings.Clone(args[at].Str(i))
+		update := func(text string) (err error) {
+			if !valid || text != last {
+				last = strings.Clone(text)
 				compiled, err = compile(last)
-				if valid = err == nil; !valid {
+				valid = err == nil
+			}
+			return err
+		}
+		byRow := builtin.Rows(func(out *vector.Vector, args []*vector.Vector, i int) error {
+			if !valid || i == 0 || !args[at].Const {
+				if err := update(args[at].Str(i)); err != nil {
 					return err
 				}
 			}
 			return row(compiled, out, args, i)
 		})
+		return func(out *vector.Vector, args []*vector.Vector) error {
+			if loop != nil && out.Len > 0 && args[at].Const && update(args[at].Str(0)) == nil && loop(compiled, out, args) {
+				return nil
+			}
+			return byRow(out, args)
+		}
 	}
 	return call
 }

@@ -45,10 +45,10 @@ func (u unit) firstDay(days int64) int64 {
 	if u.months == 0 {
 		return days - int64(calendar.Weekday(days))%u.days
 	}
-	year, month, day := calendar.Civil(days)
 	if u.months == 1 {
-		return days - int64(day-1)
+		return days - int64(calendar.MonthDay(days)-1)
 	}
+	year, month, _ := calendar.Civil(days)
 	return calendar.Days(year, month-(month-1)%int(u.months), 1)
 }
 
@@ -70,7 +70,7 @@ func truncTimestamp(c *builtin.Call) (expr.Expr, error) {
 		return nil, err
 	}
 	zone := conf.TimeZone.Get(c.Settings)
-	return nullable(applyCompiled(c, types.TimestampType, 0, truncUnit, func(u unit, out *vector.Vector, args []*vector.Vector, i int) (err error) {
+	row := func(u unit, out *vector.Vector, args []*vector.Vector, i int) (err error) {
 		micros, start := vector.Values[int64](args[1])[i], &vector.Values[int64](out)[i]
 		switch l := zone.Local(micros); {
 		case u.micros > 0:
@@ -83,7 +83,28 @@ func truncTimestamp(c *builtin.Call) (expr.Expr, error) {
 			*start, err = timestampOr(zone.Instant(calendar.Local{Days: u.firstDay(l.Days)}))
 		}
 		return err
+	}
+	offset, fixed := zone.FixedOffset()
+	return nullable(applyCompiledOrLoop(c, types.TimestampType, 0, truncUnit, row, func(u unit, out *vector.Vector, args []*vector.Vector) bool {
+		return fixed && u != unit{} && u.truncate(vector.Values[int64](out), vector.Values[int64](args[1]), offset)
 	})), nil
+}
+
+// truncate finds the start of the unit around each timestamp, in a zone with a fixed offset. It gives up on one that may overflow.
+func (u unit) truncate(starts, stamps []int64, offset int64) bool {
+	const monday = 4 * calendar.MicrosPerDay // the first after 1970 began
+	length := u.days*calendar.MicrosPerDay + u.micros
+	for i, micros := range stamps[:len(starts)] {
+		switch {
+		case !calendar.IsModerate(micros):
+			return false
+		case length > 0:
+			starts[i] = micros - calendar.FloorMod(micros+offset-monday, length)
+		default:
+			starts[i] = u.firstDay(calendar.FloorDiv(micros+offset, calendar.MicrosPerDay))*calendar.MicrosPerDay - offset
+		}
+	}
+	return true
 }
 
 // timeUnit returns the nanoseconds in a unit that times have.
@@ -151,10 +172,26 @@ func timestampDiff(c *builtin.Call) (expr.Expr, error) {
 		return nil, err
 	}
 	zone := conf.TimeZone.Get(c.Settings)
-	return applyCompiled(c, types.LongType, 0, timestampUnit, func(u unit, out *vector.Vector, args []*vector.Vector, i int) (err error) {
+	row := func(u unit, out *vector.Vector, args []*vector.Vector, i int) (err error) {
 		vector.Values[int64](out)[i], err = timestampOr(u.between(zone.Local(args[1].Int(i)), zone.Local(args[2].Int(i))))
 		return err
+	}
+	_, fixed := zone.FixedOffset()
+	return applyCompiledOrLoop(c, types.LongType, 0, timestampUnit, row, func(u unit, out *vector.Vector, args []*vector.Vector) bool {
+		return fixed && u.months == 0 && u.elapsed(vector.Values[int64](out), vector.Values[int64](args[1]), vector.Values[int64](args[2]))
 	}), nil
+}
+
+// elapsed is between for a unit of fixed length, where clocks never change. It gives up on a difference that may overflow.
+func (u unit) elapsed(counts, starts, ends []int64) bool {
+	length := u.days*calendar.MicrosPerDay + u.micros
+	for i := range counts {
+		if !calendar.IsModerate(starts[i]) || !calendar.IsModerate(ends[i]) {
+			return false
+		}
+		counts[i] = (ends[i] - starts[i]) / length
+	}
+	return true
 }
 
 // between counts the whole units from start to end.

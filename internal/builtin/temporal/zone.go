@@ -3,6 +3,7 @@ package temporal
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/gosql-engine/gosql/internal/builtin"
 	"github.com/gosql-engine/gosql/internal/conf"
@@ -40,14 +41,24 @@ func convertTimezone(c *builtin.Call) (expr.Expr, error) {
 		c.Texts = slices.Insert(c.Texts, 0, "current_timezone()")
 	}
 	err := c.Expect(builtin.String, builtin.String, builtin.TimestampNTZ)
-	return c.Strict(types.TimestampNTZType, builtin.Lift3(func(from, to string, micros int64) (int64, error) {
-		source, sourceErr := calendar.LoadZone(from)
-		target, targetErr := calendar.LoadZone(to)
-		if err := cmp.Or(sourceErr, targetErr); err != nil {
-			return 0, err
+	return c.Apply(types.TimestampNTZType, expr.Function{Strict: true, New: converting}), err
+}
+
+func converting(*expr.Env) expr.Kernel {
+	var source, target *calendar.Zone
+	var sourceID, targetID string
+	return builtin.Lift3(func(from, to string, micros int64) (int64, error) {
+		if source == nil || target == nil || from != sourceID || to != targetID {
+			var sourceErr, targetErr error
+			source, sourceErr = calendar.LoadZone(from)
+			target, targetErr = calendar.LoadZone(to)
+			if err := cmp.Or(sourceErr, targetErr); err != nil {
+				return 0, err
+			}
+			sourceID, targetID = strings.Clone(from), strings.Clone(to)
 		}
 		instant, fits := source.Instant(calendar.Split(micros))
 		micros, ok := target.Local(instant).Join()
 		return timestampOr(micros, fits && ok)
-	})), err
+	})
 }

@@ -153,14 +153,11 @@ func betweenDatetimes(from, to types.DataType, session *calendar.Zone) conversio
 	}
 	if to == types.DateType {
 		return conversion{total: true, cheap: true, kernel: func(out *vector.Vector, args []*vector.Vector) error {
-			dates := vector.Values[int32](out)
-			for i, micros := range vector.Values[int64](args[0]) {
-				dates[i] = int32(source.Local(micros).Days)
-			}
+			source.Dates(vector.Values[int32](out), vector.Values[int64](args[0]))
 			return nil
 		}}
 	}
-	return conversion{cheap: true, kernel: eachRow(func(out, in *vector.Vector, i int) error {
+	byRow := eachRow(func(out, in *vector.Vector, i int) error {
 		l := calendar.Local{Days: in.Int(i)}
 		if from != types.DateType {
 			l = source.Local(in.Int(i))
@@ -171,7 +168,30 @@ func betweenDatetimes(from, to types.DataType, session *calendar.Zone) conversio
 		}
 		vector.Values[int64](out)[i] = micros
 		return nil
-	})}
+	})
+	ahead, sourceFixed := source.FixedOffset()
+	behind, targetFixed := target.FixedOffset()
+	return conversion{cheap: true, kernel: func(out *vector.Vector, args []*vector.Vector) error {
+		if sourceFixed && targetFixed && moveBy(vector.Values[int64](out), args[0], ahead-behind) {
+			return nil
+		}
+		return byRow(out, args)
+	}}
+}
+
+// moveBy sets out to timestamps, or to the midnights of dates, plus an offset. It reports false if one may overflow.
+func moveBy(out []int64, in *vector.Vector, offset int64) bool {
+	var magnitudes int64
+	if in.Type == types.DateType {
+		for i, days := range vector.Values[int32](in)[:len(out)] {
+			out[i], magnitudes = int64(days)*calendar.MicrosPerDay+offset, magnitudes|int64(days^days>>31)
+		}
+		return magnitudes < 1<<62/calendar.MicrosPerDay
+	}
+	for i, micros := range vector.Values[int64](in)[:len(out)] {
+		out[i], magnitudes = micros+offset, magnitudes|(micros^micros>>63)
+	}
+	return calendar.IsModerate(magnitudes)
 }
 
 // coarsen drops what a time or interval has beyond the precision or last unit of a type.

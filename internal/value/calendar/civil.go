@@ -45,7 +45,14 @@ func Year(days int64) int64 {
 // Month returns the month of a date, from 1 to 12.
 func Month(days int64) int {
 	_, day := marchYear(days)
-	return int((5*day+308)/153%12 + 1)
+	m := (5*day + 461) / 153 // 3 to 14
+	return int(m - 12*((m+3)>>4))
+}
+
+// MonthDay returns the day of the month of a date, from 1.
+func MonthDay(days int64) int {
+	_, day := marchYear(days)
+	return int((5*day+2)%153/5 + 1)
 }
 
 // Civil returns the year, month and day of a date.
@@ -53,17 +60,14 @@ func Civil(days int64) (year int64, month, day int) {
 	year, n := marchYear(days)
 	m := (5*n + 461) / 153 // 3 to 14
 	day = int(n - (153*m-457)/5 + 1)
-	if m > 12 {
-		return year + 1, int(m - 12), day
-	}
-	return year, int(m), day
+	next := (m + 3) >> 4 // 1 for January and February
+	return year + int64(next), int(m - 12*next), day
 }
 
 // Days returns the date of a year, a month from 1 to 12, and a day, which may lie past the month's end.
 func Days(year int64, month, day int) int64 {
-	if month < 3 {
-		year, month = year-1, month+12
-	}
+	early := (month - 3) >> 31 // -1 for January and February
+	year, month = year+int64(early), month+12&early
 	y := uint64(year + 400*shiftEras)
 	return int64(y*365+y/4-y/100+y/400) + int64((153*month-457)/5+day-1) - shiftDays
 }

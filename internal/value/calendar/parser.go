@@ -11,6 +11,7 @@ import (
 // It is safe for concurrent use.
 type Parser struct {
 	items  []item
+	form   *form // of the items, or nil
 	hasEra bool
 }
 
@@ -21,34 +22,59 @@ func NewParser(pattern string) (*Parser, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Parser{items, c.hasEra}, nil
+	return &Parser{items, readableForm(items), c.hasEra}, nil
+}
+
+// readableForm is formOf, unless a digit follows a number whose items would take it too.
+func readableForm(items []item) *form {
+	for i, it := range items {
+		digitInText := it.letter == 0 && strings.ContainsAny(it.text, "0123456789")
+		if digitInText || i > 0 && items[i-1].letter != 0 && (it.letter == 'S' || it.letter == 'y') {
+			return nil
+		}
+	}
+	return formOf(items)
 }
 
 // Parse reads the whole text as a value of type t: a date, a time or either timestamp.
 // Only a timestamp takes notice of a zone: the one in the text, or else the one given.
 func (p *Parser) Parse(text string, t types.DataType, zone *Zone) (int64, bool) {
+	l, named, ok := p.read(text, zone)
+	switch {
+	case !ok:
+		return 0, false
+	case t == types.TimestampType:
+		return named.Instant(l)
+	case t == types.DateType:
+		return l.Days, FitsInt32(l.Days)
+	case t.Kind() == types.KindTime:
+		return l.Micros * NanosPerMicro, true
+	}
+	return l.Join()
+}
+
+// read returns the date and time in the text, and its zone or else the one given.
+func (p *Parser) read(text string, zone *Zone) (l Local, named Zone, ok bool) {
+	if zone != nil {
+		named = *zone
+	}
+	if p.form != nil {
+		if l, ok := p.form.parse(text); ok {
+			return l, named, true
+		}
+	}
 	r := reading{scanner: scanner{text: text}}
 	if !r.items(p.items) || !r.done() {
-		return 0, false
+		return l, named, false
 	}
 	days, dateOK := r.date(p.hasEra)
 	micros, timeOK := r.timeOfDay()
-	if !dateOK || !timeOK {
-		return 0, false
+	if r.zone != nil {
+		named = *r.zone
+	} else if r.has('X') {
+		named = Zone{offset: r.get('X', 0)}
 	}
-	switch {
-	case t == types.DateType:
-		return days, FitsInt32(days)
-	case t.Kind() == types.KindTime:
-		return micros * NanosPerMicro, true
-	case t == types.TimestampNTZType:
-		return Local{days, micros}.Join()
-	case r.zone != nil:
-		zone = r.zone
-	case r.has('X'):
-		return Local{days, micros}.Add(-r.get('X', 0) * MicrosPerSecond).Join()
-	}
-	return zone.Instant(Local{days, micros})
+	return Local{days, micros}, named, dateOK && timeOK
 }
 
 // fieldLetters are the letters under which a reading keeps values.

@@ -5,6 +5,7 @@ import "github.com/gosql-engine/gosql/types"
 // Printer prints dates or timestamps by one of Java's datetime patterns. It is safe for concurrent use.
 type Printer struct {
 	items  []item
+	form   *form // of the items, or nil
 	hasEra bool
 	isDate bool
 	zone   *Zone
@@ -32,6 +33,7 @@ func NewPrinter(pattern string, t types.DataType, zone *Zone) (*Printer, error) 
 		return nil, types.Errorf("INVALID_DATETIME_PATTERN.WITH_SUGGESTION",
 			"a %s has nothing for the %c in the pattern %q", t.SQL(), missing, pattern)
 	}
+	p.form = formOf(p.items)
 	for _, it := range p.items {
 		if it.letter == 'z' {
 			if p.names, err = zone.names(); err != nil {
@@ -71,11 +73,18 @@ func (p *Printer) Append(dst []byte, value int64) []byte {
 	if !p.isDate {
 		m.Local = p.zone.Local(value)
 	}
+	if p.form != nil && !p.hasEra {
+		if printed, ok := p.form.append(dst, m.Local); ok {
+			return printed
+		}
+	}
 	m.year, m.month, m.day = Civil(m.Days)
 	for i := range p.items {
 		switch it := &p.items[i]; it.letter {
 		case 0:
-			dst = append(dst, it.text...)
+			for k := range len(it.text) { // It is mostly one byte, for which a copy is slow.
+				dst = append(dst, it.text[k])
+			}
 		case 'y':
 			dst = p.appendYear(dst, m.year, it.count)
 		case 'S':

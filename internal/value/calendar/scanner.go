@@ -1,8 +1,9 @@
 package calendar
 
 import (
-	"strconv"
 	"strings"
+
+	"github.com/gosql-engine/gosql/internal/value/decimal"
 )
 
 // scanner reads text from left to right.
@@ -72,18 +73,23 @@ func isSpace(c byte) bool  { return c == ' ' || '\t' <= c && c <= '\r' || 0x1c <
 
 // trim drops spaces and control characters from both ends.
 func trim(text string) string {
-	return strings.TrimFunc(text, func(r rune) bool { return r <= ' ' || r == 0x7f })
+	for text != "" && isControl(text[0]) {
+		text = text[1:]
+	}
+	for text != "" && isControl(text[len(text)-1]) {
+		text = text[:len(text)-1]
+	}
+	return text
 }
+
+func isControl(c byte) bool { return c <= ' ' || c == 0x7f }
 
 // appendPadded prints a number that is not negative with at least width digits.
 func appendPadded(dst []byte, n int64, width int) []byte {
 	if width == 2 && n < 100 {
-		return append(dst, byte('0'+n/10), byte('0'+n%10))
+		return append(dst, digitPairs[n][0], digitPairs[n][1])
 	}
-	for ; width > 1 && (width > len(pow10) || n < pow10[width-1]); width-- {
-		dst = append(dst, '0')
-	}
-	return strconv.AppendInt(dst, n, 10)
+	return decimal.AppendPadded(dst, uint64(n), max(width, 1))
 }
 
 // appendFraction prints microseconds as the digits after a point, without zeros at the end, and nothing for zero.

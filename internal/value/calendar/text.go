@@ -9,6 +9,9 @@ import (
 
 // ParseDate reads a date as a cast does: [+-]yyyy[-m[-d]], where a whole date may be followed by a space or T and anything.
 func ParseDate(text string) (int32, bool) {
+	if l, ok := dateForm.parse(text); ok {
+		return int32(l.Days), true
+	}
 	s := scanner{text: trim(text)}
 	days, whole, ok := s.date(7)
 	ok = ok && (s.done() || whole && (s.take(' ') || s.take('T')))
@@ -64,6 +67,10 @@ type Stamp struct {
 
 // ParseStamp reads a date, a date and a time after a space or T, or a time alone. A zone may follow the seconds.
 func ParseStamp(text string) (stamp Stamp, ok bool) {
+	if stamp, ok = parseUsualStamp(text); ok {
+		return stamp, true
+	}
+	stamp = Stamp{}
 	s := scanner{text: trim(text)}
 	stamp.TimeOnly = strings.HasPrefix(text, "T") && s.take('T') || strings.Contains(s.text[:min(3, len(s.text))], ":")
 	if !stamp.TimeOnly {
@@ -78,6 +85,28 @@ func ParseStamp(text string) (stamp Stamp, ok bool) {
 	stamp.Micros, stamp.Zone, ok = s.clock()
 	return stamp, ok
 }
+
+// parseUsualStamp reads 2024-01-31 10:30:00, perhaps with a T, a fraction and a Z.
+func parseUsualStamp(text string) (stamp Stamp, ok bool) {
+	f, s := stampForm, scanner{text: text, at: len(stampForm.blank)}
+	if len(text) < s.at {
+		return stamp, false
+	}
+	if text[len(dateForm.blank)] == 'T' {
+		f = isoForm
+	}
+	stamp.Local, ok = f.parse(text[:s.at])
+	if s.take('.') {
+		micros, _ := s.fraction()
+		stamp.Micros += micros
+	}
+	if s.take('Z') {
+		stamp.Zone = zulu
+	}
+	return stamp, ok && s.done()
+}
+
+var zulu = FixedZone(0)
 
 // ParseTimestamp reads a timestamp as a cast does, in zone unless the text names another. A time alone is today's.
 func ParseTimestamp(text string, zone *Zone) (int64, bool) {
@@ -154,6 +183,9 @@ func ParseSpecial(text string, t types.DataType, zone *Zone, now int64) (int64, 
 
 // AppendDate prints a date as 2024-01-31, with a sign if the year is negative or has over four digits.
 func AppendDate(dst []byte, days int32) []byte {
+	if printed, ok := dateForm.append(dst, Local{Days: int64(days)}); ok {
+		return printed
+	}
 	year, month, day := Civil(int64(days))
 	if year < 0 {
 		dst, year = append(dst, '-'), -year
@@ -176,5 +208,8 @@ func AppendTime(dst []byte, nanos int64) []byte {
 // AppendTimestamp prints a timestamp as 2024-01-31 10:30:00.5, in zone.
 func AppendTimestamp(dst []byte, micros int64, zone *Zone) []byte {
 	l := zone.Local(micros)
+	if printed, ok := stampForm.append(dst, l); ok {
+		return appendFraction(printed, l.Micros%MicrosPerSecond)
+	}
 	return AppendTime(append(AppendDate(dst, int32(l.Days)), ' '), l.Micros*NanosPerMicro)
 }

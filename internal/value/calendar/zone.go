@@ -1,9 +1,7 @@
 package calendar
 
 import (
-	"fmt"
 	"os"
-	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -17,13 +15,6 @@ type Zone struct {
 	id     string
 	offset int64         // seconds east of UTC, if rules is nil
 	rules  func() *rules // loaded on first use
-}
-
-// rules are a region's offsets: offsets[i] holds before changes[i], and after the last change location knows.
-type rules struct {
-	location *time.Location
-	changes  []int64
-	offsets  []int64
 }
 
 // UTC is the zone of offset zero.
@@ -57,18 +48,7 @@ func regionZone(id string, location *time.Location) *Zone {
 	if id == "Etc/UTC" || id == "UTC" {
 		return &Zone{id: id}
 	}
-	return &Zone{id: id, rules: sync.OnceValue(func() *rules {
-		r := &rules{location: location}
-		for at := time.Date(1800, 1, 1, 0, 0, 0, 0, time.UTC).In(location); at.Year() < 2037; {
-			_, offset := at.Zone()
-			_, end := at.ZoneBounds()
-			if !end.After(at) {
-				break
-			}
-			r.changes, r.offsets, at = append(r.changes, end.Unix()), append(r.offsets, int64(offset)), end
-		}
-		return r
-	})}
+	return &Zone{id: id, rules: sync.OnceValue(func() *rules { return newRules(location) })}
 }
 
 // shortIDs are the abbreviations that Java takes as zone ids.
@@ -182,41 +162,37 @@ func (z *Zone) ID() string { return z.id }
 
 func (z *Zone) String() string { return z.id }
 
-// Offset returns the seconds that z is ahead of UTC at an instant, in seconds since 1970.
-func (z *Zone) Offset(second int64) int64 {
-	if z.rules == nil {
-		return z.offset
-	}
-	r := z.rules()
-	if i, _ := slices.BinarySearch(r.changes, second+1); i < len(r.changes) {
-		return r.offsets[i]
-	}
-	_, offset := time.Unix(second, 0).In(r.location).Zone()
-	return int64(offset)
-}
-
-// Local returns the date and time in z at a timestamp.
-func (z *Zone) Local(micros int64) Local {
-	return Split(micros).Add(z.Offset(FloorDiv(micros, MicrosPerSecond)) * MicrosPerSecond)
-}
-
 // Instant returns the timestamp at which it is l in z, and false if that overflows. A time
 // that clocks skip moves forward by the gap, and one that they repeat is the earlier.
-func (z *Zone) Instant(l Local) (int64, bool) { return l.Add(-z.offsetAt(l) * MicrosPerSecond).Join() }
+func (z *Zone) Instant(l Local) (int64, bool) {
+	offset := z.offset
+	if z.rules != nil {
+		offset = z.offsetAt(l)
+	}
+	return l.joinBehind(offset)
+}
+
+// joinBehind returns the timestamp that is so many seconds before l in UTC, and false if that overflows.
+func (l Local) joinBehind(seconds int64) (int64, bool) {
+	if uint64(l.Days+1<<26) < 1<<27 {
+		return l.Days*MicrosPerDay + l.Micros - seconds*MicrosPerSecond, true
+	}
+	return l.Add(-seconds * MicrosPerSecond).Join()
+}
 
 // InstantNear is Instant, except that a repeated time keeps the offset that z has at the timestamp near.
 func (z *Zone) InstantNear(l Local, near int64) (int64, bool) {
+	if z.rules == nil {
+		return l.joinBehind(z.offset)
+	}
 	offset := z.Offset(FloorDiv(near, MicrosPerSecond))
 	if z.Offset(l.seconds()-offset) != offset {
 		offset = z.offsetAt(l)
 	}
-	return l.Add(-offset * MicrosPerSecond).Join()
+	return l.joinBehind(offset)
 }
 
 func (z *Zone) offsetAt(l Local) int64 {
-	if z.rules == nil {
-		return z.offset
-	}
 	local := l.seconds()
 	before := z.Offset(local - SecondsPerDay)
 	if after := z.Offset(local - before); after != before && z.Offset(local-after) == after {
@@ -252,7 +228,7 @@ func appendOffset(dst []byte, seconds int64, layout string) []byte {
 	if seconds < 0 {
 		sign, seconds = '-', -seconds
 	}
-	dst = fmt.Appendf(dst, "%c%02d", sign, seconds/3600)
+	dst = appendPadded(append(dst, sign), seconds/3600, 2)
 	rest := layout[len("+HH"):]
 	for _, unit := range [...]int64{60, 1} {
 		var colon bool
