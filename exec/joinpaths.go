@@ -90,8 +90,10 @@ func (t *joinTable) isCrowded(others int) bool {
 // The table has been finished.
 func (t *joinTable) indexPaths(task *expr.Task, op *physical.Join, columns []*expr.Column) error {
 	const crowdedForSearch, crowdedForLayout = 5, 16
-	worthwhile := op.Search != nil && t.isCrowded(crowdedForSearch) ||
-		(op.Pairs || op.Residual != nil || op.Test != nil) && t.isCrowded(crowdedForLayout)
+	worthwhile := op.Search != nil && t.isCrowded(crowdedForSearch)
+	if op.Search == nil && newLoopPlan(op, columns) == nil {
+		worthwhile = (op.Pairs || op.Residual != nil || op.Test != nil) && t.isCrowded(crowdedForLayout)
+	}
 	if !worthwhile {
 		return nil
 	}

@@ -72,6 +72,7 @@ func (s *searcher) use(table *joinTable, retired []bool) error {
 func (s *searcher) leave() {
 	for _, c := range s.paths {
 		c.index, c.search = nil, nil
+		c.lookup.Forget()
 	}
 	s.memory.Release()
 }

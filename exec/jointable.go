@@ -11,7 +11,6 @@ import (
 	"github.com/gosql-engine/gosql/internal/parallel"
 	"github.com/gosql-engine/gosql/internal/vector"
 	"github.com/gosql-engine/gosql/internal/vector/hashtable"
-	"github.com/gosql-engine/gosql/internal/vector/kernel"
 	"github.com/gosql-engine/gosql/physical"
 	"github.com/gosql-engine/gosql/shuffle"
 )
@@ -19,12 +18,16 @@ import (
 // joinTable is a join's build rows, indexed by key. Probing does not change it.
 type joinTable struct {
 	rows   *vector.Batch
-	dicts  []*vector.Vector // the columns without their NULLs, to serve as dictionaries
+	dicts  []*vector.Vector // the string columns without their NULLs, to serve as dictionaries
 	keys   []*vector.Vector
 	index  *hashtable.Index // nil for a nested loop
 	next   []int32          // the next row that matches what a row matches, or Missing; nil if none has one
 	paths  []*pathIndex     // for each path of the join's search; nil to follow next instead
 	memory *memory.Reservation
+	// loopParts has the build input's parts of the join's loopPlan, if that is to be used.
+	loopParts *vector.Batch
+	// keySets has the values of each key that a filter asks for.
+	keySets map[int]*hashtable.IntSet
 	// shared lets all free workers fill a hash table.
 	shared bool
 	// nullKey tells a null-aware join that a key is NULL.
@@ -88,6 +91,9 @@ func gatherTable(
 	if err != nil {
 		return nil, err
 	}
+	if err := t.fillKeySets(ctx, op.Filters); err != nil {
+		return nil, err
+	}
 	return t, t.finish(&expr.Task{Context: ctx, Budget: keys}, op, columns)
 }
 
@@ -120,20 +126,40 @@ func (t *joinTable) newIndex(ctx context.Context, keys []*vector.Vector, nullSaf
 
 // finish readies a table whose rows and index are there, and reserves its true size.
 func (t *joinTable) finish(task *expr.Task, op *physical.Join, columns []*expr.Column) error {
-	for _, col := range t.rows.Cols {
-		dict := *col
-		dict.Nulls, t.dicts = nil, append(t.dicts, &dict)
+	t.dicts = make([]*vector.Vector, len(t.rows.Cols))
+	for i, col := range t.rows.Cols {
+		if col.Layout == vector.Bytes {
+			t.dicts[i] = asDictionary(*col)
+		}
 	}
 	if err := t.memory.Hold(t.size()); err != nil {
 		return err
 	}
-	return t.indexPaths(task, op, columns)
+	if err := t.indexPaths(task, op, columns); err != nil {
+		return err
+	}
+	t.computeLoopParts(task, op, columns)
+	return nil
+}
+
+func asDictionary(strings vector.Vector) *vector.Vector {
+	longest := uint32(1)
+	for _, s := range vector.Values[vector.Span](&strings) {
+		longest = max(longest, s.Len)
+	}
+	strings.Nulls, strings.Longest = nil, longest
+	return &strings
 }
 
 func (t *joinTable) size() int64 {
 	size := t.rows.Size() + t.sizeBeside(t.keys)
 	if t.index != nil {
 		size += t.index.Size()
+	}
+	for _, set := range t.keySets {
+		if set != t.index.Set {
+			size += set.Size()
+		}
 	}
 	for _, path := range t.paths {
 		if path.ranges != nil {
@@ -155,13 +181,23 @@ func (t *joinTable) recycle() {
 	}
 }
 
-// keySet returns the values of one integer key.
-func (t *joinTable) keySet(key int) *hashtable.IntSet {
-	if t.index.Set != nil {
-		return t.index.Set
+func (t *joinTable) fillKeySets(ctx context.Context, filters []*physical.KeyFilter) error {
+	sets := make([]*hashtable.IntSet, len(filters))
+	err := parallel.Each(ctx, len(filters), func(ctx context.Context, i int) (err error) {
+		if sets[i] = t.index.Set; sets[i] == nil {
+			sets[i], err = hashtable.NewIntSet(ctx, t.keys[filters[i].Key], t.shared)
+		}
+		return err
+	})
+	t.keySets = map[int]*hashtable.IntSet{}
+	for i, f := range filters {
+		t.keySets[f.Key] = sets[i]
 	}
-	return hashtable.NewIntSet(kernel.Int64s(t.keys[key], new([]int64)), t.keys[key].Nulls)
+	return err
 }
+
+// keySet returns the values of one integer key that the join has a filter for.
+func (t *joinTable) keySet(key int) *hashtable.IntSet { return t.keySets[key] }
 
 // newFlags returns flags in which one prober marks the rows that it matches.
 func (t *joinTable) newFlags() []bool {

@@ -30,6 +30,7 @@ type prober struct {
 	output *pairing
 	// The searcher is made for the first table that has paths.
 	searcher *searcher
+	looper   *looper
 	// These test the pairs that have equal keys, and those that the searcher finds. Tested is the one in use.
 	keyed, searched, tested *pairTest
 
@@ -76,6 +77,9 @@ func (p *prober) use(table *joinTable) error {
 	if p.buildSide.Keep != physical.KeepNone {
 		p.buildMatched = table.newFlags()
 	}
+	if table.loopParts != nil && p.looper == nil {
+		p.looper = p.newLooper(p.node, p.op)
+	}
 	if table.paths == nil {
 		return nil
 	}
@@ -92,6 +96,7 @@ func (p *prober) use(table *joinTable) error {
 // leave lets go of the table.
 func (p *prober) leave() {
 	p.table = nil
+	p.lookup.Forget()
 	if p.searcher != nil {
 		p.searcher.leave()
 	}
@@ -114,15 +119,24 @@ func (p *prober) probe(b *vector.Batch, emit emitFunc) error {
 	return p.emitProbeRows(b, emit)
 }
 
+// settlesProbeRows reports whether the join asks only whether each probe row has a match.
+func (p *prober) settlesProbeRows() bool { return !p.op.Pairs && p.buildSide.Keep == physical.KeepNone }
+
 // findMatches outputs or flags the matches of a batch in the table.
 func (p *prober) findMatches(b *vector.Batch, emit emitFunc) error {
-	if p.table.paths != nil && p.searcher.start(b) {
-		p.tested = p.searched
+	if p.table.next != nil {
 		p.rows, p.matches = vector.Resize(p.rows, p.batchSize), vector.Resize(p.matches, p.batchSize)
-		if !p.op.Pairs && p.buildMatched == nil {
+	}
+	if p.table.paths != nil && p.searcher.start(b) {
+		if p.tested = p.searched; p.settlesProbeRows() {
 			return p.settleRows(b)
 		}
 		return p.pairAll(b, emit)
+	}
+	if p.table.loopParts != nil {
+		if done, err := p.loop(b, emit); done {
+			return err
+		}
 	}
 	p.tested = p.keyed
 	rows, matches, err := p.candidates(b)
@@ -130,7 +144,7 @@ func (p *prober) findMatches(b *vector.Batch, emit emitFunc) error {
 		return err
 	}
 	// Without pairs to output or test, a probe row is settled by its first match.
-	if p.table.next == nil || !p.op.Pairs && p.tested == nil && p.buildMatched == nil {
+	if p.table.next == nil || p.settlesProbeRows() && p.tested == nil {
 		return p.match(b, rows, matches, emit)
 	}
 	return p.followChains(b, rows, matches, emit)
@@ -165,7 +179,6 @@ func (p *prober) candidates(b *vector.Batch) (rows, matches []int32, err error) 
 
 // followChains pairs each row with all its candidates, a batch of pairs at a time.
 func (p *prober) followChains(b *vector.Batch, rows, firsts []int32, emit emitFunc) error {
-	p.rows, p.matches = vector.Resize(p.rows, p.batchSize), vector.Resize(p.matches, p.batchSize)
 	n, next := 0, p.table.next
 	for k, row := range rows {
 		if !p.op.Pairs && p.tested == nil && p.buildMatched[firsts[k]] {
@@ -179,7 +192,7 @@ func (p *prober) followChains(b *vector.Batch, rows, firsts []int32, emit emitFu
 			if err := p.match(b, p.rows, p.matches, emit); err != nil {
 				return err
 			}
-			if n = 0; !p.op.Pairs && p.buildMatched == nil && p.probeMatched[row] {
+			if n = 0; p.settlesProbeRows() && p.probeMatched[row] {
 				break
 			}
 		}

@@ -25,8 +25,8 @@ type JoinInput struct {
 	Keep Keep
 	// AtMostOne makes a row's second match an error, as in a scalar subquery.
 	AtMostOne bool
-	// Bytes is the input's estimated size.
-	Bytes float64
+	// Bytes and Rows are the input's estimated size.
+	Bytes, Rows float64
 }
 
 // Join matches the rows of its inputs that have equal keys and pass Residual.

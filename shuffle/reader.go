@@ -111,27 +111,3 @@ func (o *Output) readAll(ctx context.Context, f func(*vector.Batch)) error {
 		return context.Cause(ctx)
 	})
 }
-
-// Concat copies the given columns of all rows, in the order of the map tasks,
-// into those of an empty batch. Goroutines may fill different columns at once.
-func (o *Output) Concat(ctx context.Context, into *vector.Batch, columns []int) error {
-	if len(columns) == 0 {
-		return nil
-	}
-	for _, i := range columns {
-		bytes := 0
-		for _, blocks := range o.tasks {
-			for _, b := range blocks {
-				if b.rows != nil {
-					bytes += len(b.rows.Cols[i].Bytes)
-				}
-			}
-		}
-		into.Cols[i].Reserve(int(o.Rows()), bytes)
-	}
-	return o.readAll(ctx, func(b *vector.Batch) {
-		for _, i := range columns {
-			into.Cols[i].AppendRows(b.Cols[i], nil)
-		}
-	})
-}

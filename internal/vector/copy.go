@@ -2,6 +2,7 @@ package vector
 
 import (
 	"math"
+	"runtime"
 	"slices"
 
 	"github.com/gosql-engine/gosql/internal/memory/recycle"
@@ -93,6 +94,7 @@ func (v *Vector) Gather(src *Vector, sel []int32) {
 	v.takeRows(0, src, sel)
 	v.share(src.values())
 	v.Const = src.Const
+	v.warm(src.Dict)
 }
 
 // Pick is Gather, except that a dictionary vector stays one.
@@ -123,6 +125,22 @@ func (v *Vector) Slice(src *Vector, from, to int) {
 	}
 	v.share(src.values())
 	v.Const = src.Const
+	v.warm(src.Dict)
+}
+
+// warm loads the start of each string that v has taken from a large dictionary, such as a column of a join's table.
+// Here the cache misses overlap, where a kernel would wait for each in turn.
+func (v *Vector) warm(dict *Vector) {
+	const cacheBytes = 1 << 20
+	if dict == nil || len(dict.Bytes) < cacheBytes {
+		return
+	}
+	var sum byte
+	bytes, last := dict.Bytes, uint32(len(dict.Bytes)-1)
+	for _, s := range Values[Span](v) {
+		sum += bytes[min(s.Off, last)]
+	}
+	runtime.KeepAlive(sum)
 }
 
 // Repeat makes v a Const vector of n copies of src's row j, borrowing as Gather does.

@@ -77,6 +77,9 @@ func fixedWidth(columns []*Vector) (bytes int64) {
 
 // MayReach reports, at little cost, whether the Reach of all of v could be over so many bytes.
 func (v *Vector) MayReach(bytes int64) bool {
+	if v.Dict != nil && v.Dict.Longest > 0 {
+		return int64(v.Dict.Longest)*int64(v.Len) > bytes
+	}
 	return !v.Layout.IsFixed() && (v.Layout != Bytes || int64(len(v.values().Bytes))*int64(v.Len) > bytes)
 }
 

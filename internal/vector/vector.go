@@ -34,6 +34,8 @@ type Vector struct {
 	// address can key a cache. Only columns of a Batch may have one: kernels and
 	// accumulators see flat vectors.
 	Dict *Vector
+	// Longest, if it is not 0 in a dictionary of strings, promises that none has more bytes.
+	Longest uint32
 
 	// Gather borrows Bytes, or a list's Kids. Our own wait here for the next Reset.
 	borrowed bool

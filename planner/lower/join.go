@@ -34,6 +34,7 @@ func (l *lowering) join(p *logical.Join, need expr.Set) *physical.Node {
 	j := &physical.Join{Name: p.Type.String(), Pairs: shape.pairs, Mark: p.Mark, Test: p.Test}
 	j.Sides[physical.Probe] = physical.JoinInput{Keep: shape.left, AtMostOne: p.Type == logical.Single, Bytes: l.bytes(p.Left, left)}
 	j.Sides[physical.Build] = physical.JoinInput{Keep: shape.right, Bytes: l.bytes(p.Right, right)}
+	j.Sides[physical.Probe].Rows, j.Sides[physical.Build].Rows = l.estimates.Rows(p.Left), l.estimates.Rows(p.Right)
 
 	inputs := sides{expr.SetOf(left.Columns), expr.SetOf(right.Columns)}
 	j.Residual = takeKeys(j, p.Condition, inputs)
@@ -65,9 +66,8 @@ func (l *lowering) buildsLeft(p *logical.Join, j *physical.Join) bool {
 		return p.Broadcast == logical.Left
 	}
 	left, right := j.Sides[physical.Probe], j.Sides[physical.Build]
-	leftRows, rightRows := l.estimates.Rows(p.Left), l.estimates.Rows(p.Right)
 	// Streaming the left keeps its order, so a right input that costs next to nothing is always the table.
-	if rightRows <= min(float64(conf.BatchSize.Get(l.settings)), 100) {
+	if right.Rows <= min(float64(conf.BatchSize.Get(l.settings)), 100) {
 		return false
 	}
 	// A table whose rows are kept needs a last pass that one worker makes alone.
@@ -77,7 +77,7 @@ func (l *lowering) buildsLeft(p *logical.Join, j *physical.Join) bool {
 		}
 		return in.Bytes
 	}
-	return cost(left) < cost(right) && leftRows < 2*rightRows
+	return cost(left) < cost(right) && left.Rows < 2*right.Rows
 }
 
 // takeKeys moves the equalities between the sides into j's keys, and returns the rest of the condition.

@@ -91,6 +91,8 @@ func (s sides) coverTerm(term expr.Expr, terms []expr.Expr) cover {
 			equalities = append(equalities, expr.NewCompare(expr.Eq, e.Args[0], item))
 		}
 		return s.coverAny(equalities)
+	case *expr.Call:
+		return cover{paths: []physical.Path{{Bounds: s.prefixBounds(e)}}}
 	case *expr.Compare:
 		c, ok := s.across(e.Op, e.Left, e.Right)
 		switch {

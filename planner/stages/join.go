@@ -26,6 +26,10 @@ func (p placer) join(n *physical.Node, j *physical.Join, in []placed) (unknown p
 		}
 	}
 	if j.Broadcast {
+		if p.worthSpreading(j) && in[probe].Scheme != physical.RoundRobin {
+			to := physical.Partitioning{Scheme: physical.RoundRobin, Count: p.Workers}
+			in[probe] = in[probe].exchange(&physical.Exchange{To: to, Fixed: true})
+		}
 		if j.Sides[build].Keep != physical.KeepNone {
 			return unknown // The build rows come out in a partition of their own.
 		}
@@ -50,6 +54,15 @@ func (p placer) worthBroadcasting(j *physical.Join) bool {
 	keys, bytes := j.Sides[build].Keys, j.Sides[build].Bytes
 	quick := bytes < slowFrom || len(keys) == 1 && vector.LayoutOf(keys[0].Type()).IsInteger()
 	return bytes <= p.broadcast && (quick || j.Sides[probe].Bytes > 4*bytes)
+}
+
+// worthSpreading reports whether a join without keys may have much work for few probe rows.
+// Those would be too few tasks to keep all workers busy.
+func (p placer) worthSpreading(j *physical.Join) bool {
+	const taskRows, fewPartners, fewPairs = 128 << 10, 100, 8 << 20
+	rows, partners := j.Sides[probe].Rows, j.Sides[build].Rows
+	return len(j.NullSafe) == 0 && p.Workers > 1 && rows < float64(taskRows*p.Workers) &&
+		partners > fewPartners && rows*partners > fewPairs
 }
 
 // coPartition hashes both inputs on the same keys into as many partitions. If one

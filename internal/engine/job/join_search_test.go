@@ -37,8 +37,12 @@ func orderedTable(r *rand.Rand, rows int, typ string) string {
 		pick("1, 2, 3, 4, 5, 6"), pick("1, 2"), value(), value(), value(), rows)
 }
 
-// bands has conditions on differences, for the types that have them.
+// bands has conditions on differences and prefixes, for the types that have them.
 var bands = map[string][]string{
+	"string": {
+		"startswith(a.x, nullif(b.y, ''))", "b.x LIKE nullif(a.y, '') || '%'", "a.x LIKE b.y || '_'", "contains(upper(a.x), b.y)",
+		"a.x LIKE replace(b.y, 'b', '_') || '%'", "exists(split(a.x, 'b'), s -> s = b.x)",
+	},
 	"int": {"abs(a.x - b.x) < 3", "a.x - b.x >= b.j", "b.x - a.x BETWEEN -1 AND a.j", "2 > a.x - b.y", "abs(a.x - b.x) <= a.y"},
 	"double": {
 		"abs(a.x - b.x) <= 0.3", "a.x - b.x BETWEEN 0.1 AND 0.30000000000000004", "a.x - b.x > 0.1", "abs(a.x - b.x) <= b.y",
@@ -87,12 +91,15 @@ var joinForms = []string{
 // opaque returns a condition with the same meaning, in which the planner finds no key and no bound.
 func opaque(condition string) string { return "array_contains(array(" + condition + "), true)" }
 
+// onEachPair returns a condition that is tested whole on each pair, under a key that all rows share.
+func onEachPair(condition string) string { return "a.id % 1 = b.id % 1 AND " + opaque(condition) }
+
 func TestSearchingJoinsAgreeWithNestedLoops(t *testing.T) {
 	kinds := []string{
 		"int", "bigint", "double", "float", "decimal(8,2)", "decimal(30,2)", "string", "boolean", "date", "timestamp", "array<int>",
 	}
 	searched := 0
-	const cases = 176
+	const cases = 132
 	for seed := range cases {
 		r := rand.New(rand.NewPCG(uint64(seed), 14))
 		typ, form := kinds[seed%len(kinds)], joinForms[r.IntN(len(joinForms))]
@@ -100,9 +107,11 @@ func TestSearchingJoinsAgreeWithNestedLoops(t *testing.T) {
 		a, b := orderedTable(r, 20+r.IntN(130), typ), orderedTable(r, 20+r.IntN(130), typ)
 		condition, zone := randomCondition(r, typ, 2), "SET TIME ZONE "+[]string{"'UTC'", "'America/New_York'"}[r.IntN(2)]
 		settings := [][]string{nil, {noBroadcast}, {"gosql.exec.batchSize=7"}}[r.IntN(3)]
-		want := run(t, plan(t, zone, fmt.Sprintf(form, a, b, opaque(condition))), 1)
+		want := run(t, plan(t, zone, fmt.Sprintf(form, a, b, onEachPair(condition))), 1)
 		got := run(t, plan(t, zone, fmt.Sprintf(form, a, b, condition)), 2, settings...)
 		require.Equal(t, want.sorted(), got.sorted(), "seed %d: %s on %s of %s", seed, form, condition, typ)
+		looped := run(t, plan(t, zone, fmt.Sprintf(form, a, b, opaque(condition))), 2, settings...)
+		require.Equal(t, want.sorted(), looped.sorted(), "seed %d, as a loop: %s on %s of %s", seed, form, condition, typ)
 		if text := got.String(); strings.Contains(text, " by range [") || strings.Contains(text, " by hash [") {
 			searched++
 		}
@@ -141,6 +150,12 @@ func TestSearchRaisesOnlyTheErrorsThatTheConditionReaches(t *testing.T) {
 		assert.Contains(t, guarded.String(), "Index join inner by range")
 		assert.ErrorContains(t, attempt(t, plan(t, fmt.Sprintf(from, build)+"a.id < 40 div b.id"), 2).err, "DIVIDE_BY_ZERO")
 	}
+}
+
+func TestFewProbeRowsWithManyPairsAreSpreadOverTheWorkers(t *testing.T) {
+	o := run(t, plan(t, "SELECT count(*) FROM range(0, 4000, 1, 1) a JOIN range(3000) b ON a.id < b.id"), 3)
+	assert.Equal(t, []string{"4498500"}, o.rows)
+	assert.Contains(t, o.String(), "round-robin into 3 partitions")
 }
 
 func TestSmallTableIsPairedInTheOrderOfItsRows(t *testing.T) {

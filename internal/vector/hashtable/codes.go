@@ -22,7 +22,12 @@ type codeCache struct {
 
 // insertCodes is Insert for keys that all have small dictionaries. It reports whether they do.
 func (g *Grouper) insertCodes(keys []*vector.Vector, groups []int32) bool {
-	c := &g.codes
+	return g.codes.resolve(keys, groups, g.insertFlat)
+}
+
+// resolve sets the groups of keys that all have small dictionaries, and reports whether they do.
+// It asks find for those of the keys that it has not seen, which are never negative.
+func (c *codeCache) resolve(keys []*vector.Vector, groups []int32, find func([]*vector.Vector, []int32)) bool {
 	if !c.prepare(keys) {
 		return false
 	}
@@ -46,7 +51,7 @@ func (g *Grouper) insertCodes(keys []*vector.Vector, groups []int32) bool {
 		c.keys[k].Gather(key, unseen)
 	}
 	c.found = vector.Resize(c.found, len(unseen))
-	g.insertFlat(c.keys, c.found)
+	find(c.keys, c.found)
 	for k, i := range unseen {
 		c.groups[c.combined[i]] = c.found[k] + 1
 	}

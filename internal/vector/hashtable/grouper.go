@@ -37,6 +37,9 @@ type Probe struct {
 	words                                []int64
 	loaded                               uint64 // keeps the compiler from dropping loads that only warm the cache
 	flat, scratch                        []*vector.Vector
+
+	codes  codeCache // the groups of dictionary codes,
+	cached *Index    // in this index
 }
 
 // prepare makes hashes and the lists from at to out n long.

@@ -155,13 +155,72 @@ func TestWorkersFillOneIndexTogether(t *testing.T) {
 	}
 }
 
+func TestUniqueIntegerKeysFindTheirRows(t *testing.T) {
+	const n = 40_000
+	ctx := parallel.WithScheduler(t.Context(), parallel.NewScheduler(4))
+	for name, keyOf := range map[string]func(row int64) int64{
+		"without gaps":       func(row int64) int64 { return row - 7 },
+		"ascending":          func(row int64) int64 { return 3 * row },
+		"ascending by runs":  func(row int64) int64 { return row ^ 4096 },
+		"shuffled":           func(row int64) int64 { return row * 7919 % n },
+		"too wide for a set": func(row int64) int64 { return row << 40 },
+	} {
+		keys, probe, rowOf := make([]int64, n), make([]int64, 0, 2*n), map[int64]int32{}
+		for row := range keys {
+			keys[row] = keyOf(int64(row))
+			probe, rowOf[keys[row]] = append(probe, keys[row]+1, keys[row]), int32(row)
+		}
+		var want []int32
+		for _, key := range probe {
+			if row, ok := rowOf[key]; ok {
+				want = append(want, row)
+			}
+		}
+		index, err := hashtable.NewSharedIndex(ctx, []*vector.Vector{vector.Of(types.LongType, keys...)}, []bool{false})
+		require.NoError(t, err)
+		_, got := index.Lookup(&hashtable.Probe{}, []*vector.Vector{vector.Of(types.LongType, probe...)})
+		require.True(t, slices.Equal(want, got), name)
+		require.Nil(t, index.Next, name)
+	}
+}
+
+func TestLookupByCodesKeepsIndexesApart(t *testing.T) {
+	texts := func(values ...string) *vector.Vector {
+		v := vector.Make(types.StringType, len(values))
+		for i, value := range values {
+			v.SetStr(i, value)
+		}
+		return v
+	}
+	coded, probe := vector.New(types.StringType), &hashtable.Probe{}
+	copy(coded.ResetCodes(texts("a", "b", "c"), 5), []int32{2, 0, 1, 0, 0})
+	coded.SetNull(4)
+	for _, c := range []struct {
+		keys          *vector.Vector
+		rows, matches []int32
+	}{
+		{texts("a", "c"), []int32{0, 1, 3}, []int32{1, 0, 0}},
+		{texts("x", "b", "a"), []int32{1, 2, 3}, []int32{2, 1, 2}},
+	} {
+		index, err := hashtable.NewIndex(t.Context(), []*vector.Vector{c.keys}, []bool{false})
+		require.NoError(t, err)
+		for range 2 {
+			rows, matches := index.Lookup(probe, []*vector.Vector{coded})
+			require.Equal(t, c.rows, rows)
+			require.Equal(t, c.matches, matches)
+		}
+	}
+}
+
 func TestBloomFilterKeepsMembersAndFewOthers(t *testing.T) {
 	r, n := rand.New(rand.NewPCG(7, 7)), 5000
 	members, others := make([]int64, n), make([]int64, n)
 	for i := range members {
 		members[i], others[i] = r.Int64(), r.Int64()
 	}
-	set, out := hashtable.NewIntSet(members, nil), make([]int32, n)
+	ctx, out := parallel.WithScheduler(t.Context(), parallel.NewScheduler(4)), make([]int32, n)
+	set, err := hashtable.NewIntSet(ctx, vector.Of(types.LongType, members...), true)
+	require.NoError(t, err)
 	require.False(t, set.Exact)
 	require.Len(t, set.Select(vector.Of(types.LongType, members...), vector.Sequence(n), out), n)
 	require.Less(t, len(set.Select(vector.Of(types.LongType, others...), vector.Sequence(n), out)), n/50)

@@ -2,6 +2,7 @@ package hashtable
 
 import (
 	"context"
+	"slices"
 
 	"github.com/gosql-engine/gosql/internal/vector"
 	"github.com/gosql-engine/gosql/internal/vector/kernel"
@@ -12,13 +13,13 @@ import (
 type Index struct {
 	// Next has, for each row, the next with the same key, or Missing. It is nil if keys are unique.
 	Next []int32
-	// Set is the keys, if they are one integer column in which NULL matches nothing.
+	// Set is the keys, if they are one integer column that an exact set can hold, and in which NULL matches nothing.
 	Set *IntSet
 
 	nullSafe []bool
-	first    []int32 // by the number of a key, its first row
-	// A key's number is its rank in Set if that is exact, and otherwise its group.
-	before  []int32
+	// A key's number is its rank in Set if there is one, and otherwise its group.
+	first   []int32 // by the number of a key, its first row; nil if that is the number itself
+	before  []int32 // the ranks of Set; nil if it has no gaps
 	grouper *Grouper
 }
 
@@ -28,54 +29,85 @@ const step = 4096
 // NewIndex indexes the rows of flat key columns. A NULL matches nothing, except
 // in a column that is marked in nullSafe.
 func NewIndex(ctx context.Context, keys []*vector.Vector, nullSafe []bool) (*Index, error) {
-	return newIndex(ctx, keys, nullSafe, false)
+	return newIndex(crew{ctx, false}, keys, nullSafe)
 }
 
 // NewSharedIndex is NewIndex on all the workers that are free. The keys must not change while the index is
 // in use. Its table is sized by the rows rather than by the distinct keys, as [SharedSize] says.
 func NewSharedIndex(ctx context.Context, keys []*vector.Vector, nullSafe []bool) (*Index, error) {
-	return newIndex(ctx, keys, nullSafe, true)
+	return newIndex(crew{ctx, true}, keys, nullSafe)
 }
 
-func newIndex(ctx context.Context, keys []*vector.Vector, nullSafe []bool, shared bool) (_ *Index, err error) {
-	x, n := &Index{nullSafe: nullSafe}, keys[0].Len
-	numbers := make([]int32, n)
-	var count int // of the numbers that a key can have
-	var values []int64
-	if len(keys) == 1 && keys[0].Layout.IsInteger() && (!nullSafe[0] || keys[0].Nulls == nil) {
-		values = kernel.Int64s(keys[0], &values)
-		x.Set, x.nullSafe = NewIntSet(values, keys[0].Nulls), []bool{false}
-	}
-	switch {
-	case x.Set != nil && x.Set.Exact:
-		x.before, count = x.Set.ranks()
-		if shared {
-			err = eachRun(ctx, n, func(_ *Probe, from, to int) { x.rankRows(keys[0], values, numbers, from, to) })
-		} else {
-			x.rankRows(keys[0], values, numbers, 0, n)
+func newIndex(c crew, keys []*vector.Vector, nullSafe []bool) (_ *Index, err error) {
+	if key := keys[0]; len(keys) == 1 && key.Layout.IsInteger() && (!nullSafe[0] || key.Nulls == nil) {
+		s, err := c.survey(key)
+		if err != nil {
+			return nil, err
 		}
-	case shared:
-		x.grouper, err = groupShared(ctx, keys, numbers)
-		count = n
-	default:
-		x.grouper, err = groupAll(ctx, keys, numbers)
-		count = x.grouper.Len()
+		if s.fitsBitmap() {
+			return rankIndex(c, key, s)
+		}
 	}
-	if err != nil {
+	x, groups := &Index{nullSafe: nullSafe}, make([]int32, keys[0].Len)
+	if c.shared {
+		x.grouper, err = groupShared(c, keys, groups)
+	} else {
+		x.grouper, err = groupAll(c.ctx, keys, groups)
+	}
+	if err != nil || isSequence(groups) {
+		return x, err
+	}
+	err = x.chain(c, groups, x.grouper.Len())
+	if !c.shared && x.grouper.Len() == len(groups) {
+		x.Next = nil
+	}
+	return x, err
+}
+
+func isSequence(numbers []int32) bool {
+	for i, number := range numbers {
+		if int(number) != i {
+			return false
+		}
+	}
+	return true
+}
+
+// rankIndex indexes an integer key whose range fits a bitmap.
+func rankIndex(c crew, key *vector.Vector, s survey) (_ *Index, err error) {
+	x, count := &Index{}, 0
+	if x.Set, err = c.newIntSet(key, s); err != nil {
 		return nil, err
 	}
-	x.chain(numbers, count)
-	return x, nil
-}
-
-// rankRows sets the numbers of some rows of a key whose set is exact. Values are the key's, as int64s.
-func (x *Index) rankRows(key *vector.Vector, values []int64, numbers []int32, from, to int) {
-	for i := from; i < to; i++ {
-		numbers[i] = Missing
-		if !key.IsNull(i) {
-			numbers[i] = x.Set.rank(x.before, values[i])
-		}
+	if x.before, count = x.Set.ranks(); int64(count) == s.max-s.min+1 {
+		x.before = nil
 	}
+	if s.ascends {
+		return x, nil
+	}
+	unique, numbers := count == s.present, []int32(nil)
+	if unique {
+		x.first = make([]int32, count)
+	} else {
+		numbers = make([]int32, key.Len)
+	}
+	err = c.eachRunOf(key, func(from int, values []int64, nulls []bool) {
+		for i, value := range values {
+			number := int32(Missing)
+			if nulls == nil || !nulls[i] {
+				number = x.Set.rank(x.before, value)
+			}
+			if !unique {
+				numbers[from+i] = number
+			} else if number != Missing {
+				x.first[number] = int32(from + i)
+			}
+		}
+	})
+	if err != nil || unique {
+		return x, err
+	}
+	return x, x.chain(c, numbers, count)
 }
 
 // groupAll returns a table of flat keys of any length, and sets the group of each row.
@@ -99,18 +131,36 @@ func groupAll(ctx context.Context, keys []*vector.Vector, groups []int32) (*Grou
 	return g, context.Cause(ctx)
 }
 
-// chain links the rows of each key in ascending order. It takes over numbers as Next.
-func (x *Index) chain(numbers []int32, count int) {
-	x.first = make([]int32, count)
-	vector.Fill(x.first, Missing)
-	for i := len(numbers) - 1; i >= 0; i-- {
-		if number := numbers[i]; number != Missing {
-			numbers[i], x.first[number] = x.first[number], int32(i)
-			if numbers[i] != Missing {
-				x.Next = numbers
+// chain links the rows of each key in ascending order, given the numbers of their keys, which are below count.
+// Each worker reads all the numbers, and links the rows whose number is in its own range.
+func (x *Index) chain(c crew, numbers []int32, count int) error {
+	x.first, x.Next = make([]int32, count), numbers
+	shares := c.size()
+	if shares > 1 {
+		x.Next = make([]int32, len(numbers))
+	}
+	return c.each(shares, func(share int) {
+		lo, hi := share*count/shares, (share+1)*count/shares
+		vector.Fill(x.first[lo:hi], Missing)
+		if share == 0 {
+			lo = Missing
+		}
+		own := make([]int32, step)
+		for end := len(numbers); end > 0; end -= step {
+			n := 0
+			for i := max(end-step, 0); i < end; i++ {
+				own[n] = int32(i)
+				n += kernel.Bit(uint(int(numbers[i])-lo) < uint(hi-lo))
+			}
+			for _, i := range slices.Backward(own[:n]) {
+				if number := numbers[i]; number == Missing {
+					x.Next[i] = Missing
+				} else {
+					x.Next[i], x.first[number] = x.first[number], i
+				}
 			}
 		}
-	}
+	})
 }
 
 // Recycle gives up the index's memory for reuse. Nothing may use the index afterwards.
@@ -123,13 +173,10 @@ func (x *Index) Recycle() {
 // Size returns the bytes that the index holds.
 func (x *Index) Size() int64 {
 	size := int64(4 * (len(x.Next) + len(x.first) + len(x.before)))
-	if x.Set != nil {
-		size += x.Set.Size()
-	}
 	if x.grouper != nil {
-		size += x.grouper.Size()
+		return size + x.grouper.Size()
 	}
-	return size
+	return size + x.Set.Size()
 }
 
 // Lookup returns the rows of keys that have a match, in order, and the first
@@ -138,31 +185,65 @@ func (x *Index) Lookup(p *Probe, keys []*vector.Vector) (rows, matches []int32) 
 	n := keys[0].Len
 	p.rows, p.matches = vector.Resize(p.rows, n), vector.Resize(p.matches, n)
 	if x.grouper == nil {
-		key := p.flatten(keys)[0]
-		rows = x.Set.Select(key, vector.Sequence(n), p.rows)
-		values := kernel.Int64s(key, &p.words)
-		for k, i := range rows {
-			p.matches[k] = x.first[x.Set.rank(x.before, values[i])]
-		}
-		return rows, p.matches[:len(rows)]
+		rows = x.findRanks(p, p.flatten(keys)[0])
+	} else {
+		rows = x.findGroups(p, keys)
 	}
-	x.grouper.Find(p, keys, p.matches)
+	matches = p.matches[:len(rows)]
+	if first := x.first; first != nil {
+		for k, number := range matches {
+			matches[k] = first[number]
+		}
+	}
+	return rows, matches
+}
+
+// findRanks returns the rows that have a match, and puts the numbers of their keys in p.matches.
+func (x *Index) findRanks(p *Probe, key *vector.Vector) []int32 {
+	rows := x.Set.Select(key, vector.Sequence(key.Len), p.rows)
+	values, numbers := kernel.Int64s(key, &p.words), p.matches[:len(rows)]
+	for k, i := range rows {
+		numbers[k] = x.Set.rank(x.before, values[i])
+	}
+	return rows
+}
+
+// findGroups is findRanks for a hash table. It looks each entry of a dictionary up only once.
+func (x *Index) findGroups(p *Probe, keys []*vector.Vector) []int32 {
+	if p.cached != x {
+		p.Forget()
+		p.cached = x
+	}
+	// The cache takes no Missing, so it holds each group plus one.
+	offset := int32(1)
+	if !p.codes.resolve(keys, p.matches, func(unseen []*vector.Vector, groups []int32) {
+		x.grouper.Find(p, unseen, groups)
+		for i := range groups {
+			groups[i]++
+		}
+	}) {
+		offset = 0
+		x.grouper.Find(p, keys, p.matches)
+	}
 	found := 0
 	for i, group := range p.matches {
 		p.rows[found] = int32(i)
-		found += kernel.Bit(group != Missing)
+		found += kernel.Bit(group-offset != Missing)
 	}
-	rows = p.rows[:found]
+	rows := p.rows[:found]
 	for k, key := range keys {
 		if !x.nullSafe[k] {
 			rows = kernel.DropNulls(key, rows)
 		}
 	}
 	for k, i := range rows {
-		p.matches[k] = x.first[p.matches[i]]
+		p.matches[k] = p.matches[i] - offset
 	}
-	return rows, p.matches[:len(rows)]
+	return rows
 }
+
+// Forget drops what p remembers of the last index that it was used on.
+func (p *Probe) Forget() { p.cached, p.codes.dicts = nil, p.codes.dicts[:0] }
 
 // All is what Lookup would give if each of n rows matched a table's first row.
 func (p *Probe) All(n int) (rows, matches []int32) {

@@ -1,12 +1,10 @@
 package hashtable
 
 import (
-	"context"
-	"sync"
+	"math"
 	"sync/atomic"
 
 	"github.com/gosql-engine/gosql/internal/memory/recycle"
-	"github.com/gosql-engine/gosql/internal/parallel"
 	"github.com/gosql-engine/gosql/internal/vector"
 	"github.com/gosql-engine/gosql/internal/vector/kernel"
 )
@@ -16,26 +14,18 @@ import (
 // won, so no key is copied and no counter is shared. The table is then probed like any other.
 
 // SharedSize returns about how many bytes the table of [NewSharedIndex] takes for so many rows.
-func SharedSize(rows int) int64 { return 16 * int64(slotsFor(rows, 0)) }
+func SharedSize(rows int) int64 { return 16 * int64(sharedSlots(rows)) }
 
-// eachRun calls f on all runs of step rows among n, on the workers that are free. F may use p until it returns.
-func eachRun(ctx context.Context, n int, f func(p *Probe, from, to int)) error {
-	probes := sync.Pool{New: func() any { return new(Probe) }}
-	return parallel.Each(ctx, (n+step-1)/step, func(_ context.Context, run int) error {
-		p := probes.Get().(*Probe)
-		defer probes.Put(p)
-		f(p, run*step, min((run+1)*step, n))
-		return nil
-	})
-}
+// sharedSlots lets a table be two thirds full, as that is only reached if all keys differ.
+func sharedSlots(rows int) int { return slotsFor(rows-rows/4, 0) }
 
 // groupShared is groupAll on the workers that are free. The table borrows the keys, and is only for Find.
-func groupShared(ctx context.Context, keys []*vector.Vector, groups []int32) (*Grouper, error) {
-	g := &Grouper{Keys: keys, borrowed: true, packed: packedFor(keys)}
-	if g.packed == nil {
-		g.slots = recycle.Zeroed[uint64](slotsFor(len(groups), 0))
+func groupShared(c crew, keys []*vector.Vector, groups []int32) (*Grouper, error) {
+	g := &Grouper{Keys: keys, borrowed: true}
+	if err := g.makeRoom(c); err != nil {
+		return nil, err
 	}
-	return g, eachRun(ctx, len(groups), func(p *Probe, from, to int) {
+	return g, c.eachRun(len(groups), func(p *Probe, from, to int) {
 		var run vector.Batch
 		run.View(&vector.Batch{Cols: keys}, from, to)
 		if g.packed != nil {
@@ -46,17 +36,29 @@ func groupShared(ctx context.Context, keys []*vector.Vector, groups []int32) (*G
 	})
 }
 
-// packedFor returns an empty table that all the keys fit, or nil if they are not integers that fit a word.
-func packedFor(keys []*vector.Vector) *packed {
-	if !areDigits(keys) {
-		return nil
+// makeRoom gives g an empty table that all its keys fit. It is packed if they are integers that fit a word.
+func (g *Grouper) makeRoom(c crew) error {
+	t, words, fits := &packed{}, uint64(0), false
+	if areDigits(g.Keys) {
+		t.digits = make([]digit, len(g.Keys))
+		if err := c.each(len(g.Keys), func(k int) { t.digits[k] = digitsFor(g.Keys[k : k+1])[0] }); err != nil {
+			return err
+		}
+		if words, fits = countWords(t.digits); !fits && len(t.digits) == 1 {
+			t.digits = widest(t.digits, math.MaxUint64)
+			words, fits = countWords(t.digits)
+		}
 	}
-	t := &packed{}
-	if !t.widen(digitsFor(keys), keys[0].Len) {
-		return nil
+	switch {
+	case !fits:
+		g.slots = recycle.Get[uint64](sharedSlots(g.Len()))
+		return fill(c, g.slots, 0)
+	case t.isDense(words, g.Len()):
+		g.packed, t.direct = t, recycle.Get[int32](int(words))
+		return fill(c, t.direct, 0)
 	}
-	vector.Fill(t.slots, packedSlot{word: outside}) // Unlike 0, that is the word of no key.
-	return t
+	g.packed, t.hashed, t.slots = t, true, recycle.Get[packedSlot](sharedSlots(g.Len()))
+	return fill(c, t.slots, packedSlot{word: outside}) // Unlike 0, that is the word of no key.
 }
 
 // claim enters a run of the table's rows, which starts at row first, and sets their groups.
