@@ -97,6 +97,14 @@ func TestLongAndWidePlansTakeMemoryInProportion(t *testing.T) {
 		"filters alone": {steps(5*n, func(df dataframe.DataFrame, i int) dataframe.DataFrame {
 			return df.Filter(f.Col("x").Gt(-i))
 		}), 3},
+		"columns that each read the one before": {steps(5*n, func(df dataframe.DataFrame, i int) dataframe.DataFrame {
+			from, to := "c"+strconv.Itoa(i), "c"+strconv.Itoa(i+1)
+			if i == 0 {
+				from = "x"
+			}
+			return df.WithColumn(to, df.Col(from).Add(1))
+		}), 3},
+		"a chain of EXCEPT": {sql("SELECT id FROM range(3000) EXCEPT " + series(2*n, "SELECT 999 + @", " EXCEPT ")), 999 * 500},
 		"filters above a union": {
 			sql("SELECT * FROM (" + series(n, "SELECT id + @ x FROM range(1)", " UNION ALL ") + ") WHERE " +
 				series(n, "x <> 1 + @", " AND ")),

@@ -45,9 +45,9 @@ type aggregator struct {
 func (w *worker) aggregate(n *physical.Node, op *physical.Aggregate, input operator) operator {
 	columns := n.Inputs[0].Columns
 	a := &aggregator{worker: w, phase: op.Phase, keys: len(op.Keys), memory: w.memory.Reserve("an aggregation")}
-	exprs := expr.Exprs(op.Keys)
-	if op.Phase == physical.Final {
-		exprs = expr.List(columns)
+	var values expr.Numbering
+	for _, key := range op.Keys {
+		values.Append(key.Expr)
 	}
 	for i, item := range op.Aggregates {
 		call := item.Expr.(*expr.Aggregate)
@@ -55,9 +55,13 @@ func (w *worker) aggregate(n *physical.Node, op *physical.Aggregate, input opera
 		if op.Phase == physical.Final {
 			f.places = []int{a.keys + i}
 		} else {
-			exprs = f.compile(exprs, columns, &w.task)
+			f.compile(&values, columns, &w.task)
 		}
 		a.inputs = append(a.inputs, f)
+	}
+	exprs := values.List
+	if op.Phase == physical.Final {
+		exprs = expr.List(columns)
 	}
 	a.program = eval.New(exprs, columns, &w.task)
 	a.program.Copied = a.copied(exprs)

@@ -1,8 +1,6 @@
 package exec
 
 import (
-	"slices"
-
 	"github.com/gosql-engine/gosql/internal/expr"
 	"github.com/gosql-engine/gosql/internal/expr/eval"
 	"github.com/gosql-engine/gosql/internal/vector"
@@ -31,8 +29,8 @@ type aggregateInput struct {
 	task *expr.Task
 }
 
-// compile sets f up for its call, and returns shared with the arguments that f takes from there.
-func (f *aggregateInput) compile(shared []expr.Expr, columns []*expr.Column, task *expr.Task) []expr.Expr {
+// compile sets f up for its call, and adds to shared the arguments that f takes from there.
+func (f *aggregateInput) compile(shared *expr.Numbering, columns []*expr.Column, task *expr.Task) {
 	call := f.call
 	if call.Distinct {
 		f.firsts, f.key = vector.NewBatch(f.pairTypes()), []*vector.Vector{vector.New(types.IntegerType)}
@@ -40,16 +38,12 @@ func (f *aggregateInput) compile(shared []expr.Expr, columns []*expr.Column, tas
 	if call.Filter != nil {
 		f.filter, f.program = eval.NewPredicate(call.Filter, columns, task), eval.New(call.Args, columns, task)
 		f.program.CopiesAll()
-		return shared
+		return
 	}
 	for _, arg := range call.Args {
-		i := expr.Index(shared, arg)
-		if i < 0 {
-			i, shared = len(shared), append(slices.Clip(shared), arg)
-		}
+		i, _ := shared.Add(arg)
 		f.places = append(f.places, i)
 	}
-	return shared
 }
 
 // renew forgets all groups and, if drop is set, their memory too.

@@ -47,7 +47,7 @@ func computedWidth(n *physical.Node) (bytes int64) {
 	case *physical.Filter:
 		expr.Walk(op.Condition, count)
 	case *physical.Project:
-		for _, item := range op.Items {
+		for _, item := range op.Computed() {
 			expr.Walk(item.Expr, count)
 		}
 	}

@@ -35,11 +35,13 @@ func (w *worker) filter(n *physical.Node, op *physical.Filter, input operator) o
 }
 
 func (w *worker) project(n *physical.Node, op *physical.Project, input operator) operator {
-	return eachBatch(input, w.projection(expr.Exprs(op.Items), n.Inputs[0].Columns))
+	return eachBatch(input, w.projection(op.Steps, expr.Exprs(op.Items), n.Inputs[0].Columns))
 }
 
-// projection returns the step that emits the values of expressions.
-func (w *worker) projection(exprs []expr.Expr, columns []*expr.Column) func(*vector.Batch, emitFunc) error {
+// projection returns the function that emits the values of expressions, which may read those of steps.
+func (w *worker) projection(
+	steps []expr.Named, exprs []expr.Expr, columns []*expr.Column,
+) func(*vector.Batch, emitFunc) error {
 	var out vector.Batch
 	known := expr.SetOf(columns)
 	if !slices.ContainsFunc(exprs, func(e expr.Expr) bool { c, ok := e.(*expr.Column); return !ok || !known.Has(c.ID) }) {
@@ -49,7 +51,7 @@ func (w *worker) projection(exprs []expr.Expr, columns []*expr.Column) func(*vec
 			return emit(&out)
 		}
 	}
-	program := eval.New(exprs, columns, &w.task)
+	program := eval.NewStepwise(steps, exprs, columns, &w.task)
 	return func(b *vector.Batch, emit emitFunc) error {
 		return program.Each(b, func(piece *vector.Batch, values []*vector.Vector) error {
 			out.Cols, out.Len = values, piece.Rows()
@@ -61,18 +63,18 @@ func (w *worker) projection(exprs []expr.Expr, columns []*expr.Column) func(*vec
 func (w *worker) expand(n *physical.Node, op *physical.Expand, input operator) operator {
 	var steps []func(*vector.Batch, emitFunc) error
 	columns := n.Inputs[0].Columns
+	placeOfID := indexOf(columns)
 	for _, row := range op.Rows {
 		// Each row is compiled over its own columns alone, since an UNPIVOT may have thousands of both.
-		read := expr.Free(row...)
 		var own []*expr.Column
 		var places []int
-		for i, c := range columns {
-			if read.Has(c.ID) {
-				own, places = append(own, c), append(places, i)
+		for id := range expr.Free(row...) {
+			if i, ok := placeOfID[id]; ok {
+				own, places = append(own, columns[i]), append(places, i)
 			}
 		}
 		var in vector.Batch
-		project := w.projection(row, own)
+		project := w.projection(nil, row, own)
 		steps = append(steps, func(b *vector.Batch, emit emitFunc) error {
 			in = vector.Batch{Cols: pick(in.Cols, b.Cols, places), Len: b.Len, Sel: b.Sel}
 			return project(&in, emit)

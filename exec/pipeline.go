@@ -115,12 +115,18 @@ func placeOf(column expr.Expr, among []*expr.Column) int {
 	return slices.IndexFunc(among, func(c *expr.Column) bool { return c.ID == id })
 }
 
-// placesOf returns the index of each column among others.
-func placesOf[E expr.Expr](columns []E, among []*expr.Column) []int {
-	index := make(map[expr.ID]int, len(among))
-	for i, c := range among {
+// indexOf maps the ID of each column to its place.
+func indexOf(columns []*expr.Column) map[expr.ID]int {
+	index := make(map[expr.ID]int, len(columns))
+	for i, c := range columns {
 		index[c.ID] = i
 	}
+	return index
+}
+
+// placesOf returns the index of each column among others.
+func placesOf[E expr.Expr](columns []E, among []*expr.Column) []int {
+	index := indexOf(among)
 	places := make([]int, len(columns))
 	for k, c := range columns {
 		places[k] = index[expr.Expr(c).(*expr.Column).ID]

@@ -34,7 +34,7 @@ func (s *stageRun) isShort(n *physical.Node) bool {
 	case *physical.Aggregate, *physical.Filter, *physical.Sort, *physical.Limit, *physical.Write:
 		return s.isShort(n.Inputs[0])
 	case *physical.Project:
-		return s.isShort(n.Inputs[0]) && !slices.ContainsFunc(op.Items, func(item expr.Named) bool {
+		return s.isShort(n.Inputs[0]) && !slices.ContainsFunc(op.Computed(), func(item expr.Named) bool {
 			_, isColumn := item.Expr.(*expr.Column)
 			return !isColumn && !vector.LayoutOf(item.Expr.Type()).IsFixed()
 		})

@@ -68,8 +68,14 @@ func (d *drawing) operator(op event.Operator, indent string, ran bool) {
 
 func list[S fmt.Stringer](items []S) string { return "[" + expr.Join(items, ", ") + "]" }
 
-func (f *Filter) String() string   { return "Filter " + f.Condition.String() }
-func (p *Project) String() string  { return "Project " + list(p.Items) }
+func (f *Filter) String() string { return "Filter " + f.Condition.String() }
+func (p *Project) String() string {
+	if len(p.Steps) > 0 {
+		return "Project " + list(p.Items) + " after " + list(p.Steps)
+	}
+	return "Project " + list(p.Items)
+}
+
 func (e *Expand) String() string   { return fmt.Sprintf("Expand x%d", len(e.Rows)) }
 func (g *Generate) String() string { return "Generate " + g.Generator.String() }
 func (*Union) String() string      { return "Union" }

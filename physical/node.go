@@ -3,6 +3,8 @@
 package physical
 
 import (
+	"slices"
+
 	"github.com/gosql-engine/gosql/internal/expr"
 	"github.com/gosql-engine/gosql/internal/table"
 	"github.com/gosql-engine/gosql/internal/vector"
@@ -92,7 +94,19 @@ type Range struct {
 type Filter struct{ Condition expr.Expr }
 
 // Project outputs Items.
-type Project struct{ Items []expr.Named }
+type Project struct {
+	// Steps are computed first, in order. Each can be read by those after it, and by Items.
+	Steps []expr.Named
+	Items []expr.Named
+}
+
+// Computed returns Steps and then Items. The slice must not be written.
+func (p *Project) Computed() []expr.Named {
+	if len(p.Steps) == 0 {
+		return p.Items
+	}
+	return slices.Concat(p.Steps, p.Items)
+}
 
 // Expand outputs each of Rows for every input row.
 type Expand struct{ Rows [][]expr.Expr }

@@ -1,7 +1,6 @@
 package analyzer
 
 import (
-	"slices"
 	"strconv"
 
 	"github.com/gosql-engine/gosql/internal/conf"
@@ -74,7 +73,11 @@ func (e *env) position(n syntax.Expr, enabled conf.Key[bool], class string, colu
 // keys analyzes GROUP BY, where a name is a column of the input before it is an alias.
 func (l *selection) keys(n *syntax.Aggregate) []expr.Expr {
 	written := map[syntax.Node]*item{} // A DataFrame has the very same node in both lists.
+	aliases := map[string]*item{}
 	for _, it := range l.items {
+		if name := l.fold(it.out.Name); !it.computed && aliases[name] == nil {
+			aliases[name] = it
+		}
 		written[it.node] = it
 		if named, ok := it.node.(*syntax.Named); ok {
 			written[named.Expr] = it
@@ -85,8 +88,8 @@ func (l *selection) keys(n *syntax.Aggregate) []expr.Expr {
 		if v, ok := s.find(l.input, ref); ok || s.fromSubquery || len(ref.parts) > 1 || !conf.GroupByAliases.Get(s.q.Settings) {
 			return v, ok
 		}
-		if i := slices.IndexFunc(l.items, func(it *item) bool { return !it.computed && s.same(it.out.Name, ref.parts[0]) }); i >= 0 {
-			return value{Expr: l.itemKey(l.items[i]), text: ref.parts[0]}, true
+		if it := aliases[s.fold(ref.parts[0])]; it != nil {
+			return value{Expr: l.itemKey(it), text: ref.parts[0]}, true
 		}
 		return value{}, false
 	}

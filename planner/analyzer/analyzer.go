@@ -67,6 +67,7 @@ func (a *Analyzer) run(n syntax.Node, analyze func(*env)) error {
 	p := &pass{
 		Analyzer: a, at: n, budget: logical.NewBudget(a.Query.Settings), analyzed: map[syntax.Relation][]placed{},
 		written: map[logical.Plan]syntax.Relation{}, inlined: map[logical.Plan]bool{},
+		fieldPlaces: map[fieldNames]map[string][]int{},
 	}
 	return p.attempt(func() { analyze(newEnv(p, a.Query)) })
 }

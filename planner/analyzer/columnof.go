@@ -19,6 +19,9 @@ func matchOrigin(r *relation, ref reference) (a attribute, path []string, ok boo
 	nearest, tie := 0, false
 	for _, c := range ref.among {
 		all := r.columns
+		if r.moment != nil {
+			all = r.moment.among(r.moment.byOrigin[c.origin])
+		}
 		isMeant := func(a attribute) bool { return a.origin == c.origin }
 		i := slices.IndexFunc(all, isMeant)
 		if i < 0 {
@@ -67,11 +70,15 @@ func (s *scope) starOf(n syntax.Expr, c *ColumnOf) []value {
 		fail("CANNOT_RESOLVE_DATAFRAME_COLUMN", "the star belongs to another DataFrame")
 	}
 	var values []value
-	for i, a := range uses[0].columns {
+	columns := syntax.MapList(uses, placed.listed)
+	for i, a := range columns[0] {
 		if c.Only != nil && !c.Only(a.Name) {
 			continue
 		}
-		among := syntax.MapList(uses, func(use placed) candidate { return candidate{origin: use.columns[i].origin, depth: use.depth} })
+		among := make([]candidate, len(uses))
+		for k, use := range uses {
+			among[k] = candidate{origin: columns[k][i].origin, depth: use.depth}
+		}
 		v, ok := s.column(reference{node: n, parts: []string{a.Name}, among: among})
 		if !ok {
 			fail("CANNOT_RESOLVE_DATAFRAME_COLUMN", "the column %s has been dropped", syntax.Quote(a.Name))

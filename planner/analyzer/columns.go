@@ -8,8 +8,7 @@ import (
 )
 
 // withColumns adds or replaces columns.
-func (e *env) withColumns(n *syntax.WithColumns) *relation {
-	in := e.relation(n.Input)
+func (e *env) withColumns(n *syntax.WithColumns, in *relation) *relation {
 	list := e.newSelection(in)
 	replacements, replaced := map[string]syntax.Expr{}, map[syntax.Expr]bool{}
 	for _, x := range n.Exprs {
@@ -60,28 +59,35 @@ func (e *env) requireColumn(in *relation, name string) {
 	}
 }
 
-func (e *env) dropColumns(n *syntax.DropColumns) *relation {
-	in, dropped := e.relation(n.Input), expr.Set{}
+// dropped returns the columns that n names.
+func (e *env) dropped(n *syntax.DropColumns, in *relation) (columns []attribute) {
+	named := expr.Set{}
 	for _, name := range n.Names {
 		if n.Pipe {
 			e.requireColumn(in, name)
 		}
 		for _, a := range e.called(in, name) {
-			if n.Pipe && dropped.Has(a.ID) {
+			if n.Pipe && named.Has(a.ID) {
 				fail("EXCEPT_OVERLAPPING_COLUMNS", "%s is dropped more than once", syntax.Quote(name))
 			}
-			dropped.Add(a.ID)
+			named.Add(a.ID)
+			columns = append(columns, a)
 		}
 	}
 	for _, x := range n.Columns {
 		var v value
 		switch err := e.attempt(func() { v = e.scope(in, loneClause).expr(x) }); {
 		case err == nil && v.column != nil:
-			dropped.Add(v.column.ID)
+			columns = append(columns, *v.column)
 		case !hasClass(err, "UNRESOLVED_COLUMN", "CANNOT_RESOLVE_DATAFRAME_COLUMN"):
 			check(err)
 		}
 	}
+	return columns
+}
+
+func (e *env) dropColumns(n *syntax.DropColumns, in *relation) *relation {
+	dropped := expr.SetOf(columnsOf(e.dropped(n, in)))
 	r := &relation{plan: in.plan, hidden: in.hidden, below: in, broadcast: in.broadcast}
 	r.columns = slices.DeleteFunc(slices.Clone(in.columns), func(a attribute) bool { return dropped.Has(a.ID) })
 	if n.Pipe {
@@ -90,23 +96,25 @@ func (e *env) dropColumns(n *syntax.DropColumns) *relation {
 	return r
 }
 
-func (e *env) renameColumns(n *syntax.RenameColumns) *relation {
-	in := e.relation(n.Input)
+func (e *env) renameColumns(n *syntax.RenameColumns, in *relation) *relation {
 	r := &relation{columns: slices.Clone(in.columns), hidden: in.hidden, below: in, broadcast: in.broadcast}
 	var renamed []expr.Named
 	for i, a := range in.columns {
-		name := a.Name
-		for k, from := range n.From {
-			if e.same(name, from) {
-				name = n.To[k]
-			}
-		}
-		if name != a.Name {
-			item := expr.As(a.Column, name)
-			renamed, r.columns[i] = append(renamed, item), attributeOf(item.Column)
-			r.columns[i].declared, r.columns[i].comment = a.declared, a.comment
+		if name := e.newName(n, a.Name); name != a.Name {
+			r.columns[i] = a.renamed(name)
+			renamed = append(renamed, expr.Named{Column: r.columns[i].Column, Expr: a.Column})
 		}
 	}
 	r.plan = extend(in.plan, renamed...)
 	return r
+}
+
+// newName returns what n makes of a column's name.
+func (e *env) newName(n *syntax.RenameColumns, name string) string {
+	for k, from := range n.From {
+		if e.same(name, from) {
+			name = n.To[k]
+		}
+	}
+	return name
 }

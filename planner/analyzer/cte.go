@@ -13,6 +13,10 @@ import (
 type cte struct {
 	previous *cte
 	name     string
+	// clause has the CTEs of its WITH by folded name, those after it too, and place is its own among them.
+	clause map[string]*cte
+	place  int
+	around *cte // the last one that is defined outside that WITH
 	// result is nil in the part of a recursive CTE that may not name it.
 	result    *relation
 	size      int
@@ -33,16 +37,18 @@ func (e *env) withQuery(n *syntax.With) *relation {
 
 // with returns e with the CTEs of n defined.
 func (e *env) with(n *syntax.With) *env {
-	inner, defined := *e, map[string]bool{}
-	for _, def := range n.CTEs {
+	inner, defined := *e, map[string]*cte{}
+	for i, def := range n.CTEs {
 		before := e.enter(def)
-		if defined[e.fold(def.Name)] {
+		if defined[e.fold(def.Name)] != nil {
 			fail("DUPLICATED_CTE_NAMES", "WITH defines %s twice", syntax.Quote(def.Name))
 		}
-		if defined[e.fold(def.Name)] = true; def.MaxDepth > 0 && !n.Recursive {
+		if def.MaxDepth > 0 && !n.Recursive {
 			fail("INVALID_RECURSIVE_CTE", "MAX RECURSION LEVEL needs WITH RECURSIVE")
 		}
-		c, size, workTables := &cte{previous: inner.ctes, name: def.Name}, e.size, e.workTables
+		c := &cte{previous: inner.ctes, name: def.Name, clause: defined, place: i, around: e.ctes}
+		defined[e.fold(def.Name)] = c
+		size, workTables := e.size, e.workTables
 		if n.Recursive {
 			c.result = inner.recursiveCTE(def)
 		} else {
@@ -63,8 +69,8 @@ func cteColumns(r *relation, def syntax.CTE) *relation {
 }
 
 func (e *env) findCTE(name []string) *cte {
-	for c := e.ctes; c != nil && len(name) == 1; c = c.previous {
-		if e.same(c.name, name[0]) {
+	for last := e.ctes; last != nil && len(name) == 1; last = last.around {
+		if c := last.clause[e.fold(name[0])]; c != nil && c.place <= last.place {
 			return c
 		}
 	}
@@ -94,6 +100,7 @@ func (e *env) useCTE(c *cte) *relation {
 // recursiveCTE analyzes a CTE of WITH RECURSIVE, which need not name itself.
 func (e *env) recursiveCTE(def syntax.CTE) *relation {
 	self, inner, query := &cte{previous: e.ctes, name: def.Name, recursive: true}, *e, def.Query
+	self.clause, self.around = map[string]*cte{e.fold(def.Name): self}, e.ctes
 	inner.ctes = self
 	if with, ok := query.(*syntax.With); ok {
 		inner, query = *inner.with(with), with.Input
@@ -171,7 +178,7 @@ func limitRecursion(p logical.Plan, rows int64) logical.Plan {
 		limited := *n
 		limited.Enough, limited.MaxRows = max(rows, 0), -1
 		return &limited
-	case *logical.Project, *logical.Union:
+	case *logical.Project, *logical.Extend, *logical.Union:
 	default:
 		if rows != logical.NoLimit {
 			return p

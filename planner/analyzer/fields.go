@@ -6,6 +6,7 @@ import (
 	"github.com/gosql-engine/gosql/internal/builtin"
 	"github.com/gosql-engine/gosql/internal/builtin/collection"
 	"github.com/gosql-engine/gosql/internal/expr"
+	"github.com/gosql-engine/gosql/planner/logical"
 	"github.com/gosql-engine/gosql/sql/suggest"
 	"github.com/gosql-engine/gosql/sql/syntax"
 	"github.com/gosql-engine/gosql/types"
@@ -45,16 +46,35 @@ func (e *env) field(v value, name string) value {
 
 // fieldIndex returns the place of a struct's field, or -1.
 func (e *env) fieldIndex(t types.DataType, name string) int {
-	found := -1
-	for i := range t.NumFields() {
-		if e.same(t.Field(i).Name, name) {
-			if found >= 0 {
-				fail("AMBIGUOUS_REFERENCE_TO_FIELDS", "the struct has more than one field named %s", syntax.Quote(name))
-			}
-			found = i
-		}
+	switch found := e.fieldsCalled(t, name); len(found) {
+	case 0:
+		return -1
+	case 1:
+		return found[0]
 	}
-	return found
+	fail("AMBIGUOUS_REFERENCE_TO_FIELDS", "the struct has more than one field named %s", syntax.Quote(name))
+	return -1
+}
+
+// fieldNames is a struct's type, and how its names are compared.
+type fieldNames struct {
+	t             types.DataType
+	caseSensitive bool
+}
+
+// fieldsCalled returns the places of the fields that have a name. Each type is indexed once.
+func (e *env) fieldsCalled(t types.DataType, name string) []int {
+	places, ok := e.fieldPlaces[fieldNames{t, e.caseSensitive}]
+	if !ok {
+		e.spend(t.NumFields() * logical.ColumnBytes)
+		places = make(map[string][]int, t.NumFields())
+		for i := range t.NumFields() {
+			key := e.fold(t.Field(i).Name)
+			places[key] = append(places[key], i)
+		}
+		e.fieldPlaces[fieldNames{t, e.caseSensitive}] = places
+	}
+	return places[e.fold(name)]
 }
 
 // subscript returns v[index].

@@ -127,7 +127,7 @@ func atMostOneRow(p logical.Plan) bool {
 		return len(n.Keys) == 0 || atMostOneRow(n.Input)
 	case *logical.Limit:
 		return n.Count == 0 || n.Count == 1 || atMostOneRow(n.Input)
-	case *logical.Project, *logical.Filter, *logical.Sort:
+	case *logical.Project, *logical.Extend, *logical.Filter, *logical.Sort:
 		return atMostOneRow(p.Children()[0])
 	}
 	return false

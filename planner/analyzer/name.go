@@ -45,10 +45,11 @@ func (s *scope) name(ref reference) value {
 }
 
 func unresolvedColumn(parts []string, in *relation) {
-	if len(in.columns) == 0 {
+	columns := in.listed()
+	if len(columns) == 0 {
 		fail("UNRESOLVED_COLUMN.WITHOUT_SUGGESTION", "there is no column or variable named %s", syntax.Quote(parts...))
 	}
-	known := syntax.MapList(in.columns, func(a attribute) string {
+	known := syntax.MapList(columns, func(a attribute) string {
 		if len(parts) > 1 && len(a.qualifier) > 0 {
 			return syntax.Quote(a.qualifier[len(a.qualifier)-1], a.Name)
 		}

@@ -33,6 +33,8 @@ type pass struct {
 	// height counts the relations and expressions around the one being analyzed.
 	height  int
 	extents map[types.DataType]extent
+	// fieldPlaces has the places of the fields of structs, by folded name.
+	fieldPlaces map[fieldNames]map[string][]int
 	// nodes counts the parts of expressions, and copies those among them that are repeats.
 	nodes, copies int
 	// paid counts the parts of expressions that the budget has paid for, and parts has those of each large expression.

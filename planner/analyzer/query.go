@@ -11,7 +11,10 @@ import (
 )
 
 // relation analyzes n.
-func (e *env) relation(n syntax.Relation) *relation {
+func (e *env) relation(n syntax.Relation) *relation { return e.finish(e.unfinished(n)) }
+
+// unfinished is relation for an edit, which can go on from a moment of a history.
+func (e *env) unfinished(n syntax.Relation) *relation {
 	before, outerUses, workTables := e.enter(n), e.outer.count(), e.workTables
 	e.grow(1)
 	e.descend()
@@ -82,11 +85,11 @@ func (e *env) dispatch(n syntax.Relation) *relation {
 	case *syntax.Repartition:
 		return e.repartition(e.relation(n.Input), n)
 	case *syntax.WithColumns:
-		return e.withColumns(n)
+		return edit(e, n, n.Input, (*env).withColumns, (*env).setInHistory)
 	case *syntax.DropColumns:
-		return e.dropColumns(n)
+		return edit(e, n, n.Input, (*env).dropColumns, (*env).dropInHistory)
 	case *syntax.RenameColumns:
-		return e.renameColumns(n)
+		return edit(e, n, n.Input, (*env).renameColumns, (*env).renameInHistory)
 	}
 	fail("UNSUPPORTED_FEATURE", "a relation of type %T is not supported", n)
 	return nil

@@ -29,6 +29,13 @@ func (a attribute) named(name string) attribute {
 	return a
 }
 
+// renamed returns a new column that is to have a's values.
+func (a attribute) renamed(name string) attribute {
+	fresh := attributeOf(expr.NewColumn(name, a.T, a.Null))
+	fresh.declared, fresh.comment = a.declared, a.comment
+	return fresh
+}
+
 func (a attribute) orNull() attribute {
 	a.Column = a.OrNull()
 	return a
@@ -53,6 +60,10 @@ type relation struct {
 	groups *grouping
 	// sessions is the plan, if that ends in a session_window for an aggregation to merge.
 	sessions *logical.Project
+
+	// moment, if set, stands for columns, and plan is not yet made. Only an edit gets such a relation as its input.
+	moment *moment
+	edits  int // that have led to it in a row, each analyzed alone
 
 	broadcast  bool // a hint asks for it
 	correlated bool // it reads the outer query
@@ -93,9 +104,8 @@ func (r *relation) qualified(name ...string) *relation {
 func (r *relation) renamed(names []string) *relation {
 	items, columns := make([]expr.Named, len(names)), make([]attribute, len(names))
 	for i, old := range r.columns {
-		items[i] = expr.As(old.Column, names[i])
-		columns[i] = attributeOf(items[i].Column)
-		columns[i].declared, columns[i].comment = old.declared, old.comment
+		columns[i] = old.renamed(names[i])
+		items[i] = expr.Named{Column: columns[i].Column, Expr: old.Column}
 	}
 	return &relation{plan: &logical.Project{Input: r.plan, Items: items}, columns: columns, broadcast: r.broadcast}
 }
@@ -121,6 +131,9 @@ func (r *relation) schema() types.Schema {
 
 // called returns the columns of r that have a name.
 func (e *env) called(r *relation, name string) []attribute {
+	if r.moment != nil {
+		return r.moment.called(e.fold(name))
+	}
 	// Each step of a long chain of DataFrame calls is searched only a few times, and an index would double its memory.
 	const worthIndexing = 16
 	if r.index == nil && r.searches < worthIndexing {

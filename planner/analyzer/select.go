@@ -208,6 +208,9 @@ func (it *item) named() expr.Named {
 	return expr.Named{Column: it.out.Column, Expr: it.Expr}
 }
 
+// maxProjections is how many levels of aliases get a projection each, which is the form that most rules know.
+const maxProjections = 16
+
 // compute makes the plan output the items, and first the aliases that they name.
 func (l *selection) compute(items []*item) {
 	var levels [][]*item
@@ -230,10 +233,21 @@ func (l *selection) compute(items []*item) {
 	for _, it := range items {
 		place(it)
 	}
-	for _, level := range levels {
+	var deep *logical.Extend
+	for i, level := range levels {
 		l.computeWindows(level)
-		l.spendOnNode(len(l.plan.Output()) + len(level))
-		l.plan = extend(l.plan, syntax.MapList(level, (*item).named)...)
+		named := syntax.MapList(level, (*item).named)
+		switch {
+		case i < maxProjections || slices.ContainsFunc(expr.Exprs(named), expr.Contains[*logical.Subquery]):
+			l.spendOnNode(len(l.plan.Output()) + len(level))
+			l.plan = extend(l.plan, named...)
+		case l.plan == logical.Plan(deep):
+			deep.Items = append(deep.Items, named...)
+		default:
+			l.spendOnNode(len(l.plan.Output()))
+			deep = &logical.Extend{Input: l.plan, Items: named}
+			l.plan = deep
+		}
 		for _, it := range level {
 			it.computed = true
 		}

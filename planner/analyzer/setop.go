@@ -29,8 +29,8 @@ func (e *env) combine(n *syntax.SetOp, inputs []*relation) *relation {
 	if n.Kind == syntax.Except {
 		name, joinType = "EXCEPT", logical.Anti
 	}
-	inputs = e.widen(name, inputs)
-	left, right := inputs[0], inputs[1]
+	widened := e.widen(name, inputs)
+	left, right := widened[0], widened[1]
 	requireComparable(left.columns)
 	if n.All {
 		return e.countCopies(left, right, n.Kind)
@@ -40,7 +40,11 @@ func (e *env) combine(n *syntax.SetOp, inputs []*relation) *relation {
 		equal[i] = expr.NewCompare(expr.Same, a.Column, right.columns[i].Column)
 	}
 	join := &logical.Join{Type: joinType, Left: left.plan, Right: right.plan, Condition: expr.AllOf(equal...)}
-	return distinct(&relation{plan: join, columns: left.columns})
+	r := &relation{plan: join, columns: left.columns}
+	if first, ok := n.Inputs[0].(*syntax.SetOp); ok && !first.All && left.plan == inputs[0].plan {
+		return r // In a chain, the rows are distinct already, unless a cast has made some alike.
+	}
+	return distinct(r)
 }
 
 func requireSameWidth(operation string, first, other *relation, place int) {

@@ -49,7 +49,7 @@ func (s *scope) starValues(n syntax.Expr) (values []value, ok bool) {
 
 func (s *scope) star(n *syntax.Star) []value {
 	if n.Qualifier == nil {
-		return syntax.MapList(s.input.columns, columnValue)
+		return syntax.MapList(s.input.listed(), columnValue)
 	}
 	if found := s.ofTable(s.input, n.Qualifier); len(found) > 0 {
 		return syntax.MapList(found, columnValue)
@@ -64,7 +64,7 @@ func (s *scope) star(n *syntax.Star) []value {
 	}
 	if !ok {
 		var known []string
-		for _, a := range s.input.columns {
+		for _, a := range s.input.listed() {
 			known = append(known, a.qualifier[max(len(a.qualifier)-1, 0):]...)
 		}
 		fail("CANNOT_RESOLVE_STAR_EXPAND", "there is no table or struct named %s here%s", syntax.Quote(n.Qualifier...),
@@ -92,7 +92,7 @@ func (e *env) matching(values []value, pattern string) []value {
 // ofTable returns the columns that have a qualifier, the keys that USING has hidden first.
 func (e *env) ofTable(r *relation, qualifier []string) []attribute {
 	keys := slices.DeleteFunc(slices.Clone(r.hidden), func(a attribute) bool { return !a.superseded })
-	return slices.DeleteFunc(append(keys, r.columns...), func(a attribute) bool { return !e.endsWith(a.qualifier, qualifier) })
+	return slices.DeleteFunc(append(keys, r.listed()...), func(a attribute) bool { return !e.endsWith(a.qualifier, qualifier) })
 }
 
 // except applies a star's EXCEPT list to its values.

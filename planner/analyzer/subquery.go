@@ -61,9 +61,9 @@ func (s *scope) outerColumn(ref reference) (value, bool) {
 func (c *correlation) use(v value) value {
 	c.uses++
 	c.columns.Add(v.root.ID)
-	name := v.root.Name
-	if i := slices.IndexFunc(c.scope.input.columns, func(a attribute) bool { return a.ID == v.root.ID }); i >= 0 {
-		name = c.scope.input.columns[i].fullName()
+	name, columns := v.root.Name, c.scope.input.listed()
+	if i := slices.IndexFunc(columns, func(a attribute) bool { return a.ID == v.root.ID }); i >= 0 {
+		name = columns[i].fullName()
 	}
 	v.text, v.column = "outer("+name+")"+strings.TrimPrefix(v.text, v.root.Name), nil
 	return v

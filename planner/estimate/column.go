@@ -124,7 +124,8 @@ func (e *Estimator) column(p logical.Plan, id expr.ID) *column {
 
 func (e *Estimator) describe(p logical.Plan, id expr.ID) *column {
 	switch p.(type) {
-	case *logical.Filter, *logical.Join, *logical.Sort, *logical.Limit, *logical.Repartition, *logical.Window, *logical.Generate:
+	case *logical.Filter, *logical.Join, *logical.Sort, *logical.Limit, *logical.Repartition,
+		*logical.Extend, *logical.Window, *logical.Generate:
 		if c := e.passedOn(p, id); c != nil {
 			return c
 		}
@@ -200,6 +201,8 @@ func definedBy(p logical.Plan) []*expr.Column {
 			return nil
 		}
 		return []*expr.Column{n.Mark}
+	case *logical.Extend:
+		return expr.Columns(n.Items)
 	case *logical.Window:
 		return expr.Columns(n.Functions)
 	case *logical.Generate:
@@ -209,7 +212,7 @@ func definedBy(p logical.Plan) []*expr.Column {
 }
 
 func (e *Estimator) passedOn(p logical.Plan, id expr.ID) *column {
-	for _, input := range p.Children() {
+	for _, input := range slices.Backward(p.Children()) { // Chains of joins grow on the left, where a miss would be slow.
 		if c := e.column(input, id); c != nil {
 			n := e.node(p)
 			out := *c.thinned(e.Rows(input), n.rows)

@@ -19,12 +19,13 @@ const unknownRows = 1e6
 
 // Estimator remembers what it has worked out for each node. It is for one goroutine.
 type Estimator struct {
-	ctx     context.Context
-	nodes   map[logical.Plan]*node
-	tables  map[table.Snapshot]format.Stats
-	columns map[columnAt]*column
-	lists   map[logical.Plan]columnList
-	outputs map[logical.Plan][]*expr.Column // of the inputs of unions
+	ctx      context.Context
+	nodes    map[logical.Plan]*node
+	tables   map[table.Snapshot]format.Stats
+	columns  map[columnAt]*column
+	lists    map[logical.Plan]columnList
+	outputs  map[logical.Plan][]*expr.Column // of the inputs of unions
+	rowSizes map[logical.Plan]rowSize
 }
 
 // node is what is known of a plan's output.
@@ -38,7 +39,7 @@ type node struct {
 func New(ctx context.Context) *Estimator {
 	return &Estimator{
 		ctx: ctx, nodes: map[logical.Plan]*node{}, tables: map[table.Snapshot]format.Stats{}, columns: map[columnAt]*column{},
-		lists: map[logical.Plan]columnList{}, outputs: map[logical.Plan][]*expr.Column{},
+		lists: map[logical.Plan]columnList{}, outputs: map[logical.Plan][]*expr.Column{}, rowSizes: map[logical.Plan]rowSize{},
 	}
 }
 
@@ -46,16 +47,45 @@ func New(ctx context.Context) *Estimator {
 func (e *Estimator) Rows(p logical.Plan) float64 { return e.node(p).rows }
 
 // Bytes returns about how much memory p's output takes.
-func (e *Estimator) Bytes(p logical.Plan) float64 {
-	width := 0.0
-	for _, c := range p.Output() {
+func (e *Estimator) Bytes(p logical.Plan) float64 { return e.Rows(p) * max(e.row(p).bytes, 1) }
+
+// Columns returns how many columns p outputs. Unlike p.Output, it does not walk a chain of joins each time.
+func (e *Estimator) Columns(p logical.Plan) int { return e.row(p).columns }
+
+// rowSize is the size of a plan's rows.
+type rowSize struct {
+	columns int
+	bytes   float64
+}
+
+func (e *Estimator) row(p logical.Plan) rowSize {
+	size, ok := e.rowSizes[p]
+	if ok {
+		return size
+	}
+	var own []*expr.Column
+	switch n := p.(type) {
+	case *logical.Filter:
+		size = e.row(n.Input)
+	case *logical.Join:
+		size, own = e.row(n.Left), definedBy(n)
+		if n.Mark == nil && n.Type != logical.Semi && n.Type != logical.Anti {
+			right := e.row(n.Right)
+			size = rowSize{size.columns + right.columns, size.bytes + right.bytes}
+		}
+	default:
+		own = p.Output()
+	}
+	size.columns += len(own)
+	for _, c := range own {
 		if vector.LayoutOf(c.T).IsFixed() {
-			width += widthOf(c.T)
+			size.bytes += widthOf(c.T)
 		} else {
-			width += e.value(c, p).width
+			size.bytes += e.value(c, p).width
 		}
 	}
-	return e.Rows(p) * max(width, 1)
+	e.rowSizes[p] = size
+	return size
 }
 
 // IsColumnar reports whether the cost of a scan follows from the columns that it reads.

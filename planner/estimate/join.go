@@ -196,14 +196,14 @@ func (g *Graph) overcount(keys [][2]member) float64 {
 
 // splitKeys returns the equalities of a condition between one side and the other, and the rest of it.
 func splitKeys(j *logical.Join) (classes [][]Key, rest []expr.Expr) {
-	left := expr.SetOf(j.Left.Output())
+	right := expr.SetOf(j.Right.Output()) // In a chain of joins, this is the narrow side.
 	for _, term := range expr.Conjuncts(j.Condition) {
 		if c, ok := term.(*expr.Compare); ok && (c.Op == expr.Eq || c.Op == expr.Same) {
 			a, b, x, y := c.Left, c.Right, expr.Free(c.Left), expr.Free(c.Right)
-			if !x.Meets(left) {
+			if x.Meets(right) {
 				a, b, x, y = b, a, y, x
 			}
-			if len(x) > 0 && len(y) > 0 && x.Within(left) && !y.Meets(left) {
+			if len(x) > 0 && len(y) > 0 && !x.Meets(right) && y.Within(right) {
 				classes = append(classes, []Key{{0, a}, {1, b}})
 				continue
 			}

@@ -2,6 +2,7 @@ package estimate
 
 import (
 	"math"
+	"slices"
 
 	"github.com/gosql-engine/gosql/internal/expr"
 	"github.com/gosql-engine/gosql/internal/vector"
@@ -35,7 +36,7 @@ func (s *scope) column(id expr.ID) *column {
 	if s.outer != nil {
 		return s.outer.column(id)
 	}
-	for _, input := range s.inputs {
+	for _, input := range slices.Backward(s.inputs) { // as in passedOn
 		if c := s.Estimator.column(input, id); c != nil {
 			return c
 		}

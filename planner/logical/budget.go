@@ -48,6 +48,8 @@ func measure(p Plan) (bytes, width int) {
 	}
 	switch n := p.(type) {
 	case *Filter, *Sort, *Limit, *Repartition, *Join:
+	case *Extend:
+		width += len(n.Items)
 	case *Window:
 		width += len(n.Functions)
 	case *Generate:

@@ -74,6 +74,8 @@ func appendOutput(out []*expr.Column, p Plan, padded bool) []*expr.Column {
 		}
 	case *Filter:
 		return appendOutput(out, n.Input, padded)
+	case *Extend:
+		out, own = appendOutput(out, n.Input, padded), expr.Columns(n.Items)
 	case *Window:
 		out, own = appendOutput(out, n.Input, padded), expr.Columns(n.Functions)
 	case *Generate:

@@ -69,6 +69,25 @@ type Project struct {
 	Items []expr.Named
 }
 
+// Extend adds Items to the input's columns. Each item may read those before it, and none holds a subquery.
+// It stands for a stack of projections so deep that passing every column through each would be quadratic.
+type Extend struct {
+	Input Plan
+	Items []expr.Named
+}
+
+// Needed returns the items that are among the columns in need, or that those read. It adds what they read to need.
+func (n *Extend) Needed(need expr.Set) (items []expr.Named) {
+	for _, item := range slices.Backward(n.Items) {
+		if need.Has(item.Column.ID) {
+			items = append(items, item)
+			need.AddAll(expr.Free(item.Expr))
+		}
+	}
+	slices.Reverse(items)
+	return items
+}
+
 // Filter keeps the rows for which Condition is true. Its conjuncts are tested in order.
 type Filter struct {
 	Input     Plan
@@ -166,6 +185,7 @@ func (n *Scan) Output() []*expr.Column        { return n.Columns }
 func (n *Values) Output() []*expr.Column      { return n.Columns }
 func (n *Range) Output() []*expr.Column       { return []*expr.Column{n.Column} }
 func (n *Project) Output() []*expr.Column     { return expr.Columns(n.Items) }
+func (n *Extend) Output() []*expr.Column      { return appendOutput(nil, n, false) }
 func (n *Filter) Output() []*expr.Column      { return n.Input.Output() }
 func (n *Aggregate) Output() []*expr.Column   { return expr.Columns(slices.Concat(n.Keys, n.Aggregates)) }
 func (n *Expand) Output() []*expr.Column      { return n.Columns }
@@ -179,6 +199,7 @@ func (n *Recursive) Output() []*expr.Column   { return n.Columns }
 func (n *WorkTable) Output() []*expr.Column   { return n.Columns }
 
 func (n *Project) Children() []Plan     { return []Plan{n.Input} }
+func (n *Extend) Children() []Plan      { return []Plan{n.Input} }
 func (n *Filter) Children() []Plan      { return []Plan{n.Input} }
 func (n *Aggregate) Children() []Plan   { return []Plan{n.Input} }
 func (n *Expand) Children() []Plan      { return []Plan{n.Input} }

@@ -49,6 +49,7 @@ func (n *Range) String() string {
 	return fmt.Sprintf("Range %s (%d, %d, %d)", n.Column, n.Start, n.End, n.Step)
 }
 func (n *Project) String() string   { return "Project " + list(n.Items) }
+func (n *Extend) String() string    { return "Extend " + list(n.Items) }
 func (n *Filter) String() string    { return "Filter " + n.Condition.String() }
 func (n *Aggregate) String() string { return "Aggregate by " + list(n.Keys) + " " + list(n.Aggregates) }
 func (n *Expand) String() string    { return fmt.Sprintf("Expand x%d %s", len(n.Rows), list(n.Columns)) }

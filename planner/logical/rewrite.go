@@ -88,6 +88,11 @@ func (n Project) remake(m *mapper) Plan {
 	return remade(m, n)
 }
 
+func (n Extend) remake(m *mapper) Plan {
+	n.Input, n.Items = m.plan(n.Input), each(n.Items, m.named)
+	return remade(m, n)
+}
+
 func (n Filter) remake(m *mapper) Plan {
 	n.Input, n.Condition = m.plan(n.Input), m.expr(n.Condition)
 	return remade(m, n)
@@ -183,6 +188,9 @@ func OuterColumns(p Plan) []*expr.Column {
 	m := mapper{onColumn: func(c *expr.Column) *expr.Column { known.Add(c.ID); return c }}
 	visit = func(n Plan) Plan {
 		MapChildren(n, visit)
+		if extend, ok := n.(*Extend); ok {
+			known.AddAll(expr.SetOf(expr.Columns(extend.Items)))
+		}
 		for _, e := range Exprs(n) {
 			expr.Walk(e, func(e expr.Expr) bool {
 				switch e := e.(type) {

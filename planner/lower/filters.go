@@ -13,13 +13,16 @@ func addThreshold(op *physical.Sort, input *physical.Node) {
 	if op.Top <= 0 || !op.Global || len(op.Keys) == 0 || !vector.LayoutOf(op.Keys[0].Expr.Type()).IsInteger() {
 		return
 	}
-	if f := (&physical.KeyFilter{TopN: true}); pushFilter(input, op.Keys[0].Expr, f) {
+	if f := (&physical.KeyFilter{TopN: true}); pushFilter(input, op.Keys[0].Expr, f, maxJoinsPassed) {
 		op.Threshold = f
 	}
 }
 
 // maxKeyFilters bounds the filters of one join and those of one scan. Thousands of them would cost more than they spare.
 const maxKeyFilters = 32
+
+// maxJoinsPassed bounds the way of a filter, since each join of a long chain would walk all those below it.
+const maxJoinsPassed = 32
 
 // addKeyFilters sends a join's integer build keys to the scans that its probe keys come from.
 func addKeyFilters(n *physical.Node) {
@@ -30,7 +33,7 @@ func addKeyFilters(n *physical.Node) {
 	keys := j.Sides[physical.Probe].Keys
 	for k, key := range keys[:min(len(keys), maxKeyFilters)] {
 		f := &physical.KeyFilter{Key: k}
-		if vector.LayoutOf(key.Type()).IsInteger() && pushFilter(n.Inputs[physical.Probe], key, f) {
+		if vector.LayoutOf(key.Type()).IsInteger() && pushFilter(n.Inputs[physical.Probe], key, f, maxJoinsPassed) {
 			j.Filters = append(j.Filters, f)
 		}
 	}
@@ -38,8 +41,8 @@ func addKeyFilters(n *physical.Node) {
 
 // pushFilter applies f to the scans that give n's output its value of key, and
 // reports whether there are any. It passes only operators where dropping an
-// input row drops just the output rows that have its key.
-func pushFilter(n *physical.Node, key expr.Expr, f *physical.KeyFilter) bool {
+// input row drops just the output rows that have its key, and at most so many joins.
+func pushFilter(n *physical.Node, key expr.Expr, f *physical.KeyFilter, joins int) bool {
 	c, ok := key.(*expr.Column)
 	if !ok {
 		return false
@@ -57,38 +60,39 @@ func pushFilter(n *physical.Node, key expr.Expr, f *physical.KeyFilter) bool {
 		op.Filters = append(op.Filters, physical.ScanFilter{Source: f, Column: slices.IndexFunc(op.Columns, isKey)})
 		return true
 	case *physical.Filter:
-		return !expr.IsVolatile(op.Condition) && pushFilter(n.Inputs[0], c, f)
+		return !expr.IsVolatile(op.Condition) && pushFilter(n.Inputs[0], c, f, joins)
 	case *physical.Project:
-		return !slices.ContainsFunc(expr.Exprs(op.Items), expr.IsVolatile) && pushFilter(n.Inputs[0], op.Items[at].Expr, f)
+		isVolatile := slices.ContainsFunc(expr.Exprs(op.Computed()), expr.IsVolatile)
+		return !isVolatile && pushFilter(n.Inputs[0], op.Items[at].Expr, f, joins)
 	case *physical.Aggregate:
-		return at < len(op.Keys) && pushFilter(n.Inputs[0], op.Keys[at].Expr, f)
+		return at < len(op.Keys) && pushFilter(n.Inputs[0], op.Keys[at].Expr, f, joins)
 	case *physical.Generate:
-		return pushFilter(n.Inputs[0], c, f)
+		return pushFilter(n.Inputs[0], c, f, joins)
 	case *physical.Window:
-		return expr.Index(op.PartitionBy, c) >= 0 && pushFilter(n.Inputs[0], c, f)
+		return expr.Index(op.PartitionBy, c) >= 0 && pushFilter(n.Inputs[0], c, f, joins)
 	case *physical.Union:
 		pushed := false
 		for _, input := range n.Inputs {
-			pushed = pushFilter(input, input.Columns[at], f) || pushed
+			pushed = pushFilter(input, input.Columns[at], f, joins) || pushed
 		}
 		return pushed
 	case *physical.Join:
-		return pushThroughJoin(n, op, c, f)
+		return joins > 0 && pushThroughJoin(n, op, c, f, joins-1)
 	}
 	return false
 }
 
-func pushThroughJoin(n *physical.Node, j *physical.Join, c *expr.Column, f *physical.KeyFilter) bool {
+func pushThroughJoin(n *physical.Node, j *physical.Join, c *expr.Column, f *physical.KeyFilter, joins int) bool {
 	pushed := false
 	for side, in := range j.Sides {
 		other := j.Sides[1-side]
 		if !other.NeedsMatch() || other.AtMostOne {
 			continue
 		}
-		pushed = pushFilter(n.Inputs[side], c, f) || pushed
+		pushed = pushFilter(n.Inputs[side], c, f, joins) || pushed
 		// What equals the key on the other side is bound by the filter too.
 		if k := expr.Index(in.Keys, c); k >= 0 && !j.NullAware {
-			pushed = pushFilter(n.Inputs[1-side], other.Keys[k], f) || pushed
+			pushed = pushFilter(n.Inputs[1-side], other.Keys[k], f, joins) || pushed
 		}
 	}
 	return pushed

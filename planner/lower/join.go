@@ -28,8 +28,7 @@ func (l *lowering) join(p *logical.Join, need expr.Set) *physical.Node {
 	if p.Lateral {
 		l.err = types.Errorf("INTERNAL_ERROR", "a lateral join was not decorrelated")
 	}
-	below := plus(need, p.Condition, p.Test)
-	left, right := l.node(p.Left, below), l.node(p.Right, below)
+	left, right := l.reading(p.Left, need, p.Condition, p.Test), l.reading(p.Right, need, p.Condition, p.Test)
 	shape := joinShapes[p.Type]
 	j := &physical.Join{Name: p.Type.String(), Pairs: shape.pairs, Mark: p.Mark, Test: p.Test}
 	j.Sides[physical.Probe] = physical.JoinInput{Keep: shape.left, AtMostOne: p.Type == logical.Single, Bytes: l.bytes(p.Left, left)}
@@ -45,7 +44,10 @@ func (l *lowering) join(p *logical.Join, need expr.Set) *physical.Node {
 	j.Search = planSearch(j, inputs)
 	j.Hinted = p.Broadcast != logical.Neither
 
-	n := physical.NewNode(j, needed(p.Output(), need), left, right)
+	// The output follows from the columns that are left. Asking p would walk the whole chain below it.
+	pruned := *p
+	pruned.Left, pruned.Right = &logical.Values{Columns: left.Columns}, &logical.Values{Columns: right.Columns}
+	n := physical.NewNode(j, needed(pruned.Output(), need), left, right)
 	if j.CanSwap() && l.buildsLeft(p, j) {
 		n.SwapInputs()
 	}
@@ -56,7 +58,7 @@ func (l *lowering) join(p *logical.Join, need expr.Set) *physical.Node {
 // bytes estimates the memory that a plan's rows take in a join's table.
 func (l *lowering) bytes(p logical.Plan, n *physical.Node) float64 {
 	const indexBytes = 12 // for each row, in the hash table
-	share := float64(len(n.Columns)) / float64(max(len(p.Output()), 1))
+	share := float64(len(n.Columns)) / float64(max(l.estimates.Columns(p), 1))
 	return l.estimates.Bytes(p)*min(share, 1) + l.estimates.Rows(p)*indexBytes
 }
 

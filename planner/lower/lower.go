@@ -54,8 +54,8 @@ func project(input *physical.Node, items []expr.Named) *physical.Node {
 
 // needed returns the columns that are in need, each once.
 func needed(columns []*expr.Column, need expr.Set) []*expr.Column {
-	var kept []*expr.Column
-	seen := expr.Set{}
+	most := min(len(columns), len(need))
+	kept, seen := make([]*expr.Column, 0, most), make(expr.Set, most)
 	for _, c := range columns {
 		if need.Has(c.ID) && !seen.Has(c.ID) {
 			kept = append(kept, c)
@@ -70,6 +70,19 @@ func plus(need expr.Set, exprs ...expr.Expr) expr.Set {
 	all := expr.Free(exprs...)
 	maps.Copy(all, need)
 	return all
+}
+
+// reading lowers p for a node that passes on the columns in need and evaluates the expressions. It widens need
+// for the while, since a copy at each node of a long chain would be quadratic.
+func (l *lowering) reading(p logical.Plan, need expr.Set, exprs ...expr.Expr) *physical.Node {
+	added := expr.Free(exprs...)
+	maps.DeleteFunc(added, func(id expr.ID, _ struct{}) bool { return need.Has(id) })
+	need.AddAll(added)
+	n := l.node(p, need)
+	for id := range added {
+		delete(need, id)
+	}
+	return n
 }
 
 // node lowers p to output at least those of its columns that are in need.
@@ -95,7 +108,7 @@ func (l *lowering) node(p logical.Plan, need expr.Set) *physical.Node {
 		if s, ok := p.Input.(*logical.Scan); ok && !expr.IsVolatile(p.Condition) {
 			return scan(s, p.Condition, need)
 		}
-		input := l.node(p.Input, plus(need, p.Condition))
+		input := l.reading(p.Input, need, p.Condition)
 		return physical.NewNode(&physical.Filter{Condition: p.Condition}, needed(input.Columns, need), input)
 	case *logical.Project:
 		items := slices.DeleteFunc(slices.Clone(p.Items), func(item expr.Named) bool { return !need.Has(item.Column.ID) })
@@ -103,12 +116,18 @@ func (l *lowering) node(p logical.Plan, need expr.Set) *physical.Node {
 			return l.exactly(p.Input, expr.Columns(items))
 		}
 		return project(l.node(p.Input, expr.Free(expr.Exprs(items)...)), items)
+	case *logical.Extend:
+		below := maps.Clone(need)
+		steps := p.Needed(below)
+		input := l.node(p.Input, below)
+		columns := needed(slices.Concat(input.Columns, expr.Columns(steps)), need)
+		return physical.NewNode(&physical.Project{Steps: steps, Items: expr.Keep(columns...)}, columns, input)
 	case *logical.Aggregate:
 		return l.aggregate(p)
 	case *logical.Expand:
 		return physical.NewNode(&physical.Expand{Rows: p.Rows}, p.Columns, l.input(p))
 	case *logical.Generate:
-		input := l.node(p.Input, plus(need, p.Generator))
+		input := l.reading(p.Input, need, p.Generator)
 		return physical.NewNode(&physical.Generate{Generator: p.Generator}, append(needed(input.Columns, need), p.Columns...), input)
 	case *logical.MapPartitions:
 		return physical.NewNode(&physical.MapPartitions{Name: p.Name, Fn: p.Fn, Args: p.Args}, p.Columns, l.input(p))
@@ -172,9 +191,9 @@ func (l *lowering) partitions(rows uint64) int {
 }
 
 func scan(s *logical.Scan, condition expr.Expr, need expr.Set) *physical.Node {
-	op, read := &physical.Scan{Table: s.Table, Snapshot: s.Snapshot, Condition: condition}, plus(need, condition)
+	op, read := &physical.Scan{Table: s.Table, Snapshot: s.Snapshot, Condition: condition}, expr.Free(condition)
 	for i, c := range s.Columns {
-		if read.Has(c.ID) {
+		if need.Has(c.ID) || read.Has(c.ID) {
 			op.Columns, op.Indexes = append(op.Columns, c), append(op.Indexes, s.Indexes[i])
 		}
 	}
@@ -236,7 +255,7 @@ func (l *lowering) window(p *logical.Window, need expr.Set) *physical.Node {
 }
 
 func (l *lowering) repartition(p *logical.Repartition, need expr.Set) *physical.Node {
-	input := l.node(p.Input, plus(need, logical.Exprs(p)...))
+	input := l.reading(p.Input, need, logical.Exprs(p)...)
 	if p.Narrow {
 		return input.Then(&physical.Merge{Partitions: max(p.Partitions, 1)})
 	}

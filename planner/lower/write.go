@@ -32,7 +32,7 @@ func hasChosenPartitions(p logical.Plan) bool {
 		return n.Partitions > 0
 	case *logical.Sort:
 		return n.Local && hasChosenPartitions(n.Input)
-	case *logical.Project, *logical.Filter, *logical.Generate, *logical.MapPartitions:
+	case *logical.Project, *logical.Extend, *logical.Filter, *logical.Generate, *logical.MapPartitions:
 		return hasChosenPartitions(p.Children()[0])
 	}
 	return false

@@ -46,6 +46,8 @@ func hasSubquery(e expr.Expr) bool { return expr.Contains[*logical.Subquery](e) 
 type outerQuery struct {
 	*optimizer
 	input, plan logical.Plan // without the joins, and with them
+	own         expr.Set     // the columns of input
+	opened      int          // subqueries
 	replaced    map[*logical.Subquery]expr.Expr
 	// threeValued lets IN and NOT IN be NULL, as the standard has it. Spark plans one that is used as a value
 	// as an existence join, whose result is never NULL, so that an unknown outcome is FALSE.
@@ -53,7 +55,7 @@ type outerQuery struct {
 }
 
 func (o *optimizer) newOuterQuery(p logical.Plan) *outerQuery {
-	return &outerQuery{optimizer: o, input: p, plan: p, replaced: map[*logical.Subquery]expr.Expr{}}
+	return &outerQuery{optimizer: o, input: p, plan: p, own: outputs(p), replaced: map[*logical.Subquery]expr.Expr{}}
 }
 
 // replace returns e in terms of the columns that it adds to q.plan.
@@ -89,7 +91,8 @@ func (q *outerQuery) replace(e expr.Expr) expr.Expr {
 // open returns s ready to be joined to q.plan, and for IN the test of a row.
 func (q *outerQuery) open(s *logical.Subquery) (d *dependent, test expr.Expr) {
 	s = expr.MapChildren(s, q.replace).(*logical.Subquery)
-	q.spend(logical.NodeBytes + len(q.plan.Output())*logical.ColumnBytes)
+	q.opened++
+	q.spend(logical.NodeBytes + (len(q.own)+q.opened)*logical.ColumnBytes)
 	// The analyzer may use one subquery in two places.
 	p := decorrelate(q.optimizer, logical.CloneOutside(s.Plan))
 	countBug := s.Kind != logical.Scalar && conf.LegacyExistsCountBug.Get(q.query.Settings)
@@ -99,8 +102,12 @@ func (q *outerQuery) open(s *logical.Subquery) (d *dependent, test expr.Expr) {
 			p = forExistence(p)
 		}
 	case logical.In:
-		var values []*expr.Column
-		q.plan, values = materialize(q.plan, s.Values...)
+		values := s.Values
+		if !all(values, func(e expr.Expr) bool { return isColumn(e) && reads(e, q.own) }) {
+			var columns []*expr.Column
+			q.plan, columns = materialize(q.plan, values...)
+			values = expr.List(columns)
+		}
 		tests := make([]expr.Expr, len(values))
 		for i, c := range p.Output() {
 			tests[i] = equals(values[i], c)
@@ -108,10 +115,13 @@ func (q *outerQuery) open(s *logical.Subquery) (d *dependent, test expr.Expr) {
 		test = expr.AllOf(tests...)
 	case logical.Scalar:
 	}
-	d = q.newDependent(q.plan, p, s.Params, s.Args)
-	if !expr.Free(s.Args...).Meets(addedTo(q.input, q.plan)) {
-		d.source = q.input
+	// Unless it has to, this does not look through the joins of all the subqueries before.
+	source, own := q.input, q.own
+	if args := expr.Free(s.Args...); !args.Within(own) && args.Meets(addedTo(q.input, q.plan)) {
+		source, own = q.plan, outputs(q.plan)
 	}
+	d = q.newDependent(q.plan, own, p, s.Params, s.Args)
+	d.source = source
 	d.countBug = countBug
 	return d, test
 }
@@ -128,7 +138,7 @@ func addedTo(before, after logical.Plan) expr.Set {
 // forExistence strips from p what has no bearing on whether it has a row.
 func forExistence(p logical.Plan) logical.Plan {
 	switch n := p.(type) {
-	case *logical.Project, *logical.Sort, *logical.Window, *logical.Repartition:
+	case *logical.Project, *logical.Extend, *logical.Sort, *logical.Window, *logical.Repartition:
 		return forExistence(p.Children()[0])
 	case *logical.Limit:
 		if n.Offset == 0 && n.Count != 0 {
@@ -293,7 +303,7 @@ func (o *optimizer) unnestLateral(j *logical.Join) logical.Plan {
 		}
 	}
 	s := logical.NewSubquery(logical.Exists, nil, right)
-	d := o.newDependent(j.Left, s.Plan, s.Params, s.Args)
+	d := o.newDependent(j.Left, outputs(j.Left), s.Plan, s.Params, s.Args)
 	if len(d.params) > 0 && !followsLeft(j.Type) {
 		o.fail(types.Errorf("UNSUPPORTED_FEATURE", "a lateral %s join is not supported", j.Type))
 		return j
@@ -315,7 +325,7 @@ func (o *optimizer) unnestLateral(j *logical.Join) logical.Plan {
 // stackOn handles a right input that reads no table, such as LATERAL explode(a), by running it on the left rows.
 func stackOn(left, right logical.Plan) (logical.Plan, bool) {
 	switch right.(type) {
-	case *logical.Project, *logical.Filter, *logical.Generate:
+	case *logical.Project, *logical.Extend, *logical.Filter, *logical.Generate:
 	default:
 		return left, isOneRow(right)
 	}

@@ -23,14 +23,17 @@ type dependent struct {
 	countBug bool
 }
 
-func (o *optimizer) newDependent(left, right logical.Plan, params []*expr.Column, args []expr.Expr) *dependent {
+// newDependent takes in own those of left's columns that the arguments may read.
+func (o *optimizer) newDependent(
+	left logical.Plan, own expr.Set, right logical.Plan, params []*expr.Column, args []expr.Expr,
+) *dependent {
 	d := &dependent{optimizer: o, left: left, source: left, args: map[expr.ID]expr.Expr{}, isArg: expr.Set{}}
 	// What comes from a query further out is a constant here.
 	if len(params) == 0 {
 		d.right = right
 		return d
 	}
-	own, further, used := outputs(left), map[expr.ID]expr.Expr{}, expr.SetOf(logical.OuterColumns(right))
+	further, used := map[expr.ID]expr.Expr{}, expr.SetOf(logical.OuterColumns(right))
 	for i, param := range params {
 		if !reads(args[i], own) {
 			further[param.ID] = args[i]
@@ -50,13 +53,13 @@ func (d *dependent) pullOutOfMaps() {
 	if len(opaque) == 0 {
 		return
 	}
-	var pulled exprSet
+	var pulled expr.Numbering
 	known, isOpaque := len(d.params), expr.SetOf(opaque)
 	pull := func(e expr.Expr) expr.Expr {
 		if _, ok := e.(*expr.Call); !ok || !cast.IsOrderable(e.Type()) || !reads(e, isOpaque) || !readsOnly(e, d.isArg) || expr.IsVolatile(e) {
 			return e
 		}
-		i, isNew := pulled.add(e)
+		i, isNew := pulled.Add(e)
 		if isNew {
 			d.addParam(expr.As(e, "key").Column, expr.Substitute(e, d.args))
 		}
@@ -108,9 +111,9 @@ func (d *dependent) hoist(p logical.Plan) (logical.Plan, []expr.Expr) {
 	case *logical.Project:
 		input, hoisted := d.hoist(n.Input)
 		return &logical.Project{Input: input, Items: keeping(n.Items, among(input.Output(), expr.Free(hoisted...))...)}, hoisted
-	case *logical.Generate:
-		input, hoisted := d.hoist(n.Input)
-		return withInput(n, input), hoisted
+	case *logical.Extend, *logical.Generate:
+		input, hoisted := d.hoist(p.Children()[0])
+		return withInput(p, input), hoisted
 	case *logical.Join:
 		if !followsLeft(n.Type) {
 			break

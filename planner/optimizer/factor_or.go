@@ -13,7 +13,7 @@ func factorOr(_ *optimizer, e expr.Expr) expr.Expr {
 	first := expr.Conjuncts(or.Args[0])
 	common := first
 	for _, term := range or.Args[1:] {
-		if common, _ = partition(common, newExprSet(expr.Conjuncts(term)...).has); len(common) == 0 {
+		if common, _ = partition(common, expr.NewNumbering(expr.Conjuncts(term)...).Has); len(common) == 0 {
 			return e
 		}
 	}
@@ -21,22 +21,22 @@ func factorOr(_ *optimizer, e expr.Expr) expr.Expr {
 		return e
 	}
 	// A factor that can fail must not get ahead of a term that guarded it.
-	var factors exprSet
+	var factors expr.Numbering
 	for _, factor := range common {
-		if !expr.CanFail(factor) || first[len(factors.list)] == factor {
-			factors.add(factor)
+		if !expr.CanFail(factor) || first[len(factors.List)] == factor {
+			factors.Add(factor)
 		}
 	}
-	if len(factors.list) == 0 {
+	if len(factors.List) == 0 {
 		return e
 	}
 	rests := make([]expr.Expr, len(or.Args))
 	for i, term := range or.Args {
-		_, rest := partition(expr.Conjuncts(term), factors.has)
+		_, rest := partition(expr.Conjuncts(term), factors.Has)
 		if len(rest) == 0 {
-			return expr.AllOf(factors.list...)
+			return expr.AllOf(factors.List...)
 		}
 		rests[i] = expr.AllOf(rest...)
 	}
-	return expr.AllOf(append(factors.list, expr.AnyOf(rests...))...)
+	return expr.AllOf(append(factors.List, expr.AnyOf(rests...))...)
 }

@@ -40,7 +40,7 @@ func isFilteredScan(p logical.Plan) bool {
 	switch n := p.(type) {
 	case *logical.Scan:
 		return n.Snapshot.Repeatable()
-	case *logical.Filter, *logical.Project:
+	case *logical.Filter, *logical.Project, *logical.Extend:
 		return !hasVolatile(p) && isFilteredScan(p.Children()[0])
 	}
 	return false

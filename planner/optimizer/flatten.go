@@ -128,7 +128,7 @@ const maxCopied = 200
 // From a large plan it strips other subqueries' filters too. The result has every value of the columns that p has.
 func domainSource(p logical.Plan, columns expr.Set, large bool) logical.Plan {
 	switch n := p.(type) {
-	case *logical.Project, *logical.Sort, *logical.Window:
+	case *logical.Project, *logical.Extend, *logical.Sort, *logical.Window:
 	case *logical.Filter:
 		input := n.Input
 		if large {
@@ -204,7 +204,7 @@ func (d *dependent) flatten(p logical.Plan) flat {
 		return f
 	case *logical.Limit:
 		return d.flattenLimit(n)
-	case *logical.Generate, *logical.Repartition:
+	case *logical.Extend, *logical.Generate, *logical.Repartition:
 		return d.above(p)
 	case *logical.Expand:
 		f := d.above(n)

@@ -32,7 +32,8 @@ func (o *optimizer) infer(p logical.Plan) (logical.Plan, []expr.Expr) {
 	switch n := p.(type) {
 	case *logical.Filter:
 		return p, append(facts, factsOf(n.Condition)...)
-	case *logical.Project, *logical.Sort, *logical.Limit, *logical.Window, *logical.Generate, *logical.Repartition, *logical.Aggregate:
+	case *logical.Project, *logical.Extend, *logical.Sort, *logical.Limit, *logical.Window,
+		*logical.Generate, *logical.Repartition, *logical.Aggregate:
 		return p, facts
 	}
 	return p, nil
@@ -94,12 +95,12 @@ func (o *optimizer) inferAtJoin(j *logical.Join) (logical.Plan, []expr.Expr) {
 
 // consequences returns the conditions on p's columns that follow from the facts and are not yet known.
 func (o *optimizer) consequences(facts, known []expr.Expr, p logical.Plan) []expr.Expr {
-	classes, rest := equalityClasses(facts)
-	if len(rest) == 0 {
+	if all(facts, func(e expr.Expr) bool { _, _, ok := equatedColumns(e); return ok }) {
 		return nil
 	}
+	classes, rest := equalityClasses(facts)
 	var found []expr.Expr
-	visible, seen := outputs(p), newExprSet(known...)
+	visible, seen := outputs(p), expr.NewNumbering(known...)
 	for _, class := range classes {
 		members, targets := expr.SetOf(class), among(class, visible)
 		for _, fact := range rest {
@@ -113,7 +114,7 @@ func (o *optimizer) consequences(facts, known []expr.Expr, p logical.Plan) []exp
 					}
 					return e
 				})
-				if _, isNew := seen.add(moved); isNew {
+				if _, isNew := seen.Add(moved); isNew {
 					found = append(found, moved)
 				}
 			}

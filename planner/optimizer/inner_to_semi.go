@@ -19,7 +19,7 @@ func (o *optimizer) dropRepeats(p logical.Plan, used expr.Set) logical.Plan {
 		if used = nil; all(n.Aggregates, ignoresRepeats) && !hasVolatile(p) {
 			used = own()
 		}
-	case *logical.Project, *logical.Filter:
+	case *logical.Project, *logical.Extend, *logical.Filter:
 		if used == nil || hasVolatile(p) {
 			used = nil
 		} else {

@@ -2,6 +2,7 @@ package optimizer
 
 import (
 	"cmp"
+	"math"
 	"math/bits"
 	"slices"
 )
@@ -30,6 +31,7 @@ func (r *region) search() *joinTree {
 		trees[i] = &joinTree{set: 1 << i, rows: r.sizes.Rows(rel.plan)}
 	}
 	var pairs pairEnumerator
+	sizes := map[set]float64{}
 	for len(trees) > 1 {
 		if err := r.query.Context.Err(); err != nil {
 			r.fail(err)
@@ -38,7 +40,7 @@ func (r *region) search() *joinTree {
 		if best := r.searchExactly(trees, &pairs); best != nil {
 			return best
 		}
-		if trees = r.joinBestPair(trees); trees == nil {
+		if trees = r.joinBestPair(trees, sizes); trees == nil {
 			return nil
 		}
 	}
@@ -67,14 +69,19 @@ func (r *region) pair(a, b *joinTree, rows float64) (joinTree, bool) {
 }
 
 // joinBestPair joins the two neighbours whose join gives the fewest rows beyond what it takes in.
-func (r *region) joinBestPair(trees []*joinTree) []*joinTree {
+// It keeps in sizes the rows of the joins that it has priced.
+func (r *region) joinBestPair(trees []*joinTree, sizes map[set]float64) []*joinTree {
 	var best *joinTree
 	score := func(t *joinTree) float64 { return t.rows / max(t.left.rows, t.right.rows) }
 	for i, around := range r.adjacency(trees) {
 		for j := range members(around & (1<<i - 1)) {
-			t, ok := r.pair(trees[j], trees[i], r.graph.Rows(trees[i].set|trees[j].set))
+			both := trees[i].set | trees[j].set
+			if sizes[both] == 0 {
+				sizes[both] = r.graph.Rows(both)
+			}
+			t, ok := r.pair(trees[j], trees[i], sizes[both])
 			if ok && (best == nil || cmp.Or(cmp.Compare(score(&t), score(best)), cmp.Compare(t.rows, best.rows)) < 0) {
-				best = &t
+				best = new(t)
 			}
 		}
 	}
@@ -137,6 +144,12 @@ type pairEnumerator struct {
 
 // run reports whether the pairs are within maxPairs.
 func (e *pairEnumerator) run() bool {
+	// A node with any subset of its d neighbours but one makes a pair with that one.
+	for _, around := range e.adjacent {
+		if d := bits.OnesCount64(around); float64(d)*math.Exp2(float64(d-1)) > maxPairs {
+			return false
+		}
+	}
 	for i := len(e.adjacent) - 1; i >= 0; i-- {
 		if !e.grow(1<<i, upTo(i), e.complements) {
 			return false

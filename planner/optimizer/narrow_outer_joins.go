@@ -22,7 +22,7 @@ func narrowBelow(p logical.Plan, conditions []expr.Expr) logical.Plan {
 		if conditions = append(conditions, n.Condition); expr.IsVolatile(n.Condition) {
 			conditions = nil
 		}
-	case *logical.Project:
+	case *logical.Project, *logical.Extend:
 		if len(conditions) > 0 && hasVolatile(n) {
 			conditions = nil
 		}

@@ -38,13 +38,18 @@ func followResults(p logical.Plan, results expr.Set) {
 	for _, child := range p.Children() {
 		followResults(child, results)
 	}
-	switch n := p.(type) {
-	case *logical.Project:
-		for _, item := range n.Items {
+	follow := func(items []expr.Named) {
+		for _, item := range items {
 			if hasOperandIn(item.Expr, results) {
 				results.Add(item.Column.ID)
 			}
 		}
+	}
+	switch n := p.(type) {
+	case *logical.Project:
+		follow(n.Items)
+	case *logical.Extend:
+		follow(n.Items)
 	case *logical.Union:
 		for _, input := range n.Inputs {
 			for i, c := range input.Output() {

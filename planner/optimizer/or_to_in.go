@@ -11,7 +11,7 @@ func orToIn(_ *optimizer, e expr.Expr) expr.Expr {
 		return e
 	}
 	var (
-		subjects exprSet
+		subjects expr.Numbering
 		terms    []expr.Expr
 		places   []int         // for each subject, its place in terms
 		lists    [][]expr.Expr // and its literals
@@ -20,7 +20,7 @@ func orToIn(_ *optimizer, e expr.Expr) expr.Expr {
 		subject, values := membership(term)
 		if subject == nil {
 			terms = append(terms, term)
-		} else if i, isNew := subjects.add(subject); isNew {
+		} else if i, isNew := subjects.Add(subject); isNew {
 			places, lists = append(places, len(terms)), append(lists, append([]expr.Expr{subject}, values...))
 			terms = append(terms, term)
 		} else {

@@ -18,7 +18,8 @@ func propagateEmpty(_ *optimizer, p logical.Plan) logical.Plan {
 		empty = isEmpty(n.Input) || n.Count == 0
 	case *logical.Aggregate:
 		empty = isEmpty(n.Input) && len(n.Keys) > 0
-	case *logical.Project, *logical.Sort, *logical.Window, *logical.Generate, *logical.Expand, *logical.Recursive:
+	case *logical.Project, *logical.Extend, *logical.Sort, *logical.Window,
+		*logical.Generate, *logical.Expand, *logical.Recursive:
 		empty = isEmpty(p.Children()[0])
 	case *logical.Union:
 		return dropEmptyInputs(n)

@@ -133,7 +133,7 @@ func maxRows(p logical.Plan) int64 {
 			return 1
 		}
 		return maxRows(n.Input)
-	case *logical.Project, *logical.Filter, *logical.Sort, *logical.Window, *logical.Repartition:
+	case *logical.Project, *logical.Extend, *logical.Filter, *logical.Sort, *logical.Window, *logical.Repartition:
 		return maxRows(p.Children()[0])
 	case *logical.Join:
 		if keepsLeft(n.Type) || asksExistence(n.Type) || followsLeft(n.Type) && maxRows(n.Right) <= 1 {
@@ -150,7 +150,7 @@ func exactlyOneRow(p logical.Plan) bool {
 		return n.Rows() == 1
 	case *logical.Aggregate:
 		return len(n.Keys) == 0
-	case *logical.Project, *logical.Sort, *logical.Window:
+	case *logical.Project, *logical.Extend, *logical.Sort, *logical.Window:
 		return exactlyOneRow(p.Children()[0])
 	case *logical.Join:
 		return keepsEachLeftRowOnce(n) && exactlyOneRow(n.Left)
@@ -171,7 +171,7 @@ func uniqueOn(p logical.Plan, columns expr.Set) bool {
 		return columns.Has(n.Column.ID)
 	case *logical.Aggregate:
 		return all(n.Keys, func(k expr.Named) bool { return columns.Has(k.Column.ID) })
-	case *logical.Project, *logical.Filter, *logical.Sort, *logical.Window, *logical.Repartition:
+	case *logical.Project, *logical.Extend, *logical.Filter, *logical.Sort, *logical.Window, *logical.Repartition:
 		return uniqueOn(p.Children()[0], columns)
 	case *logical.Limit:
 		return n.Count == 1 || uniqueOn(n.Input, columns)

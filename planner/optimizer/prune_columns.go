@@ -84,6 +84,11 @@ func (r pruner) prune(p logical.Plan) logical.Plan {
 		}
 		r.read(expr.Exprs(items)...)
 		return &logical.Project{Input: r.prune(n.Input), Items: items}
+	case *logical.Extend:
+		if items := n.Needed(r.used); len(items) > 0 {
+			return &logical.Extend{Input: r.prune(n.Input), Items: items}
+		}
+		return r.prune(n.Input)
 	case *logical.Aggregate:
 		aggregates := r.items(n.Aggregates)
 		if len(n.Keys)+len(aggregates) == 0 {

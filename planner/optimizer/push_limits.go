@@ -13,9 +13,9 @@ func pushLimits(_ *optimizer, l *logical.Limit) logical.Plan {
 	switch n := l.Input.(type) {
 	case *logical.Limit:
 		return mergeLimits(l, n)
-	case *logical.Project:
+	case *logical.Project, *logical.Extend:
 		if !hasVolatile(n) {
-			return withInput(n, withInput(l, n.Input))
+			return withInput(n, withInput(l, n.Children()[0]))
 		}
 	}
 	wanted := l.Offset + l.Count
@@ -55,8 +55,8 @@ func shorten(p logical.Plan, rows int64) logical.Plan {
 			c.Enough = rows
 			return &c
 		}
-	case *logical.Project:
-		return withInput(n, shorten(n.Input, rows))
+	case *logical.Project, *logical.Extend:
+		return withInput(n, shorten(n.Children()[0], rows))
 	case *logical.Union:
 		return logical.MapChildren(n, limited)
 	case *logical.Join:

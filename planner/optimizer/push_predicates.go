@@ -67,6 +67,9 @@ func (o *optimizer) pushFilter(f *logical.Filter) logical.Plan {
 	case *logical.Project:
 		by := definitions(n.Items)
 		return pass(by, func(e expr.Expr) bool { return o.mayInline(e, by) })
+	case *logical.Extend:
+		added := expr.SetOf(expr.Columns(n.Items))
+		return pass(nil, func(e expr.Expr) bool { return !reads(e, added) })
 	case *logical.Aggregate:
 		if len(n.Keys) > 0 {
 			return pass(definitions(n.Keys), over(expr.SetOf(expr.Columns(n.Keys))))
@@ -212,8 +215,12 @@ func (o *optimizer) pushCondition(j *logical.Join) logical.Plan {
 func (o *optimizer) distribute(j *logical.Join, condition expr.Expr, takes func(logical.JoinType, logical.Side) bool) (
 	left, right logical.Plan, kept []expr.Expr,
 ) {
-	leftColumns, rightColumns := outputs(j.Left), outputs(j.Right)
-	goesLeft := func(e expr.Expr) bool { return takes(j.Type, logical.Left) && readsOnly(e, leftColumns) }
+	// A column that is neither the right side's nor the mark is the left side's, which may be a long chain of joins.
+	rightColumns := outputs(j.Right)
+	goesLeft := func(e expr.Expr) bool {
+		readsMark := j.Mark != nil && expr.Free(e).Has(j.Mark.ID)
+		return takes(j.Type, logical.Left) && !reads(e, rightColumns) && !readsMark
+	}
 	goesRight := func(e expr.Expr) bool { return takes(j.Type, logical.Right) && readsOnly(e, rightColumns) }
 	// Spark too moves what can fail below a join. But a scalar subquery, or an
 	// IN under OR, is no join there, and does guard the conjuncts after it.

@@ -15,9 +15,9 @@ func removeSorts(_ *optimizer, p logical.Plan) logical.Plan { return dropSorts(p
 func dropSorts(p logical.Plan, orderSeen bool) logical.Plan {
 	switch n := p.(type) {
 	case *logical.Sort:
-		var seen exprSet
+		var seen expr.Numbering
 		keys, _ := partition(n.Keys, func(k expr.SortKey) bool {
-			_, isNew := seen.add(k.Expr)
+			_, isNew := seen.Add(k.Expr)
 			return isNew && !isLiteral(k.Expr)
 		})
 		if n.Top == 0 && !orderSeen || len(keys) == 0 {
@@ -37,7 +37,7 @@ func dropSorts(p logical.Plan, orderSeen bool) logical.Plan {
 			return p
 		}
 		return rejoin(n, left, right, n.Condition)
-	case *logical.Project, *logical.Filter, *logical.Generate, *logical.Expand, *logical.Union:
+	case *logical.Project, *logical.Extend, *logical.Filter, *logical.Generate, *logical.Expand, *logical.Union:
 		orderSeen = orderSeen || hasVolatile(p)
 	default:
 		orderSeen = true

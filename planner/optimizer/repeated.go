@@ -59,6 +59,11 @@ type subplan struct {
 	hash  uint64
 }
 
+var hashSeed = maphash.MakeSeed()
+
+// mix returns a hash of two words in their order.
+func mix(h, next uint64) uint64 { return maphash.Comparable(hashSeed, [2]uint64{h, next}) }
+
 // repeatFinder collects the nodes that read all their input before they give a
 // row, and filters on them. Storing the output of any other would cost more than it saves.
 type repeatFinder struct{ candidates []subplan }
@@ -75,14 +80,14 @@ func (f *repeatFinder) visit(p logical.Plan) subplan {
 	for _, e := range logical.Exprs(p) {
 		expr.Walk(e, func(e expr.Expr) bool {
 			if s.hash = mix(s.hash, 1); isLiteral(e) {
-				s.hash = mix(s.hash, new(exprSet).fingerprint(e))
+				s.hash = mix(s.hash, new(expr.Numbering).Fingerprint(e))
 			}
 			return true
 		})
 	}
 	switch n := p.(type) {
 	case *logical.Scan:
-		s.hash = maphash.String(fingerprintSeed, n.Table.String())
+		s.hash = maphash.String(hashSeed, n.Table.String())
 	case *logical.Aggregate, *logical.Window:
 		f.candidates = append(f.candidates, s)
 	case *logical.Filter:
@@ -97,17 +102,16 @@ func (f *repeatFinder) visit(p logical.Plan) subplan {
 func samePlan(a, b logical.Plan, columns map[expr.ID]expr.Expr) bool {
 	sameInput := func(x, y logical.Plan) bool { return samePlan(x, y, columns) }
 	sameExpr := func(x, y expr.Expr) bool { return expr.Equal(x, expr.Substitute(y, columns)) && !expr.IsVolatile(x) }
-	if !sameSettings(a, b) || !slices.EqualFunc(a.Children(), b.Children(), sameInput) ||
-		!slices.EqualFunc(logical.Exprs(a), logical.Exprs(b), sameExpr) {
-		return false
-	}
-	return slices.EqualFunc(a.Output(), b.Output(), func(x, y *expr.Column) bool {
+	sameOutput := func(x, y *expr.Column) bool {
 		if known, ok := columns[y.ID]; ok {
 			return expr.Equal(known, x)
 		}
 		columns[y.ID] = x
 		return x.T == y.T
-	})
+	}
+	// The outputs are paired before the expressions are compared, since those of an Extend read them.
+	return sameSettings(a, b) && slices.EqualFunc(a.Children(), b.Children(), sameInput) &&
+		slices.EqualFunc(a.Output(), b.Output(), sameOutput) && slices.EqualFunc(logical.Exprs(a), logical.Exprs(b), sameExpr)
 }
 
 // sameSettings compares two nodes, their inputs and expressions aside. Kinds that it does not know differ.
@@ -126,6 +130,8 @@ func sameSettings(a, b logical.Plan) bool {
 		return alike(b, func(y *logical.Range) bool { return x.Start == y.Start && x.End == y.End && x.Step == y.Step })
 	case *logical.Project:
 		return alike(b, func(*logical.Project) bool { return true })
+	case *logical.Extend:
+		return alike(b, func(*logical.Extend) bool { return true })
 	case *logical.Filter:
 		return alike(b, func(*logical.Filter) bool { return true })
 	case *logical.Union:

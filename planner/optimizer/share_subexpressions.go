@@ -22,7 +22,7 @@ func shareSubexpressions(_ *optimizer, p logical.Plan) logical.Plan {
 	columns := make([]*expr.Column, len(c.uses))
 	for i, use := range c.uses {
 		// What only a branch needs must not run on the other rows.
-		if e := c.seen.list[i]; use.times > 1 && use.always && !expr.IsVolatile(e) {
+		if e := c.seen.List[i]; use.times > 1 && use.always && !expr.IsVolatile(e) {
 			shared = append(shared, expr.As(e, "shared"))
 			columns[i] = shared[len(shared)-1].Column
 		}
@@ -35,7 +35,7 @@ func shareSubexpressions(_ *optimizer, p logical.Plan) logical.Plan {
 		if _, ok := e.(*expr.Lambda); ok {
 			return e
 		}
-		if i := c.seen.find(e); i >= 0 && columns[i] != nil {
+		if i := c.seen.Find(e); i >= 0 && columns[i] != nil {
 			return columns[i]
 		}
 		return expr.MapChildren(e, replace)
@@ -48,7 +48,7 @@ func shareSubexpressions(_ *optimizer, p logical.Plan) logical.Plan {
 
 // census counts the subexpressions that are worth sharing.
 type census struct {
-	seen exprSet
+	seen expr.Numbering
 	uses []use
 }
 
@@ -71,7 +71,7 @@ func (c *census) count(e expr.Expr, always bool) {
 	}
 	switch e.(type) {
 	case *expr.Call, *expr.Case, *expr.Try:
-		i, isNew := c.seen.add(e)
+		i, isNew := c.seen.Add(e)
 		if isNew {
 			c.uses = append(c.uses, use{})
 		}

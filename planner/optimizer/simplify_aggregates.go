@@ -17,7 +17,7 @@ func simplifyAggregates(_ *optimizer, a *logical.Aggregate) logical.Plan {
 	var items []expr.Named
 	// share returns the distinct members of the list, and adds an item for every member.
 	share := func(list []expr.Named, simplify func(expr.Expr) expr.Expr) (distinct []expr.Named) {
-		var seen exprSet
+		var seen expr.Numbering
 		for _, item := range list {
 			e := simplify(item.Expr)
 			changed = changed || e != item.Expr
@@ -25,7 +25,7 @@ func simplifyAggregates(_ *optimizer, a *logical.Aggregate) logical.Plan {
 				items, changed = append(items, item), true
 				continue
 			}
-			i, isNew := seen.add(e)
+			i, isNew := seen.Add(e)
 			if changed = changed || !isNew; isNew {
 				distinct = append(distinct, expr.Named{Column: item.Column, Expr: e})
 			}

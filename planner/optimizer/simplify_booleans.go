@@ -31,20 +31,20 @@ func simplifyBooleans(_ *optimizer, e expr.Expr) expr.Expr {
 
 // simplifyConnective simplifies an AND or an OR, of which one term with the decisive value settles the result.
 func simplifyConnective(e expr.Expr, decisive bool, connect func(...expr.Expr) expr.Expr) expr.Expr {
-	var terms exprSet
+	var terms expr.Numbering
 	for _, term := range e.Children() {
 		if isBool(term, decisive) {
 			return term
 		}
 		if !isBool(term, !decisive) {
-			terms.add(term)
+			terms.Add(term)
 		}
 	}
-	switch len(terms.list) {
+	switch len(terms.List) {
 	case 0:
 		return expr.Bool(!decisive)
 	case len(e.Children()):
 		return e
 	}
-	return connect(terms.list...)
+	return connect(terms.List...)
 }

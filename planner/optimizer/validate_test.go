@@ -40,8 +40,12 @@ func (v *validator) plan(p logical.Plan, outer []*expr.Column) {
 		}
 		input = append(input, child.Output()...)
 	}
-	for _, e := range logical.Exprs(p) {
-		v.expr(e, slices.Concat(outer, input))
+	scope := slices.Concat(outer, input)
+	for i, e := range logical.Exprs(p) {
+		v.expr(e, scope)
+		if n, ok := p.(*logical.Extend); ok {
+			scope = append(scope, n.Items[i].Column)
+		}
 	}
 	passed := expr.SetOf(input)
 	for _, c := range among(p.Output(), outputs(p)) {
@@ -53,6 +57,8 @@ func (v *validator) plan(p logical.Plan, outer []*expr.Column) {
 	var items []expr.Named
 	switch n := p.(type) {
 	case *logical.Project:
+		items = n.Items
+	case *logical.Extend:
 		items = n.Items
 	case *logical.Aggregate:
 		items = slices.Concat(n.Keys, n.Aggregates)

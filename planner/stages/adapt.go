@@ -68,3 +68,15 @@ func (p *Planner) mustBeEmpty(n *physical.Node) bool {
 	}
 	return len(n.Inputs) > 0 && !slices.ContainsFunc(n.Inputs, func(input *physical.Node) bool { return !p.isEmpty(input) })
 }
+
+// mayChangePlan reports whether planning again could make use of what a stage wrote. That takes a walk of the whole
+// plan, which after each of thousands of stages would be quadratic.
+func (c *cut) mayChangePlan() bool {
+	switch {
+	case c.stage.Exchange.Shared != nil:
+		return true
+	case c.join != nil: // An empty table prunes nothing if the probe rows are kept without a match.
+		return c.written.Rows == 0 && c.join.Sides[probe].NeedsMatch()
+	}
+	return c.written.Rows == 0 || c.joined
+}

@@ -109,7 +109,7 @@ func (p placer) meet(n *physical.Node, in []placed) (unknown physical.Partitioni
 	case *physical.Join:
 		return p.join(n, op, in)
 	case *physical.Sort:
-		inRanges := isRead(in[0].Node) && in[0].Scheme == physical.Ranges && slices.Equal(in[0].Order, op.Keys)
+		inRanges := is[*physical.Read](in[0].Node) && in[0].Scheme == physical.Ranges && slices.Equal(in[0].Order, op.Keys)
 		switch {
 		case !op.Global || in[0].isSingle() || inRanges:
 		case op.Top > 0:
@@ -130,11 +130,6 @@ func (p placer) meet(n *physical.Node, in []placed) (unknown physical.Partitioni
 		return in[0].Partitioning
 	}
 	return unknown
-}
-
-func isRead(n *physical.Node) bool {
-	_, ok := n.Op.(*physical.Read)
-	return ok
 }
 
 func oneOrMany(partitions int) (unknown physical.Partitioning) {

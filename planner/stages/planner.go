@@ -26,6 +26,7 @@ type Planner struct {
 	adaptive bool
 	// root is what has not been handed out. A Read stands for each stage that has.
 	root     *physical.Node
+	agenda   *agenda                 // of root; nil if that has changed
 	cuts     map[int]*cut            // by ID
 	tooLarge map[*physical.Join]bool // the joins whose broadcast did not fit in memory
 }
@@ -33,7 +34,9 @@ type Planner struct {
 // cut is a shuffle-map stage that has been handed out.
 type cut struct {
 	stage    *physical.Stage
-	join     *physical.Join // the operator in root that a broadcast is for
+	join     *physical.Join   // the operator in root that a broadcast is for
+	readers  []*physical.Read // those in root
+	joined   bool             // a join may come to read it directly
 	finished bool
 	written  shuffle.Written
 }
@@ -51,40 +54,38 @@ func NewPlanner(root *physical.Node, o Options) *Planner {
 // Ready hands out the stages that should start now, beside those that are running. If none is running there
 // is at least one. The result stage comes last and alone, once all that it reads has finished.
 func (p *Planner) Ready() []*physical.Stage {
-	if p.isWritten(p.root) {
+	a := p.current()
+	for a.done < len(a.entries) && !p.isPending(a.entries[a.done].Node) {
+		a.done++
+	}
+	if a.done == len(a.entries) {
 		return []*physical.Stage{p.newStage(p.root, nil)}
 	}
-	s := p.newSearch()
-	s.visit(p.root, obstacles{})
-	return s.ready
+	return p.startStages(a)
 }
 
 // Finish takes what a stage wrote, and plans the rest again: a join input that turned out
 // small is broadcast, one that did not fit is shuffled, and an empty one prunes the plan.
 func (p *Planner) Finish(stage *physical.Stage, written shuffle.Written) {
-	c := p.cuts[stage.ID]
+	a, c := p.current(), p.cuts[stage.ID]
 	c.finished, c.written = true, written
-	p.root.Walk(func(n *physical.Node) {
-		if r, ok := n.Op.(*physical.Read); ok && r.Stage == stage.ID {
-			r.Partitions = len(written.Sizes)
-			if written.TooLarge {
-				r.Exchange = &physical.Exchange{To: physical.Partitioning{Scheme: physical.AsIs, Count: 1}}
-				p.tooLarge[c.join] = true
-			}
+	a.running = slices.DeleteFunc(a.running, func(other *cut) bool { return other == c })
+	a.waiting += written.Bytes()
+	for _, r := range c.readers {
+		r.Partitions = len(written.Sizes)
+		if written.TooLarge {
+			r.Exchange = &physical.Exchange{To: physical.Partitioning{Scheme: physical.AsIs, Count: 1}}
+			p.tooLarge[c.join] = true
 		}
-	})
-	if p.adaptive || written.TooLarge {
-		p.root = p.placeAll(p.reopen(p.root))
+	}
+	if written.TooLarge || p.adaptive && c.mayChangePlan() {
+		p.root, p.agenda = p.placeAll(p.reopen(p.root)), nil
 	}
 }
 
 // Needs reports whether a stage that is running still has a reader. An empty input may have pruned that.
-func (p *Planner) Needs(stage *physical.Stage) (needed bool) {
-	p.root.Walk(func(n *physical.Node) {
-		r, ok := n.Op.(*physical.Read)
-		needed = needed || ok && r.Stage == stage.ID
-	})
-	return needed
+func (p *Planner) Needs(stage *physical.Stage) bool {
+	return slices.Contains(p.current().running, p.cuts[stage.ID])
 }
 
 // All hands out every stage as it is planned now, each after those that it reads. They are for EXPLAIN, not for running.

@@ -6,47 +6,74 @@ import (
 	"github.com/gosql-engine/gosql/physical"
 )
 
+// lookahead is how many nodes beyond the first unfinished stage a search sees.
+const lookahead = 1024
+
 // search finds the stages that should start.
 //
-// Stages have an order in which they could run one at a time, with a join's build input before its probe
-// input. The first unfinished stage in that order starts as soon as it is the first. Any other whose inputs
+// The first unfinished stage of the agenda starts as soon as it is the first. Any other whose inputs
 // are written starts early, unless waiting could spare work or too much is under way already.
 type search struct {
 	*Planner
-	ready   []*physical.Stage
-	early   bool               // the search has passed a stage that has not finished
-	entered []*physical.Shared // of the exchanges that share a stage, only the first runs its input
-	running int                // the stages that have been handed out and have not finished
-	held    float64            // the bytes that wait for a reader, with estimates for the broadcasts that are running
+	running int     // the stages that have been handed out and have not finished
+	held    float64 // the bytes that wait for a reader, with estimates for the broadcasts that are running
+	// joins are those whose probe input the search is in, and whose build side has not finished.
+	joins []*physical.Node
 }
 
-// obstacles are the reasons to wait that hold for a part of the plan.
-type obstacles struct {
-	// filters are the key filters whose build side has not finished.
-	filters []*physical.KeyFilter
-	// prunable means that a build side which has not finished would make this part needless by being empty.
-	prunable bool
-	// replaceable is the shuffle of a probe input, which is needless if the build side turns out small.
-	replaceable *physical.Node
-}
-
-func (p *Planner) newSearch() *search {
-	s := &search{Planner: p}
-	seen := map[int]bool{}
-	p.root.Walk(func(n *physical.Node) {
-		r, ok := n.Op.(*physical.Read)
-		if !ok || seen[r.Stage] {
-			return
+// startStages hands out the stages that should start. The agenda's first entry that is not done is pending.
+func (p *Planner) startStages(a *agenda) (ready []*physical.Stage) {
+	s := &search{Planner: p, running: len(a.running), held: float64(a.waiting)}
+	for _, c := range a.running {
+		s.held += estimatedTable(c.stage.Exchange)
+	}
+	lastPending := -1
+	for i := a.done; i < min(a.done+lookahead, len(a.entries)) && (i == a.done || s.hasWorker()); i++ {
+		e := a.entries[i]
+		if last := len(s.joins) - 1; last >= 0 && s.joins[last] == e.Node {
+			s.joins = s.joins[:last]
 		}
-		seen[r.Stage] = true
-		if c := p.cuts[r.Stage]; c.finished {
-			s.held += float64(c.written.Bytes())
-		} else {
+		x, ok := e.Op.(*physical.Exchange)
+		if ok && !e.follower && lastPending < e.first && (i == a.done || s.hasRoom(x) && !s.holdBack(e.Node, x)) {
 			s.running++
-			s.held += estimatedTable(c.stage.Exchange)
+			s.held += estimatedTable(x)
+			ready = append(ready, s.start(a, e))
 		}
-	})
-	return s
+		if p.isPending(e.Node) {
+			lastPending = i
+		}
+		if is[*physical.Join](e.parent) && e.parent.Inputs[build] == e.Node && lastPending >= e.first {
+			s.joins = append(s.joins, e.parent)
+		}
+	}
+	return ready
+}
+
+// start cuts the stage that ends in an entry's exchange, and brings the agenda up to date.
+func (s *search) start(a *agenda, e entry) *physical.Stage {
+	stage := s.cutAt(e.Node)
+	for _, r := range stage.Reads() {
+		c := s.cuts[r.Stage]
+		if c.readers = slices.DeleteFunc(c.readers, func(other *physical.Read) bool { return other == r }); len(c.readers) == 0 {
+			a.waiting -= c.written.Bytes()
+		}
+	}
+	c := s.cuts[stage.ID]
+	a.addReader(c, e.Op.(*physical.Read))
+	c.joined = is[*physical.Join](e.parent) || is[*physical.Exchange](e.parent)
+	if stage.Exchange.Shared != nil {
+		s.agenda = nil // It has other readers.
+	}
+	return stage
+}
+
+// is reports whether n, which may be nil, has such an operator.
+func is[O physical.Op](n *physical.Node) bool {
+	if n == nil {
+		return false
+	}
+	_, ok := n.Op.(O)
+	return ok
 }
 
 // estimatedTable returns the size that a broadcast is expected to have. Any other exchange can spill, and gives 0.
@@ -57,69 +84,35 @@ func estimatedTable(x *physical.Exchange) float64 {
 	return x.Join.Sides[build].Bytes
 }
 
-// visit hands out the stages at and below n that should start, and reports whether all there have finished.
-func (s *search) visit(n *physical.Node, o obstacles) (finished bool) {
-	switch op := n.Op.(type) {
-	case *physical.Read:
-		finished = s.cuts[op.Stage].finished
-		s.early = s.early || !finished
-		return finished
-	case *physical.Exchange:
-		s.visitExchange(n, op, o)
-		s.early = true
-		return false
-	case *physical.Join:
-		finished = s.visit(n.Inputs[build], o)
-		if !finished {
-			o.filters = append(o.filters, op.Filters...) // The list is a stack, so nothing that is written over is needed.
-			o.prunable = o.prunable || s.adaptive && op.Sides[probe].NeedsMatch()
-			if x, ok := n.Inputs[probe].Op.(*physical.Exchange); ok && s.adaptive && !x.Asked {
-				o.replaceable = n.Inputs[probe]
-			}
+// holdBack reports whether the stage that ends in an exchange should wait for a build side, which could make it
+// needless by being empty, spare its shuffle by being small, or filter its scans. A broadcast starts
+// even if it may be pruned: it is small, and often one task, beside which workers would stand idle.
+func (s *search) holdBack(n *physical.Node, x *physical.Exchange) (hold bool) {
+	var filters []*physical.KeyFilter
+	for _, join := range s.joins {
+		j := join.Op.(*physical.Join)
+		replaceable := join.Inputs[probe] == n && !x.Asked
+		prunable := j.Sides[probe].NeedsMatch() && x.To.Scheme != physical.Broadcast
+		if s.adaptive && (replaceable || prunable) {
+			return true
 		}
-		return s.visit(n.Inputs[probe], o) && finished
-	}
-	finished = true
-	for _, input := range n.Inputs {
-		finished = s.visit(input, o) && finished
-	}
-	return finished
-}
-
-func (s *search) visitExchange(n *physical.Node, x *physical.Exchange, o obstacles) {
-	if x.Shared != nil {
-		if slices.Contains(s.entered, x.Shared) {
-			return
-		}
-		s.entered = append(s.entered, x.Shared)
-	}
-	if !s.visit(n.Inputs[0], o) || s.early && (o.holdBack(n, x) || !s.hasRoom(x)) {
-		return
-	}
-	s.running++
-	s.held += estimatedTable(x)
-	s.ready = append(s.ready, s.cutAt(n))
-}
-
-// holdBack reports whether the stage that ends in an exchange should wait for a build side. A broadcast
-// starts even if it may be pruned: it is small, and often one task, beside which workers would stand idle.
-func (o obstacles) holdBack(n *physical.Node, x *physical.Exchange) (hold bool) {
-	if n == o.replaceable || o.prunable && x.To.Scheme != physical.Broadcast {
-		return true
+		filters = append(filters, j.Filters...)
 	}
 	n.Walk(func(n *physical.Node) {
 		if scan, ok := n.Op.(*physical.Scan); ok {
 			for _, f := range scan.Filters {
-				hold = hold || slices.Contains(o.filters, f.Source)
+				hold = hold || slices.Contains(filters, f.Source)
 			}
 		}
 	})
 	return hold
 }
 
+func (s *search) hasWorker() bool { return s.running < 2*s.Workers-1 }
+
 // hasRoom reports whether one more stage may start early. What such a stage writes waits
 // longer for its reader, so under a tight limit, as with one worker, stages run one at a time.
 func (s *search) hasRoom(x *physical.Exchange) bool {
 	const memoryShare = 16 // a table is charged about four times its rows, so this keeps to a quarter of the pool
-	return s.running < 2*s.Workers-1 && s.held+estimatedTable(x) < float64(s.Memory/memoryShare)
+	return s.hasWorker() && s.held+estimatedTable(x) < float64(s.Memory/memoryShare)
 }

@@ -6,6 +6,7 @@ import (
 	"reflect"
 	"runtime"
 	"strings"
+	"sync"
 
 	"github.com/gosql-engine/gosql/internal/builtin"
 	"github.com/gosql-engine/gosql/internal/expr"
@@ -37,18 +38,39 @@ const module = "github.com/gosql-engine/gosql/"
 // Caller returns the nearest place on the stack that is outside this library. While
 // the analyzer is deriving a tree it returns no place, so that the tree has that of its call.
 func Caller() types.Position {
-	var stack [24]uintptr
-	frames := runtime.CallersFrames(stack[:runtime.Callers(2, stack[:])])
-	for {
-		frame, more := frames.Next()
-		inside, ours := strings.CutPrefix(frame.Function, module)
-		switch {
-		case !ours || strings.HasPrefix(inside, "examples/") || strings.HasSuffix(frame.File, "_test.go"):
-			return types.Position{File: frame.File, Line: frame.Line}
-		case !more || strings.HasPrefix(inside, "planner/"):
-			return types.Position{}
+	const deepest = 24
+	var stack [6]uintptr // Unwinding is slow, and the user's call is seldom further.
+	for skip := 2; skip < deepest; skip += len(stack) {
+		for _, pc := range stack[:runtime.Callers(skip, stack[:])] {
+			if s := siteOf(pc); s.ends {
+				return s.position
+			}
 		}
 	}
+	return types.Position{}
+}
+
+// site is what a frame on the stack means to Caller.
+type site struct {
+	ends     bool // the search
+	position types.Position
+}
+
+// sites has the site of each program counter that Caller has met.
+var sites sync.Map
+
+func siteOf(pc uintptr) site {
+	if known, ok := sites.Load(pc); ok {
+		return known.(site)
+	}
+	frame, _ := runtime.CallersFrames([]uintptr{pc}).Next()
+	inside, ours := strings.CutPrefix(frame.Function, module)
+	s := site{ends: strings.HasPrefix(inside, "planner/")}
+	if !ours || strings.HasPrefix(inside, "examples/") || strings.HasSuffix(frame.File, "_test.go") {
+		s = site{true, types.Position{File: frame.File, Line: frame.Line}}
+	}
+	sites.Store(pc, s)
+	return s
 }
 
 var columnType = reflect.TypeFor[Column]()

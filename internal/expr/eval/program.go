@@ -1,6 +1,8 @@
 package eval
 
 import (
+	"slices"
+
 	"github.com/gosql-engine/gosql/internal/expr"
 	"github.com/gosql-engine/gosql/internal/vector"
 )
@@ -11,6 +13,8 @@ type Program struct {
 	// Copied lists the results that the caller of Each copies, once for each copy. A piece leaves room for that.
 	Copied []int
 
+	steps  []node
+	staged vector.Batch // the input's columns, and then the results of steps
 	nodes  []node
 	used   []int // the input columns that are read
 	dense  vector.Batch
@@ -24,12 +28,22 @@ type Program struct {
 
 // New compiles expressions for batches of the input columns.
 func New(exprs []expr.Expr, input []*expr.Column, task *expr.Task) *Program {
+	return NewStepwise(nil, exprs, input, task)
+}
+
+// NewStepwise is New for expressions that also read the columns of steps. Each step may read those before it.
+func NewStepwise(steps []expr.Named, exprs []expr.Expr, input []*expr.Column, task *expr.Task) *Program {
 	p := &Program{out: make([]*vector.Vector, len(exprs))}
-	p.start(input, task, func(c *compiler) {
+	p.start(append(slices.Clip(input), expr.Columns(steps)...), task, func(c *compiler) {
 		clear(p.out)
-		p.nodes = nil // The old ones are garbage while the new are made.
+		p.steps, p.nodes, p.staged.Cols = nil, nil, nil // The old ones are garbage while the new are made.
+		p.steps = c.compileAll(expr.Exprs(steps))
 		p.nodes, p.copies = c.compileAll(exprs), c.meter.NewAllowance()
 		p.used, p.dense.Cols = c.used, make([]*vector.Vector, len(input))
+		if len(steps) > 0 {
+			p.used = slices.DeleteFunc(slices.Clone(c.used), func(i int) bool { return i >= len(input) })
+			p.staged.Cols = make([]*vector.Vector, len(c.input))
+		}
 	})
 	return p
 }
@@ -102,6 +116,12 @@ func (p *Program) compute(b *vector.Batch, encoded bool) (err error) {
 	if b.Sel != nil {
 		b = p.compact(b)
 	}
+	if len(p.steps) > 0 {
+		if err := p.stage(b); err != nil {
+			return err
+		}
+		b = &p.staged
+	}
 	for i, n := range p.nodes {
 		if e, ok := n.(encoder); ok && encoded {
 			if p.out[i] = e.encoded(b); p.out[i] != nil {
@@ -119,6 +139,19 @@ func (p *Program) compute(b *vector.Batch, encoded bool) (err error) {
 		}
 	}
 	p.copies.Need(copied)
+	return nil
+}
+
+// stage computes the steps on a batch that has no selection.
+func (p *Program) stage(b *vector.Batch) (err error) {
+	first := len(p.staged.Cols) - len(p.steps)
+	copy(p.staged.Cols[:first], b.Cols)
+	p.staged.Len = b.Len
+	for i, step := range p.steps {
+		if p.staged.Cols[first+i], err = step.eval(&p.staged, nil); err != nil {
+			return err
+		}
+	}
 	return nil
 }
 
