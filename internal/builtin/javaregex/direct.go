@@ -7,13 +7,13 @@ import (
 	"unicode/utf8"
 )
 
-// direct matches the commonest patterns, those that repeat only single
-// characters, several times faster than the linear engine. It backtracks, so it
+// direct matches most patterns several times faster than the linear engine. It backtracks, so it
 // gives up after a number of steps in proportion to the text, and the linear engine takes over.
 type direct struct {
 	first    step
 	anchored bool
-	lead     string // what every match starts with
+	lead     string     // what every match starts with
+	firsts   *[256]bool // if set, the bytes that a match may start with
 	// run is the class that the pattern starts by repeating without limit, if it does.
 	// Where no match starts at a run of it, none starts within that run either.
 	run *runeClass
@@ -21,6 +21,7 @@ type direct struct {
 	text   string
 	groups []int
 	budget int
+	rounds int // of the loops over groups that are under way
 }
 
 // step reports whether the rest of the pattern matches from a byte offset.
@@ -70,6 +71,10 @@ func (d *direct) find(at int) bool {
 			if at += skip; skip < 0 {
 				break
 			}
+		} else if firsts, text := d.firsts, d.text; firsts != nil && !d.anchored {
+			for at < len(text) && !firsts[text[at]] {
+				at++
+			}
 		}
 		if d.first(at) {
 			d.groups[0] = at
@@ -102,10 +107,17 @@ func (d *direct) compile(re *syntax.Regexp, next step) step {
 		return func(at int) bool { return at == 0 && next(at) }
 	case syntax.OpEndText:
 		return func(at int) bool { return at == len(d.text) && next(at) }
+	case syntax.OpWordBoundary, syntax.OpNoWordBoundary:
+		wanted := re.Op == syntax.OpWordBoundary
+		return func(at int) bool { return (d.isWord(at-1) != d.isWord(at)) == wanted && next(at) }
 	case syntax.OpLiteral:
 		if literal := string(re.Rune); re.Flags&syntax.FoldCase == 0 && !strings.ContainsRune(literal, utf8.RuneError) {
 			return func(at int) bool { return strings.HasPrefix(d.text[at:], literal) && next(at+len(literal)) }
 		}
+		for i := len(re.Rune) - 1; i >= 0; i-- {
+			next = d.compile(&syntax.Regexp{Op: syntax.OpLiteral, Flags: re.Flags, Rune: re.Rune[i : i+1]}, next)
+		}
+		return next
 	case syntax.OpConcat:
 		for i := len(re.Sub) - 1; i >= 0; i-- {
 			next = d.compile(re.Sub[i], next)
@@ -129,6 +141,10 @@ func (d *direct) compile(re *syntax.Regexp, next step) step {
 	default:
 	}
 	return nil
+}
+
+func (d *direct) isWord(at int) bool {
+	return 0 <= at && at < len(d.text) && syntax.IsWordChar(rune(d.text[at]))
 }
 
 func (d *direct) either(first, second step) step {
@@ -163,7 +179,7 @@ func (d *direct) loop(re *syntax.Regexp, next step) step {
 	}
 	switch {
 	case class == nil:
-		return nil
+		return d.groupLoop(re, least, most, next)
 	case re.Flags&syntax.NonGreedy == 0:
 		return d.repeat(class, least, most, next)
 	}
@@ -175,6 +191,46 @@ func (d *direct) loop(re *syntax.Regexp, next step) step {
 			}
 		}
 		return true
+	}
+}
+
+// groupLoop repeats more than a single character. Each round deepens the stack, so it gives up after some.
+func (d *direct) groupLoop(re *syntax.Regexp, least, most int, next step) step {
+	const mostRounds = 200
+	greedy := re.Flags&syntax.NonGreedy == 0
+	var body step
+	var done int // the rounds so far, since the loop was last entered
+	round := func(at int) bool {
+		if d.budget--; d.rounds == mostRounds {
+			d.budget = -1
+		}
+		if d.gaveUp() {
+			return false
+		}
+		n := done
+		if !greedy && n >= least && next(at) {
+			return true
+		}
+		if n != most {
+			done, d.rounds = n+1, d.rounds+1
+			found := body(at)
+			if d.rounds--; found {
+				return true
+			}
+		}
+		found := greedy && n >= least && next(at)
+		done = n
+		return found
+	}
+	if body = d.compile(re.Sub[0], round); body == nil {
+		return nil
+	}
+	return func(at int) bool {
+		outer := done
+		done = 0
+		found := round(at)
+		done = outer
+		return found
 	}
 }
 

@@ -7,8 +7,10 @@ package javaregex
 import (
 	"errors"
 	"regexp"
+	"regexp/syntax"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/dlclark/regexp2/v2"
 
@@ -28,7 +30,10 @@ type Regexp struct {
 	linear    *regexp.Regexp  // nil if the pattern needs backtracking
 	backtrack *regexp2.Regexp // made on first use, if linear is set
 	simple    Simple
-	direct    *direct // nil unless the pattern suits it; linear is then set too
+	direct    *direct    // nil unless the pattern suits it; linear is then set too
+	spelled   string     // the pattern as linear has it
+	automaton *automaton // nil until the pattern has been used often, and if it is too large
+	searches  int
 
 	runes   []rune
 	starts  []int // the byte offset of each rune
@@ -63,7 +68,7 @@ func Compile(pattern string, watch Watcher) (*Regexp, error) {
 		}
 		if r.linear, err = regexp.Compile(text); err == nil { // It refuses counts over 1,000.
 			lead, _ := r.linear.LiteralPrefix()
-			r.simple, r.direct = simplify(text), newDirect(text, traits.groups, lead)
+			r.spelled, r.simple, r.direct = text, simplify(text), newDirect(text, traits.groups, lead)
 			return r, nil
 		}
 	}
@@ -101,10 +106,15 @@ func (m Match) Group(s string, k int) string {
 
 // linearSuits reports whether the linear engine's anchors mean in s what Java's do.
 func (r *Regexp) linearSuits(s string) bool {
-	if r.linear == nil || r.traits.lineEnd && len(strings.TrimRight(s, lineTerminators)) < len(s) {
+	if r.linear == nil || r.traits.lineEnd && endsLine(s) {
 		return false
 	}
 	return !r.traits.wordBoundary || !strings.ContainsFunc(s, func(c rune) bool { return c > 0x7F })
+}
+
+func endsLine(s string) bool {
+	last, _ := utf8.DecodeLastRuneInString(s)
+	return (last < ' ' || last >= utf8.RuneSelf) && strings.ContainsRune(lineTerminators, last)
 }
 
 // Matches reports whether any part of s matches.
@@ -113,6 +123,10 @@ func (r *Regexp) Matches(s string) (bool, error) {
 	case r.simple.Literal != "":
 		return strings.Contains(s, r.simple.Literal), nil
 	case r.linearSuits(s):
+		r.warmUp()
+		if answer := r.lookUp(s); answer != unknown {
+			return answer == matched, nil
+		}
 		if r.findDirect(s, 1) {
 			return len(r.matches) > 0, r.stopped
 		}
@@ -139,7 +153,8 @@ func (r *Regexp) Find(s string, n int) ([]Match, error) {
 		}
 	// The linear engine drops an empty match that touches the one before, and leaves a loop that matched nothing by other rules.
 	case r.linearSuits(s) && !r.traits.emptyLoop && (n == 1 || !r.traits.empty):
-		if !r.findDirect(s, n) {
+		r.warmUp()
+		if !r.findDirect(s, n) && r.lookUp(s) != failed {
 			r.findLinear(s, n)
 		}
 	default:
@@ -151,6 +166,40 @@ func (r *Regexp) Find(s string, n int) ([]Match, error) {
 		return nil, r.stopped
 	}
 	return r.matches, nil
+}
+
+// warmSearches is how often a pattern is used before it is worth its tables.
+const warmSearches = 32
+
+// warmUp counts a search, and makes the tables that speed up further ones when their time has come.
+func (r *Regexp) warmUp() {
+	if r.searches++; r.searches != warmSearches {
+		return
+	}
+	tree, err := syntax.Parse(r.spelled, syntax.Perl)
+	if err != nil || countSteps(tree) > maxInstructions {
+		return
+	}
+	program, err := syntax.Compile(tree.Simplify())
+	if err != nil {
+		return
+	}
+	if r.automaton = newAutomaton(program, r.grow); r.direct != nil {
+		r.direct.firsts = firstBytes(program)
+	}
+}
+
+// lookUp returns matched or failed if the automaton knows whether s has a match, and otherwise unknown.
+func (r *Regexp) lookUp(s string) int32 {
+	if r.automaton == nil {
+		return unknown
+	}
+	answer := r.automaton.search(s)
+	if answer == tooLarge {
+		r.automaton = nil
+		return unknown
+	}
+	return answer
 }
 
 func (r *Regexp) startSearch() {

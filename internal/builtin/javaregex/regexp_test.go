@@ -29,13 +29,17 @@ func TestAllWaysOfSearchingAgree(t *testing.T) {
 	}
 	for range 4000 {
 		pattern := pick(4, "a", "é", "b+", "a*?", ".", "^", "$", `\b`, `\W+`, `\s`, "[^a]", "(a|ab)", "(b?)*", "(?i)", "|",
-			"([ab]{1,2})", "(?:ab)?", "(.+?)", "a??", ".{2,3}?", "(.*)")
+			"([ab]{1,2})", "(?:ab)?", "(.+?)", "a??", ".{2,3}?", "(.*)", "(?:a|b )+", "(ab?){2,3}", "((?:ab|A){1,2}?b?){2}", "(é|b+)*?", "ab", `\B`)
 		fast, err := Compile(pattern, nil)
 		require.NoError(t, err, pattern)
 		require.NotNil(t, fast.linear, pattern)
 		slow := &Regexp{watch: withinLimit, pattern: pattern, traits: fast.traits}
-		for range 5 {
-			s := pick(6, "a", "b", "A", "é", " ", "\n")
+		fast.searches = warmSearches - 5
+		for range 6 {
+			s := pick(8, "a", "b", "ab", "A", "é", " ", "\n")
+			matches, err := fast.Matches(s)
+			require.NoError(t, err)
+			require.Equal(t, len(find(t, slow, s, 1)) > 0, matches, "%q in %q", pattern, s)
 			require.Equal(t, find(t, slow, s, -1), find(t, fast, s, -1), "%q in %q", pattern, s)
 			require.Equal(t, find(t, slow, s, 1), find(t, fast, s, 1), "%q in %q", pattern, s)
 		}
@@ -93,4 +97,21 @@ func TestDirectSearchHandsOverWhenItBacktracksTooMuch(t *testing.T) {
 	require.NotNil(t, r.direct)
 	assert.Equal(t, []int{299, 301, 299, 301}, find(t, r, strings.Repeat("a", 300)+"b", -1))
 	assert.True(t, r.direct.gaveUp())
+}
+
+func TestAnAutomatonWithTooManyStatesHandsOver(t *testing.T) {
+	r, err := Compile(`a[ab]{14}c`, nil)
+	require.NoError(t, err)
+	random, used := rand.New(rand.NewPCG(1, 1)), false
+	for range 500 {
+		s := make([]byte, 60)
+		for i := range s {
+			s[i] = "ab"[random.IntN(2)]
+		}
+		matches, err := r.Matches(string(s) + "c")
+		require.NoError(t, err)
+		require.Equal(t, s[len(s)-15] == 'a', matches)
+		used = used || r.automaton != nil
+	}
+	assert.True(t, used && r.automaton == nil)
 }

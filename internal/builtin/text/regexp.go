@@ -73,11 +73,15 @@ func matching(returns types.DataType, f matchFunc, wants ...builtin.Want) func(*
 	return typed(returns, expr.Function{Strict: true, New: func(env *expr.Env) expr.Kernel {
 		patterns := newPatterns(env)
 		return builtin.Rows(func(out *vector.Vector, args []*vector.Vector, i int) error {
-			re, err := patterns.get(args[1].Str(i))
-			if err = cmp.Or(err, env.Task.Checkpoint()); err != nil {
+			if i == 0 || !args[1].Const {
+				if _, err := patterns.get(args[1].Str(i)); err != nil {
+					return err
+				}
+			}
+			if err := env.Task.Checkpoint(); err != nil {
 				return err
 			}
-			return f(out, args, i, args[0].Str(i), re)
+			return f(out, args, i, args[0].Str(i), patterns.value)
 		})
 	}}, wants...)
 }
