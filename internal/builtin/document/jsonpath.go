@@ -98,8 +98,8 @@ func (w *pathWalker) walk(path []pathStep, how style) (found bool) {
 		w.out = append(json.AppendValue(w.out, &w.Scanner), ',')
 		return true
 	case kind == jsontext.Object && path[0].index == byKey:
-		for w.Enter(); w.NextMember(); {
-			if w.Key() == path[0].key && !found && w.Peek() != jsontext.Null {
+		for w.Enter(); w.FindMember(path[0].key); {
+			if !found && w.Peek() != jsontext.Null {
 				found = w.walk(path[1:], how)
 			} else {
 				w.Skip()

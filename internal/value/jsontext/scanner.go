@@ -256,13 +256,9 @@ func (s *Scanner) Number() (text string, whole bool) {
 }
 
 func (s *Scanner) digits() int {
-	text, i := s.text, s.at
-	for i < len(text) && text[i]-'0' < 10 {
-		i++
-	}
-	n := i - s.at
-	s.at = i
-	return n
+	start := s.at
+	s.at = afterDigits(s.text, start)
+	return s.at - start
 }
 
 func (s *Scanner) nonNumber() string {
@@ -277,28 +273,4 @@ func (s *Scanner) nonNumber() string {
 	}
 	s.Fail("a value")
 	return "NaN"
-}
-
-// Skip reads past the next value, of any kind, and checks its syntax.
-func (s *Scanner) Skip() {
-	switch s.Peek() {
-	case String:
-		s.Text()
-	case Number:
-		s.Number()
-	case Bool:
-		s.Bool()
-	case Object:
-		for s.Enter(); s.NextMember(); s.Skip() {
-			s.Key()
-		}
-	case Array:
-		for s.Enter(); s.NextElement(); {
-			s.Skip()
-		}
-	default:
-		if !s.word("null") {
-			s.Fail("a value")
-		}
-	}
 }
