@@ -1,7 +1,9 @@
 package text
 
 import (
+	"encoding/binary"
 	"strings"
+	"sync"
 	"unicode/utf8"
 
 	"golang.org/x/text/cases"
@@ -9,55 +11,129 @@ import (
 
 	"github.com/gosql-engine/gosql/internal/builtin"
 	"github.com/gosql-engine/gosql/internal/expr"
+	"github.com/gosql-engine/gosql/internal/vector"
+	"github.com/gosql-engine/gosql/internal/vector/kernel"
 	"github.com/gosql-engine/gosql/types"
 )
 
 func init() {
 	builtin.Register("string",
-		builtin.Func{Name: "upper", Aliases: []string{"ucase"}, Params: "str", Help: "The string in upper case.", Bind: recase(upper)},
-		builtin.Func{Name: "lower", Aliases: []string{"lcase"}, Params: "str", Help: "The string in lower case.", Bind: recase(lower)},
+		builtin.Func{Name: "upper", Aliases: []string{"ucase"}, Params: "str", Help: "The string in upper case.", Bind: recase(func() expr.Kernel { return upper().kernel })},
+		builtin.Func{Name: "lower", Aliases: []string{"lcase"}, Params: "str", Help: "The string in lower case.", Bind: recase(func() expr.Kernel { return lower().kernel })},
 		builtin.Func{Name: "initcap", Params: "str", Help: "The string in lower case, with a capital at its start and after each space.", Bind: recase(initcap)},
 	)
 }
 
-// recase binds a mapping of letter case. A cases.Caser has state, so each goroutine makes its own mapping.
-func recase(newMapping func() func(dst []byte, s string) []byte) func(*builtin.Call) (expr.Expr, error) {
+// recase binds a mapping of letter case. A cases.Caser has state, so each goroutine makes its own kernel.
+func recase(newKernel func() expr.Kernel) func(*builtin.Call) (expr.Expr, error) {
 	return typed(types.StringType, expr.Function{
 		Strict: true, Total: true, Swell: repairSwell,
-		New: func(*expr.Env) expr.Kernel { return mapping(newMapping()) },
+		New: func(*expr.Env) expr.Kernel { return newKernel() },
 	}, builtin.String)
 }
 
-func upper() func([]byte, string) []byte { return caseMapping('a', cases.Upper(language.Und)) }
-func lower() func([]byte, string) []byte { return caseMapping('A', cases.Lower(language.Und)) }
-
-// caseMapping flips the case of the 26 ASCII letters from first on, and leaves strings with other characters to full.
-func caseMapping(first byte, full cases.Caser) func([]byte, string) []byte {
-	var table [256]byte
-	for b := range table {
-		table[b] = byte(b)
-		if byte(b)-first < 26 {
-			table[b] ^= 'a' - 'A'
-		}
-	}
-	return func(dst []byte, s string) []byte {
-		start, seen := len(dst), byte(0)
-		dst = append(dst, s...)
-		added := dst[start:]
-		for i, b := range added {
-			added[i], seen = table[b], seen|b
-		}
-		if seen < utf8.RuneSelf {
-			return dst
-		}
-		return append(dst[:start], full.String(validUTF8(s))...)
-	}
+// caseMapping flips the case of the 26 ASCII letters from first on, and has two ways for other characters.
+type caseMapping struct {
+	first byte
+	pairs func() *pairTable
+	full  cases.Caser
 }
 
-func initcap() func([]byte, string) []byte {
-	toLower, toTitle := lower(), cases.Title(language.Und)
+// pairTable has, for each character of two bytes, the one of two bytes that it always becomes, or else 0.
+type pairTable [0x800]uint16
+
+var (
+	upperPairs = sync.OnceValue(func() *pairTable { return newPairTable(cases.Upper(language.Und)) })
+	lowerPairs = sync.OnceValue(func() *pairTable { return newPairTable(cases.Lower(language.Und)) })
+)
+
+func newPairTable(full cases.Caser) *pairTable {
+	var table pairTable
+	for r := rune(utf8.RuneSelf); int(r) < len(table); r++ {
+		// What a capital sigma becomes depends on whether it ends a word.
+		if mapped := full.String(string(r)); len(mapped) == 2 && mapped[0] >= utf8.RuneSelf && r != 'Σ' {
+			table[r] = binary.LittleEndian.Uint16([]byte(mapped))
+		}
+	}
+	return &table
+}
+
+func upper() *caseMapping { return &caseMapping{'a', upperPairs, cases.Upper(language.Und)} }
+func lower() *caseMapping { return &caseMapping{'A', lowerPairs, cases.Lower(language.Und)} }
+
+// flipASCII maps the ASCII letters of a text in place, and reports whether it has only ASCII.
+func (m *caseMapping) flipASCII(text []byte) bool {
+	fromFirst, afterLast := uint64(0x80-m.first)*ones, uint64(0x80-26-m.first)*ones
+	var seen uint64
+	for ; len(text) >= 8; text = text[8:] {
+		word := wordAt(text, 0)
+		low := word &^ highBits
+		binary.LittleEndian.PutUint64(text, word^(low+fromFirst)&^(low+afterLast)&^word&highBits>>2)
+		seen |= word
+	}
+	for i, b := range text {
+		text[i] ^= byte(kernel.Bit(b-m.first < 26)) << 5
+		seen |= uint64(b)
+	}
+	return seen&highBits == 0
+}
+
+// mapOthers maps the other characters of a text in place, unless one needs the full rules.
+func (m *caseMapping) mapOthers(text []byte) bool {
+	for at := asciiPrefix(asString(text)); at < len(text); at += asciiPrefix(asString(text[at:])) {
+		switch r, width := utf8.DecodeRune(text[at:]); {
+		case width == 2 && m.pairs()[r] != 0:
+			binary.LittleEndian.PutUint16(text[at:], m.pairs()[r])
+			at += width
+		case isCaseless(r):
+			at += width
+		default:
+			return false
+		}
+	}
+	return true
+}
+
+// isCaseless reports whether r is among the punctuation, the scripts of East Asia or the emoji.
+func isCaseless(r rune) bool {
+	return 0x2000 <= r && r < 0x2100 || 0x2e00 <= r && r < 0xa640 || 0xac00 <= r && r < 0xd800 || r >= 0x1f000
+}
+
+func (m *caseMapping) append(dst []byte, s string) []byte {
+	start := len(dst)
+	if dst = append(dst, s...); m.flipASCII(dst[start:]) || m.mapOthers(dst[start:]) {
+		return dst
+	}
+	return append(dst[:start], m.full.String(validUTF8(s))...)
+}
+
+// kernel maps the buffer as a whole where the rows lie close together.
+func (m *caseMapping) kernel(out *vector.Vector, args []*vector.Vector) error {
+	in, spans := open(args[0]), vector.Values[vector.Span](out)
+	end, dense := in.extent()
+	if !dense {
+		return mapping(m.append)(out, args)
+	}
+	start, at := in.spans[0].Off, len(out.Bytes)
+	out.Bytes = append(out.Bytes, in.bytes[start:end]...)
+	for i, span := range in.spans {
+		spans[i] = vector.Span{Off: span.Off - start + uint32(at), Len: span.Len}
+	}
+	if m.flipASCII(out.Bytes[at:]) {
+		return nil
+	}
+	for i := range spans {
+		if !m.mapOthers(out.BytesAt(i)) {
+			out.SetStr(i, m.full.String(validUTF8(in.at(i))))
+		}
+	}
+	return nil
+}
+
+func initcap() expr.Kernel {
+	toLower, toTitle := lower().append, cases.Title(language.Und)
 	var lowered []byte
-	return func(dst []byte, s string) []byte {
+	return mapping(func(dst []byte, s string) []byte {
 		lowered = toLower(lowered[:0], s)
 		for word := range strings.SplitAfterSeq(asString(lowered), " ") {
 			r, width := utf8.DecodeRuneInString(word)
@@ -70,5 +146,5 @@ func initcap() func([]byte, string) []byte {
 			dst = append(dst, word...)
 		}
 		return dst
-	}
+	})
 }

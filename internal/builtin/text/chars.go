@@ -5,6 +5,7 @@ package text
 
 import (
 	"encoding/binary"
+	"math/bits"
 	"unsafe"
 
 	"github.com/gosql-engine/gosql/internal/builtin"
@@ -49,12 +50,23 @@ func charWidth(s string) int {
 	return min(4, len(s))
 }
 
-const highBits = 0x8080808080808080
+// These have the lowest and the highest bit of each byte.
+const (
+	ones     = 0x0101010101010101
+	highBits = 0x80 * ones
+)
+
+func wordAt(b []byte, at int) uint64 { return binary.LittleEndian.Uint64(b[at:]) }
 
 // asciiPrefix returns the length of the run of ASCII that s starts with.
 func asciiPrefix(s string) int {
 	b, i := asBytes(s), 0
-	for i+8 <= len(b) && binary.LittleEndian.Uint64(b[i:])&highBits == 0 {
+	for ; i+32 <= len(b); i += 32 {
+		if block := b[i : i+32]; (wordAt(block, 0)|wordAt(block, 8)|wordAt(block, 16)|wordAt(block, 24))&highBits != 0 {
+			break
+		}
+	}
+	for i+8 <= len(b) && wordAt(b, i)&highBits == 0 {
 		i += 8
 	}
 	for i < len(b) && b[i] < 0x80 {
@@ -64,9 +76,23 @@ func asciiPrefix(s string) int {
 }
 
 func countChars(s string) int {
-	n := asciiPrefix(s)
-	for at := n; at < len(s); at += charWidth(s[at:]) {
-		n++
+	n, at := len(s), 0
+	for at+8 <= len(s) {
+		word := wordAt(asBytes(s), at)
+		starts := word & (word << 1) & highBits                         // bytes from 0xC0 on
+		pairs := starts &^ (word << 2) & (word&(0x1e*ones) + 0x7f*ones) // from 0xC2 to 0xDF
+		if starts == pairs && pairs&(pairs<<8) == 0 && at+8 < len(s) {  // No character has over two bytes.
+			n, at = n-bits.OnesCount64(pairs), at+8+int(pairs>>63)
+			continue
+		}
+		for end := at + 8; at < end; {
+			width := charWidth(s[at:])
+			n, at = n-width+1, at+width
+		}
+	}
+	for at < len(s) {
+		width := charWidth(s[at:])
+		n, at = n-width+1, at+width
 	}
 	return n
 }
@@ -120,6 +146,20 @@ func (c column) at(i int) string {
 	span := c.spans[i]
 	return c.bytes[span.Off : span.Off+span.Len]
 }
+
+// units returns what counts the rows' characters fastest: bytes, if one pass over their buffer shows them to be ASCII.
+func (c column) units(u units) units {
+	if u == inBytes {
+		return u
+	}
+	end, dense := c.extent()
+	if dense && isASCII(c.bytes[c.spans[0].Off:end]) {
+		return inBytes
+	}
+	return inChars
+}
+
+func isASCII(s string) bool { return asciiPrefix(s) == len(s) }
 
 // part returns the span of the bytes from up to to of row i.
 func (c column) part(i, from, to int) vector.Span {

@@ -13,6 +13,7 @@ import (
 	"github.com/gosql-engine/gosql/internal/builtin"
 	"github.com/gosql-engine/gosql/internal/conf"
 	"github.com/gosql-engine/gosql/internal/expr"
+	"github.com/gosql-engine/gosql/internal/vector"
 	"github.com/gosql-engine/gosql/types"
 )
 
@@ -30,12 +31,7 @@ func init() {
 		},
 		builtin.Func{
 			Name: "chr", Aliases: []string{"char"}, Params: "n", Help: "The character with the code point n % 256, or the empty string if n is negative.",
-			Bind: plain(types.StringType, builtin.Map1(func(n int64) string {
-				if n < 0 {
-					return ""
-				}
-				return string(rune(n % 256))
-			}), builtin.Long),
+			Bind: plain(types.StringType, characters, builtin.Long),
 		},
 		builtin.Func{
 			Name: "encode", Params: "str, charset", Help: "The string's bytes in a charset: " + charsetNames + ".",
@@ -162,4 +158,13 @@ func (c *charset) decode(encoded string) (string, bool) {
 	// The decoder writes U+FFFD for bad input, but the input may have held that very character.
 	again, err := c.encoder.String(s)
 	return s, err == nil && again == encoded
+}
+
+func characters(out *vector.Vector, args []*vector.Vector) error {
+	for i, n := range vector.Values[int64](args[0]) {
+		if n >= 0 {
+			out.EndBytes(i, utf8.AppendRune(out.Bytes, rune(n%256)))
+		}
+	}
+	return nil
 }

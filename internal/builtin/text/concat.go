@@ -72,10 +72,11 @@ func concatenating(*expr.Env) expr.Kernel {
 			parts, size = append(parts, open(arg)), size+arg.Reach(0, out.Len)
 		}
 		out.Expect(size)
+		out.Bytes = slices.Grow(out.Bytes, int(size)+shortCopy)
 		for i := range out.Len {
 			dst := out.Bytes
 			for k := range parts {
-				dst = append(dst, parts[k].at(i)...)
+				dst = appendSpan(dst, parts[k].bytes, parts[k].spans[i])
 			}
 			out.EndBytes(i, dst)
 		}
@@ -83,12 +84,28 @@ func concatenating(*expr.Env) expr.Kernel {
 	}
 }
 
+// shortCopy is the length up to which a string is moved as one block, which may run past its end.
+const shortCopy = 16
+
+// appendSpan adds a span of bytes to dst, which has room for it and for a shortCopy more.
+func appendSpan(dst []byte, bytes string, span vector.Span) []byte {
+	from := asBytes(bytes[span.Off:])
+	if span.Len > shortCopy || len(from) < shortCopy {
+		return append(dst, from[:span.Len]...)
+	}
+	*(*[shortCopy]byte)(dst[len(dst):][:shortCopy]) = [shortCopy]byte(from)
+	return dst[:len(dst)+int(span.Len)]
+}
+
 func bindReverse(c *builtin.Call) (expr.Expr, error) {
 	if c.Type(0).Kind() == types.KindArray {
 		return collection.Reverse(c), nil
 	}
 	return plain(types.StringType, mapping(func(dst []byte, s string) []byte {
-		dst = append(dst, s...)
+		if dst = append(dst, s...); isASCII(s) {
+			slices.Reverse(dst[len(dst)-len(s):])
+			return dst
+		}
 		for end := len(dst); s != ""; {
 			width := charWidth(s)
 			end -= width

@@ -38,7 +38,7 @@ func init() {
 		builtin.Func{
 			Name: "translate", Params: "str, from, to", Swell: repairSwell,
 			Help: "The string with each character of from replaced by that of to at the same place, or else removed.",
-			Bind: plain(types.StringType, appending(translate), builtin.String),
+			Bind: plain(types.StringType, translating, builtin.String),
 		},
 		builtin.Func{
 			Name: "overlay", Params: "str, replacement, pos[, len]", Help: "The string with the replacement in the place of len characters from pos, or of as many as it has.",
@@ -62,6 +62,10 @@ func repeat(name string, out *vector.Vector, dst []byte, s string, n int64) ([]b
 	}
 	start := len(dst)
 	dst = slices.Grow(dst, int(size))[:start+int(size)]
+	if len(s) == 1 && size <= 32 { // as in most padding
+		vector.Fill(dst[start:], s[0])
+		return dst, nil
+	}
 	for done := start + copy(dst[start:], s); done < len(dst); {
 		done += copy(dst[done:], dst[start:done])
 	}
@@ -84,6 +88,10 @@ func padding(atStart bool) func(*builtin.Call) (expr.Expr, error) {
 			}
 			if !atStart {
 				dst, s = append(dst, s...), ""
+			}
+			if len(pad) == 1 {
+				dst, err := repeat(name, out, dst, pad, int64(missing))
+				return append(dst, s...), err
 			}
 			dst, err := repeat(name, out, dst, pad, int64(missing/u.count(pad)))
 			return append(append(dst, pad[:u.skip(pad, missing%u.count(pad))]...), s...), err
@@ -109,6 +117,33 @@ func replace(out *vector.Vector, args []*vector.Vector, i int) ([]byte, error) {
 		}
 		dst = append(dst, replacement...)
 	}
+}
+
+// translating looks bytes up in a table, if the characters to translate are the same for all rows and are ASCII.
+func translating(out *vector.Vector, args []*vector.Vector) error {
+	if out.Len == 0 || !args[1].Const || !args[2].Const || !isASCII(args[1].Str(0)) || !isASCII(args[2].Str(0)) {
+		return appending(translate)(out, args)
+	}
+	var becomes, stays [256]byte
+	for b := range becomes {
+		becomes[b], stays[b] = byte(b), 1
+	}
+	from, to := args[1].Str(0), args[2].Str(0)
+	for k := len(from) - 1; k >= 0; k-- { // The first mention counts.
+		stays[from[k]] = 0
+		if k < len(to) && to[k] != 0 {
+			becomes[from[k]], stays[from[k]] = to[k], 1
+		}
+	}
+	return mapping(func(dst []byte, s string) []byte {
+		end := len(dst)
+		dst = append(dst, validUTF8(s)...)
+		for _, b := range dst[end:] {
+			dst[end] = becomes[b]
+			end += int(stays[b])
+		}
+		return dst[:end]
+	})(out, args)
 }
 
 func translate(dst []byte, args []*vector.Vector, i int) ([]byte, error) {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/gosql-engine/gosql/internal/builtin"
 	"github.com/gosql-engine/gosql/internal/expr"
+	"github.com/gosql-engine/gosql/internal/value/decimal"
 	"github.com/gosql-engine/gosql/internal/vector"
 	"github.com/gosql-engine/gosql/types"
 )
@@ -34,9 +35,40 @@ func bindFormatNumber(c *builtin.Call) (expr.Expr, error) {
 			if args[1].Int(i) < 0 {
 				return nil, builtin.ErrNull
 			}
+			if grown, ok := appendGrouped(dst, args[0], i, int(args[1].Int(i))); ok {
+				return grown, nil
+			}
 			return append(dst, withDecimals(int(args[1].Int(i))).format(args[0], i)...), nil
 		})
 	}}, nil))(c)
+}
+
+// appendGrouped is withDecimals for a number of the usual size, without making strings.
+func appendGrouped(dst []byte, v *vector.Vector, i, decimals int) (_ []byte, ok bool) {
+	var n decimal.Int128
+	if v.Type.IsFloating() {
+		// A numeral that is a tie goes by the double's exact value, which the general way looks at.
+		f := floatAt(v, i)
+		rounded, fits := decimal.RoundFloat(f, decimals, decimal.HalfUp)
+		n, ok = decimal.FromInt64(rounded), fits && math.Abs(f*math.Pow10(decimals)-float64(rounded)) < 0.47
+	} else {
+		n, ok = v.Decimal(i).Rescale(decimals-v.Type.Scale(), decimal.HalfEven)
+	}
+	if !ok || n.IsZero() { // A zero may have a sign.
+		return dst, false
+	}
+	var buffer [64]byte
+	text, whole := n.Abs().Append(buffer[:0], decimals), max(n.Digits()-decimals, 1)
+	if n.Sign() < 0 {
+		dst = append(dst, '-')
+	}
+	for k, b := range text {
+		if 0 < k && k < whole && (whole-k)%3 == 0 {
+			dst = append(dst, ',')
+		}
+		dst = append(dst, b)
+	}
+	return dst, true
 }
 
 // numberPattern is a pattern of Java's DecimalFormat, in the US locale.

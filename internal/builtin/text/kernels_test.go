@@ -108,3 +108,60 @@ func TestValuesPastTheLimitAreRefused(t *testing.T) {
 		assert.ErrorContains(t, err, "EXCEED_LIMIT_LENGTH", name)
 	}
 }
+
+// results runs a kernel on rows of strings and then on constants.
+func results(t *testing.T, k expr.Kernel, result types.DataType, rows *vector.Vector, constants ...*vector.Vector) *vector.Vector {
+	t.Helper()
+	out, args := vector.Make(result, rows.Len), []*vector.Vector{rows}
+	for _, constant := range constants {
+		repeated := vector.New(constant.Type)
+		repeated.Repeat(constant, 0, rows.Len)
+		args = append(args, repeated)
+	}
+	require.NoError(t, k(out, args))
+	return out
+}
+
+func TestShortcutsForASCIIAgreeWithTheGeneralWays(t *testing.T) {
+	r := rand.New(rand.NewPCG(5, 5))
+	distances := editDistances(&expr.Env{Task: &expr.Task{Context: t.Context()}})
+	for range 200 {
+		rows := vector.New(types.StringType)
+		for range 20 {
+			rows.AppendStr(randomText(r, 80, "a", "b", "c") + randomText(r, 1, "", "", "é", "\xff"))
+		}
+		other := vector.OfStrings(types.StringType, randomText(r, 66, "a", "b", "c"))
+		require.Equal(t, results(t, distances, types.IntegerType, rows, other, vector.Of[int32](types.IntegerType, 1000)).Data,
+			results(t, distances, types.IntegerType, rows, other).Data)
+
+		from := vector.OfStrings(types.StringType, randomText(r, 4, "a", "b", "c"))
+		to := vector.OfStrings(types.StringType, randomText(r, 4, "x", "a", "\x00"))
+		want, got := results(t, appending(translate), types.StringType, rows, from, to), results(t, translating, types.StringType, rows, from, to)
+		require.Equal(t, string(want.Bytes), string(got.Bytes))
+		require.Equal(t, want.Data, got.Data)
+	}
+}
+
+func TestPlainFormatsAgreeWithTheGeneralWays(t *testing.T) {
+	r := rand.New(rand.NewPCG(6, 6))
+	taken := 0
+	for range 10_000 {
+		n, decimals := (r.Int64N(2e15)-1e15)>>r.IntN(52), r.IntN(5)
+		v := []*vector.Vector{
+			vector.Of(types.LongType, n), vector.Of(types.DecimalType(18, 3), n), vector.Of(types.DoubleType, float64(n)/1000),
+		}[r.IntN(3)]
+		if got, ok := appendGrouped(nil, v, 0, decimals); ok {
+			taken++
+			require.Equal(t, withDecimals(decimals).format(v, 0), string(got))
+		}
+		directives, err := parseFormat([]string{"%d", "%07d", "%.0f", "%.2f", "%f"}[r.IntN(5)])
+		require.NoError(t, err)
+		if got, ok := directives[0].appendPlain(nil, []*vector.Vector{nil, v}, 0); ok {
+			taken++
+			want, err := directives[0].format([]*vector.Vector{nil, v}, 0)
+			require.NoError(t, err)
+			require.Equal(t, want, string(got))
+		}
+	}
+	assert.Greater(t, taken, 10_000)
+}

@@ -13,6 +13,7 @@ import (
 	"github.com/gosql-engine/gosql/internal/builtin"
 	"github.com/gosql-engine/gosql/internal/expr"
 	"github.com/gosql-engine/gosql/internal/expr/cast"
+	"github.com/gosql-engine/gosql/internal/value/decimal"
 	"github.com/gosql-engine/gosql/internal/vector"
 	"github.com/gosql-engine/gosql/types"
 )
@@ -33,20 +34,26 @@ func bindFormatString(c *builtin.Call) (expr.Expr, error) {
 			"the values of %s are numbered from %%1$, so there is no %%0$", c.Name)
 	}
 	call := c.Apply(types.StringType, expr.Function{New: func(*expr.Env) expr.Kernel {
-		formats, toUpper := lastUsed[[]directive]{make: parseFormat}, upper()
+		formats, toUpper := lastUsed[[]directive]{make: parseFormat}, upper().append
 		return growing(func(out *vector.Vector, args []*vector.Vector, i int) ([]byte, error) {
 			if args[0].IsNull(i) {
 				return nil, builtin.ErrNull
 			}
 			directives, err := formats.get(args[0].Str(i))
 			dst, size := out.Bytes, int64(0)
-			for _, d := range directives {
-				size += int64(max(d.width, d.precision, 0))
+			for k := range directives {
+				size += int64(max(directives[k].width, directives[k].precision, 0))
 			}
 			if err := reserve("format_string", out, size); err != nil {
 				return nil, err
 			}
-			for _, d := range directives {
+			for k := range directives {
+				d := &directives[k]
+				dst = append(dst, d.before...)
+				if grown, ok := d.appendPlain(dst, args, i); ok {
+					dst = grown
+					continue
+				}
 				var text string
 				if text, err = d.format(args, i); err != nil {
 					break
@@ -54,7 +61,7 @@ func bindFormatString(c *builtin.Call) (expr.Expr, error) {
 				if d.upper {
 					text = asString(toUpper(nil, text))
 				}
-				dst = d.pad(append(dst, d.before...), text)
+				dst = d.pad(dst, text)
 			}
 			return dst, err
 		})
@@ -142,6 +149,32 @@ func (d directive) pad(dst []byte, text string) []byte {
 		text, spaces = spaces, text
 	}
 	return append(append(dst, spaces...), text...)
+}
+
+// appendPlain adds the text of the commonest directives, such as %s, %d, %05d and %.2f, without making a string.
+func (d *directive) appendPlain(dst []byte, args []*vector.Vector, i int) (_ []byte, ok bool) {
+	if d.verb == 0 {
+		return dst, true
+	}
+	if d.upper || d.arg < 1 || d.arg >= len(args) || args[d.arg].IsNull(i) {
+		return dst, false
+	}
+	v, bare := args[d.arg], d.flags == "" && d.width < 0
+	switch {
+	case d.verb == 's' && bare && d.precision < 0 && v.Type.IsString():
+		return append(dst, v.Str(i)...), true
+	case d.verb == 'd' && bare && v.Type.IsIntegral():
+		return decimal.AppendInt(dst, v.Int(i)), true
+	case d.verb == 'd' && d.flags == "0" && d.width <= 20 && v.Type.IsIntegral() && v.Int(i) >= 0:
+		return decimal.AppendPadded(dst, uint64(v.Int(i)), d.width), true
+	case d.verb == 'f' && bare && v.Type.IsFloating():
+		// A negative number that rounds to zero keeps its sign.
+		f := floatAt(v, i)
+		if n, ok := decimal.RoundFloat(f, d.precision, decimal.HalfUp); ok && (n != 0 || !math.Signbit(f)) {
+			return decimal.FromInt64(n).Append(dst, d.precision), true
+		}
+	}
+	return dst, false
 }
 
 // format returns the directive's text before it is padded. As in Spark, dates, timestamps and intervals are the integers that store them.

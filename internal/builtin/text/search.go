@@ -89,7 +89,10 @@ func locate(part, s string, pos int32) int32 {
 	case part == "":
 		return 1
 	}
-	rest := s[skipChars(s, int(pos)-1):]
+	rest := s
+	if pos > 1 {
+		rest = s[skipChars(s, int(pos)-1):]
+	}
 	if at := strings.Index(rest, part); at >= 0 {
 		return pos + int32(countChars(rest[:at]))
 	}
@@ -109,7 +112,12 @@ func findInSet(s, list string) int32 {
 func editDistances(env *expr.Env) expr.Kernel {
 	var a, b []rune
 	var row []int32
+	var places [256]uint64
 	return builtin.Rows(func(out *vector.Vector, args []*vector.Vector, i int) error {
+		if long, short := args[0].Str(i), args[1].Str(i); len(args) == 2 && 0 < len(short) && len(short) <= 64 && isASCII(long) && isASCII(short) {
+			out.SetInt(i, shortEditDistance(long, short, &places))
+			return nil
+		}
 		a, b = appendRunes(a[:0], args[0].Str(i)), appendRunes(b[:0], args[1].Str(i))
 		row = append(row[:0], vector.Sequence(len(b)+1)...)
 		limit := int64(len(a) + len(b))
@@ -136,6 +144,28 @@ func editDistances(env *expr.Env) expr.Kernel {
 		}
 		return nil
 	})
+}
+
+// shortEditDistance is Myers' algorithm, for a string of 1 to 64 bytes and any other. A column of the table
+// of distances is two words, of the rows at which it rises and falls. Places is zero before and after.
+func shortEditDistance(long, short string, places *[256]uint64) int64 {
+	for k := range len(short) {
+		places[short[k]] |= 1 << k
+	}
+	distance, last := int64(len(short)), (len(short)-1)&63
+	rises, falls := ^uint64(0), uint64(0)
+	for _, b := range asBytes(long) {
+		matches := places[b] | falls
+		level := ((matches&rises + rises) ^ rises) | matches // where the diagonal does not grow
+		grows, shrinks := falls|^(level|rises), level&rises  // from the column before
+		distance += int64(grows>>last&1) - int64(shrinks>>last&1)
+		grows = grows<<1 | 1
+		rises, falls = shrinks<<1|^(level|grows), level&grows
+	}
+	for _, b := range asBytes(short) {
+		places[b] = 0
+	}
+	return distance
 }
 
 func appendRunes(dst []rune, s string) []rune {

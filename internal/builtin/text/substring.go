@@ -19,7 +19,7 @@ func init() {
 		},
 		builtin.Func{
 			Name: "octet_length", Params: "str", Help: "The bytes of a string or a binary value.",
-			Bind: plain(types.IntegerType, builtin.Map1(func(s string) int32 { return int32(len(s)) }), stringOrBinary),
+			Bind: typed(types.IntegerType, expr.Function{Strict: true, Total: true, Cheap: true, Borrows: true, New: expr.Stateless(byteLengths)}, stringOrBinary),
 		},
 		builtin.Func{
 			Name: "bit_length", Params: "str", Help: "The bits of a string or a binary value.",
@@ -58,9 +58,20 @@ func init() {
 }
 
 func lengths(out *vector.Vector, args []*vector.Vector) error {
-	in, u, result := open(args[0]), unitsOf(args[0].Type), vector.Values[int32](out)
+	in, result := open(args[0]), vector.Values[int32](out)
+	if in.units(unitsOf(args[0].Type)) == inBytes {
+		return byteLengths(out, args)
+	}
 	for i := range result {
-		result[i] = int32(u.count(in.at(i)))
+		result[i] = int32(countChars(in.at(i)))
+	}
+	return nil
+}
+
+func byteLengths(out *vector.Vector, args []*vector.Vector) error {
+	result := vector.Values[int32](out)
+	for i, span := range vector.Values[vector.Span](args[0])[:len(result)] {
+		result[i] = int32(span.Len)
 	}
 	return nil
 }
@@ -77,10 +88,16 @@ func partOf(k expr.Kernel, str builtin.Want) func(*builtin.Call) (expr.Expr, err
 	}
 }
 
+// shortRow is the length up to which testing all of a batch for ASCII costs less than counting a part of each row.
+const shortRow = 128
+
 func substrings(out *vector.Vector, args []*vector.Vector) error {
 	in, u, spans := open(args[0]), unitsOf(args[0].Type), vector.Values[vector.Span](out)
 	positions, counts := vector.Values[int32](args[1]), vector.Values[int32](args[2])
 	out.Borrow(args[0].Bytes)
+	if last := len(spans) - 1; last > 0 && int(in.spans[last].Off+in.spans[last].Len)-int(in.spans[0].Off) <= shortRow*len(spans) {
+		u = in.units(u)
+	}
 	for i := range spans {
 		from, to := u.substring(in.at(i), int(positions[i]), int(counts[i]))
 		spans[i] = in.part(i, from, to)

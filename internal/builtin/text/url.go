@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"net/url"
 	"strconv"
-	"strings"
 
 	"github.com/gosql-engine/gosql/internal/builtin"
 	"github.com/gosql-engine/gosql/internal/builtin/javaregex"
@@ -17,9 +16,7 @@ func init() {
 	builtin.Register("url",
 		builtin.Func{
 			Name: "url_encode", Params: "str", Swell: 3 * repairSwell, Help: "The string as a web form sends it, with + for a space and % escapes.",
-			Bind: nullable(plain(types.StringType, builtin.Map1(func(s string) string {
-				return formDifferences.Replace(url.QueryEscape(validUTF8(s)))
-			}), builtin.String)),
+			Bind: nullable(plain(types.StringType, mapping(urlEncode), builtin.String)),
 		},
 		builtin.Func{
 			Name: "url_decode", Params: "str", Swell: repairSwell, Help: "The string that url_encode was given.",
@@ -46,8 +43,21 @@ func init() {
 	)
 }
 
-// formDifferences turns Go's escaping of a query into Java's.
-var formDifferences = strings.NewReplacer("%2A", "*", "~", "%7E")
+// urlEncode follows Java, which unlike package url keeps * and escapes ~.
+func urlEncode(dst []byte, s string) []byte {
+	const digits = "0123456789ABCDEF"
+	for _, b := range asBytes(validUTF8(s)) {
+		switch {
+		case (b|0x20)-'a' < 26, b-'0' < 10, b == '.', b == '-', b == '_', b == '*':
+			dst = append(dst, b)
+		case b == ' ':
+			dst = append(dst, '+')
+		default:
+			dst = append(dst, '%', digits[b>>4], digits[b&15])
+		}
+	}
+	return dst
+}
 
 func urlDecode(s string) (string, error) {
 	decoded, err := url.QueryUnescape(s)
