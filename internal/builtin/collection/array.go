@@ -47,18 +47,30 @@ func bindArray(c *builtin.Call) (expr.Expr, error) {
 	return arrayOf(t, c.Args), nil
 }
 
-var arrayFunction = &expr.Function{Name: "array", Total: true, Swell: expr.NoSwell, New: expr.Stateless(
-	func(out *vector.Vector, args []*vector.Vector) error {
-		elements, n := out.Kids[0], len(args)
-		elements.Grow(out.Len * n)
+var arrayFunction = &expr.Function{Name: "array", Total: true, Swell: expr.NoSwell, New: func(env *expr.Env) expr.Kernel {
+	var columns *vector.Vector // the arguments, one after the other
+	var rows []int32
+	return func(out *vector.Vector, args []*vector.Vector) error {
+		if columns == nil {
+			columns = env.Meter.Watch(vector.New(out.Kids[0].Type))
+		}
+		columns.Reset(0)
+		for _, arg := range args {
+			columns.AppendRows(arg, nil)
+		}
+		n := len(args)
+		out.Expect(4 * int64(out.Len*n))
+		rows = vector.Resize(rows, out.Len*n)
 		for i := range out.Len {
 			setRange(out, i, i*n, (i+1)*n)
-			for k, arg := range args {
-				elements.CopyRow(i*n+k, arg, i)
+			for k := range n {
+				rows[i*n+k] = int32(k*out.Len + i)
 			}
 		}
+		out.Kids[0].Gather(columns, rows)
 		return nil
-	})}
+	}
+}}
 
 // arrayOf returns the array of elements that all have type t.
 func arrayOf(t types.DataType, elements []expr.Expr) expr.Expr {
@@ -192,26 +204,37 @@ func bindFlatten(c *builtin.Call) (expr.Expr, error) {
 	if t.Kind() != types.KindArray || t.Element().Kind() != types.KindArray {
 		return nil, c.WrongType(0, "an array of arrays")
 	}
-	call := c.Strict(t.Element(), builtin.Rows(func(out *vector.Vector, args []*vector.Vector, i int) error {
-		if hasNull(args[0], i) {
-			return builtin.ErrNull
-		}
-		inner, start, n := args[0].Kids[0], out.Kids[0].Len, 0
-		for j, end := args[0].Range(i); j < end; j++ {
-			n += length(inner, j)
-		}
-		if err := checkLength("flatten", out, uint64(n), start); err != nil {
-			return err
-		}
-		for j, end := args[0].Range(i); j < end; j++ {
-			from, to := inner.Range(j)
-			out.Kids[0].AppendRange(inner.Kids[0], from, to)
-		}
-		out.EndList(i, start)
-		return nil
-	}))
+	call := c.Apply(t.Element(), expr.Function{Strict: true, New: flattening})
 	call.Null = call.Null || t.ContainsNull()
 	return call, nil
+}
+
+func flattening(*expr.Env) expr.Kernel {
+	var rows []int32
+	return func(out *vector.Vector, args []*vector.Vector) error {
+		inner := args[0].Kids[0]
+		rows = rows[:0]
+		for i := range out.Len {
+			if hasNull(args[0], i) {
+				out.SetNull(i)
+				continue
+			}
+			start, n := len(rows), 0
+			for j, end := args[0].Range(i); j < end; j++ {
+				n += length(inner, j)
+			}
+			if err := checkLength("flatten", out, uint64(n), start); err != nil {
+				return err
+			}
+			for j, end := args[0].Range(i); j < end; j++ {
+				from, to := inner.Range(j)
+				rows = appendRange(rows, from, to)
+			}
+			setRange(out, i, start, len(rows))
+		}
+		gather(out.Kids[0], inner.Kids[0], rows)
+		return nil
+	}
 }
 
 func bindZip(c *builtin.Call) (expr.Expr, error) {

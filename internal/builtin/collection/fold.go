@@ -65,6 +65,7 @@ type fold struct {
 
 	active, finished []int32 // rows of the batch
 	elements, places []int32
+	going, ending    []int32 // rows of states
 }
 
 func (f *fold) run(out *vector.Vector, args []*vector.Vector) error {
@@ -103,15 +104,21 @@ func (f *fold) advance(list *vector.Vector, done int) bool {
 	// The states may borrow from the last parameters, so the next ones go into a vector of their own.
 	next, active := f.spare, f.active[:0]
 	next.Reset(0)
-	f.elements = f.elements[:0]
+	f.elements, f.going, f.ending = f.elements[:0], f.going[:0], f.ending[:0]
 	for k, i := range f.active {
 		if from, to := list.Range(int(i)); from+done < to {
-			next.AppendRow(f.states, k)
+			f.going = append(f.going, int32(k))
 			active, f.elements = append(active, i), append(f.elements, int32(from+done))
 		} else {
-			f.final.AppendRow(f.states, k)
+			f.ending = append(f.ending, int32(k))
 			f.finished = append(f.finished, i)
 		}
+	}
+	if len(f.going) > 0 {
+		next.AppendRows(f.states, f.going)
+	}
+	if len(f.ending) > 0 {
+		f.final.AppendRows(f.states, f.ending)
 	}
 	f.active, f.params[0], f.spare = active, next, f.params[0]
 	return len(active) > 0

@@ -8,6 +8,7 @@ import (
 	"github.com/gosql-engine/gosql/internal/expr"
 	"github.com/gosql-engine/gosql/internal/expr/cast"
 	"github.com/gosql-engine/gosql/internal/vector"
+	"github.com/gosql-engine/gosql/internal/vector/kernel"
 	"github.com/gosql-engine/gosql/types"
 )
 
@@ -167,18 +168,17 @@ func filtering(kind types.Kind) func(*builtin.Call) (expr.Expr, error) {
 				if err != nil {
 					return err
 				}
-				kept := v.rows[:0]
+				flags, kept := vector.Values[bool](verdicts), 0
 				for i := range out.Len {
-					start := len(kept)
+					start := kept
 					for n, to := out.Range(i); n < to; n++ {
-						if !verdicts.IsNull(n) && builtin.Get[bool](verdicts, n) {
-							kept = append(kept, v.rows[n])
-						}
+						v.rows[kept] = v.rows[n]
+						kept += kernel.Bit(flags[n]) &^ kernel.Bit(verdicts.IsNull(n))
 					}
-					setRange(out, i, start, len(kept))
+					setRange(out, i, start, kept)
 				}
 				for k, kid := range out.Kids {
-					gather(kid, args[0].Kids[k], kept)
+					gather(kid, args[0].Kids[k], v.rows[:kept])
 				}
 				return nil
 			}
@@ -232,10 +232,11 @@ func (v *visit) quantify(out, list *vector.Vector, decisive bool, stride int) er
 		if err != nil {
 			return err
 		}
+		flags := vector.Values[bool](verdicts)
 		for n, i := range v.owners {
 			if verdicts.IsNull(n) {
 				unknown[i] = result[i] != decisive
-			} else if builtin.Get[bool](verdicts, n) == decisive {
+			} else if flags[n] == decisive {
 				result[i], unknown[i] = decisive, false
 			}
 		}

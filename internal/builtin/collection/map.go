@@ -1,6 +1,8 @@
 package collection
 
 import (
+	"slices"
+
 	"github.com/gosql-engine/gosql/internal/builtin"
 	"github.com/gosql-engine/gosql/internal/conf"
 	"github.com/gosql-engine/gosql/internal/expr"
@@ -151,12 +153,8 @@ func bindFromEntries(c *builtin.Call) (expr.Expr, error) {
 }
 
 func hasNull(list *vector.Vector, i int) bool {
-	for j, to := list.Range(i); j < to; j++ {
-		if list.Kids[0].IsNull(j) {
-			return true
-		}
-	}
-	return false
+	from, to := list.Range(i)
+	return list.Kids[0].Nulls != nil && slices.Contains(list.Kids[0].Nulls[from:to], true)
 }
 
 func bindMapConcat(c *builtin.Call) (expr.Expr, error) {
@@ -208,5 +206,5 @@ func bindContainsKey(c *builtin.Call) (expr.Expr, error) {
 	if err := containsArgs(c, types.KindMap); err != nil {
 		return nil, err
 	}
-	return orNull(c.Apply(types.BooleanType, total(builtin.Rows(containsValue)))), nil
+	return orNull(c.Apply(types.BooleanType, total(containsValues))), nil
 }

@@ -127,6 +127,17 @@ func orNull(call *expr.Call) *expr.Call {
 
 // find returns the first of the rows from up to to of elements that equals row i of value, or none.
 func find(elements *vector.Vector, from, to int, value *vector.Vector, i int) int {
+	if !value.IsNull(i) {
+		switch elements.Layout {
+		case vector.Int32:
+			return findValue(elements, from, to, vector.Values[int32](value)[i])
+		case vector.Int64:
+			return findValue(elements, from, to, vector.Values[int64](value)[i])
+		case vector.Bytes:
+			return findString(elements, from, to, value.Str(i))
+		default:
+		}
+	}
 	for j := from; j < to; j++ {
 		if vector.Compare(elements, j, value, i) == 0 {
 			return j
@@ -134,6 +145,27 @@ func find(elements *vector.Vector, from, to int, value *vector.Vector, i int) in
 	}
 	return none
 }
+
+func findValue[T vector.Integer](elements *vector.Vector, from, to int, value T) int {
+	for k, x := range vector.Values[T](elements)[from:to] {
+		if x == value && !elements.IsNull(from+k) {
+			return from + k
+		}
+	}
+	return none
+}
+
+func findString(elements *vector.Vector, from, to int, value string) int {
+	for k, span := range vector.Values[vector.Span](elements)[from:to] {
+		if int(span.Len) == len(value) && string(elements.Bytes[span.Off:][:span.Len]) == value && !elements.IsNull(from+k) {
+			return from + k
+		}
+	}
+	return none
+}
+
+// few is how many elements are matched faster by searching than by sorting.
+const few = 32
 
 // equals finds the equal values within a run of rows.
 type equals struct {
@@ -160,7 +192,13 @@ func inverse(v *vector.Vector, i int32) float64 {
 // firsts returns, for each row from up to to of v, the first such row with the
 // same value. NULL equals NULL. The result is good until the next call.
 func (e *equals) firsts(v *vector.Vector, from, to int) []int32 {
-	e.first, e.order = vector.Resize(e.first, to-from), appendRange(e.order[:0], from, to)
+	if e.first = vector.Resize(e.first, to-from); to-from <= few && (v.Layout == vector.Int32 || v.Layout == vector.Int64 || v.Layout == vector.Bytes) {
+		for j := from; j < to; j++ {
+			e.first[j-from] = int32(find(v, from, j+1, v, j))
+		}
+		return e.first
+	}
+	e.order = appendRange(e.order[:0], from, to)
 	slices.SortFunc(e.order, func(a, b int32) int { return cmp.Or(e.compare(v, a, b), int(a-b)) })
 	var leader int32
 	for k, j := range e.order {

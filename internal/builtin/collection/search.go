@@ -8,6 +8,7 @@ import (
 	"github.com/gosql-engine/gosql/internal/builtin/mt19937"
 	"github.com/gosql-engine/gosql/internal/expr"
 	"github.com/gosql-engine/gosql/internal/vector"
+	"github.com/gosql-engine/gosql/internal/vector/kernel"
 	"github.com/gosql-engine/gosql/types"
 )
 
@@ -48,17 +49,18 @@ func bindContains(c *builtin.Call) (expr.Expr, error) {
 	if err := containsArgs(c, types.KindArray); err != nil {
 		return nil, err
 	}
-	call := c.Apply(types.BooleanType, total(builtin.Rows(containsValue)))
+	call := c.Apply(types.BooleanType, total(containsValues))
 	call.Null = call.Null || c.Type(0).ContainsNull()
 	return call, nil
 }
 
-func containsValue(out *vector.Vector, args []*vector.Vector, i int) error {
-	from, to := args[0].Range(i)
-	found := find(args[0].Kids[0], from, to, args[1], i) != none
-	builtin.Set(out, i, found)
-	if !found && hasNull(args[0], i) {
-		return builtin.ErrNull
+func containsValues(out *vector.Vector, args []*vector.Vector) error {
+	elements, results := args[0].Kids[0], vector.Values[bool](out)
+	for i, span := range vector.Values[vector.Span](args[0]) {
+		results[i] = find(elements, int(span.Off), int(span.Off+span.Len), args[1], i) != none
+		if elements.Nulls != nil && !results[i] && hasNull(args[0], i) {
+			out.SetNull(i)
+		}
 	}
 	return nil
 }
@@ -67,11 +69,14 @@ func bindPosition(c *builtin.Call) (expr.Expr, error) {
 	if err := searchArgs(c, types.KindArray, tightest); err != nil {
 		return nil, err
 	}
-	return c.Apply(types.LongType, total(builtin.Rows(func(out *vector.Vector, args []*vector.Vector, i int) error {
-		from, to := args[0].Range(i)
-		out.SetInt(i, int64(max(find(args[0].Kids[0], from, to, args[1], i)-from+1, 0)))
+	return c.Apply(types.LongType, total(func(out *vector.Vector, args []*vector.Vector) error {
+		positions := vector.Values[int64](out)
+		for i := range positions {
+			from, to := args[0].Range(i)
+			positions[i] = int64(max(find(args[0].Kids[0], from, to, args[1], i)-from+1, 0))
+		}
 		return nil
-	}))), nil
+	})), nil
 }
 
 // keeping returns the function that keeps each element j of row i for which keep holds.
@@ -118,6 +123,13 @@ func extreme(sign int) func(*builtin.Call) (expr.Expr, error) {
 		}
 		fn := choosingOne(func(args []*vector.Vector, i int) (int, error) {
 			best, elements := none, args[0].Kids[0]
+			switch from, to := args[0].Range(i); {
+			case elements.Nulls != nil || from == to:
+			case elements.Layout == vector.Int32:
+				return from + extremeAt(vector.Values[int32](elements)[from:to], sign), nil
+			case elements.Layout == vector.Int64:
+				return from + extremeAt(vector.Values[int64](elements)[from:to], sign), nil
+			}
 			for j, to := args[0].Range(i); j < to; j++ {
 				if !elements.IsNull(j) && (best == none || sign*vector.Compare(elements, j, elements, best) > 0) {
 					best = j
@@ -128,6 +140,18 @@ func extreme(sign int) func(*builtin.Call) (expr.Expr, error) {
 		fn.Total, fn.Swell = true, expr.NoSwell
 		return orNull(c.Apply(c.Type(0).Element(), fn)), nil
 	}
+}
+
+// extremeAt returns the index of the greatest value or, for a negative sign, of the least.
+func extremeAt[T vector.Integer](values []T, sign int) (at int) {
+	flip := int64(sign) >> 63 // It reverses the order.
+	best := int64(values[0]) ^ flip
+	for k, x := range values {
+		key := int64(x) ^ flip
+		at += (k - at) & -kernel.Bit(key > best)
+		best = max(best, key)
+	}
+	return at
 }
 
 // sorting returns the function that orders the elements of row i, stably, by compare.

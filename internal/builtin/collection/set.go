@@ -1,6 +1,8 @@
 package collection
 
 import (
+	"slices"
+
 	"github.com/gosql-engine/gosql/internal/builtin"
 	"github.com/gosql-engine/gosql/internal/expr"
 	"github.com/gosql-engine/gosql/internal/vector"
@@ -133,11 +135,7 @@ func bindOverlap(c *builtin.Call) (expr.Expr, error) {
 	call := c.Apply(types.BooleanType, expr.Function{Strict: true, Total: true, Swell: matchSwell, New: func(*expr.Env) expr.Kernel {
 		p := newPairing(element)
 		return builtin.Rows(func(out *vector.Vector, args []*vector.Vector, i int) error {
-			p.pool.Reset(0)
-			shared := false
-			for _, x := range p.match(args, i) {
-				shared = shared || x.left != none && x.right != none && !p.pool.IsNull(int(x.pooled))
-			}
+			shared := p.overlap(args, i)
 			builtin.Set(out, i, shared)
 			if !shared && length(args[0], i) > 0 && length(args[1], i) > 0 && (hasNull(args[0], i) || hasNull(args[1], i)) {
 				return builtin.ErrNull
@@ -147,4 +145,21 @@ func bindOverlap(c *builtin.Call) (expr.Expr, error) {
 	}})
 	call.Null = call.Null || c.Type(0).ContainsNull() || c.Type(1).ContainsNull()
 	return call, nil
+}
+
+// overlap reports whether row i of two lists has an element in common that is not NULL.
+func (p *pairing) overlap(lists []*vector.Vector, i int) bool {
+	left, right := lists[0].Kids[0], lists[1].Kids[0]
+	if from, to := lists[1].Range(i); !p.equals.signedZeros && min(to-from, length(lists[0], i)) <= few {
+		for j, end := lists[0].Range(i); j < end; j++ {
+			if !left.IsNull(j) && find(right, from, to, left, j) != none {
+				return true
+			}
+		}
+		return false
+	}
+	p.pool.Reset(0)
+	return slices.ContainsFunc(p.match(lists, i), func(x pair) bool {
+		return x.left != none && x.right != none && !p.pool.IsNull(int(x.pooled))
+	})
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/gosql-engine/gosql/internal/expr"
 	"github.com/gosql-engine/gosql/internal/expr/cast"
 	"github.com/gosql-engine/gosql/internal/vector"
+	"github.com/gosql-engine/gosql/internal/vector/kernel"
 	"github.com/gosql-engine/gosql/types"
 )
 
@@ -96,7 +97,16 @@ func bindNaNValue(c *builtin.Call) (expr.Expr, error) {
 
 // extreme binds the function that picks the value that compares with the others as sign does with 0.
 func extreme(sign int) func(*builtin.Call) (expr.Expr, error) {
-	kernel := func(out *vector.Vector, args []*vector.Vector) error {
+	pick := func(out *vector.Vector, args []*vector.Vector) error {
+		switch out.Layout {
+		case vector.Int32:
+			return extremeNumbers[int32](out, args, sign)
+		case vector.Int64:
+			return extremeNumbers[int64](out, args, sign)
+		case vector.Float64:
+			return extremeNumbers[float64](out, args, sign)
+		default:
+		}
 		for i := range out.Len {
 			best := args[0]
 			for _, v := range args[1:] {
@@ -121,8 +131,32 @@ func extreme(sign int) func(*builtin.Call) (expr.Expr, error) {
 				return nil, err
 			}
 		}
-		call := c.Apply(t, expr.Function{Total: true, New: expr.Stateless(kernel)})
+		call := c.Apply(t, expr.Function{Total: true, New: expr.Stateless(pick)})
 		call.Null = (&expr.Coalesce{Args: c.Args}).Nullable()
 		return call, nil
 	}
+}
+
+// extremeNumbers chooses without a branch, as which argument wins is as good as random.
+func extremeNumbers[T vector.Number](out *vector.Vector, args []*vector.Vector, sign int) error {
+	best := vector.Values[T](out)
+	copy(best, vector.Values[T](args[0]))
+	if args[0].Nulls != nil {
+		copy(out.NullMask(), args[0].Nulls)
+	}
+	for _, v := range args[1:] {
+		for i, x := range vector.Values[T](v)[:len(best)] {
+			both := [2]T{best[i], x}
+			low, high := both[0], both[1]
+			if sign < 0 {
+				low, high = high, low
+			}
+			wins := kernel.Bit(low < high) | kernel.Bit(vector.IsNaN(high))&kernel.Bit(!vector.IsNaN(low))
+			wins = (wins | kernel.Bit(out.IsNull(i))) &^ kernel.Bit(v.IsNull(i))
+			if best[i] = both[wins&1]; out.Nulls != nil {
+				out.Nulls[i] = kernel.Bit(out.Nulls[i])&^wins != 0
+			}
+		}
+	}
+	return nil
 }

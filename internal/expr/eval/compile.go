@@ -47,11 +47,7 @@ func (c *compiler) compile(e expr.Expr) node {
 	case *expr.Call:
 		return c.call(e)
 	case *expr.Case:
-		n := &caseWhen{otherwise: c.compile(e.Args[len(e.Args)-1]), merger: merger{out: c.output(e)}}
-		for i := 0; i+1 < len(e.Args); i += 2 {
-			n.when, n.then = append(n.when, c.test(e.Args[i])), append(n.then, c.compile(e.Args[i+1]))
-		}
-		return n
+		return c.caseWhen(e)
 	case *expr.Coalesce:
 		return &coalesce{args: c.compileAll(e.Args), merger: merger{out: c.output(e)}}
 	case *expr.Try:

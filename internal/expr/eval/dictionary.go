@@ -139,6 +139,11 @@ func (d *dictionary) eval(in *vector.Batch, sel []int32) (*vector.Vector, error)
 }
 
 func (d *dictionary) encoded(in *vector.Batch) *vector.Vector {
+	if d.out.Layout == vector.Bytes && in.Cols[d.index].Dict == nil {
+		if l, ok := d.plain().(*labels); ok {
+			return l.encoded(in)
+		}
+	}
 	if d.out.Layout != vector.Bytes || !d.ready(in, in.Len) || d.entries == nil {
 		return nil
 	}

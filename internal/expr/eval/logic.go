@@ -29,21 +29,38 @@ func (c *connective) eval(in *vector.Batch, sel []int32) (*vector.Vector, error)
 		if err != nil {
 			return nil, err
 		}
-		still := 0
-		for k, flag := range vector.Values[bool](v) {
-			i, null := open[k], v.IsNull(k)
-			settled := !null && flag == c.decisive
-			if null || settled && c.out.Nulls != nil {
-				c.out.NullMask()[i] = null
-			}
-			result[i], open[still] = settled == c.decisive, i
-			still += kernel.Bit(!settled)
+		open = c.settle(open, v)
+		if rows = open; sel != nil {
+			c.rows = through(sel, append(c.rows[:0], open...))
+			rows = c.rows
 		}
-		open = open[:still]
-		c.rows = through(sel, append(c.rows[:0], open...))
-		rows = c.rows
 	}
 	return c.out, nil
+}
+
+// settle takes in an argument's values for the open rows, and returns those that stay open.
+func (c *connective) settle(open []int32, v *vector.Vector) []int32 {
+	result, flags, decisive, still := vector.Values[bool](c.out), vector.Values[bool](v), c.decisive, 0
+	switch plain := v.Nulls == nil && c.out.Nulls == nil; {
+	case plain && len(open) == len(result):
+		copy(result, flags)
+		return kernel.SelectFlags(flags, !decisive, nil, open)
+	case plain:
+		for k, flag := range flags {
+			result[open[k]], open[still] = flag, open[k]
+			still += kernel.Bit(flag != decisive)
+		}
+		return open[:still]
+	}
+	nulls := c.out.NullMask()
+	for k, flag := range flags {
+		i, null := open[k], kernel.Bit(v.IsNull(k))
+		stays := null | kernel.Bit(flag != decisive)
+		nulls[i] = null|kernel.Bit(nulls[i])&stays != 0
+		result[i], open[still] = (stays == 0) == decisive, i
+		still += stays
+	}
+	return open[:still]
 }
 
 // allOf is AND as a test: each part narrows the selection.
