@@ -32,6 +32,7 @@ type config struct {
 	memory   bool
 	listen   bool
 	cores    bool
+	explain  bool
 	python   string // the interpreter that runs the peers, if any
 	profile  string
 	script   string
@@ -68,6 +69,7 @@ func parseFlags() (configs []config, chartFile string) {
 	flag.StringVar(&c.script, "sql", "", "`file` of queries to run on the suite's tables in place of its own, each ending its line with ;")
 	flag.BoolVar(&c.listen, "listen", false, "record gosql's events as the web UI does, to measure what that costs")
 	flag.BoolVar(&c.cores, "cores", false, "run gosql alone, and report the time in which its workers stood idle or waited for locks")
+	flag.BoolVar(&c.explain, "explain", false, "print gosql's EXPLAIN ANALYZE of each query, in place of the table")
 	flag.StringVar(&c.python, "peers", "", "`python` with polars, datafusion and pyarrow, to time those engines too")
 	flag.IntVar(&c.repeats, "repeats", 3, "`runs` of each query on each engine, of which the fastest counts")
 	flag.IntVar(&c.threads, "threads", runtime.GOMAXPROCS(0), "`number` of threads for each engine")

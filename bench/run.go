@@ -57,15 +57,35 @@ func run(ctx context.Context, c config, r *report) (err error) {
 	if err != nil {
 		return err
 	}
-	if c.cores {
+	switch {
+	case c.explain:
+		err = reportPlans(ctx, c, queries, ours, r)
+	case c.cores:
 		err = reportCores(ctx, c, queries, ours, r)
-	} else {
+	default:
 		err = reportRatios(ctx, c, queries, tables, ours, duck, r)
 	}
 	if c.profile != "" && ctx.Err() == nil {
 		err = errors.Join(err, profile(ctx, c, queries, ours))
 	}
 	return err
+}
+
+// reportPlans prints the figures of each query's last run. It leaves out writes.
+func reportPlans(ctx context.Context, c config, queries []query, ours engine, r *report) (err error) {
+	for _, q := range queries {
+		if q.check != "" {
+			continue
+		}
+		var plan result
+		for range c.repeats {
+			if plan, _, err = timed(ctx, c.timeout, ours, "EXPLAIN ANALYZE "+q.spark); err != nil {
+				return fmt.Errorf("query %d: %w", q.number, err)
+			}
+		}
+		r.printf("Query %d\n%s\n", q.number, plan.rows[0][0].text)
+	}
+	return r.err
 }
 
 // reportRatios times each query on the engines in turn.
