@@ -16,7 +16,7 @@ import (
 	"github.com/gosql-engine/gosql/internal/format/snappy"
 )
 
-const uncompressed = 0
+const uncompressed, snappyCodec = 0, 1
 
 type codec struct {
 	name string

@@ -127,10 +127,15 @@ func (r *leafReader) nextHeader() (pageHeader, error) {
 
 // load makes the page with header h the current one.
 func (r *leafReader) load(h pageHeader) error {
+	r.stream.left = 0
 	if r.convert != nil && isDictionary(h.encoding) && r.dict == nil {
 		if err := r.loadDictionary(); err != nil {
 			return fmt.Errorf("its dictionary: %w", err)
 		}
+	}
+	isPlain := h.encoding == encPlain && r.leaf.physical != physBoolean
+	if (isPlain || r.convert == nil) && canStream(r.pages.chunk, r.leaf, h) {
+		return r.loadStream(h)
 	}
 	levels, data, err := r.pages.body(h)
 	if err != nil {
@@ -139,18 +144,35 @@ func (r *leafReader) load(h pageHeader) error {
 	if h.kind == dataPageV2 {
 		r.reps = hybrid{data: levels[:h.repBytes], width: uint(bits.Len32(uint32(r.leaf.maxRep)))}
 		r.defs = hybrid{data: levels[h.repBytes:], width: uint(bits.Len32(uint32(r.leaf.maxDef)))}
-	} else {
-		if r.reps, data, err = cutLevels(data, r.leaf.maxRep, h.repEncoding, h.values); err != nil {
-			return err
-		}
-		if r.defs, data, err = cutLevels(data, r.leaf.maxDef, h.defEncoding, h.values); err != nil {
-			return err
-		}
+	} else if data, err = r.startLevels(h, data); err != nil {
+		return err
 	}
 	if r.left = h.values; r.convert == nil {
 		return nil
 	}
 	return r.start(h.encoding, data, h.values)
+}
+
+// loadStream is load for a page that is decompressed as it is read.
+func (r *leafReader) loadStream(h pageHeader) error {
+	levels, data, err := r.stream.start(&r.pages, r.leaf, h)
+	if err != nil {
+		return err
+	}
+	if _, err := r.startLevels(h, levels); err != nil {
+		return err
+	}
+	r.left = h.values
+	return r.start(encPlain, data, h.values)
+}
+
+// startLevels begins the levels of a version 1 page, and returns what follows them.
+func (r *leafReader) startLevels(h pageHeader, data []byte) (_ []byte, err error) {
+	if r.reps, data, err = cutLevels(data, r.leaf.maxRep, h.repEncoding, h.values); err != nil {
+		return nil, err
+	}
+	r.defs, data, err = cutLevels(data, r.leaf.maxDef, h.defEncoding, h.values)
+	return data, err
 }
 
 func (r *leafReader) loadDictionary() error {

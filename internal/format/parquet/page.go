@@ -1,6 +1,7 @@
 package parquet
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"hash/crc32"
@@ -108,14 +109,20 @@ type pager struct {
 	raw      buffer
 	plain    buffer
 	levels   buffer
+	streamed buffer // the levels of a page that is read as a stream
 }
 
 func newPager(file io.ReaderAt, f *footer, c *chunk, budget *format.Budget) pager {
 	empty := buffer{budget: budget}
 	return pager{
 		file: file, chunk: c, limit: f.start, at: c.start, next: c.start,
-		raw: empty, plain: empty, levels: empty,
+		raw: empty, plain: empty, levels: empty, streamed: empty,
 	}
+}
+
+// holds reports whether n bytes from an offset are at hand.
+func (p *pager) holds(offset int64, n int) bool {
+	return offset >= p.windowAt && offset+int64(n) <= p.windowAt+int64(len(p.window))
 }
 
 // fetch returns at least n bytes from an offset, with padding.
@@ -123,7 +130,7 @@ func (p *pager) fetch(offset int64, n int) ([]byte, error) {
 	if offset < int64(len(magic)) || int64(n) > p.limit-offset {
 		return nil, errOutside
 	}
-	if offset < p.windowAt || offset+int64(n) > p.windowAt+int64(len(p.window)) {
+	if !p.holds(offset, n) {
 		const nextHeader = 256
 		size := max(int64(n+nextHeader), min(readAhead, p.chunk.start+p.chunk.size-offset))
 		p.window = nil
@@ -203,4 +210,23 @@ func (p *pager) release() {
 	p.raw.release()
 	p.plain.release()
 	p.levels.release()
+	p.streamed.release()
+}
+
+// firstPages returns the headers of a chunk's dictionary, which is zero if it has none, and of the page that follows.
+func firstPages(ctx context.Context, f *footer, c *chunk) (dictionary, page pageHeader, err error) {
+	if err := c.refusal(); err != nil {
+		return dictionary, page, err
+	}
+	file, err := f.file.Open(ctx)
+	if err != nil {
+		return dictionary, page, err
+	}
+	pages := newPager(file, f, c, nil)
+	defer pages.release()
+	if page, err = pages.header(); err == nil && page.kind == dictionaryPage {
+		dictionary = page
+		page, err = pages.header()
+	}
+	return dictionary, page, errors.Join(err, file.Close())
 }

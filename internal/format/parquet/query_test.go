@@ -75,6 +75,8 @@ func TestPartsOfNestedColumns(t *testing.T) {
 		"WITH RECURSIVE r AS (SELECT s, 0 AS n FROM $t WHERE s.a = 2 UNION ALL SELECT s, n + 1 FROM r WHERE n < s.a) SELECT s.name, n FROM r",
 		"SELECT items.price FROM $t",
 		"SELECT size(items), items IS NULL, size(m), size(s.inner.tags) FROM $t",
+		"SELECT size(items), s.inner IS NULL, items.price FROM $t WHERE id % 64 = 60",
+		"SELECT size(items), size(m) FROM $t WHERE id % 64 = 60",
 		"SELECT size(items.sku), get(items, 1).price, try_element_at(items, -1).parts.q FROM $t",
 		"SELECT id, i.price, i IS NULL FROM $t LATERAL VIEW OUTER explode(items) AS i",
 		"SELECT pos, i.sku FROM (SELECT posexplode(items) AS (pos, i) FROM $t)",

@@ -47,7 +47,7 @@ func (p *parquetFormat) Splits(
 	for g := range f.groups {
 		group := &f.groups[g]
 		if group.rows > 0 && !slices.ContainsFunc(filters, func(r rangeFilter) bool { return r.excludes(group) }) {
-			splits = append(splits, s.groupSplit(bound, g, firstRow))
+			splits = append(splits, s.groupSplit(ctx, bound, g, firstRow))
 		}
 		firstRow += group.rows
 	}
@@ -78,7 +78,7 @@ func (s *fileScan) filters(bound *boundScan) []rangeFilter {
 }
 
 // groupSplit returns the split of a whole row group, whose first row has the given place in the file.
-func (s *fileScan) groupSplit(bound *boundScan, g int, firstRow int64) format.Split {
+func (s *fileScan) groupSplit(ctx context.Context, bound *boundScan, g int, firstRow int64) format.Split {
 	rows := bound.footer.groups[g].rows
 	split := s.split(g, firstRow, rowRange{0, rows})
 	if s.kept == nil {
@@ -86,7 +86,7 @@ func (s *fileScan) groupSplit(bound *boundScan, g int, firstRow int64) format.Sp
 	}
 	split.Facts = func(i int) format.Facts { return s.kept.footer.facts(s.kept.columns[i], g) }
 	split.Divide = func(n int) []format.Split {
-		pieces := min(int64(n), s.mostPieces(g))
+		pieces := min(int64(n), s.mostPieces(ctx, g))
 		if pieces < 2 {
 			return []format.Split{split}
 		}
@@ -100,20 +100,33 @@ func (s *fileScan) groupSplit(bound *boundScan, g int, firstRow int64) format.Sp
 	return split
 }
 
-// mostPieces returns how many workers may share a row group. Each decodes the dictionaries and the pages that its rows
-// touch, which may be all that the group has.
-func (s *fileScan) mostPieces(g int) int64 {
-	const leastRows, memoryShare = 4 * pageRows, 4
-	group := &s.kept.footer.groups[g]
-	size := 1.0
+// mostPieces returns how many workers may share a row group. Each holds the dictionaries and the pages that its rows
+// touch, and has to decompress what comes before them in the first.
+func (s *fileScan) mostPieces(ctx context.Context, g int) int64 {
+	const leastRows, memoryShare, largePage, sharingLargePages = 4 * pageRows, 4, 8 << 20, 4
+	f := s.kept.footer
+	pieces, size := f.groups[g].rows/leastRows, 1.0
 	for b := range leavesOf(s.kept.columns...) {
-		c := &group.chunks[b.node.leaf.index]
-		size += float64(max(c.size, 0)) + float64(max(c.uncompressed, 0))
+		c := &f.groups[g].chunks[b.node.leaf.index]
+		held := max(c.uncompressed, 0)
+		if held > largePage && pieces > 1 {
+			dictionary, page, err := firstPages(ctx, f, c)
+			switch held = int64(dictionary.uncompressed + min(page.uncompressed, largePage)); {
+			case err != nil: // Reading will report it.
+				return 1
+			case page.uncompressed <= largePage:
+			case page.encoding == encPlain && canStream(c, b.node.leaf, page):
+				pieces = min(pieces, sharingLargePages)
+			default:
+				return 1
+			}
+		}
+		size += 2 * float64(held)
 	}
 	if s.request.Memory == nil {
-		return group.rows / leastRows
+		return pieces
 	}
-	return min(group.rows/leastRows, int64(float64(s.request.Memory.Limit())/memoryShare/size))
+	return min(pieces, int64(float64(s.request.Memory.Limit())/memoryShare/size))
 }
 
 func (s *fileScan) split(g int, firstRow int64, rows rowRange) format.Split {

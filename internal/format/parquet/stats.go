@@ -2,7 +2,6 @@ package parquet
 
 import (
 	"context"
-	"errors"
 	"math"
 
 	"github.com/gosql-engine/gosql/internal/format"
@@ -161,17 +160,11 @@ func (s *summary) distinct(ctx context.Context) float64 {
 
 // dictionarySize returns the entries of a chunk's dictionary, or 0 if it has none or gave it up when it grew too large.
 func dictionarySize(ctx context.Context, f *footer, c *chunk) float64 {
-	if !c.dictionary || c.refusal() != nil {
+	if !c.dictionary {
 		return 0
 	}
-	file, err := f.file.Open(ctx)
+	h, _, err := firstPages(ctx, f, c)
 	if err != nil {
-		return 0
-	}
-	pages := newPager(file, f, c, nil)
-	defer pages.release()
-	h, err := pages.header()
-	if errors.Join(err, file.Close()) != nil || h.kind != dictionaryPage {
 		return 0
 	}
 	const slack = 1024 // for headers

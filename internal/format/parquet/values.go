@@ -1,6 +1,7 @@
 package parquet
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -21,6 +22,9 @@ type values struct {
 	codes   hybrid
 	data    []byte
 	lengths []int32 // of the byte arrays in data, or nil if each starts with its own
+	// The page's stream has more of data, if any of it is left.
+	stream     pageStream
+	valueBytes int // about what a byte array has taken in it
 
 	budget                  *format.Budget
 	decoded, decodedLengths buffer
@@ -149,12 +153,12 @@ func (v *values) cut(n int) (raw []byte, spans []vector.Span, err error) {
 	}
 	switch width := v.leaf.width(); {
 	case width > 0:
-		if n <= len(v.data)/width {
+		if v.data, err = v.stream.extend(v.data, int(min(int64(n)*int64(width), maxPage))); n <= len(v.data)/width {
 			size = n * width
 		}
 	case spans == nil:
 	case v.lengths == nil:
-		size = cutPlain(spans, v.data)
+		size, err = v.cutByteArrays(spans)
 	case n <= len(v.lengths):
 		size = 0
 		for i, length := range v.lengths[:n] {
@@ -163,15 +167,29 @@ func (v *values) cut(n int) (raw []byte, spans []vector.Span, err error) {
 		}
 		v.lengths = v.lengths[n:]
 	}
-	if size < 0 {
-		return nil, nil, errFewValues
+	if size < 0 || err != nil {
+		return nil, nil, cmp.Or(err, errFewValues)
 	}
 	raw, v.data = v.data[:size], v.data[size:]
 	return raw, spans, nil
 }
 
+// cutByteArrays is cutPlain of the page's data, which it extends as far as need be.
+func (v *values) cutByteArrays(spans []vector.Span) (size int, err error) {
+	const longestGuess = 1 << 10
+	for want := len(spans) * min(v.valueBytes, longestGuess); ; want = len(v.data) + len(v.data)/2 + 1 {
+		if v.data, err = v.stream.extend(v.data, want); err != nil {
+			return -1, err
+		}
+		if size = cutPlain(spans, v.data); size >= 0 || v.stream.left == 0 {
+			v.valueBytes = (size+size/16)/(len(spans)+1) + 1
+			return size, nil
+		}
+	}
+}
+
 func (v *values) skip(n int) error {
-	if n == 0 {
+	if n == 0 || v.convert == nil {
 		return nil
 	}
 	if v.coded {

@@ -17,6 +17,8 @@ import (
 var (
 	errCorrupt = errors.New("the data is corrupt")
 	errSize    = errors.New("the data does not have the size stated for it")
+	// ErrTooFar is the error of a [Stream] for a copy from before the output that it was given.
+	ErrTooFar = errors.New("a copy reaches too far back")
 )
 
 // Decode fills dst from the block in src, which must stand for exactly that many bytes.
@@ -43,44 +45,82 @@ const (
 	copy4
 )
 
-// decodeElements lets the fast decoder go as far as it can, takes one element itself, and repeats.
+// decodeElements fills dst from all the elements of a block.
 func decodeElements(dst, src []byte, fast fastDecoder) error {
-	d, s := 0, 0
-	for {
-		if d, s = fast.decode(dst, src, d, s); s == len(src) {
-			break
-		}
-		var padded [5]byte
-		copy(padded[:], src[s:])
-		tag, after := uint64(padded[0]), uint64(binary.LittleEndian.Uint32(padded[1:]))
-		length, offset, size := tag>>2+1, after, uint64(5)
-		switch tag & 3 {
-		case literal:
-			if size = 1; length > 60 {
-				size += length - 60
-				length = after&(1<<(8*(length-60))-1) + 1
-			}
-			if size+length > uint64(len(src)-s) || length > uint64(len(dst)-d) {
-				return errCorrupt
-			}
-			d += copy(dst[d:], src[s+int(size):][:length])
-			s += int(size + length)
-			continue
-		case copy1:
-			length, offset, size = tag>>2&7+4, tag>>5<<8|after&0xff, 2
-		case copy2:
-			offset, size = after&0xffff, 3
-		}
-		if size > uint64(len(src)-s) || offset == 0 || offset > uint64(d) || length > uint64(len(dst)-d) {
-			return errCorrupt
-		}
-		for end := d + int(length); d < end; d++ {
-			dst[d] = dst[d-int(offset)]
-		}
-		s += int(size)
-	}
-	if d != len(dst) {
+	var z Stream
+	d, s, err := z.decode(dst, 0, src, fast)
+	if err != nil || d != len(dst) || s != len(src) || z.literal > 0 {
 		return errCorrupt
 	}
 	return nil
 }
+
+// Stream decodes the elements of a block, which follow its length, a part at a time. The zero value is ready.
+type Stream struct {
+	literal uint64 // the bytes that are left of one
+}
+
+// Decode adds to dst[:d], which is the latest output, until dst is full or src used up, or all but a part of an
+// element. It returns where the output ends and how much of src it has used, and may write to all of dst.
+func (z *Stream) Decode(dst []byte, d int, src []byte) (end, used int, err error) {
+	return z.decode(dst, d, src, fastDecoder{})
+}
+
+// decode lets the fast decoder go as far as it can, takes one element itself, and repeats.
+func (z *Stream) decode(dst []byte, d int, src []byte, fast fastDecoder) (_, s int, _ error) {
+	for {
+		n := copy(dst[d:], src[s:][:min(z.literal, uint64(len(src)-s))])
+		if d, s, z.literal = d+n, s+n, z.literal-uint64(n); z.literal > 0 {
+			return d, s, nil
+		}
+		d, s = fast.decode(dst, src, d, s)
+		e := parse(src[s:])
+		switch {
+		case e.size > len(src)-s, !e.isLiteral && e.length > uint64(len(dst)-d):
+			return d, s, nil
+		case e.isLiteral:
+			z.literal = e.length
+		case e.offset == 0:
+			return d, s, errCorrupt
+		case e.offset > uint64(d):
+			return d, s, ErrTooFar
+		default:
+			for from, end := d-int(e.offset), d+int(e.length); d < end; {
+				d += copy(dst[d:end], dst[from:d])
+			}
+		}
+		s += e.size
+	}
+}
+
+type element struct {
+	isLiteral      bool
+	length, offset uint64
+	size           int // of the tag and its numbers
+}
+
+// parse reads an element as if zeros followed src.
+func parse(src []byte) element {
+	var padded [5]byte
+	if len(src) >= len(padded) {
+		padded = [5]byte(src)
+	} else {
+		copy(padded[:], src)
+	}
+	tag, after := uint64(padded[0]), uint64(binary.LittleEndian.Uint32(padded[1:]))
+	switch length := tag>>2 + 1; {
+	case tag&3 == copy1:
+		return element{length: tag>>2&7 + 4, offset: tag>>5<<8 | after&0xff, size: 2}
+	case tag&3 == copy2:
+		return element{length: length, offset: after & 0xffff, size: 3}
+	case tag&3 == copy4:
+		return element{length: length, offset: after, size: 5}
+	case length > 60:
+		return element{isLiteral: true, length: after&(1<<(8*(length-60))-1) + 1, size: 1 + int(length-60)}
+	default:
+		return element{isLiteral: true, length: length, size: 1}
+	}
+}
+
+// Fast reports whether a [Stream] is at least as fast as [Decode] on this machine.
+func Fast() bool { return accelerated }
