@@ -3,7 +3,6 @@ package exec
 import (
 	"context"
 	"errors"
-	"slices"
 	"sync"
 
 	"github.com/gosql-engine/gosql/internal/conf"
@@ -151,10 +150,8 @@ func (s *stageRun) broadcast(ctx context.Context, out *stageOutput) error {
 		if err != nil {
 			return err
 		}
-		for _, f := range join.Filters {
-			if !join.NullSafe[f.Key] || !slices.Contains(out.table.keys[f.Key].Nulls, true) {
-				s.filters.publish(f, out.table.keySet(f.Key))
-			}
+		for i, f := range join.Filters {
+			s.filters.publish(f, out.table.filters[i])
 		}
 		return nil
 	})

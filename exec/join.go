@@ -5,7 +5,6 @@ import (
 	"sync/atomic"
 
 	"github.com/gosql-engine/gosql/internal/vector"
-	"github.com/gosql-engine/gosql/internal/vector/kernel"
 	"github.com/gosql-engine/gosql/physical"
 )
 
@@ -22,23 +21,30 @@ func (s *stageRun) join(ctx context.Context, n *physical.Node, op *physical.Join
 	return shuffledJoin(n, op, probe, build), err
 }
 
+// keptRowsPerTask is how many rows of a broadcast table one task goes through, to output those that the join keeps.
+const keptRowsPerTask = 64 << 10
+
 // broadcastJoin probes one shared table. If the join keeps build rows, they are
-// one more partition, whose task waits until all probing is done.
+// further partitions, whose tasks wait until all probing is done.
 func broadcastJoin(n *physical.Node, op *physical.Join, probe pipeline, table *joinTable) pipeline {
 	var finished atomic.Int64
-	probed := make(chan struct{})
-	return pipeline{probe.partitions + kernel.Bit(op.Sides[physical.Build].Keep != physical.KeepNone), func(w *worker) operator {
+	probed, partitions := make(chan struct{}), probe.partitions
+	if op.Sides[physical.Build].Keep != physical.KeepNone {
+		partitions += table.rows.Len/keptRowsPerTask + 1
+	}
+	return pipeline{partitions, func(w *worker) operator {
 		p, input := w.newProber(n, op), probe.open(w)
 		refused := p.use(table)
 		return func(partition int, emit emitFunc) error {
 			if refused != nil {
 				return refused
 			}
-			if partition == probe.partitions {
+			if partition >= probe.partitions {
 				if err := w.waitFor(probed); err != nil {
 					return err
 				}
-				return p.emitBuildRows(emit)
+				from := (partition - probe.partitions) * keptRowsPerTask
+				return p.emitBuildRows(from, min(from+keptRowsPerTask, table.rows.Len), emit)
 			}
 			err := input(partition, func(b *vector.Batch) error { return p.probe(b, emit) })
 			if err == nil && finished.Add(1) == int64(probe.partitions) {

@@ -26,8 +26,8 @@ type joinTable struct {
 	memory *memory.Reservation
 	// loopParts has the build input's parts of the join's loopPlan, if that is to be used.
 	loopParts *vector.Batch
-	// keySets has the values of each key that a filter asks for.
-	keySets map[int]*hashtable.IntSet
+	// filters has the values that pass each of the join's filters, or nil where any may.
+	filters []*hashtable.IntSet
 	// shared lets all free workers fill a hash table.
 	shared bool
 	// nullKey tells a null-aware join that a key is NULL.
@@ -91,10 +91,11 @@ func gatherTable(
 	if err != nil {
 		return nil, err
 	}
-	if err := t.fillKeySets(ctx, op.Filters); err != nil {
+	task := &expr.Task{Context: ctx, Budget: keys}
+	if err := t.fillFilters(task, op, columns); err != nil {
 		return nil, err
 	}
-	return t, t.finish(&expr.Task{Context: ctx, Budget: keys}, op, columns)
+	return t, t.finish(task, op, columns)
 }
 
 // indexKeys reads only the columns that the keys do.
@@ -156,8 +157,8 @@ func (t *joinTable) size() int64 {
 	if t.index != nil {
 		size += t.index.Size()
 	}
-	for _, set := range t.keySets {
-		if set != t.index.Set {
+	for _, set := range t.filters {
+		if set != nil && (t.index == nil || set != t.index.Set) {
 			size += set.Size()
 		}
 	}
@@ -180,24 +181,6 @@ func (t *joinTable) recycle() {
 		t.index.Recycle()
 	}
 }
-
-func (t *joinTable) fillKeySets(ctx context.Context, filters []*physical.KeyFilter) error {
-	sets := make([]*hashtable.IntSet, len(filters))
-	err := parallel.Each(ctx, len(filters), func(ctx context.Context, i int) (err error) {
-		if sets[i] = t.index.Set; sets[i] == nil {
-			sets[i], err = hashtable.NewIntSet(ctx, t.keys[filters[i].Key], t.shared)
-		}
-		return err
-	})
-	t.keySets = map[int]*hashtable.IntSet{}
-	for i, f := range filters {
-		t.keySets[f.Key] = sets[i]
-	}
-	return err
-}
-
-// keySet returns the values of one integer key that the join has a filter for.
-func (t *joinTable) keySet(key int) *hashtable.IntSet { return t.keySets[key] }
 
 // newFlags returns flags in which one prober marks the rows that it matches.
 func (t *joinTable) newFlags() []bool {

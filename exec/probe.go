@@ -296,24 +296,24 @@ func (p *prober) kept(keep physical.Keep, matched []bool, rows []int32) []int32 
 	return kernel.SelectFlags(matched, keep == physical.KeepMatched, rows, p.padRows)
 }
 
-// emitBuildRows outputs the rows of the table that the join keeps on their own, once all probing is done.
-func (p *prober) emitBuildRows(emit emitFunc) error {
+// emitBuildRows outputs those of some rows of the table that the join keeps on their own, once all probing is done.
+func (p *prober) emitBuildRows(from, to int, emit emitFunc) error {
 	if p.buildSide.Keep == physical.KeepNone {
 		return nil
 	}
 	p.table.mu.Lock()
 	all := p.table.matched
 	p.table.mu.Unlock()
-	matched := all[0]
+	matched := all[0][from:to]
 	for _, flags := range all[1:] {
-		for i, flag := range flags {
+		for i, flag := range flags[from:to] {
 			if p.buildSide.AtMostOne && flag && matched[i] {
 				return errManyRows
 			}
 			matched[i] = kernel.Bit(matched[i])|kernel.Bit(flag) != 0
 		}
 	}
-	return p.table.rows.Chunks(new(vector.Batch), 0, len(matched), p.batchSize, func(b *vector.Batch) error {
+	return p.table.rows.Chunks(new(vector.Batch), from, to, p.batchSize, func(b *vector.Batch) error {
 		flags := matched[:b.Len]
 		matched = matched[b.Len:]
 		return emit(p.output.alone(physical.Build, b, p.kept(p.buildSide.Keep, flags, b.Live()), flags, nil))

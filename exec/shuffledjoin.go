@@ -95,7 +95,7 @@ func (j *partitionJoin) withTable(
 	if err := probe(func(b *vector.Batch) error { return step(b, emit) }); err != nil {
 		return err
 	}
-	return j.emitBuildRows(emit)
+	return j.emitBuildRows(0, rows.Len, emit)
 }
 
 // inSlices takes as many build rows at a time as fit, and reads the probe rows

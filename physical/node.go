@@ -67,6 +67,9 @@ type Write struct {
 // are known, scans on the probe side drop the rows that cannot match.
 type KeyFilter struct {
 	Key int
+	// Bounds, if set, makes it stand instead for the values that meet these bounds of some build row.
+	// They all have one integer column as their probe side.
+	Bounds []Comparison
 	// TopN makes it stand instead for the values of a Sort's first key with which a row can still be among the first.
 	TopN bool
 }

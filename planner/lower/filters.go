@@ -37,6 +37,31 @@ func addKeyFilters(n *physical.Node) {
 			j.Filters = append(j.Filters, f)
 		}
 	}
+	if j.Search != nil && len(j.Search.Paths) == 1 {
+		addRangeFilters(n, j)
+	}
+}
+
+// addRangeFilters sends the limits that a join's bounds put on integer columns to the scans that those come from.
+func addRangeFilters(n *physical.Node, j *physical.Join) {
+	var columns []expr.Expr
+	var filters []*physical.KeyFilter
+	for _, c := range j.Search.Paths[0].Bounds {
+		column := c.Sides[physical.Probe]
+		if !vector.LayoutOf(column.Type()).IsInteger() || len(columns) == maxKeyFilters {
+			continue
+		}
+		at := expr.Index(columns, column)
+		if at < 0 {
+			at, columns, filters = len(columns), append(columns, column), append(filters, &physical.KeyFilter{})
+		}
+		filters[at].Bounds = append(filters[at].Bounds, c)
+	}
+	for i, f := range filters {
+		if pushFilter(n.Inputs[physical.Probe], columns[i], f, maxJoinsPassed) {
+			j.Filters = append(j.Filters, f)
+		}
+	}
 }
 
 // pushFilter applies f to the scans that give n's output its value of key, and

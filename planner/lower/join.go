@@ -72,7 +72,7 @@ func (l *lowering) buildsLeft(p *logical.Join, j *physical.Join) bool {
 	if right.Rows <= min(float64(conf.BatchSize.Get(l.settings)), 100) {
 		return false
 	}
-	// A table whose rows are kept needs a last pass that one worker makes alone.
+	// A table whose rows are kept needs flags for each worker, and a last pass.
 	cost := func(in physical.JoinInput) float64 {
 		if in.Keep != physical.KeepNone {
 			return 2 * in.Bytes

@@ -26,12 +26,13 @@ func (p placer) join(n *physical.Node, j *physical.Join, in []placed) (unknown p
 		}
 	}
 	if j.Broadcast {
-		if p.worthSpreading(j) && in[probe].Scheme != physical.RoundRobin {
+		spread := in[probe].Scheme == physical.RoundRobin && in[probe].Count > 0
+		if !spread && p.worthSpreading(j) {
 			to := physical.Partitioning{Scheme: physical.RoundRobin, Count: p.Workers}
 			in[probe] = in[probe].exchange(&physical.Exchange{To: to, Fixed: true})
 		}
 		if j.Sides[build].Keep != physical.KeepNone {
-			return unknown // The build rows come out in a partition of their own.
+			return unknown // The build rows come out in partitions of their own.
 		}
 		return in[probe].Partitioning
 	}

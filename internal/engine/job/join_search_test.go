@@ -153,9 +153,32 @@ func TestSearchRaisesOnlyTheErrorsThatTheConditionReaches(t *testing.T) {
 }
 
 func TestFewProbeRowsWithManyPairsAreSpreadOverTheWorkers(t *testing.T) {
-	o := run(t, plan(t, "SELECT count(*) FROM range(0, 4000, 1, 1) a JOIN range(3000) b ON a.id < b.id"), 3)
+	o := run(t, plan(t, "SELECT count(*) FROM range(0, 4000, 1, 2) a JOIN range(3000) b ON a.id < b.id"), 3)
 	assert.Equal(t, []string{"4498500"}, o.rows)
 	assert.Contains(t, o.String(), "round-robin into 3 partitions")
+}
+
+func TestKeptBuildRowsComeOutOnceFromSeveralTasks(t *testing.T) {
+	const query = "SELECT /*+ BROADCAST(b) */ count(*), count(a.id), sum(b.id) " +
+		"FROM range(0, 200000, 2) a FULL JOIN range(131072) b ON a.id = b.id"
+	// The even numbers from 131072 to 199998 have no match.
+	assert.Equal(t, []string{fmt.Sprint(131072+34464, 100000, 131072*131071/2)}, run(t, plan(t, query), 3).rows)
+}
+
+func TestBoundsOfTheBuildRowsFilterTheScan(t *testing.T) {
+	const create = "CREATE TABLE t AS SELECT CAST(id AS smallint) AS x FROM range(-5000, 5000)"
+	for condition, want := range map[string]int{
+		"x BETWEEN lo AND lo + 9S":   30,
+		"x > lo":                     4989 + 4979 + 4969,
+		"x <= lo":                    5011 + 5021 + 5031,
+		"abs(x - lo) < 2S":           9,
+		"x - lo < 32767S AND x < 0S": 15000,
+		"x > lo + 10000S":            0,
+	} {
+		o := run(t, plan(t, create, "SELECT count(*) FROM t JOIN VALUES (10S), (20S), (30S), (NULL) AS b(lo) ON "+condition), 2)
+		assert.Equal(t, []string{fmt.Sprint(want)}, o.rows, condition)
+		assert.Contains(t, o.String(), "join filters on [x", condition)
+	}
 }
 
 func TestSmallTableIsPairedInTheOrderOfItsRows(t *testing.T) {

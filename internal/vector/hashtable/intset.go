@@ -15,9 +15,9 @@ import (
 // bitmap of their range where that is small enough, and otherwise a Bloom filter.
 // It is safe for many goroutines.
 type IntSet struct {
-	Min, Max int64 // Min > Max if there are no keys
-	Exact    bool  // it is a bitmap, and never mistaken
-	words    []uint64
+	Min, Max int64    // Min > Max if there are no keys
+	Exact    bool     // it is a bitmap, and never mistaken
+	words    []uint64 // nil if it has the whole range
 }
 
 // NewIntSet returns the set of the values of a flat integer column that are not NULL.
@@ -29,6 +29,14 @@ func NewIntSet(ctx context.Context, key *vector.Vector, shared bool) (*IntSet, e
 		return nil, err
 	}
 	return c.newIntSet(key, s)
+}
+
+// NewIntRange returns the set of all integers from lo to hi.
+func NewIntRange(lo, hi int64) *IntSet {
+	if lo > hi {
+		lo, hi = 1, 0
+	}
+	return &IntSet{Min: lo, Max: hi}
 }
 
 // survey is what one pass tells of an integer column.
@@ -135,6 +143,9 @@ func (s *IntSet) Size() int64 { return int64(8 * len(s.words)) }
 // Select keeps the rows of a flat integer vector that are not NULL and may be
 // in the set, on the terms of kernel's functions, except that sel is never nil.
 func (s *IntSet) Select(v *vector.Vector, sel, out []int32) []int32 {
+	if s.words == nil {
+		return kernel.SelectRange(v, s.Min, s.Max, sel, out)
+	}
 	switch v.Layout {
 	case vector.Int8:
 		out = selectMembers(s, vector.Values[int8](v), sel, out)
