@@ -85,9 +85,14 @@ func (r *remote) Analyze(ctx context.Context, tree syntax.Relation) (syntax.Rela
 	return plan.Tree(tree.Pos()), plan.Schema, tree.Pos().Locate(err)
 }
 
-func (r *remote) Run(ctx context.Context, tree syntax.Relation, yield func(*vector.Batch) error) error {
+func (r *remote) Run(
+	ctx context.Context, tree syntax.Relation, start func(types.Schema) error, yield func(*vector.Batch) error,
+) error {
 	tree, schema, err := r.Analyze(ctx, tree)
 	if err != nil {
+		return err
+	}
+	if err := start(schema); err != nil {
 		return err
 	}
 	relation, err := r.relation(ctx, tree)
@@ -207,7 +212,7 @@ func (r *remote) DropTempView(ctx context.Context, name string, global bool) (fo
 	}
 	// With its schema given, the server is not asked for it, which would drop the view too.
 	plan := &translate.Plan{Relation: &wire.Relation{Catalog: drop}, Schema: types.Schema{{Name: "value", Type: types.BooleanType}}}
-	err = r.Run(ctx, plan.Tree(types.Position{}), func(b *vector.Batch) error {
+	err = r.Run(ctx, plan.Tree(types.Position{}), func(types.Schema) error { return nil }, func(b *vector.Batch) error {
 		found = vector.Values[bool](b.Cols[0])[0]
 		return nil
 	})

@@ -141,14 +141,11 @@ func (df DataFrame) IsEmpty(ctx context.Context) (bool, error) {
 
 // read runs df, and gives each batch to f as a struct vector, with its reader.
 func read[T any](ctx context.Context, df DataFrame, f func(gotype.Reader[T], *vector.Vector) error) error {
-	frame, _ := df.frame().Analyze(ctx) // The frame carries the error.
-	schema, err := frame.Schema(ctx)
-	if err != nil {
+	var reader gotype.Reader[T]
+	frame := df.frame()
+	start := func(schema types.Schema) (err error) {
+		reader, err = gotype.NewRowReader[T](schema, zoneOf(frame.Engine().Settings().Current()))
 		return err
 	}
-	reader, err := gotype.NewRowReader[T](schema, zoneOf(frame.Engine().Settings().Current()))
-	if err != nil {
-		return dsl.Caller().Locate(err)
-	}
-	return dsl.Caller().Locate(frame.Run(ctx, func(b *vector.Batch) error { return f(reader, gotype.AsStruct(b)) }))
+	return dsl.Caller().Locate(frame.Stream(ctx, start, func(b *vector.Batch) error { return f(reader, gotype.AsStruct(b)) }))
 }

@@ -7,9 +7,11 @@ import (
 	"os"
 	"strings"
 
+	"github.com/gosql-engine/gosql/internal/conf"
 	"github.com/gosql-engine/gosql/internal/expr/cast"
 	"github.com/gosql-engine/gosql/internal/vector"
 	"github.com/gosql-engine/gosql/internal/vector/show"
+	"github.com/gosql-engine/gosql/types"
 )
 
 // PrintOption changes what Show, PrintSchema or Explain prints, or where. Each ignores the options of the others.
@@ -58,13 +60,14 @@ func output(options []PrintOption, render func(*printing) (string, error)) error
 // Show prints the first rows as Spark's table.
 func (df DataFrame) Show(ctx context.Context, options ...PrintOption) error {
 	return output(options, func(p *printing) (string, error) {
-		frame, _ := df.Limit(p.rows + 1).frame().Analyze(ctx) // The frame carries the error.
-		schema, err := frame.Schema(ctx)
-		if err != nil {
-			return "", err
+		var table show.Table
+		var settings conf.Settings
+		frame := df.Limit(p.rows + 1).frame()
+		start := func(schema types.Schema) error {
+			table.Header, settings = schema.Names(), frame.Engine().Settings().Current()
+			return nil
 		}
-		table, settings := show.Table{Header: schema.Names()}, frame.Engine().Settings().Current()
-		err = frame.Run(ctx, func(b *vector.Batch) error {
+		err := frame.Stream(ctx, start, func(b *vector.Batch) error {
 			for i := range b.Len {
 				if table.More = len(table.Rows) == p.rows; table.More {
 					break

@@ -34,28 +34,38 @@ type rows struct {
 var errClosed = errors.New("the rows were closed")
 
 func newRows(ctx context.Context, df dataframe.DataFrame) (driver.Rows, error) {
-	schema, err := df.Schema(ctx)
-	if err != nil {
-		return nil, err
-	}
 	frame := engine.Frame(df)
-	r := &rows{schema: schema, batch: &vector.Batch{}}
-	for _, f := range schema {
-		c, err := columnOf(f, conf.TimeZone.Get(frame.Engine().Settings().Current()).Location())
-		if err != nil {
-			return nil, err
-		}
-		r.columns = append(r.columns, c)
-	}
+	r := &rows{batch: &vector.Batch{}}
 	r.next, r.stop = iter.Pull(func(yield func(*vector.Batch) bool) {
-		r.err = frame.Run(ctx, func(b *vector.Batch) error {
+		give := func(b *vector.Batch) error {
 			if !yield(b) {
 				return errClosed
 			}
 			return nil
-		})
+		}
+		r.err = frame.Stream(ctx, func(schema types.Schema) error {
+			if err := r.setColumns(schema, conf.TimeZone.Get(frame.Engine().Settings().Current()).Location()); err != nil {
+				return err
+			}
+			return give(nil)
+		}, give)
 	})
+	if _, hasColumns := r.next(); !hasColumns {
+		return nil, r.err
+	}
 	return r, nil
+}
+
+func (r *rows) setColumns(schema types.Schema, zone *time.Location) error {
+	r.schema = schema
+	for _, f := range schema {
+		c, err := columnOf(f, zone)
+		if err != nil {
+			return err
+		}
+		r.columns = append(r.columns, c)
+	}
+	return nil
 }
 
 func (r *rows) Close() error {

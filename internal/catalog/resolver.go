@@ -11,6 +11,7 @@ import (
 	"github.com/gosql-engine/gosql/internal/conf"
 	"github.com/gosql-engine/gosql/internal/expr"
 	"github.com/gosql-engine/gosql/internal/expr/cast"
+	"github.com/gosql-engine/gosql/internal/format/auto"
 	"github.com/gosql-engine/gosql/internal/table"
 	"github.com/gosql-engine/gosql/internal/table/custom"
 	"github.com/gosql-engine/gosql/internal/table/tables"
@@ -32,6 +33,8 @@ type Resolver struct {
 
 	// Used has what names were found to mean so far.
 	Used Uses
+	// OpenFiles, if set, opens the files that the statement itself names with the format auto.
+	OpenFiles func(context.Context, *syntax.Read, table.Spec, conf.Settings) (table.Table, error)
 }
 
 // Uses is what a query refers to.
@@ -171,6 +174,9 @@ func (r *Resolver) Read(q *builtin.QueryContext, read *syntax.Read) (table.Table
 	_, hasPath := spec.Options["path"]
 	if !hasPath && len(spec.Paths) == 0 && spec.Schema != nil && tables.Has(spec.Format) && !tables.OnServer(spec.Format) {
 		return withoutFiles(spec), nil
+	}
+	if r.OpenFiles != nil && strings.EqualFold(spec.Format, auto.Name) {
+		return r.OpenFiles(q.Context, read, spec, q.Settings)
 	}
 	return r.session.opener(spec.Format)(q.Context, spec, q.Settings)
 }

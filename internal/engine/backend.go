@@ -34,8 +34,8 @@ type Backend interface {
 
 	// Analyze returns a relation that stands for r with its names looked up, and its columns.
 	Analyze(ctx context.Context, r syntax.Relation) (syntax.Relation, types.Schema, error)
-	// Run hands over r's rows, as [Frame.Run] describes.
-	Run(ctx context.Context, r syntax.Relation, yield func(*vector.Batch) error) error
+	// Run hands over r's columns and rows, as [Frame.Stream] describes.
+	Run(ctx context.Context, r syntax.Relation, start func(types.Schema) error, yield func(*vector.Batch) error) error
 	// Explain describes how r runs, in a mode of [syntax.Explain].
 	Explain(ctx context.Context, r syntax.Relation, mode string) (string, error)
 	// Save writes r's rows to a target, as [Frame.Save] describes.

@@ -104,9 +104,15 @@ func (f Frame) Schema(ctx context.Context) (schema types.Schema, err error) {
 // error from yield stops the job and is returned. A panic in yield is the
 // caller's own, as the body of a loop is: it goes on once the job has stopped.
 func (f Frame) Run(ctx context.Context, yield func(*vector.Batch) error) error {
+	return f.Stream(ctx, func(types.Schema) error { return nil }, yield)
+}
+
+// Stream is Run that first gives the columns to start, even if there are no rows.
+// Unlike Schema and then Run, it need not read a file of text twice.
+func (f Frame) Stream(ctx context.Context, start func(types.Schema) error, yield func(*vector.Batch) error) error {
 	var panicked any
 	err := f.act(ctx, func(ctx context.Context, b Backend) error {
-		return b.Run(ctx, f.relation, func(batch *vector.Batch) (err error) {
+		return b.Run(ctx, f.relation, start, func(batch *vector.Batch) (err error) {
 			defer func() {
 				panicked = recover()
 				if panicked != nil {

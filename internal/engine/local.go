@@ -49,7 +49,7 @@ func (l *local) SQL(ctx context.Context, text string, args Args) (Result, error)
 		return Result{}, err
 	}
 	result, err := l.session.SQL(ctx, text, args)
-	return Result{Relation: relationOf(result.Plan), Layout: result.Layout}, err
+	return resultOf(result), err
 }
 
 func (l *local) Execute(ctx context.Context, statement syntax.Statement) (Result, error) {
@@ -57,7 +57,7 @@ func (l *local) Execute(ctx context.Context, statement syntax.Statement) (Result
 		return Result{}, err
 	}
 	result, err := l.session.Execute(ctx, statement, Args{})
-	return Result{Relation: relationOf(result.Plan), Layout: result.Layout}, err
+	return resultOf(result), err
 }
 
 func (l *local) DropTempView(_ context.Context, name string, global bool) (found bool, err error) {
@@ -72,48 +72,49 @@ func (l *local) DropTempView(_ context.Context, name string, global bool) (found
 	return found, err
 }
 
+func resultOf(r command.Result) Result {
+	if r.Draft != nil {
+		return Result{Relation: &syntax.Resolved{Payload: r.Draft}}
+	}
+	return Result{Relation: relationOf(r.Plan), Layout: r.Layout}
+}
+
 // relationOf returns a relation that stands for an analyzed plan.
 func relationOf(plan logical.Plan) syntax.Relation {
 	return &syntax.Resolved{Payload: analyzer.Analyzed{Root: plan}}
 }
 
-// plan starts an action: it returns the action's circumstances, and r's analyzed plan.
-func (l *local) plan(ctx context.Context, r syntax.Relation) (*builtin.QueryContext, logical.Plan, error) {
+// plan starts an action: it returns r's analyzed plan.
+func (l *local) plan(ctx context.Context, r syntax.Relation) (logical.Plan, error) {
 	if err := l.session.Catalog.Refresh(); err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	q := l.session.Query(ctx)
-	if resolved, ok := r.(*syntax.Resolved); ok {
-		if done, ok := resolved.Payload.(analyzer.Analyzed); ok {
-			return q, done.Root, nil
-		}
-	}
-	plan, err := l.session.Catalog.Resolver().Analyzer(q, Args{}).Plan(r)
-	return q, plan, err
+	return l.session.Plan(ctx, r)
 }
 
 func (l *local) Analyze(ctx context.Context, r syntax.Relation) (syntax.Relation, types.Schema, error) {
-	_, plan, err := l.plan(ctx, r)
+	plan, err := l.plan(ctx, r)
 	if err != nil {
 		return nil, nil, err
 	}
 	return relationOf(plan), logical.Schema(plan), nil
 }
 
-func (l *local) Run(ctx context.Context, r syntax.Relation, yield func(*vector.Batch) error) error {
-	q, plan, err := l.plan(ctx, r)
-	if err != nil {
+func (l *local) Run(
+	ctx context.Context, r syntax.Relation, start func(types.Schema) error, yield func(*vector.Batch) error,
+) error {
+	if err := l.session.Catalog.Refresh(); err != nil {
 		return err
 	}
-	return l.session.Runtime.Query(q, plan, yield)
+	return l.session.Run(ctx, r, start, yield)
 }
 
 func (l *local) Explain(ctx context.Context, r syntax.Relation, mode string) (string, error) {
-	q, plan, err := l.plan(ctx, r)
+	plan, err := l.plan(ctx, r)
 	if err != nil {
 		return "", err
 	}
-	return l.session.Explain(q, plan, mode)
+	return l.session.Explain(l.session.Query(ctx), plan, mode)
 }
 
 func (*local) CheckGoCode(string) error { return nil }

@@ -25,11 +25,10 @@ func CheckFileLayout(table syntax.CreateTable) error {
 }
 
 func (l *local) Save(ctx context.Context, r syntax.Relation, target table.Target) error {
-	q, plan, err := l.plan(ctx, r)
-	if err != nil {
+	if err := l.session.Catalog.Refresh(); err != nil {
 		return err
 	}
-	return l.session.Save(q, plan, target)
+	return l.session.Save(ctx, r, target)
 }
 
 func (l *local) SaveAsTable(ctx context.Context, create syntax.CreateTable, mode table.SaveMode) error {

@@ -16,6 +16,8 @@ type Source struct {
 	Logger   *slog.Logger // never nil
 	// Lossless is set for a format that `auto` has found. It then need not copy those answers of Spark's that lose data.
 	Lossless bool
+	// MayGuess lets a lossless format open as a [Guess].
+	MayGuess bool
 }
 
 // MostHeld returns the most bytes that a reader may hold in one piece, such as a record. It is a share of the

@@ -69,8 +69,35 @@ type resultWriter interface {
 
 // print writes the frame's rows to w, which leads to s.out. If that is a terminal, it returns a line that counts them.
 func (s *shell) print(ctx context.Context, frame engine.Frame, w io.Writer) (summary string, err error) {
-	schema, err := frame.Schema(ctx)
-	if err == nil && (len(schema) == 0 || frame.Layout() == command.Echo) {
+	if frame.Err() == nil && frame.Layout() == command.Echo {
+		return "", nil
+	}
+	if s.file != nil && s.file.isParquet() {
+		return "", s.printParquet(ctx, frame)
+	}
+	var writer resultWriter
+	var last *result
+	buffer, terminal := bufio.NewWriterSize(w, 64<<10), isTerminal(s.out)
+	start := func(schema types.Schema) error {
+		if len(schema) == 0 {
+			return errNoColumns
+		}
+		last = newResult(schema)
+		writer = formats[s.currentFormat()](output{
+			w: buffer, terminal: terminal, width: columnsOf(s.out), colours: paletteOf(s.out),
+			leftOut: func(what string) { summary += ", " + what },
+			schema:  schema, layout: frame.Layout(), settings: s.engine.Settings().Current(), keepFormulas: s.keepFormulas,
+		})
+		return nil
+	}
+	err = frame.Stream(ctx, start, func(b *vector.Batch) error {
+		last.add(b)
+		if err := writer.write(b); err != nil {
+			return err
+		}
+		return buffer.Flush()
+	})
+	if errors.Is(err, errNoColumns) {
 		return "", nil
 	}
 	if s.file != nil {
@@ -79,30 +106,25 @@ func (s *shell) print(ctx context.Context, frame engine.Frame, w io.Writer) (sum
 	if err != nil {
 		return "", err
 	}
-	if s.file != nil && s.file.isParquet() {
-		return "", s.writeParquet(ctx, frame, schema)
-	}
-	buffer, last, terminal := bufio.NewWriterSize(w, 64<<10), newResult(schema), isTerminal(s.out)
-	writer := formats[s.currentFormat()](output{
-		w: buffer, terminal: terminal, width: columnsOf(s.out), colours: paletteOf(s.out),
-		leftOut: func(what string) { summary += ", " + what },
-		schema:  schema, layout: frame.Layout(), settings: s.engine.Settings().Current(), keepFormulas: s.keepFormulas,
-	})
-	err = frame.Run(ctx, func(b *vector.Batch) error {
-		last.add(b)
-		if err := writer.write(b); err != nil {
-			return err
-		}
-		return buffer.Flush()
-	})
-	if err != nil {
-		return "", err
-	}
 	s.last = last
 	if err := cmp.Or(writer.finish(), buffer.Flush()); err != nil || !terminal || frame.Layout() == command.Document {
 		return "", err
 	}
 	return counted(last.rows, "row") + summary, nil
+}
+
+// errNoColumns stops the printing of a command's result.
+var errNoColumns = errors.New("the result has no columns")
+
+func (s *shell) printParquet(ctx context.Context, frame engine.Frame) error {
+	schema, err := frame.Schema(ctx)
+	switch {
+	case err != nil:
+		return s.file.settle(err)
+	case len(schema) == 0:
+		return nil
+	}
+	return s.file.settle(s.writeParquet(ctx, frame, schema))
 }
 
 // isClosedPipe reports whether the reader of our output has gone, as head does when it has enough.

@@ -58,18 +58,19 @@ func (s *shell) pipe(ctx context.Context, stdin io.Reader) error {
 // answer runs a statement and returns its cells as the spark-sql command prints them.
 func answer(ctx context.Context, e *engine.Engine, sql string) (reply, error) {
 	frame, _ := e.SQL(ctx, sql, engine.Args{})
-	schema, err := frame.Schema(ctx)
-	if err != nil {
-		return reply{}, err
+	var r reply
+	var printers []cast.Printer
+	start := func(schema types.Schema) error {
+		r = reply{Schema: schema.String(), Result: [][]string{}}
+		printers = output{schema: schema, settings: e.Settings().Current()}.printers(cast.AsHive)
+		return nil
 	}
-	r := reply{Schema: schema.String(), Result: [][]string{}}
-	printers := output{schema: schema, settings: e.Settings().Current()}.printers(cast.AsHive)
 	account := e.Runtime().Memory.Open(1)
 	defer account.Close()
 	reserved := account.Reserve("a reply of --pipe, which holds all its rows,")
 	var cell []byte
 	var held int64
-	err = frame.Run(ctx, func(b *vector.Batch) error {
+	err := frame.Stream(ctx, start, func(b *vector.Batch) error {
 		for _, i := range b.Live() {
 			row := make([]string, len(b.Cols))
 			for k, column := range b.Cols {

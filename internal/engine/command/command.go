@@ -51,13 +51,21 @@ type execution struct {
 	names *catalog.Resolver
 	args  catalog.Args
 	depth int // of EXECUTE IMMEDIATE
+	// guesses is set during an attempt that may rest on them.
+	guesses *guesses
 }
 
 func (s *Session) start(ctx context.Context, args catalog.Args) *execution {
 	return &execution{Session: s, q: s.Query(ctx), names: s.Catalog.Resolver(), args: args}
 }
 
-func (x *execution) analyzer() *analyzer.Analyzer { return x.names.Analyzer(x.q, x.args) }
+func (x *execution) analyzer() *analyzer.Analyzer {
+	a := x.names.Analyzer(x.q, x.args)
+	if x.guesses != nil {
+		a.Jobs = sureJobs{a.Jobs, x.guesses}
+	}
+	return a
+}
 
 func (x *execution) run(plan logical.Plan, yield func(*vector.Batch) error) error {
 	return x.Runtime.Query(x.q, plan, yield)
@@ -80,6 +88,9 @@ func (x *execution) execute(statement syntax.Statement) (Result, error) {
 func (x *execution) answer(statement syntax.Statement) (Result, error) {
 	switch s := statement.(type) {
 	case *syntax.Query:
+		if x.depth == 0 {
+			return x.query(s.Relation)
+		}
 		plan, err := x.analyzer().Plan(s.Relation)
 		return Result{Plan: plan}, err
 	case *syntax.Explain:
@@ -110,7 +121,7 @@ func (x *execution) change(statement syntax.Statement) error {
 	case *syntax.CreateDatabase:
 		return x.createDatabase(s)
 	case *syntax.CreateTable:
-		return x.createTable(s, false)
+		return x.createTableGuessing(s, false)
 	case *syntax.CreateView:
 		return x.createView(s)
 	case *syntax.CreateViewUsing:
@@ -122,9 +133,9 @@ func (x *execution) change(statement syntax.Statement) error {
 	case *syntax.Alter:
 		return x.alter(s)
 	case *syntax.Insert, *syntax.InsertDirectory:
-		return x.insert(s)
+		return x.guessing(func(x *execution) error { return x.insert(s) })
 	case *syntax.MultiInsert:
-		return x.insert(s.Inserts...)
+		return x.guessing(func(x *execution) error { return x.insert(s.Inserts...) })
 	case *syntax.Truncate:
 		return x.truncate(s)
 	case *syntax.DeclareVariable:

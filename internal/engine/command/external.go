@@ -40,7 +40,7 @@ func (x *execution) createExternal(t *catalog.Table, query logical.Plan, add fun
 	if err != nil {
 		return err
 	}
-	return x.write(x.q, []*write{w}, openAndAdd)
+	return x.write([]*write{w}, openAndAdd)
 }
 
 // prepareLocation makes the folder of a new table that gets no rows. For one that does, it returns the mode of the write.

@@ -25,7 +25,7 @@ func (x *execution) insert(statements ...syntax.Statement) error {
 		}
 	}
 	writes := slices.Concat(lasting, inMemory) // The commits that are likelier to fail come first.
-	return x.write(x.q, writes, func() error {
+	return x.write(writes, func() error {
 		for _, w := range writes {
 			if w.table == nil || !w.table.IsManaged() {
 				continue

@@ -10,6 +10,7 @@ import (
 // Result is what a statement gives: a query that has not run, or the rows of a command that has.
 type Result struct {
 	Plan   logical.Plan
+	Draft  *Draft // in place of Plan, for a query that rests on guesses
 	Layout Layout
 }
 

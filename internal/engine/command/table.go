@@ -19,7 +19,15 @@ import (
 
 // ReplaceTable is CREATE TABLE for a table that takes the place of any with its name, in one step.
 func (s *Session) ReplaceTable(ctx context.Context, create *syntax.CreateTable) error {
-	return create.Pos().Locate(s.start(ctx, catalog.Args{}).createTable(create, true))
+	return create.Pos().Locate(s.start(ctx, catalog.Args{}).createTableGuessing(create, true))
+}
+
+// createTableGuessing lets the query of CREATE TABLE AS rest on guesses.
+func (x *execution) createTableGuessing(s *syntax.CreateTable, replace bool) error {
+	if s.Query == nil {
+		return x.createTable(s, replace)
+	}
+	return x.guessing(func(x *execution) error { return x.createTable(s, replace) })
 }
 
 func (x *execution) createTable(s *syntax.CreateTable, replace bool) error {
@@ -82,7 +90,7 @@ func (x *execution) createManaged(t *catalog.Table, query logical.Plan, add func
 	if w.plan, err = x.conform(w, query, logical.Schema(query).Names(), false); err != nil {
 		return err
 	}
-	return x.write(x.q, []*write{w}, add)
+	return x.write([]*write{w}, add)
 }
 
 // tableOperation is the error for what Spark's own tables cannot do either.

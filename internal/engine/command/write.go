@@ -2,6 +2,7 @@ package command
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"slices"
 
@@ -11,6 +12,7 @@ import (
 	"github.com/gosql-engine/gosql/internal/table"
 	"github.com/gosql-engine/gosql/internal/table/tables"
 	"github.com/gosql-engine/gosql/planner/logical"
+	"github.com/gosql-engine/gosql/sql/syntax"
 )
 
 // write is a query's rows on their way into a sink.
@@ -18,6 +20,7 @@ type write struct {
 	sink   *table.Sink
 	intent table.Intent // without what the plan tells
 	plan   logical.Plan
+	format string // of a target
 
 	// These are for an INSERT, whose plan has been made to fit its table.
 	table      *catalog.Table
@@ -25,24 +28,39 @@ type write struct {
 	castValues bool // see syntax.Insert.CastValues
 }
 
-// Save runs a plan into a target, all or nothing.
-func (s *Session) Save(q *builtin.QueryContext, plan logical.Plan, target table.Target) error {
-	w, err := writeTo(q, plan, target)
-	if err != nil {
-		return err
-	}
-	return s.write(q, []*write{w}, func() error { return nil })
+// Save runs a relation into a target, all or nothing.
+func (s *Session) Save(ctx context.Context, r syntax.Relation, target table.Target) error {
+	return s.start(ctx, catalog.Args{}).guessing(func(x *execution) error {
+		plan, err := x.plan(r)
+		if err != nil {
+			return err
+		}
+		w, err := writeTo(x.q, plan, target)
+		if err != nil {
+			return err
+		}
+		return x.write([]*write{w}, func() error { return nil })
+	})
 }
 
 func writeTo(q *builtin.QueryContext, plan logical.Plan, target table.Target) (*write, error) {
 	target.Format = cmp.Or(target.Format, conf.DefaultFormat.Get(q.Settings))
 	sink, err := tables.NewSink(target, q.Settings)
-	return &write{sink: sink, intent: table.Intent{Mode: target.Mode}, plan: plan}, err
+	return &write{sink: sink, intent: table.Intent{Mode: target.Mode}, plan: plan, format: target.Format}, err
 }
 
 // write carries out the writes of one statement as one job. It runs every query before it commits
 // any, so a query that fails changes nothing. The last step, then, is part of the job too.
-func (s *Session) write(q *builtin.QueryContext, writes []*write, then func() error) error {
+func (x *execution) write(writes []*write, then func() error) error {
+	q := x.q
+	for _, w := range writes {
+		if err := x.guesses.admit(w.plan); err != nil {
+			return err
+		}
+		if x.guesses.isPending() && w.isOnServer() { // There, even a write that fails may be noticed.
+			return errUnsure
+		}
+	}
 	var locks table.Scope
 	defer locks.End()
 	begun := map[*write]*table.Write{}
@@ -59,13 +77,19 @@ func (s *Session) write(q *builtin.QueryContext, writes []*write, then func() er
 	}
 	writes = slices.DeleteFunc(slices.Clone(writes), func(w *write) bool { return begun[w] == nil })
 	if len(writes) == 0 {
+		if err := x.guesses.confirm(q.Context); err != nil {
+			return err
+		}
 		return then()
 	}
 	plans := make([]logical.Plan, len(writes))
 	for i, w := range writes {
 		plans[i] = &logical.Write{Input: w.plan, To: begun[w]}
 	}
-	return s.Runtime.Write(q, plans, func() error {
+	return x.Runtime.Write(q, plans, func() error {
+		if err := x.guesses.confirm(q.Context); err != nil {
+			return err
+		}
 		for _, w := range writes {
 			if err := begun[w].Commit(q.Context); err != nil {
 				return err
@@ -73,6 +97,10 @@ func (s *Session) write(q *builtin.QueryContext, writes []*write, then func() er
 		}
 		return then()
 	})
+}
+
+func (w *write) isOnServer() bool {
+	return tables.OnServer(w.format) || w.table != nil && tables.OnServer(w.table.Format)
 }
 
 // withInputs returns some tables, and those that their rows come from.

@@ -199,9 +199,7 @@ func (n *number) shape() shape {
 
 // add narrows the spellings by a cell that is not empty.
 func (p *profile) add(at example, v *value, o *options) {
-	if p.cells++; p.fits&^numbers == 0 && p.addPlainNumber(at.cell) {
-		return
-	}
+	p.cells++
 	day, doubt := int64(0), false
 	for rest := p.fits; rest != 0; rest &= rest - 1 {
 		s := rest.first()
@@ -237,29 +235,15 @@ func (p *profile) add(at example, v *value, o *options) {
 	}
 }
 
-// addPlainNumber is add for the commonest cells, which change only the shapes. It reports whether this is one.
-func (p *profile) addPlainNumber(cell string) bool {
-	whole, fraction := digits(cell), 0
-	if whole < len(cell) {
-		fraction = len(cell) - whole - 1
-		if p.fits != decimalPoint || p.doubtful.line == 0 || cell[whole] != '.' || fraction == 0 || digits(cell[whole+1:]) != fraction {
-			return false
-		}
+// lean takes in one of the first cells.
+func (p *profile) lean(cell string) {
+	switch {
+	case cell == "":
+	case len(cell) < 64 && isNearlyTyped(cell):
+		p.leaning++
+	default:
+		p.leaning--
 	}
-	if whole == 0 || whole > 1 && cell[0] == '0' || whole > 15 || whole+fraction > 17 {
-		return false
-	}
-	if p.codes.lacks = allForms; fraction > 0 {
-		p.codes.addVersion(cell)
-	} else if cell != "0" {
-		p.hasWhole = true
-	}
-	for i := range p.shapes {
-		if s := &p.shapes[i]; p.fits&(decimalPoint<<i) != 0 {
-			s.whole, s.fraction, s.total = max(s.whole, whole), max(s.fraction, fraction), max(s.total, whole+fraction)
-		}
-	}
-	return true
 }
 
 func (p *profile) merge(other *profile) {

@@ -21,6 +21,10 @@ type moment struct {
 // parse reads a date whose parts are in an order: dmy, mdy or ymd. A first part
 // of four digits, or a month's English name, settles the order whatever it is said to be.
 func (m *moment) parse(cell string, order spelling, o *options) bool {
+	return m.parsePlain(cell) || m.parseAny(cell, order, o)
+}
+
+func (m *moment) parseAny(cell string, order spelling, o *options) bool {
 	*m = moment{}
 	var parts [3]string
 	var gaps [2]byte

@@ -23,7 +23,10 @@ type mergedColumn struct {
 	files int // that have it
 }
 
-func (m *merged) has(name string) bool { return m.byName[strings.ToLower(name)] != nil }
+// column returns the one with a name, or nil.
+func (m *merged) column(name string) *mergedColumn { return m.byName[strings.ToLower(name)] }
+
+func (m *merged) has(name string) bool { return m.column(name) != nil }
 
 // merge surveys some files. Those without rows count only if all are so.
 func (t *tables) merge(ctx context.Context, list []format.File) (*merged, error) {
@@ -51,7 +54,7 @@ func (m *merged) add(s *survey, o *options) {
 	m.files++
 	m.habits.hasSemicolons = m.habits.hasSemicolons || s.separator == ';'
 	for _, name := range s.names {
-		c := m.byName[strings.ToLower(name)]
+		c := m.column(name)
 		if c == nil {
 			c = &mergedColumn{profile: profile{fits: o.fits | numbers}, name: name}
 			m.columns, m.byName[strings.ToLower(name)] = append(m.columns, c), c

@@ -3,6 +3,7 @@ package auto
 import (
 	"strconv"
 	"strings"
+	"sync"
 	"unicode/utf8"
 
 	"github.com/gosql-engine/gosql/internal/conf"
@@ -27,6 +28,8 @@ type options struct {
 	zoneNames             map[string]*calendar.Zone
 	sheet                 string
 	mostHeld              int64
+	// sheetTurn lets one workbook be surveyed at a time, as each holds its texts outside the memory pool.
+	sheetTurn *sync.Mutex
 }
 
 func readOptions(source format.Source) *options {
@@ -43,6 +46,7 @@ func readOptions(source format.Source) *options {
 		zoneNames: readZoneNames(given),
 		sheet:     given.String("sheet", ""),
 		mostHeld:  source.MostHeld(),
+		sheetTurn: new(sync.Mutex),
 	}
 	if o.dialect.Separator != nil {
 		given.Invalid("lineSep", "lines may end in LF, CRLF or CR; for others use the format csv")

@@ -9,7 +9,7 @@ import (
 )
 
 // The head of a file is surveyed first, as it rules out most spellings for the other parts.
-const headBytes, partBytes = 256 << 10, 4 << 20
+const headBytes, partBytes = lines.HeadBytes, 4 << 20
 
 var errNotInParts = errors.New("the file has to be surveyed from its start")
 
@@ -38,14 +38,19 @@ func (s *survey) scanParts(ctx context.Context, o *options) error {
 
 // addParts surveys the lines between two offsets, which follow those that s has seen.
 func (s *survey) addParts(ctx context.Context, from, to int64, o *options) error {
-	parts := make([]survey, (to-from-1)/partBytes+1)
+	parts := make([]*survey, (to-from-1)/partBytes+1)
 	if err := parallel.Each(ctx, len(parts), func(ctx context.Context, i int) error {
 		start := from + int64(i)*partBytes
-		parts[i] = survey{layout: s.layout, file: s.file}
+		parts[i] = &survey{layout: s.layout, file: s.file}
 		return parts[i].scanRange(ctx, lines.Range{File: s.file, From: start, To: min(start+partBytes, to)}, o, s.profiles)
 	}); err != nil {
 		return err
 	}
+	return s.join(parts)
+}
+
+// join adds the surveys of the lines that follow those that s has seen, in order.
+func (s *survey) join(parts []*survey) error {
 	for _, part := range parts {
 		for i, p := range part.profiles {
 			all := s.profiles[i]

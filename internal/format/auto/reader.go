@@ -1,10 +1,9 @@
 package auto
 
 import (
-	"fmt"
 	"strings"
 
-	"github.com/gosql-engine/gosql/internal/format/record"
+	"github.com/gosql-engine/gosql/internal/format/lines"
 	"github.com/gosql-engine/gosql/internal/vector"
 	"github.com/gosql-engine/gosql/types"
 )
@@ -18,95 +17,140 @@ type column struct {
 
 // cellBatch keeps a batch's cells as text, and converts a column when it is asked for.
 type cellBatch struct {
-	columns []column
-	options *options
-	lineOf  func(row int32) int64
-	rows    int
-	texts   [][]string // for each column, its cells
-	vectors []*vector.Vector
-	value   value
+	columns     []column
+	options     *options
+	lineOf      func(row int32) int64
+	table       []string // row by row
+	rows, width int
+	vectors     []*vector.Vector
+	value       value
 }
 
 func newCellBatch(columns []column, o *options, lineOf func(row int32) int64) cellBatch {
-	b := cellBatch{columns: columns, options: o, lineOf: lineOf, texts: make([][]string, len(columns))}
+	b := cellBatch{columns: columns, options: o, lineOf: lineOf}
 	for _, c := range columns {
 		b.vectors = append(b.vectors, vector.New(c.Type))
 	}
 	return b
 }
 
-func (b *cellBatch) reset() {
-	for i := range b.texts {
-		b.texts[i] = b.texts[i][:0]
-	}
-	b.rows = 0
-}
-
-func (b *cellBatch) add(cells []string) {
-	for i := range b.columns {
-		cell := ""
-		if place := b.columns[i].place; uint(place) < uint(len(cells)) {
-			cell = cells[place]
-		}
-		b.texts[i] = append(b.texts[i], cell)
-	}
-	b.rows++
-}
-
 // Column is that of [format.Reader].
 func (b *cellBatch) Column(i int, sel []int32) (*vector.Vector, error) {
 	c, out := &b.columns[i], b.vectors[i]
-	if out.Reset(b.rows); sel == nil {
+	if c.place < 0 {
+		return b.nulls(i), nil
+	}
+	out.Reset(b.rows)
+	if sel == nil {
 		sel = vector.Sequence(out.Len)
 	}
+	isDouble := c.Type == types.DoubleType
+	mayBePlain := c.spelling == decimalPoint && (isDouble || c.Type == types.LongType)
 	for _, row := range sel {
-		cell := b.texts[i][row]
-		if c.spelling != 0 {
-			cell = strings.TrimSpace(cell)
-		}
+		cell := b.table[int(row)*b.width+c.place]
 		switch {
 		case cell == "":
 			out.SetNull(int(row))
 		case c.spelling == 0:
 			out.SetStr(int(row), cell)
-		case !b.value.read(cell, c.spelling, b.options) || !b.value.store(out, int(row), b.options):
-			return nil, misfit(example{cell: cell, line: b.lineOf(row)}, c.Name, c.Type)
+		case mayBePlain && storePlainNumber(out, int(row), cell, isDouble):
+		default:
+			if err := b.store(c, out, row, strings.TrimSpace(cell)); err != nil {
+				return nil, err
+			}
 		}
 	}
 	return out, nil
 }
 
+func (b *cellBatch) store(c *column, out *vector.Vector, row int32, cell string) error {
+	if cell == "" {
+		out.SetNull(int(row))
+	} else if !b.value.read(cell, c.spelling, b.options) || !b.value.store(out, int(row), b.options) {
+		return misfit(example{cell: cell, line: b.lineOf(row)}, c.Name, c.Type)
+	}
+	return nil
+}
+
+func (b *cellBatch) nulls(i int) *vector.Vector {
+	out := b.vectors[i]
+	out.Reset(b.rows)
+	vector.Fill(out.NullMask(), true)
+	return out
+}
+
 // reader reads a range of delimited text.
 type reader struct {
-	*records
 	cellBatch
+	source    *records
 	batchSize int
-	spans     []vector.Span // of the rows
 }
 
 func newReader(source *records, columns []column, batchSize int) *reader {
-	r := &reader{records: source, batchSize: batchSize}
-	r.cellBatch = newCellBatch(columns, source.options, func(row int32) int64 { return r.line(r.spans[row]) })
+	lineOf := func(row int32) int64 { return source.line(source.spans[row]) }
+	r := &reader{cellBatch: newCellBatch(columns, source.options, lineOf), source: source, batchSize: batchSize}
+	r.width = source.survey.width
 	return r
 }
 
-func (r *reader) Next() (int, error) {
-	r.reset()
-	for r.spans = r.spans[:0]; r.rows == 0; {
-		text, spans, err := r.Reader.Next(r.batchSize)
-		if len(spans) == 0 {
+func (r *reader) Next() (_ int, err error) {
+	r.rows, err = r.source.next(r.batchSize)
+	r.table = r.source.table
+	return r.rows, err
+}
+
+func (r *reader) BufferedBytes() int64 {
+	const cellBytes = 16
+	return r.source.BufferedBytes() + cellBytes*int64(cap(r.table))
+}
+
+func (r *reader) Close() error { return r.source.Close() }
+
+// checkingReader is the reader of a [guess]. Once that is refuted, it only finishes the survey of its range.
+type checkingReader struct {
+	*reader
+	head     *survey
+	findings *lines.Findings[*survey]
+}
+
+func (r *checkingReader) Next() (int, error) {
+	source := r.source
+	for {
+		source.surveys = source.surveys && r.findings.IsOpen()
+		rows, err := r.reader.Next()
+		switch {
+		case rows == 0 && err == nil && source.surveys:
+			r.findings.Add(source.Range, source.survey)
+			source.surveys = false
+			return 0, nil
+		case rows == 0:
 			return 0, err
+		case source.surveys && r.changesKind():
+			r.findings.Refute()
 		}
-		for _, span := range spans {
-			cells, err := r.cells(record.View(text[span.Off:][:span.Len]))
-			if err != nil {
-				return 0, fmt.Errorf("line %d: %w", r.line(span), err)
-			}
-			if cells != nil {
-				r.add(cells)
-				r.spans = append(r.spans, span)
-			}
+		if !r.findings.IsRefuted() {
+			return rows, nil
+		}
+		if !source.surveys {
+			return 0, nil
 		}
 	}
-	return r.rows, nil
+}
+
+// changesKind reports whether a column has turned out to be text, or an empty one not to be. It only saves work.
+func (r *checkingReader) changesKind() bool {
+	for i, p := range r.source.survey.profiles {
+		if head := r.head.profiles[i]; head.fits != 0 && p.cells > 0 && (head.cells == 0) == (p.fits != 0) {
+			return true
+		}
+	}
+	return false
+}
+
+func (r *checkingReader) Column(i int, sel []int32) (*vector.Vector, error) {
+	out, err := r.reader.Column(i, sel)
+	if err != nil && r.findings.Refute() {
+		return r.nulls(i), nil
+	}
+	return out, err
 }

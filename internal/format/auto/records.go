@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/gosql-engine/gosql/internal/format/lines"
+	"github.com/gosql-engine/gosql/internal/format/record"
 	"github.com/gosql-engine/gosql/internal/vector"
 )
 
@@ -16,7 +17,17 @@ type records struct {
 	options *options
 	skip    int
 	buffer  []string
+	surveys bool // it checks all that it reads, and adds the rows to the survey
+	value   value
+
+	// The current rows:
+	table []string // the survey's width of cells for each
+	spans []vector.Span
+	lines []int64 // in which they start, counted from the start of the range; only if it surveys
 }
+
+// batchCells bounds the cells of a batch of wide rows.
+const batchCells = 1 << 17
 
 func (s *survey) records(source *lines.Reader, o *options) *records {
 	r := &records{Reader: source, survey: s, options: o}
@@ -41,6 +52,80 @@ func (r *records) cutAtRecords() {
 		}
 		return length, advance
 	}
+}
+
+// next moves to the next rows, and returns their number, which is 0 at the end.
+func (r *records) next(most int) (int, error) {
+	s := r.survey
+	r.table, r.spans, r.lines = r.table[:0], r.spans[:0], r.lines[:0]
+	for len(r.spans) == 0 {
+		text, spans, err := r.Next(min(most, batchCells/max(s.width, 1)))
+		if len(spans) == 0 {
+			return 0, err
+		}
+		if r.surveys {
+			err = r.check(text, spans)
+		} else {
+			err = r.split(text, spans)
+		}
+		if err != nil {
+			return 0, err
+		}
+	}
+	if r.surveys {
+		s.addRows(r.table, r.lines, r.From == 0, &r.value, r.options)
+	}
+	return len(r.spans), nil
+}
+
+// split adds the rows among some records to the current ones.
+func (r *records) split(text []byte, spans []vector.Span) error {
+	for _, span := range spans {
+		cells, err := r.cells(record.View(text[span.Off:][:span.Len]))
+		if err != nil {
+			return fmt.Errorf("line %d: %w", r.line(span), err)
+		}
+		if cells != nil {
+			r.table, r.spans = appendRow(r.table, cells, r.survey.width), append(r.spans, span)
+		}
+	}
+	return nil
+}
+
+// check is split for a survey.
+func (r *records) check(text []byte, spans []vector.Span) error {
+	s, last := r.survey, spans[len(spans)-1]
+	isAllText := isText(text[spans[0].Off : last.Off+last.Len])
+	for _, span := range spans {
+		line, number := text[span.Off:][:span.Len], s.lines+1
+		if !isAllText && !isText(line) {
+			return lines.NotText(number)
+		}
+		if r.skip > 0 {
+			s.preamble += int64(len(line) + len("\uFEFF\r\n"))
+		}
+		breaks := 0
+		if r.Cut != nil {
+			breaks = max(strings.Count(record.View(line), "\n"), strings.Count(record.View(line), "\r"))
+		}
+		cells, err := r.checkedCells(record.View(line), breaks)
+		if err != nil {
+			return fmt.Errorf("line %d: %w", number, err)
+		}
+		if cells != nil {
+			r.table, r.spans, r.lines = appendRow(r.table, cells, s.width), append(r.spans, span), append(r.lines, number)
+		}
+		s.lines, s.multiLine = number+int64(breaks), s.multiLine || breaks > 0
+	}
+	return nil
+}
+
+// appendRow adds exactly so many cells to a table: a row's first, and empty ones for those that it lacks.
+func appendRow(table, cells []string, width int) []string {
+	if len(cells) >= width {
+		return append(table, cells[:width]...)
+	}
+	return append(append(table, cells...), make([]string, width-len(cells))...)
 }
 
 // cells returns a cell for each column, empty for NULL; or nil for a record that is no row.

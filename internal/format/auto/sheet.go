@@ -159,8 +159,7 @@ func (s *survey) addSheetRow(r xlsx.Row, v *value, o *options) {
 			p.codes.hasTextCell, p.codes.hasWordyCell = true, p.codes.hasWordyCell || digits(cell) < len(cell)
 		}
 	}
-	s.addRow(r.Cells, at, true, v, o)
-	s.noteLastRow(r.Cells, at)
+	s.addRows(r.Cells, []int64{at.line}, true, v, o)
 }
 
 // sheetReader reads the table of a sheet.
@@ -180,21 +179,23 @@ func (s *survey) sheetSplits(columns []column, batchSize int, o *options) []form
 		}
 		r := &sheetReader{openSheet: sheet, survey: s, batchSize: batchSize}
 		r.cellBatch = newCellBatch(columns, o, func(row int32) int64 { return r.numbers[row] })
+		for _, c := range columns {
+			r.width = max(r.width, c.place+1)
+		}
 		return r, nil
 	}}}
 }
 
 func (r *sheetReader) Next() (int, error) {
 	const batchBytes = 1 << 20
-	r.reset()
-	r.numbers = r.numbers[:0]
-	for size := 0; r.rows < r.batchSize && size < batchBytes; {
+	r.table, r.rows, r.numbers = r.table[:0], 0, r.numbers[:0]
+	for size := 0; r.rows < r.batchSize && size < batchBytes && len(r.table) < batchCells; {
 		row, err := r.Sheet.Next()
 		if row.Cells == nil {
 			return r.rows, err
 		}
 		if r.survey.isSheetRow(row) {
-			r.add(row.Cells)
+			r.table, r.rows = appendRow(r.table, row.Cells, r.width), r.rows+1
 			r.numbers, size = append(r.numbers, int64(row.Number)), size+sizeOf(row.Cells)
 		}
 	}

@@ -6,11 +6,9 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/gosql-engine/gosql/internal/format"
 	"github.com/gosql-engine/gosql/internal/format/lines"
-	"github.com/gosql-engine/gosql/internal/format/record"
 )
 
 // maxColumns is Spark's default limit for CSV.
@@ -19,7 +17,7 @@ const maxColumns = 20480
 // firstRows is how many tell whether a column of text was meant to be numbers or dates.
 const firstRows = 100
 
-// survey is what a pass over a whole file has found.
+// survey is what a pass over a whole file has found, or over a part of one.
 type survey struct {
 	layout
 	file        format.File
@@ -35,6 +33,7 @@ type survey struct {
 	preamble  int64 // at least the bytes before the first row
 	multiLine bool  // some cell holds a line end, so the file cannot be cut at lines
 	quoting   *quoting
+	isHead    bool // it stops after [lines.HeadBytes], and the file goes on
 
 	// For a workbook:
 	sheet       string
@@ -42,19 +41,19 @@ type survey struct {
 	otherSheets []string // that the user may have meant
 }
 
-// newSurvey holds sheetTurn while it reads a workbook.
-func newSurvey(ctx context.Context, file format.File, o *options, sheetTurn sync.Locker) (s *survey, err error) {
+// newSurvey reads a whole file, or of delimited text only the head if it is told to.
+func newSurvey(ctx context.Context, file format.File, o *options, onlyHead bool) (s *survey, err error) {
 	magic, err := magicOf(ctx, file)
 	switch {
 	case err != nil:
 	case strings.HasPrefix(magic, zipMagic):
-		sheetTurn.Lock()
-		defer sheetTurn.Unlock()
+		o.sheetTurn.Lock()
+		defer o.sheetTurn.Unlock()
 		s, err = surveySheet(ctx, file, o)
 	case o.sheet != "":
 		err = errors.New("it is no workbook, so the option sheet has no meaning")
 	default:
-		s, err = surveyText(ctx, file, o)
+		s, err = surveyText(ctx, file, o, onlyHead)
 	}
 	if err != nil {
 		return nil, err
@@ -64,18 +63,18 @@ func newSurvey(ctx context.Context, file format.File, o *options, sheetTurn sync
 }
 
 // surveyText tries the ways that quotes are used, from the commonest on. If none fits, the error is that of the first.
-func surveyText(ctx context.Context, file format.File, o *options) (*survey, error) {
+func surveyText(ctx context.Context, file format.File, o *options, onlyHead bool) (*survey, error) {
 	sample, err := readSample(ctx, o.dialect, file)
 	if err != nil {
 		return nil, err
 	}
-	s := &survey{file: file}
+	s := &survey{file: file, isHead: onlyHead}
 	if err = s.scan(ctx, sample, o); err == nil || ctx.Err() != nil || o.quote == 0 {
 		return s, err
 	}
 	escaped := *o
 	escaped.backslash = true // Spark and MySQL write \" where others write ""
-	if other := (&survey{file: file}); !o.backslash && other.scan(ctx, sample, &escaped) == nil {
+	if other := (&survey{file: file, isHead: onlyHead}); !o.backslash && other.scan(ctx, sample, &escaped) == nil {
 		return other, nil
 	}
 	if o.quoteGiven || o.padRows || errors.Is(err, errMayJoinRows) || errors.Is(err, errLastQuote) {
@@ -83,7 +82,7 @@ func surveyText(ctx context.Context, file format.File, o *options) (*survey, err
 	}
 	plain := *o
 	plain.quote, plain.quoteGiven = 0, true
-	other := &survey{file: file, quoting: &quoting{}}
+	other := &survey{file: file, isHead: onlyHead, quoting: &quoting{}}
 	if other.scan(ctx, sample, &plain) == nil && other.width > 1 && other.quoting.isPlainText(other.rows, other.separator) {
 		return other, nil
 	}
@@ -127,7 +126,7 @@ func (s *survey) scan(ctx context.Context, sample string, o *options) (err error
 	if s.width > maxColumns {
 		return fmt.Errorf("it has %d columns, and the limit is %d", s.width, maxColumns)
 	}
-	if s.quoting == nil && s.scanParts(ctx, o) == nil {
+	if !s.isHead && s.quoting == nil && s.scanParts(ctx, o) == nil {
 		return nil
 	}
 	return s.scanRange(ctx, lines.All(s.file), o, nil)
@@ -140,73 +139,63 @@ func (s *survey) scanRange(ctx context.Context, within lines.Range, o *options, 
 		return err
 	}
 	defer func() { err = errors.Join(err, source.Close()) }()
-	for i := range s.width {
-		if s.profiles = append(s.profiles, &profile{fits: o.fits}); before != nil {
-			s.profiles[i].fits = before[i].fits
-		}
-	}
-	r := s.records(source, o)
+	r := s.surveying(source, o, before)
 	if before == nil {
 		r.cutAtRecords()
 	}
-	var v value
-	for at := (example{file: s.file.Path, line: 1}); ctx.Err() == nil; {
-		text, spans, err := source.Next(1 << 10)
-		if len(spans) == 0 {
-			return err
+	if s.isHead {
+		source.StopAtHead()
+	}
+	for ctx.Err() == nil {
+		rows, err := r.next(1 << 10)
+		if rows > 0 {
+			continue
 		}
-		var label [2]string // of the last row
-		labelAt := example{}
-		for _, span := range spans {
-			line := text[span.Off:][:span.Len]
-			if !isText(line) {
-				return lines.NotText(at.line)
-			}
-			if r.skip > 0 {
-				s.preamble += int64(len(line) + len("\uFEFF\r\n"))
-			}
-			breaks := 0
-			if source.Cut != nil {
-				breaks = max(strings.Count(record.View(line), "\n"), strings.Count(record.View(line), "\r"))
-			}
-			cells, err := r.checkedCells(record.View(line), breaks)
-			if err != nil {
-				return fmt.Errorf("line %d: %w", at.line, err)
-			}
-			if cells != nil {
-				s.addRow(cells, at, before == nil, &v, o)
-				copy(label[:], cells)
-				labelAt = at
-			}
-			s.lines, s.multiLine = s.lines+1+int64(breaks), s.multiLine || breaks > 0
-			at.line = s.lines + 1
+		if s.isHead = s.isHead && source.StopsEarly(); s.isHead {
+			s.total = example{}
 		}
-		if labelAt.line > 0 {
-			s.noteLastRow(label[:], labelAt)
-		}
+		return err
 	}
 	return ctx.Err()
 }
 
-// addRow narrows the profiles by a row's cells. Only rows from the start of the file count towards their leaning.
-func (s *survey) addRow(cells []string, at example, fromStart bool, v *value, o *options) {
-	for i, cell := range cells {
-		if cell == "" {
-			continue
+// surveying returns the records of a range, which add their rows to s as they are read. For before, see scanRange.
+func (s *survey) surveying(source *lines.Reader, o *options, before []*profile) *records {
+	for i := range s.width {
+		s.profiles = append(s.profiles, &profile{fits: o.fits})
+		if before != nil {
+			s.profiles[i].fits = before[i].fits
 		}
-		p := s.profiles[i]
-		if p.filled = true; s.rows < firstRows && fromStart {
-			if p.leaning--; len(cell) < 64 && isNearlyTyped(cell) {
-				p.leaning += 2
+	}
+	r := s.records(source, o)
+	r.surveys = true
+	return r
+}
+
+// addRows narrows the profiles by some rows, which start in the given lines and have equally many cells.
+// Only rows from the start of the file count towards their leaning.
+func (s *survey) addRows(cells []string, lines []int64, fromStart bool, v *value, o *options) {
+	width := len(cells) / len(lines)
+	for i, p := range s.profiles[:width] {
+		for row := 0; fromStart && row < len(lines) && s.rows+int64(row) < firstRows; row++ {
+			p.lean(cells[row*width+i])
+		}
+		for row := 0; row < len(lines) && (p.fits != 0 || !p.filled); row++ {
+			cell := cells[row*width+i]
+			if cell == "" {
+				continue
 			}
-		}
-		if p.fits != 0 {
-			if at.cell = strings.TrimSpace(cell); at.cell != "" {
-				p.add(at, v, o)
+			p.filled = true
+			if p.fits == 0 || p.addPlain(cell, v) {
+				continue
+			}
+			if cell = strings.TrimSpace(cell); cell != "" {
+				p.add(example{s.file.Path, cell, lines[row]}, v, o)
 			}
 		}
 	}
-	s.rows++
+	s.rows += int64(len(lines))
+	s.noteLastRow(cells[len(cells)-width:], example{file: s.file.Path, line: lines[len(lines)-1]})
 }
 
 // noteLastRow looks whether the last row so far is labelled as a sum.

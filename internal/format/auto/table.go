@@ -14,26 +14,39 @@ import (
 	"github.com/gosql-engine/gosql/types"
 )
 
-// tables reads delimited text and workbooks. It surveys each file whole before it
-// reads a row, so that no late cell can fall outside the types.
+// tables reads delimited text and workbooks. It surveys each file whole before it reads
+// a row, so that no late cell can fall outside the types. Only a [guess] does with less.
 type tables struct {
 	*options
-	logger *slog.Logger
-	opened *merged // the files that it was opened with
+	logger    *slog.Logger
+	newSurvey func(context.Context, format.File) (*survey, error)
+	opened    *merged // the files that it was opened with
 
 	mu      sync.Mutex
 	surveys map[string]*survey // the latest, by path
-	// sheetTurn lets one workbook be surveyed at a time, as each holds its texts outside the memory pool.
-	sheetTurn sync.Mutex
 }
 
-func openTables(ctx context.Context, source format.Source, files []format.File) (_ format.Format, err error) {
-	t := &tables{options: readOptions(source), logger: source.Logger, surveys: map[string]*survey{}}
+func openTables(ctx context.Context, source format.Source, files []format.File) (format.Format, error) {
+	o := readOptions(source)
 	if err := source.Options.Finish("reading " + Name); err != nil {
 		return nil, err
 	}
+	if source.MayGuess {
+		return guessTables(ctx, o, source.Logger, files)
+	}
+	t := newTables(o, source.Logger, func(ctx context.Context, file format.File) (*survey, error) {
+		return newSurvey(ctx, file, o, false)
+	})
+	return t, t.open(ctx, files)
+}
+
+func newTables(o *options, logger *slog.Logger, newSurvey func(context.Context, format.File) (*survey, error)) *tables {
+	return &tables{options: o, logger: logger, newSurvey: newSurvey, surveys: map[string]*survey{}}
+}
+
+func (t *tables) open(ctx context.Context, files []format.File) (err error) {
 	t.opened, err = t.merge(ctx, files)
-	return t, err
+	return err
 }
 
 func (t *tables) survey(ctx context.Context, file format.File) (*survey, error) {
@@ -43,7 +56,7 @@ func (t *tables) survey(ctx context.Context, file format.File) (*survey, error) 
 	if s != nil && s.file == file {
 		return s, nil
 	}
-	s, err := newSurvey(ctx, file, t.options, &t.sheetTurn)
+	s, err := t.newSurvey(ctx, file)
 	if err != nil {
 		return nil, err
 	}
@@ -95,7 +108,7 @@ func (*tables) Check(schema types.Schema) error {
 
 // InEveryFile implements [format.Merging].
 func (t *tables) InEveryFile(column string) bool {
-	c := t.opened.byName[strings.ToLower(column)]
+	c := t.opened.column(column)
 	return c != nil && c.files == t.opened.files
 }
 
@@ -110,29 +123,45 @@ func (t *tables) Stats(ctx context.Context, _ types.Schema, list []format.File) 
 func (t *tables) Splits(
 	ctx context.Context, schema types.Schema, file format.File, request format.Request,
 ) ([]format.Split, error) {
-	s, err := t.survey(ctx, file) // It has been made, unless the file has just changed.
+	s, columns, err := t.columnsOf(ctx, schema, file, request)
 	if err != nil || s.rows == 0 {
 		return nil, err
-	}
-	places, err := t.place(s, schema)
-	if err != nil {
-		return nil, err
-	}
-	columns := make([]column, len(request.Columns))
-	for i, c := range request.Columns {
-		if columns[i], err = t.bind(s, schema[c], places[c]); err != nil {
-			return nil, err
-		}
 	}
 	if s.sheet != "" {
 		return s.sheetSplits(columns, request.BatchSize, t.options), nil
 	}
-	dialect := t.dialect
-	ranges := dialect.Ranges(file, request.Workers, request.Settings)
-	dialect.Whole = s.multiLine || ranges[0].To <= s.preamble
-	return dialect.Splits(file, request, func(source *lines.Reader) (format.Reader, error) {
+	return s.dialectFor(request, t.options).Splits(file, request, func(source *lines.Reader) (format.Reader, error) {
 		return newReader(s.records(source, t.options), columns, request.BatchSize), nil
 	}), nil
+}
+
+// columnsOf returns a file's survey and, if it has rows, how to read the requested columns from them.
+func (t *tables) columnsOf(
+	ctx context.Context, schema types.Schema, file format.File, request format.Request,
+) (*survey, []column, error) {
+	s, err := t.survey(ctx, file) // It has been made, unless the file has just changed.
+	if err != nil || s.rows == 0 {
+		return s, nil, err
+	}
+	places, err := t.place(s, schema)
+	if err != nil {
+		return nil, nil, err
+	}
+	columns := make([]column, len(request.Columns))
+	for i, c := range request.Columns {
+		if columns[i], err = t.bind(s, schema[c], places[c]); err != nil {
+			return nil, nil, err
+		}
+	}
+	return s, columns, nil
+}
+
+// dialectFor returns the dialect that cuts the file only between rows, and after the first.
+func (s *survey) dialectFor(request format.Request, o *options) lines.Dialect {
+	dialect := o.dialect
+	ranges := dialect.Ranges(s.file, request.Workers, request.Settings)
+	dialect.Whole = s.multiLine || ranges[0].To <= s.preamble
+	return dialect
 }
 
 // place finds the columns of a schema among a file's cells, by name or, if it has no header, by place.
@@ -180,7 +209,7 @@ func (t *tables) bind(s *survey, f types.Field, place int) (c column, err error)
 	// The other files have a say, and the file may have changed since the table was opened.
 	all, h := *own, t.opened.habits
 	h.hasSemicolons = h.hasSemicolons || s.separator == ';'
-	if others := t.opened.byName[strings.ToLower(f.Name)]; others != nil && others.fits&own.fits&among != 0 {
+	if others := t.opened.column(f.Name); others != nil && others.fits&own.fits&among != 0 {
 		all.merge(&others.profile)
 	}
 	if c.spelling, err = all.choose(f.Name, among, h, t.options); c.spelling != 0 || err != nil {

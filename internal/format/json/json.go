@@ -68,17 +68,29 @@ func (f *jsonFormat) infer(ctx context.Context, list []format.File) (found infer
 	if len(list) == 0 {
 		return found, format.NoSchema()
 	}
-	all, err := json.NewInference(f.options)
+	parts, err := f.survey(ctx, list)
 	if err != nil {
 		return found, err
 	}
-	parts, err := lines.Survey(ctx, f.RecordFormat, list, func(ctx context.Context, r *lines.Records) (*json.Inference, error) {
-		part, err := json.NewInference(f.options)
-		if err != nil {
-			return nil, err
-		}
-		return part, r.Each(ctx, f.records(r).next, part.AddRecord)
-	})
+	return f.merge(parts, list)
+}
+
+// survey returns an inference for each range of the files.
+func (f *jsonFormat) survey(ctx context.Context, list []format.File) ([]*json.Inference, error) {
+	return lines.Survey(ctx, f.RecordFormat, list, f.inferFrom)
+}
+
+func (f *jsonFormat) inferFrom(ctx context.Context, r *lines.Records) (*json.Inference, error) {
+	part, err := json.NewInference(f.options)
+	if err != nil {
+		return nil, err
+	}
+	return part, r.Each(ctx, f.records(r).next, part.AddRecord)
+}
+
+// merge returns what the inferences from some files have found together.
+func (f *jsonFormat) merge(parts []*json.Inference, list []format.File) (found inferred, err error) {
+	all, err := json.NewInference(f.options)
 	if err != nil {
 		return found, err
 	}
@@ -99,20 +111,24 @@ func (f *jsonFormat) infer(ctx context.Context, list []format.File) (found infer
 func (f *jsonFormat) Splits(
 	_ context.Context, schema types.Schema, file format.File, request format.Request,
 ) ([]format.Split, error) {
+	return f.RecordFormat.Splits(file, request, func(source *lines.Records) (format.Reader, error) {
+		return f.newReader(source, schema, request)
+	}), lines.CheckRequest(&f.options.Options, schema, request)
+}
+
+func (f *jsonFormat) newReader(source *lines.Records, schema types.Schema, request format.Request) (*reader, error) {
 	var wanted types.Schema
 	for _, i := range request.Columns {
 		wanted = append(wanted, schema[i])
 	}
 	row := types.StructType(wanted...)
-	return f.RecordFormat.Splits(file, request, func(source *lines.Records) (format.Reader, error) {
-		parser, err := json.NewParser(f.options, row)
-		if err != nil {
-			return nil, err
-		}
-		r := &reader{records: f.records(source), parser: parser, batchSize: request.BatchSize, rows: vector.New(row)}
-		parser.Warn = r.WarnMalformed
-		return r, nil
-	}), lines.CheckRequest(&f.options.Options, schema, request)
+	parser, err := json.NewParser(f.options, row)
+	if err != nil {
+		return nil, err
+	}
+	r := &reader{records: f.records(source), parser: parser, batchSize: request.BatchSize, rows: vector.New(row)}
+	parser.Warn = r.WarnMalformed
+	return r, nil
 }
 
 type reader struct {

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/gosql-engine/gosql/internal/format"
+	"github.com/gosql-engine/gosql/internal/format/lines"
 	"github.com/gosql-engine/gosql/internal/format/record"
 	"github.com/gosql-engine/gosql/types"
 )
@@ -35,9 +36,23 @@ func Open(ctx context.Context, source format.Source, files []format.File) (forma
 		f.byValues = !startsAsLines(head, isAll, f.options.Syntax)
 	}
 	f.Dialect.Whole = f.byValues
+	mayTurn := !told && !f.byValues
+	if source.MayGuess && f.options.Mode == record.FailFast && f.options.VariantColumn == "" {
+		if guessed, ok := newGuess(ctx, f, files, mayTurn); ok {
+			return guessed, nil
+		}
+	}
+	return openWhole(ctx, f, files, mayTurn)
+}
+
+// openWhole reads the files for their schema. If mayTurn is set, it reads them by values where lines do not do.
+func openWhole(ctx context.Context, f *jsonFormat, files []format.File, mayTurn bool) (*lossless, error) {
 	found, err := f.infer(ctx, files)
-	if _, malformed := errors.AsType[*record.Fault](err); malformed && !told && !f.byValues {
-		f.byValues, f.Dialect.Whole = true, true // Later values may lie otherwise than the first.
+	if _, malformed := errors.AsType[*record.Fault](err); malformed && mayTurn {
+		// Later values may lie otherwise than the first.
+		byValues := &lines.RecordFormat{Source: f.Source, Dialect: f.Dialect, Mode: f.Mode}
+		byValues.Dialect.Whole = true
+		f = &jsonFormat{RecordFormat: byValues, options: f.options, byValues: true}
 		found, err = f.infer(ctx, files)
 	}
 	return &lossless{f, files, found}, err

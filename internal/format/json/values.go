@@ -95,7 +95,7 @@ func (f *jsonFormat) records(r *lines.Records) *records {
 
 func (r *records) next(most int) ([]byte, []vector.Span, error) {
 	text, spans, err := r.Next(most)
-	if len(spans) == 0 && err == nil && r.values != nil {
+	if len(spans) == 0 && err == nil && r.values != nil && !r.StopsEarly() {
 		err = r.values.end()
 	}
 	return text, spans, err

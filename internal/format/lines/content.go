@@ -65,11 +65,15 @@ func hasUTF16Mark(head string) bool {
 	return strings.HasPrefix(head, "\xff\xfe") || strings.HasPrefix(head, "\xfe\xff")
 }
 
+// readSize is how much a decompressor or a decoder is given at a time.
+const readSize = 64 << 10
+
 // content is a file's text in UTF-8.
 type content struct {
 	io.Reader
 	file  *format.Handle
 	codec io.Closer
+	ahead *ahead // of the codec
 	// whole is set if the first bytes show that the file can be read only from its start.
 	// It then has all its text at offset 0, and none at any other.
 	whole bool
@@ -94,21 +98,24 @@ func (d Dialect) openContent(ctx context.Context, file format.File, offset int64
 		c.Reader = strings.NewReader("")
 		return c, nil
 	}
-	if err := c.unpack(packing); err != nil {
+	if err := c.unpack(ctx, packing); err != nil {
 		return nil, errors.Join(err, f.Close())
 	}
 	switch {
 	case d.Charset != nil:
 		c.Reader = d.Charset.NewDecoder().Reader(c.Reader)
 	case c.whole:
-		const piece = 64 << 10
-		c.Reader = transform.NewReader(bufio.NewReaderSize(c.Reader, piece), unicode.BOMOverride(transform.Nop))
+		text := bufio.NewReaderSize(c.Reader, readSize)
+		c.Reader = text
+		if mark, _ := text.Peek(2); hasUTF16Mark(string(mark)) { // A fault shows when the text is read.
+			c.Reader = transform.NewReader(text, unicode.BOMOverride(transform.Nop))
+		}
 	}
 	return c, nil
 }
 
 // unpack puts the decompressor for an ending, if there is one, before the file.
-func (c *content) unpack(packing string) error {
+func (c *content) unpack(ctx context.Context, packing string) error {
 	codec, packed := codecs[packing]
 	if !packed {
 		return nil
@@ -117,16 +124,18 @@ func (c *content) unpack(packing string) error {
 		return types.Errorf("UNSUPPORTED_FEATURE",
 			"%s compression is not supported for text files; gzip, zstd, bzip2 and deflate are", packing)
 	}
-	r, err := codec(c.Reader)
+	r, err := codec(bufio.NewReaderSize(c.Reader, readSize))
 	if err != nil {
 		return fmt.Errorf("it is not in the compression that %s stands for: %w", packing, err)
 	}
-	c.Reader, c.codec = r, r
+	c.codec, c.ahead = r, newAhead(ctx, r)
+	c.Reader = c.ahead
 	return nil
 }
 
 func (c *content) Close() error {
 	if c.codec != nil {
+		c.ahead.stop()
 		_ = c.codec.Close() // it can only repeat what Read has reported
 	}
 	return c.file.Close()

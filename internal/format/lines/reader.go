@@ -96,8 +96,8 @@ func (r *Reader) Next(most int) (text []byte, spans []vector.Span, err error) {
 	return r.buf, r.spans, nil
 }
 
-// BufferedBytes returns the size of the block, or of the longest record so far.
-func (r *Reader) BufferedBytes() int64 { return int64(cap(r.buf)) }
+// BufferedBytes returns the size of the block, or of the longest record so far, and of what is read ahead.
+func (r *Reader) BufferedBytes() int64 { return int64(cap(r.buf)) + r.content.ahead.bufferedBytes() }
 
 func (r *Reader) cutAll(most int) {
 	stop := int(min(r.end-r.offset, int64(len(r.buf))))
@@ -153,8 +153,8 @@ func (r *Reader) find(c byte) int {
 
 // fill drops what has been returned and reads on, growing buf if one line fills it.
 func (r *Reader) fill() error {
-	if r.done {
-		return nil
+	if err := r.ctx.Err(); err != nil || r.done {
+		return err
 	}
 	rest := r.buf[r.at:]
 	if len(rest) == cap(r.buf) {

@@ -1,6 +1,7 @@
 package record
 
 import (
+	"strconv"
 	"strings"
 
 	"github.com/gosql-engine/gosql/internal/expr/cast"
@@ -59,8 +60,8 @@ func setInteger[T vector.Integer](bits int) Setter {
 	}
 }
 
-// shortNumber reads -?digits[.digits] with up to 18 digits, as most numbers in files are.
-func shortNumber(text string) (unscaled int64, scale int, ok bool) {
+// ShortNumber reads -?digits[.digits] with up to 18 digits, as most numbers in files are.
+func ShortNumber(text string) (unscaled int64, scale int, ok bool) {
 	negative := text != "" && text[0] == '-'
 	if negative {
 		text = text[1:]
@@ -85,11 +86,20 @@ func shortNumber(text string) (unscaled int64, scale int, ok bool) {
 
 // ParseFloat reads a float of 32 or 64 bits as Java does.
 func ParseFloat(text string, bits int) (float64, bool) {
-	// Both operands are exact, so the quotient is rounded once. Zero would lose its sign.
-	if n, scale, ok := shortNumber(text); ok && bits == 64 && max(n, -n) < 1<<53 && (n != 0 || text[0] != '-') {
-		return float64(n) / float64(decimal.ShortPow10(scale)), true
+	if n, scale, ok := ShortNumber(text); ok && bits == 64 {
+		return ShortFloat(text, n, scale)
 	}
 	return cast.ParseJavaFloat(text, bits)
+}
+
+// ShortFloat returns the double for a text that [ShortNumber] has read.
+func ShortFloat(text string, unscaled int64, scale int) (float64, bool) {
+	// Both operands are exact, so the quotient is rounded once. Zero would lose its sign.
+	if max(unscaled, -unscaled) < 1<<53 && (unscaled != 0 || text[0] != '-') {
+		return float64(unscaled) / float64(decimal.ShortPow10(scale)), true
+	}
+	f, err := strconv.ParseFloat(text, 64)
+	return f, err == nil
 }
 
 // SetFloat writes row i of a float or double vector.
@@ -104,7 +114,7 @@ func SetFloat(out *vector.Vector, i int, f float64) {
 // SetDecimal is the Setter for a decimal that is written in no locale.
 func SetDecimal(out *vector.Vector, i int, text string) bool {
 	precision, scale := out.Type.Precision(), out.Type.Scale()
-	if n, given, ok := shortNumber(text); ok && given <= scale && out.Layout == vector.Int64 {
+	if n, given, ok := ShortNumber(text); ok && given <= scale && out.Layout == vector.Int64 {
 		vector.Values[int64](out)[i] = n * decimal.ShortPow10(scale-given)
 		return max(n, -n) < decimal.ShortPow10(precision-scale+given)
 	}
@@ -169,6 +179,11 @@ func (o *Options) castParser(t types.DataType) func(string) (int64, bool) {
 		}
 	case types.KindTimestamp:
 		return func(text string) (int64, bool) {
+			if local, isUTC, ok := ISOStamp(text); ok && isUTC {
+				return local.Join()
+			} else if ok {
+				return o.Zone.Instant(local)
+			}
 			if micros, ok := calendar.ParseTimestamp(text, o.Zone); ok || !strings.Contains(text, "GMT") {
 				return micros, ok
 			}

@@ -34,6 +34,7 @@ type Table struct {
 	// partitionBy is known only for a table from [OpenOwned]. The files of any other tell it.
 	partitionBy []string
 	owned       bool
+	isGuess     bool // it is good only for the files that it was opened with
 	// inFiles has the partition keys that are read from the files, since each of those has the column.
 	inFiles []string
 	latest  atomic.Pointer[Snapshot] // nil until the files have been listed
@@ -42,10 +43,15 @@ type Table struct {
 
 // Open finds the files of spec and their schema. Its format must be one of [formats.Names].
 func Open(ctx context.Context, spec table.Spec, settings conf.Settings) (*Table, error) {
+	return open(ctx, spec, settings, false)
+}
+
+func open(ctx context.Context, spec table.Spec, settings conf.Settings, mayGuess bool) (*Table, error) {
 	source, finder, err := newSource(spec, settings)
 	if err != nil {
 		return nil, err
 	}
+	source.MayGuess = mayGuess
 	t := newTable(source, finder)
 	if !source.Lossless { // Its options are judged before any file is looked for.
 		if err := t.setFormat(spec.Format, pathsOf(spec, source)); err != nil {
@@ -282,6 +288,9 @@ func (t *Table) Snapshot(ctx context.Context, scope *table.Scope) (table.Snapsho
 	}
 	if latest != nil && listed.equals(latest.listing) {
 		return latest, nil
+	}
+	if t.isGuess {
+		return nil, table.ErrStaleGuess
 	}
 	parts, err := discover(listed.files, t.finder, t.source.Logger)
 	if err != nil {

@@ -33,6 +33,7 @@ type decoder struct {
 	// For a struct:
 	byName map[string]int
 	keys   []knownKey // as the last object had them
+	spare  knownKey   // for one that is not kept
 	filled []bool
 }
 
@@ -41,6 +42,7 @@ type decoder struct {
 type knownKey struct {
 	text  []byte
 	field int
+	seen  *member // if the parser has an inference
 }
 
 func (o *Options) newDecoder(name string, t types.DataType) (*decoder, error) {
@@ -66,14 +68,17 @@ func (o *Options) newDecoder(name string, t types.DataType) (*decoder, error) {
 	return d, err
 }
 
-// decode reads the next value into row i, or makes that NULL.
-func (p *Parser) decode(d *decoder, out *vector.Vector, i int) outcome {
+// decode reads the next value into row i, or makes that NULL. It widens h to hold the value, unless h is nil.
+func (p *Parser) decode(d *decoder, out *vector.Vector, i int, h *shape) outcome {
 	if out.Nulls != nil {
 		out.Nulls[i] = false
 	}
 	s, result := &p.scanner, failed
 	kind := s.Peek()
 	start := s.Offset()
+	if h != nil && (h.scalar == types.StringType || (kind == jsontext.Object || kind == jsontext.Array) && !h.become(kind)) {
+		h = nil // Nothing is wider than a string.
+	}
 	switch {
 	case d.kind == types.KindVariant:
 		result = p.decodeVariant(out, i)
@@ -83,6 +88,9 @@ func (p *Parser) decode(d *decoder, out *vector.Vector, i int) outcome {
 		return whole
 	case kind == jsontext.String:
 		text := s.Text()
+		if h != nil {
+			h.addScalar(p.Inference.stringType(text))
+		}
 		if p.fromString(d, out, i, text) {
 			return whole
 		}
@@ -92,25 +100,32 @@ func (p *Parser) decode(d *decoder, out *vector.Vector, i int) outcome {
 		}
 	case d.t.IsString():
 		if p.Verbatim {
-			s.Skip()
+			p.skip(h)
 			out.SetStr(i, s.Since(start))
 		} else {
 			out.EndBytes(i, AppendValue(out.Bytes, s))
 		}
 		return whole
 	case kind == jsontext.Number:
-		if text, isWhole := s.Number(); fromNumber(d, out, i, text, isWhole) {
+		text, isWhole := s.Number()
+		if h != nil {
+			p.Inference.addNumber(h, text, isWhole)
+		}
+		if fromNumber(d, out, i, text, isWhole) {
 			return whole
 		}
 	case kind == jsontext.Bool && d.kind == types.KindBoolean:
 		vector.Values[bool](out)[i] = s.Bool()
+		if h != nil {
+			p.Inference.addPrimitive(h, types.BooleanType)
+		}
 		return whole
 	case kind == jsontext.Object && d.kind == types.KindStruct:
-		return p.decodeStruct(d, out, i)
+		return p.decodeStruct(d, out, i, h)
 	case kind == jsontext.Object && d.kind == types.KindMap, kind == jsontext.Array && d.kind == types.KindArray:
-		result = p.decodeList(d, out, i)
+		result = p.decodeList(d, out, i, h)
 	default:
-		s.Skip()
+		p.skip(h)
 	}
 	if result == failed {
 		if out.SetNull(i); p.misfit == nil {
@@ -120,21 +135,40 @@ func (p *Parser) decode(d *decoder, out *vector.Vector, i int) outcome {
 	return result
 }
 
-func (p *Parser) decodeStruct(d *decoder, out *vector.Vector, i int) outcome {
+// skip passes a value, and widens h to hold it unless h is nil.
+func (p *Parser) skip(h *shape) {
+	if h == nil {
+		p.scanner.Skip()
+	} else {
+		p.Inference.add(&p.scanner, h)
+	}
+}
+
+func (p *Parser) decodeStruct(d *decoder, out *vector.Vector, i int, h *shape) outcome {
 	s, result := &p.scanner, whole
 	clear(d.filled)
 	s.Enter()
 	for n := 0; s.NextMember(); n++ {
-		k := d.field(s, n)
+		var key *knownKey
+		if n < len(d.keys) && s.Consume(record.View(d.keys[n].text)) {
+			key = &d.keys[n]
+		} else {
+			key = p.readKey(d, n, h)
+		}
+		var seen *shape
+		if h != nil {
+			seen = &key.seen.shape
+		}
+		k := key.field
 		if k < 0 {
-			s.Skip()
+			p.skip(seen)
 			continue
 		}
 		if d.filled[k] && p.Lossless && p.misfit == nil {
 			result, p.misfit, p.repeated = partial, d.parts[k], true
 		}
 		d.filled[k] = true
-		result = max(result, min(p.decode(d.parts[k], out.Kids[k], i), partial))
+		result = max(result, min(p.decode(d.parts[k], out.Kids[k], i, seen), partial))
 	}
 	for k, filled := range d.filled {
 		if !filled {
@@ -144,35 +178,43 @@ func (p *Parser) decodeStruct(d *decoder, out *vector.Vector, i int) outcome {
 	return result
 }
 
-// field reads the key of member n, and returns its field or -1.
-func (d *decoder) field(s *jsontext.Scanner, n int) int {
+// readKey reads the key of member n of an object whose shape is h, which may be nil. The result is good until the next call.
+func (p *Parser) readKey(d *decoder, n int, h *shape) *knownKey {
 	const mostKeys = 4096
-	if n < len(d.keys) && s.Consume(record.View(d.keys[n].text)) {
-		return d.keys[n].field
-	}
+	s, key := &p.scanner, &d.spare
 	start := s.Offset()
-	k, ok := d.byName[s.Key()]
-	if !ok {
-		k = -1
+	name := s.Key()
+	var seen *member
+	if h != nil {
+		seen = p.Inference.member(s, h, name)
 	}
 	if n < mostKeys && !s.Failed() {
 		if n == len(d.keys) {
 			d.keys = append(d.keys, knownKey{})
 		}
-		d.keys[n] = knownKey{append(d.keys[n].text[:0], s.Since(start)...), k}
+		key = &d.keys[n]
+		key.text = append(key.text[:0], s.Since(start)...)
 	}
-	return k
+	k, ok := d.byName[name]
+	if !ok {
+		k = -1
+	}
+	key.field, key.seen = k, seen
+	return key
 }
 
 // decodeList reads an array or a map, which fails as a whole if an element does.
-func (p *Parser) decodeList(d *decoder, out *vector.Vector, i int) outcome {
+func (p *Parser) decodeList(d *decoder, out *vector.Vector, i int, h *shape) outcome {
 	s, result, start, last := &p.scanner, whole, out.Kids[0].Len, len(d.parts)-1
 	isMap := d.kind == types.KindMap
+	if h != nil {
+		h = h.element
+	}
 	for s.Enter(); isMap && s.NextMember() || !isMap && s.NextElement(); {
 		if isMap {
 			out.Kids[0].AppendStr(s.Key())
 		}
-		result = max(result, p.decode(d.parts[last], out.Kids[last], out.Kids[last].Grow(1)))
+		result = max(result, p.decode(d.parts[last], out.Kids[last], out.Kids[last].Grow(1), h))
 	}
 	out.EndList(i, start)
 	return result

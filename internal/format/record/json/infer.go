@@ -17,15 +17,28 @@ import (
 // shape is a type that widens as values are seen. It is one of a scalar, an object and an array.
 type shape struct {
 	scalar  types.DataType
-	fields  map[string]*shape
+	fields  map[string]*member
 	element *shape
 	long    bool // it has had a number with more digits than a DOUBLE keeps
+
+	// Objects mostly repeat the keys of the one before, so one comparison replaces a scan and a lookup.
+	first *member
+}
+
+// member is a field of an object's shape.
+type member struct {
+	shape
+	spelled string  // its key as it was first written, through the colon
+	next    *member // that followed it last
 }
 
 func (h *shape) addScalar(t types.DataType) {
-	if t == h.scalar || t == types.NullType {
-		return
+	if t != h.scalar && t != types.NullType {
+		h.widen(t)
 	}
+}
+
+func (h *shape) widen(t types.DataType) {
 	if h.fields != nil || h.element != nil {
 		t = types.StringType
 	}
@@ -39,17 +52,17 @@ func (h *shape) become(kind jsontext.Kind) bool {
 		*h = shape{scalar: types.StringType}
 		return false
 	case kind == jsontext.Object && h.fields == nil:
-		h.fields = map[string]*shape{}
+		h.fields = map[string]*member{}
 	case kind == jsontext.Array && h.element == nil:
 		h.element = &shape{}
 	}
 	return true
 }
 
-func (h *shape) field(name string) *shape {
+func (h *shape) field(name string) *member {
 	f := h.fields[name]
 	if f == nil {
-		f = &shape{}
+		f = &member{}
 		h.fields[strings.Clone(name)] = f
 	}
 	return f
@@ -63,7 +76,7 @@ func (h *shape) merge(other *shape) {
 	}
 	if other.fields != nil && h.become(jsontext.Object) {
 		for name, f := range other.fields {
-			h.field(name).merge(f)
+			h.field(name).merge(&f.shape)
 		}
 	}
 }
@@ -91,38 +104,73 @@ func NewInference(o *Options) (n *Inference, err error) {
 	return n, err
 }
 
-// add widens h to hold the next value.
-func (n *Inference) add(h *shape) {
-	s := &n.scanner
+// add widens h to hold the next value of a scanner.
+func (n *Inference) add(s *jsontext.Scanner, h *shape) {
 	switch kind := s.Peek(); {
 	case kind == jsontext.Object && h.become(kind):
-		for s.Enter(); s.NextMember(); {
-			known := len(h.fields)
-			f := h.field(s.Key())
-			if n.keys += int64(len(h.fields) - known); n.keys > n.MostKeys {
-				s.Fail("fewer distinct keys")
-			}
-			n.add(f)
-		}
+		n.addMembers(s, h)
 	case kind == jsontext.Array && h.become(kind):
 		for s.Enter(); s.NextElement(); {
-			n.add(h.element)
+			n.add(s, h.element)
 		}
 	case h.scalar == types.StringType || kind == jsontext.Null || kind == jsontext.None:
 		s.Skip()
 	case kind == jsontext.String:
 		h.addScalar(n.stringType(s.Text()))
-	case n.PrimitivesAsString:
-		s.Skip()
-		h.addScalar(types.StringType)
 	case kind == jsontext.Number:
 		text, isWhole := s.Number()
-		h.addScalar(n.numberType(text, isWhole))
-		h.long = h.long || n.Lossless && len(text) > 15 && outgrowsDouble(text, isWhole)
+		n.addNumber(h, text, isWhole)
 	default:
 		s.Skip()
-		h.addScalar(types.BooleanType)
+		n.addPrimitive(h, types.BooleanType)
 	}
+}
+
+func (n *Inference) addMembers(s *jsontext.Scanner, h *shape) {
+	expected := &h.first
+	for s.Enter(); s.NextMember(); {
+		m := *expected
+		if m == nil || !s.Consume(m.spelled) {
+			start := s.Offset()
+			m = n.member(s, h, s.Key())
+			if s.Failed() {
+				return
+			}
+			if m.spelled == "" {
+				m.spelled = strings.Clone(s.Since(start))
+			}
+			*expected = m
+		}
+		n.add(s, &m.shape)
+		expected = &m.next
+	}
+}
+
+// member returns an object's field for a key. If that is one too many, it fails the scanner.
+func (n *Inference) member(s *jsontext.Scanner, h *shape, key string) *member {
+	known := len(h.fields)
+	m := h.field(key)
+	if n.keys += int64(len(h.fields) - known); n.keys > n.MostKeys {
+		s.Fail("fewer distinct keys")
+	}
+	return m
+}
+
+func (n *Inference) addPrimitive(h *shape, t types.DataType) {
+	if n.PrimitivesAsString {
+		t = types.StringType
+	}
+	h.addScalar(t)
+}
+
+func (n *Inference) addNumber(h *shape, text string, isWhole bool) {
+	const sureDigits = 15 // that a DOUBLE keeps
+	if len(text) <= sureDigits && isWhole {
+		n.addPrimitive(h, types.LongType)
+		return
+	}
+	n.addPrimitive(h, n.numberType(text, isWhole))
+	h.long = h.long || n.Lossless && len(text) > sureDigits && outgrowsDouble(text, isWhole)
 }
 
 func (n *Inference) stringType(text string) types.DataType {
@@ -166,25 +214,32 @@ func outgrowsDouble(text string, isWhole bool) bool {
 		n, ok := cast.ParseInt(text, 64)
 		return !ok || n > 1<<53 || n < -1<<53
 	}
-	return !strings.ContainsAny(text, "eE") && len(strings.Trim(strings.Replace(text, ".", "", 1), "-0")) > 17
+	const printedDigits = 17
+	if len(text) <= printedDigits+len(".") || strings.ContainsAny(text, "eE") {
+		return false
+	}
+	significant := strings.Trim(text, "-0.")
+	return len(significant)-strings.Count(significant, ".") > printedDigits
 }
 
 // AddRecord takes in a record of a file: an object, or an array of them. A malformed one fails it only under FAILFAST.
 func (n *Inference) AddRecord(text string) error {
 	s := &n.scanner
-	// The syntax is checked first, so that a broken record adds no field.
 	if s.Reset(text); s.AtEnd() {
 		return nil
 	}
-	if s.Skip(); n.Lossless && !s.AtEnd() {
-		s.Fail("nothing more on its line")
-	}
 	n.root.become(jsontext.Object)
-	good := !s.Failed()
-	if good {
-		s.Reset(text)
-		good = n.addRows()
+	// Unless a broken record ends it all, the syntax is checked first, so that such a record adds no field.
+	if n.Mode != record.FailFast {
+		s.Skip()
+		n.checkEnd()
+		if !s.Failed() {
+			s.Reset(text)
+		}
 	}
+	good := n.addRows()
+	n.checkEnd()
+	good = good && !s.Failed()
 	switch {
 	case n.keys > n.MostKeys:
 		return fmt.Errorf("the objects have more than %d distinct keys; "+
@@ -201,12 +256,19 @@ func (n *Inference) AddRecord(text string) error {
 	return nil
 }
 
+// checkEnd fails a lossless record that goes on after its value.
+func (n *Inference) checkEnd() {
+	if n.Lossless && !n.scanner.AtEnd() {
+		n.scanner.Fail("nothing more on its line")
+	}
+}
+
 // addRows takes in the objects of the next value, and reports whether it held nothing else.
 func (n *Inference) addRows() bool {
 	s := &n.scanner
 	switch kind := s.Peek(); kind {
 	case jsontext.Object:
-		n.add(&n.root)
+		n.add(s, &n.root)
 		n.Rows++
 		return true
 	case jsontext.Array:
@@ -244,7 +306,7 @@ func (n *Inference) Schema() types.Schema {
 func (n *Inference) TypeOf(text string) (types.DataType, error) {
 	var h shape
 	if n.scanner.Reset(text); !n.scanner.AtEnd() {
-		n.add(&h)
+		n.add(&n.scanner, &h)
 	}
 	t, ok := n.settle(&h)
 	switch {
@@ -268,7 +330,7 @@ func (n *Inference) settle(h *shape) (types.DataType, bool) {
 	case h.fields != nil:
 		var fields types.Schema
 		for _, name := range slices.Sorted(maps.Keys(h.fields)) {
-			if t, ok := n.settle(h.fields[name]); ok {
+			if t, ok := n.settle(&h.fields[name].shape); ok {
 				fields = append(fields, types.Field{Name: name, Type: t, Nullable: true})
 			}
 		}

@@ -16,6 +16,12 @@ type Parser struct {
 	*Options
 	// Warn, if set, hears of the first record in which Rows loses data.
 	Warn func(*record.Fault)
+	// Inference, if set from the start, takes in the records that Rows reads. The type must be one that an inference
+	// has given, the mode FAILFAST, and the options Verbatim.
+	Inference *Inference
+	// Overlook, if set, is asked about a record that is good JSON and does not fit the type. If it
+	// reports true, the record is no error, and its rows mean nothing.
+	Overlook func() bool
 
 	scanner    jsontext.Scanner
 	variants   variant.Builder
@@ -55,7 +61,7 @@ func (p *Parser) Value(out *vector.Vector, i int, text string) error {
 	var result outcome
 	if d := p.root; d.kind == types.KindArray && d.parts[0].kind == types.KindStruct && p.scanner.Peek() == jsontext.Object {
 		at := out.Kids[0].Grow(1) // an object stands for an array of one
-		result = p.decode(d.parts[0], out.Kids[0], at)
+		result = p.decode(d.parts[0], out.Kids[0], at, nil)
 		out.EndList(i, at)
 	} else {
 		result = p.decodeRoot(out, i)
@@ -80,7 +86,7 @@ func (p *Parser) decodeRoot(out *vector.Vector, i int) outcome {
 	if p.VariantColumn != "" && p.root.kind == types.KindStruct {
 		result := whole
 		if k, wanted := p.root.byName[p.VariantColumn]; wanted {
-			result = p.decode(p.root.parts[k], out.Kids[k], i)
+			result = p.decode(p.root.parts[k], out.Kids[k], i, nil)
 		} else {
 			p.scanner.Skip()
 		}
@@ -89,7 +95,12 @@ func (p *Parser) decodeRoot(out *vector.Vector, i int) outcome {
 		}
 		return result
 	}
-	if result := p.decode(p.root, out, i); !out.IsNull(i) {
+	var seen *shape
+	if p.Inference != nil {
+		seen = &p.Inference.root
+		p.Inference.Rows++
+	}
+	if result := p.decode(p.root, out, i, seen); !out.IsNull(i) {
 		return result
 	}
 	return failed

@@ -61,6 +61,9 @@ func (p *Parser) readRecord(out *vector.Vector, n, most int, r vector.Span) (end
 	if s.Failed() {
 		result = failed
 	}
+	if result == partial && p.Overlook != nil && p.Overlook() {
+		result = whole
+	}
 	if result == whole && !b.inArray && (p.Warn != nil || p.Lossless) && !s.AtEnd() {
 		if p.Lossless {
 			s.Fail("nothing more on its line")
