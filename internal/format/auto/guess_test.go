@@ -109,7 +109,7 @@ func TestALimitShowsTheStartOfAFile(t *testing.T) {
 	s.Want("SELECT a FROM "+file+" WHERE b = 8 LIMIT 2", "2.5")
 	s.Want("SELECT a FROM "+file+" LIMIT 1 OFFSET 500", "1.0")
 	s.Want("SELECT a FROM "+file+" ORDER BY b LIMIT 1", "1.0")
-	s.Want("SELECT a FROM "+saved(t, "f.csv", longCSV("1.234", "1.234.567,7,x"))+" LIMIT 1", "1234")
+	s.Want("SELECT a FROM "+saved(t, "f.csv", longCSV("1.234", `"2.000,5",7,x`))+" LIMIT 1", "1234.0")
 	s.Do("CREATE TABLE first AS SELECT a FROM " + file + " LIMIT 1")
 	s.Want("FROM first", "1.0")
 
