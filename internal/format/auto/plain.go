@@ -53,6 +53,42 @@ func (p *profile) addPlainNumber(cell string) bool {
 	return true
 }
 
+// passFamiliarNumbers counts the cells of a column, from a row on, that are empty or plain numbers with no more digits
+// than the profile has seen. It returns the first other row.
+func (p *profile) passFamiliarNumbers(g *grid, row, column int) int {
+	if p.fits == 0 || p.fits&^numbers != 0 || p.codes.lacks != allForms {
+		return row
+	}
+	most := p.shapes[p.fits.first()/decimalComma]
+	if p.fits == numbers {
+		most.whole = min(most.whole, p.shapes[1].whole)
+		most.total = min(most.total, p.shapes[1].total)
+	}
+	if p.fits != decimalPoint || p.doubtful.line == 0 || !p.codes.noVersions {
+		most.fraction = 0
+	}
+	most.whole, most.total = min(most.whole, 15), min(most.total, 17) // More may make the shape long.
+	text, cells := g.text, int64(0)
+	for at := row*g.width + column; at < len(g.places); at, row = at+g.width, row+1 {
+		s := g.places[at]
+		if s.Len == 0 {
+			continue
+		}
+		_, fraction, ok := record.NumberAt(text, s)
+		first, total := text[s.Off], int(s.Len)-min(fraction, 1)
+		whole, mostWhole := total-fraction, most.whole
+		if first == '0' {
+			mostWhole = min(mostWhole, 1)
+		}
+		if !ok || first < '0' || whole > mostWhole || fraction > most.fraction || total > most.total || !p.hasWhole && fraction == 0 {
+			break
+		}
+		cells++
+	}
+	p.cells += cells
+	return row
+}
+
 // parsePlain is [moment.parse], in any order, for what [record.ISOStamp] reads.
 func (m *moment) parsePlain(cell string) bool {
 	local, isUTC, ok := record.ISOStamp(cell)
@@ -64,8 +100,9 @@ func (m *moment) parsePlain(cell string) bool {
 }
 
 // storePlainNumber is [value.read] with a decimal point and then [value.store], for a BIGINT or a DOUBLE.
-func storePlainNumber(out *vector.Vector, i int, cell string, isDouble bool) bool {
-	n, scale, ok := record.ShortNumber(cell)
+func storePlainNumber(out *vector.Vector, i int, text []byte, s vector.Span, isDouble bool) bool {
+	n, scale, ok := record.NumberAt(text, s)
+	cell := viewOf(text, s)
 	if unsigned := strings.TrimPrefix(cell, "-"); !ok || unsigned[0] == '0' && len(unsigned) > 1 && unsigned[1] != '.' {
 		return false
 	}

@@ -17,13 +17,13 @@ type column struct {
 
 // cellBatch keeps a batch's cells as text, and converts a column when it is asked for.
 type cellBatch struct {
-	columns     []column
-	options     *options
-	lineOf      func(row int32) int64
-	table       []string // row by row
-	rows, width int
-	vectors     []*vector.Vector
-	value       value
+	grid
+	columns []column
+	options *options
+	lineOf  func(row int32) int64
+	rows    int
+	vectors []*vector.Vector
+	value   value
 }
 
 func newCellBatch(columns []column, o *options, lineOf func(row int32) int64) cellBatch {
@@ -44,23 +44,34 @@ func (b *cellBatch) Column(i int, sel []int32) (*vector.Vector, error) {
 	if sel == nil {
 		sel = vector.Sequence(out.Len)
 	}
+	if c.spelling == 0 {
+		b.borrowTexts(out, c.place)
+		return out, nil
+	}
 	isDouble := c.Type == types.DoubleType
 	mayBePlain := c.spelling == decimalPoint && (isDouble || c.Type == types.LongType)
 	for _, row := range sel {
-		cell := b.table[int(row)*b.width+c.place]
-		switch {
-		case cell == "":
+		switch s := b.places[int(row)*b.width+c.place]; {
+		case s.Len == 0:
 			out.SetNull(int(row))
-		case c.spelling == 0:
-			out.SetStr(int(row), cell)
-		case mayBePlain && storePlainNumber(out, int(row), cell, isDouble):
+		case mayBePlain && storePlainNumber(out, int(row), b.text, s, isDouble):
 		default:
-			if err := b.store(c, out, row, strings.TrimSpace(cell)); err != nil {
+			if err := b.store(c, out, row, strings.TrimSpace(viewOf(b.text, s))); err != nil {
 				return nil, err
 			}
 		}
 	}
 	return out, nil
+}
+
+func (b *cellBatch) borrowTexts(out *vector.Vector, place int) {
+	out.Borrow(b.text)
+	spans := vector.Values[vector.Span](out)
+	for row := range spans {
+		if spans[row] = b.places[row*b.width+place]; spans[row].Len == 0 {
+			out.SetNull(row)
+		}
+	}
 }
 
 func (b *cellBatch) store(c *column, out *vector.Vector, row int32, cell string) error {
@@ -88,20 +99,18 @@ type reader struct {
 
 func newReader(source *records, columns []column, batchSize int) *reader {
 	lineOf := func(row int32) int64 { return source.line(source.spans[row]) }
-	r := &reader{cellBatch: newCellBatch(columns, source.options, lineOf), source: source, batchSize: batchSize}
-	r.width = source.survey.width
-	return r
+	return &reader{cellBatch: newCellBatch(columns, source.options, lineOf), source: source, batchSize: batchSize}
 }
 
 func (r *reader) Next() (_ int, err error) {
 	r.rows, err = r.source.next(r.batchSize)
-	r.table = r.source.table
+	r.grid = r.source.grid
 	return r.rows, err
 }
 
 func (r *reader) BufferedBytes() int64 {
-	const cellBytes = 16
-	return r.source.BufferedBytes() + cellBytes*int64(cap(r.table))
+	const cellBytes = 8
+	return r.source.BufferedBytes() + r.source.marks.Size() + cellBytes*int64(cap(r.places))
 }
 
 func (r *reader) Close() error { return r.source.Close() }

@@ -1,8 +1,10 @@
 package auto
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/gosql-engine/gosql/internal/format/lines"
@@ -19,15 +21,13 @@ type records struct {
 	buffer  []string
 	surveys bool // it checks all that it reads, and adds the rows to the survey
 	value   value
+	marks   record.Marks
 
 	// The current rows:
-	table []string // the survey's width of cells for each
+	grid
 	spans []vector.Span
 	lines []int64 // in which they start, counted from the start of the range; only if it surveys
 }
-
-// batchCells bounds the cells of a batch of wide rows.
-const batchCells = 1 << 17
 
 func (s *survey) records(source *lines.Reader, o *options) *records {
 	r := &records{Reader: source, survey: s, options: o}
@@ -57,75 +57,121 @@ func (r *records) cutAtRecords() {
 // next moves to the next rows, and returns their number, which is 0 at the end.
 func (r *records) next(most int) (int, error) {
 	s := r.survey
-	r.table, r.spans, r.lines = r.table[:0], r.spans[:0], r.lines[:0]
+	r.width, r.places, r.spans, r.lines = s.width, r.places[:0], r.spans[:0], r.lines[:0]
 	for len(r.spans) == 0 {
 		text, spans, err := r.Next(min(most, batchCells/max(s.width, 1)))
 		if len(spans) == 0 {
 			return 0, err
 		}
-		if r.surveys {
-			err = r.check(text, spans)
-		} else {
-			err = r.split(text, spans)
-		}
-		if err != nil {
+		if err := r.addAll(text, spans); err != nil {
 			return 0, err
 		}
 	}
 	if r.surveys {
-		s.addRows(r.table, r.lines, r.From == 0, &r.value, r.options)
+		s.addRows(&r.grid, r.lines, r.From == 0, &r.value, r.options)
 	}
 	return len(r.spans), nil
 }
 
-// split adds the rows among some records to the current ones.
-func (r *records) split(text []byte, spans []vector.Span) error {
-	for _, span := range spans {
-		cells, err := r.cells(record.View(text[span.Off:][:span.Len]))
-		if err != nil {
-			return fmt.Errorf("line %d: %w", r.line(span), err)
-		}
-		if cells != nil {
-			r.table, r.spans = appendRow(r.table, cells, r.survey.width), append(r.spans, span)
-		}
-	}
-	return nil
-}
-
-// check is split for a survey.
-func (r *records) check(text []byte, spans []vector.Span) error {
+// addAll adds the rows among some records to the current ones.
+func (r *records) addAll(text []byte, spans []vector.Span) error {
 	s, last := r.survey, spans[len(spans)-1]
-	isAllText := isText(text[spans[0].Off : last.Off+last.Len])
+	isAllText := !r.surveys || isText(text[spans[0].Off:last.Off+last.Len])
+	r.text = text
+	r.marks.Reset(text, spans, s.separator, s.quote, s.escape())
+	mayBeSimple := isAllText && s.quoting == nil && s.width > 0
 	for _, span := range spans {
-		line, number := text[span.Off:][:span.Len], s.lines+1
-		if !isAllText && !isText(line) {
-			return lines.NotText(number)
+		isRow, line := true, s.lines+1
+		if mayBeSimple && r.skip == 0 && r.addSimple(span) {
+			if r.surveys {
+				s.lines = line
+			}
+		} else {
+			var err error
+			if isRow, err = r.addAny(span, isAllText); err != nil {
+				return err
+			}
 		}
-		if r.skip > 0 {
-			s.preamble += int64(len(line) + len("\uFEFF\r\n"))
+		if isRow {
+			r.spans, r.lines = append(r.spans, span), append(r.lines, line)
 		}
-		breaks := 0
-		if r.Cut != nil {
-			breaks = max(strings.Count(record.View(line), "\n"), strings.Count(record.View(line), "\r"))
-		}
-		cells, err := r.checkedCells(record.View(line), breaks)
-		if err != nil {
-			return fmt.Errorf("line %d: %w", number, err)
-		}
-		if cells != nil {
-			r.table, r.spans, r.lines = appendRow(r.table, cells, s.width), append(r.spans, span), append(r.lines, number)
-		}
-		s.lines, s.multiLine = number+int64(breaks), s.multiLine || breaks > 0
 	}
 	return nil
 }
 
-// appendRow adds exactly so many cells to a table: a row's first, and empty ones for those that it lacks.
-func appendRow(table, cells []string, width int) []string {
-	if len(cells) >= width {
-		return append(table, cells[:width]...)
+// addSimple adds a record that is plainly a row, and whose cells stand as they are written. It reports whether it is one.
+func (r *records) addSimple(span vector.Span) bool {
+	s, text, before := r.survey, r.text, len(r.places)
+	r.places = slices.Grow(r.places, s.width)
+	cells := r.places[before:][:s.width]
+	if separators, ok := r.marks.Separators(span, s.width); ok {
+		start := span.Off
+		for i, end := range separators {
+			cells[i], start = vector.Span{Off: start, Len: end - start}, end+1
+		}
+		cells[len(separators)] = vector.Span{Off: start, Len: span.Off + span.Len - start}
+	} else if r.Cut != nil && hasLineEnd(text[span.Off:][:span.Len]) {
+		return false
+	} else if ok, _ := r.marks.Cells(span, cells); !ok {
+		return false
 	}
-	return append(append(table, cells...), make([]string, width-len(cells))...)
+	var filled uint32
+	for _, c := range cells {
+		if c.Len > 0 && (text[c.Off] <= ' ' || !s.keepSpace && text[c.Off+c.Len-1] <= ' ') {
+			return false
+		}
+		filled |= c.Len
+	}
+	if filled == 0 || text[span.Off+span.Len-1] == '\r' || len(s.header) > 0 && viewOf(text, cells[0]) == s.header[0] {
+		return false
+	}
+	for i := 0; s.null != "" && i < len(cells); i++ {
+		if viewOf(text, cells[i]) == s.null {
+			cells[i].Len = 0
+		}
+	}
+	r.places = r.places[:before+s.width]
+	return true
+}
+
+func hasLineEnd(text []byte) bool {
+	return bytes.IndexByte(text, '\n') >= 0 || bytes.IndexByte(text, '\r') >= 0
+}
+
+// addAny adds a record if it is a row. The cells take the place of the record's text, which is no shorter.
+func (r *records) addAny(span vector.Span, isKnownText bool) (isRow bool, err error) {
+	var cells []string
+	if r.surveys {
+		cells, err = r.surveyedCells(r.text[span.Off:][:span.Len], isKnownText)
+	} else if cells, err = r.cells(viewOf(r.text, span)); err != nil {
+		err = fmt.Errorf("line %d: %w", r.line(span), err)
+	}
+	if err != nil || cells == nil {
+		return false, err
+	}
+	r.addRow(r.text[:span.Off], cells)
+	return true, nil
+}
+
+// surveyedCells is checkedCells that counts the record's lines.
+func (r *records) surveyedCells(text []byte, isKnownText bool) ([]string, error) {
+	s, line := r.survey, r.survey.lines+1
+	if !isKnownText && !isText(text) {
+		return nil, lines.NotText(line)
+	}
+	if r.skip > 0 {
+		s.preamble += int64(len(text) + len("\uFEFF\r\n"))
+	}
+	breaks := 0
+	if r.Cut != nil {
+		breaks = max(strings.Count(record.View(text), "\n"), strings.Count(record.View(text), "\r"))
+	}
+	cells, err := r.checkedCells(record.View(text), breaks)
+	if err != nil {
+		return nil, fmt.Errorf("line %d: %w", line, err)
+	}
+	s.lines, s.multiLine = line+int64(breaks), s.multiLine || breaks > 0
+	return cells, nil
 }
 
 // cells returns a cell for each column, empty for NULL; or nil for a record that is no row.

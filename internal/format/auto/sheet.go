@@ -159,7 +159,10 @@ func (s *survey) addSheetRow(r xlsx.Row, v *value, o *options) {
 			p.codes.hasTextCell, p.codes.hasWordyCell = true, p.codes.hasWordyCell || digits(cell) < len(cell)
 		}
 	}
-	s.addRows(r.Cells, []int64{at.line}, true, v, o)
+	g := &s.sheetRow
+	g.places, g.width = g.places[:0], len(r.Cells)
+	g.text = g.addRow(g.text[:0], r.Cells)
+	s.addRows(g, []int64{at.line}, true, v, o)
 }
 
 // sheetReader reads the table of a sheet.
@@ -188,14 +191,14 @@ func (s *survey) sheetSplits(columns []column, batchSize int, o *options) []form
 
 func (r *sheetReader) Next() (int, error) {
 	const batchBytes = 1 << 20
-	r.table, r.rows, r.numbers = r.table[:0], 0, r.numbers[:0]
-	for size := 0; r.rows < r.batchSize && size < batchBytes && len(r.table) < batchCells; {
+	r.text, r.places, r.rows, r.numbers = r.text[:0], r.places[:0], 0, r.numbers[:0]
+	for size := 0; r.rows < r.batchSize && size < batchBytes && len(r.places) < batchCells; {
 		row, err := r.Sheet.Next()
 		if row.Cells == nil {
 			return r.rows, err
 		}
 		if r.survey.isSheetRow(row) {
-			r.table, r.rows = appendRow(r.table, row.Cells, r.width), r.rows+1
+			r.text, r.rows = r.addRow(r.text, row.Cells), r.rows+1
 			r.numbers, size = append(r.numbers, int64(row.Number)), size+sizeOf(row.Cells)
 		}
 	}

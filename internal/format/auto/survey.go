@@ -38,6 +38,7 @@ type survey struct {
 	// For a workbook:
 	sheet       string
 	merged      string   // some cells of several rows of the table
+	sheetRow    grid     // scratch space
 	otherSheets []string // that the user may have meant
 }
 
@@ -172,16 +173,18 @@ func (s *survey) surveying(source *lines.Reader, o *options, before []*profile) 
 	return r
 }
 
-// addRows narrows the profiles by some rows, which start in the given lines and have equally many cells.
+// addRows narrows the profiles by some rows, which start in the given lines.
 // Only rows from the start of the file count towards their leaning.
-func (s *survey) addRows(cells []string, lines []int64, fromStart bool, v *value, o *options) {
-	width := len(cells) / len(lines)
-	for i, p := range s.profiles[:width] {
+func (s *survey) addRows(g *grid, lines []int64, fromStart bool, v *value, o *options) {
+	for i, p := range s.profiles[:g.width] {
 		for row := 0; fromStart && row < len(lines) && s.rows+int64(row) < firstRows; row++ {
-			p.lean(cells[row*width+i])
+			p.lean(g.cell(row, i))
 		}
 		for row := 0; row < len(lines) && (p.fits != 0 || !p.filled); row++ {
-			cell := cells[row*width+i]
+			if row = p.passFamiliarNumbers(g, row, i); row == len(lines) {
+				break
+			}
+			cell := g.cell(row, i)
 			if cell == "" {
 				continue
 			}
@@ -195,14 +198,15 @@ func (s *survey) addRows(cells []string, lines []int64, fromStart bool, v *value
 		}
 	}
 	s.rows += int64(len(lines))
-	s.noteLastRow(cells[len(cells)-width:], example{file: s.file.Path, line: lines[len(lines)-1]})
+	s.noteLastRow(g, len(lines)-1, example{file: s.file.Path, line: lines[len(lines)-1]})
 }
 
 // noteLastRow looks whether the last row so far is labelled as a sum.
-func (s *survey) noteLastRow(cells []string, at example) {
+func (s *survey) noteLastRow(g *grid, row int, at example) {
 	s.total = example{}
 	words := []string{"total", "totals", "grand total", "sum", "summe", "gesamt", "totale", "totaal"}
-	for _, cell := range cells[:min(len(cells), 2)] {
+	for i := range min(g.width, 2) {
+		cell := g.cell(row, i)
 		label := strings.Trim(cell, " :")
 		if slices.ContainsFunc(words, func(word string) bool { return strings.EqualFold(word, label) }) {
 			at.cell = strings.Clone(cell)

@@ -1,8 +1,7 @@
 package auto
 
 import (
-	"encoding/binary"
-	"math/bits"
+	"slices"
 	"strings"
 
 	"github.com/gosql-engine/gosql/internal/format/record"
@@ -18,6 +17,14 @@ type syntax struct {
 
 // isSpace reports whether a byte may pad a cell.
 func (s syntax) isSpace(c byte) bool { return (c == ' ' || c == '\t') && c != s.separator }
+
+// escape returns the byte that may come before a quote within quotes.
+func (s syntax) escape() byte {
+	if s.backslash {
+		return '\\'
+	}
+	return s.quote
+}
 
 // closing returns the place of the quote that ends a cell whose content starts text, or -1; and whether the content is plain.
 func (s syntax) closing(text string) (end int, plain bool) {
@@ -38,6 +45,9 @@ func (s syntax) closing(text string) (end int, plain bool) {
 // cut is the [lines.Cutter] for records, whose quoted cells may hold line ends.
 func (s syntax) cut(data []byte) (length, advance int) {
 	text, atStart := record.View(data), true
+	if n := s.simpleLine(text); n >= 0 {
+		return len(strings.TrimSuffix(text[:n], "\r")), n + 1
+	}
 	for i := 0; i < len(text); i++ {
 		switch c := text[i]; {
 		case c > '\'' && c != s.separator && c != s.quote:
@@ -61,6 +71,16 @@ func (s syntax) cut(data []byte) (length, advance int) {
 		}
 	}
 	return 0, 0
+}
+
+// simpleLine returns the place of the first LF if the line before it has no quote, and no CR but at its end; or -1.
+func (s syntax) simpleLine(text string) int {
+	const longest = 4 << 10 // A file whose lines end in CR must not be searched to its end for each.
+	n := strings.IndexByte(text[:min(len(text), longest)], '\n')
+	if n <= 0 || strings.IndexByte(text[:n], s.quote) >= 0 || strings.IndexByte(text[:n-1], '\r') >= 0 {
+		return -1
+	}
+	return n
 }
 
 // split appends a record's cells, without their quotes. They may share text's memory.
@@ -105,23 +125,10 @@ func (s syntax) split(cells []string, text string) ([]string, error) {
 	}
 }
 
-// splitPlain is split for a record without quotes. It looks for separators eight bytes at a time.
+// splitPlain is split for a record without quotes.
 func (s syntax) splitPlain(cells []string, text string) []string {
-	const ones, lows = 0x0101010101010101, 0x7f7f7f7f7f7f7f7f
-	first, start, at := len(cells), 0, 0
-	for ; at+8 <= len(text); at += 8 {
-		x := binary.LittleEndian.Uint64([]byte(text[at:at+8])) ^ ones*uint64(s.separator)
-		for found := ^(x&lows + lows | x | lows); found != 0; found &= found - 1 {
-			end := at + bits.TrailingZeros64(found)/8
-			cells, start = append(cells, text[start:end]), end+1
-		}
-	}
-	for ; at < len(text); at++ {
-		if text[at] == s.separator {
-			cells, start = append(cells, text[start:at]), at+1
-		}
-	}
-	cells = append(cells, text[start:])
+	first := len(cells)
+	cells = slices.AppendSeq(cells, strings.SplitSeq(text, string(s.separator)))
 	for i, cell := range cells[first:] {
 		if cell != "" && min(cell[0], cell[len(cell)-1]) <= ' ' {
 			if cell = strings.Trim(cell, " \t"); cell == "" || !s.keepSpace {

@@ -6,6 +6,7 @@ import (
 	"io"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
@@ -79,9 +80,14 @@ func (e *encoder) Write(b *vector.Batch) error {
 		return e.writeRows(row, rows)
 	}
 	e.shares = vector.Resize(e.shares, n)
+	var inText atomic.Int64 // the first shares, which need no copy if each starts after the one before has ended
 	if err := parallel.Each(e.ctx, n, func(_ context.Context, k int) error {
-		s := &e.shares[k]
-		s.text, s.rest = e.print(s.text[:0], row, rows[k*len(rows)/n:(k+1)*len(rows)/n])
+		s, own := &e.shares[k], rows[k*len(rows)/n:(k+1)*len(rows)/n]
+		if s.text = s.text[:0]; inText.Load() != int64(k) {
+			s.text, s.rest = e.print(s.text, row, own)
+		} else if e.text, s.rest = e.print(e.text, row, own); len(s.rest) == 0 {
+			inText.Add(1)
+		}
 		return nil
 	}); err != nil {
 		return err

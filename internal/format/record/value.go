@@ -224,6 +224,8 @@ func (o *Options) NewPrinter(t types.DataType) (cast.Printer, error) {
 		return func(dst []byte, v *vector.Vector, i int) []byte { return p.Append(dst, v.Int(i)) }, o.locale.check(pattern)
 	case t.Kind() == types.KindDecimal:
 		return func(dst []byte, v *vector.Vector, i int) []byte { return v.Decimal(i).AppendScientific(dst, t.Scale()) }, nil
+	case t.IsIntegral():
+		return func(dst []byte, v *vector.Vector, i int) []byte { return decimal.AppendInt(dst, v.Int(i)) }, nil
 	case t == types.BinaryType:
 		return cast.NewPrinter(t, cast.AsHive, o.Settings), nil
 	case t == types.VariantType:

@@ -10,9 +10,11 @@ import (
 )
 
 func main() {
-	name := flag.String("kernel", "", "scan, select, snappy or spread")
+	name := flag.String("kernel", "", "marks, scan, select, snappy or spread")
 	flag.Parse()
-	kernel := map[string]func(){"scan": skipMismatches, "select": selections, "snappy": decodeSnappy, "spread": spreadBlocks}[*name]
+	kernel := map[string]func(){
+		"marks": markBlocks, "scan": skipMismatches, "select": selections, "snappy": decodeSnappy, "spread": spreadBlocks,
+	}[*name]
 	if kernel == nil {
 		log.Fatalf("there is no kernel named %q", *name)
 	}

@@ -18,13 +18,18 @@ type Parser struct {
 	// Warn, if set, hears of the first record in which data is lost or may be misread.
 	Warn func(*record.Fault)
 
-	width     int  // cells in a good record
-	counts    bool // a wrong number of cells makes a record malformed
-	eager     bool // the result depends on which records are malformed
-	separator []byte
-	columns   []*column       // as requested
-	byPlace   []*column       // by place in the record, up to the last wanted; nil for the others
-	cells     [][]vector.Span // the cells of byPlace, for the inner loop
+	width  int  // cells in a good record
+	counts bool // a wrong number of cells makes a record malformed
+	// numbersArePlain says that no option gives a plain number another meaning.
+	numbersArePlain bool
+	eager           bool            // the result depends on which records are malformed
+	columns         []*column       // as requested
+	byPlace         []*column       // by place in the record, up to the last wanted; nil for the others
+	cells           [][]vector.Span // the cells of byPlace, for the inner loop
+	placed          []*column       // byPlace without the gaps
+	marks           record.Marks
+	usual           int           // the cells of the last record, or more if it lacked a wanted one
+	all             []vector.Span // the cells of one record
 
 	text    []byte
 	records []vector.Span
@@ -33,6 +38,7 @@ type Parser struct {
 	kept    []int32       // the rows that DROPMALFORMED leaves; nil for all
 	fault   *record.Fault // the batch's first
 	faultAt int
+	others  []int32 // scratch space for rows
 }
 
 type column struct {
@@ -50,11 +56,10 @@ func NewParser(o *Options, schema types.Schema, columns []int) (*Parser, error) 
 	if err != nil {
 		return nil, err
 	}
-	p := &Parser{Splitter: Splitter{Options: o}, width: len(schema), separator: []byte(o.Separator), eager: o.Mode != record.Permissive}
+	p := &Parser{Splitter: Splitter{Options: o}, width: len(schema), eager: o.Mode != record.Permissive}
 	if corrupt >= 0 {
 		p.width--
 	}
-	read := 0
 	for _, i := range columns {
 		c := &column{Field: schema[i], place: i, values: vector.New(schema[i].Type), kept: vector.New(schema[i].Type)}
 		if p.columns = append(p.columns, c); i == corrupt {
@@ -68,10 +73,14 @@ func NewParser(o *Options, schema types.Schema, columns []int) (*Parser, error) 
 			return nil, err
 		}
 		p.byPlace = append(p.byPlace, make([]*column, max(c.place+1-len(p.byPlace), 0))...)
-		p.byPlace[c.place] = c
-		read++
+		p.byPlace[c.place], p.placed = c, append(p.placed, c)
 	}
-	p.cells, p.counts = make([][]vector.Span, len(p.byPlace)), !o.Pruning || read == p.width
+	p.cells, p.counts = make([][]vector.Span, len(p.byPlace)), !o.Pruning || len(p.placed) == p.width
+	p.usual = max(p.width, 1)
+	p.numbersArePlain = !slices.ContainsFunc([]string{o.Null, o.NaN, o.Infinity, o.NegInfinity}, func(text string) bool {
+		_, _, ok := record.ShortNumber(text)
+		return ok
+	})
 	return p, nil
 }
 
@@ -177,6 +186,9 @@ func (p *Parser) convert(c *column, sel []int32) {
 	if sel == nil {
 		sel = vector.Sequence(out.Len)
 	}
+	if p.numbersArePlain && !c.hasExtra {
+		sel = p.convertNumbers(c, sel)
+	}
 	for _, row := range sel {
 		var value string
 		if from, n := int(c.cells[row].Off), int(c.cells[row].Len); from > len(text) {
@@ -198,6 +210,31 @@ func (p *Parser) convert(c *column, sel []int32) {
 			}
 		}
 	}
+}
+
+// convertNumbers converts the plain cells of an INT, a BIGINT or a DOUBLE, and returns the other rows.
+func (p *Parser) convertNumbers(c *column, sel []int32) (others []int32) {
+	out, kind := c.values, c.Type.Kind()
+	if kind != types.KindInteger && kind != types.KindLong && kind != types.KindDouble {
+		return sel
+	}
+	p.others = p.others[:0]
+	for _, row := range sel {
+		cell := c.cells[row]
+		n, scale, ok := record.NumberAt(p.text, cell)
+		switch {
+		case ok && kind == types.KindDouble:
+			*vector.At[float64](out, int(row)), ok = record.ShortFloat(record.View(p.text[cell.Off:][:cell.Len]), n, scale)
+		case kind == types.KindLong:
+			*vector.At[int64](out, int(row)), ok = n, ok && scale == 0
+		case kind == types.KindInteger:
+			*vector.At[int32](out, int(row)), ok = int32(n), ok && scale == 0 && n == int64(int32(n))
+		}
+		if !ok {
+			p.others = append(p.others, row)
+		}
+	}
+	return p.others
 }
 
 // wantsFault reports whether anyone will hear what is wrong with a row.

@@ -1,6 +1,7 @@
 package csv_test
 
 import (
+	"math/rand/v2"
 	"strings"
 	"testing"
 
@@ -13,11 +14,19 @@ import (
 	"github.com/gosql-engine/gosql/types"
 )
 
-// FuzzParserAgreesWithSplitter holds the word-at-a-time path to the plain one.
+// FuzzParserAgreesWithSplitter holds the path for simple records to the plain one.
 func FuzzParserAgreesWithSplitter(f *testing.F) {
 	f.Add("1,2,3,4,5\n,,,\nonly\n\"a,b\",\"c\\\"\",\"\",d\na longer cell,-,another longer cell,x,y,z\n\"open,", uint8(0))
 	f.Add("\"a\"\"b\",\"c\"d,e\n,\n", uint8(1))
 	f.Add(" a ,, \"b\" ,,c", uint8(2))
+	r, pieces := rand.New(rand.NewPCG(1, 2)), []string{"a", "bc", "", `""`, `"d,e"`, `"f""g"`, `"h\""`, `i"`, `"`, `"j" `, `\`, ","}
+	for dialect := range uint8(2) {
+		var text strings.Builder
+		for i := range 2000 {
+			text.WriteString(pieces[r.IntN(1+r.IntN(len(pieces)))] + ",,,\n"[i%4:][:1])
+		}
+		f.Add(text.String(), dialect)
+	}
 	dialects := []map[string]string{{}, {"escape": `"`}, {"sep": ",,", "ignoreLeadingWhiteSpace": "true", "unescapedQuoteHandling": "SKIP_VALUE"}}
 	schema := types.Schema{{Name: "a", Type: types.StringType}, {Name: "b", Type: types.StringType}, {Name: "c", Type: types.StringType}, {Name: "d", Type: types.StringType}}
 	f.Fuzz(func(t *testing.T, text string, dialect uint8) {

@@ -2,9 +2,7 @@ package csv
 
 import (
 	"bytes"
-	"encoding/binary"
 	"fmt"
-	"math/bits"
 
 	"github.com/gosql-engine/gosql/internal/format/record"
 	"github.com/gosql-engine/gosql/internal/vector"
@@ -20,20 +18,15 @@ func (p *Parser) split() error {
 			p.cells[c.place] = c.cells
 		}
 	}
-	plain := len(p.Separator) == 1 && !p.TrimLeading && !p.TrimTrailing && p.MaxChars < 0
-	nextQuote := -1 // records come in order, so one search serves all that lie before its find
+	mayBeSimple := len(p.Separator) == 1 && !p.TrimLeading && !p.TrimTrailing && p.MaxChars < 0 && p.Separator[0] != p.Quote
+	if mayBeSimple {
+		p.marks.Reset(p.text, p.records, p.Separator[0], p.Quote, p.Escape)
+	}
 	for row, r := range p.records {
-		from, to := int(r.Off), int(r.Off+r.Len)
-		if nextQuote < from {
-			if nextQuote = from + bytes.IndexByte(p.text[from:], p.Quote); nextQuote < from {
-				nextQuote = len(p.text)
-			}
-		}
-		var n int
-		if plain && nextQuote >= to {
-			n = p.splitPlain(row, from, to)
-		} else {
-			n = p.splitAny(row, from, to)
+		n := p.usual
+		if !mayBeSimple || !p.splitSimple(row, r) {
+			n = p.splitAny(row, int(r.Off), int(r.Off+r.Len))
+			p.usual = max(n, len(p.cells), 1)
 		}
 		if n == p.width && p.err == nil && n <= p.MaxColumns {
 			continue
@@ -47,39 +40,47 @@ func (p *Parser) split() error {
 	return nil
 }
 
-// splitPlain splits a record that has no quotes, eight bytes at a time, and returns its number of cells.
-func (p *Parser) splitPlain(row, from, to int) int {
-	const ones, lows = 0x0101010101010101, 0x7f7f7f7f7f7f7f7f
-	text, cells, separator := p.text, p.cells, p.Separator[0]
-	n, start, i := 0, from, from
-	for pattern := ones * uint64(separator); i < to && i+8 <= len(text) && n < len(cells); i += 8 {
-		w := binary.LittleEndian.Uint64(text[i:]) ^ pattern
-		hits := ^((w&lows + lows) | w | lows)
-		if to-i < 8 {
-			hits &= 1<<(8*uint(to-i)) - 1
-		}
-		for ; hits != 0; hits &= hits - 1 {
-			end := i + bits.TrailingZeros64(hits)/8
-			if n < len(cells) && cells[n] != nil {
-				cells[n][row] = vector.Span{Off: uint32(start), Len: uint32(end - start)}
+// splitSimple splits a record that is simple to [record.Marks] and has the usual number of cells, and reports whether it is one.
+func (p *Parser) splitSimple(row int, r vector.Span) bool {
+	if separators, ok := p.marks.Separators(r, p.usual); ok {
+		for _, c := range p.placed {
+			start, end := r.Off, r.Off+r.Len
+			if c.place > 0 {
+				start = separators[c.place-1] + 1
 			}
-			n, start = n+1, end+1
+			if c.place < len(separators) {
+				end = separators[c.place]
+			}
+			c.cells[row] = vector.Span{Off: start, Len: end - start}
 		}
+		return true
 	}
-	for i = min(i, to); n < len(cells); i++ {
-		if i == to || text[i] == separator {
-			if cells[n] != nil {
-				cells[n][row] = vector.Span{Off: uint32(start), Len: uint32(i - start)}
-			}
-			if n, start = n+1, i+1; i == to {
-				return n
-			}
-		}
+	if p.FoldCRLF && bytes.IndexByte(p.text[r.Off:][:r.Len], '\r') >= 0 {
+		return false
 	}
-	return n + 1 + bytes.Count(text[i:to], p.separator)
+	p.all = vector.Resize(p.all, p.usual)
+	ok, hasEmptyQuotes := p.marks.Cells(r, p.all)
+	if !ok {
+		return false
+	}
+	for _, c := range p.placed {
+		cell := p.all[c.place]
+		if hasEmptyQuotes && cell.Len == 0 && cell.Off > r.Off && p.text[cell.Off-1] == p.Quote {
+			cell = p.addExtra(c, p.Empty)
+		}
+		c.cells[row] = cell
+	}
+	return true
 }
 
-// splitAny is splitPlain for any record.
+// addExtra returns the span for a cell that is no piece of the text.
+func (p *Parser) addExtra(c *column, value string) vector.Span {
+	s := vector.Span{Off: uint32(len(p.text) + len(p.extra)), Len: uint32(len(value))}
+	p.extra, c.hasExtra = append(p.extra, value...), true
+	return s
+}
+
+// splitAny splits any record, and returns its number of cells.
 func (p *Parser) splitAny(row, from, to int) int {
 	text, n := record.View(p.text[:to]), 0
 	for i := from; i <= to && n <= p.MaxColumns; n++ {
@@ -93,8 +94,7 @@ func (p *Parser) splitAny(row, from, to int) int {
 		switch {
 		case n >= len(p.cells) || p.cells[n] == nil:
 		case c.built || c.quoted && c.from == c.to:
-			p.cells[n][row] = vector.Span{Off: uint32(len(p.text) + len(p.extra)), Len: uint32(len(value))}
-			p.extra, p.byPlace[n].hasExtra = append(p.extra, value...), true
+			p.cells[n][row] = p.addExtra(p.byPlace[n], value)
 		default:
 			p.cells[n][row] = vector.Span{Off: uint32(c.from), Len: uint32(c.to - c.from)}
 		}

@@ -2,6 +2,8 @@ package csv
 
 import (
 	"bytes"
+	"encoding/binary"
+	"slices"
 	"strings"
 
 	"github.com/gosql-engine/gosql/internal/expr/cast"
@@ -16,6 +18,33 @@ type Writer struct {
 	schema   types.Schema
 	printers []cast.Printer
 	special  [256]bool // the bytes that may call for quotes
+	kinds    []cellKind
+}
+
+// cellKind says how closely the cells of a column must be looked at.
+type cellKind uint8
+
+const (
+	anyCell  cellKind = iota
+	textCell          // it stands as it is, unless [Writer.isPlain] doubts that
+	bareCell          // it always stands as it is printed
+)
+
+// bareLetters are those of numbers, booleans, and dates and timestamps in their default patterns.
+const bareLetters = "0123456789+-.:ETZNaInfitytruefalse"
+
+func (w *Writer) kindOf(t types.DataType) cellKind {
+	_, hasPattern := w.Patterns[t.Kind()]
+	isDatetime := t == types.DateType || t == types.TimestampType || t == types.TimestampNTZType
+	switch {
+	case w.QuoteAll:
+	case t.IsString() && !w.EscapeFormulas:
+		return textCell
+	case strings.ContainsAny(bareLetters, string([]byte{w.Separator[0], w.Quote, w.Comment})):
+	case t.IsNumeric() || t == types.BooleanType || isDatetime && !hasPattern:
+		return bareCell
+	}
+	return anyCell
 }
 
 // NewWriter returns the writer for rows of a schema.
@@ -29,7 +58,7 @@ func NewWriter(o *Options, schema types.Schema) (*Writer, error) {
 		if err != nil {
 			return nil, err
 		}
-		w.printers = append(w.printers, printer)
+		w.printers, w.kinds = append(w.printers, printer), append(w.kinds, w.kindOf(f.Type))
 	}
 	return w, nil
 }
@@ -91,11 +120,17 @@ func (w *Writer) AppendHeader(dst []byte) []byte {
 // Append adds row i of flat columns as a record, without a line end.
 func (w *Writer) Append(dst []byte, columns []*vector.Vector, i int) []byte {
 	for k, v := range columns {
-		if k > 0 {
+		if k > 0 && len(w.Separator) == 1 {
+			dst = append(dst, w.Separator[0])
+		} else if k > 0 {
 			dst = append(dst, w.Separator...)
 		}
-		switch start := len(dst); {
-		case !v.IsNull(i):
+		switch start, isValue := len(dst), !v.IsNull(i); {
+		case isValue && w.kinds[k] == bareCell:
+			dst = w.printers[k](dst, v, i)
+		case isValue && w.kinds[k] == textCell && w.isPlain(v.BytesAt(i)):
+			dst = append(dst, v.BytesAt(i)...)
+		case isValue:
 			dst = w.finishCell(w.printers[k](dst, v, i), start, k == 0, v.Layout == vector.Bytes)
 		case w.Null != "":
 			dst = w.finishCell(append(dst, w.Null...), start, k == 0, false)
@@ -104,6 +139,26 @@ func (w *Writer) Append(dst []byte, columns []*vector.Vector, i int) []byte {
 		}
 	}
 	return dst
+}
+
+// isPlain reports that a text surely needs no trimming and no quotes. It looks at eight bytes at a time.
+func (w *Writer) isPlain(text []byte) bool {
+	const ones, highs = 0x0101010101010101, 0x8080808080808080
+	n := len(text)
+	if n == 0 || text[0] <= ' ' || text[n-1] <= ' ' || text[0] == '#' || text[0] == w.Comment {
+		return false
+	}
+	if n < 8 {
+		return !slices.ContainsFunc(text, func(c byte) bool { return w.special[c] })
+	}
+	separators, quotes := ones*uint64(w.Separator[0]), ones*uint64(w.Quote)
+	var hits uint64
+	for i := 0; i < n; i += 8 {
+		word := binary.LittleEndian.Uint64(text[min(i, n-8):])
+		x, y := word^separators, word^quotes
+		hits |= (x-ones)&^x | (y-ones)&^y | (word-ones*('\r'+1))&^word // A byte borrows if it is below what is taken from it.
+	}
+	return hits&highs == 0
 }
 
 // finishCell trims and quotes the value that dst holds from start on.
@@ -141,6 +196,9 @@ func (w *Writer) finishCell(dst []byte, start int, first, isText bool) []byte {
 }
 
 func (w *Writer) appendEscaped(dst, value []byte) []byte {
+	if bytes.IndexByte(value, w.Quote) < 0 && bytes.IndexByte(value, w.Escape) < 0 {
+		return append(dst, value...)
+	}
 	for _, c := range value {
 		if c == w.Quote && w.Escape != 0 {
 			dst = append(dst, w.Escape)

@@ -55,7 +55,10 @@ func (o *Options) newValuePrinter(t types.DataType) (cast.Printer, error) {
 		}, nil
 	}
 	plain, err := o.NewPrinter(t)
+	_, hasPattern := o.Patterns[t.Kind()]
 	switch {
+	case cast.IsTemporal(t) && !hasPattern: // It has nothing to escape.
+		return func(dst []byte, v *vector.Vector, i int) []byte { return append(plain(append(dst, '"'), v, i), '"') }, err
 	case cast.IsTemporal(t):
 		return func(dst []byte, v *vector.Vector, i int) []byte { return quoteFrom(plain(dst, v, i), len(dst)) }, err
 	case t.IsFloating():
@@ -81,15 +84,17 @@ func (o *Options) structPrinter(t types.DataType) (cast.Printer, error) {
 	for k, f := range t.Fields() {
 		keys[k] = append(jsontext.AppendQuoted(nil, f.Name), ':')
 		var err error
-		if parts[k], err = o.newPrinter(f.Type); err != nil {
+		if parts[k], err = o.newValuePrinter(f.Type); err != nil {
 			return nil, err
 		}
 	}
 	return func(dst []byte, v *vector.Vector, i int) []byte {
 		dst = append(dst, '{')
 		for k, kid := range v.Kids {
-			if !o.IgnoreNullFields || !kid.IsNull(i) {
+			if !kid.IsNull(i) {
 				dst = append(parts[k](append(dst, keys[k]...), kid, i), ',')
+			} else if !o.IgnoreNullFields {
+				dst = append(append(dst, keys[k]...), "null,"...)
 			}
 		}
 		return closeList(dst, '}')
