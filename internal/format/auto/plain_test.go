@@ -54,6 +54,8 @@ func TestPlainMomentsAreReadAsOthersAre(t *testing.T) {
 		if plain.parsePlain(cell) {
 			read++
 			require.True(t, want.parseAny(cell, mdy, nil), cell)
+			require.Equal(t, want.zone == nil, plain.zone == nil, cell)
+			want.zone = plain.zone // Z and UTC differ only in name.
 			require.Equal(t, want, plain, cell)
 		}
 	}
