@@ -39,6 +39,7 @@ type writer struct {
 	disk       Disk
 	name       string
 	hasContent bool
+	unsent     int // bytes that the disk has not been told to begin on
 }
 
 func (d Disk) Create(_ context.Context, name string, access storage.Access) (storage.Writer, error) {
@@ -54,9 +55,14 @@ func (d Disk) Create(_ context.Context, name string, access storage.Access) (sto
 }
 
 func (w *writer) Write(p []byte) (n int, err error) {
+	const worthSending = 4 << 20
 	w.hasContent = true
 	err = w.withFile(func(file *os.File) error {
 		n, err = file.Write(p)
+		if w.unsent += n; w.unsent >= worthSending {
+			startWriteback(file)
+			w.unsent = 0
+		}
 		return err
 	})
 	return n, err
