@@ -76,15 +76,25 @@ func (w *worker) aggregate(n *physical.Node, op *physical.Aggregate, input opera
 			return a.run(func(each emitFunc) error { return input(partition, each) }, 1, emit)
 		}
 	}
-	a.renew(false)
-	a.partial = newCombining()
+	startsRun := true
 	return func(partition int, emit emitFunc) error {
+		if startsRun {
+			a.restart()
+		}
+		startsRun = w.slot.Last
 		if err := input(partition, func(b *vector.Batch) error { return a.add(b, emit) }); err != nil || !w.slot.Last {
 			return err
 		}
 		defer a.memory.Release()
 		return a.flush(emit)
 	}
+}
+
+// restart forgets all that earlier tasks have left, so that the output does not depend on which of them the worker ran.
+func (a *aggregator) restart() {
+	a.recycle()
+	a.renew(true)
+	a.partial = newCombining()
 }
 
 // copied lists the values that the table and the accumulators may keep. A key that is a column fits as its batch does.
@@ -108,7 +118,7 @@ func (a *aggregator) renewResults(columns []types.DataType) {
 	}
 }
 
-// combinesAcrossTasks reports whether a worker may keep one table for all its
+// combinesAcrossTasks reports whether a worker may keep one table for a run of
 // tasks, which sends each group on once rather than once a task.
 func combinesAcrossTasks(op *physical.Aggregate) bool {
 	return op.Phase == physical.Partial && len(op.Keys) > 0 &&

@@ -86,3 +86,21 @@ func TestDistinctAggregatesWithAScanEach(t *testing.T) {
 	s.Want(query, "NULL|10|10000|200|135|0", "1|10|10000|200|145|20", "2|10|10000|200|155|0")
 	s.Want("SELECT count(DISTINCT a), count(DISTINCT b), max(a) FROM facts WHERE a + g < 0", "0|0|NULL")
 }
+
+func TestGroupingSetsBuiltOnEachOther(t *testing.T) {
+	s := enginetest.Start(t)
+	s.Do("CREATE TABLE facts AS SELECT nullif(id % 3, 0) AS a, string(id % 50) AS b, id % 60001 AS c, nullif(id % 9, 4) AS x FROM range(70000)")
+	for _, sets := range []string{"ROLLUP(a, b, c)", "CUBE(a, c)", "GROUPING SETS ((a, c), (b), (b), (), ())"} {
+		for _, where := range []string{"", "WHERE x + c < 0 OR x * c >= 0", "WHERE NOT string(c) LIKE '%'"} {
+			query := `SELECT count(*), sum(hash(*)) FROM (SELECT a, c, grouping_id(), count(*), sum(x), round(avg(x), 6), max(string(x)), count(x)
+				FROM facts ` + where + " GROUP BY " + sets + ")"
+			s.Do("SET spark.sql.optimizer.excludedRules = AggregateBeforeExpand")
+			want := s.Do(query)
+			s.Do("RESET spark.sql.optimizer.excludedRules")
+			s.Want(query, want...)
+			if where == "" {
+				assert.Contains(t, strings.Join(s.Do("EXPLAIN "+query), "\n"), "finish_sum", sets)
+			}
+		}
+	}
+}

@@ -10,6 +10,7 @@ import (
 	"github.com/gosql-engine/gosql/internal/memory"
 	"github.com/gosql-engine/gosql/internal/observe/trace"
 	"github.com/gosql-engine/gosql/internal/parallel"
+	"github.com/gosql-engine/gosql/physical"
 	"github.com/gosql-engine/gosql/shuffle"
 )
 
@@ -39,6 +40,7 @@ type stageOutput struct {
 	rows    *shuffle.Output
 	table   *joinTable // a broadcast's, which takes the place of rows
 	written shuffle.Written
+	served  int // how many readers of a shared exchange have finished
 }
 
 // NewJob returns a job that is started under ctx, and whose memory is held against the account. It must be closed.
@@ -74,6 +76,19 @@ func (j *Job) outputOf(stage int) *stageOutput {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	return j.outputs[stage]
+}
+
+// isLastReader notes that a read has finished, and reports whether no other is to come. A shared
+// exchange that has lost a reader to pruning stays until Close.
+func (j *Job) isLastReader(read *physical.Read) bool {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	out, shared := j.outputs[read.Stage], read.Exchange.Shared
+	if out == nil || shared == nil {
+		return true
+	}
+	out.served++
+	return out.served == len(shared.Readers)
 }
 
 // dropOutput frees what a stage wrote, if that is still there.

@@ -105,7 +105,7 @@ func (s *stageRun) begin(ctx context.Context) (p pipeline, err error) {
 	}
 	sharing := parallel.OnDemand
 	if a, ok := s.plan.Body.Op.(*physical.Aggregate); ok && combinesAcrossTasks(a) {
-		sharing = parallel.Dealt
+		sharing = parallel.InRuns
 	}
 	s.tasks = s.queue.Add(p.partitions, sharing)
 	return p, nil
@@ -121,14 +121,14 @@ func (s *stageRun) work(ctx context.Context, p pipeline, yield emitFunc) error {
 	return s.deliver(ctx, p, yield)
 }
 
-// end reports the stage and frees what it read. Only a shared exchange is read twice, so that stays until Close.
+// end reports the stage and frees what it read.
 func (s *stageRun) end(err error) {
 	s.figures.Elapsed = time.Since(s.figures.start)
 	if s.Trace != nil {
 		s.Trace.EndStage(s.figures.Describe(), err)
 	}
 	for _, read := range s.plan.Reads() {
-		if read.Exchange.Shared == nil {
+		if s.isLastReader(read) {
 			s.dropOutput(read.Stage)
 		}
 	}

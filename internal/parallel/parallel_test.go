@@ -190,19 +190,20 @@ func TestASetThatIsCancelledInLineHoldsNoOtherUp(t *testing.T) {
 	})
 }
 
-func TestDealtTasksGoRoundAndEachWorkerKnowsItsLast(t *testing.T) {
-	var dealt [3][]int
-	var last [3]int
-	set := parallel.NewScheduler(3).NewQueue(t.Context()).Add(7, parallel.Dealt)
+func TestRunsAreTheSameWhicheverWorkerTakesThem(t *testing.T) {
+	var mu sync.Mutex
+	var open [2][]int
+	var runs [][]int
+	set := parallel.NewScheduler(2).NewQueue(t.Context()).Add(13, parallel.InRuns)
 	require.NoError(t, runTasks(t.Context(), set, func(w *parallel.Worker) error {
-		dealt[w.Number] = append(dealt[w.Number], w.Task)
-		if w.Last {
-			last[w.Number] += w.Task
+		mu.Lock()
+		defer mu.Unlock()
+		if open[w.Number] = append(open[w.Number], w.Task); w.Last {
+			runs, open[w.Number] = append(runs, open[w.Number]), nil
 		}
 		return nil
 	}))
-	assert.Equal(t, [3][]int{{0, 3, 6}, {1, 4}, {2, 5}}, dealt)
-	assert.Equal(t, [3]int{6, 4, 5}, last)
+	assert.ElementsMatch(t, [][]int{{0, 1, 2, 3}, {4, 5, 6, 7}, {8}, {9}, {10}, {11}, {12}}, runs)
 }
 
 func TestATaskMayWaitForAJobThatKnowsNothingOfIt(t *testing.T) {
@@ -279,7 +280,7 @@ func TestOccupancyCountsTheTimeByBusySlots(t *testing.T) {
 		s := parallel.NewScheduler(2)
 		time.Sleep(7 * time.Millisecond)
 		lengths := []time.Duration{2 * time.Millisecond, 5 * time.Millisecond}
-		err := runTasks(t.Context(), s.NewQueue(t.Context()).Add(2, parallel.Dealt), func(w *parallel.Worker) error {
+		err := runTasks(t.Context(), s.NewQueue(t.Context()).Add(2, parallel.OnDemand), func(w *parallel.Worker) error {
 			time.Sleep(lengths[w.Task])
 			return nil
 		})

@@ -38,27 +38,49 @@ type Sharing uint8
 const (
 	// OnDemand gives the next task to whichever worker is free.
 	OnDemand Sharing = iota
-	// Dealt deals the tasks out in turn beforehand. A worker then knows its last, and gets the same ones in every run.
-	Dealt
+	// InRuns gives the next run of tasks to whichever worker is free. The runs follow from the numbers of tasks and
+	// workers alone, so work that is carried from task to task within a run has the same result every time.
+	InRuns
 )
+
+// runsOf returns the task at which each run starts, and then count. Each round of runs takes two thirds of what is
+// left, so there are few of them, and yet a worker that has half the speed of the others does not keep them waiting.
+func runsOf(count, workers int) []int {
+	starts := []int{0}
+	shortest := max(count/(8*max(workers, 1)), 1)
+	for start := 0; start < count; {
+		length := max((count-start)*2/(3*workers), shortest)
+		if workers == 1 {
+			length = count
+		}
+		for i := 0; i < workers && start < count; i++ {
+			start = min(start+length, count)
+			starts = append(starts, start)
+		}
+	}
+	return starts
+}
 
 // TaskSet is tasks, numbered from 0, that have their place in a queue.
 type TaskSet struct {
 	queue   *Queue
 	count   int
-	sharing Sharing
-	next    atomic.Int64 // for OnDemand
+	runs    []int        // where they start, if the tasks are shared InRuns
+	next    atomic.Int64 // the next task, or the next run
 	workers []Worker
 }
 
 // Add puts count tasks at the end of the queue. They must be run, or those behind them may never start.
 func (q *Queue) Add(count int, sharing Sharing) *TaskSet {
-	set := &TaskSet{queue: q, count: count, sharing: sharing, workers: make([]Worker, min(count, q.width))}
+	set := &TaskSet{queue: q, count: count, workers: make([]Worker, min(count, q.width))}
+	if sharing == InRuns {
+		set.runs = runsOf(count, len(set.workers))
+	}
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	for i := range set.workers {
 		w := &set.workers[i]
-		*w = Worker{Number: i, set: set, turn: i}
+		*w = Worker{Number: i, set: set, Last: true}
 		if q.started < q.width {
 			q.started++
 			continue
@@ -67,6 +89,16 @@ func (q *Queue) Add(count int, sharing Sharing) *TaskSet {
 		q.line = append(q.line, w)
 	}
 	return set
+}
+
+// take returns the next task or run, which is empty if none is left.
+func (t *TaskSet) take() (first, end int) {
+	next := int(t.next.Add(1) - 1)
+	if t.runs == nil {
+		return min(next, t.count), min(next+1, t.count)
+	}
+	last := len(t.runs) - 1
+	return t.runs[min(next, last)], t.runs[min(next+1, last)]
 }
 
 // leave takes a worker out of the line, or gives its place to the first that waits.

@@ -19,10 +19,10 @@ type Worker struct {
 	Context context.Context
 	Number  int  // from 0 in each set
 	Task    int  // the one that Next gave
-	Last    bool // the tasks are Dealt, and this worker gets no more
+	Last    bool // Task ends a run; on demand, each does
 
 	set      *TaskSet
-	turn     int           // its next task, if they are Dealt
+	end      int           // of its run
 	admitted chan struct{} // closed when the queue lets it start; nil if it never had to wait
 	hold     hold
 	hasSlot  bool      // or had, if it is lost
@@ -34,14 +34,13 @@ type Worker struct {
 // if there is none, or if the set has been cancelled.
 func (w *Worker) Next() bool {
 	w.release()
-	if w.set.sharing == Dealt {
-		w.Task = w.turn
-		w.turn += len(w.set.workers)
-		w.Last = w.turn >= w.set.count
+	if w.Last {
+		w.Task, w.end = w.set.take()
 	} else {
-		w.Task = int(w.set.next.Add(1) - 1)
+		w.Task++
 	}
-	return w.Task < w.set.count && w.acquire() == nil
+	w.Last = w.Task+1 >= w.end
+	return w.Task < w.end && w.acquire() == nil
 }
 
 // Err returns why the set has been cancelled, or nil.

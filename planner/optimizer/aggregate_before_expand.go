@@ -39,5 +39,8 @@ func aggregateBeforeExpand(o *optimizer, a *logical.Aggregate) logical.Plan {
 			rows[i] = append(rows[i], state)
 		}
 	}
+	if cascade := o.cascadeSets(late, expand, early); cascade != nil {
+		return cascade
+	}
 	return late
 }

@@ -1,6 +1,8 @@
 package optimizer
 
 import (
+	"strings"
+
 	"github.com/gosql-engine/gosql/internal/expr"
 	"github.com/gosql-engine/gosql/internal/vector"
 )
@@ -25,6 +27,35 @@ func twoPhases(item expr.Named) (early, late expr.Named) {
 func hasTwoPhases(item expr.Named) bool {
 	call := item.Expr.(*expr.Aggregate)
 	return !call.Distinct && !call.Fn.Ordered && !expr.IsVolatile(call)
+}
+
+// hasSmallState reports whether an aggregate's state takes a few bytes for each group, whatever its rows are.
+func hasSmallState(item expr.Named) bool {
+	const mostBytes = 64
+	fn := item.Expr.(*expr.Aggregate).Fn
+	for t := range fn.State.Walk() {
+		if vector.LayoutOf(t) == vector.List {
+			return false
+		}
+	}
+	return fn.GroupBytes <= mostBytes
+}
+
+// finished returns what the late half of an aggregate gives for a group that has one state.
+func finished(late *expr.Aggregate, state expr.Expr) expr.Expr {
+	fn := &expr.Function{Name: "finish_" + strings.TrimPrefix(late.Fn.Name, "merge_"), Key: late.Fn.Key}
+	fn.New = func(env *expr.Env) expr.Kernel {
+		groups := late.Fn.Open(env.Task)
+		return func(out *vector.Vector, args []*vector.Vector) error {
+			groups.Resize(0)
+			groups.Resize(out.Len)
+			if err := groups.Update(vector.Sequence(out.Len), args); err != nil {
+				return err
+			}
+			return groups.Final(out, 0)
+		}
+	}
+	return &expr.Call{Fn: fn, Args: []expr.Expr{state}, T: late.T, Null: late.Null}
 }
 
 type givesState struct{ expr.Accumulator }

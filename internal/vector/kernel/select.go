@@ -111,6 +111,14 @@ func selectBlocks[T vector.Integer](values []T, lo, hi int64, words []uint64, se
 
 // Except keeps the rows of sel, which must not be nil, that are not in drop. Both ascend.
 func Except(sel, drop, out []int32) []int32 {
+	// Where many rows go, marking them is quicker than a merge, in which each step waits for the one before.
+	var marks [4096]bool
+	if len(drop) > 32 && len(sel) > 0 && max(sel[len(sel)-1], drop[len(drop)-1]) < int32(len(marks)) {
+		for _, i := range drop {
+			marks[i] = true
+		}
+		return SelectFlags(marks[:sel[len(sel)-1]+1], false, sel, out)
+	}
 	n, d := 0, 0
 	for k, i := range sel {
 		if d == len(drop) {
