@@ -110,7 +110,7 @@ func (s *stageRun) spread(ctx context.Context, out *stageOutput) error {
 	if !x.Fixed && conf.Adaptive.Get(s.settings) && conf.Coalesce.Get(s.settings) {
 		total := all.Sizes()[0]
 		target := shuffle.TargetSize(total, s.scheduler.Workers(), s.settings)
-		count = int(min(int64(count), (total+target-1)/target))
+		count = int(min(int64(count), (total+target-1)/target, all.MostRanges(s.scheduler.Workers())))
 	}
 	if count <= 1 || all.Rows() == 0 {
 		return nil
@@ -123,12 +123,11 @@ func (s *stageRun) spread(ctx context.Context, out *stageOutput) error {
 	if err != nil {
 		return err
 	}
-	defer all.Release()
-	out.rows = s.newOutput(columns, all.Tasks(), count)
+	all.Recut(count)
 	return s.runTasks(ctx, s.queue.Add(all.Tasks(), parallel.OnDemand), func(w *worker) taskFunc {
-		reader, writer := all.NewReader(s.batchSize), out.rows.NewWriter()
+		writer := all.NewWriter()
 		w.recycleLater(writer.Recycle)
-		return func(task int) error { return bounds.Spread(w.task.Context, reader, task, writer) }
+		return func(task int) error { return bounds.Spread(w.task.Context, task, writer) }
 	})
 }
 

@@ -51,6 +51,10 @@ func (s *stageRun) prepareOperator(ctx context.Context, n *physical.Node) (pipel
 		return s.union(ctx, n)
 	case *physical.Join:
 		return s.join(ctx, n, op)
+	case *physical.Window:
+		if op.InPieces {
+			return s.windowInPieces(ctx, n, op)
+		}
 	}
 	input, err := s.prepare(ctx, n.Inputs[0])
 	switch op := n.Op.(type) {
@@ -81,6 +85,8 @@ func (w *worker) narrow(n *physical.Node, input operator) operator {
 		return w.aggregate(n, op, input)
 	case *physical.Sort:
 		return w.sort(n, op, input)
+	case *physical.Contenders:
+		return w.contenders(n, op, input)
 	case *physical.Window:
 		return w.window(n, op, input)
 	}

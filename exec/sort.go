@@ -19,7 +19,6 @@ func ordersOf(keys []expr.SortKey) []kernel.Order {
 }
 
 func (w *worker) sort(n *physical.Node, op *physical.Sort, input operator) operator {
-	const mostKept = 1 << 16 // a longer top-N is a sort, which can spill
 	s := w.newSorter(n.Columns, op.Keys)
 	var bound *threshold
 	if op.Threshold != nil {
@@ -27,7 +26,7 @@ func (w *worker) sort(n *physical.Node, op *physical.Sort, input operator) opera
 	}
 	sorted := func(partition int, emit emitFunc) error {
 		defer s.clear()
-		if op.Top <= 0 || op.Top > mostKept {
+		if op.Top <= 0 {
 			return s.run(func(each emitFunc) error { return input(partition, each) }, emit)
 		}
 		if err := input(partition, (&topRows{sorter: s, top: int(op.Top), threshold: bound}).add); err != nil {
@@ -48,6 +47,7 @@ type sorter struct {
 	keys      []int
 	orders    []kernel.Order
 	repeating int // how many of the first keys are expected to have few distinct values together
+	most      int // if positive, only so many of the rows that agree on those are wanted
 	rows, out *vector.Batch
 	memory    *memory.Reservation
 }
@@ -61,10 +61,7 @@ func (w *worker) newSorter(columns []*expr.Column, keys []expr.SortKey) *sorter 
 	return s
 }
 
-func (s *sorter) size() int64 {
-	const sortBytes = 36 // what kernel.Sort takes for each row
-	return s.rows.Size() + sortBytes*int64(s.rows.Len)
-}
+func (s *sorter) size() int64 { return s.rows.Size() + kernel.SortBytes*int64(s.rows.Len) }
 
 func (s *sorter) clear() {
 	s.rows.Reset()
@@ -80,14 +77,35 @@ func (s *sorter) order() ([]int32, error) {
 		}
 		keys, orders = append([]*vector.Vector{ranks}, keys[n:]...), append([]kernel.Order{{}}, orders[n:]...)
 	}
-	return kernel.Sort(s.task.Context, keys, orders, s.rows.Len)
+	order, err := kernel.Sort(s.task.Context, keys, orders, s.rows.Len)
+	if err != nil || s.most == 0 || s.most >= len(order) {
+		return order, err
+	}
+	return firstOfEach(order, keys[:min(s.repeating, 1)], s.most), nil
+}
+
+// firstOfEach returns the first rows of each run of the order that agrees on the keys.
+func firstOfEach(order []int32, keys []*vector.Vector, most int) []int32 {
+	all := vector.Sequence(len(order))
+	later, earlier := all[most:], make([]int32, len(order))
+	copy(earlier[most:], all)
+	for _, key := range keys {
+		sorted := vector.New(key.Type)
+		sorted.Gather(key, order)
+		later = kernel.SelectSame(sorted, sorted, earlier, later, make([]int32, len(later)))
+	}
+	kept := kernel.Except(all, later, earlier)
+	for k, place := range kept {
+		kept[k] = order[place]
+	}
+	return kept
 }
 
 // flush emits the rows held, in order.
 func (s *sorter) flush(emit emitFunc) error {
 	defer s.rows.Reset()
 	order, err := s.order()
-	rows := s.rowsWithin(s.batchBytes/4, s.rows.Used(), len(order))
+	rows := s.rowsWithin(s.batchBytes/4, s.rows.Used(), s.rows.Len)
 	for ; err == nil && len(order) > 0; order = order[s.out.Len:] {
 		s.out.Len = min(rows, len(order))
 		for i, col := range s.out.Cols {
@@ -145,12 +163,10 @@ func (s *sorter) byRanges(all *shuffle.Output, emit emitFunc) error {
 		return err
 	}
 	bounds.Ties = true
-	ranges := s.newOutput(s.columns, 1, 2*fanOut-1)
-	defer ranges.Release()
-	err = bounds.Spread(s.task.Context, all.NewReader(s.batchSize), 0, ranges.NewWriter())
-	all.Release()
+	all.Recut(2*fanOut - 1)
+	err = bounds.Spread(s.task.Context, 0, all.NewWriter())
 	for p := 0; p < 2*fanOut-1 && err == nil; p++ {
-		if rows := s.partitionOf(ranges, p); p%2 == 1 {
+		if rows := s.partitionOf(all, p); p%2 == 1 {
 			err = rows(emit) // They all tie.
 		} else {
 			err = s.run(rows, emit)

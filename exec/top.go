@@ -34,7 +34,7 @@ func (t *topRows) add(b *vector.Batch) error {
 	t.rows.Append(kept)
 	t.cut = true
 	if last := kept.Cols[t.keys[0]]; err == nil && t.threshold != nil && !last.IsNull(t.top-1) {
-		t.narrow(last.Int(t.top - 1))
+		t.threshold.narrow(last.Int(t.top-1), t.orders[0].Descending)
 	}
 	return err
 }
@@ -45,12 +45,12 @@ func (t *topRows) hasEnoughToCut() bool {
 	return spare >= max(t.top, t.batchSize/8) || spare >= t.top && t.rows.Used() > t.batchBytes
 }
 
-// narrow publishes that top rows are no later than last. A race may leave a wider bound, which holds too.
-func (t *topRows) narrow(last int64) {
-	if t.orders[0].Descending {
-		t.threshold.min.Store(max(t.threshold.min.Load(), last))
+// narrow publishes that enough rows are no later than last. A race may leave a wider bound, which holds too.
+func (t *threshold) narrow(last int64, descending bool) {
+	if descending {
+		t.min.Store(max(t.min.Load(), last))
 	} else {
-		t.threshold.max.Store(min(t.threshold.max.Load(), last))
+		t.max.Store(min(t.max.Load(), last))
 	}
 }
 

@@ -26,39 +26,50 @@ type windower struct {
 }
 
 func (w *worker) window(n *physical.Node, op *physical.Window, input operator) operator {
-	columns := n.Inputs[0].Columns
-	var keys []expr.SortKey
-	for _, key := range op.PartitionBy {
-		keys = append(keys, expr.SortKey{Expr: key, NullsFirst: true})
-	}
-	x := &windower{
-		sorter: w.newSorter(columns, append(keys, op.OrderBy...)), op: op,
-		held: newBatch(columns), spare: newBatch(columns), reserved: w.memory.Reserve("a window with very long frames"),
-	}
-	x.repeating = len(op.PartitionBy)
-	for _, f := range op.Functions {
-		x.functions = append(x.functions, f.Expr.(*expr.Window))
-	}
+	x := w.newWindower(n, op)
 	return func(partition int, emit emitFunc) error {
 		defer x.clear()
-		defer x.reserved.Release()
-		defer func() { x.long.release() }()
-		x.held.Reset()
-		x.stream, x.long = window.NewStream(x.functions), nil
-		x.setEnough()
 		rows := func(each emitFunc) error { return input(partition, each) }
-		sorted := func(each emitFunc) error { return x.run(rows, each) }
+		sorted := func(each emitFunc) error { return x.sorter.run(rows, each) }
 		if op.Sorted {
 			sorted = rows
 		}
-		if err := sorted(func(b *vector.Batch) error { return x.add(b, emit) }); err != nil {
-			return err
-		}
-		if x.long != nil {
-			return x.setAside(true, emit)
-		}
-		return x.compute(x.held.Len, true, emit)
+		return x.run(window.NewStream(x.functions), sorted, emit)
 	}
+}
+
+func (w *worker) newWindower(n *physical.Node, op *physical.Window) *windower {
+	columns := n.Inputs[0].Columns
+	x := &windower{
+		sorter: w.newSorter(columns, op.SortKeys()), op: op, functions: windowFunctions(op),
+		held: newBatch(columns), spare: newBatch(columns), reserved: w.memory.Reserve("a window with very long frames"),
+	}
+	x.repeating, x.most = len(op.PartitionBy), int(op.Top)
+	return x
+}
+
+func windowFunctions(op *physical.Window) []*expr.Window {
+	functions := make([]*expr.Window, len(op.Functions))
+	for k, f := range op.Functions {
+		functions[k] = f.Expr.(*expr.Window)
+	}
+	return functions
+}
+
+// run passes sorted rows through a stream.
+func (x *windower) run(stream *window.Stream, sorted source, emit emitFunc) error {
+	defer x.reserved.Release()
+	defer func() { x.long.release() }()
+	x.held.Reset()
+	x.stream, x.long = stream, nil
+	x.setEnough()
+	if err := sorted(func(b *vector.Batch) error { return x.add(b, emit) }); err != nil {
+		return err
+	}
+	if x.long != nil {
+		return x.setAside(true, emit)
+	}
+	return x.compute(x.held.Len, true, emit)
 }
 
 func (x *windower) add(b *vector.Batch, emit emitFunc) error {
@@ -101,10 +112,7 @@ func (x *windower) compute(n int, whole bool, emit emitFunc) error {
 		return nil
 	}
 	x.whole.View(x.held, 0, n)
-	keys, parts := pick(nil, x.whole.Cols, x.keys), len(x.op.PartitionBy)
-	rows := window.NewRows(&x.task, &x.whole, x.columns, keys[:parts], keys[parts:], x.orders[parts:])
-	rows.BatchSize = x.batchSize
-	keep, err := x.stream.Next(rows, whole, emit)
+	keep, err := x.stream.Next(x.describe(&x.whole), whole, emit)
 	if err != nil {
 		return err
 	}
@@ -116,6 +124,13 @@ func (x *windower) compute(n int, whole bool, emit emitFunc) error {
 	}
 	x.setEnough()
 	return nil
+}
+
+func (x *windower) describe(b *vector.Batch) *window.Rows {
+	keys, parts := pick(nil, b.Cols, x.keys), len(x.op.PartitionBy)
+	rows := window.NewRows(&x.task, b, x.columns, keys[:parts], keys[parts:], x.orders[parts:])
+	rows.BatchSize = x.batchSize
+	return rows
 }
 
 // setEnough puts the next try at twice what is held, which keeps the work linear when little can be dropped.

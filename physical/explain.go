@@ -141,7 +141,11 @@ func (l *Limit) String() string {
 }
 
 func (w *Window) String() string {
-	return fmt.Sprintf("Window %s by %s order %s", list(w.Functions), list(w.PartitionBy), list(w.OrderBy))
+	text := fmt.Sprintf("Window %s by %s order %s", list(w.Functions), list(w.PartitionBy), list(w.OrderBy))
+	if w.InPieces {
+		text += ", in pieces"
+	}
+	return text
 }
 
 func (j *Join) String() string {

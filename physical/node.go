@@ -157,6 +157,20 @@ type Window struct {
 	OrderBy     []expr.SortKey
 	Functions   []expr.Named
 	Sorted      bool // the input comes in order
+	// InPieces means that the input is sorted, and reads a Single exchange. What each of its map tasks wrote
+	// is then output by a task of its own. Rows that tie on OrderBy, if there is one, are from one map task.
+	InPieces bool
+	// Top, if positive, means that only the first Top rows of each window partition are wanted.
+	Top int64
+}
+
+// SortKeys returns the order in which w takes its rows.
+func (w *Window) SortKeys() []expr.SortKey {
+	var keys []expr.SortKey
+	for _, key := range w.PartitionBy {
+		keys = append(keys, expr.SortKey{Expr: key, NullsFirst: true})
+	}
+	return append(keys, w.OrderBy...)
 }
 
 // Union outputs the partitions of each input in turn. Columns correspond by position.

@@ -53,6 +53,6 @@ func TestLargeValuesMakeSmallBlocksAndSamples(t *testing.T) {
 	// Only about ten keys fit in a sample, so there are fewer ranges than were asked for.
 	bounds, err := o.Sample(t.Context(), []int{0}, []kernel.Order{{}}, 200)
 	require.NoError(t, err)
-	last, _ := bounds.upper.Place([]*vector.Vector{vector.OfStrings(types.StringType, "z")}, 0)
-	assert.Contains(t, []int{5, 6, 7, 8, 9, 10}, last)
+	last := bounds.targetsOf(&vector.Batch{Cols: []*vector.Vector{vector.OfStrings(types.StringType, "z")}, Len: 1}, nil)
+	assert.Contains(t, []int32{5, 6, 7, 8, 9, 10}, last[0])
 }

@@ -26,26 +26,65 @@ func (o *Output) NewReader(batchSize int) *Reader {
 // Read gives the rows of a span as flat batches with no selection. The rows of
 // each partition come in the order that they were written, task by task.
 func (r *Reader) Read(s physical.Span, emit func(*vector.Batch) error) error {
-	r.pending.Reset()
 	tasks := r.output.tasks
 	if s.EndTask > 0 {
 		tasks = tasks[s.FirstTask:s.EndTask]
 	}
+	r.pending.Reset()
 	for _, blocks := range tasks {
-		for _, b := range blocks {
-			var err error
-			if b.rows == nil {
-				err = r.load(b, s, emit)
-			} else {
-				first, end := b.span(s.From, s.To)
-				err = r.pass(b.rows, first, end, emit)
-			}
-			if err != nil {
-				return err
-			}
+		if err := r.passBlocks(blocks, s, emit); err != nil {
+			return err
 		}
 	}
 	return r.flush(emit)
+}
+
+// ReadRows is Read for the rows from up to to of an output of one partition.
+func (r *Reader) ReadRows(from, to int64, emit func(*vector.Batch) error) error {
+	var blocks []block
+	var at, end int64 // the first row of those, and the end of the blocks so far
+	for _, own := range r.output.tasks {
+		for _, b := range own {
+			if end += int64(b.len); end <= from {
+				at = end
+			} else if max(end-int64(b.len), from) < to {
+				blocks = append(blocks, b)
+			}
+		}
+	}
+	var view vector.Batch
+	return r.readBlocks(blocks, physical.Span{To: 1}, func(b *vector.Batch) error {
+		first, last := max(from-at, 0), min(to-at, int64(b.Len))
+		if at += int64(b.Len); first >= last {
+			return nil
+		}
+		view.View(b, int(first), int(last))
+		return emit(&view)
+	})
+}
+
+// readBlocks is Read for some blocks.
+func (r *Reader) readBlocks(blocks []block, s physical.Span, emit func(*vector.Batch) error) error {
+	r.pending.Reset()
+	if err := r.passBlocks(blocks, s, emit); err != nil {
+		return err
+	}
+	return r.flush(emit)
+}
+
+func (r *Reader) passBlocks(blocks []block, s physical.Span, emit func(*vector.Batch) error) (err error) {
+	for _, b := range blocks {
+		if b.rows == nil {
+			err = r.load(b, s, emit)
+		} else {
+			first, end := b.span(s.From, s.To)
+			err = r.pass(b.rows, first, end, emit)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // load passes on the rows of a span from a block that is in the file.

@@ -3,6 +3,7 @@ package window
 import (
 	"github.com/gosql-engine/gosql/internal/expr"
 	"github.com/gosql-engine/gosql/internal/vector"
+	"github.com/gosql-engine/gosql/internal/vector/kernel"
 )
 
 const (
@@ -28,13 +29,9 @@ type folder struct {
 	done            span           // what a running aggregate has added
 }
 
-func (r *Rows) newFolder(a *expr.Aggregate) (*folder, error) {
-	values, err := r.values(nil, a.Args...)
-	if err != nil {
-		return nil, err
-	}
+func (r *Rows) newFolder(a *expr.Aggregate, accumulator expr.Accumulator, values []*vector.Vector) *folder {
 	f := &folder{
-		Accumulator: a.Fn.Open(r.task), fn: a.Fn, task: r.task, values: values, state: r.meter.NewAllowance(),
+		Accumulator: accumulator, fn: a.Fn, task: r.task, values: values, state: r.meter.NewAllowance(),
 		args: vector.NewBatch(expr.Types(a.Args)).Cols, done: span{start: -1},
 		result: r.meter.Watch(vector.New(a.T)), results: r.meter.Watch(vector.New(a.T)),
 	}
@@ -44,44 +41,64 @@ func (r *Rows) newFolder(a *expr.Aggregate) (*folder, error) {
 		}
 	}
 	f.flushAt = int(min(chunk, partBytes/(f.longest+1)+1))
-	return f, nil
+	return f
 }
 
 // A method computes the first of some frames, at least one, and returns how many. It appends to the folder's results.
 type method func(frames []span) (int, error)
 
-// aggregate computes the frames from the first on. With a carry, they all start before the rows, and it goes on from that.
-func (r *Rows) aggregate(w *expr.Window, frames []span, first int, c *carry) (*result, error) {
-	f, err := r.newFolder(w.Fn.(*expr.Aggregate))
+// workload is the frames that an aggregate is computed for. Neighbours often share one, which is computed once.
+type workload struct {
+	frames  []span
+	which   []int32 // each row's frame
+	total   int64   // the rows in all frames
+	longest int32
+}
+
+func (r *Rows) newWorkload(frames []span, rows span) workload {
+	distinct, which := scratch[span](r, int(rows.end-rows.start)), scratch[int32](r, int(rows.end))
+	count, previous := 0, span{start: -1}
+	for i := rows.start; i < rows.end; i++ {
+		distinct[count] = frames[i]
+		count += kernel.Bit(frames[i] != previous)
+		which[i], previous = int32(count-1), frames[i]
+	}
+	load := workload{frames: distinct[:count], which: which}
+	for _, frame := range load.frames {
+		load.total += int64(frame.end - frame.start)
+		load.longest = max(load.longest, frame.end-frame.start)
+	}
+	return load
+}
+
+// exceeds reports whether the frames have more than so many rows on average, and overlap much.
+func (l workload) exceeds(rows int64) bool {
+	return l.total > rows*int64(len(l.frames))+4*int64(len(l.which))
+}
+
+// aggregate computes the frames of some rows. With a carry, they all start before the rows held, and it goes on from that.
+func (r *Rows) aggregate(w *expr.Window, rows span, c *carry) (*result, error) {
+	a := w.Fn.(*expr.Aggregate)
+	frames, err := r.frames(shapeOf(w))
 	if err != nil {
 		return nil, err
 	}
-	// Neighbours often share a frame, which is computed once.
-	var distinct []span
-	var work int64
-	var longest int32
-	which := make([]int32, len(frames))
-	for i := first; i < len(frames); i++ {
-		if frame := frames[i]; i == first || frame != frames[i-1] {
-			distinct, work = append(distinct, frame), work+int64(frame.end-frame.start)
-			longest = max(longest, frame.end-frame.start)
-		}
-		which[i] = int32(len(distinct) - 1)
+	values, err := r.values(nil, a.Args...)
+	if err != nil {
+		return nil, err
 	}
-	const callCost = 16 // adding this many rows in bulk costs as much as a call for one frame
-	next := method(f.separately)
-	switch {
-	case c != nil:
-		if c.accumulator != nil {
-			f.Accumulator, f.done = c.accumulator, span{0, c.added}
-		}
-		next, c.accumulator, c.added = f.running, f.Accumulator, distinct[len(distinct)-1].end
-	case w.Start.Unbounded && work > int64(len(frames)+callCost*len(distinct)):
-		next = f.running
-	case work > int64(treeFrom*len(distinct)+4*r.batch.Len) && hasSmallState(f.fn):
-		if next, err = f.byTree(r.batch.Len, int(longest)); err != nil {
-			return nil, err
-		}
+	accumulator := a.Fn.Open(r.task)
+	if choosing, ok := accumulator.(expr.ChoosingAccumulator); ok {
+		return r.newChooser(choosing.Choice(), values, w.Start.Unbounded, c).choose(frames, rows), nil
+	}
+	f, load := r.newFolder(a, accumulator, values), r.newWorkload(frames, rows)
+	next, err := f.methodFor(r, w, load, c)
+	if err != nil {
+		return nil, err
+	}
+	distinct, which := load.frames, load.which
+	if c != nil {
+		c.running, c.added = true, distinct[len(distinct)-1].end
 	}
 	return &result{entries: f.results, which: which, more: func() error {
 		for f.results.Reset(0); len(distinct) > 0 && f.results.Used() < partBytes; {
@@ -93,6 +110,30 @@ func (r *Rows) aggregate(w *expr.Window, frames []span, first int, c *carry) (*r
 		}
 		return nil
 	}}, nil
+}
+
+// methodFor chooses how to compute the frames.
+func (f *folder) methodFor(r *Rows, w *expr.Window, load workload, c *carry) (method, error) {
+	const callCost = 16 // adding this many rows in bulk costs as much as a call for one frame
+	_, canStep := f.Accumulator.(expr.SteppingAccumulator)
+	switch {
+	case canStep:
+		s, err := f.newStepper(r, load, w.Start.Unbounded, c)
+		return s.compute, err
+	case f.fn.NewSliding != nil && (c != nil || load.exceeds(callCost)):
+		return f.newSlider(c).compute, nil
+	case c != nil:
+		if c.accumulator != nil {
+			f.Accumulator, f.done = c.accumulator, span{0, c.added}
+		}
+		c.accumulator = f.Accumulator
+		return f.running, nil
+	case w.Start.Unbounded && load.total > int64(len(load.which)+callCost*len(load.frames)):
+		return f.running, nil
+	case suitsTree(f, load):
+		return f.byTree(r, int(load.longest))
+	}
+	return f.separately, nil
 }
 
 // running computes frames that extend the one before, or start anew, by adding only the new rows.

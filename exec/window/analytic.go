@@ -9,81 +9,126 @@ import (
 // rank computes the functions that depend only on a row's place.
 func (r *Rows) rank(a *expr.Analytic) *vector.Vector {
 	out := vector.Make(a.T, r.batch.Len)
+	if a.Kind == expr.RowNumber || a.Kind == expr.Ntile {
+		places := vector.Values[int32](out)
+		for p := range r.partitions().each {
+			for i := p.start; i < p.end; i++ {
+				places[i] = i - p.start + 1
+			}
+			if a.Kind == expr.Ntile {
+				fillTiles(places[p.start:p.end], 0, p.end-p.start, int32(a.Offset))
+			}
+		}
+		return out
+	}
+	var p span
 	var dense int32
-	for i, p := range r.partitions {
-		peers, place, size := r.peers[i], int32(i)-p.start, p.end-p.start
-		switch a.Kind {
-		case expr.RowNumber:
-			vector.Values[int32](out)[i] = place + 1
+	ends := r.partitions()[1:]
+	for peers := range r.peers().each {
+		if peers.start == p.end {
+			p, ends, dense = span{p.end, ends[0]}, ends[1:], 0
+		}
+		dense++
+		switch size := p.end - p.start; a.Kind {
 		case expr.Rank:
-			vector.Values[int32](out)[i] = peers.start - p.start + 1
+			fill(out, peers, peers.start-p.start+1)
 		case expr.DenseRank:
-			dense = dense*int32(kernel.Bit(place > 0)) + int32(kernel.Bit(peers.start == int32(i)))
-			vector.Values[int32](out)[i] = dense
+			fill(out, peers, dense)
 		case expr.PercentRank:
-			vector.Values[float64](out)[i] = float64(peers.start-p.start) / float64(max(size-1, 1))
-		case expr.CumeDist:
-			vector.Values[float64](out)[i] = float64(peers.end-p.start) / float64(size)
+			fill(out, peers, float64(peers.start-p.start)/float64(max(size-1, 1)))
 		default:
-			vector.Values[int32](out)[i] = tile(place, size, int32(a.Offset)) + 1
+			fill(out, peers, float64(peers.end-p.start)/float64(size))
 		}
 	}
 	return out
 }
 
-// tile returns the bucket of a row, when the first buckets take one more row than the rest.
-func tile(place, size, buckets int32) int32 {
-	each, larger := size/buckets, size%buckets
-	if place < larger*(each+1) {
-		return place / (each + 1)
-	}
-	return (place - larger) / each
+func fill[T vector.Fixed](v *vector.Vector, rows span, value T) {
+	vector.Fill(vector.Values[T](v)[rows.start:rows.end], value)
 }
 
-// valueOf computes the functions that give another row's value.
-func (r *Rows) valueOf(w *expr.Window, a *expr.Analytic) (*result, error) {
+// fillTiles writes the buckets of a partition's rows from the given place on. The first buckets take one row more.
+func fillTiles(tiles []int32, place, size, buckets int32) {
+	each, larger := size/buckets, size%buckets
+	tile := place / (each + 1)
+	if tile >= larger {
+		tile = (place - larger) / each
+	}
+	for len(tiles) > 0 {
+		tile++
+		n := min(int(tile*each+min(tile, larger)-place), len(tiles))
+		vector.Fill(tiles[:n], tile)
+		tiles, place = tiles[n:], place+int32(n)
+	}
+}
+
+// valueOf computes, for some rows, the functions that give another row's value.
+func (r *Rows) valueOf(w *expr.Window, a *expr.Analytic, rows span) (*result, error) {
 	values, err := r.values(nil, a.Args[0])
 	if err != nil {
 		return nil, err
 	}
 	value, n := values[0], r.batch.Len
 	// The rows that count, and for each row how many of them come before it.
-	counted, before := vector.Sequence(n), vector.Sequence(n+1)
+	before := vector.Sequence(n + 1)
+	counted := before
 	if a.IgnoreNulls && value.Nulls != nil && a.Offset != 0 {
-		counted, before = kernel.SelectFlags(value.Nulls, false, nil, make([]int32, n)), make([]int32, n+1)
+		counted, before = kernel.SelectFlags(value.Nulls, false, nil, scratch[int32](r, n)), scratch[int32](r, n+1)
+		before[0] = 0
 		for i, null := range value.Nulls {
 			before[i+1] = before[i] + int32(kernel.Bit(!null))
 		}
 	}
-	within := r.partitions
+	within := wholePartition
 	if a.Kind == expr.NthValue {
-		if within, err = r.frames(w); err != nil {
-			return nil, err
-		}
+		within = shapeOf(w)
 	}
-	sources, missing := make([]int32, n), []int32{}
-	for i, s := range within {
-		k := int(before[i]) + a.Offset
+	frames, err := r.frames(within)
+	if err != nil {
+		return nil, err
+	}
+	sources := scratch[int32](r, n)
+	for i := rows.start; i < rows.end; i++ {
+		s, k := frames[i], int(before[i])+a.Offset
 		if a.Kind == expr.NthValue {
 			k = int(before[s.start]) + a.Offset - 1
 		} else if a.Offset > 0 {
 			k = int(before[i+1]) + a.Offset - 1
 		}
+		sources[i] = noEntry
 		if int(before[s.start]) <= k && k < int(before[s.end]) {
 			sources[i] = counted[k]
-		} else {
-			sources[i], missing = int32(n+len(missing)), append(missing, int32(i))
 		}
 	}
-	fallback := expr.Expr(expr.Null(a.T))
+	found := &result{entries: value, which: sources}
 	if a.Kind == expr.Lead && len(a.Args) > 1 {
-		fallback = a.Args[1]
+		err = r.fallBack(found, rows, a.Args[1])
 	}
-	if values, err = r.values(missing, fallback); err != nil {
-		return nil, err
+	return found, err
+}
+
+// fallBack gives the rows that have no entry the value of an expression.
+func (r *Rows) fallBack(found *result, rows span, fallback expr.Expr) error {
+	if l, ok := fallback.(*expr.Literal); ok && l.Nullable() {
+		return nil
 	}
-	entries := r.meter.Watch(vector.New(a.T))
-	entries.AppendRows(value, nil)
-	entries.AppendRows(values[0], nil)
-	return &result{entries: entries, which: sources}, nil
+	missing := scratch[int32](r, r.batch.Len)[:0]
+	for i := rows.start; i < rows.end; i++ {
+		if found.which[i] == noEntry {
+			found.which[i], missing = int32(r.batch.Len+len(missing)), append(missing, i)
+		}
+	}
+	values, err := r.values(missing, fallback)
+	if err == nil {
+		found.entries = r.joined(found.entries, values[0])
+	}
+	return err
+}
+
+// joined returns a copy of the rows of one vector and then of another.
+func (r *Rows) joined(first, second *vector.Vector) *vector.Vector {
+	both := r.meter.Watch(vector.New(first.Type))
+	both.AppendRows(first, nil)
+	both.AppendRows(second, nil)
+	return both
 }

@@ -6,6 +6,9 @@ import (
 	"github.com/gosql-engine/gosql/internal/vector"
 )
 
+// noEntry is the entry of a row whose value is NULL.
+const noEntry = -1
+
 // result is one function's values. They may be far larger than the rows that they come from, as
 // those of a running collect_list are, so rows share entries, and the entries come a few at a time.
 type result struct {
@@ -44,10 +47,19 @@ func (r *result) values(from, to int) *vector.Vector {
 		return r.out
 	}
 	r.picks = vector.Resize(r.picks, to-from)
+	var signs int32
 	for i, entry := range r.which[from:to] {
-		r.picks[i] = entry - r.first
+		r.picks[i] = max(entry-r.first, 0)
+		signs |= entry
 	}
 	r.out.Gather(r.entries, r.picks)
+	if signs < 0 {
+		r.out.Const = false
+		nulls := r.out.NullMask()
+		for i, entry := range r.which[from:to] {
+			nulls[i] = nulls[i] || entry == noEntry
+		}
+	}
 	return r.out
 }
 

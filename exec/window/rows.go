@@ -5,6 +5,7 @@ package window
 import (
 	"github.com/gosql-engine/gosql/internal/expr"
 	"github.com/gosql-engine/gosql/internal/expr/eval"
+	"github.com/gosql-engine/gosql/internal/memory/recycle"
 	"github.com/gosql-engine/gosql/internal/vector"
 	"github.com/gosql-engine/gosql/internal/vector/kernel"
 )
@@ -14,100 +15,111 @@ type Rows struct {
 	// BatchSize is the most rows that are output at a time.
 	BatchSize int
 
-	task    *expr.Task
-	batch   *vector.Batch
-	columns []*expr.Column
-	keys    []*vector.Vector
-	orders  []kernel.Order
-	// For each row: its partition, and its peers, which tie with it in the order.
-	partitions, peers []span
+	task          *expr.Task
+	batch         *vector.Batch
+	columns       []*expr.Column
+	partitionKeys []*vector.Vector
+	keys          []*vector.Vector
+	orders        []kernel.Order
+
+	// These are found when first asked for.
+	partitionCuts, peerCuts cuts
+	framesOf                map[shape][]span
 
 	// What is computed from the rows counts toward the task's budget until close.
-	meter    *vector.Meter
-	programs []*eval.Program
+	meter   *vector.Meter
+	closers []func()
 }
 
 // span is the rows from start up to end.
 type span struct{ start, end int32 }
 
+// cuts divides the rows into runs. It has the first row of each, and then the number of rows.
+type cuts []int32
+
+func (c cuts) each(yield func(span) bool) {
+	for k, end := range c[1:] {
+		if !yield(span{c[k], end}) {
+			return
+		}
+	}
+}
+
 // NewRows describes a flat batch that is sorted by the partition keys and then the order keys.
 func NewRows(task *expr.Task, b *vector.Batch, columns []*expr.Column, partitionKeys, orderKeys []*vector.Vector, orders []kernel.Order) *Rows {
-	r := &Rows{task: task, batch: b, columns: columns, keys: orderKeys, orders: orders, meter: task.Budget.NewMeter()}
-	before := make([]int32, b.Len)
-	copy(before[1:], vector.Sequence(b.Len))
-	same := vector.Sequence(b.Len)[1:]
-	runs := func(keys []*vector.Vector) []span {
-		for _, key := range keys {
-			same = kernel.SelectSame(key, key, before, same, make([]int32, len(same)))
-		}
-		starts := kernel.Except(vector.Sequence(b.Len), same, make([]int32, b.Len))
-		spans, end := make([]span, b.Len), int32(b.Len)
-		for k := len(starts) - 1; k >= 0; k-- {
-			vector.Fill(spans[starts[k]:end], span{starts[k], end})
-			end = starts[k]
-		}
-		return spans
+	return &Rows{
+		task: task, batch: b, columns: columns, partitionKeys: partitionKeys, keys: orderKeys, orders: orders,
+		framesOf: map[shape][]span{}, meter: task.Budget.NewMeter(),
 	}
-	r.partitions = runs(partitionKeys)
-	r.peers = runs(orderKeys)
-	return r
+}
+
+// scratch returns n elements of any value, which are good until r is closed.
+func scratch[T any](r *Rows, n int) []T {
+	buffer := recycle.Get[T](n)
+	r.closers = append(r.closers, func() { recycle.Put(&buffer) })
+	return buffer
+}
+
+func (r *Rows) partitions() cuts {
+	if r.partitionCuts == nil {
+		r.partitionCuts = r.cut(cuts{0, int32(r.batch.Len)}, r.partitionKeys)
+	}
+	return r.partitionCuts
+}
+
+// peers returns the runs of rows that tie in the order.
+func (r *Rows) peers() cuts {
+	if r.peerCuts == nil {
+		r.peerCuts = r.cut(r.partitions(), r.keys)
+	}
+	return r.peerCuts
+}
+
+// cut divides runs further, wherever one of the keys changes.
+func (r *Rows) cut(runs cuts, keys []*vector.Vector) cuts {
+	n := r.batch.Len
+	if len(keys) == 0 {
+		return runs
+	}
+	before, same, spare := scratch[int32](r, n), scratch[int32](r, n)[:0], scratch[int32](r, n)
+	for run := range runs.each {
+		for row := run.start + 1; row < run.end; row++ {
+			before[row], same = row-1, append(same, row)
+		}
+	}
+	for _, key := range keys {
+		same, spare = kernel.SelectSame(key, key, before, same, spare[:len(same)]), same
+	}
+	isStart := before
+	vector.Fill(isStart, 1)
+	for _, row := range same {
+		isStart[row] = 0
+	}
+	starts, count := spare[:n], int32(0)
+	for row, is := range isStart {
+		starts[count] = int32(row)
+		count += is
+	}
+	return append(starts[:count], int32(n))
 }
 
 // values evaluates expressions on the given rows, or on all if that is nil.
 func (r *Rows) values(rows []int32, exprs ...expr.Expr) ([]*vector.Vector, error) {
 	program := eval.New(exprs, r.columns, r.task)
-	r.programs = append(r.programs, program)
+	r.closers = append(r.closers, program.Close)
 	return program.Run(&vector.Batch{Cols: r.batch.Cols, Len: r.batch.Len, Sel: rows})
+}
+
+// words returns the sort words of all rows of v.
+func (r *Rows) words(v *vector.Vector, order kernel.Order) []uint64 {
+	words := scratch[uint64](r, v.Len)
+	kernel.Words(v, order, vector.Sequence(v.Len), words)
+	return words
 }
 
 func (r *Rows) close() {
 	r.meter.Clear()
-	for _, program := range r.programs {
-		program.Close()
+	for _, f := range r.closers {
+		f()
 	}
-}
-
-// frames returns each row's frame. Within a partition, neither end ever moves back.
-func (r *Rows) frames(w *expr.Window) ([]span, error) {
-	starts, err := r.edges(w.Start, w.Range, false)
-	if err != nil {
-		return nil, err
-	}
-	ends, err := r.edges(w.End, w.Range, true)
-	frames := make([]span, len(ends))
-	for i, end := range ends {
-		frames[i] = span{starts[i], max(starts[i], end)}
-	}
-	return frames, err
-}
-
-// edges returns where one end of each row's frame lies.
-func (r *Rows) edges(bound expr.Bound, byRange, isEnd bool) ([]int32, error) {
-	edges, past := make([]int32, r.batch.Len), kernel.Bit(isEnd)
-	if bound.Key != nil {
-		limits, err := r.values(nil, bound.Key)
-		if err != nil {
-			return nil, err
-		}
-		var at int32
-		for i, p := range r.partitions {
-			for at = max(at, p.start); at < p.end && kernel.CompareRows(r.orders, r.keys, int(at), limits, i) < past; {
-				at++
-			}
-			edges[i] = at
-		}
-		return edges, nil
-	}
-	n := int64(r.batch.Len)
-	for i, p := range r.partitions {
-		switch {
-		case !bound.Unbounded && !byRange:
-			edges[i] = int32(min(max(int64(i+past)+min(max(bound.Rows, -n), n), int64(p.start)), int64(p.end)))
-			continue
-		case !bound.Unbounded:
-			p = r.peers[i]
-		}
-		edges[i] = [...]int32{p.start, p.end}[past]
-	}
-	return edges, nil
 }

@@ -1,7 +1,9 @@
 package window
 
 import (
+	"math"
 	"slices"
+	"sort"
 
 	"github.com/gosql-engine/gosql/internal/expr"
 	"github.com/gosql-engine/gosql/internal/vector"
@@ -18,21 +20,26 @@ type Stream struct {
 	functions []*expr.Window
 	// What lies behind the rows held, for the partition that they start in.
 	dropped int64
-	output  int // how many of the rows held have been output
+	output  int   // how many of the rows held have been output
+	left    int64 // and how many more are wanted
 	carried []carry
 }
 
 // carry is what a function remembers of the rows that have been output.
 type carry struct {
 	last int64 // a rank's last value
-	// A running aggregate has added the rows held up to added.
-	accumulator expr.Accumulator
+	// A running aggregate has added the rows held up to added, to one of the fields that follow.
+	running     bool
 	added       int32
+	state       *vector.Vector   // of a stepping accumulator; never written again
+	chosen      []*vector.Vector // the arguments in the row that has been chosen; never written again
+	accumulator expr.Accumulator
+	sliding     expr.SlidingAccumulator
 }
 
 // NewStream returns a stream at the start of its input.
 func NewStream(functions []*expr.Window) *Stream {
-	return &Stream{functions: functions, carried: make([]carry, len(functions))}
+	return &Stream{functions: functions, left: math.MaxInt64, carried: make([]carry, len(functions))}
 }
 
 // Started reports whether part of a partition has been output.
@@ -48,36 +55,24 @@ func (s *Stream) AwaitsTotals() bool {
 func (s *Stream) Next(r *Rows, whole bool, yield func(*vector.Batch) error) (keep int, err error) {
 	defer r.close()
 	n := r.batch.Len
-	from, to := s.output, n
-	reaches := make([][]span, len(s.functions))
-	for k, w := range s.functions {
-		if reaches[k], err = r.reach(w, s.Totals != nil); err != nil {
-			return 0, err
-		}
-		// A row whose reach touches the end may depend on rows that are yet to come.
-		for !whole && to > from && int(reaches[k][to-1].end) >= n {
-			to--
-		}
-	}
-	if to == from {
-		return 0, nil
-	}
-	if keep = n; !whole {
-		keep = to - 1 // A rank goes on from the row before.
-	}
-	var results []*result
-	for k, w := range s.functions {
-		v, err := s.compute(r, w, &s.carried[k], reaches[k][:to])
+	from, to := s.output, s.output+int(min(s.left, int64(n-s.output)))
+	var reaches [][]span
+	for k := 0; k < len(s.functions) && !whole && to > from; k++ {
+		reach, err := r.frames(reachOf(s.functions[k], s.Totals != nil))
 		if err != nil {
 			return 0, err
 		}
-		if results = append(results, v); whole {
-			continue
-		}
-		if needs := reaches[k][to-1]; s.carried[k].accumulator != nil {
-			keep = min(keep, int(needs.end))
-		} else {
-			keep = min(keep, int(needs.start))
+		// A row whose reach touches the end may depend on rows that are yet to come.
+		to = from + sort.Search(to-from, func(i int) bool { return int(reach[from+i].end) >= n })
+		reaches = append(reaches, reach)
+	}
+	if to <= from {
+		return 0, nil
+	}
+	results := make([]*result, len(s.functions))
+	for k, w := range s.functions {
+		if results[k], err = s.compute(r, w, &s.carried[k], to); err != nil {
+			return 0, err
 		}
 	}
 	if err := r.emit(results, from, to, yield); err != nil {
@@ -85,46 +80,54 @@ func (s *Stream) Next(r *Rows, whole bool, yield func(*vector.Batch) error) (kee
 	}
 	if whole {
 		*s = *NewStream(s.functions)
-		return keep, nil
+		return n, nil
 	}
-	s.dropped, s.output = s.dropped+int64(keep), to-keep
+	keep = to - 1 // A rank goes on from the row before.
+	for k, reach := range reaches {
+		if needs := reach[to-1]; s.carried[k].running {
+			keep = min(keep, int(needs.end))
+		} else {
+			keep = min(keep, int(needs.start))
+		}
+	}
+	s.dropped, s.output, s.left = s.dropped+int64(keep), to-keep, s.left-int64(to-from)
 	for k := range s.carried {
-		s.carried[k].added -= int32(keep)
+		if s.carried[k].running {
+			s.carried[k].added -= int32(keep)
+		}
 	}
 	return keep, nil
 }
 
-// compute returns the values of the rows that have the given frames, continuing from what is carried.
-func (s *Stream) compute(r *Rows, w *expr.Window, c *carry, frames []span) (*result, error) {
+// compute returns the values of the rows up to end that have not been output, continuing from what is carried.
+func (s *Stream) compute(r *Rows, w *expr.Window, c *carry, end int) (*result, error) {
 	if s.Totals != nil && usesTotals(w) {
-		v, err := s.fromTotals(r, w, c, frames)
-		return &result{entries: v}, err
+		return s.fromTotals(r, w, c, end)
 	}
+	rows := span{int32(s.output), int32(end)}
 	switch a, ok := w.Fn.(*expr.Analytic); {
-	case !ok && w.Start.Unbounded && s.isPartial(r, frames):
-		return r.aggregate(w, frames, s.output, c)
+	case !ok && w.Start.Unbounded && s.isPartial(r, end):
+		return r.aggregate(w, rows, c)
 	case !ok:
-		return r.aggregate(w, frames, s.output, nil)
+		return r.aggregate(w, rows, nil)
 	case a.Kind == expr.Lead || a.Kind == expr.NthValue:
-		return r.valueOf(w, a)
+		return r.valueOf(w, a, rows)
 	default:
-		v, err := s.rank(r, a, c, frames)
+		v, err := s.rank(r, a, c, end)
 		return &result{entries: v}, err
 	}
 }
 
-// isPartial reports whether the rows with the given frames are only part of their partition.
-func (s *Stream) isPartial(r *Rows, frames []span) bool {
-	return s.output > 0 || len(frames) < r.batch.Len
-}
+// isPartial reports whether the rows up to end that have not been output are only part of their partition.
+func (s *Stream) isPartial(r *Rows, end int) bool { return s.output > 0 || end < r.batch.Len }
 
 // rank is compute for the functions that depend only on a row's place.
-func (s *Stream) rank(r *Rows, a *expr.Analytic, c *carry, frames []span) (*vector.Vector, error) {
+func (s *Stream) rank(r *Rows, a *expr.Analytic, c *carry, end int) (*vector.Vector, error) {
 	v := r.rank(a)
-	if !s.isPartial(r, frames) || a.Kind > expr.DenseRank {
+	if !s.isPartial(r, end) || a.Kind > expr.DenseRank {
 		return v, nil
 	}
-	ranks := vector.Values[int32](v)[:len(frames)]
+	ranks := vector.Values[int32](v)[:end]
 	if s.output > 0 {
 		last := ranks[s.output-1]
 		for i := s.output; i < len(ranks); i++ {
@@ -142,19 +145,3 @@ func (s *Stream) rank(r *Rows, a *expr.Analytic, c *carry, frames []span) (*vect
 }
 
 var errLongPartition = types.Errorf("ARITHMETIC_OVERFLOW", "a window partition has more rows than an INT can number")
-
-// reach returns, for each row, the rows that a function's value there depends on.
-func (r *Rows) reach(w *expr.Window, haveTotals bool) ([]span, error) {
-	a, ok := w.Fn.(*expr.Analytic)
-	switch {
-	case haveTotals && usesTotals(w):
-		return r.frames(&expr.Window{Range: ok && a.Kind == expr.CumeDist})
-	case !ok || a.Kind == expr.NthValue:
-		return r.frames(w)
-	case a.Kind <= expr.DenseRank:
-		return r.frames(&expr.Window{})
-	case a.Kind == expr.Lead && !a.IgnoreNulls:
-		return r.frames(&expr.Window{Start: expr.Bound{Rows: min(int64(a.Offset), 0)}, End: expr.Bound{Rows: max(int64(a.Offset), 0)}})
-	}
-	return r.partitions, nil
-}

@@ -54,6 +54,9 @@ func (t *Totals) Add(b *vector.Batch) (size int64, err error) {
 			for i, v := range values {
 				args[i] = v.Flat(new(*vector.Vector))
 			}
+			if all, ok := a.Accumulator.(expr.UngroupedAccumulator); ok {
+				return all.UpdateAll(piece.Rows(), args)
+			}
 			return a.Update(t.groups[:piece.Rows()], args)
 		})
 		if err != nil {
@@ -71,26 +74,30 @@ func (t *Totals) Close() {
 	}
 }
 
-// fromTotals is compute for a function that usesTotals.
-func (s *Stream) fromTotals(r *Rows, w *expr.Window, c *carry, frames []span) (*vector.Vector, error) {
-	out, size := vector.Make(w.Type(), r.batch.Len), s.Totals.rows
-	if a := s.Totals.aggregates[w]; a != nil {
-		if a.result == nil {
-			a.result = r.meter.Watch(vector.New(w.Type()))
-			a.result.Reset(1)
-			if err := a.Final(a.result, 0); err != nil {
-				return nil, err
-			}
-		}
-		out.Repeat(a.result, 0, r.batch.Len)
-		return out, nil
+// finish computes the result, unless it has been. No rows may be added afterwards.
+func (a *total) finish(t types.DataType, meter *vector.Meter) error {
+	if a.result != nil {
+		return nil
 	}
+	a.result = meter.Watch(vector.New(t))
+	a.result.Reset(1)
+	return a.Final(a.result, 0)
+}
+
+// fromTotals is compute for a function that usesTotals.
+func (s *Stream) fromTotals(r *Rows, w *expr.Window, c *carry, end int) (*result, error) {
+	if a := s.Totals.aggregates[w]; a != nil {
+		err, which := a.finish(w.Type(), r.meter), scratch[int32](r, end)
+		clear(which)
+		return &result{entries: a.result, which: which}, err
+	}
+	out, size := vector.Make(w.Type(), r.batch.Len), s.Totals.rows
 	if size > math.MaxInt32 {
 		return nil, errLongPartition
 	}
 	switch a := w.Fn.(*expr.Analytic); a.Kind {
 	case expr.PercentRank:
-		ranks, err := s.rank(r, &expr.Analytic{Kind: expr.Rank, T: types.IntegerType}, c, frames)
+		ranks, err := s.rank(r, &expr.Analytic{Kind: expr.Rank, T: types.IntegerType}, c, end)
 		if err != nil {
 			return nil, err
 		}
@@ -98,13 +105,11 @@ func (s *Stream) fromTotals(r *Rows, w *expr.Window, c *carry, frames []span) (*
 			vector.Values[float64](out)[i] = float64(rank-1) / float64(max(size-1, 1))
 		}
 	case expr.CumeDist:
-		for i, peers := range r.peers {
-			vector.Values[float64](out)[i] = float64(s.dropped+int64(peers.end)) / float64(size)
+		for peers := range r.peers().each {
+			fill(out, peers, float64(s.dropped+int64(peers.end))/float64(size))
 		}
 	default:
-		for i := range r.batch.Len {
-			vector.Values[int32](out)[i] = tile(int32(s.dropped)+int32(i), int32(size), int32(a.Offset)) + 1
-		}
+		fillTiles(vector.Values[int32](out), int32(s.dropped), int32(size), int32(a.Offset))
 	}
-	return out, nil
+	return &result{entries: out}, nil
 }

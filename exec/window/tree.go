@@ -3,14 +3,36 @@ package window
 import (
 	"github.com/gosql-engine/gosql/internal/expr"
 	"github.com/gosql-engine/gosql/internal/vector"
+	"github.com/gosql-engine/gosql/internal/vector/kernel"
 	"github.com/gosql-engine/gosql/types"
 )
 
 const (
 	branching = 4
-	// treeFrom is the mean length of frames from which a tree pays. Shorter ones add their doubles in Spark's order.
-	treeFrom = 40
+	// shortFrame is the mean length up to which frames are computed row by row, and so add their doubles in Spark's order.
+	shortFrame = 40
 )
+
+// suitsTree reports whether a segment tree pays, and gives the answers that adding row after row would.
+func suitsTree(f *folder, load workload) bool {
+	const longFrame = 256
+	switch {
+	case hasSmallState(f.fn):
+		return load.exceeds(shortFrame)
+	case f.fn.State == types.BinaryType:
+		return false // It is a summary, which loses more by merging.
+	}
+	// A state that grows is smaller than its rows only if it drops some: duplicates, or NULLs.
+	return load.exceeds(longFrame) && (f.fn.IgnoresDuplicates || len(f.values) > 0 && isMostlyNull(f.values[0]))
+}
+
+func isMostlyNull(v *vector.Vector) bool {
+	nulls := 0
+	for _, null := range v.Nulls {
+		nulls += kernel.Bit(null)
+	}
+	return 2*nulls > v.Len
+}
 
 // hasSmallState reports whether an aggregate's state is no larger for more rows.
 func hasSmallState(fn *expr.AggregateFunction) bool {
@@ -29,9 +51,9 @@ type level struct {
 }
 
 // tree returns the levels whose entries cover at most longest rows.
-func (f *folder) tree(rows, longest int) ([]level, error) {
-	state := f.fn.State
-	// The states of all levels, and the accumulator's, come to less than one for each row.
+func (f *folder) tree(r *Rows, longest int) ([]level, error) {
+	state, rows := f.fn.State, r.batch.Len
+	// The accumulator has less than a state for each row.
 	f.state.Need(int64(rows)*vector.RowWidth([]types.DataType{state}) + 2*vector.ReachOf(f.values, 0, rows))
 	merge := func(groups []int32, values []*vector.Vector) error { return f.Merge(groups, values[0]) }
 	levels := []level{{f.values, f.args, f.Update}}
@@ -42,7 +64,8 @@ func (f *folder) tree(rows, longest int) ([]level, error) {
 	for ; longest >= branching; longest /= branching {
 		below, n := levels[len(levels)-1], (rows+branching-1)/branching
 		f.start(n)
-		states := vector.Make(state, n)
+		states := r.meter.Watch(vector.New(state))
+		states.Reset(n)
 		if err := below.add(parents[:rows], below.entries); err != nil {
 			return nil, err
 		}
@@ -55,8 +78,8 @@ func (f *folder) tree(rows, longest int) ([]level, error) {
 }
 
 // byTree returns the method that computes each frame, of at most longest rows, from a few entries of each level.
-func (f *folder) byTree(rows, longest int) (method, error) {
-	levels, err := f.tree(rows, longest)
+func (f *folder) byTree(r *Rows, longest int) (method, error) {
+	levels, err := f.tree(r, longest)
 	return func(frames []span) (int, error) {
 		part := f.firstPart(frames)
 		f.start(len(part))

@@ -66,6 +66,8 @@ type AggregateFunction struct {
 	// GroupBytes is what each group's state takes from the start, if that is far more than its type suggests.
 	GroupBytes int64
 	New        func() Accumulator
+	// NewSliding, unless it is nil, is for the long frames of a window.
+	NewSliding func() SlidingAccumulator
 }
 
 // Aggregate applies an aggregate function. The analyzer moves it into a

@@ -95,6 +95,8 @@ func pushFilter(n *physical.Node, key expr.Expr, f *physical.KeyFilter, joins in
 		return pushFilter(n.Inputs[0], c, f, joins)
 	case *physical.Window:
 		return expr.Index(op.PartitionBy, c) >= 0 && pushFilter(n.Inputs[0], c, f, joins)
+	case *physical.Contenders:
+		return expr.Index(op.PartitionBy, c) >= 0 && pushFilter(n.Inputs[0], c, f, joins)
 	case *physical.Union:
 		pushed := false
 		for _, input := range n.Inputs {

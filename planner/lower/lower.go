@@ -20,7 +20,10 @@ import (
 
 // Lower returns the operators for p, which output exactly p's columns.
 func Lower(ctx context.Context, p logical.Plan, settings conf.Settings, workers int) (*physical.Node, error) {
-	l := &lowering{settings: settings, workers: workers, estimates: estimate.New(ctx), shared: map[logical.Plan]*physical.Shared{}}
+	l := &lowering{
+		settings: settings, workers: workers, estimates: estimate.New(ctx),
+		shared: map[logical.Plan]*physical.Shared{}, rankLimits: map[*logical.Window]rankLimit{},
+	}
 	for _, group := range optimizer.Repeated(ctx, p) {
 		shared := &physical.Shared{}
 		for _, member := range group {
@@ -32,11 +35,12 @@ func Lower(ctx context.Context, p logical.Plan, settings conf.Settings, workers 
 }
 
 type lowering struct {
-	settings  conf.Settings
-	workers   int
-	estimates *estimate.Estimator
-	shared    map[logical.Plan]*physical.Shared // the subplans that run once for several readers
-	err       error
+	settings   conf.Settings
+	workers    int
+	estimates  *estimate.Estimator
+	shared     map[logical.Plan]*physical.Shared // the subplans that run once for several readers
+	rankLimits map[*logical.Window]rankLimit
+	err        error
 }
 
 // exactly lowers p to output the given columns of it, in that order.
@@ -108,6 +112,7 @@ func (l *lowering) node(p logical.Plan, need expr.Set) *physical.Node {
 		if s, ok := p.Input.(*logical.Scan); ok && !expr.IsVolatile(p.Condition) {
 			return scan(s, p.Condition, need)
 		}
+		l.noteRankLimit(p)
 		input := l.reading(p.Input, need, p.Condition)
 		return physical.NewNode(&physical.Filter{Condition: p.Condition}, needed(input.Columns, need), input)
 	case *logical.Project:
@@ -136,10 +141,7 @@ func (l *lowering) node(p logical.Plan, need expr.Set) *physical.Node {
 	case *logical.Window:
 		return l.window(p, need)
 	case *logical.Sort:
-		input, keys := keyColumns(l.trimmed(p.Input, plus(need, expr.KeyExprs(p.Keys)...)), p.Keys)
-		op := &physical.Sort{Keys: keys, Top: p.Top, Global: !p.Local}
-		addThreshold(op, input)
-		return input.Then(op)
+		return l.sort(p, need)
 	case *logical.Limit:
 		input := l.node(p.Input, need)
 		offerLimit(input, p)
@@ -237,21 +239,6 @@ func (l *lowering) aggregate(p *logical.Aggregate) *physical.Node {
 		}
 	}
 	return physical.NewNode(&physical.Aggregate{Keys: keys, Aggregates: p.Aggregates}, p.Output(), input)
-}
-
-func (l *lowering) window(p *logical.Window, need expr.Set) *physical.Node {
-	var keys []expr.SortKey
-	for _, e := range p.PartitionBy {
-		keys = append(keys, expr.SortKey{Expr: e})
-	}
-	input, keys := keyColumns(l.trimmed(p.Input, plus(need, logical.Exprs(p)...)), append(keys, p.OrderBy...))
-	op := &physical.Window{PartitionBy: expr.KeyExprs(keys[:len(p.PartitionBy)]), OrderBy: keys[len(p.PartitionBy):], Functions: p.Functions}
-	// One task computes a window without partitions, but all can share its sort.
-	const worthSharing = 100_000 // rows
-	if len(p.PartitionBy) == 0 && len(keys) > 0 && l.estimates.Rows(p.Input) > worthSharing {
-		input, op.Sorted = input.Then(&physical.Sort{Keys: keys, Global: true}), true
-	}
-	return physical.NewNode(op, slices.Concat(input.Columns, expr.Columns(p.Functions)), input)
 }
 
 func (l *lowering) repartition(p *logical.Repartition, need expr.Set) *physical.Node {

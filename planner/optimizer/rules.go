@@ -20,6 +20,7 @@ var batches = []*batch{
 		{"PruneColumns", pruneColumns},
 		{"RemoveSorts", removeSorts},
 		{"ReorderJoins", reorderJoins},
+		{"WindowToJoin", downward(windowToJoin)},
 		{"SeparateDistinctAggregates", upward(separateDistinctAggregates)},
 		{"SplitDistinctAggregates", upward(splitDistinctAggregates)},
 		{"PruneColumns", pruneColumns},

@@ -48,7 +48,7 @@ func splittableJoins(n *physical.Node) []*physical.Node {
 			return nil
 		}
 	case *physical.Filter, *physical.Project, *physical.Expand, *physical.Generate,
-		*physical.Sort, *physical.Limit, *physical.Union, *physical.Write:
+		*physical.Sort, *physical.Contenders, *physical.Limit, *physical.Union, *physical.Write:
 	default:
 		return nil
 	}

@@ -95,15 +95,14 @@ func (p placer) meet(n *physical.Node, in []placed) (unknown physical.Partitioni
 		return oneOrMany(op.Partitions)
 	case *physical.Exchange:
 		return op.To
-	case *physical.Filter, *physical.Generate:
+	case *physical.Filter, *physical.Generate, *physical.Contenders:
 		return in[0].Partitioning
 	case *physical.Project:
 		return renamed(in[0].Partitioning, op.Items)
 	case *physical.Expand:
 		return renamed(in[0].Partitioning, nil)
 	case *physical.Window:
-		in[0] = p.cluster(in[0], op.PartitionBy)
-		return in[0].Partitioning
+		return p.window(op, &in[0])
 	case *physical.Aggregate:
 		return p.aggregate(op, &in[0])
 	case *physical.Join:

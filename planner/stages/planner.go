@@ -78,7 +78,7 @@ func (p *Planner) Finish(stage *physical.Stage, written shuffle.Written) {
 			p.tooLarge[c.join] = true
 		}
 	}
-	if written.TooLarge || p.adaptive && c.mayChangePlan() {
+	if written.TooLarge || p.adaptive && c.mayChangePlan() || p.isLopsided(c) {
 		p.root, p.agenda = p.placeAll(p.reopen(p.root)), nil
 	}
 }

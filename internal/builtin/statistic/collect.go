@@ -173,7 +173,9 @@ func mode(c *builtin.Call) (expr.Expr, error) {
 		})))
 		return nil
 	}}.function(strconv.Itoa(ties), c.Args[0])
-	return aggregate(c, c.Type(0), fn, c.Args[0]), nil
+	t := c.Type(0)
+	fn.NewSliding = func() expr.SlidingAccumulator { return newSlidingMode(t, ties) }
+	return aggregate(c, t, fn, c.Args[0]), nil
 }
 
 // tableSlot returns the slot at which Spark's hash table of n values first tries to put an integer or a string.
@@ -181,7 +183,9 @@ func mode(c *builtin.Call) (expr.Expr, error) {
 // Spark's mode may return any of the most frequent values. It counts them in an open-addressed table, which starts with
 // 64 slots and doubles when it is over 70% full, and returns the one in the lowest slot. A slot is the low bits of
 // Murmur3 of Java's hashCode. Where values collide, Spark's slots depend on the order of the rows, and ours do not.
-func tableSlot(v *vector.Vector, i, n int) int {
+func tableSlot(v *vector.Vector, i, n int) int { return int(tableHash(v, i)) & (tableSlots(n) - 1) }
+
+func tableHash(v *vector.Vector, i int) int32 {
 	var code int32
 	switch {
 	case v.Layout == vector.Int64:
@@ -191,9 +195,13 @@ func tableSlot(v *vector.Vector, i, n int) int {
 	case v.Type.IsString():
 		code = numeric.Murmur3(v.BytesAt(i), 42)
 	}
+	return numeric.Murmur3(binary.LittleEndian.AppendUint32(nil, uint32(code)), 0)
+}
+
+func tableSlots(n int) int {
 	slots := 64
 	for 10*n > 7*slots {
 		slots *= 2
 	}
-	return int(numeric.Murmur3(binary.LittleEndian.AppendUint32(nil, uint32(code)), 0)) & (slots - 1)
+	return slots
 }

@@ -152,18 +152,22 @@ func exactPercentile(c *builtin.Call, f fractions, descending bool, pick picker)
 	} else if kind == types.KindDayTimeInterval {
 		t = types.DayTimeIntervalType(types.Day, types.Second)
 	}
-	fn := keeping{final: func(out *vector.Vector, i int, columns []*vector.Vector, rows []int32) error {
-		n, value, err := ranked(columns, rows)
-		if n == 0 || err != nil {
+	write := func(out *vector.Vector, i int, n int64, value func(rank int64) float64) {
+		if n == 0 {
 			out.SetNull(i)
-			return err
+			return
 		}
 		if ascending := value; descending {
 			value = func(rank int64) float64 { return ascending(n - 1 - rank) }
 		}
 		f.write(out, i, func(fraction float64) float64 { return pick(fraction, n, value) })
-		return nil
+	}
+	fn := keeping{final: func(out *vector.Vector, i int, columns []*vector.Vector, rows []int32) error {
+		n, value, err := ranked(columns, rows)
+		write(out, i, n, value)
+		return err
 	}}.function(fmt.Sprint(f, descending, conf.LegacyPercentileDisc.Get(c.Settings)), c.Args...)
+	fn.NewSliding = func() expr.SlidingAccumulator { return &slidingPercentile{write: write} }
 	return aggregate(c, f.resultType(t), fn, c.Args...), nil
 }
 
@@ -176,15 +180,8 @@ func ranked(columns []*vector.Vector, rows []int32) (n int64, value func(rank in
 	slices.SortFunc(rows, func(a, b int32) int { return vector.Compare(columns[0], int(a), columns[0], int(b)) })
 	ends := make([]int64, len(rows))
 	for k, row := range rows {
-		if !columns[1].IsNull(int(row)) {
-			frequency := columns[1].Int(int(row))
-			if frequency < 0 {
-				return 0, nil, types.Errorf("NEGATIVE_VALUES_IN_FREQUENCY_EXPRESSION",
-					"the frequency %d is negative", frequency)
-			}
-			if n += frequency; n < 0 || n > 1<<53 {
-				return 0, nil, types.Errorf("ARITHMETIC_OVERFLOW", "the frequencies add up to over 2^53")
-			}
+		if n, err = addFrequency(n, frequencyAt(columns, int(row))); err != nil {
+			return 0, nil, err
 		}
 		ends[k] = n
 	}
@@ -218,4 +215,14 @@ func gatherNumbers[T vector.Number](numbers []float64, values []T, rows []int32)
 		n += kernel.Bit(!vector.IsNaN(values[row]))
 	}
 	return numbers[:n]
+}
+
+func addFrequency(n, frequency int64) (int64, error) {
+	if frequency < 0 {
+		return 0, types.Errorf("NEGATIVE_VALUES_IN_FREQUENCY_EXPRESSION", "the frequency %d is negative", frequency)
+	}
+	if n += frequency; n < 0 || n > 1<<53 {
+		return 0, types.Errorf("ARITHMETIC_OVERFLOW", "the frequencies add up to over 2^53")
+	}
+	return n, nil
 }

@@ -31,6 +31,9 @@ func approximatePercentile(c *builtin.Call) (expr.Expr, error) {
 	accuracy, accuracyErr := countSetting(c, 2, 1)
 	fn := summarizing(fmt.Sprint(f, accuracy), func() *quantiles { return &quantiles{tolerance: 1 / float64(accuracy)} },
 		func(q *quantiles, out *vector.Vector, i int) { f.write(out, i, q.settled().at) })
+	fn.NewSliding = func() expr.SlidingAccumulator {
+		return &slidingQuantiles{fractions: f, tolerance: 1 / float64(accuracy)}
+	}
 	return aggregate(c, f.resultType(c.Type(0)), fn, c.Args[0]), cmp.Or(fractionErr, accuracyErr)
 }
 
@@ -53,8 +56,9 @@ func (q *quantiles) state() []byte { return asBytes(q.settled().samples) }
 
 func (q *quantiles) allowance(count int64) float64 { return 2 * q.tolerance * float64(count) }
 
+const mostPending, mostSamples = 50000, 10000
+
 func (q *quantiles) add(x float64) {
-	const mostPending, mostSamples = 50000, 10000
 	if q.pending = append(q.pending, x); len(q.pending) >= mostPending {
 		if q.absorb(); len(q.samples) >= mostSamples {
 			q.compress()

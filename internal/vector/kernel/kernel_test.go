@@ -70,15 +70,15 @@ func TestLadderPlacesAsComparingDoes(t *testing.T) {
 		require.NoError(t, err)
 		from := r.IntN(180)
 		rungs := (&vector.Batch{Cols: keys, Len: 200, Sel: order[from : from+1+r.IntN(20)]}).Clone()
-		ladder := kernel.NewLadder(rungs.Cols, orders)
+		places := make([]int32, 200)
+		kernel.NewLadder(rungs.Cols, orders).Place(keys, places)
 		for i := range 200 {
 			below, ties := 0, false
 			for k := range rungs.Len {
 				c := kernel.CompareRows(orders, keys, i, rungs.Cols, k)
 				below, ties = below+kernel.Bit(c > 0), ties || c == 0
 			}
-			gotBelow, gotTies := ladder.Place(keys, i)
-			require.Equal(t, []any{below, ties}, []any{gotBelow, gotTies}, typ)
+			require.EqualValues(t, 2*below+kernel.Bit(ties), places[i], typ)
 		}
 	}
 }

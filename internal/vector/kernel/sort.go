@@ -3,12 +3,10 @@ package kernel
 import (
 	"context"
 	"encoding/binary"
-	"math"
 	"math/bits"
 	"slices"
 
 	"github.com/gosql-engine/gosql/internal/memory/recycle"
-	"github.com/gosql-engine/gosql/internal/value/decimal"
 	"github.com/gosql-engine/gosql/internal/vector"
 )
 
@@ -34,178 +32,198 @@ func CompareRows(orders []Order, a []*vector.Vector, i int, b []*vector.Vector, 
 	return 0
 }
 
+// SortBytes is about the most that [Sort] takes for each row.
+const SortBytes = 36
+
 // Sort returns the rows 0 to n-1 in the order of the flat key columns. Ties keep their order.
 //
-// It sorts by one 64-bit word of a key at a time, with a radix sort, and goes on
+// It sorts by one word of a key at a time, with a radix sort, and goes on
 // to the next word only within runs that tie.
 func Sort(ctx context.Context, keys []*vector.Vector, orders []Order, n int) ([]int32, error) {
-	s := sorter{ctx: ctx, keys: keys, orders: orders}
-	items := recycle.Get[item](2 * n)
-	defer recycle.Put(&items)
-	for i := range n {
-		items[i].row = int32(i)
+	s := sorter{ctx: ctx, keys: keys, orders: orders, rows: make([]int32, n)}
+	s.words, s.spare = recycle.Get[uint64](n), recycle.Get[uint64](n)
+	defer recycle.Put(&s.words)
+	defer recycle.Put(&s.spare)
+	defer recycle.Put(&s.counts)
+	for i := range s.rows {
+		s.rows[i] = int32(i)
 	}
-	s.byColumn(items[:n], items[n:], 0)
-	rows := make([]int32, n)
-	for i := range rows {
-		rows[i] = items[i].row
-	}
-	return rows, context.Cause(ctx)
+	s.byColumn(0, n, 0)
+	return s.rows, context.Cause(ctx)
 }
 
-type item struct {
-	word uint64
-	row  int32
-}
-
+// sorter's methods each sort a run of rows, and use the same run of words and spare.
 type sorter struct {
-	ctx    context.Context
-	keys   []*vector.Vector
-	orders []Order
+	ctx          context.Context
+	keys         []*vector.Vector
+	orders       []Order
+	rows         []int32
+	words, spare []uint64
+	counts       []uint32
 }
 
 const (
-	radixFrom   = 32 // below this many items, counting passes cost more than comparing
-	stringWords = 16 // strings that tie on more words than this are compared whole
+	radixFrom = 24 // below this many rows, counting passes cost more than comparing
+	digitBits = 11 // with more, the buckets of a pass would not fit the cache
 )
 
-// byColumn sorts items, which tie on the columns before k. Spare is as long as items.
-func (s *sorter) byColumn(items, spare []item, k int) {
-	if k == len(s.keys) || len(items) < 2 {
+// byColumn sorts rows that tie on the columns before k.
+func (s *sorter) byColumn(from, to, k int) {
+	if k == len(s.keys) || to-from < 2 {
 		return
 	}
-	v := s.keys[k]
-	if v.Nulls != nil {
+	if nulls := s.keys[k].Nulls; nulls != nil {
 		first := s.orders[k].NullsFirst
-		n := partition(items, spare, func(it item) bool { return v.Nulls[it.row] == first })
+		middle := s.partition(from, to, nulls, first)
 		if first {
-			s.byColumn(items[:n], spare[:n], k+1)
-			items, spare = items[n:], spare[n:]
+			s.byColumn(from, middle, k+1)
+			from = middle
 		} else {
-			s.byColumn(items[n:], spare[n:], k+1)
-			items, spare = items[:n], spare[:n]
+			s.byColumn(middle, to, k+1)
+			to = middle
 		}
 	}
-	s.byWord(items, spare, k, 0)
-}
-
-// partition moves the items that pass to the front, keeping order, and returns how many they are.
-func partition(items, spare []item, pass func(item) bool) int {
-	front, back := items[:0], spare[:0]
-	for _, it := range items {
-		if pass(it) {
-			front = append(front, it)
-		} else {
-			back = append(back, it)
-		}
-	}
-	copy(items[len(front):], back)
-	return len(front)
-}
-
-// byWord sorts items, which also tie on the words of column k before w.
-func (s *sorter) byWord(items, spare []item, k, w int) {
-	if len(items) < 2 || len(items) >= 1024 && s.ctx.Err() != nil {
+	if HasWords(s.keys[k].Layout) {
+		s.byWord(from, to, k, 0)
 		return
 	}
-	v := s.keys[k]
-	if v.Layout == vector.Calendar || v.Layout > vector.Bytes || w == stringWords {
-		slices.SortStableFunc(items, func(a, b item) int {
-			return CompareRows(s.orders[k:], s.keys[k:], int(a.row), s.keys[k:], int(b.row))
-		})
+	slices.SortStableFunc(s.rows[from:to], func(a, b int32) int {
+		return CompareRows(s.orders[k:], s.keys[k:], int(a), s.keys[k:], int(b))
+	})
+}
+
+// partition moves the rows with the wanted flag to the front, keeping order, and returns where the others start.
+func (s *sorter) partition(from, to int, flags []bool, want bool) int {
+	middle, back := from, from
+	for _, row := range s.rows[from:to] {
+		s.rows[middle], s.spare[back] = row, uint64(row)
+		front := Bit(flags[row] == want)
+		middle, back = middle+front, back+1-front
+	}
+	for i, row := range s.spare[from:back] {
+		s.rows[middle+i] = int32(row)
+	}
+	return middle
+}
+
+// byWord sorts rows that also tie on the bytes of column k before at.
+func (s *sorter) byWord(from, to, k, at int) {
+	if to-from < 2 || to-from >= 1024 && s.ctx.Err() != nil {
 		return
 	}
-	flip := -uint64(Bit(s.orders[k].Descending))
-	for i := range items {
-		items[i].word = sortWord(v, int(items[i].row), w) ^ flip
+	v, rows, words := s.keys[k], s.rows[from:to], s.words[from:to]
+	if v.Layout == vector.Bytes {
+		at = commonPrefix(v, rows, at)
 	}
-	sortItems(items, spare)
-	for from := 0; from < len(items); {
-		word, to := items[from].word, from+1
-		for to < len(items) && items[to].word == word {
-			to++
+	fillWords(v, at, s.orders[k].flip(), rows, words)
+	whole := s.byHighBits(rows, words, s.spare[from:to])
+	if whole && k == len(s.keys)-1 && FitsWord(v.Layout) {
+		return
+	}
+	for start := 0; start < len(words)-1; start++ {
+		if words[start] != words[start+1] {
+			continue
 		}
-		if v.Layout == vector.Int128 && w == 0 || v.Layout == vector.Bytes && byte(word^flip) == 8 {
-			s.byWord(items[from:to], spare[from:to], k, w+1)
+		end := start + 2
+		for end < len(words) && words[end] == words[start] {
+			end++
+		}
+		if !whole {
+			s.byWord(from+start, from+end, k, at)
+		} else if next := nextWord(v, int(rows[start]), at); next > 0 {
+			s.byWord(from+start, from+end, k, next)
 		} else {
-			s.byColumn(items[from:to], spare[from:to], k+1)
+			s.byColumn(from+start, from+end, k+1)
 		}
-		from = to
+		start = end - 1
 	}
 }
 
-// sortWord returns word w of row i, such that words order as the values do. A
-// string's word is seven bytes and a count: 8 if more bytes follow.
-func sortWord(v *vector.Vector, i, w int) uint64 {
-	const sign = 1 << 63
-	switch v.Layout {
-	case vector.Bool:
-		return uint64(Bit(vector.Values[bool](v)[i]))
-	case vector.Float32, vector.Float64:
-		word := hashRow(v, i)
-		return word ^ (uint64(int64(word)>>63) | sign)
-	case vector.Int128:
-		x := vector.Values[decimal.Int128](v)[i]
-		if w == 0 {
-			return uint64(x.Hi) ^ sign
-		}
-		return x.Lo
-	case vector.Bytes:
-		s := vector.Values[vector.Span](v)[i]
-		from, n := int(s.Off)+7*w, min(int(s.Len)-7*w, 8)
-		if from+8 <= len(v.Bytes) {
-			return binary.BigEndian.Uint64(v.Bytes[from:])&^(math.MaxUint64>>(8*min(n, 7))) | uint64(n)
-		}
-		var word [8]byte
-		word[7] = byte(copy(word[:], v.Bytes[from:from+n]))
-		return binary.BigEndian.Uint64(word[:])
-	default:
-		return uint64(v.Int(i)) ^ sign
-	}
-}
-
-// sortItems orders items by word. They come in order of row, and ties stay so.
-func sortItems(items, spare []item) {
-	if len(items) < radixFrom {
-		for i, it := range items {
-			for ; i > 0 && items[i-1].word > it.word; i-- {
-				items[i] = items[i-1]
+// commonPrefix returns about how many bytes the strings of some rows start with alike, which are at least known.
+func commonPrefix(v *vector.Vector, rows []int32, known int) int {
+	// It looks further only while all agree, so a row that differs early wastes little work.
+	for step := 64; ; step *= 2 {
+		prefix := v.BytesAt(int(rows[0]))[known:]
+		prefix = prefix[:min(step, len(prefix))]
+		for _, row := range rows[1:] {
+			if prefix = prefix[:agreeing(prefix, v.BytesAt(int(row))[known:])]; len(prefix) == 0 {
+				return known
 			}
-			items[i] = it
 		}
-		return
+		if known += len(prefix); len(prefix) < step {
+			return known
+		}
 	}
-	lo, hi, sorted := items[0].word, items[0].word, true
-	for _, it := range items {
-		sorted = sorted && it.word >= hi
-		lo, hi = min(lo, it.word), max(hi, it.word)
+}
+
+// agreeing returns the length of the longest common prefix.
+func agreeing(a, b []byte) int {
+	i, n := 0, min(len(a), len(b))
+	for ; i+8 <= n; i += 8 {
+		if differing := binary.LittleEndian.Uint64(a[i:]) ^ binary.LittleEndian.Uint64(b[i:]); differing != 0 {
+			return i + bits.TrailingZeros64(differing)/8
+		}
 	}
-	if sorted {
-		return
+	for i < n && a[i] == b[i] {
+		i++
 	}
-	// One pass on the highest bits that vary leaves buckets that fit the cache.
-	shift := max(bits.Len64(hi-lo)-min(8, bits.Len(uint(len(items)))-1), 0)
-	var counts [256]int
-	ends := counts[:(hi-lo)>>shift+1]
-	for _, it := range items {
-		ends[byte((it.word-lo)>>shift)]++
-	}
-	at := 0
-	for b, count := range ends {
-		ends[b], at = at, at+count
-	}
-	for _, it := range items {
-		b := byte((it.word - lo) >> shift)
-		spare[ends[b]] = it
-		ends[b]++
-	}
-	copy(items, spare)
-	if from := 0; shift > 0 {
-		for _, to := range ends {
-			if to-from > 1 {
-				sortItems(items[from:to], spare[from:to])
+	return i
+}
+
+// byHighBits sorts rows by as many of the highest bits that vary in their words as should tell them apart, and
+// reports whether those were all. Ties keep their order, and are left with equal words.
+func (s *sorter) byHighBits(rows []int32, words, spare []uint64) (whole bool) {
+	if len(rows) < radixFrom {
+		for i, word := range words {
+			row := rows[i]
+			for ; i > 0 && words[i-1] > word; i-- {
+				words[i], rows[i] = words[i-1], rows[i-1]
 			}
-			from = to
+			words[i], rows[i] = word, row
 		}
+		return true
+	}
+	if slices.IsSorted(words) {
+		return true
+	}
+	lo, hi := slices.Min(words), slices.Max(words)
+	const spareBits = 5 // so that few rows tie by chance
+	varying, size := bits.Len64(hi-lo), bits.Len(uint(len(rows)))
+	widest := min(size, digitBits)
+	passes := (min(varying, size+spareBits) + widest - 1) / widest
+	taken := min(varying, passes*widest, 32)
+	// Each word becomes the bits taken, above its row.
+	for i, word := range words {
+		words[i] = (word-lo)>>((varying-taken)&63)<<32 | uint64(rows[i])
+	}
+	sorted, digit := words, (taken+passes-1)/passes
+	for shift := 32; shift < 32+taken; shift += digit {
+		s.byDigit(sorted, spare, shift, digit)
+		sorted, spare = spare, sorted
+	}
+	for i, item := range sorted {
+		rows[i], words[i] = int32(item), item>>32
+	}
+	return taken == varying
+}
+
+// byDigit is a counting sort of items by some of their bits.
+func (s *sorter) byDigit(items, out []uint64, shift, width int) {
+	if len(s.counts) < 1<<width {
+		recycle.Resize(&s.counts, 1<<width)
+	}
+	next, mask := s.counts[:1<<width], uint64(1)<<width-1
+	clear(next)
+	for _, item := range items {
+		next[item>>(shift&63)&mask]++
+	}
+	var at uint32
+	for digit, count := range next {
+		next[digit], at = at, at+count
+	}
+	for _, item := range items {
+		place := &next[item>>(shift&63)&mask]
+		out[*place] = item
+		*place++
 	}
 }

@@ -1,0 +1,57 @@
+package optimizer
+
+import (
+	"slices"
+
+	"github.com/gosql-engine/gosql/internal/expr"
+	"github.com/gosql-engine/gosql/planner/logical"
+)
+
+// windowToJoin computes the totals of a few large window partitions from a second read of a table. The
+// table's rows then need not be shuffled, sorted or held.
+//
+//	Window [sum(x)] by [k] (Scan)  =>  Join on k <=> k' (Scan, Aggregate by [k'] [sum(x')] (Scan))
+//
+// It would be wrong if the second read could give other rows than the first: from a snapshot that
+// is not repeatable, or under a volatile expression.
+func windowToJoin(o *optimizer, w *logical.Window) logical.Plan {
+	const leastRows, rowsPerGroup = 100_000, 64
+	if len(w.OrderBy) > 0 || hasVolatile(w) || slices.ContainsFunc(w.Functions, dependsOnPlace) {
+		return w
+	}
+	source := w.Input
+	for below, ok := source.(*logical.Window); ok; below, ok = source.(*logical.Window) {
+		source = below.Input // It has the same rows.
+	}
+	if !isFilteredScan(source) || !expr.Free(logical.Exprs(w)...).Within(expr.SetOf(source.Output())) {
+		return w
+	}
+	if rows := o.sizes.Rows(source); rows < max(leastRows, rowsPerGroup*o.sizes.Groups(source, w.PartitionBy)) {
+		return w
+	}
+	// A table that has no statistics of its columns is text, or in some other way slow to read.
+	if stats, err := scanBelow(source).(*logical.Scan).Snapshot.Stats(o.query.Context); err != nil || stats.Columns == nil {
+		return w
+	}
+	totals, renamed := &logical.Aggregate{Input: logical.Clone(source)}, map[expr.ID]expr.Expr{}
+	for i, column := range totals.Input.Output() {
+		renamed[source.Output()[i].ID] = column
+	}
+	var same []expr.Expr
+	for _, key := range w.PartitionBy {
+		again := expr.As(expr.Substitute(key, renamed), "key")
+		totals.Keys, same = append(totals.Keys, again), append(same, expr.NewCompare(expr.Same, key, again.Column))
+	}
+	for _, function := range w.Functions {
+		total := expr.Substitute(function.Expr.(*expr.Window).Fn, renamed)
+		totals.Aggregates = append(totals.Aggregates, expr.Named{Column: function.Column, Expr: total})
+	}
+	return project(newJoin(logical.Inner, w.Input, totals, same...), w.Output())
+}
+
+// dependsOnPlace reports whether a window function can differ within a partition, or with the order of its rows.
+func dependsOnPlace(function expr.Named) bool {
+	w := function.Expr.(*expr.Window)
+	a, ok := w.Fn.(*expr.Aggregate)
+	return !ok || a.Fn.Ordered || !w.Start.Unbounded || !w.End.Unbounded
+}
