@@ -206,8 +206,8 @@ func (d *decimalOperation) compute(x, y decimal.Int128) (decimal.Int128, bool) {
 
 func (d *decimalOperation) add(out *vector.Vector, args []*vector.Vector) error {
 	leftShift, rightShift := d.result.Scale()-d.left.Scale(), d.result.Scale()-d.right.Scale()
-	if leftShift < 0 && leftShift == rightShift && args[0].Layout == vector.Int128 && args[1].Layout == vector.Int128 {
-		return d.addAndRound(out, args, leftShift)
+	if leftShift == -1 && rightShift == -1 && args[0].Layout == vector.Int128 && args[1].Layout == vector.Int128 {
+		return d.addAndRound(out, args)
 	}
 	// Two int64s, each times at most 10^18, sum to under 10^38.
 	if !d.exact && (min(leftShift, rightShift) < 0 || max(leftShift, rightShift) > decimal.MaxShort || !allShort(args[0]) || !allShort(args[1])) {
@@ -230,16 +230,16 @@ func (d *decimalOperation) add(out *vector.Vector, args []*vector.Vector) error 
 }
 
 // addAndRound adds decimals of one scale and so many digits that the result has to lose the last.
-func (d *decimalOperation) addAndRound(out *vector.Vector, args []*vector.Vector, shift int) error {
+func (d *decimalOperation) addAndRound(out *vector.Vector, args []*vector.Vector) error {
 	r, a, b := operands[decimal.Int128](out, args)
 	subtracts := d.op == minus
 	for i, y := range b {
 		if subtracts {
 			y = y.Neg()
 		}
-		// Two values of 37 digits cannot overflow, nor can their sum once it has lost a digit.
-		if a[i].Fits(decimal.MaxDigits-1) && y.Fits(decimal.MaxDigits-1) {
-			r[i], _ = a[i].Add(y).Rescale(shift, decimal.HalfUp)
+		// Values of 38 digits cannot wrap around to a sum that is short.
+		if sum := a[i].Add(y); sum.IsInt64() && sum.Lo+1<<62 < 1<<63 {
+			r[i] = decimal.FromInt64((int64(sum.Lo) + (sum.Hi|1)*5) / 10)
 		} else if err := d.row(out, args, i); err != nil {
 			return err
 		}

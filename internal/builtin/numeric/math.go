@@ -18,7 +18,7 @@ func init() {
 		constant("pi", "The number pi.", math.Pi),
 		builtin.Func{Name: "sqrt", Params: "x", Help: "The square root of x.", Bind: onDoubles(overDoubles(squareRoots))},
 		unary("cbrt", "The cube root of x.", math.Cbrt),
-		unary("exp", "E to the power x.", exp),
+		builtin.Func{Name: "exp", Params: "x", Help: "E to the power x.", Bind: onDoubles(overDoubles(exponentials))},
 		unary("expm1", "E to the power x, minus 1.", math.Expm1),
 		unary("sin", "The sine of x radians.", math.Sin),
 		unary("cos", "The cosine of x radians.", math.Cos),
@@ -38,10 +38,10 @@ func init() {
 		builtin.Func{Name: "degrees", Params: "x", Help: "X radians in degrees.", Bind: onDoubles(scaling(180 / math.Pi))},
 		builtin.Func{Name: "radians", Params: "x", Help: "X degrees in radians.", Bind: onDoubles(scaling(math.Pi / 180))},
 		unary("rint", "The whole number nearest to x, as a double; a tie goes to the even one.", math.RoundToEven),
-		logarithm("ln", "The natural logarithm of x; NULL unless x is positive.", 0, ln),
-		logarithm("log10", "The logarithm of x to base 10; NULL unless x is positive.", 0, log10),
-		logarithm("log2", "The logarithm of x to base 2; NULL unless x is positive.", 0, func(x float64) float64 { return ln(x) / math.Ln2 }),
-		logarithm("log1p", "The natural logarithm of 1 + x; NULL unless that is positive.", -1, math.Log1p),
+		logarithm("ln", "The natural logarithm of x; NULL unless x is positive.", 0, naturalLogarithms),
+		logarithm("log10", "The logarithm of x to base 10; NULL unless x is positive.", 0, commonLogarithms),
+		logarithm("log2", "The logarithm of x to base 2; NULL unless x is positive.", 0, binaryLogarithms),
+		logarithm("log1p", "The natural logarithm of 1 + x; NULL unless that is positive.", -1, logarithmsOfOneMore),
 		builtin.Func{Name: "log", Params: "base[, x]", Help: "The logarithm of x to the base; with one argument, its natural logarithm.", Bind: bindLog},
 		builtin.Func{Name: "power", Aliases: []string{"pow"}, Params: "x, y", Help: "X to the power y.", Bind: onDoubles(powerKernel)},
 		builtin.Func{Name: "hypot", Params: "x, y", Help: "The distance of the point (x, y) from the origin.", Bind: onDoubles(builtin.Map2(hypot))},
@@ -125,14 +125,25 @@ func unary(name, help string, f func(float64) float64) builtin.Func {
 	return builtin.Func{Name: name, Params: "x", Help: help, Bind: onDoubles(builtin.Map1(f))}
 }
 
-func logarithm(name, help string, asymptote float64, f func(float64) float64) builtin.Func {
+func exponentials(results, xs []float64)        { expDraft.complete(results, xs, exp) }
+func naturalLogarithms(results, xs []float64)   { lnDraft.complete(results, xs, ln) }
+func commonLogarithms(results, xs []float64)    { log10Draft.complete(results, xs, log10) }
+func logarithmsOfOneMore(results, xs []float64) { draft(noDraft).complete(results, xs, math.Log1p) }
+
+func binaryLogarithms(results, xs []float64) {
+	naturalLogarithms(results, xs)
+	for i := range results {
+		results[i] /= math.Ln2
+	}
+}
+
+func logarithm(name, help string, asymptote float64, loop func(results, xs []float64)) builtin.Func {
 	return builtin.Func{Name: name, Params: "x", Help: help, Bind: onDoubles(func(out *vector.Vector, args []*vector.Vector) error {
-		results := vector.Values[float64](out)
-		for i, x := range vector.Values[float64](args[0])[:len(results)] {
+		xs := vector.Values[float64](args[0])
+		loop(vector.Values[float64](out), xs)
+		for i, x := range xs {
 			if x <= asymptote {
 				out.SetNull(i)
-			} else {
-				results[i] = f(x)
 			}
 		}
 		return nil
@@ -149,6 +160,7 @@ func bindLog(c *builtin.Call) (expr.Expr, error) {
 
 func logarithmsToBase(out *vector.Vector, args []*vector.Vector) error {
 	results, bases, xs := operands[float64](out, args)
+	naturalLogarithms(results, xs)
 	var base, divisor float64
 	for i, x := range xs {
 		if bases[i] != base {
@@ -157,7 +169,7 @@ func logarithmsToBase(out *vector.Vector, args []*vector.Vector) error {
 		if base <= 0 || x <= 0 {
 			out.SetNull(i)
 		} else {
-			results[i] = ln(x) / divisor
+			results[i] /= divisor
 		}
 	}
 	return nil

@@ -184,8 +184,7 @@ func raise(log pair, y float64) float64 {
 // hasShortcut reports whether powers with the exponent y need no logarithm.
 func hasShortcut(y float64) bool { return y == 2 || y == 0.5 || math.Abs(y) == 1 }
 
-// pow returns x^y, given the log2Pair of x's magnitude unless y has a shortcut.
-func pow(x, y float64, log pair) float64 {
+func pow(x, y float64) float64 {
 	size := math.Abs(x)
 	switch {
 	case y == 2:
@@ -198,7 +197,9 @@ func pow(x, y float64, log pair) float64 {
 		return math.NaN()
 	case !isOrdinary(size) || !isOrdinary(math.Abs(y)) || y == 1 || x < 0 && y != math.Trunc(y):
 		return math.Pow(x, y)
-	case math.Abs(y) >= 0x1.00001p31 && math.Abs(size-1) < 0x1p-20:
+	}
+	log := log2Pair(size)
+	if math.Abs(y) >= 0x1.00001p31 && math.Abs(size-1) < 0x1p-20 {
 		log = log2NearOne(size)
 	}
 	if x < 0 && y/2 != math.Trunc(y/2) {
@@ -207,23 +208,35 @@ func pow(x, y float64, log pair) float64 {
 	return raise(log, y)
 }
 
-// powers sets each result to x^y. A power is too long a chain of steps for the processor to overlap
-// with the next, so it takes the logarithms of a run of rows first.
+// draft computes a function for the first values with vector instructions, about four times as fast, and returns
+// how many it has done. It gives NaN where an argument is a special case.
+type draft func(results, xs []float64) (done int)
+
+func noDraft(_, _ []float64) int { return 0 }
+
+// complete sets each result to f of its x, which the draft is for.
+func (d draft) complete(results, xs []float64, f func(float64) float64) {
+	done := d(results, xs)
+	for i, x := range xs[:len(results)] {
+		if i >= done || math.IsNaN(results[i]) {
+			results[i] = f(x)
+		}
+	}
+}
+
+// powers sets each result to x^y.
 func powers(results, xs, ys []float64) {
-	var logs [128]pair
-	for ; len(results) > 0; results = results[min(len(logs), len(results)):] {
-		n := min(len(logs), len(results))
-		var base float64
-		var log pair
-		for i, x := range xs[:n] {
-			if x != base && !hasShortcut(ys[i]) {
-				base, log = x, log2Pair(math.Abs(x))
-			}
-			logs[i] = log
+	var done int
+	if len(ys) > 0 && !hasShortcut(ys[0]) { // It is mostly the same for all.
+		done = powerDraft(results, xs, ys)
+	}
+	for i, y := range ys[:len(results)] {
+		switch {
+		case i < done && !math.IsNaN(results[i]):
+		case y == 2:
+			results[i] = xs[i] * xs[i]
+		default:
+			results[i] = pow(xs[i], y)
 		}
-		for i, x := range xs[:n] {
-			results[i] = pow(x, ys[i], logs[i])
-		}
-		xs, ys = xs[n:], ys[n:]
 	}
 }

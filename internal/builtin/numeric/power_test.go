@@ -48,25 +48,31 @@ func (d *draws) exponent(i int) float64 {
 // The checksums are those of Java 17's StrictMath on the same arguments.
 func TestLogarithmsAndPowersHaveJavasBits(t *testing.T) {
 	const n = 300_000
-	d, xs, ys, raised := draws{1}, make([]float64, n), make([]float64, n), make([]float64, n)
+	d, xs, ys := draws{1}, make([]float64, n), make([]float64, n)
 	for i := range n {
 		xs[i], ys[i] = d.base(i), d.exponent(i)
 	}
-	powers(raised, xs, ys)
-	checksum := func(result func(i int) float64) (sum uint64) {
-		for i := range n {
-			word := math.Float64bits(result(i))
-			if math.IsNaN(result(i)) {
-				word = 0x7ff8000000000000
+	for want, loop := range map[uint64]func(results []float64, from, to int){
+		0xecef446e1b1c3cdc: func(results []float64, from, to int) { naturalLogarithms(results, xs[from:to]) },
+		0xaa3bb3b26c4c519d: func(results []float64, from, to int) { commonLogarithms(results, xs[from:to]) },
+		0xf167071a2817edf7: func(results []float64, from, to int) { exponentials(results, ys[from:to]) },
+		0xa3d469ecb267f379: func(results []float64, from, to int) { powers(results, xs[from:to], ys[from:to]) },
+	} {
+		for _, rows := range []int{1, 1250} { // One row is too few for vector instructions.
+			results, sum := make([]float64, rows), uint64(0)
+			for from := 0; from < n; from += rows {
+				loop(results, from, from+rows)
+				for _, result := range results {
+					word := math.Float64bits(result)
+					if math.IsNaN(result) {
+						word = 0x7ff8000000000000
+					}
+					sum = bits.RotateLeft64(sum, 7)*31 + word
+				}
 			}
-			sum = bits.RotateLeft64(sum, 7)*31 + word
+			assert.Equal(t, want, sum, "%d rows at a time", rows)
 		}
-		return sum
 	}
-	assert.Equal(t, uint64(0xecef446e1b1c3cdc), checksum(func(i int) float64 { return ln(xs[i]) }), "ln")
-	assert.Equal(t, uint64(0xaa3bb3b26c4c519d), checksum(func(i int) float64 { return log10(xs[i]) }), "log10")
-	assert.Equal(t, uint64(0xf167071a2817edf7), checksum(func(i int) float64 { return exp(ys[i]) }), "exp")
-	assert.Equal(t, uint64(0xa3d469ecb267f379), checksum(func(i int) float64 { return raised[i] }), "pow")
 }
 
 func TestFloatRemainderIsExact(t *testing.T) {

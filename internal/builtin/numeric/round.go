@@ -106,11 +106,11 @@ func roundedType(t types.DataType, scale int) types.DataType {
 }
 
 func roundDoubles(scale int, rounding decimal.Rounding) expr.Kernel {
-	unit := math.Pow10(scale)
+	unit, tens := math.Pow10(max(scale, 0)), math.Pow10(max(-scale, 0))
 	return overDoubles(func(results, xs []float64) {
 		for i, x := range xs {
 			if n, ok := decimal.RoundFloat(x, scale, rounding); ok {
-				results[i] = float64(n) / unit
+				results[i] = float64(n) * tens / unit
 			} else {
 				results[i] = roundFloat(x, scale, rounding, decimal.Int128.Float64)
 			}

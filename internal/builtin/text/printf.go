@@ -167,7 +167,7 @@ func (d *directive) appendPlain(dst []byte, args []*vector.Vector, i int) (_ []b
 		return decimal.AppendInt(dst, v.Int(i)), true
 	case d.verb == 'd' && d.flags == "0" && d.width <= 20 && v.Type.IsIntegral() && v.Int(i) >= 0:
 		return decimal.AppendPadded(dst, uint64(v.Int(i)), d.width), true
-	case d.verb == 'f' && bare && v.Type.IsFloating():
+	case d.verb == 'f' && bare && d.precision >= 0 && v.Type.IsFloating():
 		// A negative number that rounds to zero keeps its sign.
 		f := floatAt(v, i)
 		if n, ok := decimal.RoundFloat(f, d.precision, decimal.HalfUp); ok && (n != 0 || !math.Signbit(f)) {

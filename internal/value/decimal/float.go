@@ -72,21 +72,24 @@ const doubleDigits = 15
 var floatPowers = [doubleDigits + 1]float64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15}
 
 // RoundFloat returns the numeral that f prints as, times 10^scale and rounded by [HalfUp] or [HalfEven], without
-// finding that numeral. It reports false unless the scale is from 0 to 15 and the result is below 10^14.
+// finding that numeral. It reports false unless the scale is from -15 to 15, and f and the result are below 10^14.
 func RoundFloat(f float64, scale int, mode Rounding) (int64, bool) {
-	if uint(scale) > doubleDigits {
+	if max(scale, -scale) > doubleDigits {
 		return 0, false
 	}
-	size, unit := math.Abs(f), floatPowers[scale]
+	size, unit, tens := math.Abs(f), floatPowers[max(scale, 0)], floatPowers[max(-scale, 0)]
 	scaled := float64(size * unit)
 	if !(scaled < floatPowers[doubleDigits-1]) {
 		return 0, false
+	}
+	if scale < 0 {
+		scaled /= tens
 	}
 	n := int64(scaled + 0.5)
 	if 0.5-math.Abs(scaled-float64(n)) <= scaled*0x1p-50 {
 		// The product's error could decide. But the tie is short enough to be what its nearest double prints as.
 		n = int64(scaled)
-		if tie := (float64(n) + 0.5) / unit; size > tie || size == tie && (mode == HalfUp || n&1 != 0) {
+		if tie := (float64(n) + 0.5) * tens / unit; size > tie || size == tie && (mode == HalfUp || n&1 != 0) {
 			n++
 		}
 	}

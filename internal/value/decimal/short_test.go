@@ -55,7 +55,7 @@ func TestRoundFloatRoundsThePrintedNumeral(t *testing.T) {
 	r := rand.New(rand.NewPCG(3, 3))
 	taken := 0
 	for range 50_000 {
-		scale, mode := r.IntN(16), decimal.Rounding(r.IntN(2))
+		scale, mode := r.IntN(20)-4, decimal.Rounding(r.IntN(2))
 		f := float64(r.Int64N(1e14)>>r.IntN(47)*10+5) / math.Pow10(scale+1) // a tie
 		for range r.IntN(3) {
 			f = math.Nextafter(f, float64(r.IntN(2))*1e30)
@@ -70,5 +70,5 @@ func TestRoundFloatRoundsThePrintedNumeral(t *testing.T) {
 		want := decimal.RescaleBig(new(big.Int).SetUint64(digits), exponent+scale, mode).Int64()
 		require.Equal(t, int64(math.Copysign(float64(want), f)), got, "%v to %d digits in mode %d", f, scale, mode)
 	}
-	assert.Greater(t, taken, 45_000)
+	assert.Greater(t, taken, 40_000)
 }
