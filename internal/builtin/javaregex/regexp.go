@@ -27,7 +27,7 @@ const (
 type Regexp struct {
 	pattern   string
 	traits    traits
-	linear    *regexp.Regexp  // nil if the pattern needs backtracking
+	linear    *regexp.Regexp  // nil if the pattern needs backtracking, or is plain text
 	backtrack *regexp2.Regexp // made on first use, if linear is set
 	simple    Simple
 	direct    *direct    // nil unless the pattern suits it; linear is then set too
@@ -53,6 +53,10 @@ func Compile(pattern string, watch Watcher) (*Regexp, error) {
 	}
 	if err := r.grow(patternByte * int64(min(len(pattern), maxTranslated))); err != nil {
 		return nil, err
+	}
+	if len(pattern) > 1 && len(pattern) <= maxTranslated/16 && !strings.ContainsAny(pattern, "\\^$.|?*+()[]{}\uFFFD") {
+		r.simple.Literal = pattern
+		return r, nil
 	}
 	text, traits, err := translate(pattern, nil)
 	if err != nil {
@@ -151,12 +155,7 @@ func (r *Regexp) Find(s string, n int) ([]Match, error) {
 			r.endMatch()
 			at += to
 		}
-	// The linear engine drops an empty match that touches the one before, and leaves a loop that matched nothing by other rules.
-	case r.linearSuits(s) && !r.traits.emptyLoop && (n == 1 || !r.traits.empty):
-		r.warmUp()
-		if !r.findDirect(s, n) && r.lookUp(s) != failed {
-			r.findLinear(s, n)
-		}
+	case r.findWithoutBacktracking(s, n):
 	default:
 		if err := r.findBacktracking(s, n); err != nil {
 			return nil, err
@@ -166,6 +165,22 @@ func (r *Regexp) Find(s string, n int) ([]Match, error) {
 		return nil, r.stopped
 	}
 	return r.matches, nil
+}
+
+// findWithoutBacktracking fills r.matches, unless it reports false. The linear engine leaves a loop that matched
+// nothing by other rules than Java's, and drops an empty match that touches the one before.
+func (r *Regexp) findWithoutBacktracking(s string, n int) bool {
+	if !r.linearSuits(s) || r.traits.emptyLoop {
+		return false
+	}
+	switch r.warmUp(); {
+	case r.findDirect(s, n), r.lookUp(s) == failed:
+	case n == 1 || !r.traits.empty:
+		r.findLinear(s, n)
+	default:
+		return false
+	}
+	return true
 }
 
 // warmSearches is how often a pattern is used before it is worth its tables.
@@ -232,7 +247,7 @@ func (r *Regexp) findLinear(s string, n int) {
 	}
 }
 
-// findDirect fills r.matches, unless it reports false. With n other than 1, no match may be empty.
+// findDirect fills r.matches, unless it reports false.
 func (r *Regexp) findDirect(s string, n int) bool {
 	d := r.direct
 	if d == nil {
@@ -240,9 +255,12 @@ func (r *Regexp) findDirect(s string, n int) bool {
 	}
 	r.startSearch()
 	d.start(s)
-	for at := 0; r.wantsMore(n) && d.find(at); at = d.groups[1] {
+	for at := 0; r.wantsMore(n) && d.find(at); {
 		r.offsets = append(r.offsets, d.groups...)
 		r.endMatch()
+		if at = d.groups[1]; at == d.groups[0] {
+			at += d.width(at)
+		}
 	}
 	if d.gaveUp() {
 		r.matches = r.matches[:0]

@@ -32,7 +32,7 @@ func TestAllWaysOfSearchingAgree(t *testing.T) {
 			"([ab]{1,2})", "(?:ab)?", "(.+?)", "a??", ".{2,3}?", "(.*)", "(?:a|b )+", "(ab?){2,3}", "((?:ab|A){1,2}?b?){2}", "(é|b+)*?", "ab", `\B`)
 		fast, err := Compile(pattern, nil)
 		require.NoError(t, err, pattern)
-		require.NotNil(t, fast.linear, pattern)
+		require.Nil(t, fast.backtrack, pattern)
 		slow := &Regexp{watch: withinLimit, pattern: pattern, traits: fast.traits}
 		fast.searches = warmSearches - 5
 		for range 6 {

@@ -50,12 +50,43 @@ func init() {
 	)
 }
 
-// newPatterns returns a cache whose pattern, and the matches of that, are charged to a kernel.
+// newPatterns returns a cache whose patterns, and the matches of those, are charged to a kernel.
 func newPatterns(env *expr.Env) *lastUsed[*javaregex.Regexp] {
-	watch := watcherOf(env)
-	return &lastUsed[*javaregex.Regexp]{make: func(text string) (*javaregex.Regexp, error) {
-		return javaregex.Compile(text, watch)
-	}}
+	c := &patternCache{watch: watcherOf(env)}
+	return &lastUsed[*javaregex.Regexp]{make: c.compile}
+}
+
+// patternCache keeps patterns that take turns, as they do after a join with a table of them.
+type patternCache struct {
+	known map[string]*javaregex.Regexp
+	bytes int64 // the most that each has held, added up
+	watch javaregex.Watcher
+}
+
+func (c *patternCache) compile(text string) (*javaregex.Regexp, error) {
+	const mostBytes, overhead = 2 << 20, 2 << 10
+	re := c.known[text]
+	if re != nil && c.bytes <= mostBytes {
+		return re, nil
+	}
+	if c.bytes > mostBytes {
+		c.known, c.bytes = nil, 0
+	}
+	var held int64
+	re, err := javaregex.Compile(text, func(bytes int64) error {
+		if bytes += overhead; bytes > held {
+			c.bytes, held = c.bytes+bytes-held, bytes
+		}
+		return c.watch(c.bytes)
+	})
+	if err != nil {
+		return nil, err
+	}
+	if c.known == nil {
+		c.known = map[string]*javaregex.Regexp{}
+	}
+	c.known[text] = re
+	return re, nil
 }
 
 func watcherOf(env *expr.Env) javaregex.Watcher {
