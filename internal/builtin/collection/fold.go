@@ -146,36 +146,9 @@ func bindArraySort(c *builtin.Call) (expr.Expr, error) {
 	if lambda.Type() != types.IntegerType {
 		return nil, c.Mismatch("UNEXPECTED_RETURN_TYPE", "the comparator must give an INT, not %s", lambda.Type().SQL())
 	}
-	call := higherOrder(c, c.Type(0), func(f expr.Closure) expr.Kernel { return sortingBy(f, newVectors(lambda.Params)) })
+	call := higherOrder(c, c.Type(0), func(f expr.Closure) expr.Kernel {
+		return (&comparatorSort{comparator: f, params: newVectors(lambda.Params)}).run
+	})
 	call.Fn.Total = !lambda.Nullable()
 	return call, nil
-}
-
-func sortingBy(comparator expr.Closure, params []*vector.Vector) expr.Kernel {
-	var failure error
-	owner := []int32{0}
-	sort := sorting(func(args []*vector.Vector, i, a, b int) int {
-		if failure != nil || args[0].Type.Element() == types.NullType {
-			return 0
-		}
-		params[0].Slice(args[0].Kids[0], a, a+1)
-		params[1].Slice(args[0].Kids[0], b, b+1)
-		owner[0] = int32(i)
-		order, err := comparator(params, owner)
-		if err == nil && order.IsNull(0) {
-			err = types.Errorf("COMPARATOR_RETURNS_NULL",
-				"the comparator of array_sort gave NULL, but must give a negative number, 0 or a positive one")
-		}
-		if failure = err; err != nil {
-			return 0
-		}
-		return int(order.Int(0))
-	}).New(nil)
-	return func(out *vector.Vector, args []*vector.Vector) error {
-		failure = nil
-		if err := sort(out, args); err != nil {
-			return err
-		}
-		return failure
-	}
 }

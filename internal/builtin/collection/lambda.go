@@ -115,12 +115,22 @@ func (v *visit) call(list *vector.Vector) (*vector.Vector, error) {
 
 // all applies the lambda to every element, and gives each row of out the range of its results.
 func (v *visit) all(out, list *vector.Vector) (*vector.Vector, error) {
-	v.reset()
-	for i := range out.Len {
-		from, to := list.Range(i)
-		setRange(out, i, len(v.rows), len(v.rows)+to-from)
-		v.add(i, from, to)
+	spans, results, total := vector.Values[vector.Span](list), vector.Values[vector.Span](out), uint32(0)
+	for i, span := range spans {
+		results[i], total = vector.Span{Off: total, Len: span.Len}, total+span.Len
 	}
+	// Where an array ends is as good as random, so each writes a block of elements, which the next may overwrite.
+	const block = 8
+	rows, owners := vector.Resize(v.rows, int(total)+block), vector.Resize(v.owners, int(total)+block)
+	for i, span := range spans {
+		owner := int32(i)
+		for done := uint32(0); done < span.Len; done += block {
+			at, j := results[i].Off+done, int32(span.Off+done)
+			*(*[block]int32)(rows[at:]) = [block]int32{j, j + 1, j + 2, j + 3, j + 4, j + 5, j + 6, j + 7}
+			*(*[block]int32)(owners[at:]) = [block]int32{owner, owner, owner, owner, owner, owner, owner, owner}
+		}
+	}
+	v.rows, v.owners = rows[:total], owners[:total]
 	return v.call(list)
 }
 
@@ -168,14 +178,16 @@ func filtering(kind types.Kind) func(*builtin.Call) (expr.Expr, error) {
 				if err != nil {
 					return err
 				}
-				flags, kept := vector.Values[bool](verdicts), 0
+				// The owners have served, and make room for how many elements before each are kept.
+				counts, kept := v.owners[:verdicts.Len+1], 0
+				for n, flag := range vector.Values[bool](verdicts) {
+					counts[n], v.rows[kept] = int32(kept), v.rows[n]
+					kept += kernel.Bit(flag) &^ kernel.Bit(verdicts.IsNull(n))
+				}
+				counts[verdicts.Len] = int32(kept)
 				for i := range out.Len {
-					start := kept
-					for n, to := out.Range(i); n < to; n++ {
-						v.rows[kept] = v.rows[n]
-						kept += kernel.Bit(flags[n]) &^ kernel.Bit(verdicts.IsNull(n))
-					}
-					setRange(out, i, start, kept)
+					from, to := out.Range(i)
+					setRange(out, i, int(counts[from]), int(counts[to]))
 				}
 				for k, kid := range out.Kids {
 					gather(kid, args[0].Kids[k], v.rows[:kept])

@@ -95,7 +95,11 @@ func (w *pathWalker) walk(path []pathStep, how style) (found bool) {
 	case len(path) == 0 && kind == jsontext.Array && how == flattened:
 		return w.walkElements(nil, how) > 0
 	case len(path) == 0:
-		w.out = append(json.AppendValue(w.out, &w.Scanner), ',')
+		if text := w.Compact(); text != "" {
+			w.out = append(append(w.out, text...), ',')
+		} else {
+			w.out = append(json.AppendValue(w.out, &w.Scanner), ',')
+		}
 		return true
 	case kind == jsontext.Object && path[0].index == byKey:
 		for w.Enter(); w.FindMember(path[0].key); {

@@ -50,6 +50,9 @@ func bindBase64(c *builtin.Call) (expr.Expr, error) {
 
 // fromBase64 skips white space before the padding and, unless strict is set, anything else outside the alphabet. Padding may be left out.
 func fromBase64(s string, strict bool) (string, error) {
+	if decoded, err := base64.StdEncoding.DecodeString(s); err == nil && base64.StdEncoding.EncodedLen(len(decoded)) == len(s) {
+		return asString(decoded), nil
+	}
 	padded := false
 	keep := func(r rune) rune {
 		padded = padded || r == '='

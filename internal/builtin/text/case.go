@@ -135,6 +135,13 @@ func initcap() expr.Kernel {
 	var lowered []byte
 	return mapping(func(dst []byte, s string) []byte {
 		lowered = toLower(lowered[:0], s)
+		if isASCII(asString(lowered)) {
+			before := byte(' ')
+			for i, b := range lowered {
+				lowered[i], before = b^byte(kernel.Bit(before == ' ')&kernel.Bit(b-'a' < 26))<<5, b
+			}
+			return append(dst, lowered...)
+		}
 		for word := range strings.SplitAfterSeq(asString(lowered), " ") {
 			r, width := utf8.DecodeRuneInString(word)
 			switch {

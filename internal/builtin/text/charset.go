@@ -99,10 +99,11 @@ type charset struct {
 	mark, littleMark string
 	writesMark       bool
 	little           *charset
+	isUTF8           bool
 }
 
 func newCharset(e encoding.Encoding) *charset {
-	return &charset{encoder: e.NewEncoder(), decoder: e.NewDecoder()}
+	return &charset{encoder: e.NewEncoder(), decoder: e.NewDecoder(), isUTF8: e == unicode.UTF8}
 }
 
 func findCharset(name string, anyCharset bool) (*charset, error) {
@@ -129,6 +130,9 @@ func withMark(big *charset, little encoding.Encoding, written bool) *charset {
 }
 
 func (c *charset) encode(s string) (string, bool) {
+	if c.isUTF8 {
+		return validUTF8(s), true
+	}
 	if s = validUTF8(s); c.writesMark && s != "" {
 		s = "\ufeff" + s
 	}
@@ -145,6 +149,9 @@ func (c *charset) encode(s string) (string, bool) {
 }
 
 func (c *charset) decode(encoded string) (string, bool) {
+	if c.isUTF8 && utf8.ValidString(encoded) {
+		return encoded, true
+	}
 	if c.little != nil {
 		if rest, ok := strings.CutPrefix(encoded, c.littleMark); ok {
 			return c.little.decode(rest)

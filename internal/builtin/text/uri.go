@@ -1,10 +1,13 @@
 package text
 
 import (
+	"math"
 	"net/netip"
 	"strconv"
 	"strings"
 	"unicode"
+
+	"github.com/gosql-engine/gosql/internal/expr/cast"
 )
 
 // uri is a URI as Java reads one: by RFC 2396, with IPv6 addresses, and with
@@ -54,7 +57,10 @@ func isDigit(r rune) bool  { return '0' <= r && r <= '9' }
 
 func consistsOf(s, marks string) bool {
 	for at, r := range s {
-		ok := isLetter(r) || isDigit(r) || strings.ContainsRune(marks, r)
+		if isLetter(r) || isDigit(r) {
+			continue
+		}
+		ok := strings.ContainsRune(marks, r)
 		switch {
 		case r == '%':
 			_, err := strconv.ParseUint(s[at+1:min(at+3, len(s))], 16, 8)
@@ -118,15 +124,17 @@ func isHost(host string) bool {
 		address, err := netip.ParseAddr(inner)
 		return closed && err == nil && address.Is6()
 	}
-	labels, octets := strings.Split(strings.TrimSuffix(host, "."), "."), 0
-	for _, label := range labels {
-		if label == "" || !consistsOf(label, "-") || strings.Trim(label, "-") != label {
+	var labels, octets int
+	var last string
+	for label := range strings.SplitSeq(strings.TrimSuffix(host, "."), ".") {
+		if label == "" || !consistsOf(label, "-") || label[0] == '-' || label[len(label)-1] == '-' {
 			return false
 		}
-		if _, err := strconv.ParseUint(label, 10, 8); err == nil {
+		if n, ok := cast.ParseInt(label, 16); ok && n <= math.MaxUint8 {
 			octets++
 		}
+		labels, last = labels+1, label
 	}
 	isIPv4 := octets == 4 && strings.Count(host, ".") == 3
-	return isIPv4 || len(labels) == 1 || isLetter(rune(labels[len(labels)-1][0]))
+	return isIPv4 || labels == 1 || isLetter(rune(last[0]))
 }

@@ -3,6 +3,7 @@ package cast
 import (
 	"encoding/binary"
 	"math"
+	"slices"
 	"strconv"
 
 	"github.com/gosql-engine/gosql/internal/expr"
@@ -149,6 +150,9 @@ func Truncate(f float64, most int64) int64 {
 
 func (m Mode) floatToInteger(out *vector.Vector, args []*vector.Vector) error {
 	in, most := args[0], largest(out.Layout)
+	if in.Layout == vector.Float64 && allBelow(vector.Values[float64](in), float64(most)) {
+		return convertNumbers(out, args)
+	}
 	for i := range out.Len {
 		f := floatAt(in, i)
 		switch whole := math.Trunc(f); {
@@ -161,4 +165,9 @@ func (m Mode) floatToInteger(out *vector.Vector, args []*vector.Vector) error {
 		}
 	}
 	return nil
+}
+
+// allBelow reports whether every magnitude is below the limit, which NaN is not.
+func allBelow(values []float64, limit float64) bool {
+	return !slices.ContainsFunc(values, func(x float64) bool { return !(math.Abs(x) < limit) })
 }

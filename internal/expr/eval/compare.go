@@ -28,12 +28,38 @@ func (c *compare) eval(in *vector.Batch, sel []int32) (*vector.Vector, error) {
 	if err != nil {
 		return nil, err
 	}
-	setFlags(c.out, a.Len, c.choose(a, b, vector.Sequence(a.Len)))
+	switch {
+	case c.op != expr.Same && a.Layout == vector.Int32:
+		compareIntegers[int32](c.out, c.op, a, b)
+	case c.op != expr.Same && a.Layout == vector.Int64:
+		compareIntegers[int64](c.out, c.op, a, b)
+	default:
+		setFlags(c.out, a.Len, c.choose(a, b, vector.Sequence(a.Len)))
+	}
 	if c.op != expr.Same {
 		addNulls(c.out, a.Nulls)
 		addNulls(c.out, b.Nulls)
 	}
 	return c.out, nil
+}
+
+// compareIntegers makes out the flags of a comparison.
+func compareIntegers[T vector.Integer](out *vector.Vector, op expr.CompareOp, a, b *vector.Vector) {
+	if op == expr.Gt || op == expr.Le {
+		a, b = b, a
+	}
+	out.Reset(a.Len)
+	flags, negated := vector.Values[bool](out), op == expr.Ne || op == expr.Le || op == expr.Ge
+	xs, ys := vector.Values[T](a)[:len(flags)], vector.Values[T](b)[:len(flags)]
+	if op == expr.Eq || op == expr.Ne {
+		for i, x := range xs {
+			flags[i] = (x == ys[i]) != negated
+		}
+		return
+	}
+	for i, x := range xs {
+		flags[i] = (x < ys[i]) != negated
+	}
 }
 
 func (c *compare) filter(in *vector.Batch, sel []int32) ([]int32, error) {

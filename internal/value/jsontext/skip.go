@@ -13,13 +13,23 @@ const plainDepth = 60
 
 // Skip reads past the next value, of any kind, and checks its syntax.
 func (s *Scanner) Skip() {
+	if s.readPlain(false) == "" {
+		s.skipTokens()
+	}
+}
+
+// Compact reads the next value and returns its text if it is an array or object without spaces, escapes,
+// fractions or -0, which printing it anew would change. Otherwise it reads nothing and returns "".
+func (s *Scanner) Compact() string { return s.readPlain(true) }
+
+func (s *Scanner) readPlain(compact bool) string {
 	if kind := s.Peek(); (kind == Object || kind == Array) && s.depth+plainDepth < MaxDepth {
-		if end := plainValue(s.text, s.at); end != notPlain {
+		if start, end := s.at, plainValue(s.text, s.at, compact); end != notPlain {
 			s.at, s.opened = end, false
-			return
+			return s.Since(start)
 		}
 	}
-	s.skipTokens()
+	return ""
 }
 
 func (s *Scanner) skipTokens() {
@@ -71,7 +81,7 @@ func (s *Scanner) skipPlainMembers(key string) (last bool) {
 		if end+1 >= len(text) || text[end] != '"' || text[end+1] != ':' || text[at+1:end] == key {
 			return false
 		}
-		switch end = plainValue(text, end+2); {
+		switch end = plainValue(text, end+2, false); {
 		case end == notPlain || end == len(text):
 			return false
 		case text[end] == '}':
@@ -100,14 +110,14 @@ func afterDigits(text string, i int) int {
 }
 
 // plainValue returns the end of the value at an offset. Unless that is an array or object, the caller checks what follows.
-func plainValue(text string, i int) int {
+func plainValue(text string, i int, compact bool) int {
 	// Below its highest bit, open has a 1 for each object that is open and a 0 for each array.
 	open, isKey := uint64(1), false
 	for uint(i) < uint(len(text)) {
 		switch c := text[i]; {
 		case c == '"':
 			if i = plainRun(text, i+1, '"'); i == len(text) || text[i] != '"' {
-				if i = afterEscapes(text, i); i == notPlain {
+				if i = afterEscapes(text, i); i == notPlain || compact {
 					return notPlain
 				}
 			}
@@ -118,13 +128,13 @@ func plainValue(text string, i int) int {
 				i, isKey = i+1, false
 				continue
 			}
-		case c == ' ':
+		case c == ' ' && !compact:
 			i++
 			continue
 		case isKey:
 			return notPlain
 		case c-'1' < 9:
-			if i = afterDigits(text, i+1); i < len(text) && (text[i] == '.' || text[i]|0x20 == 'e') {
+			if i = afterDigits(text, i+1); i < len(text) && !compact && (text[i] == '.' || text[i]|0x20 == 'e') {
 				i = afterFraction(text, i)
 			}
 		case c|0x20 == '{': // or [
@@ -137,7 +147,7 @@ func plainValue(text string, i int) int {
 			}
 			continue
 		default:
-			i = afterScalar(text, i)
+			i = afterScalar(text, i, compact)
 		}
 		for ; open > 1; open >>= 1 {
 			if uint(i) >= uint(len(text)) {
@@ -171,18 +181,23 @@ func afterEscapes(text string, i int) int {
 }
 
 // afterScalar returns the end of true, false, null, or a number that does not start with 1 to 9.
-func afterScalar(text string, i int) int {
+func afterScalar(text string, i int, compact bool) int {
 	switch rest := text[i:]; {
 	case strings.HasPrefix(rest, "true"), strings.HasPrefix(rest, "null"):
 		return i + 4
 	case strings.HasPrefix(rest, "false"):
 		return i + 5
+	case compact && strings.HasPrefix(rest, "-0"):
+		return notPlain
 	case rest[0] == '-':
 		i++
 	}
 	end := afterDigits(text, i)
 	if end == i || text[i] == '0' && end > i+1 {
 		return notPlain
+	}
+	if compact {
+		return end
 	}
 	return afterFraction(text, end)
 }

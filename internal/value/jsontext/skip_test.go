@@ -29,7 +29,7 @@ func TestSkippingPlainTextAgreesWithReadingItsTokens(t *testing.T) {
 		fast.Skip()
 		slow.skipTokens()
 		require.True(t, fast.at == slow.at && fast.wanted == slow.wanted && fast.faultAt == slow.faultAt, "%s", text)
-		if plainValue(strings.ReplaceAll(string(text), `\u`, ""), 0) != notPlain {
+		if plainValue(strings.ReplaceAll(string(text), `\u`, ""), 0, false) != notPlain {
 			whole++
 		}
 
@@ -50,4 +50,16 @@ func TestSkippingPlainTextAgreesWithReadingItsTokens(t *testing.T) {
 		require.True(t, slices.Equal(got, want) && fast.at == slow.at && fast.wanted == slow.wanted, "%s", text)
 	}
 	require.Greater(t, whole, 10_000)
+}
+
+func TestOnlyWhatPrintsAsItIsWrittenIsCompact(t *testing.T) {
+	for text, compact := range map[string]bool{
+		`{"a b":[0,-12,true,null,{}],"c":"é"}`: true, `[]`: true,
+		`[1, 2]`: false, `[1.50]`: false, `[0e1]`: false, `[-0]`: false, `["\/"]`: false, `[01]`: false, `[1,]`: false, `12`: false,
+	} {
+		var s Scanner
+		s.Reset(text)
+		require.Equal(t, compact, s.Compact() == text, text)
+		require.Equal(t, compact, s.Offset() > 0, text)
+	}
 }
