@@ -123,11 +123,7 @@ func outermost(
 }
 
 func countElements(s *jsontext.Scanner, out *vector.Vector, i int) {
-	var n int64
-	for ; s.NextElement(); n++ {
-		s.Skip()
-	}
-	out.SetInt(i, n)
+	out.SetInt(i, int64(s.SkipRest()))
 }
 
 func listKeys(s *jsontext.Scanner, out *vector.Vector, i int) {

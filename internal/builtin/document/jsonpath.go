@@ -119,9 +119,10 @@ func (w *pathWalker) walk(path []pathStep, how style) (found bool) {
 		for n := 0; w.NextElement(); n++ {
 			if n == path[0].index {
 				found = w.walk(path[1:], how)
-			} else {
-				w.Skip()
+				w.SkipRest()
+				break
 			}
+			w.Skip()
 		}
 	default:
 		w.Skip()

@@ -1,8 +1,11 @@
 package jsontext
 
-import "strings"
+import (
+	"math/bits"
+	"strings"
+)
 
-// This file skips plain JSON, as programs write it, about twice as fast as token by token. On anything else, be it
+// This file skips plain JSON, as programs write it, faster than token by token. On anything else, be it
 // an error, a line end or an extension, its functions give up, and the Scanner reads the value the general way.
 
 // notPlain is the offset that a function returns when it gives up.
@@ -32,6 +35,22 @@ func (s *Scanner) readPlain(compact bool) string {
 	return ""
 }
 
+// SkipRest skips the remaining elements of an array, leaves it, and returns how many they were.
+func (s *Scanner) SkipRest() (elements int) {
+	for ; s.NextElement(); elements++ {
+		end := notPlain
+		if s.depth+plainDepth < MaxDepth {
+			end = plainValue(s.text, s.at, false)
+		}
+		if uint(end) < uint(len(s.text)) && (s.text[end] == ',' || s.text[end] == ']') {
+			s.at = end
+		} else {
+			s.skipTokens()
+		}
+	}
+	return elements
+}
+
 func (s *Scanner) skipTokens() {
 	switch s.Peek() {
 	case String:
@@ -58,41 +77,62 @@ func (s *Scanner) skipTokens() {
 // FindMember skips the object's members up to the next with the key, and reads that key. If there is none it leaves the object.
 func (s *Scanner) FindMember(key string) bool {
 	for s.NextMember() {
-		if s.skipPlainMembers(key) {
-			continue
-		}
-		if s.Key() == key {
+		switch s.skipPlainMembers(key) {
+		case atValue:
 			return true
+		case atOtherMember:
+			if s.Key() == key {
+				return true
+			}
+			s.Skip()
+		case atBrace:
 		}
-		s.Skip()
 	}
 	return false
 }
 
-// skipPlainMembers stops before a member that has the key or is not plain, or else reports that it has skipped the last.
-func (s *Scanner) skipPlainMembers(key string) (last bool) {
+// stop is where skipPlainMembers ends.
+type stop uint8
+
+const (
+	atValue       stop = iota // of the member with the key
+	atOtherMember             // one that is not plain
+	atBrace                   // after the last member
+)
+
+func (s *Scanner) skipPlainMembers(key string) stop {
 	text := s.text
 	for s.depth+plainDepth < MaxDepth {
 		at := afterSpaces(text, s.at)
 		if at == len(text) || text[at] != '"' {
-			return false
+			return atOtherMember
 		}
-		end := plainRun(text, at+1, '"')
-		if end+1 >= len(text) || text[end] != '"' || text[end+1] != ':' || text[at+1:end] == key {
-			return false
+		end := at + 1
+		if end+8 <= len(text) { // Most keys are short.
+			end += bits.TrailingZeros64(stops(wordAt(text, end), ones*'"')) / 8
+		}
+		if end < len(text) && text[end] != '"' {
+			end = plainRun(text, end, '"')
+		}
+		if end+1 >= len(text) || text[end] != '"' || text[end+1] != ':' {
+			return atOtherMember
+		}
+		if text[at+1:end] == key {
+			s.at = end + 2
+			return atValue
 		}
 		switch end = plainValue(text, end+2, false); {
 		case end == notPlain || end == len(text):
-			return false
+			return atOtherMember
 		case text[end] == '}':
 			s.at = end
-			return true
+			return atBrace
 		case text[end] != ',':
-			return false
+			return atOtherMember
 		}
 		s.at = end + 1
 	}
-	return false
+	return atOtherMember
 }
 
 func afterSpaces(text string, i int) int {
@@ -116,7 +156,16 @@ func plainValue(text string, i int, compact bool) int {
 	for uint(i) < uint(len(text)) {
 		switch c := text[i]; {
 		case c == '"':
-			if i = plainRun(text, i+1, '"'); i == len(text) || text[i] != '"' {
+			for i++; i+8 <= len(text); i += 8 {
+				if hits := stops(wordAt(text, i), ones*'"'); hits != 0 {
+					i += bits.TrailingZeros64(hits) / 8
+					break
+				}
+			}
+			if i == len(text) || text[i] != '"' {
+				i = plainRun(text, i, '"')
+			}
+			if i == len(text) || text[i] != '"' {
 				if i = afterEscapes(text, i); i == notPlain || compact {
 					return notPlain
 				}
@@ -134,7 +183,11 @@ func plainValue(text string, i int, compact bool) int {
 		case isKey:
 			return notPlain
 		case c-'1' < 9:
-			if i = afterDigits(text, i+1); i < len(text) && !compact && (text[i] == '.' || text[i]|0x20 == 'e') {
+			if i+8 <= len(text) { // How many digits there are is hard to predict, so one word counts them.
+				w := wordAt(text, i)
+				i += bits.TrailingZeros64(((w+ones*(0x7f-'9'))|(w-ones*'0')|w)&highs) / 8
+			}
+			if i = afterDigits(text, i); i < len(text) && !compact && (text[i] == '.' || text[i]|0x20 == 'e') {
 				i = afterFraction(text, i)
 			}
 		case c|0x20 == '{': // or [

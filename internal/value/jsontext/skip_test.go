@@ -33,6 +33,17 @@ func TestSkippingPlainTextAgreesWithReadingItsTokens(t *testing.T) {
 			whole++
 		}
 
+		if len(text) > 5 && text[5] == '[' {
+			fast.Reset(string(text[5:]))
+			slow.Reset(string(text[5:]))
+			elements := 0
+			for slow.Enter(); slow.NextElement(); elements++ {
+				slow.skipTokens()
+			}
+			fast.Enter()
+			require.True(t, fast.SkipRest() == elements && fast.at == slow.at && fast.wanted == slow.wanted, "%s", text)
+		}
+
 		fast.Reset(string(text))
 		slow.Reset(string(text))
 		if fast.Peek() != Object || slow.Peek() != Object {

@@ -1,6 +1,7 @@
 package jsontext
 
 import (
+	"encoding/binary"
 	"math/bits"
 	"strconv"
 	"strings"
@@ -9,14 +10,23 @@ import (
 	"unsafe"
 )
 
+const ones, highs = 0x0101010101010101, 0x8080808080808080
+
+// wordAt returns eight bytes, which the text must have.
+func wordAt(text string, i int) uint64 {
+	return binary.LittleEndian.Uint64((*[8]byte)(unsafe.Add(unsafe.Pointer(unsafe.StringData(text)), i))[:])
+}
+
+// stops marks a word's first quote, backslash or control character, and perhaps bytes after it.
+// A byte borrows if it is below what is taken from it.
+func stops(w, quotes uint64) uint64 {
+	return (((w ^ quotes) - ones) | ((w ^ ones*'\\') - ones) | (w - ones*' ')) &^ w & highs
+}
+
 // plainRun returns the index, from i on, of the first quote, backslash or control character.
 func plainRun(text string, i int, quote byte) int {
-	const ones, highs = 0x0101010101010101, 0x8080808080808080
-	for ; i+8 <= len(text); i += 8 {
-		b := text[i : i+8]
-		w := uint64(b[0]) | uint64(b[1])<<8 | uint64(b[2])<<16 | uint64(b[3])<<24 | uint64(b[4])<<32 | uint64(b[5])<<40 | uint64(b[6])<<48 | uint64(b[7])<<56
-		// A byte borrows if it is below what is taken from it. Only the lowest hit is exact, and only it is used.
-		if hits := (((w ^ ones*uint64(quote)) - ones) | ((w ^ ones*'\\') - ones) | (w - ones*' ')) &^ w & highs; hits != 0 {
+	for quotes := ones * uint64(quote); i+8 <= len(text); i += 8 {
+		if hits := stops(wordAt(text, i), quotes); hits != 0 {
 			return i + bits.TrailingZeros64(hits)/8
 		}
 	}
