@@ -46,7 +46,7 @@ func (d *draws) exponent(i int) float64 {
 }
 
 // The checksums are those of Java 17's StrictMath on the same arguments.
-func TestLogarithmsAndPowersHaveJavasBits(t *testing.T) {
+func TestLogarithmsPowersAndArcsinesHaveJavasBits(t *testing.T) {
 	const n = 300_000
 	d, xs, ys := draws{1}, make([]float64, n), make([]float64, n)
 	for i := range n {
@@ -57,6 +57,8 @@ func TestLogarithmsAndPowersHaveJavasBits(t *testing.T) {
 		0xaa3bb3b26c4c519d: func(results []float64, from, to int) { commonLogarithms(results, xs[from:to]) },
 		0xf167071a2817edf7: func(results []float64, from, to int) { exponentials(results, ys[from:to]) },
 		0xa3d469ecb267f379: func(results []float64, from, to int) { powers(results, xs[from:to], ys[from:to]) },
+		0x3dc75a2a2826d60f: func(results []float64, from, to int) { draft(noDraft).complete(results, ys[from:to], asin) },
+		0x40502715d7a308c7: func(results []float64, from, to int) { draft(noDraft).complete(results, ys[from:to], acos) },
 	} {
 		for _, rows := range []int{1, 1250} { // One row is too few for vector instructions.
 			results, sum := make([]float64, rows), uint64(0)

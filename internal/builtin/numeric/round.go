@@ -109,7 +109,9 @@ func roundDoubles(scale int, rounding decimal.Rounding) expr.Kernel {
 	unit, tens := math.Pow10(max(scale, 0)), math.Pow10(max(-scale, 0))
 	return overDoubles(func(results, xs []float64) {
 		for i, x := range xs {
-			if n, ok := decimal.RoundFloat(x, scale, rounding); ok {
+			if n, ok := decimal.FarFromTie(x * unit); ok && uint(scale) <= decimal.MaxShort {
+				results[i] = n / unit
+			} else if n, ok := decimal.RoundFloat(x, scale, rounding); ok {
 				results[i] = float64(n) * tens / unit
 			} else {
 				results[i] = roundFloat(x, scale, rounding, decimal.Int128.Float64)

@@ -57,10 +57,20 @@ func signKernel(t types.DataType, abs, checked bool) expr.Kernel {
 	case vector.Float64:
 		return negateFloats[float64](abs)
 	default:
-		if abs {
-			return builtin.Map1(decimal.Int128.Abs)
+		return negateWide(abs)
+	}
+}
+
+func negateWide(abs bool) expr.Kernel {
+	return func(out *vector.Vector, args []*vector.Vector) error {
+		r := vector.Values[decimal.Int128](out)
+		for i, x := range vector.Values[decimal.Int128](args[0])[:len(r)] {
+			if !abs || x.Hi < 0 {
+				x = x.Neg()
+			}
+			r[i] = x
 		}
-		return builtin.Map1(decimal.Int128.Neg)
+		return nil
 	}
 }
 

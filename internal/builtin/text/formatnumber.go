@@ -48,9 +48,8 @@ func appendGrouped(dst []byte, v *vector.Vector, i, decimals int) (_ []byte, ok 
 	var n decimal.Int128
 	if v.Type.IsFloating() {
 		// A numeral that is a tie goes by the double's exact value, which the general way looks at.
-		f := floatAt(v, i)
-		rounded, fits := decimal.RoundFloat(f, decimals, decimal.HalfUp)
-		n, ok = decimal.FromInt64(rounded), fits && math.Abs(f*math.Pow10(decimals)-float64(rounded)) < 0.47
+		nearest, certain := decimal.FarFromTie(floatAt(v, i) * math.Pow10(decimals))
+		n, ok = decimal.FromInt64(int64(nearest)), certain && decimals <= decimal.MaxShort
 	} else {
 		n, ok = v.Decimal(i).Rescale(decimals-v.Type.Scale(), decimal.HalfEven)
 	}

@@ -134,6 +134,11 @@ func TestShortcutsForASCIIAgreeWithTheGeneralWays(t *testing.T) {
 		require.Equal(t, results(t, distances, types.IntegerType, rows, other, vector.Of[int32](types.IntegerType, 1000)).Data,
 			results(t, distances, types.IntegerType, rows, other).Data)
 
+		part := vector.OfStrings(types.StringType, randomText(r, 5, "a", "b", "é"))
+		for i, got := range vector.Values[int32](results(t, positions, types.IntegerType, rows, part)) {
+			require.Equal(t, locate(part.Str(0), rows.Str(i), 1), got)
+		}
+
 		from := vector.OfStrings(types.StringType, randomText(r, 4, "a", "b", "c"))
 		to := vector.OfStrings(types.StringType, randomText(r, 4, "x", "a", "\x00"))
 		want, got := results(t, appending(translate), types.StringType, rows, from, to), results(t, translating, types.StringType, rows, from, to)

@@ -19,7 +19,7 @@ func init() {
 		builtin.Func{Name: "endswith", Params: "str, suffix", Help: "Whether the string, or binary value, ends with the suffix.", Bind: holds(eachPair(strings.HasSuffix))},
 		builtin.Func{
 			Name: "instr", Params: "str, substr", Help: "The position of the first occurrence, counted from 1, or else 0.",
-			Bind: plain(types.IntegerType, builtin.Map2(func(s, part string) int32 { return locate(part, s, 1) }), builtin.String),
+			Bind: plain(types.IntegerType, positions, builtin.String),
 		},
 		builtin.Func{
 			Name: "locate", Aliases: []string{"position"}, Params: "substr, str[, pos]",
@@ -75,11 +75,40 @@ func bindLocate(c *builtin.Call) (expr.Expr, error) {
 	if err := c.Expect(builtin.String, builtin.String, builtin.Int); err != nil {
 		return nil, err
 	}
-	call := c.Apply(types.IntegerType, total(builtin.Map3(locate)))
+	call := c.Apply(types.IntegerType, total(func(out *vector.Vector, args []*vector.Vector) error {
+		if out.Len > 0 && args[2].Const && args[2].Int(0) == 1 {
+			return positions(out, []*vector.Vector{args[1], args[0]})
+		}
+		return builtin.Map3(locate)(out, args)
+	}))
 	if c.Args[2].Nullable() { // As in Hive, a NULL position finds nothing.
 		return expr.If(&expr.IsNull{Arg: c.Args[2]}, expr.Int(0), call), nil
 	}
 	return call, nil
+}
+
+// positions is the kernel of instr. Like markHolders, it searches the rows' buffer as a whole where it can.
+func positions(out *vector.Vector, args []*vector.Vector) error {
+	in, result := open(args[0]), vector.Values[int32](out)
+	end, dense := in.extent()
+	if !dense || !args[1].Const || args[1].Str(0) == "" {
+		return builtin.Map2(func(s, part string) int32 { return locate(part, s, 1) })(out, args)
+	}
+	part, u := args[1].Str(0), in.units(inChars)
+	clear(result)
+	found := -1
+	for i, span := range in.spans {
+		from := int(span.Off)
+		if found < from {
+			if found = index(in.bytes[from:end], part) + from; found < from {
+				break
+			}
+		}
+		if found+len(part) <= from+int(span.Len) {
+			result[i] = int32(u.count(in.bytes[from:found])) + 1
+		}
+	}
+	return nil
 }
 
 func locate(part, s string, pos int32) int32 {

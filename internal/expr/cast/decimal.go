@@ -79,8 +79,13 @@ func widenDecimals(out *vector.Vector, args []*vector.Vector, shift int) {
 
 func (m Mode) floatToDecimal(out *vector.Vector, args []*vector.Vector) error {
 	precision, scale := out.Type.Precision(), out.Type.Scale()
+	unit, limit := math.Pow10(scale), math.Pow10(precision)
 	for i := range out.Len {
 		f := floatAt(args[0], i)
+		if n, ok := decimal.FarFromTie(f * unit); ok && out.Layout == vector.Int64 && math.Abs(n) < limit {
+			vector.Values[int64](out)[i] = int64(n)
+			continue
+		}
 		switch x, ok := decimal.FromFloat(f, scale); {
 		case ok && x.Fits(precision):
 			out.SetDecimal(i, x)

@@ -71,6 +71,13 @@ const doubleDigits = 15
 
 var floatPowers = [doubleDigits + 1]float64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15}
 
+// FarFromTie returns the whole number nearest to a double times a power of ten. It reports
+// whether every way of rounding that to the nearest agrees, however exactly it multiplies.
+func FarFromTie(scaled float64) (nearest float64, ok bool) {
+	nearest = math.RoundToEven(scaled) + 0 // not -0
+	return nearest, math.Abs(scaled-nearest) < 0.47 && math.Abs(scaled) < 1e14
+}
+
 // RoundFloat returns the numeral that f prints as, times 10^scale and rounded by [HalfUp] or [HalfEven], without
 // finding that numeral. It reports false unless the scale is from -15 to 15, and f and the result are below 10^14.
 func RoundFloat(f float64, scale int, mode Rounding) (int64, bool) {
