@@ -69,8 +69,8 @@ func (s *sorter) clear() {
 }
 
 func (s *sorter) order() ([]int32, error) {
-	keys, orders := pick(nil, s.rows.Cols, s.keys), s.orders
-	if n := s.repeating; n > 1 || n == 1 && !keys[0].Layout.IsFixed() {
+	keys, orders, n := pick(nil, s.rows.Cols, s.keys), s.orders, s.repeating
+	if n > 1 || n == 1 && !keys[0].Layout.IsFixed() && !hasShortStrings(keys[0]) {
 		ranks, err := hashtable.Ranks(s.task.Context, keys[:n], orders[:n])
 		if err != nil {
 			return nil, err
@@ -81,7 +81,12 @@ func (s *sorter) order() ([]int32, error) {
 	if err != nil || s.most == 0 || s.most >= len(order) {
 		return order, err
 	}
-	return firstOfEach(order, keys[:min(s.repeating, 1)], s.most), nil
+	return firstOfEach(order, keys[:min(n, 1)], s.most), nil
+}
+
+// hasShortStrings reports whether v's values mostly fit a sort word, and so are sorted sooner than hashed.
+func hasShortStrings(v *vector.Vector) bool {
+	return v.Layout == vector.Bytes && len(v.Bytes) <= 7*v.Len
 }
 
 // firstOfEach returns the first rows of each run of the order that agrees on the keys.
@@ -106,6 +111,9 @@ func (s *sorter) flush(emit emitFunc) error {
 	defer s.rows.Reset()
 	order, err := s.order()
 	rows := s.rowsWithin(s.batchBytes/4, s.rows.Used(), s.rows.Len)
+	if err == nil && len(s.rows.Cols) >= manyColumns && len(order) > rows && s.memory.Fits(2*s.size()) {
+		return s.flushByColumn(order, rows, emit)
+	}
 	for ; err == nil && len(order) > 0; order = order[s.out.Len:] {
 		s.out.Len = min(rows, len(order))
 		for i, col := range s.out.Cols {
@@ -114,6 +122,23 @@ func (s *sorter) flush(emit emitFunc) error {
 		err = emit(s.out)
 	}
 	return err
+}
+
+// manyColumns is the count from which the rows of a batch, picked from all columns in turn, are seldom in the cache.
+const manyColumns = 16
+
+// flushByColumn is flush that puts one whole column in order after the other.
+func (s *sorter) flushByColumn(order []int32, batchRows int, emit emitFunc) error {
+	sorted := vector.NewRecycled(s.rows.Types())
+	defer sorted.Recycle()
+	for i, col := range sorted.Cols {
+		if err := s.checkpoint(); err != nil {
+			return err
+		}
+		col.AppendRows(s.rows.Cols[i], order)
+	}
+	sorted.Len = len(order)
+	return sorted.Chunks(new(vector.Batch), 0, sorted.Len, batchRows, emit)
 }
 
 // longestSort bounds the bytes that are sorted at once. Ranges of them are quicker, and can be cancelled sooner.

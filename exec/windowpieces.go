@@ -2,6 +2,7 @@ package exec
 
 import (
 	"context"
+	"slices"
 	"sort"
 	"sync/atomic"
 
@@ -20,8 +21,10 @@ import (
 type pieces struct {
 	rows   *shuffle.Output
 	starts []int64 // the first row of each piece, and then the number of rows
-	// The rows that a task needs around its own. If it cannot do with those, it computes the partitions that start in its piece.
+	// The margins are the rows that a task needs around its own. If none will do, the window is not
+	// divisible, and a task computes the partitions that start in its piece. The survey may change both.
 	before, after int64
+	widest        int64 // Margins are read twice, so together they should not outweigh the pieces.
 	divisible     bool
 
 	begun    atomic.Bool
@@ -48,8 +51,8 @@ func (s *stageRun) windowInPieces(ctx context.Context, n *physical.Node, op *phy
 	total := p.starts[rows.Tasks()]
 	s.figures.meters[n.Inputs[0]].rows.Store(total)
 	p.before, p.after, p.divisible = window.Margins(windowFunctions(op))
-	// Margins are read twice, and should not outweigh the pieces.
-	p.divisible = p.divisible && p.before+p.after <= 2*total/int64(max(rows.Tasks(), 1))+int64(s.batchSize)
+	p.widest = 2*total/int64(max(rows.Tasks(), 1)) + int64(s.batchSize)
+	p.divisible = p.divisible && p.before+p.after <= p.widest
 	return pipeline{rows.Tasks(), func(w *worker) operator {
 		x := w.newWindower(n, op)
 		return func(piece int, emit emitFunc) error {
@@ -151,7 +154,57 @@ func (p *pieces) findCrossings(x *windower) error {
 			return err
 		}
 	}
-	return s.endPartition()
+	if err := s.endPartition(); err != nil || !slices.ContainsFunc(x.functions, window.HasRangeOffset) {
+		return err
+	}
+	p.before, p.after = max(p.before, 2), max(p.after, 2) // so that they hold the rows that are asked about
+	for piece, c := range p.crossing {
+		if c != nil {
+			if err := p.widenMargins(x, c, p.starts[piece]); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// widenMargins makes room for the frames with RANGE offsets that reach over a cut in a partition.
+func (p *pieces) widenMargins(x *windower, c *crossing, cut int64) error {
+	for p.divisible {
+		// It asks for half the margins, since adding months or days to timestamps does not quite keep their order.
+		first, last := cut-p.before/2-1, cut+p.after/2
+		enoughBefore, _, err := p.areApart(x, max(first, c.start), cut)
+		if err != nil {
+			return err
+		}
+		_, enoughAfter, err := p.areApart(x, cut-1, min(last, c.end-1))
+		switch {
+		case err != nil:
+			return err
+		case !enoughBefore && first > c.start:
+			p.before = 2*p.before + 1
+		case !enoughAfter && last < c.end-1:
+			p.after = 2*p.after + 1
+		default:
+			return nil
+		}
+		p.divisible = p.before+p.after <= p.widest
+	}
+	return nil
+}
+
+// areApart is [window.Rows.AreApart] for two rows.
+func (p *pieces) areApart(x *windower, first, second int64) (startAfter, endBefore bool, err error) {
+	pair := newBatch(x.columns)
+	for _, row := range [...]int64{first, second} {
+		if err := p.between(x.worker, row, row+1)(func(b *vector.Batch) error {
+			pair.Append(b)
+			return nil
+		}); err != nil {
+			return false, false, err
+		}
+	}
+	return x.describe(pair).AreApart(x.functions)
 }
 
 // add takes the next rows, which are from the given piece.

@@ -3,6 +3,8 @@
 package window
 
 import (
+	"slices"
+
 	"github.com/gosql-engine/gosql/internal/expr"
 	"github.com/gosql-engine/gosql/internal/expr/eval"
 	"github.com/gosql-engine/gosql/internal/memory/recycle"
@@ -77,30 +79,53 @@ func (r *Rows) peers() cuts {
 
 // cut divides runs further, wherever one of the keys changes.
 func (r *Rows) cut(runs cuts, keys []*vector.Vector) cuts {
-	n := r.batch.Len
 	if len(keys) == 0 {
 		return runs
 	}
-	before, same, spare := scratch[int32](r, n), scratch[int32](r, n)[:0], scratch[int32](r, n)
+	n := r.batch.Len
+	before, same := scratch[int32](r, n), scratch[int32](r, n)[:0]
 	for run := range runs.each {
-		for row := run.start + 1; row < run.end; row++ {
-			before[row], same = row-1, append(same, row)
+		same = appendDoubtful(same, before, run, keys)
+	}
+	if len(same) == 0 {
+		return runs
+	}
+	isStart, spare := scratch[uint8](r, n), scratch[int32](r, n)
+	clear(isStart)
+	for _, rows := range [...][]int32{runs[:len(runs)-1], same} {
+		for _, row := range rows {
+			isStart[row] = 1
 		}
 	}
 	for _, key := range keys {
 		same, spare = kernel.SelectSame(key, key, before, same, spare[:len(same)]), same
 	}
-	isStart := before
-	vector.Fill(isStart, 1)
 	for _, row := range same {
 		isStart[row] = 0
 	}
-	starts, count := spare[:n], int32(0)
+	starts, count := before, 0
 	for row, is := range isStart {
 		starts[count] = int32(row)
-		count += is
+		count += int(is)
 	}
 	return append(starts[:count], int32(n))
+}
+
+// appendDoubtful appends the rows of a run whose keys may differ from those of the row before, and notes that in before.
+// The rows are sorted, so all between two that tie do too.
+func appendDoubtful(doubtful, before []int32, run span, keys []*vector.Vector) []int32 {
+	const stride = 64
+	for from := run.start; from < run.end-1; from += stride {
+		to := min(from+stride, run.end-1)
+		differs := func(key *vector.Vector) bool { return vector.Compare(key, int(from), key, int(to)) != 0 }
+		if to-from == stride && !slices.ContainsFunc(keys, differs) {
+			continue
+		}
+		for row := from + 1; row <= to; row++ {
+			before[row], doubtful = row-1, append(doubtful, row)
+		}
+	}
+	return doubtful
 }
 
 // values evaluates expressions on the given rows, or on all if that is nil.

@@ -9,7 +9,8 @@ import (
 )
 
 // Margins returns how many rows before and after a piece of a partition a stream needs to compute that piece
-// from a [Survey]. It reports false if the functions need more than that.
+// from a [Survey]. It reports false if the functions need more than that. Frames with RANGE offsets may need
+// more rows, which [Rows.AreApart] tells.
 func Margins(functions []*expr.Window) (before, after int64, ok bool) {
 	const largestState = 1 << 16 // bytes; one is kept for each piece
 	before = 1                   // A rank goes on from the row before.
@@ -20,17 +21,38 @@ func Margins(functions []*expr.Window) (before, after int64, ok bool) {
 			_, steps := accumulator.(expr.SteppingAccumulator)
 			_, chooses := accumulator.(expr.ChoosingAccumulator)
 			// The survey has added all rows before the piece, so the first frame must have them too.
-			if !steps && !chooses || a.Fn.GroupBytes > largestState || reach.end.Rows < -1 {
+			if !steps && !chooses || a.Fn.GroupBytes > largestState || reach.end.Rows < -1 || reach.end.Key != nil {
 				return 0, 0, false
 			}
 			reach.start = expr.Bound{}
 		}
-		if reach.start.Unbounded || reach.end.Unbounded || reach.start.Key != nil || reach.end.Key != nil || expr.IsVolatile(w) {
+		if reach.start.Unbounded || reach.end.Unbounded || expr.IsVolatile(w) {
 			return 0, 0, false
 		}
 		before, after = max(before, -reach.start.Rows), max(after, reach.end.Rows)
 	}
 	return before, after, true
+}
+
+// HasRangeOffset reports whether an end of a function's frame depends on the sort key's value.
+func HasRangeOffset(w *expr.Window) bool { return w.Start.Key != nil || w.End.Key != nil }
+
+// AreApart reports, of two rows of one partition, whether the frames with RANGE offsets of the
+// second all start after the first, and whether those of the first all end before the second.
+func (r *Rows) AreApart(functions []*expr.Window) (startAfter, endBefore bool, err error) {
+	defer r.close()
+	startAfter, endBefore = true, true
+	for _, w := range functions {
+		if !HasRangeOffset(w) {
+			continue
+		}
+		frames, err := r.frames(shapeOf(w))
+		if err != nil {
+			return false, false, err
+		}
+		startAfter, endBefore = startAfter && frames[1].start > 0, endBefore && frames[0].end < 2
+	}
+	return startAfter, endBefore, nil
 }
 
 // Survey is a quick pass over one partition, after which its pieces can be computed side by side. It adds

@@ -41,6 +41,8 @@ func TestFramesAgreeWithAJoinAndGroupBy(t *testing.T) {
 		"id ROWS BETWEEN 280 PRECEDING AND 280 FOLLOWING":       "y.id - x.id BETWEEN -280 AND 280",
 		"id ROWS BETWEEN 1 FOLLOWING AND UNBOUNDED FOLLOWING":   "y.id > x.id",
 		"day RANGE BETWEEN 20 PRECEDING AND 2 PRECEDING":        "y.day - x.day BETWEEN -20 AND -2",
+		"day RANGE BETWEEN 2 PRECEDING AND 1 FOLLOWING":         "y.day - x.day BETWEEN -2 AND 1",
+		"day DESC RANGE BETWEEN 1 FOLLOWING AND 3 FOLLOWING":    "x.day - y.day BETWEEN 1 AND 3",
 		"day RANGE BETWEEN CURRENT ROW AND UNBOUNDED FOLLOWING": "y.day >= x.day",
 	}
 	// Each call is over the window, and then as an aggregate if that is spelled otherwise.
@@ -88,6 +90,14 @@ func TestPiecesGiveTheAnswersOfOneTask(t *testing.T) {
 		require.True(t, uses(got, isInPieces))
 		require.Equal(t, want.sorted(), got.sorted())
 	}
+}
+
+func TestASortOfManyColumns(t *testing.T) {
+	columns := strings.Repeat("s, v, array(s), ", 6) + "id"
+	want := run(t, plan(t, series, "SELECT "+columns+" FROM t"), 1)
+	slices.Reverse(want.rows)
+	wide := "CREATE TABLE wide AS SELECT * FROM (SELECT " + columns + " FROM t) AS t(a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r, id)"
+	require.Equal(t, want.rows, run(t, plan(t, series, wide, "SELECT * FROM wide ORDER BY id DESC"), 2, "gosql.exec.batchSize=50").rows)
 }
 
 func TestLargeWindowsWithoutPartitions(t *testing.T) {
