@@ -80,8 +80,18 @@ func (f *folder) tree(r *Rows, longest int) ([]level, error) {
 // byTree returns the method that computes each frame, of at most longest rows, from a few entries of each level.
 func (f *folder) byTree(r *Rows, longest int) (method, error) {
 	levels, err := f.tree(r, longest)
+	// A frame's state is no larger than the entries that it is made of, which are far fewer than its rows.
+	var frameBytes int64
+	for _, l := range levels {
+		var largest int64
+		for i := 0; len(l.entries) > 0 && i < l.entries[0].Len; i++ {
+			largest = max(largest, vector.ReachOf(l.entries, i, i+1))
+		}
+		frameBytes += 2 * branching * (largest + 1)
+	}
 	return func(frames []span) (int, error) {
 		part := f.firstPart(frames)
+		part = frames[:max(len(part), min(len(frames), chunk, int(partBytes/frameBytes)))]
 		f.start(len(part))
 		if err := f.climb(levels, part); err != nil {
 			return 0, err

@@ -8,6 +8,7 @@ import (
 	"github.com/gosql-engine/gosql/internal/vector/kernel"
 	"github.com/gosql-engine/gosql/physical"
 	"github.com/gosql-engine/gosql/planner/logical"
+	"github.com/gosql-engine/gosql/planner/optimizer"
 )
 
 // This file lowers what puts rows in order: sorts and windows.
@@ -39,6 +40,9 @@ func (l *lowering) contenders(p logical.Plan, n *physical.Node, op *physical.Con
 
 func (l *lowering) window(p *logical.Window, need expr.Set) *physical.Node {
 	const worthSharing = 100_000 // rows
+	if join := l.totalsAsJoin(p); join != nil {
+		return l.node(join, need)
+	}
 	var keys []expr.SortKey
 	for _, e := range p.PartitionBy {
 		keys = append(keys, expr.SortKey{Expr: e})
@@ -60,6 +64,29 @@ func (l *lowering) window(p *logical.Window, need expr.Set) *physical.Node {
 		}
 	}
 	return physical.NewNode(op, slices.Concat(input.Columns, expr.Columns(p.Functions)), input)
+}
+
+// totalsAsJoin returns a window's totals as a join, if its partitions are too few to keep the workers busy; or nil.
+// Its input runs once, for both sides.
+func (l *lowering) totalsAsJoin(p *logical.Window) logical.Plan {
+	const leastRows, rowsPerGroup = 100_000, 4096
+	if len(p.PartitionBy) == 0 || !optimizer.GivesTotals(p) ||
+		l.estimates.Rows(p.Input) < max(leastRows, rowsPerGroup*l.estimates.Groups(p.Input, p.PartitionBy)) {
+		return nil
+	}
+	// The copy would not share what the input does with others, and copies within copies would multiply.
+	isPlain := true
+	logical.Walk(p.Input, func(below logical.Plan) bool {
+		_, isWindow := below.(*logical.Window)
+		isPlain = isPlain && !isWindow && l.shared[below] == nil
+		return isPlain
+	})
+	if !isPlain {
+		return nil
+	}
+	again, shared := logical.Clone(p.Input), &physical.Shared{}
+	l.shared[p.Input], l.shared[again] = shared, shared
+	return optimizer.JoinTotals(p, p.Input, again)
 }
 
 // isSortedFor reports whether n's rows come from another window that has sorted them as w would.

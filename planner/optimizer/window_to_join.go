@@ -16,7 +16,7 @@ import (
 // is not repeatable, or under a volatile expression.
 func windowToJoin(o *optimizer, w *logical.Window) logical.Plan {
 	const leastRows, rowsPerGroup = 100_000, 64
-	if len(w.OrderBy) > 0 || hasVolatile(w) || slices.ContainsFunc(w.Functions, dependsOnPlace) {
+	if !GivesTotals(w) {
 		return w
 	}
 	source := w.Input
@@ -33,14 +33,26 @@ func windowToJoin(o *optimizer, w *logical.Window) logical.Plan {
 	if stats, err := scanBelow(source).(*logical.Scan).Snapshot.Stats(o.query.Context); err != nil || stats.Columns == nil {
 		return w
 	}
-	totals, renamed := &logical.Aggregate{Input: logical.Clone(source)}, map[expr.ID]expr.Expr{}
-	for i, column := range totals.Input.Output() {
-		renamed[source.Output()[i].ID] = column
+	return JoinTotals(w, source, logical.Clone(source))
+}
+
+// GivesTotals reports whether each function of a window is an aggregate of the whole partition, in any order.
+func GivesTotals(w *logical.Window) bool {
+	return len(w.OrderBy) == 0 && !hasVolatile(w) && !slices.ContainsFunc(w.Functions, dependsOnPlace)
+}
+
+// JoinTotals returns a window that GivesTotals as a join. Source has its input's rows, with the columns
+// that it reads, and the totals are taken from again, which must give the same rows.
+func JoinTotals(w *logical.Window, source, again logical.Plan) logical.Plan {
+	totals, renamed := &logical.Aggregate{Input: again}, map[expr.ID]expr.Expr{}
+	columns := source.Output()
+	for i, column := range again.Output() {
+		renamed[columns[i].ID] = column
 	}
 	var same []expr.Expr
 	for _, key := range w.PartitionBy {
-		again := expr.As(expr.Substitute(key, renamed), "key")
-		totals.Keys, same = append(totals.Keys, again), append(same, expr.NewCompare(expr.Same, key, again.Column))
+		group := expr.As(expr.Substitute(key, renamed), "key")
+		totals.Keys, same = append(totals.Keys, group), append(same, expr.NewCompare(expr.Same, key, group.Column))
 	}
 	for _, function := range w.Functions {
 		total := expr.Substitute(function.Expr.(*expr.Window).Fn, renamed)

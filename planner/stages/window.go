@@ -11,6 +11,7 @@ import (
 func (p placer) window(op *physical.Window, in *placed) (unknown physical.Partitioning) {
 	read, isRead := in.Op.(*physical.Read)
 	if isRead && !op.Sorted && len(op.OrderBy) > 0 && p.isLopsided(p.cuts[read.Stage]) {
+		p.readByMapTask(read)
 		// The sort stays in the plan, whatever becomes known later.
 		op.Sorted, *in = true, p.place(in.Then(&physical.Sort{Keys: op.SortKeys(), Global: true}))
 	}
@@ -28,6 +29,16 @@ func (p placer) window(op *physical.Window, in *placed) (unknown physical.Partit
 		return unknown
 	}
 	return in.Partitioning
+}
+
+// readByMapTask has each task read all that one map task wrote, so that no partition holds the next stage up.
+func (p *Planner) readByMapTask(r *physical.Read) {
+	fixed := *r.Exchange
+	fixed.Fixed = true
+	r.Exchange = &fixed
+	for task := range p.cuts[r.Stage].written.TaskSizes(0) {
+		r.Spans = append(r.Spans, physical.Span{To: r.Partitions, FirstTask: task, EndTask: task + 1})
+	}
 }
 
 // isLopsided reports whether a stage has written a hash partition that would keep one worker busy long after the others.

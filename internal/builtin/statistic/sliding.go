@@ -60,9 +60,7 @@ type slidingQuantiles struct {
 	numbers   ranking
 	inOrder   []float64
 
-	ranks   map[float64]int64 // by fraction
-	rankedN int64             // the count that those are for
-	summary *quantiles        // of the first numbers, or nil
+	summary *quantiles // of the first numbers, or nil
 }
 
 func (s *slidingQuantiles) Size() int64 {
@@ -94,7 +92,9 @@ func (s *slidingQuantiles) Final(out *vector.Vector, i int) error {
 	case n == 0:
 		out.SetNull(i)
 	case n < mostPending:
-		s.fractions.write(out, i, func(fraction float64) float64 { return s.numbers.at(s.rank(fraction, n)) })
+		s.fractions.write(out, i, func(fraction float64) float64 {
+			return s.numbers.at(pickedRank(s.tolerance, fraction, n) - 1)
+		})
 	default:
 		if s.summary == nil {
 			s.summary = &quantiles{tolerance: s.tolerance}
@@ -107,29 +107,35 @@ func (s *slidingQuantiles) Final(out *vector.Vector, i int) error {
 	return nil
 }
 
-// rank returns the rank, from 0, of the number that a summary of n picks.
-func (s *slidingQuantiles) rank(fraction float64, n int64) int64 {
-	q := quantiles{tolerance: s.tolerance}
-	switch {
-	case fraction <= s.tolerance:
-		return 0
-	case fraction >= 1-s.tolerance:
-		return n - 1
-	case q.allowance(n) < 1:
-		return int64(math.Ceil(fraction*float64(n))) - 1
-	case n == s.rankedN:
-		return s.ranks[fraction]
+// pickedRank returns the rank, from 1, of the number that a summary of n pending numbers picks.
+// It follows compress and at, but skips over the samples that lie evenly apart.
+func pickedRank(tolerance, fraction float64, n int64) int64 {
+	if fraction <= tolerance {
+		return 1
 	}
-	q.pending = make([]float64, n)
-	for k := range q.pending {
-		q.pending[k] = float64(k)
+	if fraction >= 1-tolerance {
+		return n
 	}
-	settled := q.settled()
-	s.ranks, s.rankedN = map[float64]int64{}, n
-	for _, f := range s.fractions.list {
-		s.ranks[f] = int64(settled.at(f))
+	q := quantiles{tolerance: tolerance}
+	sampleAt := func(rank int64) (gap, slack int64) {
+		if rank > 1 && rank < n {
+			slack = int64(q.allowance(rank))
+		}
+		return max(min(int64(math.Ceil(q.allowance(n)))-slack-1, rank-1), 1), slack
 	}
-	return s.ranks[fraction]
+	lastGap, _ := sampleAt(n)
+	gap, slack := sampleAt(n - lastGap)
+	margin, wanted, picked := max(lastGap, gap+slack)/2, int64(math.Ceil(fraction*float64(n))), n
+	for rank := n; rank >= max(wanted-margin, 1); rank -= gap {
+		if gap, slack = sampleAt(rank); rank+slack-margin <= wanted {
+			picked = rank
+		}
+		sameSlackFrom := int64(float64(slack)/(2*tolerance)) + 2
+		if far := rank - max(sameSlackFrom, wanted+margin); rank < n && far > gap {
+			gap *= far / gap
+		}
+	}
+	return picked
 }
 
 // slidingMode is a heap of the values that it has, with the mode on top.

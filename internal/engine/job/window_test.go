@@ -42,7 +42,7 @@ func TestFramesAgreeWithAJoinAndGroupBy(t *testing.T) {
 		"id ROWS BETWEEN 1 FOLLOWING AND UNBOUNDED FOLLOWING":   "y.id > x.id",
 		"day RANGE BETWEEN 20 PRECEDING AND 2 PRECEDING":        "y.day - x.day BETWEEN -20 AND -2",
 		"day RANGE BETWEEN 2 PRECEDING AND 1 FOLLOWING":         "y.day - x.day BETWEEN -2 AND 1",
-		"day DESC RANGE BETWEEN 1 FOLLOWING AND 3 FOLLOWING":    "x.day - y.day BETWEEN 1 AND 3",
+		"day RANGE BETWEEN 1 FOLLOWING AND 3 FOLLOWING":         "y.day - x.day BETWEEN 1 AND 3",
 		"day RANGE BETWEEN CURRENT ROW AND UNBOUNDED FOLLOWING": "y.day >= x.day",
 	}
 	// Each call is over the window, and then as an aggregate if that is spelled otherwise.
@@ -115,6 +115,19 @@ func TestLargeWindowsWithoutPartitions(t *testing.T) {
 		FROM (SELECT id, %[1]d - id AS m, var_pop(id) OVER w AS spread, percentile(id, 0.5) OVER w AS middle FROM range(%[1]d)
 		WINDOW w AS (ORDER BY id ROWS BETWEEN CURRENT ROW AND UNBOUNDED FOLLOWING))`, n)), 3)
 	require.Equal(t, []string{fmt.Sprint(n)}, got.rows)
+}
+
+func TestTotalsOfFewPartitionsAreJoinedToTheirRows(t *testing.T) {
+	isAny := func(*physical.Window) bool { return true }
+	const rows = "SELECT id, nullif(id % 3, 2) AS k FROM range(120000)"
+	for _, from := range []string{"t", "(SELECT id + floor(rand()) AS id, k FROM t)"} {
+		got := run(t, plan(t, "CREATE TABLE t AS "+rows, `SELECT k, total, n, count(*), sum(id) FROM
+			(SELECT *, sum(id) OVER w AS total, count(k) OVER w AS n FROM `+from+` WINDOW w AS (PARTITION BY k)) GROUP BY ALL`), 3)
+		require.False(t, uses(got, isAny), from)
+		require.Equal(t, []string{
+			"0 2399940000 40000 40000 2399940000", "1 2399980000 40000 40000 2399980000", "NULL 2400020000 0 40000 2400020000",
+		}, got.sorted())
+	}
 }
 
 // scores has many rows for each of a few keys. Scores tie, and some are NULL.

@@ -9,7 +9,8 @@ import (
 
 // Ladder is sorted rows among which others are placed. It is safe for many goroutines.
 type Ladder struct {
-	keys   []*vector.Vector
+	given  []Order
+	keys   []*vector.Vector // with fields in place of structs
 	orders []Order
 	all    *flight
 }
@@ -26,7 +27,8 @@ type flight struct {
 
 // NewLadder takes flat columns of one or more rows that are in the given order.
 func NewLadder(keys []*vector.Vector, orders []Order) *Ladder {
-	l := &Ladder{keys: keys, orders: orders}
+	l := &Ladder{given: orders}
+	l.keys, l.orders = flattenStructs(keys, orders)
 	l.all = l.newFlight(0, keys[0].Len, 0, 0)
 	return l
 }
@@ -61,6 +63,7 @@ func (l *Ladder) newFlight(from, to, key, at int) *flight {
 // Place sets places[i] to twice the number of rungs that come before row i of the flat keys,
 // plus one if it ties with the next.
 func (l *Ladder) Place(keys []*vector.Vector, places []int32) {
+	keys, _ = flattenStructs(keys, l.given)
 	f := l.all
 	if f.words == nil {
 		for i := range places {

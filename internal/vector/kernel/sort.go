@@ -40,6 +40,7 @@ const SortBytes = 36
 // It sorts by one word of a key at a time, with a radix sort, and goes on
 // to the next word only within runs that tie.
 func Sort(ctx context.Context, keys []*vector.Vector, orders []Order, n int) ([]int32, error) {
+	keys, orders = flattenStructs(keys, orders)
 	s := sorter{ctx: ctx, keys: keys, orders: orders, rows: make([]int32, n)}
 	s.words, s.spare = recycle.Get[uint64](n), recycle.Get[uint64](n)
 	defer recycle.Put(&s.words)

@@ -3,6 +3,7 @@ package kernel
 import (
 	"encoding/binary"
 	"math"
+	"slices"
 
 	"github.com/gosql-engine/gosql/internal/value/decimal"
 	"github.com/gosql-engine/gosql/internal/vector"
@@ -50,6 +51,35 @@ func Words(v *vector.Vector, o Order, rows []int32, words []uint64) {
 	}
 }
 
+// flattenStructs returns keys that order alike. Each struct gives way to a key for whether it is NULL, and its fields.
+func flattenStructs(keys []*vector.Vector, orders []Order) ([]*vector.Vector, []Order) {
+	if !slices.ContainsFunc(keys, func(v *vector.Vector) bool { return v.Layout == vector.Struct }) {
+		return keys, orders
+	}
+	var flat []*vector.Vector
+	var flatOrders []Order
+	for k, v := range keys {
+		if v.Layout != vector.Struct {
+			flat, flatOrders = append(flat, v), append(flatOrders, orders[k])
+			continue
+		}
+		presence := &vector.Vector{Layout: vector.Bool, Len: v.Len, Data: make([]byte, v.Len), Nulls: v.Nulls}
+		flat, flatOrders = append(flat, presence), append(flatOrders, orders[k])
+		for _, kid := range v.Kids {
+			field := *kid
+			if v.Nulls != nil { // The fields of a NULL have any values.
+				field.Nulls = make([]bool, v.Len)
+				for i, null := range v.Nulls {
+					field.Nulls[i] = null || kid.IsNull(i)
+				}
+			}
+			descending := orders[k].Descending
+			flat, flatOrders = append(flat, &field), append(flatOrders, Order{Descending: descending, NullsFirst: !descending})
+		}
+	}
+	return flattenStructs(flat, flatOrders)
+}
+
 // IntegerOf returns the integer that has a word.
 func (o Order) IntegerOf(word uint64) int64 { return int64(word ^ o.flip() ^ signBit) }
 
@@ -64,6 +94,10 @@ func fillWords(v *vector.Vector, at int, flip uint64, rows []int32, words []uint
 		fillIntegerWords(vector.Values[int32](v), flip, rows, words)
 	case vector.Int64:
 		fillIntegerWords(vector.Values[int64](v), flip, rows, words)
+	case vector.Bool:
+		for k, i := range rows {
+			words[k] = uint64(Bit(v.Data[i] != 0)) ^ flip
+		}
 	case vector.Float64:
 		values := vector.Values[float64](v)
 		for k, i := range rows {
