@@ -74,7 +74,7 @@ func parseFlags() (configs []config, chartFile string) {
 	flag.IntVar(&c.repeats, "repeats", 3, "`runs` of each query on each engine, of which the fastest counts")
 	flag.IntVar(&c.threads, "threads", runtime.GOMAXPROCS(0), "`number` of threads for each engine")
 	flag.DurationVar(&c.timeout, "timeout", 2*time.Minute, "`time` after which one run fails")
-	flag.StringVar(&c.profile, "cpuprofile", "", "`file` for a CPU profile of further runs on gosql alone; that of all allocations gets the ending .allocs")
+	flag.StringVar(&c.profile, "cpuprofile", "", "`file` for a CPU profile of further runs on gosql alone; those of allocations and lock waits get the endings .allocs and .mutex")
 	flag.Func("spark", "`command` that runs real Spark behind the pipe protocol, to settle differences from DuckDB", func(command string) error {
 		c.spark = strings.Fields(command)
 		return nil

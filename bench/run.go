@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"runtime"
 	"runtime/pprof"
 	"slices"
 )
@@ -173,6 +174,7 @@ func profile(ctx context.Context, c config, queries []query, ours engine) error 
 	if err := pprof.StartCPUProfile(file); err != nil {
 		return errors.Join(err, file.Close())
 	}
+	defer runtime.SetMutexProfileFraction(runtime.SetMutexProfileFraction(1))
 	for _, q := range queries {
 		for range c.runs() {
 			if _, err := q.unchecked(ctx, c, ours); err != nil {
@@ -181,9 +183,14 @@ func profile(ctx context.Context, c config, queries []query, ours engine) error 
 		}
 	}
 	pprof.StopCPUProfile()
-	allocations, err := os.Create(c.profile + ".allocs")
+	return errors.Join(file.Close(), writeProfile(c.profile, "allocs"), writeProfile(c.profile, "mutex"))
+}
+
+// writeProfile writes one of the runtime's profiles beside the CPU profile, with its name as the ending.
+func writeProfile(cpuProfile, name string) error {
+	file, err := os.Create(cpuProfile + "." + name)
 	if err != nil {
-		return errors.Join(err, file.Close())
+		return err
 	}
-	return errors.Join(pprof.Lookup("allocs").WriteTo(allocations, 0), allocations.Close(), file.Close())
+	return errors.Join(pprof.Lookup(name).WriteTo(file, 0), file.Close())
 }
