@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"math/bits"
+	"unsafe"
 
 	"github.com/parquet-go/bitpack"
 
@@ -70,8 +71,40 @@ func (h *hybrid) one(i int) int32 {
 	return int32(binary.LittleEndian.Uint64(h.packed[bit/8:bit/8+8]) >> (bit % 8) & (1<<h.width - 1))
 }
 
+// longestShortRun is the most values in a repeated run whose header is one byte.
+const longestShortRun = 63
+
+// isShortRun reports whether a header is one byte, and that of a repeated run.
+func isShortRun(header byte) bool { return header&0x81 == 0 }
+
+// readShortRuns reads any short repeated runs that come next, as a column with a few rows for each value has them
+// by the thousand. It returns the rest of dst. Values are written sixteen at a time, so it stops short of the end.
+func (h *hybrid) readShortRuns(dst []int32) []int32 {
+	data, size := h.data, int(h.width+7)/8
+	mask := uint64(1)<<(8*size) - 1
+	for len(dst) > longestShortRun && len(data) > size && isShortRun(data[0]) {
+		count := int(data[0] / 2)
+		value := uint64(binary.LittleEndian.Uint32(data[1:5])) & mask
+		pair := value<<32 | value
+		for at := 0; ; {
+			block := (*[8]uint64)(unsafe.Pointer(&dst[at]))
+			block[0], block[1], block[2], block[3] = pair, pair, pair, pair
+			block[4], block[5], block[6], block[7] = pair, pair, pair, pair
+			if at += 16; at >= count {
+				break
+			}
+		}
+		dst, data = dst[count:], data[1+size:]
+	}
+	h.data = data
+	return dst
+}
+
 func (h *hybrid) read(dst []int32) error {
 	for len(dst) > 0 {
+		if h.left == 0 {
+			dst = h.readShortRuns(dst)
+		}
 		n, err := h.step(len(dst))
 		if err != nil {
 			return err
@@ -99,7 +132,14 @@ func unpack[T int32 | int64](dst []T, src []byte, width uint) {
 }
 
 func (h *hybrid) skip(total int) error {
+	size := 1 + int(h.width+7)/8
 	for total > 0 {
+		if data := h.data; h.left == 0 {
+			for total > longestShortRun && len(data) >= size && isShortRun(data[0]) {
+				total, data = total-int(data[0]/2), data[size:]
+			}
+			h.data = data
+		}
 		n, err := h.step(total)
 		if err != nil {
 			return err
@@ -134,7 +174,7 @@ func (h *hybrid) readNulls(dst []bool) (valid int, err error) {
 	clear(dst)
 	for len(dst) > 0 {
 		// Some writers give each few rows a run of their own, of two bytes.
-		for data := h.data; h.left == 0 && len(data) >= 2 && data[0]&0x81 == 0 && data[1] <= 1 && int(data[0]/2) < len(dst); h.data = data {
+		for data := h.data; h.left == 0 && len(data) >= 2 && isShortRun(data[0]) && data[1] <= 1 && int(data[0]/2) < len(dst); h.data = data {
 			n := int(data[0] / 2)
 			if valid += n * int(data[1]); data[1] == 0 {
 				vector.Fill(dst[:n], true)
@@ -162,6 +202,12 @@ func (h *hybrid) readNulls(dst []bool) (valid int, err error) {
 
 func unpackNulls(dst []bool, packed []byte, shift uint) (valid int) {
 	packed = packed[:len(packed)+2]
+	for ; len(dst) >= 32; dst, packed = dst[32:], packed[4:] {
+		word, flags := uint32(binary.LittleEndian.Uint64(packed[:8])>>shift), (*[32]bool)(dst)
+		*(*[8]bool)(flags[0:]), *(*[8]bool)(flags[8:]) = zeroFlags[byte(word)], zeroFlags[byte(word>>8)]
+		*(*[8]bool)(flags[16:]), *(*[8]bool)(flags[24:]) = zeroFlags[byte(word>>16)], zeroFlags[word>>24]
+		valid += bits.OnesCount32(word)
+	}
 	for i := 0; len(dst) > 0; i++ {
 		b := byte(binary.LittleEndian.Uint16(packed[i:]) >> shift)
 		if len(dst) < 8 {
