@@ -10,10 +10,10 @@ import (
 )
 
 func main() {
-	name := flag.String("kernel", "", "marks, scan, select, snappy or spread")
+	name := flag.String("kernel", "", "marks, power, scan, select, snappy or spread")
 	flag.Parse()
 	kernel := map[string]func(){
-		"marks": markBlocks, "scan": skipMismatches, "select": selections, "snappy": decodeSnappy, "spread": spreadBlocks,
+		"marks": markBlocks, "power": powerBlocks, "scan": skipMismatches, "select": selections, "snappy": decodeSnappy, "spread": spreadBlocks,
 	}[*name]
 	if kernel == nil {
 		log.Fatalf("there is no kernel named %q", *name)
