@@ -9,10 +9,10 @@ import (
 	"sync"
 
 	"github.com/andybalholm/brotli"
-	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
 	"github.com/pierrec/lz4/v4"
 
+	"github.com/gosql-engine/gosql/internal/format/inflate"
 	"github.com/gosql-engine/gosql/internal/format/snappy"
 )
 
@@ -27,7 +27,7 @@ type codec struct {
 
 var codecs = [...]codec{
 	1: {"snappy", 32, snappy.Decode},
-	2: {"gzip", 1100, decodeGzip},
+	2: {"gzip", 1100, inflate.Gzip},
 	3: {name: "LZO"},
 	4: {"brotli", 1 << 21, func(dst, src []byte) error { return readExactly(dst, brotli.NewReader(bytes.NewReader(src))) }},
 	5: {"LZ4", 256, decodeHadoopLZ4},
@@ -78,17 +78,6 @@ func decodeZstd(dst, src []byte) error {
 		copy(dst, out)
 	}
 	return err
-}
-
-var gzipReaders = sync.Pool{New: func() any { return new(gzip.Reader) }}
-
-func decodeGzip(dst, src []byte) error {
-	r := gzipReaders.Get().(*gzip.Reader)
-	defer gzipReaders.Put(r)
-	if err := r.Reset(bytes.NewReader(src)); err != nil {
-		return err
-	}
-	return readExactly(dst, r)
 }
 
 // readExactly fills dst and reads on to the stream's end, where its checksum is.
