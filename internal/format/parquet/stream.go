@@ -76,9 +76,8 @@ func (s *pageStream) extend(unread []byte, n int) ([]byte, error) {
 	if len(unread) >= n || s.left == 0 {
 		return unread, nil
 	}
-	const longestCopy = 64
 	more := min(max(n-len(unread), streamStep), s.left)
-	room := min(more+longestCopy, s.left) // A copy is not cut in two.
+	room := min(more+snappy.Slack, s.left)
 	if err := s.makeRoom(len(unread), room); err != nil {
 		return nil, err
 	}
@@ -117,7 +116,7 @@ func (s *pageStream) decode(least, most int) error {
 		if err != nil {
 			return err
 		}
-		filled, used, err := s.decoder.Decode(s.window[:most], len(s.window), src)
+		filled, used, err := s.decoder.Decode(s.window[:most], len(s.window), least, src)
 		if err != nil {
 			return fmt.Errorf("snappy: %w", err)
 		}

@@ -29,6 +29,9 @@ type tables struct {
 	patterns [16][64]byte
 	// sizes has the advance by kind, leaving out a literal's length; lanes counts from 0 to 15.
 	sizes, lanes [16]byte
+	// By kind, for a copy from eight bytes back: the byte after its tag, the bits of the next and of the tag that are
+	// zero, its advance, and what its length has over the tag's. A literal that passes has the length and the advance 0.
+	runs [5][16]byte
 }
 
 var lookup = func() (t tables) {
@@ -68,12 +71,13 @@ var lookup = func() (t tables) {
 		t.lanes[n] = n
 	}
 	t.sizes = [16]byte{2, 2, 3, 3}
+	t.runs = [5][16]byte{{8, 8, 8, 8}, {0, 0, 0xff, 0}, {0xff, 0xe0, 0, 0xff}, {0, 2, 3, 0}, {0, 4, 1, 0}}
 	return t
 }()
 
 const (
 	margin  = 128      // bytes that a kernel may read and write past its slices
-	stretch = 32 << 10 // bytes of input for which one kernel is chosen
+	stretch = 64 << 10 // bytes of input for which one kernel is chosen
 )
 
 // kernel decodes from src[s] to dst[d] and returns where it stopped: at the end of either, or at an element that is
@@ -90,14 +94,17 @@ type fastDecoder struct {
 func (f *fastDecoder) decode(dst, src []byte, d, s int) (int, int) {
 	for len(dst)-d > margin && len(src)-s > margin {
 		if s >= f.until {
-			f.kernel, f.until = choose(src[s:]), min(s+stretch, len(src)-margin)
+			f.kernel, f.until = choose(src[s:]), s+stretch
 		}
-		if d, s = f.kernel(dst[:len(dst)-margin], src[:f.until], d, s, &lookup); s < f.until {
+		if d, s = f.kernel(dst[:len(dst)-margin], src[:min(f.until, len(src)-margin)], d, s, &lookup); s < f.until {
 			break
 		}
 	}
 	return d, s
 }
+
+// advance says that the input will start so many bytes later.
+func (f *fastDecoder) advance(n int) { f.until -= n }
 
 // choose returns the kernel that suits the first elements of src.
 func choose(src []byte) kernel {

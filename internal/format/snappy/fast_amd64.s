@@ -4,7 +4,7 @@
 
 // func decodeShort(dst []byte, src []byte, d int, s int, t *byte) (nextD int, nextS int)
 // Requires: AVX, AVX2, CMOV
-TEXT ·decodeShort(SB), $1024-88
+TEXT ·decodeShort(SB), $2048-88
 	MOVQ           dst_base+0(FP), R11
 	MOVQ           dst_len+8(FP), R12
 	MOVQ           d+48(FP), DI
@@ -169,7 +169,7 @@ stop:
 
 // func decodeLong(dst []byte, src []byte, d int, s int, t *byte) (nextD int, nextS int)
 // Requires: AVX, AVX2, CMOV
-TEXT ·decodeLong(SB), $1024-88
+TEXT ·decodeLong(SB), $2048-88
 	MOVQ           dst_base+0(FP), R11
 	MOVQ           dst_len+8(FP), R12
 	MOVQ           d+48(FP), DI
@@ -334,7 +334,7 @@ stop:
 
 // func decodeWords(dst []byte, src []byte, d int, s int, t *byte) (nextD int, nextS int)
 // Requires: AVX, AVX2, CMOV
-TEXT ·decodeWords(SB), $1024-88
+TEXT ·decodeWords(SB), $2048-88
 	MOVQ           dst_base+0(FP), R11
 	MOVQ           dst_len+8(FP), R12
 	MOVQ           d+48(FP), DI
@@ -513,7 +513,7 @@ stop:
 
 // func decodeRuns(dst []byte, src []byte, d int, s int, t *byte) (nextD int, nextS int)
 // Requires: AVX, AVX2, CMOV
-TEXT ·decodeRuns(SB), $1024-88
+TEXT ·decodeRuns(SB), $2048-88
 	MOVQ           dst_base+0(FP), R11
 	MOVQ           dst_len+8(FP), R12
 	MOVQ           d+48(FP), DI
@@ -560,36 +560,78 @@ window:
 	VPADDB   Y2, Y0, Y0
 
 note:
-	VMOVDQU    32(CX), Y1
-	VPAND      Y8, Y1, Y2
-	VPSRLW     $0x02, Y1, Y1
-	VPAND      Y9, Y1, Y1
-	VPCMPEQB   Y10, Y2, Y3
-	VPAND      Y3, Y1, Y1
-	VPSHUFB    Y2, Y11, Y2
-	VPADDB     Y2, Y1, Y1
-	VPERM2I128 $0x21, Y1, Y0, Y4
-	VPADDB     Y12, Y0, Y5
-	VPADDB     Y13, Y5, Y6
-	VPSUBB     Y14, Y5, Y5
-	VPSHUFB    Y6, Y0, Y6
-	VPSHUFB    Y5, Y4, Y5
-	VPADDB     Y6, Y0, Y0
-	VPADDB     Y5, Y0, Y0
-	VMOVDQU    Y0, (R9)(CX*1)
-	VMOVDQA    Y1, Y0
-	ADDQ       $0x20, CX
-	CMPQ       CX, R10
-	JCS        note
-	MOVQ       DI, R14
-	SUBQ       R11, R14
-	MOVL       $0x00010000, AX
-	CMPQ       R14, AX
-	CMOVQHI    AX, R14
-	MOVL       $0x00000000, AX
-	SUBQ       $0x08, R14
-	CMOVQCS    AX, R14
-	PCALIGN    $0x40
+	VMOVDQU        32(CX), Y1
+	VPAND          Y8, Y1, Y2
+	VPSRLW         $0x02, Y1, Y1
+	VPAND          Y9, Y1, Y1
+	VPCMPEQB       Y10, Y2, Y3
+	VPAND          Y3, Y1, Y1
+	VPSHUFB        Y2, Y11, Y2
+	VPADDB         Y2, Y1, Y1
+	VPERM2I128     $0x21, Y1, Y0, Y4
+	VPADDB         Y12, Y0, Y5
+	VPADDB         Y13, Y5, Y6
+	VPSUBB         Y14, Y5, Y5
+	VPSHUFB        Y6, Y0, Y6
+	VPSHUFB        Y5, Y4, Y5
+	VPADDB         Y6, Y0, Y0
+	VPADDB         Y5, Y0, Y0
+	VPADDB         Y12, Y0, Y5
+	VPADDB         Y13, Y5, Y6
+	VPSUBB         Y14, Y5, Y5
+	VMOVDQU        (CX), Y2
+	VMOVDQU        16(CX), Y7
+	VPSHUFB        Y6, Y2, Y2
+	VPSHUFB        Y5, Y7, Y7
+	VPOR           Y7, Y2, Y2
+	VMOVDQU        1(CX), Y3
+	VMOVDQU        17(CX), Y7
+	VPSHUFB        Y6, Y3, Y3
+	VPSHUFB        Y5, Y7, Y7
+	VPOR           Y7, Y3, Y3
+	VMOVDQU        2(CX), Y4
+	VMOVDQU        18(CX), Y7
+	VPSHUFB        Y6, Y4, Y4
+	VPSHUFB        Y5, Y7, Y7
+	VPOR           Y7, Y4, Y4
+	VPAND          Y8, Y2, Y5
+	VBROADCASTI128 13344(R8), Y7
+	VPSHUFB        Y5, Y7, Y7
+	VPXOR          Y7, Y3, Y3
+	VBROADCASTI128 13360(R8), Y7
+	VPSHUFB        Y5, Y7, Y7
+	VPAND          Y7, Y4, Y4
+	VPOR           Y4, Y3, Y3
+	VBROADCASTI128 13376(R8), Y7
+	VPSHUFB        Y5, Y7, Y7
+	VPAND          Y7, Y2, Y4
+	VPOR           Y4, Y3, Y3
+	VPCMPEQB       Y10, Y3, Y3
+	VBROADCASTI128 13392(R8), Y7
+	VPSHUFB        Y5, Y7, Y7
+	VPAND          Y7, Y3, Y4
+	VPADDB         Y4, Y0, Y0
+	VPSRLW         $0x02, Y2, Y2
+	VPAND          Y9, Y2, Y2
+	VBROADCASTI128 13408(R8), Y7
+	VPSHUFB        Y5, Y7, Y7
+	VPADDB         Y7, Y2, Y2
+	VPAND          Y3, Y2, Y2
+	VMOVDQU        Y2, 1024(R9)(CX*1)
+	VMOVDQU        Y0, (R9)(CX*1)
+	VMOVDQA        Y1, Y0
+	ADDQ           $0x20, CX
+	CMPQ           CX, R10
+	JCS            note
+	MOVQ           DI, R14
+	SUBQ           R11, R14
+	MOVL           $0x00010000, AX
+	CMPQ           R14, AX
+	CMOVQHI        AX, R14
+	MOVL           $0x00000000, AX
+	SUBQ           $0x08, R14
+	CMOVQCS        AX, R14
+	PCALIGN        $0x40
 
 pair:
 	CMPQ         DI, R12
@@ -613,27 +655,13 @@ pair:
 	XORQ         CX, R15
 	MOVQ         R15, (DI)
 	ADDQ         $0x08, DI
-	ADDQ         DX, SI
 	VMOVQ        R15, X0
 	VPBROADCASTQ X0, Y0
 	VMOVDQU      Y0, (DI)
 	VMOVDQU      Y0, 32(DI)
-	MOVL         (SI), BX
-	MOVBLZX      BL, AX
-	MOVL         BX, CX
-	MOVQ         SI, DX
-	LEAQ         3(DX), R15
-	ANDL         $0x00ffff03, BX
-	CMPL         BX, $0x00000802
-	CMOVQEQ      R15, SI
-	LEAQ         2(DX), R15
-	ANDL         $0x0000ffe3, CX
-	CMPL         CX, $0x00000801
-	CMOVQEQ      R15, SI
-	MOVQ         (R8)(AX*8), R15
-	ADDQ         DI, R15
-	CMPQ         SI, DX
-	CMOVQNE      R15, DI
+	MOVBLZX      1024(R9)(SI*1), AX
+	ADDQ         AX, DI
+	ADDQ         DX, SI
 	CMPQ         SI, R10
 	JCS          pair
 	JMP          window

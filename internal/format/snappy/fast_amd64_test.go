@@ -31,7 +31,7 @@ func TestEveryKernelTakesAnyData(t *testing.T) {
 		for _, k := range []kernel{decodeShort, decodeLong, decodeWords, decodeRuns} {
 			guard := bytes.Repeat([]byte{0xA5}, 256)
 			memory := append(make([]byte, size), guard...)
-			err := decodeElements(memory[:size], block[n:], fastDecoder{kernel: k, until: len(block) - n - margin})
+			err := decodeElements(memory[:size], block[n:], fastDecoder{kernel: k, until: len(block)})
 			require.Equal(t, guard, memory[size:])
 			if err == nil || round%2 == 0 {
 				require.NoError(t, err)

@@ -7,3 +7,5 @@ const accelerated = false
 type fastDecoder struct{}
 
 func (fastDecoder) decode(_, _ []byte, d, s int) (int, int) { return d, s }
+
+func (fastDecoder) advance(int) {}

@@ -47,8 +47,8 @@ const (
 
 // decodeElements fills dst from all the elements of a block.
 func decodeElements(dst, src []byte, fast fastDecoder) error {
-	var z Stream
-	d, s, err := z.decode(dst, 0, src, fast)
+	z := Stream{fast: fast}
+	d, s, err := z.Decode(dst, 0, len(dst)+1, src)
 	if err != nil || d != len(dst) || s != len(src) || z.literal > 0 {
 		return errCorrupt
 	}
@@ -58,22 +58,31 @@ func decodeElements(dst, src []byte, fast fastDecoder) error {
 // Stream decodes the elements of a block, which follow its length, a part at a time. The zero value is ready.
 type Stream struct {
 	literal uint64 // the bytes that are left of one
+	fast    fastDecoder
 }
 
-// Decode adds to dst[:d], which is the latest output, until dst is full or src used up, or all but a part of an
-// element. It returns where the output ends and how much of src it has used, and may write to all of dst.
-func (z *Stream) Decode(dst []byte, d int, src []byte) (end, used int, err error) {
-	return z.decode(dst, d, src, fastDecoder{})
+// Decode adds to dst[:d], which is the latest output, until it has enough bytes or somewhat more. It stops sooner
+// where the next element does not fit dst, or is not whole in src. It returns where the output ends and how much of
+// src it has used, and may write to all of dst. It is fastest if dst has [Slack] bytes more than enough.
+func (z *Stream) Decode(dst []byte, d, enough int, src []byte) (end, used int, err error) {
+	end, used, err = z.decode(dst, d, enough, src)
+	z.fast.advance(used)
+	return end, used, err
 }
+
+// Slack is the room in which the fast decoder can finish an element.
+const Slack = 256
 
 // decode lets the fast decoder go as far as it can, takes one element itself, and repeats.
-func (z *Stream) decode(dst []byte, d int, src []byte, fast fastDecoder) (_, s int, _ error) {
+func (z *Stream) decode(dst []byte, d, enough int, src []byte) (_, s int, _ error) {
 	for {
 		n := copy(dst[d:], src[s:][:min(z.literal, uint64(len(src)-s))])
 		if d, s, z.literal = d+n, s+n, z.literal-uint64(n); z.literal > 0 {
 			return d, s, nil
 		}
-		d, s = fast.decode(dst, src, d, s)
+		if d, s = z.fast.decode(dst, src, d, s); d >= enough {
+			return d, s, nil
+		}
 		e := parse(src[s:])
 		switch {
 		case e.size > len(src)-s, !e.isLiteral && e.length > uint64(len(dst)-d):

@@ -21,6 +21,7 @@ const (
 	patternsTable = bytesTable + 8*256
 	sizesTable    = patternsTable + 16*64
 	lanesTable    = sizesTable + 16
+	runTables     = lanesTable + 16
 )
 
 const window = 1024
@@ -46,15 +47,15 @@ func byTag(table int, scale uint8) Mem {
 // for every byte as if it were a tag, how far on the tag after next lies. The second then takes two elements for each
 // load that it has to wait for. Both slices have 128 more bytes past their lengths.
 func decodeSnappy() {
-	kernel("decodeShort", func() { pairs(X0, shortTable) })
-	kernel("decodeLong", func() { pairs(Y0, leastTable) })
-	kernel("decodeWords", func() { words(false) })
-	kernel("decodeRuns", func() { words(true) })
+	kernel("decodeShort", false, func() { pairs(X0, shortTable) })
+	kernel("decodeLong", false, func() { pairs(Y0, leastTable) })
+	kernel("decodeWords", false, func() { words(false) })
+	kernel("decodeRuns", true, func() { words(true) })
 }
 
-func kernel(name string, loop func()) {
+func kernel(name string, withRuns bool, loop func()) {
 	TEXT(name, 0, "func(dst, src []byte, d, s int, t *byte) (nextD, nextS int)")
-	notes := AllocLocal(window)
+	notes := AllocLocal(2 * window)
 	Load(Param("dst").Base(), dstBase)
 	Load(Param("dst").Len(), dstEnd)
 	Load(Param("d"), dst)
@@ -81,7 +82,7 @@ func kernel(name string, loop func()) {
 	Label("window")
 	CMPQ(src, srcEnd)
 	JCC(LabelRef("stop"))
-	noteWindow(notes)
+	noteWindow(notes, withRuns)
 
 	loop()
 	rareElement()
@@ -148,10 +149,10 @@ func words(withRuns bool) {
 	XORQ(from, word)
 	MOVQ(word, Mem{Base: dst})
 	ADDQ(U8(8), dst)
-	ADDQ(afterNext, src)
 	if withRuns {
 		run()
 	}
+	ADDQ(afterNext, src)
 	goOn()
 
 	Label("alone")
@@ -160,30 +161,50 @@ func words(withRuns bool) {
 	goOn()
 }
 
-// run takes the next element too if it repeats the word, with no branch on whether it does or how often.
+// run repeats the word as often as the notes say, which may be not at all, with no branch.
 func run() {
 	VMOVQ(word, X0)
 	VPBROADCASTQ(X0, Y0)
 	VMOVDQU(Y0, Mem{Base: dst})
 	VMOVDQU(Y0, Mem{Base: dst, Disp: 32})
-	MOVL(Mem{Base: src}, EBX)
-	MOVBLZX(BL, EAX)
-	MOVL(EBX, ECX)
-	MOVQ(src, afterNext)
-	for _, kind := range []struct {
-		bits         GPPhysical
-		mask, wanted U32
-		size         int
-	}{{EBX, 0xffffff &^ 0xfc, 8<<8 | 2, 3}, {ECX, 0xffff &^ 0x1c, 8<<8 | 1, 2}} {
-		LEAQ(Mem{Base: afterNext, Disp: kind.size}, word)
-		ANDL(kind.mask, kind.bits)
-		CMPL(kind.bits, kind.wanted)
-		CMOVQEQ(word, src)
+	MOVBLZX(Mem{Base: steps, Index: src, Scale: 1, Disp: window}, EAX)
+	ADDQ(tag, dst)
+}
+
+// noteRuns adds to the steps in Y0 the element after next, where that is a copy from eight bytes back. The length
+// of such a copy goes into the second half of the notes.
+func noteRuns() {
+	VPADDB(Y12, Y0, Y5)
+	VPADDB(Y13, Y5, Y6)
+	VPSUBB(Y14, Y5, Y5)
+	third, low, high, kind := Y2, Y3, Y4, Y5 // the element's tag, the two bytes after it, and its kind
+	for at, y := range []VecPhysical{third, low, high} {
+		VMOVDQU(Mem{Base: from, Disp: at}, y)
+		VMOVDQU(Mem{Base: from, Disp: at + 16}, Y7)
+		VPSHUFB(Y6, y, y)
+		VPSHUFB(Y5, Y7, Y7)
+		VPOR(Y7, y, y)
 	}
-	MOVQ(byTag(lengthTable, 8), word)
-	ADDQ(dst, word)
-	CMPQ(src, afterNext)
-	CMOVQNE(word, dst)
+	VPAND(Y8, third, kind)
+	byKind := func(table int) Register {
+		VBROADCASTI128(Mem{Base: tables, Disp: runTables + 16*table}, Y7)
+		VPSHUFB(kind, Y7, Y7)
+		return Y7
+	}
+	isRun := low
+	VPXOR(byKind(0), low, isRun)
+	VPAND(byKind(1), high, high)
+	VPOR(high, isRun, isRun)
+	VPAND(byKind(2), third, high)
+	VPOR(high, isRun, isRun)
+	VPCMPEQB(Y10, isRun, isRun)
+	VPAND(byKind(3), isRun, high)
+	VPADDB(high, Y0, Y0)
+	VPSRLW(U8(2), third, third)
+	VPAND(Y9, third, third)
+	VPADDB(byKind(4), third, third)
+	VPAND(isRun, third, third)
+	VMOVDQU(third, Mem{Base: steps, Index: from, Scale: 1, Disp: window})
 }
 
 func goOn() {
@@ -204,7 +225,7 @@ func sizes(address Mem, y Register) {
 	VPADDB(Y2, y, y)
 }
 
-func noteWindow(notes Mem) {
+func noteWindow(notes Mem, withRuns bool) {
 	LEAQ(Mem{Base: src, Disp: window}, windowEnd)
 	CMPQ(windowEnd, srcEnd)
 	CMOVQHI(srcEnd, windowEnd)
@@ -223,6 +244,9 @@ func noteWindow(notes Mem) {
 	VPSHUFB(Y5, Y4, Y5)
 	VPADDB(Y6, Y0, Y0)
 	VPADDB(Y5, Y0, Y0)
+	if withRuns {
+		noteRuns()
+	}
 	VMOVDQU(Y0, Mem{Base: steps, Index: from, Scale: 1})
 	VMOVDQA(Y1, Y0)
 	ADDQ(U8(32), from)
