@@ -84,8 +84,16 @@ func (r *reader) Column(i int, sel []int32) (*vector.Vector, error) {
 	if r.repeated[i] == nil {
 		r.repeated[i] = vector.New(values.Type)
 	}
-	if r.repeated[i].Len != r.rows {
-		r.repeated[i].Repeat(values, r.file, r.rows)
+	switch v := r.repeated[i]; {
+	case v.Len == r.rows:
+	case v.Layout != vector.Bytes || values.IsNull(r.file):
+		v.Repeat(values, r.file, r.rows)
+	default: // As the code of a dictionary, a string is hashed or compared once for all the rows.
+		if v.Dict == nil {
+			v.Dict = values.Row(r.file)
+		}
+		clear(v.ResetCodes(v.Dict, r.rows))
+		v.Const = true
 	}
 	return r.repeated[i], nil
 }

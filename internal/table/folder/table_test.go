@@ -1,6 +1,7 @@
 package folder_test
 
 import (
+	"fmt"
 	"io/fs"
 	"log/slog"
 	"os"
@@ -113,4 +114,15 @@ func TestPartitionTypes(t *testing.T) {
 		require.NoError(t, err)
 		assert.Equal(t, want, table.Schema()[1].Type.String(), values)
 	}
+}
+
+func TestManyFoldersKeepTheirOrder(t *testing.T) {
+	files, want := options{"p=07/_hidden/x": "no"}, []string{}
+	for p := range 40 {
+		for q := range 2 {
+			files[fmt.Sprintf("p=%02d/q=w%d/x", p, q)] = "row"
+			want = append(want, fmt.Sprintf("row|%d|w%d", p, q))
+		}
+	}
+	assert.Equal(t, strings.Join(want, " "), read(t, tabletest.Folder(t, files), nil))
 }

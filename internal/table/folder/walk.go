@@ -18,6 +18,7 @@ type walker struct {
 	listing
 	seen    []found
 	folders []visited
+	ahead   listedAhead
 	isTop   map[storage.Path]bool // has each of listing.tops
 }
 
@@ -29,7 +30,7 @@ type visited struct {
 
 // walk lists the files once, whatever commits are under way.
 func (f *finder) walk(ctx context.Context) (*listing, error) {
-	w := &walker{finder: f, isTop: map[storage.Path]bool{}}
+	w := &walker{finder: f, isTop: map[storage.Path]bool{}, ahead: listedAhead{}}
 	for _, pattern := range f.paths {
 		matches, err := match(ctx, pattern, f.everything)
 		if err != nil {
@@ -155,7 +156,7 @@ func (w *walker) visit(ctx context.Context, e entry, at found, log *streamLog) e
 }
 
 func (w *walker) visitFolder(ctx context.Context, folder storage.Path, at found, log *streamLog) error {
-	entries, err := folder.Entries(ctx)
+	entries, err := w.ahead.entries(ctx, folder)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		w.disturbed = true
@@ -177,6 +178,7 @@ func (w *walker) visitFolder(ctx context.Context, folder storage.Path, at found,
 		}
 	}
 	at.depth++
+	w.ahead.listBelow(ctx, folder, entries)
 	for _, info := range entries {
 		if hidden(info.Name) {
 			continue
