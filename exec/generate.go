@@ -38,39 +38,54 @@ func (w *worker) generate(n *physical.Node, op *physical.Generate, input operato
 
 // unnest emits the elements of a list that has a row for each live row of b.
 func (g *generator) unnest(b *vector.Batch, list *vector.Vector, emit emitFunc) error {
-	g.rows, g.elements, g.positions = g.rows[:0], g.elements[:0], g.positions[:0]
+	const short = 4
+	g.rows, g.elements = vector.Resize(g.rows, g.batchSize+short), vector.Resize(g.elements, g.batchSize+short)
+	g.positions = vector.Resize(g.positions, g.batchSize+short)
+	spans, n := vector.Values[vector.Span](list), 0
 	for k, row := range b.Live() {
-		first, end := list.Range(k)
-		if list.IsNull(k) || first == end {
-			if first, end = absent, absent+1; !g.Outer {
-				continue
-			}
+		first, length := int32(spans[k].Off), int(spans[k].Len)
+		if list.IsNull(k) {
+			length = 0
 		}
-		for e := first; e < end; e++ {
-			g.rows, g.elements = append(g.rows, row), append(g.elements, int32(e))
-			g.positions = append(g.positions, int32(e-first))
-			if len(g.rows) == g.batchSize {
-				if err := g.flush(b, list, emit); err != nil {
+		if g.Outer && length == 0 {
+			first, length = absent, 1
+		}
+		for done := int32(0); ; {
+			// A few rows are written whatever the length, which spares a branch that is hard to predict.
+			*(*[short]int32)(g.rows[n:]) = [short]int32{row, row, row, row}
+			*(*[short]int32)(g.elements[n:]) = [short]int32{first, first + 1, first + 2, first + 3}
+			if g.Position {
+				*(*[short]int32)(g.positions[n:]) = [short]int32{done, done + 1, done + 2, done + 3}
+			}
+			step := min(length, short, g.batchSize-n)
+			n, length, first, done = n+step, length-step, first+int32(step), done+int32(step)
+			if n == g.batchSize {
+				if err := g.flush(b, list, n, emit); err != nil {
 					return err
 				}
+				n = 0
+			}
+			if length == 0 {
+				break
 			}
 		}
 	}
-	return g.flush(b, list, emit)
+	return g.flush(b, list, n, emit)
 }
 
-func (g *generator) flush(in *vector.Batch, list *vector.Vector, emit emitFunc) error {
-	if len(g.rows) == 0 {
+// flush emits the first n rows.
+func (g *generator) flush(in *vector.Batch, list *vector.Vector, n int, emit emitFunc) error {
+	if n == 0 {
 		return nil
 	}
-	g.out.Len = len(g.rows)
+	g.out.Len = n
 	for k, i := range g.kept {
-		g.out.Cols[k].Pick(in.Cols[i], g.rows)
+		g.out.Cols[k].Pick(in.Cols[i], g.rows[:n])
 	}
-	g.padding.set(g.elements)
+	g.padding.set(g.elements[:n])
 	out := g.out.Cols[len(g.kept):]
 	if g.Position {
-		out[0].Reset(len(g.rows))
+		out[0].Reset(n)
 		copy(vector.Values[int32](out[0]), g.positions)
 		g.padding.mark(out[0])
 		out = out[1:]
@@ -90,6 +105,5 @@ func (g *generator) flush(in *vector.Batch, list *vector.Vector, emit emitFunc) 
 			g.padding.gather(out[k], kid)
 		}
 	}
-	g.rows, g.elements, g.positions = g.rows[:0], g.elements[:0], g.positions[:0]
 	return emit(g.out)
 }

@@ -23,15 +23,21 @@ func (h *hybrid) appendLevels(dst []uint8, n int, most int32) ([]uint8, error) {
 	}
 	for at := first; at < end; {
 		if h.left == 0 {
-			at += h.takeShortRuns(dst[at:])
+			at += h.takeShortRuns(dst[at:], uint8(most))
 		}
 		k, err := h.step(end - at)
 		if err != nil {
 			return nil, err
 		}
-		if h.packed != nil {
+		switch {
+		case h.packed != nil:
 			unpackLevels(dst[at:at+k+7], h.packed, uint(h.at)*h.width, h.width)
-		} else {
+			if most+1 < 1<<h.width && countBelow(dst[at:at+k], most+1) != k {
+				return nil, errLevel
+			}
+		case h.value > most:
+			return nil, errLevel
+		default:
 			for i, word := at, uint64(uint8(h.value))*lowBits; i < at+k; i += 8 {
 				binary.LittleEndian.PutUint64(dst[i:], word)
 			}
@@ -39,17 +45,14 @@ func (h *hybrid) appendLevels(dst []uint8, n int, most int32) ([]uint8, error) {
 		h.advance(k)
 		at += k
 	}
-	if countBelow(dst[first:end], most+1) != n {
-		return nil, errLevel
-	}
 	return dst[:end], nil
 }
 
 // takeShortRuns reads repeated runs of up to eight levels, of which some writers make one or two for each list.
 // It stops over eight bytes before the end of dst, and returns how many levels it has written.
-func (h *hybrid) takeShortRuns(dst []uint8) (n int) {
+func (h *hybrid) takeShortRuns(dst []uint8, most uint8) (n int) {
 	data := h.data
-	for ; len(data) >= 2 && data[0]&1 == 0 && data[0] <= 2*8 && n+16 < len(dst); data = data[2:] {
+	for ; len(data) >= 2 && data[0]&1 == 0 && data[0] <= 2*8 && data[1] <= most && n+16 < len(dst); data = data[2:] {
 		binary.LittleEndian.PutUint64(dst[n:], uint64(data[1])*lowBits)
 		n += int(data[0] / 2)
 	}
@@ -151,6 +154,36 @@ func findLists(nulls []bool, starts []uint32, reps, defs []uint8, own levels) (r
 	}
 	starts[rows] = uint32(elements)
 	return rows, elements, damaged == 0
+}
+
+// findOuterLists is findLists for the usual case: one list, with none above or below it.
+func findOuterLists(nulls []bool, starts []uint32, reps, defs []uint8, own levels) (rows, elements int, ok bool) {
+	def := uint8(own.def)
+	reps = reps[:len(defs)]
+	for i, level := range defs {
+		starts[rows] = uint32(elements)
+		rows += 1 - int(reps[i])
+		elements += count(level > def)
+	}
+	starts[rows] = uint32(elements)
+	if clear(nulls[:rows]); countBelow(defs, int32(def)) > 0 {
+		row := 0
+		for i, level := range defs {
+			nulls[row] = level < def
+			row += 1 - int(reps[i])
+		}
+	}
+	// Only an entry with an element goes on with a list, and only after another such.
+	var damaged uint64
+	limits, i := uint64(def+1)*lowBits, 1
+	for ; i+8 <= len(defs); i += 8 {
+		lacking := lessBytes(binary.LittleEndian.Uint64(defs[i:]), limits) | lessBytes(binary.LittleEndian.Uint64(defs[i-1:]), limits)
+		damaged |= lacking & binary.LittleEndian.Uint64(reps[i:])
+	}
+	for ; i < len(defs); i++ {
+		damaged |= uint64(reps[i]) & uint64(count(min(defs[i], defs[i-1]) <= def))
+	}
+	return rows, elements, damaged == 0 && (len(reps) == 0 || reps[0] == 0)
 }
 
 // recordEntries returns how many entries make up the rest of a record and at most n more, and how many records start in them.

@@ -126,7 +126,11 @@ func (p *part) shape() (rows int) {
 		return len(p.nulls)
 	}
 	p.nulls, p.starts = vector.Resize(p.nulls, len(defs)+1), vector.Resize(p.starts, len(defs)+1)
-	n, elements, ok := findLists(p.nulls, p.starts, reps, defs, own)
+	find := findLists
+	if p.source.leaf.maxRep == 1 {
+		find = findOuterLists
+	}
+	n, elements, ok := find(p.nulls, p.starts, reps, defs, own)
 	switch p.nulls = p.nulls[:n]; {
 	case p.out.Layout != vector.List:
 		return n

@@ -90,7 +90,13 @@ func (v *values) setDictionary(h pageHeader, data []byte, t types.DataType) erro
 		dict, data = vector.New(t), slices.Clone(data)
 	}
 	v.dict, v.data, v.lengths = dict, data, nil
-	return v.readPlain(dict, h.values)
+	if err := v.readPlain(dict, h.values); err != nil || dict.Layout != vector.Bytes {
+		return err
+	}
+	for _, word := range vector.Values[vector.Span](dict) {
+		dict.Longest = max(dict.Longest, word.Len)
+	}
+	return nil
 }
 
 // read makes dst the next n rows, of which valid have a value; nulls may be nil if all do.
