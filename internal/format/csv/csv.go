@@ -62,7 +62,7 @@ func (f csvFormat) Infer(ctx context.Context, list []format.File) (types.Schema,
 	if err != nil || !f.options.InferSchema {
 		return all.Schema(), err
 	}
-	parts, err := lines.Survey(ctx, f.RecordFormat, list, func(ctx context.Context, source *lines.Records) (*csv.Inference, error) {
+	parts, err := lines.Survey(ctx, f.RecordFormat, list, func(_ context.Context, source *lines.Records) (*csv.Inference, error) {
 		part, err := csv.NewInference(f.options, names)
 		if err != nil {
 			return nil, err
@@ -71,12 +71,18 @@ func (f csvFormat) Infer(ctx context.Context, list []format.File) (types.Schema,
 		if r.header && !f.options.MultiLine {
 			r.header = false // Spark passes over every line that equals the first, wherever it lies
 		}
-		return part, r.Each(ctx, r.next, func(text string) error {
-			if f.options.Header && text == first {
-				return nil
+		for {
+			text, spans, err := r.next(1 << 12)
+			if len(spans) == 0 {
+				return part, err
 			}
-			return part.Add(text)
-		})
+			if f.options.Header {
+				spans = slices.DeleteFunc(spans, func(s vector.Span) bool { return string(text[s.Off:][:s.Len]) == first })
+			}
+			if failed, err := part.AddAll(text, spans); err != nil {
+				return nil, r.At(failed, err)
+			}
+		}
 	})
 	if err != nil {
 		return nil, err

@@ -8,6 +8,7 @@ import (
 	"github.com/gosql-engine/gosql/internal/conf"
 	"github.com/gosql-engine/gosql/internal/expr/cast"
 	"github.com/gosql-engine/gosql/internal/format/record"
+	"github.com/gosql-engine/gosql/internal/vector"
 	"github.com/gosql-engine/gosql/types"
 )
 
@@ -37,6 +38,8 @@ type Inference struct {
 	Splitter
 	names                []string
 	found                []types.DataType
+	marks                record.Marks
+	cells                []vector.Span              // of one record
 	date, ntz, timestamp func(string) (int64, bool) // nil if that type is not tried
 }
 
@@ -59,14 +62,53 @@ func NewInference(o *Options, names []string) (*Inference, error) {
 }
 
 // Add takes in one record.
-func (n *Inference) Add(text string) error {
-	return n.Each(text, func(i int, value string) {
-		if i < len(n.found) && value != "" && value != n.Null && n.found[i] != types.StringType {
-			if t := n.typeOf(value, n.found[i].Kind()); t != n.found[i] {
-				n.found[i] = n.widen(n.found[i], t)
-			}
+func (n *Inference) Add(text string) error { return n.Each(text, n.addCell) }
+
+func (n *Inference) addCell(i int, value string) {
+	if i < len(n.found) && value != "" && value != n.Null && n.found[i] != types.StringType {
+		if t := n.typeOf(value, n.found[i].Kind()); t != n.found[i] {
+			n.found[i] = n.widen(n.found[i], t)
 		}
-	})
+	}
+}
+
+// AddAll takes in records that lie in text in order. If one fails, it returns that.
+func (n *Inference) AddAll(text []byte, records []vector.Span) (failed vector.Span, _ error) {
+	mayBeSimple := n.maySplitSimply() && len(n.found) > 0 && len(n.found) <= n.MaxColumns
+	if mayBeSimple {
+		n.marks.Reset(text, records, n.Separator[0], n.Quote, n.Escape)
+		n.cells = vector.Resize(n.cells, len(n.found))
+	}
+	for _, r := range records {
+		if mayBeSimple && n.addSimple(text, r) {
+			continue
+		}
+		if err := n.Add(record.View(text[r.Off:][:r.Len])); err != nil {
+			return r, err
+		}
+	}
+	return failed, nil
+}
+
+// addSimple takes in a record that is simple to [record.Marks], and reports whether it is one.
+func (n *Inference) addSimple(text []byte, r vector.Span) bool {
+	if ok, hasEmptyQuotes := n.marks.Cells(r, n.cells); !ok || hasEmptyQuotes && n.Empty != "" {
+		return false
+	}
+	for i, cell := range n.cells {
+		switch kind := n.found[i].Kind(); kind {
+		case types.KindString:
+			continue
+		case types.KindInteger, types.KindLong, types.KindDouble:
+			whole, scale, ok := record.NumberAt(text, cell)
+			if ok && (kind == types.KindDouble || scale == 0 && (kind == types.KindLong || whole == int64(int32(whole)))) {
+				continue
+			}
+		default:
+		}
+		n.addCell(i, record.View(text[cell.Off:][:cell.Len]))
+	}
+	return true
 }
 
 // typeOf returns the first type that value fits, trying them in Spark's order from the one found so far.

@@ -18,7 +18,7 @@ func (p *Parser) split() error {
 			p.cells[c.place] = c.cells
 		}
 	}
-	mayBeSimple := len(p.Separator) == 1 && !p.TrimLeading && !p.TrimTrailing && p.MaxChars < 0 && p.Separator[0] != p.Quote
+	mayBeSimple := p.maySplitSimply()
 	if mayBeSimple {
 		p.marks.Reset(p.text, p.records, p.Separator[0], p.Quote, p.Escape)
 	}
@@ -38,6 +38,11 @@ func (p *Parser) split() error {
 		p.miscounted(row, n)
 	}
 	return nil
+}
+
+// maySplitSimply reports whether the options allow for [record.Marks].
+func (o *Options) maySplitSimply() bool {
+	return len(o.Separator) == 1 && !o.TrimLeading && !o.TrimTrailing && o.MaxChars < 0 && o.Separator[0] != o.Quote
 }
 
 // splitSimple splits a record that is simple to [record.Marks] and has the usual number of cells, and reports whether it is one.

@@ -37,7 +37,7 @@ type decoder struct {
 	filled []bool
 }
 
-// knownKey is the text from the start of a key through its colon, and its field or -1. Records
+// knownKey is the text from the comma before a key through its colon, and its field or -1. Records
 // mostly repeat the keys of the one before, so one comparison replaces a scan and a lookup.
 type knownKey struct {
 	text  []byte
@@ -89,7 +89,7 @@ func (p *Parser) decode(d *decoder, out *vector.Vector, i int, h *shape) outcome
 	case kind == jsontext.String:
 		text := s.Text()
 		if h != nil {
-			h.addScalar(p.Inference.stringType(text))
+			p.Inference.addScalar(h, p.Inference.stringType(text))
 		}
 		if p.fromString(d, out, i, text) {
 			return whole
@@ -148,12 +148,14 @@ func (p *Parser) decodeStruct(d *decoder, out *vector.Vector, i int, h *shape) o
 	s, result := &p.scanner, whole
 	clear(d.filled)
 	s.Enter()
-	for n := 0; s.NextMember(); n++ {
+	for n := 0; n > 0 || s.NextMember(); n++ {
 		var key *knownKey
 		if n < len(d.keys) && s.Consume(record.View(d.keys[n].text)) {
 			key = &d.keys[n]
+		} else if start := s.Offset(); n == 0 || s.NextMember() {
+			key = p.readKey(d, n, start, h)
 		} else {
-			key = p.readKey(d, n, h)
+			break
 		}
 		var seen *shape
 		if h != nil {
@@ -178,12 +180,13 @@ func (p *Parser) decodeStruct(d *decoder, out *vector.Vector, i int, h *shape) o
 	return result
 }
 
-// readKey reads the key of member n of an object whose shape is h, which may be nil. The result is good until the next call.
-func (p *Parser) readKey(d *decoder, n int, h *shape) *knownKey {
+// readKey reads the key of member n, whose text begins at start, in an object whose shape is h or nil.
+// The result is good until the next call.
+func (p *Parser) readKey(d *decoder, n, start int, h *shape) *knownKey {
 	const mostKeys = 4096
 	s, key := &p.scanner, &d.spare
-	start := s.Offset()
 	name := s.Key()
+	s.Consume(" ")
 	var seen *member
 	if h != nil {
 		seen = p.Inference.member(s, h, name)

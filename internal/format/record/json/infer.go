@@ -86,7 +86,9 @@ type Inference struct {
 	*Options
 	scanner jsontext.Scanner
 	root    shape
-	keys    int64 // that root has been given, at all depths
+	// frozen makes a value that would widen a shape fail the scanner instead.
+	frozen bool
+	keys   int64 // that root has been given, at all depths
 	// Rows is how many have been seen.
 	Rows           int64
 	ntz, timestamp func(string) (int64, bool) // nil if that type is not tried
@@ -107,16 +109,18 @@ func NewInference(o *Options) (n *Inference, err error) {
 // add widens h to hold the next value of a scanner.
 func (n *Inference) add(s *jsontext.Scanner, h *shape) {
 	switch kind := s.Peek(); {
+	case h.scalar == types.StringType || kind == jsontext.Null || kind == jsontext.None:
+		s.Skip()
+	case n.frozen && (kind == jsontext.Object && h.fields == nil || kind == jsontext.Array && h.element == nil):
+		s.Fail(knownShape)
 	case kind == jsontext.Object && h.become(kind):
 		n.addMembers(s, h)
 	case kind == jsontext.Array && h.become(kind):
 		for s.Enter(); s.NextElement(); {
 			n.add(s, h.element)
 		}
-	case h.scalar == types.StringType || kind == jsontext.Null || kind == jsontext.None:
-		s.Skip()
 	case kind == jsontext.String:
-		h.addScalar(n.stringType(s.Text()))
+		n.addScalar(h, n.stringType(s.Text()))
 	case kind == jsontext.Number:
 		text, isWhole := s.Number()
 		n.addNumber(h, text, isWhole)
@@ -127,8 +131,8 @@ func (n *Inference) add(s *jsontext.Scanner, h *shape) {
 }
 
 func (n *Inference) addMembers(s *jsontext.Scanner, h *shape) {
-	expected := &h.first
-	for s.Enter(); s.NextMember(); {
+	s.Enter()
+	for expected := &h.first; s.NextMember(); {
 		m := *expected
 		if m == nil || !s.Consume(m.spelled) {
 			start := s.Offset()
@@ -136,6 +140,7 @@ func (n *Inference) addMembers(s *jsontext.Scanner, h *shape) {
 			if s.Failed() {
 				return
 			}
+			s.Consume(" ")
 			if m.spelled == "" {
 				m.spelled = strings.Clone(s.Since(start))
 			}
@@ -148,6 +153,10 @@ func (n *Inference) addMembers(s *jsontext.Scanner, h *shape) {
 
 // member returns an object's field for a key. If that is one too many, it fails the scanner.
 func (n *Inference) member(s *jsontext.Scanner, h *shape, key string) *member {
+	if n.frozen && h.fields[key] == nil {
+		s.Fail(knownShape)
+		return nil
+	}
 	known := len(h.fields)
 	m := h.field(key)
 	if n.keys += int64(len(h.fields) - known); n.keys > n.MostKeys {
@@ -160,7 +169,20 @@ func (n *Inference) addPrimitive(h *shape, t types.DataType) {
 	if n.PrimitivesAsString {
 		t = types.StringType
 	}
-	h.addScalar(t)
+	n.addScalar(h, t)
+}
+
+// knownShape is what a frozen inference wants of a value.
+const knownShape = "a value like the earlier ones"
+
+func (n *Inference) addScalar(h *shape, t types.DataType) {
+	switch {
+	case t == h.scalar || t == types.NullType || t == types.LongType && h.scalar == types.DoubleType:
+	case !n.frozen:
+		h.widen(t)
+	case h.scalar == types.NullType || record.Widen(h.scalar, t) != h.scalar:
+		n.scanner.Fail(knownShape)
+	}
 }
 
 func (n *Inference) addNumber(h *shape, text string, isWhole bool) {
@@ -170,7 +192,13 @@ func (n *Inference) addNumber(h *shape, text string, isWhole bool) {
 		return
 	}
 	n.addPrimitive(h, n.numberType(text, isWhole))
-	h.long = h.long || n.Lossless && len(text) > sureDigits && outgrowsDouble(text, isWhole)
+	switch {
+	case h.long || !n.Lossless || len(text) <= sureDigits || !outgrowsDouble(text, isWhole):
+	case n.frozen:
+		n.scanner.Fail(knownShape)
+	default:
+		h.long = true
+	}
 }
 
 func (n *Inference) stringType(text string) types.DataType {
@@ -231,6 +259,10 @@ func (n *Inference) AddRecord(text string) error {
 	n.root.become(jsontext.Object)
 	// Unless a broken record ends it all, the syntax is checked first, so that such a record adds no field.
 	if n.Mode != record.FailFast {
+		if n.addFamiliar() {
+			return nil
+		}
+		s.Reset(text)
 		s.Skip()
 		n.checkEnd()
 		if !s.Failed() {
@@ -254,6 +286,20 @@ func (n *Inference) AddRecord(text string) error {
 			"the record %.60q is no object, and the mode is FAILFAST; %s", text, n.modeFix())
 	}
 	return nil
+}
+
+// addFamiliar counts the rows of a good record that widens nothing, as most do. It reports whether this is one.
+func (n *Inference) addFamiliar() bool {
+	before := n.Rows
+	n.frozen = true
+	good := n.addRows()
+	n.frozen = false
+	n.checkEnd()
+	if good && !n.scanner.Failed() {
+		return true
+	}
+	n.Rows = before
+	return false
 }
 
 // checkEnd fails a lossless record that goes on after its value.
