@@ -56,6 +56,7 @@ func (g *guess) surveyWhole(ctx context.Context, file format.File) (*survey, err
 	}
 	if parts := g.findings.Take(file); parts != nil && parts[0].join(parts[1:]) == nil {
 		parts[0].nameColumns()
+		parts[0].wasScanned = true
 		return parts[0], nil
 	}
 	return newSurvey(ctx, file, g.options, false)
@@ -81,6 +82,9 @@ func (g *guess) readsLike(exact *tables, head, whole *survey, schema types.Schem
 	if head.syntax != whole.syntax || head.multiLine != whole.multiLine || !maps.Equal(head.places, whole.places) {
 		return false
 	}
+	if head.isHead && head.multiLine && !whole.wasScanned {
+		return false // Nothing shows that the scans start at records.
+	}
 	return head.rows == 0 || !slices.ContainsFunc(schema, func(f types.Field) bool {
 		guessed, guessErr := g.bind(head, f, head.placeOf(f.Name))
 		known, knownErr := exact.bind(whole, f, whole.placeOf(f.Name))
@@ -103,7 +107,8 @@ func (g *guess) Splits(
 	if !s.isHead {
 		return g.tables.Splits(ctx, schema, file, request)
 	}
-	return s.dialectFor(request, g.options).Splits(file, request, func(source *lines.Reader) (format.Reader, error) {
+	ranges, err := s.ranges(ctx, request, g.options)
+	return g.dialect.SplitsOf(ranges, func(source *lines.Reader) (format.Reader, error) {
 		part := &survey{layout: s.layout, file: file, multiLine: s.multiLine}
 		before := s.profiles
 		if source.From == 0 {
@@ -111,7 +116,7 @@ func (g *guess) Splits(
 		}
 		r := newReader(part.surveying(source, g.options, before), columns, request.BatchSize)
 		return &checkingReader{reader: r, head: s, findings: &g.findings}, nil
-	}), nil
+	}), err
 }
 
 func (g *guess) Start() format.Format { return start{g.tables, g.files} }
@@ -147,7 +152,7 @@ func (t start) Splits(
 	case !s.isHead:
 		return t.tables.Splits(ctx, schema, file, request)
 	}
-	return t.dialect.HeadSplit(file, request, func(source *lines.Reader) (format.Reader, error) {
+	return t.dialect.HeadSplit(file, func(source *lines.Reader) (format.Reader, error) {
 		return newReader(s.records(source, t.options), columns, request.BatchSize), nil
 	}), nil
 }

@@ -169,3 +169,30 @@ func TestAScanSettlesAGuessWithoutASecondPass(t *testing.T) {
 		assert.True(t, held, name)
 	}
 }
+
+func TestCellsThatSpanLinesAreReadInRanges(t *testing.T) {
+	// The lines within the second kind of cell look like rows, so the file is cut at a wrong place.
+	for _, cell := range []string{"p\r\n" + padding, strings.Repeat("1,x\n", 300) + "a, b"} {
+		const rows = 1000
+		s := inRanges(t)
+		file := saved(t, "f.csv", "n,note\n"+strings.Repeat(`7,"`+cell+"\"\n", rows))
+		want := fmt.Sprintf("%d|%d", 7*rows, len(strings.ReplaceAll(cell, "\r", "")))
+		s.Do("CREATE TEMPORARY VIEW surveyed USING auto OPTIONS (path " + file + ")")
+		s.Want("SELECT sum(n), min(length(note)) FROM surveyed", want)
+		s.Want("SELECT sum(n), min(length(note)) FROM "+file, want)
+		s.Want("SELECT max(p) > 2 FROM (SELECT spark_partition_id() AS p FROM "+file+")", "true")
+		assert.Len(t, s.Do("SELECT n FROM "+file), rows)
+	}
+}
+
+func TestALongCompressedFileIsReadAhead(t *testing.T) {
+	const rows = 5000
+	var text strings.Builder
+	for i := range rows {
+		fmt.Fprintf(&text, "%d,%s\n", i, padding)
+	}
+	s, packed := enginetest.Start(t), gzipped(t, text.String())
+	s.Want("SELECT count(*), sum(_c0), min(length(_c1)) FROM "+saved(t, "f.csv.gz", packed), "5000|12497500|1000")
+	s.Want("SELECT _c0 FROM csv.`"+strings.Trim(saved(t, "f.csv.gz", packed), "'")+"` LIMIT 1 OFFSET 3000", "3000")
+	s.Refuse("SELECT count(*) FROM "+saved(t, "f.csv.gz", packed[:len(packed)-1000]), "unexpected EOF")
+}

@@ -65,6 +65,7 @@ func (s *survey) join(parts []*survey) error {
 		if part.total.shift(s.lines); part.rows > 0 {
 			s.total = part.total
 		}
+		s.starts = append(s.starts, part.starts...)
 		s.rows, s.lines = s.rows+part.rows, s.lines+part.lines
 	}
 	return nil

@@ -1,6 +1,7 @@
 package auto
 
 import (
+	"errors"
 	"strings"
 
 	"github.com/gosql-engine/gosql/internal/format/lines"
@@ -128,6 +129,8 @@ func (r *checkingReader) Next() (int, error) {
 		source.surveys = source.surveys && r.findings.IsOpen()
 		rows, err := r.reader.Next()
 		switch {
+		case rows == 0 && err == nil && r.head.multiLine && source.To < source.File.Size && source.Offset() != source.To:
+			return 0, errors.New("the file was cut within a record") // The guess cannot hold without this range's survey.
 		case rows == 0 && err == nil && source.surveys:
 			r.findings.Add(source.Range, source.survey)
 			source.surveys = false

@@ -40,9 +40,12 @@ func (s *survey) records(source *lines.Reader, o *options) *records {
 	return r
 }
 
-// cutAtRecords lets quoted cells hold line ends, from the start of the file. Quotes mean nothing in its comments.
+// cutAtRecords lets quoted cells hold line ends. The range starts at a record. Quotes mean nothing in the file's comments.
 func (r *records) cutAtRecords() {
 	s, comments := r.survey.syntax, r.survey.comments
+	if r.From > 0 {
+		comments = 0
+	}
 	r.Cut = func(data []byte) (length, advance int) {
 		if comments == 0 {
 			return s.cut(data)
@@ -69,6 +72,7 @@ func (r *records) next(most int) (int, error) {
 	}
 	if r.surveys {
 		s.addRows(&r.grid, r.lines, r.From == 0, &r.value, r.options)
+		r.noteStart()
 	}
 	return len(r.spans), nil
 }

@@ -30,10 +30,12 @@ type survey struct {
 	places map[string]int // by name in lower case
 
 	// For delimited text:
-	preamble  int64 // at least the bytes before the first row
-	multiLine bool  // some cell holds a line end, so the file cannot be cut at lines
-	quoting   *quoting
-	isHead    bool // it stops after [lines.HeadBytes], and the file goes on
+	preamble   int64 // at least the bytes before the first row
+	multiLine  bool  // some cell holds a line end, so the file can be cut only at starts
+	quoting    *quoting
+	starts     []int64 // the offsets of some records, in order
+	wasScanned bool    // the scans of a [guess] have made it
+	isHead     bool    // it stops after [lines.HeadBytes], and the file goes on
 
 	// For a workbook:
 	sheet       string

@@ -28,6 +28,9 @@ func (s syntax) escape() byte {
 
 // closing returns the place of the quote that ends a cell whose content starts text, or -1; and whether the content is plain.
 func (s syntax) closing(text string) (end int, plain bool) {
+	if n := strings.IndexByte(text, s.quote); n >= 0 && !s.backslash && !strings.HasPrefix(text[n+1:], text[n:n+1]) {
+		return n, strings.IndexByte(text[:n], '\r') < 0
+	}
 	plain = true
 	for i := 0; i < len(text); i++ {
 		switch c := text[i]; {

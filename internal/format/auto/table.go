@@ -130,9 +130,10 @@ func (t *tables) Splits(
 	if s.sheet != "" {
 		return s.sheetSplits(columns, request.BatchSize, t.options), nil
 	}
-	return s.dialectFor(request, t.options).Splits(file, request, func(source *lines.Reader) (format.Reader, error) {
+	ranges, err := s.ranges(ctx, request, t.options)
+	return t.dialect.SplitsOf(ranges, func(source *lines.Reader) (format.Reader, error) {
 		return newReader(s.records(source, t.options), columns, request.BatchSize), nil
-	}), nil
+	}), err
 }
 
 // columnsOf returns a file's survey and, if it has rows, how to read the requested columns from them.
@@ -154,14 +155,6 @@ func (t *tables) columnsOf(
 		}
 	}
 	return s, columns, nil
-}
-
-// dialectFor returns the dialect that cuts the file only between rows, and after the first.
-func (s *survey) dialectFor(request format.Request, o *options) lines.Dialect {
-	dialect := o.dialect
-	ranges := dialect.Ranges(s.file, request.Workers, request.Settings)
-	dialect.Whole = s.multiLine || ranges[0].To <= s.preamble
-	return dialect
 }
 
 // place finds the columns of a schema among a file's cells, by name or, if it has no header, by place.

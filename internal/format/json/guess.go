@@ -118,7 +118,7 @@ func (s start) Splits(
 	if file != s.files[0] {
 		return nil, nil
 	}
-	return s.Dialect.HeadSplit(file, request, func(source *lines.Reader) (format.Reader, error) {
+	return s.Dialect.HeadSplit(file, func(source *lines.Reader) (format.Reader, error) {
 		return s.newReader(s.Records(source), schema, request)
 	}), nil
 }

@@ -84,11 +84,8 @@ func (r *Reader) StopAtHead() { r.end = HeadBytes }
 func (r *Reader) StopsEarly() bool { return !r.done || r.at < len(r.buf) }
 
 // HeadSplit returns the split of the records that start in the first [HeadBytes] of a file's text.
-func (d Dialect) HeadSplit(
-	file format.File, request format.Request, newReader func(*Reader) (format.Reader, error),
-) []format.Split {
-	d.Whole = true
-	return d.Splits(file, request, func(r *Reader) (format.Reader, error) {
+func (d Dialect) HeadSplit(file format.File, newReader func(*Reader) (format.Reader, error)) []format.Split {
+	return d.SplitsOf([]Range{All(file)}, func(r *Reader) (format.Reader, error) {
 		r.StopAtHead()
 		return newReader(r)
 	})

@@ -91,8 +91,13 @@ func (d Dialect) Ranges(file format.File, workers int, settings conf.Settings) [
 func (d Dialect) Splits(
 	file format.File, request format.Request, newReader func(*Reader) (format.Reader, error),
 ) []format.Split {
+	return d.SplitsOf(d.Ranges(file, request.Workers, request.Settings), newReader)
+}
+
+// SplitsOf is Splits for given ranges.
+func (d Dialect) SplitsOf(ranges []Range, newReader func(*Reader) (format.Reader, error)) []format.Split {
 	var splits []format.Split
-	for _, r := range d.Ranges(file, request.Workers, request.Settings) {
+	for _, r := range ranges {
 		splits = append(splits, format.Split{Start: r.From, Length: r.To - r.From, Open: func(ctx context.Context) (format.Reader, error) {
 			lines, err := d.Open(ctx, r)
 			if err != nil {

@@ -9,6 +9,7 @@ import (
 	"math"
 	"sync"
 
+	"github.com/gosql-engine/gosql/internal/format/record"
 	"github.com/gosql-engine/gosql/internal/vector"
 )
 
@@ -42,9 +43,10 @@ type Reader struct {
 	offset  int64  // of buf[0] in the text
 	end     int64  // lines from this offset on are not ours
 	done    bool   // buf reaches the end of the text
-	// No \r lies between at and nextCR, and no \n between at and nextLF. Keeping them spares a search a line.
-	nextCR, nextLF int
-	spans          []vector.Span
+	// breaks has the places of \r and \n in buf, from at up to marked. It is the end of allBreaks.
+	breaks, allBreaks []uint32
+	marked            int
+	spans             []vector.Span
 }
 
 // Open returns a reader of one of the dialect's ranges.
@@ -83,7 +85,7 @@ func (d Dialect) Open(ctx context.Context, within Range) (*Reader, error) {
 // at the end of the range. Both are good until the next call.
 func (r *Reader) Next(most int) (text []byte, spans []vector.Span, err error) {
 	r.spans = r.spans[:0]
-	for short := len(r.buf)-r.at < blockSize/2; r.offset+int64(r.at) < r.end; short = true {
+	for short := len(r.buf)-r.at < blockSize/2; r.Offset() < r.end; short = true {
 		if short {
 			if err := r.fill(); err != nil {
 				return nil, nil, err
@@ -101,17 +103,16 @@ func (r *Reader) BufferedBytes() int64 { return int64(cap(r.buf)) + r.content.ah
 
 func (r *Reader) cutAll(most int) {
 	stop := int(min(r.end-r.offset, int64(len(r.buf))))
+	if r.Cut == nil && r.dialect.Separator == nil {
+		r.cutLines(most, stop)
+		return
+	}
 	for len(r.spans) < most && r.at < stop {
 		var length, advance int
-		switch {
-		case r.Cut != nil:
+		if r.Cut != nil {
 			length, advance = r.Cut(r.buf[r.at:])
-		case r.dialect.Separator == nil:
-			length, advance = r.cutLine()
-		default:
-			if length = bytes.Index(r.buf[r.at:], r.dialect.Separator); length >= 0 {
-				advance = length + len(r.dialect.Separator)
-			}
+		} else if length = bytes.Index(r.buf[r.at:], r.dialect.Separator); length >= 0 {
+			advance = length + len(r.dialect.Separator)
 		}
 		if advance == 0 {
 			if !r.done {
@@ -124,32 +125,48 @@ func (r *Reader) cutAll(most int) {
 	}
 }
 
-// cutLine is the Cutter for lines that end in \n, \r\n or \r.
-func (r *Reader) cutLine() (length, advance int) {
-	if r.nextLF <= r.at {
-		r.nextLF = r.find('\n')
+// cutLines is cutAll for lines that end in \n, \r\n or \r.
+func (r *Reader) cutLines(most, stop int) {
+	buf, at, spans := r.buf, r.at, r.spans
+	for len(spans) < most && at < stop {
+		end, next := len(buf), len(buf)
+		if len(r.breaks) > 0 || r.markBreaks(at) {
+			end, r.breaks = int(r.breaks[0]), r.breaks[1:]
+			if next = end + 1; end < at { // It has been passed, as the \n after a \r is.
+				continue
+			}
+		}
+		if isOpen := end == len(buf) || next == len(buf) && buf[end] == '\r'; isOpen && !r.done {
+			r.marked = end
+			break
+		}
+		if next < len(buf) && buf[end] == '\r' && buf[next] == '\n' {
+			next++
+		}
+		spans, at = append(spans, vector.Span{Off: uint32(at), Len: uint32(end - at)}), next
 	}
-	if r.nextCR <= r.at {
-		r.nextCR = r.find('\r')
-	}
-	length = min(r.nextLF, r.nextCR) - r.at
-	switch {
-	case r.nextLF < r.nextCR:
-		return length, length + 1
-	case r.nextCR == len(r.buf), r.nextCR == len(r.buf)-1 && !r.done:
-		return 0, 0
-	case r.nextLF == r.nextCR+1 && r.nextLF < len(r.buf):
-		return length, length + 2
-	}
-	return length, length + 1
+	r.at, r.spans = at, spans
 }
 
-func (r *Reader) find(c byte) int {
-	if i := bytes.IndexByte(r.buf[r.at:], c); i >= 0 {
-		return r.at + i
+// markBreaks finds more breaks from an offset on, and reports whether buf has any.
+func (r *Reader) markBreaks(from int) bool {
+	const piece = 16 << 10
+	for r.marked = max(r.marked, from); len(r.breaks) == 0 && r.marked < len(r.buf); {
+		to := min(r.marked+piece, len(r.buf))
+		r.allBreaks = record.AppendPlaces(r.allBreaks[:0], r.buf[:to], r.marked, '\n', '\r')
+		r.breaks, r.marked = r.allBreaks, to
 	}
-	return len(r.buf)
+	return len(r.breaks) > 0
 }
+
+// Offset returns where the next record starts in the text.
+func (r *Reader) Offset() int64 { return r.offset + int64(r.at) }
+
+// OffsetOf returns where a span from the last call of Next starts in the text.
+func (r *Reader) OffsetOf(span vector.Span) int64 { return r.offset + int64(span.Off) }
+
+// IsAsStored reports whether an offset in the text is the same in the file, so that a range can start there.
+func (r *Reader) IsAsStored() bool { return !r.content.whole && r.dialect.CanCut(r.File) }
 
 // fill drops what has been returned and reads on, growing buf if one line fills it.
 func (r *Reader) fill() error {
@@ -164,7 +181,7 @@ func (r *Reader) fill() error {
 		r.buf = make([]byte, min(2*len(rest), r.dialect.longest+blockSize))
 	}
 	r.buf = r.buf[:copy(r.buf[:cap(r.buf)], rest)]
-	r.offset, r.at, r.nextCR, r.nextLF = r.offset+int64(r.at), 0, 0, 0
+	r.offset, r.at, r.breaks, r.marked = r.Offset(), 0, nil, 0
 	for len(r.buf) < cap(r.buf) && !r.done {
 		n, err := r.content.Read(r.buf[len(r.buf):cap(r.buf)])
 		r.buf = r.buf[:len(r.buf)+n]
@@ -190,14 +207,14 @@ func (r *Reader) Line(span vector.Span) (int64, error) {
 	if err != nil {
 		return 0, err
 	}
-	line, err := again.lineAt(r.offset + int64(span.Off))
+	line, err := again.lineAt(r.OffsetOf(span))
 	return line, errors.Join(err, again.Close())
 }
 
 // lineAt counts the lines that start at or before an offset. It holds none of them whole.
 func (r *Reader) lineAt(offset int64) (line int64, err error) {
 	r.end = offset + 1
-	for r.offset+int64(r.at) < r.end {
+	for r.Offset() < r.end {
 		r.spans = r.spans[:0]
 		r.cutAll(1 << 12)
 		line += int64(len(r.spans))
@@ -208,7 +225,7 @@ func (r *Reader) lineAt(offset int64) (line int64, err error) {
 			break
 		}
 		r.at = max(r.at, len(r.buf)-max(len(r.dialect.Separator), 1)) // The line goes on, and its end may have begun.
-		if r.offset+int64(r.at) >= r.end {
+		if r.Offset() >= r.end {
 			return line + 1, nil
 		}
 		if err := r.fill(); err != nil {

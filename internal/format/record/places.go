@@ -6,11 +6,14 @@ import (
 	"slices"
 )
 
+// sparePlaces is how many the assembly may write past the last that it finds.
+const sparePlaces = 16
+
 // AppendPlaces adds the offsets, from one on, at which text has either of two bytes.
 func AppendPlaces(places []uint32, text []byte, from int, a, b byte) []uint32 {
 	const piece = 4 << 10 // so that the room for the worst case stays small
 	for ; from < len(text); from += piece {
-		places = slices.Grow(places, piece+8)
+		places = slices.Grow(places, piece+sparePlaces)
 		n := findPlaces(places[len(places):cap(places)], text[:min(from+piece, len(text))], from, a, b)
 		places = places[:len(places)+n]
 	}

@@ -36,8 +36,23 @@ block:
 	ORQ       R8, DI
 	POPCNTQ   DI, R8
 	LEAQ      (CX)(R8*4), R8
+	TZCNTQ    DI, R9
+	ADDQ      SI, R9
+	MOVL      R9, (CX)
+	BLSRQ     DI, DI
+	TZCNTQ    DI, R9
+	ADDQ      SI, R9
+	MOVL      R9, 4(CX)
+	BLSRQ     DI, DI
+	TZCNTQ    DI, R9
+	ADDQ      SI, R9
+	MOVL      R9, 8(CX)
+	BLSRQ     DI, DI
+	ADDQ      $0x0c, CX
+	TESTQ     DI, DI
+	JZ        listed
 
-eight:
+more:
 	TZCNTQ DI, R9
 	ADDQ   SI, R9
 	MOVL   R9, (CX)
@@ -70,12 +85,18 @@ eight:
 	ADDQ   SI, R9
 	MOVL   R9, 28(CX)
 	BLSRQ  DI, DI
-	ADDQ   $0x20, CX
+	TZCNTQ DI, R9
+	ADDQ   SI, R9
+	MOVL   R9, 32(CX)
+	BLSRQ  DI, DI
+	ADDQ   $0x24, CX
 	TESTQ  DI, DI
-	JNZ    eight
-	MOVQ   R8, CX
-	ADDQ   $0x40, SI
-	JMP    block
+	JNZ    more
+
+listed:
+	MOVQ R8, CX
+	ADDQ $0x40, SI
+	JMP  block
 
 done:
 	VZEROUPPER

@@ -6,7 +6,7 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
-// markBlocks lists the places of two bytes, 64 bytes at a time. It writes eight places at a time
+// markBlocks lists the places of two bytes, 64 bytes at a time. It writes several places at a time
 // whether or not there are as many, since a branch for each would be mispredicted.
 func markBlocks() {
 	TEXT("markBlocks", NOSPLIT, "func(places []uint32, text []byte, from int, a, b byte) int")
@@ -40,17 +40,24 @@ func markBlocks() {
 	POPCNTQ(mask, next)
 	LEAQ(Mem{Base: out, Index: next, Scale: 4}, next)
 
-	Label("eight")
-	for i := range 8 {
-		place := GP64()
-		TZCNTQ(mask, place)
-		ADDQ(at, place)
-		MOVL(place.As32(), Mem{Base: out, Disp: 4 * i})
-		BLSRQ(mask, mask)
+	list := func(n int) {
+		for i := range n {
+			place := GP64()
+			TZCNTQ(mask, place)
+			ADDQ(at, place)
+			MOVL(place.As32(), Mem{Base: out, Disp: 4 * i})
+			BLSRQ(mask, mask)
+		}
+		ADDQ(U8(4*n), out)
+		TESTQ(mask, mask)
 	}
-	ADDQ(U8(32), out)
-	TESTQ(mask, mask)
-	JNZ(LabelRef("eight"))
+	list(3) // Line ends are as sparse as that, and separators seldom are.
+	JZ(LabelRef("listed"))
+	Label("more")
+	list(9)
+	JNZ(LabelRef("more"))
+
+	Label("listed")
 	MOVQ(next, out)
 	ADDQ(U8(64), at)
 	JMP(LabelRef("block"))

@@ -37,7 +37,7 @@ type decoder struct {
 	filled []bool
 }
 
-// knownKey is the text from the comma before a key through its colon, and its field or -1. Records
+// knownKey is the text from the start of a key through its colon, and its field or -1. Records
 // mostly repeat the keys of the one before, so one comparison replaces a scan and a lookup.
 type knownKey struct {
 	text  []byte
@@ -148,12 +148,12 @@ func (p *Parser) decodeStruct(d *decoder, out *vector.Vector, i int, h *shape) o
 	s, result := &p.scanner, whole
 	clear(d.filled)
 	s.Enter()
-	for n := 0; n > 0 || s.NextMember(); n++ {
+	for n := 0; ; n++ {
 		var key *knownKey
-		if n < len(d.keys) && s.Consume(record.View(d.keys[n].text)) {
+		if n < len(d.keys) && s.NextKeyIs(record.View(d.keys[n].text)) {
 			key = &d.keys[n]
-		} else if start := s.Offset(); n == 0 || s.NextMember() {
-			key = p.readKey(d, n, start, h)
+		} else if s.NextMember() {
+			key = p.readKey(d, n, h)
 		} else {
 			break
 		}
@@ -161,7 +161,14 @@ func (p *Parser) decodeStruct(d *decoder, out *vector.Vector, i int, h *shape) o
 		if h != nil {
 			seen = &key.seen.shape
 		}
-		k := key.field
+		k, value := key.field, s.PeekScalar()
+		isFamiliar := value.Kind != jsontext.None && (seen == nil || seen.holds(value))
+		if isFamiliar && (k < 0 || !d.filled[k] && d.parts[k].setPlain(out.Kids[k], i, value)) {
+			if s.Pass(value); k >= 0 {
+				d.filled[k] = true
+			}
+			continue
+		}
 		if k < 0 {
 			p.skip(seen)
 			continue
@@ -180,11 +187,26 @@ func (p *Parser) decodeStruct(d *decoder, out *vector.Vector, i int, h *shape) o
 	return result
 }
 
-// readKey reads the key of member n, whose text begins at start, in an object whose shape is h or nil.
-// The result is good until the next call.
-func (p *Parser) readKey(d *decoder, n, start int, h *shape) *knownKey {
+// setPlain is decode for the commonest values. It reports whether this is one.
+func (d *decoder) setPlain(out *vector.Vector, i int, value jsontext.Scalar) (ok bool) {
+	switch {
+	case value.Kind == jsontext.String && d.t == types.StringType:
+		out.SetStr(i, value.Text)
+		ok = true
+	case value.Kind == jsontext.Number:
+		ok = fromNumber(d, out, i, value.Text, value.IsWhole)
+	}
+	if ok && out.Nulls != nil {
+		out.Nulls[i] = false
+	}
+	return ok
+}
+
+// readKey reads the key of member n of an object whose shape is h or nil. The result is good until the next call.
+func (p *Parser) readKey(d *decoder, n int, h *shape) *knownKey {
 	const mostKeys = 4096
 	s, key := &p.scanner, &d.spare
+	start := s.Offset()
 	name := s.Key()
 	s.Consume(" ")
 	var seen *member

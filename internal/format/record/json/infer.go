@@ -45,6 +45,20 @@ func (h *shape) widen(t types.DataType) {
 	*h = shape{scalar: record.Widen(h.scalar, t), long: h.long}
 }
 
+// The most digits that a DOUBLE keeps for sure, and that programs print of one.
+const sureDigits, printedDigits = 15, 17
+
+// holds reports that a value surely leaves h as it is.
+func (h *shape) holds(value jsontext.Scalar) bool {
+	switch {
+	case value.Kind != jsontext.Number:
+		return value.Kind == jsontext.Null || value.Kind == jsontext.String && h.scalar == types.StringType
+	case value.IsWhole:
+		return len(value.Text) <= sureDigits && (h.scalar == types.LongType || h.scalar == types.DoubleType)
+	}
+	return len(value.Text) <= printedDigits+len(".") && h.scalar == types.DoubleType
+}
+
 // become makes h an object or an array and reports true, or a string if it is something else already.
 func (h *shape) become(kind jsontext.Kind) bool {
 	switch {
@@ -119,6 +133,8 @@ func (n *Inference) add(s *jsontext.Scanner, h *shape) {
 		for s.Enter(); s.NextElement(); {
 			n.add(s, h.element)
 		}
+	case kind == jsontext.Object || kind == jsontext.Array: // It has just made h a string.
+		s.Skip()
 	case kind == jsontext.String:
 		n.addScalar(h, n.stringType(s.Text()))
 	case kind == jsontext.Number:
@@ -132,23 +148,38 @@ func (n *Inference) add(s *jsontext.Scanner, h *shape) {
 
 func (n *Inference) addMembers(s *jsontext.Scanner, h *shape) {
 	s.Enter()
-	for expected := &h.first; s.NextMember(); {
+	for expected := &h.first; ; {
 		m := *expected
-		if m == nil || !s.Consume(m.spelled) {
-			start := s.Offset()
-			m = n.member(s, h, s.Key())
-			if s.Failed() {
+		if m == nil || !s.NextKeyIs(m.spelled) {
+			if m = n.nextMember(s, h); m == nil {
 				return
-			}
-			s.Consume(" ")
-			if m.spelled == "" {
-				m.spelled = strings.Clone(s.Since(start))
 			}
 			*expected = m
 		}
-		n.add(s, &m.shape)
+		if value := s.PeekScalar(); m.holds(value) {
+			s.Pass(value)
+		} else {
+			n.add(s, &m.shape)
+		}
 		expected = &m.next
 	}
+}
+
+// nextMember reads the next key of an object, and returns its field. It returns nil at the end, and after a fault.
+func (n *Inference) nextMember(s *jsontext.Scanner, h *shape) *member {
+	if !s.NextMember() {
+		return nil
+	}
+	start := s.Offset()
+	m := n.member(s, h, s.Key())
+	if s.Failed() {
+		return nil
+	}
+	s.Consume(" ")
+	if m.spelled == "" {
+		m.spelled = strings.Clone(s.Since(start))
+	}
+	return m
 }
 
 // member returns an object's field for a key. If that is one too many, it fails the scanner.
@@ -186,7 +217,6 @@ func (n *Inference) addScalar(h *shape, t types.DataType) {
 }
 
 func (n *Inference) addNumber(h *shape, text string, isWhole bool) {
-	const sureDigits = 15 // that a DOUBLE keeps
 	if len(text) <= sureDigits && isWhole {
 		n.addPrimitive(h, types.LongType)
 		return
@@ -242,7 +272,6 @@ func outgrowsDouble(text string, isWhole bool) bool {
 		n, ok := cast.ParseInt(text, 64)
 		return !ok || n > 1<<53 || n < -1<<53
 	}
-	const printedDigits = 17
 	if len(text) <= printedDigits+len(".") || strings.ContainsAny(text, "eE") {
 		return false
 	}
