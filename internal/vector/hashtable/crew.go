@@ -33,14 +33,16 @@ func (c crew) each(n int, f func(i int)) error {
 	return context.Cause(c.ctx)
 }
 
-// eachRun calls f on all runs of step rows among n. F may use p until it returns.
+// stretch is the rows that are handed out at a time.
+const stretch = 4 * step
+
+// eachRun calls f on all runs of step rows among n, and on those of one stretch in order. F may use p until it returns.
 func (c crew) eachRun(n int, f func(p *Probe, from, to int)) error {
-	const together = 4 // so many runs are handed out at a time
 	probes := sync.Pool{New: func() any { return new(Probe) }}
-	return c.each((n+together*step-1)/(together*step), func(i int) {
+	return c.each((n+stretch-1)/stretch, func(i int) {
 		p := probes.Get().(*Probe)
 		defer probes.Put(p)
-		for from := i * together * step; from < min((i+1)*together*step, n); from += step {
+		for from := i * stretch; from < min((i+1)*stretch, n); from += step {
 			f(p, from, min(from+step, n))
 		}
 	})
@@ -55,7 +57,7 @@ func (c crew) eachRunOf(key *vector.Vector, f func(from int, values []int64, nul
 	})
 }
 
-// fill sets every element of s to value.
-func fill[T any](c crew, s []T, value T) error {
-	return c.eachRun(len(s), func(_ *Probe, from, to int) { vector.Fill(s[from:to], value) })
+// zero clears s.
+func zero[T any](c crew, s []T) error {
+	return c.eachRun(len(s), func(_ *Probe, from, to int) { clear(s[from:to]) })
 }

@@ -40,6 +40,8 @@ type Probe struct {
 
 	codes  codeCache // the groups of dictionary codes,
 	cached *Index    // in this index
+	// mostlyFound means that so many of the last keys had a match that a Bloom filter is not worth asking.
+	mostlyFound bool
 }
 
 // prepare makes hashes and the lists from at to out n long.

@@ -178,7 +178,10 @@ func TestUniqueIntegerKeysFindTheirRows(t *testing.T) {
 		}
 		index, err := hashtable.NewSharedIndex(ctx, []*vector.Vector{vector.Of(types.LongType, keys...)}, []bool{false})
 		require.NoError(t, err)
-		_, got := index.Lookup(&hashtable.Probe{}, []*vector.Vector{vector.Of(types.LongType, probe...)})
+		p := &hashtable.Probe{}
+		rows, _ := index.Lookup(p, []*vector.Vector{vector.Of(types.LongType, keys...)})
+		require.Len(t, rows, n, name)
+		_, got := index.Lookup(p, []*vector.Vector{vector.Of(types.LongType, probe...)})
 		require.True(t, slices.Equal(want, got), name)
 		require.Nil(t, index.Next, name)
 	}

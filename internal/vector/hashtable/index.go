@@ -21,6 +21,7 @@ type Index struct {
 	first   []int32 // by the number of a key, its first row; nil if that is the number itself
 	before  []int32 // the ranks of Set; nil if it has no gaps
 	grouper *Grouper
+	buckets *buckets // takes the place of all that
 }
 
 // step is the rows that are indexed at a time.
@@ -48,9 +49,23 @@ func newIndex(c crew, keys []*vector.Vector, nullSafe []bool) (_ *Index, err err
 			return rankIndex(c, key, s)
 		}
 	}
-	x, groups := &Index{nullSafe: nullSafe}, make([]int32, keys[0].Len)
+	x := &Index{nullSafe: nullSafe}
+	var digits []digit
 	if c.shared {
-		x.grouper, err = groupShared(c, keys, groups)
+		// One column needs no digits unless its NULLs match.
+		if len(keys) > 1 || nullSafe[0] {
+			if digits, err = digitsOf(c, keys); err != nil {
+				return nil, err
+			}
+		}
+		if x.buckets = bucketsFor(keys, nullSafe, digits); x.buckets != nil {
+			x.Next, err = x.buckets.build(c, keys, nullSafe)
+			return x, err
+		}
+	}
+	groups := make([]int32, keys[0].Len)
+	if c.shared {
+		x.grouper, err = groupShared(c, keys, digits, groups)
 	} else {
 		x.grouper, err = groupAll(c.ctx, keys, groups)
 	}
@@ -168,13 +183,19 @@ func (x *Index) Recycle() {
 	if x.grouper != nil {
 		x.grouper.Recycle()
 	}
+	if x.buckets != nil {
+		x.buckets.recycle()
+	}
 }
 
 // Size returns the bytes that the index holds.
 func (x *Index) Size() int64 {
 	size := int64(4 * (len(x.Next) + len(x.first) + len(x.before)))
-	if x.grouper != nil {
+	switch {
+	case x.grouper != nil:
 		return size + x.grouper.Size()
+	case x.buckets != nil:
+		return size + x.buckets.size()
 	}
 	return size + x.Set.Size()
 }
@@ -184,9 +205,12 @@ func (x *Index) Size() int64 {
 func (x *Index) Lookup(p *Probe, keys []*vector.Vector) (rows, matches []int32) {
 	n := keys[0].Len
 	p.rows, p.matches = vector.Resize(p.rows, n), vector.Resize(p.matches, n)
-	if x.grouper == nil {
+	switch {
+	case x.Set != nil:
 		rows = x.findRanks(p, p.flatten(keys)[0])
-	} else {
+	case x.buckets != nil:
+		rows = x.buckets.find(p, p.flatten(keys), x.nullSafe)
+	default:
 		rows = x.findGroups(p, keys)
 	}
 	matches = p.matches[:len(rows)]
