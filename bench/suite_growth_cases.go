@@ -249,15 +249,15 @@ var growthCases = []growthCase{
 		query: inSQL("SELECT {t@.id + @|, } FROM range(3) t0 {LEFT JOIN range(3) t@ ON t@.id = t0.id| }"), sum: sumOfWide,
 	},
 	{
-		name: "views on views", size: 9,
-		query: func(w *workshop, n int) frame {
+		name: "views below a query", size: 9,
+		prepare: func(w *workshop, n int) {
 			w.sql("CREATE OR REPLACE TEMPORARY VIEW c0 AS ", threeRows)
 			for i := range n {
 				w.sql("CREATE OR REPLACE TEMPORARY VIEW ", columnName(i+1), " AS SELECT x + 1 AS x FROM ", columnName(i))
 			}
-			return w.sql("FROM ", columnName(n))
 		},
-		sum: func(n float64) float64 { return 3 + 3*n },
+		query: inSQL("FROM c#"),
+		sum:   func(n float64) float64 { return 3 + 3*n },
 	},
 	{
 		name: "rounds of a recursion", size: 200,

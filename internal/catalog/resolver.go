@@ -125,7 +125,7 @@ func (r *Resolver) relation(q *builtin.QueryContext, t *Table) (relation *analyz
 	r.Used.inputs = append(r.Used.inputs, t.View, t.Data, t.Plan, t.Cache)
 	relation = &analyzer.Relation{Name: t.Name.Parts(), Plan: t.Plan, Declared: t.Schema()}
 	if t.View != nil {
-		relation.Plan, relation.Declared, err = r.expand(q, t)
+		relation, err = r.expand(q, t)
 	} else {
 		relation.Table, err = t.Open(q.Context, q.Settings)
 	}

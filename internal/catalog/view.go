@@ -7,33 +7,35 @@ import (
 	"github.com/gosql-engine/gosql/internal/conf"
 	"github.com/gosql-engine/gosql/internal/expr"
 	"github.com/gosql-engine/gosql/internal/expr/cast"
+	"github.com/gosql-engine/gosql/planner/analyzer"
 	"github.com/gosql-engine/gosql/planner/logical"
 	"github.com/gosql-engine/gosql/sql/syntax"
 	"github.com/gosql-engine/gosql/types"
 )
 
 // expand analyzes a view's query as things stand now, and fits its columns to the view's.
-func (r *Resolver) expand(q *builtin.QueryContext, t *Table) (logical.Plan, types.Schema, error) {
+func (r *Resolver) expand(q *builtin.QueryContext, t *Table) (*analyzer.Relation, error) {
 	if most := conf.MaxViewDepth.Get(q.Settings); len(r.chain) >= most {
-		return nil, nil, types.Errorf("VIEW_EXCEED_MAX_NESTED_DEPTH",
+		return nil, types.Errorf("VIEW_EXCEED_MAX_NESTED_DEPTH",
 			"the view %s lies more than %d views deep; %s sets that limit", t.Name, most, conf.MaxViewDepth.Name)
 	}
 	inner := &Resolver{session: r.session, own: r.own, within: t, chain: append(slices.Clip(r.chain), t.Name)}
 	inner.found = r.known()
 	asDefined := *q
 	asDefined.Settings, asDefined.Database = t.View.Settings, t.View.Database
-	plan, schema, err := inner.Analyzer(&asDefined, t.View.Args).Describe(t.View.Query)
+	analysis := inner.Analyzer(&asDefined, t.View.Args)
+	plan, schema, err := analysis.Describe(t.View.Query)
 	r.Used.inputs = append(r.Used.inputs, inner.Used.inputs...)
 	if err == nil && t.View.Mode != SchemaEvolution {
 		plan, schema, err = fit(t, plan, schema)
 	}
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	if t.View.Mode == SchemaEvolution || t.View.Mode == SchemaTypeEvolution {
 		r.evolve(t, schema)
 	}
-	return plan, schema, nil
+	return &analyzer.Relation{Name: t.Name.Parts(), Plan: plan, Cost: &analysis.Cost, Declared: schema}, nil
 }
 
 // fit picks the view's columns by name from those of its query.

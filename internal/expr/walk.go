@@ -10,10 +10,16 @@ import (
 
 // Walk calls visit on e and, where it returns true, on what lies below. A nil e is skipped.
 func Walk(e Expr, visit func(Expr) bool) {
-	if e != nil && visit(e) {
-		for _, child := range e.Children() {
-			Walk(child, visit)
-		}
+	if e == nil || !visit(e) {
+		return
+	}
+	if c, ok := e.(*Compare); ok { // Children would allocate, and conditions are walked by most rules.
+		Walk(c.Left, visit)
+		Walk(c.Right, visit)
+		return
+	}
+	for _, child := range e.Children() {
+		Walk(child, visit)
 	}
 }
 
@@ -34,6 +40,12 @@ func Contains[N Expr](e Expr) bool {
 
 // MapChildren returns e with f applied to each operand, or e itself if none changed.
 func MapChildren(e Expr, f func(Expr) Expr) Expr {
+	if c, ok := e.(*Compare); ok { // as in Walk
+		if left, right := f(c.Left), f(c.Right); left != c.Left || right != c.Right {
+			return NewCompare(c.Op, left, right)
+		}
+		return e
+	}
 	children := e.Children()
 	var changed []Expr
 	for i, child := range children {

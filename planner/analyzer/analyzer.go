@@ -25,7 +25,12 @@ type Analyzer struct {
 
 	// AutoNamed is set once a select list has left an expression to be named after its text.
 	AutoNamed bool
+	// Cost is that of the last analysis.
+	Cost Cost
 }
+
+// Cost is what an analysis has counted toward the limits of a query.
+type Cost struct{ size, bytes int }
 
 // Plan analyzes a query. Its output has the result's names, types and nullability.
 func (a *Analyzer) Plan(r syntax.Relation) (logical.Plan, error) {
@@ -69,5 +74,7 @@ func (a *Analyzer) run(n syntax.Node, analyze func(*env)) error {
 		written: map[logical.Plan]syntax.Relation{}, inlined: map[logical.Plan]bool{},
 		fieldPlaces: map[fieldNames]map[string][]int{},
 	}
-	return p.attempt(func() { analyze(newEnv(p, a.Query)) })
+	err := p.attempt(func() { analyze(newEnv(p, a.Query)) })
+	a.Cost = Cost{p.size, p.budget.Spent()}
+	return err
 }

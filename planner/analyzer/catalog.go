@@ -43,7 +43,9 @@ type Relation struct {
 	// Name qualifies its columns: [spark_catalog default t], [global_temp v] or [v].
 	Name  []string
 	Table table.Table
-	Plan  logical.Plan // analyzed already; each use gets a clone
+	Plan  logical.Plan // analyzed already
+	// Cost is set if Plan has been analyzed for this use alone. Any other plan is cloned.
+	Cost *Cost
 	// Declared, if set, has the columns' comments, and CHAR and VARCHAR where the plan has STRING.
 	Declared types.Schema
 }

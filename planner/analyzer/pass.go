@@ -4,6 +4,7 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/gosql-engine/gosql/internal/builtin"
 	"github.com/gosql-engine/gosql/internal/conf"
@@ -142,7 +143,15 @@ func (e *env) fold(name string) string {
 	return strings.ToLower(name)
 }
 
-func (e *env) same(a, b string) bool { return a == b || e.fold(a) == e.fold(b) }
+func (e *env) same(a, b string) bool {
+	// Most names that differ do so near the end, and ASCII is told apart without folding.
+	for i, j := len(a)-1, len(b)-1; i >= 0 && j >= 0 && a[i]|b[j] < utf8.RuneSelf; i, j = i-1, j-1 {
+		if a[i]|0x20 != b[j]|0x20 {
+			return false
+		}
+	}
+	return a == b || e.fold(a) == e.fold(b)
+}
 
 // endsWith reports whether the last parts of name are suffix.
 func (e *env) endsWith(name, suffix []string) bool {

@@ -153,9 +153,8 @@ func (e *env) called(r *relation, name string) []attribute {
 
 // among returns the columns of a list that have a name.
 func (e *env) among(columns []attribute, name string) (found []attribute) {
-	name = e.fold(name)
 	for _, a := range columns {
-		if e.fold(a.Name) == name {
+		if e.same(a.Name, name) {
 			found = append(found, a)
 		}
 	}

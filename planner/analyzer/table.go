@@ -32,9 +32,14 @@ func (e *env) table(n *syntax.Table) *relation {
 		return nil
 	}
 	var r *relation
-	if found.Table != nil {
+	switch {
+	case found.Table != nil:
 		r = scan(found.Table)
-	} else {
+	case found.Cost != nil:
+		e.grow(found.Cost.size)
+		e.spend(found.Cost.bytes)
+		r = relationOf(found.Plan)
+	default:
 		logical.Walk(found.Plan, func(logical.Plan) bool { e.grow(1); return true })
 		e.spend(logical.Bytes(found.Plan))
 		r = relationOf(logical.Reuse(found.Plan))

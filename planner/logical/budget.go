@@ -17,22 +17,25 @@ const (
 
 // Budget bounds the memory that one step of planning takes. A short text can stand for a huge plan, so
 // whatever multiplies the parts of a plan spends from it first.
-type Budget struct{ left int64 }
+type Budget struct{ spent, limit int64 }
 
 // NewBudget returns a budget of [memory.ForPlanning].
 func NewBudget(settings conf.Settings) Budget {
-	return Budget{left: memory.ForPlanning(conf.MemoryLimit.Get(settings))}
+	return Budget{limit: memory.ForPlanning(conf.MemoryLimit.Get(settings))}
 }
 
 // Spend counts bytes, and fails if the budget does not have them.
 func (b *Budget) Spend(bytes int) error {
-	if b.left -= int64(bytes); b.left >= 0 {
+	if b.spent += int64(bytes); b.spent <= b.limit {
 		return nil
 	}
 	return types.Errorf("QUERY_TOO_COMPLEX",
 		"the query's plan needs more memory than %s allows; set many columns in one step, as with WithColumns, "+
 			"or store a part of the query as a table", conf.MemoryLimit.Name)
 }
+
+// Spent returns the bytes that have been counted.
+func (b *Budget) Spent() int { return int(b.spent) }
 
 // Bytes returns about what a copy of p takes, its subqueries included.
 func Bytes(p Plan) int {

@@ -66,15 +66,15 @@ func (o *optimizer) inferAtJoin(j *logical.Join) (logical.Plan, []expr.Expr) {
 	right, rightFacts := o.infer(j.Right)
 	leftFacts, rightFacts = newest(leftFacts), newest(rightFacts)
 	own := newest(factsOf(j.Condition))
-	// These hold for every pair of rows that match.
-	matching := slices.Concat(leftFacts, rightFacts, own)
 	if len(own) > 0 && !expr.IsVolatile(j.Condition) {
+		// These hold for every pair of rows that match.
+		classes, rest := constrainedClasses(slices.Concat(leftFacts, rightFacts, own))
 		if takesCondition(j.Type, logical.Left) {
-			more := o.consequences(matching, leftFacts, left)
+			more := o.consequences(classes, rest, leftFacts, left)
 			left, leftFacts = filter(left, more...), append(leftFacts, more...)
 		}
 		if takesCondition(j.Type, logical.Right) {
-			more := o.consequences(matching, rightFacts, right)
+			more := o.consequences(classes, rest, rightFacts, right)
 			right, rightFacts = filter(right, more...), append(rightFacts, more...)
 		}
 	}
@@ -93,14 +93,27 @@ func (o *optimizer) inferAtJoin(j *logical.Join) (logical.Plan, []expr.Expr) {
 	}
 }
 
-// consequences returns the conditions on p's columns that follow from the facts and are not yet known.
-func (o *optimizer) consequences(facts, known []expr.Expr, p logical.Plan) []expr.Expr {
-	if all(facts, func(e expr.Expr) bool { _, _, ok := equatedColumns(e); return ok }) {
+// constrainedClasses is equalityClasses, without the classes of which the other conditions say nothing.
+func constrainedClasses(facts []expr.Expr) (classes [][]*expr.Column, rest []expr.Expr) {
+	equalities, rest := partition(facts, func(e expr.Expr) bool { _, _, ok := equatedColumns(e); return ok })
+	constrained := expr.Free(rest...)
+	if !slices.ContainsFunc(equalities, func(e expr.Expr) bool { return reads(e, constrained) }) {
+		return nil, rest
+	}
+	classes, _ = equalityClasses(equalities)
+	isConstrained := func(c *expr.Column) bool { return constrained.Has(c.ID) }
+	classes, _ = partition(classes, func(class []*expr.Column) bool { return slices.ContainsFunc(class, isConstrained) })
+	return classes, rest
+}
+
+// consequences returns the conditions on p's columns that follow from classes of equal columns and the rest of the
+// facts, and are not yet known.
+func (o *optimizer) consequences(classes [][]*expr.Column, rest, known []expr.Expr, p logical.Plan) []expr.Expr {
+	if len(classes) == 0 {
 		return nil
 	}
-	classes, rest := equalityClasses(facts)
 	var found []expr.Expr
-	visible, seen := outputs(p), expr.NewNumbering(known...)
+	visible, seen := outputsAmong(p, expr.SetOf(slices.Concat(classes...))), expr.NewNumbering(known...)
 	for _, class := range classes {
 		members, targets := expr.SetOf(class), among(class, visible)
 		for _, fact := range rest {

@@ -20,17 +20,23 @@ const (
 	outputCost = 1.5
 )
 
-// maxPairs is the most pairs of sets that an exact search prices: a few milliseconds' worth.
-const maxPairs = 30_000
+// The pairs of sets that an exact search may price. The most are a few milliseconds' worth, which a join of few
+// rows could never win back.
+const (
+	minPairs, maxPairs = 2000, 30_000
+	rowsPerPair        = 20
+)
 
 // search returns the cheapest tree that it finds. While there are too many
 // orders to try, it fixes the one join that looks best.
 func (r *region) search() *joinTree {
 	trees := make([]*joinTree, len(r.relations))
+	rows := r.graph.Rows(r.all())
 	for i, rel := range r.relations {
 		trees[i] = &joinTree{set: 1 << i, rows: r.sizes.Rows(rel.plan)}
+		rows += trees[i].rows
 	}
-	var pairs pairEnumerator
+	pairs := pairEnumerator{most: int(min(minPairs+rows/rowsPerPair, maxPairs))}
 	sizes := map[set]float64{}
 	for len(trees) > 1 {
 		if err := r.query.Context.Err(); err != nil {
@@ -113,12 +119,11 @@ func (r *region) searchExactly(trees []*joinTree, e *pairEnumerator) *joinTree {
 	if !e.run() {
 		return nil
 	}
-	slices.SortStableFunc(e.pairs, func(a, b [2]set) int { return bits.OnesCount64(a[0]|a[1]) - bits.OnesCount64(b[0]|b[1]) })
 	best := map[set]*joinTree{}
 	for i, t := range trees {
 		best[1<<i] = t
 	}
-	for _, p := range e.pairs {
+	for _, p := range e.bySize() {
 		a, b, known := best[p[0]], best[p[1]], best[p[0]|p[1]]
 		switch {
 		case a == nil || b == nil:
@@ -140,13 +145,14 @@ func (r *region) searchExactly(trees []*joinTree, e *pairEnumerator) *joinTree {
 type pairEnumerator struct {
 	adjacent []set
 	pairs    [][2]set
+	most     int
 }
 
-// run reports whether the pairs are within maxPairs.
+// run reports whether the pairs are no more than e.most.
 func (e *pairEnumerator) run() bool {
 	// A node with any subset of its d neighbours but one makes a pair with that one.
 	for _, around := range e.adjacent {
-		if d := bits.OnesCount64(around); float64(d)*math.Exp2(float64(d-1)) > maxPairs {
+		if d := bits.OnesCount64(around); float64(d)*math.Exp2(float64(d-1)) > float64(e.most) {
 			return false
 		}
 	}
@@ -156,6 +162,24 @@ func (e *pairEnumerator) run() bool {
 		}
 	}
 	return true
+}
+
+// bySize returns the pairs with those of fewer nodes first, and otherwise in their order.
+func (e *pairEnumerator) bySize() [][2]set {
+	var starts [maxRelations + 2]int
+	for _, p := range e.pairs {
+		starts[bits.OnesCount64(p[0]|p[1])+1]++
+	}
+	for size := range maxRelations {
+		starts[size+1] += starts[size]
+	}
+	sorted := make([][2]set, len(e.pairs))
+	for _, p := range e.pairs {
+		size := bits.OnesCount64(p[0] | p[1])
+		sorted[starts[size]] = p
+		starts[size]++
+	}
+	return sorted
 }
 
 func upTo(i int) set { return 1<<i | (1<<i - 1) }
@@ -187,8 +211,11 @@ func (e *pairEnumerator) complements(s set) bool {
 	next := e.around(s, barred)
 	for i := range members(next) {
 		within := e.grow(1<<i, barred|next&upTo(i), func(other set) bool {
+			if len(e.pairs) == cap(e.pairs) {
+				e.pairs = slices.Grow(e.pairs, len(e.pairs)+16) // Append alone would copy a long list more often.
+			}
 			e.pairs = append(e.pairs, [2]set{s, other})
-			return len(e.pairs) <= maxPairs
+			return len(e.pairs) <= e.most
 		})
 		if !within {
 			return false

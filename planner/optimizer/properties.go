@@ -14,6 +14,17 @@ import (
 
 func outputs(p logical.Plan) expr.Set { return expr.SetOf(p.Output()) }
 
+// outputsAmong returns those of p's columns that are in a set, which is cheaper than outputs if they are few.
+func outputsAmong(p logical.Plan, wanted expr.Set) expr.Set {
+	found := expr.Set{}
+	for _, c := range p.Output() {
+		if wanted.Has(c.ID) {
+			found.Add(c.ID)
+		}
+	}
+	return found
+}
+
 func sameColumn(a, b *expr.Column) bool { return a.ID == b.ID }
 
 // among returns the columns that are in the set, each once.

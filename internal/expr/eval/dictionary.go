@@ -36,7 +36,13 @@ func (c *compiler) onDictionary(e expr.Expr) *dictionary {
 		return nil
 	}
 	var only *expr.Column
+	// Each node of a deep chain would search all the way down for its first column.
+	const patience = 64
+	passed := 0
 	other := expr.Any(e, func(n expr.Expr) bool {
+		if passed++; only == nil && passed > patience {
+			return true
+		}
 		switch n := n.(type) {
 		case *expr.Column:
 			if only == nil {
