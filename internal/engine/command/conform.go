@@ -16,9 +16,10 @@ import (
 func (x *execution) conform(w *write, query logical.Plan, targets []string, byName bool) (logical.Plan, error) {
 	t, output, names := w.table, query.Output(), w.table.Schema().Names()
 	values := make([]expr.Expr, len(t.Columns))
+	places := x.places(names)
 	for i, name := range targets {
-		switch at := x.index(names, name); {
-		case at < 0 || w.static.valueOf(names[at]) != nil:
+		switch at, ok := places[x.fold(name)]; {
+		case !ok || w.static.valueOf(names[at]) != nil:
 			return nil, types.Errorf("INCOMPATIBLE_DATA_FOR_TABLE.EXTRA_COLUMNS",
 				"%s has no column %s for the query to fill", t.Name, syntax.Quote(name))
 		case values[at] != nil:

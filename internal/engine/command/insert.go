@@ -143,7 +143,11 @@ func (x *execution) targets(s *syntax.Insert, w *write) ([]string, error) {
 	if s.Columns == nil {
 		return slices.DeleteFunc(w.table.Schema().Names(), func(name string) bool { return w.static.valueOf(name) != nil }), nil
 	}
+	known := x.places(w.table.Schema().Names())
 	for _, name := range s.Columns {
+		if _, ok := known[x.fold(name)]; ok {
+			continue
+		}
 		if _, err := x.column(w.table, name, unresolvedColumn); err != nil {
 			return nil, err
 		}

@@ -27,6 +27,15 @@ func (x *execution) index(names []string, name string) int {
 	return slices.IndexFunc(names, func(other string) bool { return x.fold(other) == name })
 }
 
+// places is index for many names: it maps each folded name to its first place.
+func (x *execution) places(names []string) map[string]int {
+	places := make(map[string]int, len(names))
+	for i, name := range slices.Backward(names) {
+		places[x.fold(name)] = i
+	}
+	return places
+}
+
 // repeated returns a name that is in the list twice.
 func (x *execution) repeated(names []string) (string, bool) {
 	seen := make(map[string]bool, len(names))
