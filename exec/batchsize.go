@@ -5,6 +5,7 @@ import (
 	"github.com/gosql-engine/gosql/internal/expr"
 	"github.com/gosql-engine/gosql/internal/vector"
 	"github.com/gosql-engine/gosql/physical"
+	"github.com/gosql-engine/gosql/types"
 )
 
 // batchRows returns the rows in a batch of a stage. They are few if its rows
@@ -19,10 +20,10 @@ func (j *Job) batchRows(body *physical.Node) int {
 // rowWidths returns about the bytes of the widest row that n or an operator below
 // it handles, and those of a row of each of the operators that run together.
 func rowWidths(n *physical.Node) (widest, together int64) {
-	own := vector.RowWidth(expr.Types(n.Columns))
+	own := rowWidth(n.Columns)
 	switch op := n.Op.(type) {
 	case *physical.Scan:
-		own = vector.RowWidth(expr.Types(op.Columns))
+		own = rowWidth(op.Columns)
 	case *physical.Aggregate:
 		for _, item := range op.Aggregates {
 			if len(op.Keys) > 0 {
@@ -35,6 +36,13 @@ func rowWidths(n *physical.Node) (widest, together int64) {
 		widest, together = max(widest, inputWidest), max(together, inputTogether)
 	}
 	return max(widest, own), together + own + computedWidth(n)
+}
+
+func rowWidth(columns []*expr.Column) (bytes int64) {
+	for _, c := range columns {
+		bytes += vector.RowWidth([]types.DataType{c.T})
+	}
+	return bytes
 }
 
 // computedWidth returns about the bytes for each row that the parts of n's expressions take.

@@ -6,7 +6,6 @@ import (
 	"github.com/gosql-engine/gosql/internal/expr"
 	"github.com/gosql-engine/gosql/internal/vector"
 	"github.com/gosql-engine/gosql/physical"
-	"github.com/gosql-engine/gosql/types"
 )
 
 // This file charges large values, and keeps a batch from holding too many.
@@ -36,7 +35,7 @@ func repeatsValues(n *physical.Node) bool {
 	switch n.Op.(type) {
 	case *physical.Project, *physical.Expand, *physical.Generate, *physical.Join, *physical.Window,
 		*physical.Values, *physical.Aggregate, *physical.Read, *physical.Scan:
-		return slices.ContainsFunc(expr.Types(n.Columns), func(t types.DataType) bool { return !vector.LayoutOf(t).IsFixed() })
+		return slices.ContainsFunc(n.Columns, func(c *expr.Column) bool { return !vector.LayoutOf(c.T).IsFixed() })
 	}
 	return false
 }

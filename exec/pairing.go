@@ -10,6 +10,7 @@ import (
 
 // pairing assembles batches whose columns come from both inputs of a join.
 type pairing struct {
+	columns []*expr.Column
 	origins []origin
 	own     []*vector.Vector
 	out     vector.Batch
@@ -22,17 +23,39 @@ type origin struct{ side, place int }
 const markSide = -1
 
 func newPairing(join *physical.Node, columns []*expr.Column) *pairing {
-	p := &pairing{own: newBatch(columns).Cols, out: vector.Batch{Cols: make([]*vector.Vector, len(columns))}}
-	for _, c := range columns {
-		o := origin{side: markSide}
-		for side, input := range join.Inputs {
-			if place := placeOf(c, input.Columns); place >= 0 {
-				o = origin{side, place}
-			}
+	p := &pairing{
+		columns: columns, origins: make([]origin, len(columns)), own: make([]*vector.Vector, len(columns)),
+		out: vector.Batch{Cols: make([]*vector.Vector, len(columns))},
+	}
+	// In a chain of joins one input is wide, and its columns come in their order, so only the other is indexed.
+	wide := physical.Probe
+	if len(join.Inputs[physical.Build].Columns) > len(join.Inputs[wide].Columns) {
+		wide = physical.Build
+	}
+	narrow, others, last := indexOf(join.Inputs[1-wide].Columns), join.Inputs[wide].Columns, 0
+	for i, c := range columns {
+		p.origins[i] = origin{side: markSide}
+		if place, ok := narrow[c.ID]; ok {
+			p.origins[i] = origin{1 - wide, place}
+			continue
 		}
-		p.origins = append(p.origins, o)
+		place := placeOf(c, others[last:]) + last
+		if place < last {
+			place = placeOf(c, others)
+		}
+		if place >= 0 {
+			p.origins[i], last = origin{wide, place}, place
+		}
 	}
 	return p
+}
+
+// vector returns the pairing's own vector for a column. One that is only ever passed on needs none.
+func (p *pairing) vector(i int) *vector.Vector {
+	if p.own[i] == nil {
+		p.own[i] = vector.New(p.columns[i].T)
+	}
+	return p.own[i]
 }
 
 // pairs returns rows of the probe batch beside rows of the table, which may be absent.
@@ -40,10 +63,12 @@ func (p *pairing) pairs(probe *vector.Batch, rows []int32, table *joinTable, mat
 	p.padding.set(matches)
 	whole := len(rows) == probe.Len && slices.Equal(rows, vector.Sequence(probe.Len))
 	for i, o := range p.origins {
-		v := p.own[i]
+		if o.side == physical.Probe && whole {
+			p.out.Cols[i] = probe.Cols[o.place]
+			continue
+		}
+		v := p.vector(i)
 		switch {
-		case o.side == physical.Probe && whole:
-			v = probe.Cols[o.place]
 		case o.side == physical.Probe:
 			v.Pick(probe.Cols[o.place], rows)
 		case v.Layout == vector.Bytes:
@@ -67,10 +92,12 @@ func (p *pairing) pairs(probe *vector.Batch, rows []int32, table *joinTable, mat
 // alone returns rows of one side's batch, with NULL for the other side and the mark from the flags.
 func (p *pairing) alone(side int, b *vector.Batch, rows []int32, matched, unknown []bool) *vector.Batch {
 	for i, o := range p.origins {
-		v := p.own[i]
+		if o.side == side {
+			p.out.Cols[i] = b.Cols[o.place]
+			continue
+		}
+		v := p.vector(i)
 		switch o.side {
-		case side:
-			v = b.Cols[o.place]
 		case markSide:
 			v.Reset(b.Len)
 			copy(vector.Values[bool](v), matched)

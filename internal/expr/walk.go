@@ -100,15 +100,23 @@ func CanFail(e Expr) bool {
 
 // IsConstant reports whether e has one value that can be computed without any input.
 func IsConstant(e Expr) bool {
-	return !Any(e, func(n Expr) bool {
+	hasLambda, hasColumn := false, false
+	varies := Any(e, func(n Expr) bool {
 		switch n := n.(type) {
 		case *Call:
 			return n.Fn.Volatile
-		case *Column, *Literal, *Lambda, *Case, *Coalesce, *Try, *Compare, *And, *Or, *Not, *IsNull, *In:
+		case *Column:
+			hasColumn = true
+			return !hasLambda // Otherwise it may be a parameter.
+		case *Lambda:
+			hasLambda = true
+			return false
+		case *Literal, *Case, *Coalesce, *Try, *Compare, *And, *Or, *Not, *IsNull, *In:
 			return false
 		}
 		return true
-	}) && len(Free(e)) == 0
+	})
+	return !varies && (!hasColumn || len(Free(e)) == 0)
 }
 
 // Set is a set of columns.
@@ -131,6 +139,17 @@ func (s Set) AddAll(other Set) { maps.Copy(s, other) }
 
 // Has reports whether id is in s.
 func (s Set) Has(id ID) bool { _, ok := s[id]; return ok }
+
+// Among returns the members of s that are among the columns. For a small s, it is quicker than [SetOf].
+func (s Set) Among(columns []*Column) Set {
+	found := Set{}
+	for _, c := range columns {
+		if s.Has(c.ID) {
+			found.Add(c.ID)
+		}
+	}
+	return found
+}
 
 // Within reports whether every member of s is in other.
 func (s Set) Within(other Set) bool {

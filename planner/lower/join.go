@@ -1,6 +1,8 @@
 package lower
 
 import (
+	"slices"
+
 	"github.com/gosql-engine/gosql/internal/conf"
 	"github.com/gosql-engine/gosql/internal/expr"
 	"github.com/gosql-engine/gosql/physical"
@@ -35,7 +37,8 @@ func (l *lowering) join(p *logical.Join, need expr.Set) *physical.Node {
 	j.Sides[physical.Build] = physical.JoinInput{Keep: shape.right, Bytes: l.bytes(p.Right, right)}
 	j.Sides[physical.Probe].Rows, j.Sides[physical.Build].Rows = l.estimates.Rows(p.Left), l.estimates.Rows(p.Right)
 
-	inputs := sides{expr.SetOf(left.Columns), expr.SetOf(right.Columns)}
+	read := expr.Free(p.Condition, p.Test)
+	inputs := sides{read.Among(left.Columns), read.Among(right.Columns)}
 	j.Residual = takeKeys(j, p.Condition, inputs)
 	if c, ok := j.Test.(*expr.Compare); ok && p.Condition == nil && c.Op == expr.Eq {
 		j.Test = takeKeys(j, j.Test, inputs)
@@ -47,7 +50,8 @@ func (l *lowering) join(p *logical.Join, need expr.Set) *physical.Node {
 	// The output follows from the columns that are left. Asking p would walk the whole chain below it.
 	pruned := *p
 	pruned.Left, pruned.Right = &logical.Values{Columns: left.Columns}, &logical.Values{Columns: right.Columns}
-	n := physical.NewNode(j, needed(pruned.Output(), need), left, right)
+	columns := slices.DeleteFunc(pruned.Output(), func(c *expr.Column) bool { return !need.Has(c.ID) })
+	n := physical.NewNode(j, columns, left, right)
 	if j.CanSwap() && l.buildsLeft(p, j) {
 		n.SwapInputs()
 	}

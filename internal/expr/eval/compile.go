@@ -1,6 +1,8 @@
 package eval
 
 import (
+	"slices"
+
 	"github.com/gosql-engine/gosql/internal/expr"
 	"github.com/gosql-engine/gosql/internal/vector"
 	"github.com/gosql-engine/gosql/types"
@@ -8,24 +10,38 @@ import (
 
 type compiler struct {
 	*unit
-	input  []*expr.Column
-	places map[expr.ID]int
-	used   []int
-	isUsed []bool
-	plain  bool // It makes no dictionary nodes, as inside one.
+	input    []*expr.Column
+	places   map[expr.ID]int // nil until find has been called often
+	searches int
+	used     []int
+	isUsed   []bool
+	plain    bool // It makes no dictionary nodes, as inside one.
 }
 
 func newCompiler(input []*expr.Column, u *unit) *compiler {
-	c := &compiler{unit: u, input: input, places: make(map[expr.ID]int, len(input)), isUsed: make([]bool, len(input))}
-	for i, col := range input {
-		c.places[col.ID] = i
+	return &compiler{unit: u, input: input, isUsed: make([]bool, len(input))}
+}
+
+// find returns the index of an input column. The first few are searched for, which is quicker than to index them all.
+func (c *compiler) find(id expr.ID) (int, bool) {
+	const worthIndexing = 16
+	if c.searches++; c.places == nil && c.searches < worthIndexing {
+		i := slices.IndexFunc(c.input, func(col *expr.Column) bool { return col.ID == id })
+		return i, i >= 0
 	}
-	return c
+	if c.places == nil {
+		c.places = make(map[expr.ID]int, len(c.input))
+		for i, col := range slices.Backward(c.input) {
+			c.places[col.ID] = i
+		}
+	}
+	i, ok := c.places[id]
+	return i, ok
 }
 
 // place returns the index of an input column, and notes that it is read.
 func (c *compiler) place(id expr.ID) (int, bool) {
-	i, ok := c.places[id]
+	i, ok := c.find(id)
 	if ok && !c.isUsed[i] {
 		c.used, c.isUsed[i] = append(c.used, i), true
 	}
