@@ -141,6 +141,54 @@ var growthCases = []growthCase{
 		}),
 		sum: func(n float64) float64 { return 3 + sumOfWide(n) },
 	},
+	{
+		name: "Select of a star and one more column", size: 100,
+		query: inSteps(threeRows, func(_ *workshop, df frame, i int) frame {
+			return df.Select("*", f.Col("x").Add(i).As(columnName(i)))
+		}),
+		sum: func(n float64) float64 { return 3 + sumOfWide(n) },
+	},
+	{
+		name: "WithColumn that adds, and Filter", size: 100,
+		query: inSteps(threeRows, func(_ *workshop, df frame, i int) frame {
+			return df.WithColumn(columnName(i), f.Col("x").Add(i)).Filter(f.Col(columnName(i)).IsNotNull())
+		}),
+		sum: func(n float64) float64 { return 3 + sumOfWide(n) },
+	},
+	{
+		name: "OrderBy, Limit and Distinct", size: 100,
+		query: inSteps(threeRows, func(_ *workshop, df frame, i int) frame { return df.OrderBy("x").Limit(2 + i).Distinct() }),
+		sum:   always(3),
+	},
+	{
+		name: "And of Columns", size: 500,
+		query: func(w *workshop, n int) frame {
+			condition := f.Lit(true)
+			for i := range n {
+				condition = condition.And(f.Col("x").Gt(-1 - i))
+			}
+			return w.sql(threeRows).Filter(condition)
+		},
+		sum: always(3),
+	},
+	{
+		name: "When of Columns", size: 500,
+		query: func(w *workshop, n int) frame {
+			value := f.When(f.Col("x").Lt(0), -1)
+			for i := range n {
+				value = value.When(f.Col("x").Lt(i+2), i+1)
+			}
+			return w.sql(threeRows).Select(value)
+		},
+		sum: always(1 + 1 + 2),
+	},
+	{
+		name: "columns of Na().Fill and ToDF", size: 300,
+		query: func(w *workshop, n int) frame {
+			return w.sql(expand(wideRows, n)).Na().Fill(0).ToDF(strings.Fields(expand("{d@| }", n))...)
+		},
+		sum: sumOfWide,
+	},
 
 	// Wide statements.
 	{name: "columns of a select list", size: 500, query: inSQL(wideRows), sum: sumOfWide},
@@ -195,6 +243,10 @@ var growthCases = []growthCase{
 	{name: "terms of AND", size: 500, query: inSQL(threeRows + " WHERE {id <> -@| AND }"), sum: always(3)},
 	{name: "terms of OR", size: 500, query: inSQL(threeRows + " WHERE {(id = @ AND id + @ > 0)| OR }"), sum: always(3)},
 	{name: "terms of a sum", size: 500, query: inSQL("SELECT {id| + } FROM range(3)"), sum: func(n float64) float64 { return 3 * n }},
+	{name: "arguments of coalesce", size: 500, query: inSQL("SELECT coalesce({nullif(id, 0 * @)|, }, 0) FROM range(3)"), sum: always(3)},
+	{name: "entries of a map", size: 500, query: inSQL("SELECT map({$, @|, })[id] FROM range(2)"), sum: always(3)},
+	{name: "patterns of LIKE ANY", size: 300, query: inSQL(threeRows + " WHERE string(id) LIKE ANY ({'%@'|, })"), sum: always(3)},
+	{name: "pairs in IN", size: 300, query: inSQL(threeRows + " WHERE (id, id) IN ({(@L, @L)|, })"), sum: always(3)},
 	{name: "rows of VALUES", size: 2000, query: inSQL("SELECT sum(a) FROM VALUES {(@, 'row @')|, } t(a, b)"), sum: triangle},
 
 	// Long statements.
@@ -204,7 +256,7 @@ var growthCases = []growthCase{
 		name: "EXCEPT", size: 300,
 		query: inSQL("SELECT id FROM range(# + 2) EXCEPT {SELECT $| EXCEPT }"), sum: func(n float64) float64 { return 2*n + 1 },
 	},
-	{name: "INTERSECT", size: 300, query: inSQL("{SELECT id FROM range(2 + @)| INTERSECT }"), sum: always(3)},
+	{name: "INTERSECT", size: 300, query: inSQL("{SELECT id FROM range(3 + $ % 5)| INTERSECT }"), sum: always(3)},
 	{
 		name: "EXCEPT ALL", size: 100,
 		query: inSQL("SELECT id FROM range(3) EXCEPT ALL {SELECT -@| EXCEPT ALL }"), sum: always(3),
@@ -306,6 +358,39 @@ var growthCases = []growthCase{
 		},
 		query: func(w *workshop, _ int) frame { return w.Read().Parquet(filepath.Join(w.folder, "t")) },
 		sum:   sumOfWide,
+	},
+	{
+		name: "columns of CSV and JSON files", size: 300,
+		prepare: func(w *workshop, n int) {
+			rows := w.sql(expand(wideRows, n)).Write()
+			w.check(rows.Option("header", true).CSV(w.ctx, filepath.Join(w.folder, "csv")))
+			w.check(rows.JSON(w.ctx, filepath.Join(w.folder, "json")))
+		},
+		query: func(w *workshop, _ int) frame {
+			csv := w.Read().Option("header", true).Option("inferSchema", true).CSV(filepath.Join(w.folder, "csv"))
+			return csv.UnionByName(w.Read().JSON(filepath.Join(w.folder, "json")))
+		},
+		sum: func(n float64) float64 { return 2 * sumOfWide(n) },
+	},
+	{
+		name: "columns of CREATE TABLE and INSERT", size: 300,
+		query: func(w *workshop, n int) frame {
+			w.sql("DROP TABLE IF EXISTS t")
+			w.sql(expand("CREATE TABLE t ({c@ BIGINT|, })", n))
+			w.sql(expand("INSERT INTO t ({c@|, }) "+wideRows, n))
+			return w.sql("FROM t")
+		},
+		sum: sumOfWide,
+	},
+	{
+		name: "temporary views in a session", size: 200,
+		query: func(w *workshop, n int) frame {
+			for i := range n {
+				w.sql("CREATE OR REPLACE TEMPORARY VIEW ", columnName(i+1), " AS SELECT ", strconv.Itoa(i+1), " AS x")
+			}
+			return w.sql("FROM ", columnName(n))
+		},
+		sum: func(n float64) float64 { return n },
 	},
 	{
 		name: "words of a string", size: 50_000,

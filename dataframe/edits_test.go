@@ -35,6 +35,9 @@ func randomStep(random *rand.Rand, frames int, ends bool) chainStep {
 		func(dfs []dataframe.DataFrame) dataframe.DataFrame {
 			return dfs[last].WithColumn(a, f.Hash(dfs[some].Col("*")).Mod(9))
 		},
+		func(dfs []dataframe.DataFrame) dataframe.DataFrame {
+			return dfs[last].Select("*", f.Col(b).Add(1).As(a), f.Col(a).Add(1), c)
+		},
 	}
 	values := []string{"7", "hash(*) % 9", "(SELECT max(id) FROM range(4) WHERE id < b)", "nullif(B, 3) + length(s)"}
 	if random.IntN(10) == 0 {

@@ -104,7 +104,8 @@ func TestLongAndWidePlansTakeMemoryInProportion(t *testing.T) {
 			}
 			return df.WithColumn(to, df.Col(from).Add(1))
 		}), 3},
-		"a chain of EXCEPT": {sql("SELECT id FROM range(3000) EXCEPT " + series(2*n, "SELECT 999 + @", " EXCEPT ")), 999 * 500},
+		"a chain of EXCEPT":    {sql("SELECT id FROM range(3000) EXCEPT " + series(2*n, "SELECT 999 + @", " EXCEPT ")), 999 * 500},
+		"a chain of INTERSECT": {sql(series(n, "SELECT id FROM range(3 + $ % 5)", " INTERSECT ")), 3},
 		"filters above a union": {
 			sql("SELECT * FROM (" + series(n, "SELECT id + @ x FROM range(1)", " UNION ALL ") + ") WHERE " +
 				series(n, "x <> 1 + @", " AND ")),
@@ -179,4 +180,17 @@ func TestTypesAreBoundedUnderAnyMemoryLimit(t *testing.T) {
 	for _, wrapped := range []string{"struct(x, x AS y)", strings.Repeat("array(", 100) + "x" + strings.Repeat(")", 100)} {
 		require.ErrorContains(t, planner{spark, t}.chain(threeRows, 30, "SELECT "+wrapped+" x FROM c$").Err(), "a type may")
 	}
+}
+
+func TestAChainOfExceptsTakesOnePass(t *testing.T) {
+	p := newPlanner(t)
+	const rows = "FROM VALUES 1, 1, 2, 3, 4, 5, 5, NULL, NULL"
+	chain := p.sql("SELECT * " + rows + " EXCEPT SELECT 2 EXCEPT SELECT int(NULL) EXCEPT SELECT 3 EXCEPT SELECT 9").OrderBy("col1")
+	assert.Equal(t, "[1] [4] [5]", text(t, chain))
+	assert.Equal(t, 2, strings.Count(explained(t, chain), "anti"))
+
+	// As a double, 2^53 + 1 is 2^53.
+	const large = "SELECT * FROM VALUES 9007199254740992, 9007199254740993, 1 EXCEPT SELECT 7 EXCEPT SELECT 8"
+	assert.Equal(t, "[1]", text(t, p.sql(large+" EXCEPT SELECT 1D").Agg(f.Count("*"))))
+	assert.Equal(t, "[2]", text(t, p.sql(large+" EXCEPT SELECT 1").Agg(f.Count("*"))))
 }

@@ -8,7 +8,7 @@ import (
 	"github.com/gosql-engine/gosql/sql/syntax"
 )
 
-// An edit sets, renames or drops a few columns and passes on all the others. Alone, it lists them all, in its
+// An edit adds, sets, renames or drops a few columns and passes on all the others. Alone, it lists them all, in its
 // relation and in its plan, which makes a long chain of edits quadratic. So the rest of such a chain shares one
 // history, in which an edit costs only what it changes, and gets one plan when something else reads it.
 
@@ -179,14 +179,8 @@ func (e *env) setInHistory(n *syntax.WithColumns, in *relation) bool {
 		}
 		names[name] = true
 	}
-	list := e.newSelection(in)
-	for _, x := range slices.Concat(replacing, appended) {
-		list.add(x)
-	}
-	if list.generators != nil || slices.ContainsFunc(list.exprs(), needsOtherRows) {
-		return false
-	}
-	for i, it := range list.items {
+	items, ok := e.plainItems(slices.Concat(replacing, appended), in)
+	for i, it := range items {
 		if h.compute(it); i >= len(replaced) {
 			h.append(it.out)
 			continue
@@ -194,7 +188,43 @@ func (e *env) setInHistory(n *syntax.WithColumns, in *relation) bool {
 		h.end(replaced[i])
 		h.begin(it.out, replaced[i].place)
 	}
-	return true
+	return ok
+}
+
+// addsToStar reports whether a select list starts with all of its input's columns.
+func addsToStar(n *syntax.Project) bool {
+	if n.Pipe || len(n.Exprs) == 0 {
+		return false
+	}
+	star, ok := n.Exprs[0].(*syntax.Star)
+	return ok && star.Qualifier == nil && star.Except == nil && star.Pattern == ""
+}
+
+// addInHistory is projectOn for a moment and a list that addsToStar.
+func (e *env) addInHistory(n *syntax.Project, in *relation) bool {
+	if len(in.hidden) > 0 || slices.ContainsFunc(n.Exprs, e.hasTimeWindow) { // A select list drops hidden columns.
+		return false
+	}
+	items, ok := e.plainItems(n.Exprs[1:], in)
+	for _, it := range items {
+		if !it.computed {
+			in.moment.compute(it)
+		}
+		in.moment.append(it.out)
+	}
+	return ok
+}
+
+// plainItems analyzes a select list, and returns nothing unless one projection could compute it.
+func (e *env) plainItems(exprs []syntax.Expr, in *relation) ([]*item, bool) {
+	list := e.newSelection(in)
+	for _, x := range exprs {
+		list.add(x)
+	}
+	if list.generators != nil || slices.ContainsFunc(list.exprs(), needsOtherRows) {
+		return nil, false
+	}
+	return list.items, true
 }
 
 func needsOtherRows(x expr.Expr) bool {

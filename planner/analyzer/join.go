@@ -75,9 +75,14 @@ func (r *relation) padded(withNulls bool) *relation {
 	return &relation{plan: r.plan, columns: syntax.MapList(r.columns, attribute.orNull), hidden: syntax.MapList(r.hidden, attribute.orNull)}
 }
 
-// sideBySide returns the names of two relations, with no plan.
+// sideBySide returns the names of two relations, with no plan. Along a chain of joins the lists grow in place,
+// so a second call with the same left relation writes over the first result.
 func sideBySide(left, right *relation) *relation {
-	return &relation{columns: slices.Concat(left.columns, right.columns), hidden: slices.Concat(left.hidden, right.hidden)}
+	columns, hidden := left.columns, left.hidden
+	if !left.joined {
+		columns, hidden = slices.Clone(columns), slices.Clone(hidden)
+	}
+	return &relation{columns: append(columns, right.columns...), hidden: append(hidden, right.hidden...), joined: true}
 }
 
 func (e *env) joinCondition(n *syntax.Join, left, right *relation) expr.Expr {
@@ -202,7 +207,13 @@ func (e *env) mergeKeys(r *relation, keys []usingKey, t logical.JoinType) {
 		}
 	}
 	r.plan = extend(r.plan, computed...)
-	r.columns = slices.Concat(merged, slices.DeleteFunc(r.columns, func(a attribute) bool { return isKey.Has(a.ID) }))
+	columns := append(make([]attribute, 0, len(r.columns)+len(merged)), merged...)
+	for _, a := range r.columns {
+		if !isKey.Has(a.ID) {
+			columns = append(columns, a)
+		}
+	}
+	r.columns = columns
 	r.hidden = append(supersede(hidden), r.hidden...)
 }
 

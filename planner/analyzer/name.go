@@ -97,13 +97,11 @@ func (e *env) match(r *relation, ref reference) (a attribute, path []string, ok 
 	if ref.among != nil {
 		return matchOrigin(r, ref)
 	}
-	visible := func(name string) []attribute { return e.called(r, name) }
-	hidden := func(name string) []attribute {
-		return e.among(r.hidden, name)
-	}
-	for _, called := range [...]func(string) []attribute{visible, hidden} {
+	visible := func(n int) []attribute { return e.called(r, ref.parts[n], ref.parts[:n]...) }
+	hidden := func(n int) []attribute { return e.among(r.hidden, ref.parts[n], ref.parts[:n]) }
+	for _, called := range [...]func(int) []attribute{visible, hidden} {
 		for n := len(ref.parts) - 1; n >= 0; n-- {
-			found := slices.DeleteFunc(called(ref.parts[n]), func(a attribute) bool { return !e.endsWith(a.qualifier, ref.parts[:n]) })
+			found := called(n)
 			if len(found) == 0 {
 				continue
 			}

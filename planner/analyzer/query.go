@@ -46,6 +46,9 @@ func (e *env) dispatch(n syntax.Relation) *relation {
 	case *syntax.Alias:
 		return e.alias(n)
 	case *syntax.Project:
+		if addsToStar(n) {
+			return edit(e, n, n.Input, (*env).projectOn, (*env).addInHistory)
+		}
 		return e.project(n)
 	case *syntax.Filter:
 		return e.filter(n)

@@ -65,6 +65,7 @@ type relation struct {
 	moment *moment
 	edits  int // that have led to it in a row, each analyzed alone
 
+	joined     bool // a join has made columns and hidden, and the next may append to them
 	broadcast  bool // a hint asks for it
 	correlated bool // it reads the outer query
 	recursive  bool // it reads a recursive CTE that is being defined
@@ -129,16 +130,16 @@ func (r *relation) schema() types.Schema {
 	})
 }
 
-// called returns the columns of r that have a name.
-func (e *env) called(r *relation, name string) []attribute {
+// called returns the columns of r that have a name and, if one is given, a qualifier that ends so.
+func (e *env) called(r *relation, name string, qualifier ...string) (found []attribute) {
 	if r.moment != nil {
-		return r.moment.called(e.fold(name))
+		return e.among(r.moment.called(e.fold(name)), name, qualifier)
 	}
 	// Each step of a long chain of DataFrame calls is searched only a few times, and an index would double its memory.
 	const worthIndexing = 16
 	if r.index == nil && r.searches < worthIndexing {
 		r.searches++
-		return e.among(r.columns, name)
+		return e.among(r.columns, name, qualifier)
 	}
 	if r.index == nil {
 		e.spend(len(r.columns) * logical.ColumnBytes)
@@ -148,14 +149,19 @@ func (e *env) called(r *relation, name string) []attribute {
 			r.index[key] = append(r.index[key], i)
 		}
 	}
-	return syntax.MapList(r.index[e.fold(name)], func(i int) attribute { return r.columns[i] })
+	for _, i := range r.index[e.fold(name)] {
+		if e.endsWith(r.columns[i].qualifier, qualifier) {
+			found = append(found, r.columns[i])
+		}
+	}
+	return found
 }
 
-// among returns the columns of a list that have a name.
-func (e *env) among(columns []attribute, name string) (found []attribute) {
-	for _, a := range columns {
-		if e.same(a.Name, name) {
-			found = append(found, a)
+// among is called for a list of columns.
+func (e *env) among(columns []attribute, name string, qualifier []string) (found []attribute) {
+	for i := range columns {
+		if a := &columns[i]; e.endsWith(a.qualifier, qualifier) && e.same(a.Name, name) {
+			found = append(found, *a)
 		}
 	}
 	return found

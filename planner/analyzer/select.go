@@ -48,8 +48,12 @@ func (e *env) project(n *syntax.Project) *relation {
 	if n.Pipe {
 		below.windows = nil
 	}
+	return e.projectOn(n, below.relation(n.Input))
+}
+
+func (e *env) projectOn(n *syntax.Project, in *relation) *relation {
 	exprs := n.Exprs
-	list := e.newSelection(e.timeWindows(below.relation(n.Input), &exprs))
+	list := e.newSelection(e.timeWindows(in, &exprs))
 	for _, x := range exprs {
 		list.add(x)
 	}

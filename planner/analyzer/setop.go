@@ -35,16 +35,26 @@ func (e *env) combine(n *syntax.SetOp, inputs []*relation) *relation {
 	if n.All {
 		return e.countCopies(left, right, n.Kind)
 	}
+	// In a chain, the rows are distinct already, unless a cast has made some alike.
+	first, isChain := n.Inputs[0].(*syntax.SetOp)
+	if !isChain || first.All || left.plan != inputs[0].plan {
+		return distinct(joinRows(joinType, left, right))
+	}
+	if before, ok := left.plan.(*logical.Join); ok && before.Type == logical.Anti && joinType == logical.Anti {
+		// (a EXCEPT b) EXCEPT c is a EXCEPT (b UNION ALL c), which takes one pass.
+		left, right = left.over(before.Left), e.unionAll([]*relation{relationOf(before.Right), right})
+	}
+	return joinRows(joinType, left, right)
+}
+
+// joinRows returns the semi or anti join on all columns.
+func joinRows(t logical.JoinType, left, right *relation) *relation {
 	equal := make([]expr.Expr, len(left.columns))
 	for i, a := range left.columns {
 		equal[i] = expr.NewCompare(expr.Same, a.Column, right.columns[i].Column)
 	}
-	join := &logical.Join{Type: joinType, Left: left.plan, Right: right.plan, Condition: expr.AllOf(equal...)}
-	r := &relation{plan: join, columns: left.columns}
-	if first, ok := n.Inputs[0].(*syntax.SetOp); ok && !first.All && left.plan == inputs[0].plan {
-		return r // In a chain, the rows are distinct already, unless a cast has made some alike.
-	}
-	return distinct(r)
+	join := &logical.Join{Type: t, Left: left.plan, Right: right.exact(), Condition: expr.AllOf(equal...)}
+	return &relation{plan: join, columns: left.columns}
 }
 
 func requireSameWidth(operation string, first, other *relation, place int) {

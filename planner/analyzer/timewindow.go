@@ -38,7 +38,7 @@ func (e *env) timeWindows(in *relation, lists ...*[]syntax.Expr) *relation {
 	for _, list := range lists {
 		*list = slices.Clone(*list)
 		for i, n := range *list {
-			if slices.ContainsFunc(slices.Collect(syntax.Walk(n)), e.isTimeWindow) {
+			if e.hasTimeWindow(n) {
 				replaced[n] = cmp.Or(replaced[n], replace(n))
 				(*list)[i] = replaced[n]
 			}
@@ -82,6 +82,15 @@ func (e *env) mergeSessions(p *logical.Project, keys []expr.Expr) {
 	first := greatest(opening, others, byStart, expr.Window{Range: true})
 	last := greatest(end, append(slices.Clip(others), first), nil, expr.Window{End: expr.Bound{Unbounded: true}})
 	session.Expr = collection.Struct([]string{"start", "end"}, []expr.Expr{first, last})
+}
+
+func (e *env) hasTimeWindow(n syntax.Expr) bool {
+	for part := range syntax.Walk(n) {
+		if e.isTimeWindow(part) {
+			return true
+		}
+	}
+	return false
 }
 
 // isTimeWindow reports whether n calls the built-in window or session_window.

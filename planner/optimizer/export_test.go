@@ -33,7 +33,7 @@ func OptimizeChecked(q *builtin.QueryContext, p logical.Plan) (logical.Plan, []s
 
 // Pairs returns the pairs of sets that the exact search prices for a graph.
 func Pairs(adjacent []uint64) [][2]uint64 {
-	e := pairEnumerator{adjacent: adjacent}
+	e := pairEnumerator{adjacent: adjacent, most: maxPairs}
 	e.run()
 	return e.pairs
 }

@@ -113,7 +113,7 @@ func (o *optimizer) consequences(classes [][]*expr.Column, rest, known []expr.Ex
 		return nil
 	}
 	var found []expr.Expr
-	visible, seen := outputsAmong(p, expr.SetOf(slices.Concat(classes...))), expr.NewNumbering(known...)
+	visible, seen := expr.SetOf(slices.Concat(classes...)).Among(p.Output()), expr.NewNumbering(known...)
 	for _, class := range classes {
 		members, targets := expr.SetOf(class), among(class, visible)
 		for _, fact := range rest {

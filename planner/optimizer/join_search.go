@@ -1,7 +1,6 @@
 package optimizer
 
 import (
-	"cmp"
 	"math"
 	"math/bits"
 	"slices"
@@ -12,6 +11,8 @@ type joinTree struct {
 	set         set
 	left, right *joinTree // nil for a single relation
 	rows, cost  float64
+	// with has the rows of its join with each tree before it in a greedy search, by that one's first relation.
+	with []float64
 }
 
 // What a hash join costs for a row, where a probe is 1.
@@ -37,7 +38,6 @@ func (r *region) search() *joinTree {
 		rows += trees[i].rows
 	}
 	pairs := pairEnumerator{most: int(min(minPairs+rows/rowsPerPair, maxPairs))}
-	sizes := map[set]float64{}
 	for len(trees) > 1 {
 		if err := r.query.Context.Err(); err != nil {
 			r.fail(err)
@@ -46,7 +46,7 @@ func (r *region) search() *joinTree {
 		if best := r.searchExactly(trees, &pairs); best != nil {
 			return best
 		}
-		if trees = r.joinBestPair(trees, sizes); trees == nil {
+		if trees = r.joinBestPair(trees); trees == nil {
 			return nil
 		}
 	}
@@ -75,19 +75,26 @@ func (r *region) pair(a, b *joinTree, rows float64) (joinTree, bool) {
 }
 
 // joinBestPair joins the two neighbours whose join gives the fewest rows beyond what it takes in.
-// It keeps in sizes the rows of the joins that it has priced.
-func (r *region) joinBestPair(trees []*joinTree, sizes map[set]float64) []*joinTree {
+func (r *region) joinBestPair(trees []*joinTree) []*joinTree {
 	var best *joinTree
-	score := func(t *joinTree) float64 { return t.rows / max(t.left.rows, t.right.rows) }
+	var bestScore float64
 	for i, around := range r.adjacency(trees) {
+		b := trees[i]
+		if b.with == nil {
+			b.with = make([]float64, len(r.relations))
+		}
 		for j := range members(around & (1<<i - 1)) {
-			both := trees[i].set | trees[j].set
-			if sizes[both] == 0 {
-				sizes[both] = r.graph.Rows(both)
+			a := trees[j]
+			rows := &b.with[first(a.set)]
+			if *rows == 0 {
+				*rows = r.graph.Rows(a.set | b.set)
 			}
-			t, ok := r.pair(trees[j], trees[i], sizes[both])
-			if ok && (best == nil || cmp.Or(cmp.Compare(score(&t), score(best)), cmp.Compare(t.rows, best.rows)) < 0) {
-				best = new(t)
+			score := *rows / max(a.rows, b.rows)
+			if best != nil && (score > bestScore || score == bestScore && *rows >= best.rows) {
+				continue
+			}
+			if t, ok := r.pair(a, b, *rows); ok {
+				best, bestScore = new(t), score
 			}
 		}
 	}

@@ -14,17 +14,6 @@ import (
 
 func outputs(p logical.Plan) expr.Set { return expr.SetOf(p.Output()) }
 
-// outputsAmong returns those of p's columns that are in a set, which is cheaper than outputs if they are few.
-func outputsAmong(p logical.Plan, wanted expr.Set) expr.Set {
-	found := expr.Set{}
-	for _, c := range p.Output() {
-		if wanted.Has(c.ID) {
-			found.Add(c.ID)
-		}
-	}
-	return found
-}
-
 func sameColumn(a, b *expr.Column) bool { return a.ID == b.ID }
 
 // among returns the columns that are in the set, each once.
@@ -175,22 +164,30 @@ func keepsEachLeftRowOnce(j *logical.Join) bool {
 		j.Type == logical.Inner && j.Condition == nil && exactlyOneRow(j.Right)
 }
 
-// uniqueOn reports whether no two rows of p agree in all of the columns.
+// uniqueOn reports whether it is known that no two rows of p agree in all of the columns.
 func uniqueOn(p logical.Plan, columns expr.Set) bool {
-	switch n := p.(type) {
-	case *logical.Range:
-		return columns.Has(n.Column.ID)
-	case *logical.Aggregate:
-		return all(n.Keys, func(k expr.Named) bool { return columns.Has(k.Column.ID) })
-	case *logical.Project, *logical.Extend, *logical.Filter, *logical.Sort, *logical.Window, *logical.Repartition:
-		return uniqueOn(p.Children()[0], columns)
-	case *logical.Limit:
-		return n.Count == 1 || uniqueOn(n.Input, columns)
-	case *logical.Join:
-		once := keepsLeft(n.Type) || asksExistence(n.Type) || followsLeft(n.Type) && matchesAtMostOnce(n)
-		return once && uniqueOn(n.Left, columns)
+	const deepest = 100 // Each node of a long chain would look all the way down.
+	for range deepest {
+		switch n := p.(type) {
+		case *logical.Range:
+			return columns.Has(n.Column.ID)
+		case *logical.Aggregate:
+			return all(n.Keys, func(k expr.Named) bool { return columns.Has(k.Column.ID) })
+		case *logical.Project, *logical.Extend, *logical.Filter, *logical.Sort, *logical.Window, *logical.Repartition:
+		case *logical.Limit:
+			if n.Count == 1 {
+				return true
+			}
+		case *logical.Join:
+			if once := keepsLeft(n.Type) || asksExistence(n.Type) || followsLeft(n.Type) && matchesAtMostOnce(n); !once {
+				return false
+			}
+		default:
+			return maxRows(p) <= 1
+		}
+		p = p.Children()[0]
 	}
-	return maxRows(p) <= 1
+	return false
 }
 
 // matchesAtMostOnce reports whether no left row of j can have two matches.

@@ -216,7 +216,7 @@ func (o *optimizer) distribute(j *logical.Join, condition expr.Expr, takes func(
 	left, right logical.Plan, kept []expr.Expr,
 ) {
 	// A column that is neither the right side's nor the mark is the left side's, which may be a long chain of joins.
-	rightColumns := outputsAmong(j.Right, expr.Free(condition))
+	rightColumns := expr.Free(condition).Among(j.Right.Output())
 	goesLeft := func(e expr.Expr) bool {
 		readsMark := j.Mark != nil && expr.Free(e).Has(j.Mark.ID)
 		return takes(j.Type, logical.Left) && !reads(e, rightColumns) && !readsMark
