@@ -192,7 +192,8 @@ func inverse(v *vector.Vector, i int32) float64 {
 // firsts returns, for each row from up to to of v, the first such row with the
 // same value. NULL equals NULL. The result is good until the next call.
 func (e *equals) firsts(v *vector.Vector, from, to int) []int32 {
-	if e.first = vector.Resize(e.first, to-from); to-from <= few && (v.Layout == vector.Int32 || v.Layout == vector.Int64 || v.Layout == vector.Bytes) {
+	e.first = vector.Resize(e.first, to-from)
+	if to-from <= few && (v.Layout == vector.Int32 || v.Layout == vector.Int64 || v.Layout == vector.Bytes) {
 		for j := from; j < to; j++ {
 			e.first[j-from] = int32(find(v, from, j+1, v, j))
 		}

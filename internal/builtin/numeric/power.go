@@ -208,7 +208,7 @@ func pow(x, y float64) float64 {
 	return raise(log, y)
 }
 
-// draft computes a function for the first values with vector instructions, about four times as fast, and returns
+// draft computes a function for the first values with vector instructions, and returns
 // how many it has done. It gives NaN where an argument is a special case.
 type draft func(results, xs []float64) (done int)
 

@@ -85,7 +85,7 @@ func TestFloatRemainderIsExact(t *testing.T) {
 			x = y * float64(i%1000)
 		}
 		got, want := floatRemainder(x, y), math.Mod(x, y)
-		if math.Float64bits(got) != math.Float64bits(want) && !(math.IsNaN(got) && math.IsNaN(want)) {
+		if math.Float64bits(got) != math.Float64bits(want) && (!math.IsNaN(got) || !math.IsNaN(want)) {
 			t.Fatalf("%v %% %v is %v, not %v", x, y, want, got)
 		}
 	}

@@ -68,7 +68,7 @@ func printer(value builtin.Want, unit int64) binder {
 			out.EndBytes(i, p.Append(out.Bytes, micros))
 			return err
 		}
-		return applyCompiledOrLoop(c, types.StringType, 1, compile, row, func(p *calendar.Printer, out *vector.Vector, args []*vector.Vector) bool {
+		loop := func(p *calendar.Printer, out *vector.Vector, args []*vector.Vector) bool {
 			const shortPattern = 64 // Its results are small enough to be charged afterwards.
 			if unit != 1 || len(args[1].Str(0)) > shortPattern {
 				return false
@@ -77,7 +77,8 @@ func printer(value builtin.Want, unit int64) binder {
 				out.EndBytes(i, p.Append(out.Bytes, micros))
 			}
 			return true
-		}), err
+		}
+		return applyCompiledOrLoop(c, types.StringType, 1, compile, row, loop), err
 	}
 }
 

@@ -85,9 +85,10 @@ func truncTimestamp(c *builtin.Call) (expr.Expr, error) {
 		return err
 	}
 	offset, fixed := zone.FixedOffset()
-	return nullable(applyCompiledOrLoop(c, types.TimestampType, 0, truncUnit, row, func(u unit, out *vector.Vector, args []*vector.Vector) bool {
+	loop := func(u unit, out *vector.Vector, args []*vector.Vector) bool {
 		return fixed && u != unit{} && u.truncate(vector.Values[int64](out), vector.Values[int64](args[1]), offset)
-	})), nil
+	}
+	return nullable(applyCompiledOrLoop(c, types.TimestampType, 0, truncUnit, row, loop)), nil
 }
 
 // truncate finds the start of the unit around each timestamp, in a zone with a fixed offset. It gives up on one that may overflow.
@@ -177,9 +178,11 @@ func timestampDiff(c *builtin.Call) (expr.Expr, error) {
 		return err
 	}
 	_, fixed := zone.FixedOffset()
-	return applyCompiledOrLoop(c, types.LongType, 0, timestampUnit, row, func(u unit, out *vector.Vector, args []*vector.Vector) bool {
-		return fixed && u.months == 0 && u.elapsed(vector.Values[int64](out), vector.Values[int64](args[1]), vector.Values[int64](args[2]))
-	}), nil
+	loop := func(u unit, out *vector.Vector, args []*vector.Vector) bool {
+		starts, ends := vector.Values[int64](args[1]), vector.Values[int64](args[2])
+		return fixed && u.months == 0 && u.elapsed(vector.Values[int64](out), starts, ends)
+	}
+	return applyCompiledOrLoop(c, types.LongType, 0, timestampUnit, row, loop), nil
 }
 
 // elapsed is between for a unit of fixed length, where clocks never change. It gives up on a difference that may overflow.

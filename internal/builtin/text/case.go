@@ -18,8 +18,8 @@ import (
 
 func init() {
 	builtin.Register("string",
-		builtin.Func{Name: "upper", Aliases: []string{"ucase"}, Params: "str", Help: "The string in upper case.", Bind: recase(func() expr.Kernel { return upper().kernel })},
-		builtin.Func{Name: "lower", Aliases: []string{"lcase"}, Params: "str", Help: "The string in lower case.", Bind: recase(func() expr.Kernel { return lower().kernel })},
+		builtin.Func{Name: "upper", Aliases: []string{"ucase"}, Params: "str", Help: "The string in upper case.", Bind: recase(uppering)},
+		builtin.Func{Name: "lower", Aliases: []string{"lcase"}, Params: "str", Help: "The string in lower case.", Bind: recase(lowering)},
 		builtin.Func{Name: "initcap", Params: "str", Help: "The string in lower case, with a capital at its start and after each space.", Bind: recase(initcap)},
 	)
 }
@@ -31,6 +31,9 @@ func recase(newKernel func() expr.Kernel) func(*builtin.Call) (expr.Expr, error)
 		New: func(*expr.Env) expr.Kernel { return newKernel() },
 	}, builtin.String)
 }
+
+func uppering() expr.Kernel { return upper().kernel }
+func lowering() expr.Kernel { return lower().kernel }
 
 // caseMapping flips the case of the 26 ASCII letters from first on, and has two ways for other characters.
 type caseMapping struct {

@@ -143,11 +143,12 @@ func editDistances(env *expr.Env) expr.Kernel {
 	var row []int32
 	var places [256]uint64
 	return builtin.Rows(func(out *vector.Vector, args []*vector.Vector, i int) error {
-		if long, short := args[0].Str(i), args[1].Str(i); len(args) == 2 && 0 < len(short) && len(short) <= 64 && isASCII(long) && isASCII(short) {
+		long, short := args[0].Str(i), args[1].Str(i)
+		if len(args) == 2 && 0 < len(short) && len(short) <= 64 && isASCII(long) && isASCII(short) {
 			out.SetInt(i, shortEditDistance(long, short, &places))
 			return nil
 		}
-		a, b = appendRunes(a[:0], args[0].Str(i)), appendRunes(b[:0], args[1].Str(i))
+		a, b = appendRunes(a[:0], long), appendRunes(b[:0], short)
 		row = append(row[:0], vector.Sequence(len(b)+1)...)
 		limit := int64(len(a) + len(b))
 		if len(args) == 3 {

@@ -19,7 +19,9 @@ func init() {
 		},
 		builtin.Func{
 			Name: "octet_length", Params: "str", Help: "The bytes of a string or a binary value.",
-			Bind: typed(types.IntegerType, expr.Function{Strict: true, Total: true, Cheap: true, Borrows: true, New: expr.Stateless(byteLengths)}, stringOrBinary),
+			Bind: typed(types.IntegerType, expr.Function{
+				Strict: true, Total: true, Cheap: true, Borrows: true, New: expr.Stateless(byteLengths),
+			}, stringOrBinary),
 		},
 		builtin.Func{
 			Name: "bit_length", Params: "str", Help: "The bits of a string or a binary value.",

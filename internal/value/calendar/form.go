@@ -121,7 +121,8 @@ func (f *form) parse(text string) (l Local, ok bool) {
 	}
 	month, day := pairAt(text, f.month, 1), pairAt(text, f.day, 1)
 	hour, minute, second := pairAt(text, f.hour, 0), pairAt(text, f.minute, 0), pairAt(text, f.second, 0)
-	if year > 9999 || uint(month-1) > 11 || day < 1 || day > 28 && day > MonthLength(year, month) || hour > 23 || minute > 59 || second > 59 {
+	if year > 9999 || uint(month-1) > 11 || day < 1 || day > 28 && day > MonthLength(year, month) ||
+		hour > 23 || minute > 59 || second > 59 {
 		return l, false
 	}
 	l = Local{Days(year, month, day), Clock(hour, minute, second)}
