@@ -111,7 +111,7 @@ func (g *guess) Splits(
 	return g.dialect.SplitsOf(ranges, func(source *lines.Reader) (format.Reader, error) {
 		part := &survey{layout: s.layout, file: file, multiLine: s.multiLine}
 		before := s.profiles
-		if source.From == 0 {
+		if source.From < lines.HeadBytes { // The cell that has ruled a spelling out may lie in this range.
 			before = nil
 		}
 		r := newReader(part.surveying(source, g.options, before), columns, request.BatchSize)

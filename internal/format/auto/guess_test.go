@@ -99,6 +99,11 @@ func TestLateKeysFaultsAndWarnings(t *testing.T) {
 	assert.Equal(t, 1, strings.Count(s.Log.String(), "row of totals"))
 	assert.Equal(t, 1, strings.Count(s.Log.String(), "a column is text"))
 	assert.Equal(t, 2, strings.Count(s.Log.String(), "line=602"))
+
+	// This cell lies in the start of the file, but not in its first range.
+	early := "a,b,pad\n" + strings.Repeat("1,7,"+padding+"\n", 230) + "n/a,7,x\n" + strings.Repeat("1,7,"+padding+"\n", 400)
+	s.Want("SELECT max(a) FROM "+saved(t, "f.csv", early), "n/a")
+	assert.Contains(t, s.Log.String(), "line=232")
 }
 
 func TestALimitShowsTheStartOfAFile(t *testing.T) {

@@ -80,7 +80,8 @@ func (p *profile) passFamiliarNumbers(g *grid, row, column int) int {
 		if first == '0' {
 			mostWhole = min(mostWhole, 1)
 		}
-		if !ok || first < '0' || whole > mostWhole || fraction > most.fraction || total > most.total || !p.hasWhole && fraction == 0 {
+		isLonger := whole > mostWhole || fraction > most.fraction || total > most.total
+		if !ok || first < '0' || isLonger || !p.hasWhole && fraction == 0 {
 			break
 		}
 		cells++

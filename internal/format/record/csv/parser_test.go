@@ -19,7 +19,8 @@ func FuzzParserAgreesWithSplitter(f *testing.F) {
 	f.Add("1,2,3,4,5\n,,,\nonly\n\"a,b\",\"c\\\"\",\"\",d\na longer cell,-,another longer cell,x,y,z\n\"open,", uint8(0))
 	f.Add("\"a\"\"b\",\"c\"d,e\n,\n", uint8(1))
 	f.Add(" a ,, \"b\" ,,c", uint8(2))
-	r, pieces := rand.New(rand.NewPCG(1, 2)), []string{"a", "bc", "", `""`, `"d,e"`, `"f""g"`, `"h\""`, `i"`, `"`, `"j" `, `\`, ","}
+	r := rand.New(rand.NewPCG(1, 2))
+	pieces := []string{"a", "bc", "", `""`, `"d,e"`, `"f""g"`, `"h\""`, `i"`, `"`, `"j" `, `\`, ","}
 	for dialect := range uint8(2) {
 		var text strings.Builder
 		for i := range 2000 {
