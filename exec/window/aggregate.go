@@ -89,7 +89,7 @@ func (r *Rows) aggregate(w *expr.Window, rows span, c *carry) (*result, error) {
 	}
 	accumulator := a.Fn.Open(r.task)
 	if choosing, ok := accumulator.(expr.ChoosingAccumulator); ok {
-		return r.newChooser(choosing.Choice(), values, w.Start.Unbounded, c).choose(frames, rows), nil
+		return r.newChooser(choosing.Choice(), values, w.Start.Unbounded, c).choose(frames, rows)
 	}
 	f, load := r.newFolder(a, accumulator, values), r.newWorkload(frames, rows)
 	next, err := f.methodFor(r, w, load, c)

@@ -17,9 +17,10 @@ type chooser struct {
 	carry   *carry           // or nil
 
 	// queue has, from head on, the rows added that no later one beats. So the first is the best.
-	queue []int32
-	head  int
-	added int32
+	queue   []int32
+	head    int
+	added   int32 // the rows up to here
+	checked int32 // and up to here at the last checkpoint
 }
 
 func (r *Rows) newChooser(choice expr.Choice, args []*vector.Vector, growing bool, c *carry) *chooser {
@@ -41,13 +42,21 @@ func (r *Rows) newChooser(choice expr.Choice, args []*vector.Vector, growing boo
 }
 
 // choose computes the frames of some rows.
-func (ch *chooser) choose(frames []span, rows span) *result {
+func (ch *chooser) choose(frames []span, rows span) (*result, error) {
 	which := scratch[int32](ch.rows, int(rows.end))
 	for i := rows.start; i < rows.end; i++ {
-		which[i] = ch.moveTo(frames[i])
+		frame := frames[i]
+		for frame.end-ch.checked > longestStep {
+			if err := ch.rows.task.Checkpoint(); err != nil {
+				return nil, err
+			}
+			ch.checked = max(ch.checked+longestStep, ch.added)
+			ch.moveTo(span{frame.start, min(max(ch.checked, frame.start), frame.end)})
+		}
+		which[i] = ch.moveTo(frame)
 	}
 	ch.save()
-	return &result{entries: ch.args[0], which: which}
+	return &result{entries: ch.args[0], which: which}, nil
 }
 
 // moveTo returns the best row of the next frame, or noEntry.
