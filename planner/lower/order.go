@@ -48,7 +48,8 @@ func (l *lowering) window(p *logical.Window, need expr.Set) *physical.Node {
 		keys = append(keys, expr.SortKey{Expr: e})
 	}
 	input, keys := keyColumns(l.trimmed(p.Input, plus(need, logical.Exprs(p)...)), append(keys, p.OrderBy...))
-	op := &physical.Window{PartitionBy: expr.KeyExprs(keys[:len(p.PartitionBy)]), OrderBy: keys[len(p.PartitionBy):], Functions: p.Functions}
+	parts := len(p.PartitionBy)
+	op := &physical.Window{PartitionBy: expr.KeyExprs(keys[:parts]), OrderBy: keys[parts:], Functions: p.Functions}
 	op.Sorted = isSortedFor(op, input)
 	if limit, ok := l.rankLimits[p]; ok && !op.Sorted {
 		input = l.contenders(p.Input, input, &physical.Contenders{

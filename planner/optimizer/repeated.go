@@ -36,9 +36,11 @@ func Repeated(ctx context.Context, p logical.Plan) (groups [][]logical.Plan) {
 		if len(others) > 1 && len(others) < maxLookalikes {
 			rest = slices.Insert(rest, 0, others...)
 		}
-		if group = slices.DeleteFunc(group, func(p logical.Plan) bool { return unneeded[p] }); len(group) > 1 && anyNode(c.plan, isLarge) {
+		// Any copy of a larger subplan may be the one that runs, so those inside the further ones stay in the group.
+		needed := slices.DeleteFunc(slices.Clone(group), func(p logical.Plan) bool { return unneeded[p] })
+		if len(needed) > 1 && anyNode(c.plan, isLarge) {
 			groups = append(groups, group)
-			for _, further := range group[1:] {
+			for _, further := range needed[1:] {
 				logical.Walk(further, func(p logical.Plan) bool {
 					unneeded[p] = true
 					return true

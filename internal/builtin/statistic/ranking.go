@@ -65,7 +65,8 @@ func (r *ranking) addBelow(n *rankNode, key uint64, times int64) {
 	r.addBelow(n.children[i], key, times)
 	switch n.counts[i] += times; {
 	case n.counts[i] == 0:
-		n.keys, n.counts, n.children = slices.Delete(n.keys, i, i+1), slices.Delete(n.counts, i, i+1), slices.Delete(n.children, i, i+1)
+		n.keys, n.counts = slices.Delete(n.keys, i, i+1), slices.Delete(n.counts, i, i+1)
+		n.children = slices.Delete(n.children, i, i+1)
 		r.nodes--
 	case len(n.children[i].keys) > rankBranching:
 		r.split(n, i)

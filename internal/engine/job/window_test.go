@@ -48,7 +48,8 @@ func TestFramesAgreeWithAJoinAndGroupBy(t *testing.T) {
 	// Each call is over the window, and then as an aggregate if that is spelled otherwise.
 	small := []string{
 		"count(@v, @s)#", "sum(@v)#", "avg(CAST(@v AS DECIMAL(30, 2)))#", "sum(@v / 4D)#", "round(var_pop(@v)# + 1.2345e-7, 5)",
-		"bit_xor(@v)#", "min(@v)#", "max(@s)#", "max(array(@v))#|max(array(y.v)) FILTER (WHERE y.id >= 0)", "min_by(@id, @v)#|max_by(y.id, struct(-y.v, y.id)) FILTER (WHERE y.v IS NOT NULL)",
+		"bit_xor(@v)#", "min(@v)#", "max(@s)#", "max(array(@v))#|max(array(y.v)) FILTER (WHERE y.id >= 0)",
+		"min_by(@id, @v)#|max_by(y.id, struct(-y.v, y.id)) FILTER (WHERE y.v IS NOT NULL)",
 		"first(@s)#|min_by(y.s, y.id)", "last(@v, true)#|max_by(y.v, y.id) FILTER (WHERE y.v IS NOT NULL)",
 	}
 	large := []string{
@@ -97,7 +98,8 @@ func TestASortOfManyColumns(t *testing.T) {
 	want := run(t, plan(t, series, "SELECT "+columns+" FROM t"), 1)
 	slices.Reverse(want.rows)
 	wide := "CREATE TABLE wide AS SELECT * FROM (SELECT " + columns + " FROM t) AS t(a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r, id)"
-	require.Equal(t, want.rows, run(t, plan(t, series, wide, "SELECT * FROM wide ORDER BY id DESC"), 2, "gosql.exec.batchSize=50").rows)
+	got := run(t, plan(t, series, wide, "SELECT * FROM wide ORDER BY id DESC"), 2, "gosql.exec.batchSize=50")
+	require.Equal(t, want.rows, got.rows)
 }
 
 func TestLargeWindowsWithoutPartitions(t *testing.T) {
@@ -111,8 +113,9 @@ func TestLargeWindowsWithoutPartitions(t *testing.T) {
 	require.Equal(t, []string{fmt.Sprint(n)}, got.rows)
 
 	// The variance of m consecutive integers is (m * m - 1) / 12.
-	got = run(t, plan(t, fmt.Sprintf(`SELECT count_if(abs(12 * spread + 1 - m * m) < 1e-9 * m * m AND middle = id + (m - 1) / 2)
-		FROM (SELECT id, %[1]d - id AS m, var_pop(id) OVER w AS spread, percentile(id, 0.5) OVER w AS middle FROM range(%[1]d)
+	got = run(t, plan(t, fmt.Sprintf(`SELECT count_if(abs(12 * spread + 1 - m * m) < 1e-9 * m * m AND middle = id + (m - 1) / 2 AND low = id)
+		FROM (SELECT id, %[1]d - id AS m, var_pop(id) OVER w AS spread, percentile(id, 0.5) OVER w AS middle,
+			min(id) OVER w AS low FROM range(%[1]d)
 		WINDOW w AS (ORDER BY id ROWS BETWEEN CURRENT ROW AND UNBOUNDED FOLLOWING))`, n)), 3)
 	require.Equal(t, []string{fmt.Sprint(n)}, got.rows)
 }
@@ -128,6 +131,19 @@ func TestTotalsOfFewPartitionsAreJoinedToTheirRows(t *testing.T) {
 			"0 2399940000 40000 40000 2399940000", "1 2399980000 40000 40000 2399980000", "NULL 2400020000 0 40000 2400020000",
 		}, got.sorted())
 	}
+}
+
+func TestAnAggregateBelowSharedWindowsRunsOnce(t *testing.T) {
+	got := run(t, plan(t, `WITH t AS (SELECT k, sum(n) OVER () AS total, rank() OVER (ORDER BY n, k) AS place
+			FROM (SELECT id % 50 AS k, count(*) AS n FROM range(200000) GROUP BY 1))
+		SELECT sum(x.total), sum(y.k), sum(z.k) FROM t x
+		LEFT JOIN t y ON x.place = y.place + 1 LEFT JOIN t z ON x.place = z.place - 1`), 2)
+	require.Equal(t, []string{"10000000 1176 1225"}, got.rows)
+	scans := 0
+	for _, stage := range got.Stages {
+		scans += len(ops[*physical.Range](stage))
+	}
+	require.Equal(t, 1, scans)
 }
 
 // scores has many rows for each of a few keys. Scores tie, and some are NULL.
