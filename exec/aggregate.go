@@ -119,10 +119,11 @@ func (a *aggregator) renewResults(columns []types.DataType) {
 }
 
 // combinesAcrossTasks reports whether a worker may keep one table for a run of
-// tasks, which sends each group on once rather than once a task.
+// tasks, which sends each group on once rather than once a task. The tasks of a run
+// follow each other, so the rows of a group stay in order.
 func combinesAcrossTasks(op *physical.Aggregate) bool {
 	return op.Phase == physical.Partial && len(op.Keys) > 0 &&
-		!slices.ContainsFunc(op.Aggregates, func(a expr.Named) bool { return a.Expr.(*expr.Aggregate).Fn.Ordered })
+		!slices.ContainsFunc(op.Aggregates, func(a expr.Named) bool { return a.Expr.(*expr.Aggregate).Fn.Partitioned })
 }
 
 // run aggregates rows. Once the table is as large as memory allows, the rows of

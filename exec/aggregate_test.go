@@ -104,3 +104,21 @@ func TestGroupingSetsBuiltOnEachOther(t *testing.T) {
 		}
 	}
 }
+
+func TestSumsOfAColumnPlusConstants(t *testing.T) {
+	s := enginetest.Start(t)
+	s.Do("CREATE TABLE t AS SELECT * FROM VALUES (1, 5), (1, NULL), (1, -2), (2, NULL), (3, 2147483643) AS t(g, x)")
+	const query = "SELECT g, sum(x + 1), sum(x + 2), count(*), sum(x - 3), sum(x + 4), sum(x + %d) FROM t GROUP BY g ORDER BY g"
+	assert.Contains(t, strings.Join(s.Do("EXPLAIN "+fmt.Sprintf(query, -7)), ""), "min(x")
+	s.Want(fmt.Sprintf(query, -7), "1|5|7|3|-3|11|-11", "2|NULL|NULL|1|NULL|NULL|NULL",
+		"3|2147483644|2147483645|1|2147483640|2147483647|2147483636")
+	s.Refuse(fmt.Sprintf(query, 5), "ARITHMETIC_OVERFLOW")
+	s.Do("SET spark.sql.ansi.enabled = false")
+	assert.Equal(t, "3|2147483644|2147483645|1|2147483640|2147483647|-2147483648", s.Do(fmt.Sprintf(query, 5))[2])
+}
+
+func TestRowsOfAGroupKeepTheirOrderAcrossTasks(t *testing.T) {
+	enginetest.Start(t).Want(`SELECT first(id), last(id), max_by(id, id DIV 100), min_by(id, double(id DIV 100)), max_by(id, string(id % 4)),
+			collect_list(id) = sequence(g, 999, 2)
+		FROM (SELECT id, id % 2 AS g FROM range(0, 1000, 1, 37)) GROUP BY g ORDER BY g`, "0|998|998|98|998|true", "1|999|999|99|999|true")
+}

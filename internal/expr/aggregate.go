@@ -61,6 +61,8 @@ type AggregateFunction struct {
 	State types.DataType
 	// Ordered means that the result depends on the order of the rows, as with first and collect_list.
 	Ordered bool
+	// Partitioned means that it also depends on where the partitions end, as with percentile_approx.
+	Partitioned bool
 	// IgnoresDuplicates means that DISTINCT makes no difference, as with min.
 	IgnoresDuplicates bool
 	// GroupBytes is what each group's state takes from the start, if that is far more than its type suggests.

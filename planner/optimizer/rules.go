@@ -21,6 +21,7 @@ var batches = []*batch{
 		{"RemoveSorts", removeSorts},
 		{"ReorderJoins", reorderJoins},
 		{"WindowToJoin", downward(windowToJoin)},
+		{"ShiftSums", upward(shiftSums)},
 		{"SeparateDistinctAggregates", upward(separateDistinctAggregates)},
 		{"SplitDistinctAggregates", upward(splitDistinctAggregates)},
 		{"PruneColumns", pruneColumns},

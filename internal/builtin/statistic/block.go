@@ -14,7 +14,7 @@ import (
 type block[T any] struct {
 	width  int
 	update func(state []T, args []*vector.Vector, i int) error
-	// updateRows, if set, is a quicker way to update with some rows, each in its group. The width must be 1.
+	// updateRows, if set, is a quicker way to update with some rows, each in its group. It gets all the states.
 	updateRows func(states []T, groups, rows []int32, args []*vector.Vector)
 	merge      func(state, other []T)
 	final      func(state []T, out *vector.Vector, i int) error

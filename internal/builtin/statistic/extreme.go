@@ -1,10 +1,13 @@
 package statistic
 
 import (
+	"slices"
+
 	"github.com/gosql-engine/gosql/internal/builtin"
 	"github.com/gosql-engine/gosql/internal/expr"
 	"github.com/gosql-engine/gosql/internal/expr/cast"
 	"github.com/gosql-engine/gosql/internal/vector"
+	"github.com/gosql-engine/gosql/internal/vector/kernel"
 	"github.com/gosql-engine/gosql/types"
 )
 
@@ -33,6 +36,7 @@ type extremes struct {
 	sign    int
 	best    *vector.Vector // a struct of x and y, both NULL in an empty group
 	compact int64          // the size of best when it last held no replaced strings or elements
+	rows    []int32
 }
 
 func (e *extremes) Size() int64 { return e.best.Size() }
@@ -49,11 +53,19 @@ func (e *extremes) Resize(groups int) {
 
 func (e *extremes) Update(groups []int32, args []*vector.Vector) error {
 	x, y := e.best.Kids[0], e.best.Kids[1]
-	for i, g := range groups {
-		if group := int(g); !args[1].IsNull(i) && (y.IsNull(group) || e.sign*vector.Compare(args[1], i, y, group) >= 0) {
-			x.CopyRow(group, args[0], i)
-			y.CopyRow(group, args[1], i)
-		}
+	e.rows = kernel.DropNulls(args[1], append(e.rows[:0], vector.Sequence(len(groups))...))
+	switch y.Layout {
+	case vector.Int32:
+		e.rows = improve[int32](y, args[1], groups, e.rows, e.sign)
+	case vector.Int64:
+		e.rows = improve[int64](y, args[1], groups, e.rows, e.sign)
+	case vector.Float64:
+		e.rows = improve[float64](y, args[1], groups, e.rows, e.sign)
+	default:
+		e.rows = improveAny(y, args[1], groups, e.rows, e.sign)
+	}
+	for _, i := range e.rows {
+		x.CopyRow(int(groups[i]), args[0], int(i))
 	}
 	const slack = 1 << 20
 	if e.best.Size() > 4*e.compact+slack {
@@ -62,6 +74,40 @@ func (e *extremes) Update(groups []int32, args []*vector.Vector) error {
 		e.best, e.compact = live, live.Size()
 	}
 	return nil
+}
+
+// improve gives each group in best the extreme of its rows of keys, and returns the rows that have that value.
+func improve[T vector.Number](best, keys *vector.Vector, groups, rows []int32, sign int) []int32 {
+	values, offered := vector.Values[T](best), vector.Values[T](keys)
+	empty := best.Nulls
+	n := 0
+	for _, i := range rows {
+		if g := groups[i]; empty != nil && empty[g] || sign*cmpNumbers(offered[i], values[g]) >= 0 {
+			values[g], rows[n] = offered[i], i
+			n++
+			if empty != nil {
+				empty[g] = false
+			}
+		}
+	}
+	return slices.DeleteFunc(rows[:n], func(i int32) bool { return cmpNumbers(offered[i], values[groups[i]]) != 0 })
+}
+
+// improveAny is improve for keys of any type. It also returns rows that a later one has beaten.
+func improveAny(best, keys *vector.Vector, groups, rows []int32, sign int) []int32 {
+	winners := rows[:0]
+	for _, i := range rows {
+		if g := int(groups[i]); best.IsNull(g) || sign*vector.Compare(keys, int(i), best, g) >= 0 {
+			best.CopyRow(g, keys, int(i))
+			winners = append(winners, i)
+		}
+	}
+	return winners
+}
+
+// cmpNumbers orders NaN last.
+func cmpNumbers[T vector.Number](a, b T) int {
+	return kernel.Bit(a > b || vector.IsNaN(a)) - kernel.Bit(b > a || vector.IsNaN(b))
 }
 
 func (e *extremes) Merge(groups []int32, state *vector.Vector) error {

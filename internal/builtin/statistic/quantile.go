@@ -2,6 +2,7 @@ package statistic
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"math"
 	"slices"
@@ -10,6 +11,7 @@ import (
 	"github.com/gosql-engine/gosql/internal/expr"
 	"github.com/gosql-engine/gosql/internal/vector"
 	"github.com/gosql-engine/gosql/internal/vector/kernel"
+	"github.com/gosql-engine/gosql/types"
 )
 
 func init() {
@@ -78,7 +80,7 @@ func (q *quantiles) settled() *quantiles {
 
 // absorb makes new samples that include the pending values.
 func (q *quantiles) absorb() {
-	slices.SortFunc(q.pending, vector.CompareFloats)
+	q.pending = sorted(q.pending)
 	old, all := q.samples, make([]sample, 0, len(q.samples)+len(q.pending))
 	for k, x := range q.pending {
 		for len(old) > 0 && old[0].value <= x {
@@ -93,6 +95,23 @@ func (q *quantiles) absorb() {
 	}
 	all = append(all, old...)
 	q.samples, q.pending = all, q.pending[:0]
+}
+
+// sorted returns the values in order, with NaN last. It may reuse their memory.
+func sorted(values []float64) []float64 {
+	const radixFrom = 256
+	if len(values) < radixFrom {
+		slices.SortFunc(values, vector.CompareFloats)
+		return values
+	}
+	column := vector.Of(types.DoubleType, values...)
+	// The buffer is small, so there is nothing to cancel, and no other error.
+	rows, _ := kernel.Sort(context.Background(), []*vector.Vector{column}, []kernel.Order{{}}, len(values))
+	unsorted := vector.Values[float64](column)
+	for i, row := range rows {
+		values[i] = unsorted[row]
+	}
+	return values
 }
 
 // compress folds each sample but the first into the next, wherever the tolerance allows.

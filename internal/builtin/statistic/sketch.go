@@ -70,10 +70,14 @@ func approximateDistinct(c *builtin.Call) (expr.Expr, error) {
 	fn := block[byte]{
 		width: 1 << p,
 		update: func(registers []byte, args []*vector.Vector, i int) error {
-			h := uint64(vector.Values[int64](args[0])[i])
-			r := &registers[h>>(64-p)]
-			*r = max(*r, byte(bits.LeadingZeros64(h<<p|1<<(p-1))+1))
+			observe(registers, p, vector.Values[int64](args[0])[i])
 			return nil
+		},
+		updateRows: func(registers []byte, groups, rows []int32, args []*vector.Vector) {
+			hashes := vector.Values[int64](args[0])
+			for _, i := range rows {
+				observe(registers[int(groups[i])<<p:], p, hashes[i])
+			}
 		},
 		merge: func(registers, other []byte) {
 			for k, r := range other {
@@ -195,4 +199,11 @@ func countMin(c *builtin.Call) (expr.Expr, error) {
 		},
 	}.function(fmt.Sprint(multipliers, width))
 	return neverNull(aggregate(c, types.BinaryType, fn, c.Args[0])), nil
+}
+
+// observe enters a hash in the 2^p registers of a HyperLogLog sketch.
+func observe(registers []byte, p int, hash int64) {
+	h := uint64(hash)
+	r := &registers[h>>(64-p)]
+	*r = max(*r, byte(bits.LeadingZeros64(h<<p|1<<(p-1))+1))
 }

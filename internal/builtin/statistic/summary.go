@@ -18,7 +18,7 @@ type summary interface {
 // summarizing returns an aggregate of one argument that keeps a summary for each group. A group without a number gives NULL.
 func summarizing[S summary](key string, start func() S, final func(s S, out *vector.Vector, i int)) expr.AggregateFunction {
 	return expr.AggregateFunction{
-		Key: key, State: types.BinaryType, Ordered: true,
+		Key: key, State: types.BinaryType, Ordered: true, Partitioned: true,
 		New: func() expr.Accumulator {
 			return &summaries{
 				start: func() summary { return start() },
