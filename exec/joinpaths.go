@@ -89,10 +89,15 @@ func (t *joinTable) isCrowded(others int) bool {
 // indexPaths sets t.paths, unless the keys leave few pairs to try, there is no room, or an expression fails.
 // The table has been finished.
 func (t *joinTable) indexPaths(task *expr.Task, op *physical.Join, columns []*expr.Column) error {
-	const crowdedForSearch, crowdedForLayout = 5, 16
-	worthwhile := op.Search != nil && t.isCrowded(crowdedForSearch)
+	// Indexing a large table misses the cache for each row, which takes longer chains to make up for.
+	const largeFrom = 16 << 10
+	forSearch, forLayout := 5, 16
+	if t.rows.Len > largeFrom {
+		forSearch, forLayout = 48, 96
+	}
+	worthwhile := op.Search != nil && t.isCrowded(forSearch)
 	if op.Search == nil && newLoopPlan(op, columns) == nil {
-		worthwhile = (op.Pairs || op.Residual != nil || op.Test != nil) && t.isCrowded(crowdedForLayout)
+		worthwhile = (op.Pairs || op.Residual != nil || op.Test != nil) && t.isCrowded(forLayout)
 	}
 	if !worthwhile {
 		return nil

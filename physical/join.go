@@ -27,6 +27,8 @@ type JoinInput struct {
 	AtMostOne bool
 	// Bytes and Rows are the input's estimated size.
 	Bytes, Rows float64
+	// Sparse means that the only key is known to spread over far more values than there are rows.
+	Sparse bool
 }
 
 // Join matches the rows of its inputs that have equal keys and pass Residual.

@@ -44,6 +44,12 @@ func (l *lowering) join(p *logical.Join, need expr.Set) *physical.Node {
 		j.Test = takeKeys(j, j.Test, inputs)
 		j.NullAware = j.Test == nil
 	}
+	if len(j.NullSafe) == 1 {
+		const bitmapSpacing = 256 // up to which a table of integer keys is a bitmap
+		for side, input := range p.Children() {
+			j.Sides[side].Sparse = l.estimates.Spacing(j.Sides[side].Keys[0], input) > bitmapSpacing
+		}
+	}
 	j.Search = planSearch(j, inputs)
 	j.Hinted = p.Broadcast != logical.Neither
 

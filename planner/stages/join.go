@@ -49,11 +49,14 @@ func (p placer) join(n *physical.Node, j *physical.Join, in []placed) (unknown p
 }
 
 // worthBroadcasting reports whether the build input is under the threshold. A large table is slow to build
-// and to probe unless its key is one integer, so it must spare a far larger shuffle.
+// and to probe unless its key is one dense integer, so it must spare a far larger shuffle.
 func (p placer) worthBroadcasting(j *physical.Join) bool {
 	const slowFrom = 32 << 20
 	keys, bytes := j.Sides[build].Keys, j.Sides[build].Bytes
 	quick := bytes < slowFrom || len(keys) == 1 && vector.LayoutOf(keys[0].Type()).IsInteger()
+	if j.Sides[build].Sparse {
+		quick = bytes < slowFrom/2 // Its index is larger than its rows may be.
+	}
 	return bytes <= p.broadcast && (quick || j.Sides[probe].Bytes > 4*bytes)
 }
 

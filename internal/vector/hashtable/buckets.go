@@ -65,9 +65,10 @@ func (t *buckets) hashAll(p *Probe, keys []*vector.Vector, nullSafe []bool) []in
 		if speller := (packed{digits: t.digits}); !speller.spell(p, keys) {
 			speller.markOutside(p, keys)
 		}
-		for i, word := range p.hashes {
-			p.hashes[i] = kernel.Mix(word)
-		}
+	}
+	// A hash is mixed again too, since the keys of a shuffle's partition agree on part of theirs.
+	for i, word := range p.hashes {
+		p.hashes[i] = kernel.Mix(word)
 	}
 	rows := append(p.pending[:0], vector.Sequence(keys[0].Len)...)
 	for k, key := range keys {

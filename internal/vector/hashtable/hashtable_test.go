@@ -176,14 +176,19 @@ func TestUniqueIntegerKeysFindTheirRows(t *testing.T) {
 				want = append(want, row)
 			}
 		}
-		index, err := hashtable.NewSharedIndex(ctx, []*vector.Vector{vector.Of(types.LongType, keys...)}, []bool{false})
+		column := []*vector.Vector{vector.Of(types.LongType, keys...)}
+		shared, err := hashtable.NewSharedIndex(ctx, column, []bool{false})
 		require.NoError(t, err)
-		p := &hashtable.Probe{}
-		rows, _ := index.Lookup(p, []*vector.Vector{vector.Of(types.LongType, keys...)})
-		require.Len(t, rows, n, name)
-		_, got := index.Lookup(p, []*vector.Vector{vector.Of(types.LongType, probe...)})
-		require.True(t, slices.Equal(want, got), name)
-		require.Nil(t, index.Next, name)
+		alone, err := hashtable.NewIndex(ctx, column, []bool{false})
+		require.NoError(t, err)
+		for _, index := range []*hashtable.Index{shared, alone} {
+			p := &hashtable.Probe{}
+			rows, _ := index.Lookup(p, column)
+			require.Len(t, rows, n, name)
+			_, got := index.Lookup(p, []*vector.Vector{vector.Of(types.LongType, probe...)})
+			require.True(t, slices.Equal(want, got), name)
+			require.Nil(t, index.Next, name)
+		}
 	}
 }
 

@@ -51,13 +51,14 @@ func newIndex(c crew, keys []*vector.Vector, nullSafe []bool) (_ *Index, err err
 	}
 	x := &Index{nullSafe: nullSafe}
 	var digits []digit
-	if c.shared {
-		// One column needs no digits unless its NULLs match.
-		if len(keys) > 1 || nullSafe[0] {
-			if digits, err = digitsOf(c, keys); err != nil {
-				return nil, err
-			}
+	// One column needs no digits unless its NULLs match.
+	if c.shared && (len(keys) > 1 || nullSafe[0]) {
+		if digits, err = digitsOf(c, keys); err != nil {
+			return nil, err
 		}
+	}
+	const bucketsFrom = 8 << 10 // For fewer rows, a Grouper is as quick to build and quicker to probe.
+	if c.shared || keys[0].Len >= bucketsFrom {
 		if x.buckets = bucketsFor(keys, nullSafe, digits); x.buckets != nil {
 			x.Next, err = x.buckets.build(c, keys, nullSafe)
 			return x, err
