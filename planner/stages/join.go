@@ -52,12 +52,13 @@ func (p placer) join(n *physical.Node, j *physical.Join, in []placed) (unknown p
 // and to probe unless its key is one dense integer, so it must spare a far larger shuffle.
 func (p placer) worthBroadcasting(j *physical.Join) bool {
 	const slowFrom = 32 << 20
-	keys, bytes := j.Sides[build].Keys, j.Sides[build].Bytes
-	quick := bytes < slowFrom || len(keys) == 1 && vector.LayoutOf(keys[0].Type()).IsInteger()
-	if j.Sides[build].Sparse {
-		quick = bytes < slowFrom/2 // Its index is larger than its rows may be.
+	in := j.Sides[build]
+	oneInteger, bytes := len(in.Keys) == 1 && vector.LayoutOf(in.Keys[0].Type()).IsInteger(), in.Bytes
+	if in.Sparse {
+		bytes *= 2 // Its index is larger than its rows may be.
 	}
-	return bytes <= p.broadcast && (quick || j.Sides[probe].Bytes > 4*bytes)
+	quick := bytes < slowFrom || oneInteger && !in.Sparse
+	return in.Bytes <= p.broadcast && (quick || j.Sides[probe].Bytes > 4*bytes)
 }
 
 // worthSpreading reports whether a join without keys may have much work for few probe rows.
