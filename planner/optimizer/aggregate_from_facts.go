@@ -15,7 +15,8 @@ import (
 // aggregateFromFacts takes count, min and max from the statistics of the splits that have them and that lie wholly
 // inside the filter. Only the other splits are read.
 //
-//	Aggregate [max(a)] (Filter b > 0 (Scan t))  =>  Aggregate [merge] (Union (Values, Aggregate [max(a)] (Filter b > 0 (Scan of the rest))))
+//	Aggregate [max(a)] (Filter b > 0 (Scan t))  =>
+//	Aggregate [merge] (Union (Values, Aggregate [max(a)] (Filter b > 0 (Scan of the rest))))
 //
 // It would be wrong with keys, with a FILTER, or from statistics that are only bounds.
 func aggregateFromFacts(o *optimizer, a *logical.Aggregate) logical.Plan {
