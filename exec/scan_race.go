@@ -69,11 +69,11 @@ func topOver(body, scan *physical.Node) (top *physical.Sort) {
 	return top
 }
 
-// rowSource returns the first node from n down that is neither a filter nor a projection.
+// rowSource returns the first node from n down that does more than drop rows or compute columns.
 func rowSource(n *physical.Node) *physical.Node {
 	for {
 		switch n.Op.(type) {
-		case *physical.Filter, *physical.Project:
+		case *physical.Filter, *physical.Project, *physical.Contenders:
 			n = n.Inputs[0]
 		default:
 			return n
