@@ -16,7 +16,7 @@ const (
 	// retrialRows is how long a decision against a large table holds, as the data may change.
 	retrialRows = 4 << 20
 	// nearlyUnique is the share of rows with a group of their own above which combining does not pay.
-	nearlyUnique = 0.8
+	nearlyUnique = 0.6
 )
 
 // combining decides when a partial aggregation sends its groups on. A table that has outgrown the cache costs

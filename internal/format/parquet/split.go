@@ -103,7 +103,7 @@ func (s *fileScan) groupSplit(ctx context.Context, bound *boundScan, g int, firs
 // mostPieces returns how many workers may share a row group. Each holds the dictionaries and the pages that its rows
 // touch, and has to decompress what comes before them in the first.
 func (s *fileScan) mostPieces(ctx context.Context, g int) int64 {
-	const leastRows, memoryShare, largePage, sharingLargePages = 4 * pageRows, 4, 8 << 20, 4
+	const leastRows, memoryShare, largePage, sharingLargePages = 2 * pageRows, 4, 8 << 20, 4
 	f := s.kept.footer
 	pieces, size := f.groups[g].rows/leastRows, 1.0
 	for b := range leavesOf(s.kept.columns...) {

@@ -173,13 +173,13 @@ func (s *Snapshot) Scan(ctx context.Context, request table.Request) (scan table.
 			}
 		}
 	}
-	if request.Limit == 0 && len(scan.Splits) < request.Workers {
+	if request.Limit == 0 && len(scan.Splits) < 2*request.Workers {
 		scan.Splits = divide(scan.Splits, request.Workers)
 	}
 	return scan, nil
 }
 
-// divide cuts splits that are fewer than the workers, each by its share of the rows, as far as their format can.
+// divide cuts each split that has more than one worker's share of the rows, as far as their format can.
 func divide(splits []table.Split, workers int) (pieces []table.Split) {
 	var rows int64
 	for _, s := range splits {
