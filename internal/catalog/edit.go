@@ -44,10 +44,10 @@ func (s *Store) apply(edits ...edit) {
 }
 
 // put sets a name's definition, or deletes it for nil.
-func put[T any](definitions map[string]*T, name string, definition *T) {
+func put[T any](entries map[string]*T, name string, definition *T) {
 	if definition == nil {
-		delete(definitions, name)
+		delete(entries, name)
 	} else {
-		definitions[name] = definition
+		entries[name] = definition
 	}
 }

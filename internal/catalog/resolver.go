@@ -80,7 +80,7 @@ func (r *Resolver) seesTemporaries() bool { return r.within == nil || r.within.N
 // Find returns the table or view that a name means, temporary views first, or nil.
 func (r *Resolver) Find(q *builtin.QueryContext, parts []string) (*Table, error) {
 	if len(parts) == 1 {
-		t := r.own.views[Fold(q.Settings, parts[0])]
+		t := r.own.views.get(Fold(q.Settings, parts[0]))
 		if t != nil && (r.within == nil || slices.Contains(r.within.View.Temporaries, t.Name)) {
 			return t, nil
 		}
@@ -155,7 +155,7 @@ func (r *Resolver) path(q *builtin.QueryContext, formatName, path string) (*anal
 
 // RelationNames implements [analyzer.Catalog].
 func (r *Resolver) RelationNames(q *builtin.QueryContext) []string {
-	names := slices.Sorted(maps.Keys(r.own.views))
+	names := slices.Sorted(maps.Keys(r.own.views.all()))
 	for _, t := range r.session.Tables(q.Database) {
 		names = append(names, t.Name.Object)
 	}
@@ -195,7 +195,7 @@ func (r *Resolver) Variable(name string) *expr.Literal {
 func (r *Resolver) Function(q *builtin.QueryContext, parts []string) (f *analyzer.Function, err error) {
 	key := strings.ToLower(parts[len(parts)-1])
 	if len(parts) == 1 && r.seesTemporaries() {
-		f = r.own.functions[key]
+		f = r.own.functions.get(key)
 	}
 	if f == nil {
 		name, err := Qualify(q, parts)
@@ -212,7 +212,7 @@ func (r *Resolver) Function(q *builtin.QueryContext, parts []string) (f *analyze
 
 // FunctionNames implements [analyzer.Catalog].
 func (r *Resolver) FunctionNames(q *builtin.QueryContext) []string {
-	names := slices.Sorted(maps.Keys(r.own.functions))
+	names := slices.Sorted(maps.Keys(r.own.functions.all()))
 	r.session.read(q.Database, func(d *database) { names = append(names, slices.Sorted(maps.Keys(d.functions))...) })
 	return names
 }

@@ -31,15 +31,15 @@ type Session struct {
 // temporaries is what belongs to one session. It is immutable, so a statement or a DataFrame can keep it.
 type temporaries struct {
 	database  string
-	views     map[string]*Table
+	views     *definitions[Table]
 	variables map[string]Variable // by lower-case name
-	functions map[string]*analyzer.Function
+	functions *definitions[analyzer.Function]
 }
 
 // NewSession returns a session in the default database, with nothing temporary.
 func (s *Store) NewSession() *Session {
 	session := &Session{Store: s}
-	session.own.Store(&temporaries{DefaultDatabase, map[string]*Table{}, map[string]Variable{}, map[string]*analyzer.Function{}})
+	session.own.Store(&temporaries{database: DefaultDatabase, variables: map[string]Variable{}})
 	return session
 }
 
@@ -97,7 +97,7 @@ func (s *Session) Use(database string) error {
 // Table returns the table or view with a full name, or nil.
 func (s *Session) Table(name Name) (t *Table) {
 	if name.Database == "" {
-		return s.current().views[name.Object]
+		return s.current().views.get(name.Object)
 	}
 	s.read(name.Database, func(d *database) { t = d.tables[name.Object] })
 	return t
@@ -106,7 +106,7 @@ func (s *Session) Table(name Name) (t *Table) {
 // Tables lists a database's tables and views by name; those of "" are the session's temporary views.
 func (s *Session) Tables(databaseName string) (tables []*Table) {
 	if databaseName == "" {
-		return byName(s.current().views)
+		return byName(s.current().views.all())
 	}
 	s.read(databaseName, func(d *database) { tables = byName(d.tables) })
 	return tables
@@ -124,14 +124,14 @@ func byName[T any](m map[string]T) []T {
 // step. Nil stands for none, and a result with another name in the same
 // database renames it. The function must not use the catalog.
 func (s *Session) UpdateTable(name Name, change func(old *Table) (*Table, error)) error {
-	decide := func(tables map[string]*Table) ([]edit, error) {
-		t, err := change(tables[name.Object])
+	decide := func(find func(string) *Table) ([]edit, error) {
+		t, err := change(find(name.Object))
 		switch {
 		case err != nil:
 			return nil, err
 		case t == nil:
 			return []edit{tableEdit(name, nil)}, nil
-		case t.Name != name && tables[t.Name.Object] != nil:
+		case t.Name != name && find(t.Name.Object) != nil:
 			return nil, AlreadyExists(t.Name)
 		case !name.Temporary():
 			err = checkName(t.Name.Object)
@@ -142,16 +142,17 @@ func (s *Session) UpdateTable(name Name, change func(old *Table) (*Table, error)
 		return []edit{tableEdit(name, nil), tableEdit(t.Name, t)}, err
 	}
 	if name.Database != "" {
-		return s.write(name.Database, func(d *database) ([]edit, error) { return decide(d.tables) })
+		return s.write(name.Database, func(d *database) ([]edit, error) {
+			return decide(func(object string) *Table { return d.tables[object] })
+		})
 	}
 	return s.change(func(own *temporaries) error {
-		edits, err := decide(own.views)
+		edits, err := decide(own.views.get)
 		if err != nil {
 			return err
 		}
-		own.views = maps.Clone(own.views)
 		for _, e := range edits {
-			put(own.views, e.name.Object, e.table)
+			own.views = own.views.with(e.name.Object, e.table)
 		}
 		return nil
 	})
@@ -168,7 +169,7 @@ func AlreadyExists(name Name) error {
 // Functions lists a database's functions by name; those of "" are the session's temporary ones.
 func (s *Session) Functions(databaseName string) (functions []*analyzer.Function) {
 	if databaseName == "" {
-		return byName(s.current().functions)
+		return byName(s.current().functions.all())
 	}
 	s.read(databaseName, func(d *database) { functions = byName(d.functions) })
 	return functions
@@ -184,12 +185,11 @@ func (s *Session) UpdateFunction(name Name, change func(old *analyzer.Function) 
 		})
 	}
 	return s.change(func(own *temporaries) error {
-		f, err := change(own.functions[name.Object])
+		f, err := change(own.functions.get(name.Object))
 		if err != nil {
 			return err
 		}
-		own.functions = maps.Clone(own.functions)
-		put(own.functions, name.Object, f)
+		own.functions = own.functions.with(name.Object, f)
 		return nil
 	})
 }
