@@ -13,17 +13,31 @@ import (
 
 // expr analyzes n. Aggregates and windows stay where they were written, for the clause to move or refuse.
 func (s *scope) expr(n syntax.Expr) value {
-	before := s.enter(n)
+	before := s.beginExpr(n)
+	v := s.exprNode(n)
+	s.endExpr(v.Expr, before)
+	return v
+}
+
+// exprStart is the state of the pass before an expression.
+type exprStart struct {
+	at   syntax.Node
+	paid int
+}
+
+func (s *scope) beginExpr(n syntax.Expr) exprStart {
+	before := exprStart{s.enter(n), s.paid}
 	check(s.q.Context.Err())
 	s.nodes++
 	s.descend()
-	paid := s.paid
-	v := s.exprNode(n)
+	return before
+}
+
+func (s *scope) endExpr(x expr.Expr, before exprStart) {
 	s.height--
-	s.spendOnValue(v.Expr)
-	s.spendOnRepeats(v.Expr, paid)
-	s.at = before
-	return v
+	s.spendOnValue(x)
+	s.spendOnRepeats(x, before.paid)
+	s.at = before.at
 }
 
 // repeated analyzes an operand that the result holds so many times. Nested, such operands grow exponentially.
@@ -160,21 +174,6 @@ func (s *scope) unary(n *syntax.Unary) value {
 		return s.operator("isnull", v)
 	}
 	return s.operator("isnotnull", v)
-}
-
-func (s *scope) binary(n *syntax.Binary) value {
-	left, right, ok := s.selfJoinOperands(n)
-	if !ok {
-		left, right = s.expr(n.Left), s.expr(n.Right)
-	}
-	switch n.Op {
-	case syntax.Concat:
-		return s.operator("concat", left, right)
-	case syntax.Equal, syntax.NullSafeEqual, syntax.Less, syntax.LessOrEqual, syntax.Greater, syntax.GreaterOrEqual:
-		return s.compare(string(n.Op), left, right)
-	default:
-		return s.operator(string(n.Op), left, right)
-	}
 }
 
 func (e *env) compare(op string, left, right value) value {
