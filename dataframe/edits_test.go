@@ -20,7 +20,7 @@ import (
 type chainStep func(earlier []dataframe.DataFrame) dataframe.DataFrame
 
 // randomStep returns an edit of the last of so many DataFrames or, if it is to end the chain, a reader of that.
-func randomStep(random *rand.Rand, frames int, ends bool) chainStep {
+func randomStep(random *rand.Rand, frames int, filters, ends bool) chainStep {
 	name := func() string { return string("abcdefgAB"[random.IntN(9)]) }
 	a, b, c, last, some := name(), name(), name(), frames-1, random.IntN(frames)
 	edits := []chainStep{
@@ -49,6 +49,11 @@ func randomStep(random *rand.Rand, frames int, ends bool) chainStep {
 	for _, value := range values {
 		edits = append(edits, func(dfs []dataframe.DataFrame) dataframe.DataFrame { return dfs[last].WithColumn(a, f.Expr(value)) })
 	}
+	if filters {
+		for _, condition := range []string{a + " IS NOT NULL", a + " + " + b + " <> 17", "s <> 'xx'", "EXISTS (FROM range(500) WHERE id - 200 = b)"} {
+			edits = append(edits, func(dfs []dataframe.DataFrame) dataframe.DataFrame { return dfs[last].Filter(condition) })
+		}
+	}
 	if ends {
 		edits = []chainStep{
 			func(dfs []dataframe.DataFrame) dataframe.DataFrame { return dfs[last].Filter(a + " % 3 > 0") },
@@ -67,17 +72,17 @@ func classOf(err error) string {
 	return fmt.Sprint(err)
 }
 
-// A filter after each edit has the analyzer take it alone, which is the reference for the way that it takes a long chain.
+// A limit after each edit has the analyzer take it alone, which is the reference for the way that it takes a long chain.
 func TestALongChainOfEditsMeansWhatItsEditsDoAlone(t *testing.T) {
 	first := query(t, start(t), "SELECT id a, id * 2 b, nullif(id, 1) c, repeat('x', id) s FROM range(5)")
 	deep := 0
-	for seed := range uint64(3) {
+	for seed := range uint64(6) {
 		random := rand.New(rand.NewPCG(seed, 0))
 		chained, alone := []dataframe.DataFrame{first}, []dataframe.DataFrame{first}
 		const edits = 60
 		for len(chained) <= edits+1 {
-			step := randomStep(random, len(chained), len(chained) > edits)
-			got, want := step(chained), step(alone).Filter(true)
+			step := randomStep(random, len(chained), seed >= 3, len(chained) > edits)
+			got, want := step(chained), step(alone).Limit(100)
 			gotSchema, gotErr := got.Schema(t.Context())
 			wantSchema, wantErr := want.Schema(t.Context())
 			require.Equal(t, classOf(wantErr), classOf(gotErr), "seed %d, step %d", seed, len(chained))
@@ -107,6 +112,40 @@ func TestADeepChainOfColumnsKeepsItsRewrites(t *testing.T) {
 	plan := explained(t, df.Select("c20"))
 	assert.Equal(t, 20, strings.Count(plan, "+ 1"), plan)
 	assert.Greater(t, strings.Index(plan, "Filter"), strings.LastIndex(plan, "+ 1"), "the filter comes first:\n%s", plan)
+}
+
+func TestFiltersAmongManyEditsGuardWhatFollowsThem(t *testing.T) {
+	df := query(t, start(t), "SELECT id FROM range(42)")
+	for i := range 40 {
+		gap := "gap" + strconv.Itoa(i)
+		df = df.WithColumn(gap, f.Col("id").Sub(i)).Filter(gap + " <> 0")
+		df = df.WithColumn("share"+strconv.Itoa(i), f.Expr("6 div "+gap))
+	}
+	assert.Equal(t, "[40,6,3] [41,3,2]", text(t, df.Select("id", "share39", "share38")))
+	plan := explained(t, df)
+	assert.Equal(t, 1, strings.Count(plan, "Filter"), plan)
+	assert.Greater(t, strings.Index(plan, "Filter"), strings.LastIndex(plan, "Project"), "the filter comes first:\n%s", plan)
+
+	numbered := df.WithColumn("n", f.Expr("monotonically_increasing_id()"))
+	assert.Equal(t, text(t, numbered.Limit(9).Filter("id = 41").Select("n")), text(t, numbered.Filter("id = 41").Select("n")))
+	assert.Equal(t, "[41]", text(t, df.Drop("gap39").Filter("gap39 = 2").Select("id")))
+}
+
+func TestALongChainOfOperatorsNamesItsColumnInFull(t *testing.T) {
+	sum, sumName, joined, joinedName, day, dayName := "id", "id", "'…'", "…", "d", "d"
+	for i := range 300 {
+		number, word := strconv.Itoa(i), "word"
+		if i%130 == 129 {
+			word = "…"
+		}
+		sum, sumName = sum+" - "+number, "("+sumName+" - "+number+")"
+		joined, joinedName = joined+" || '"+word+"'", "concat("+joinedName+", "+word+")"
+		day, dayName = day+" + "+number, "date_add("+dayName+", "+number+")"
+	}
+	df := query(t, start(t), "SELECT "+sum+", "+joined+", "+day+" FROM VALUES (1, DATE '2020-01-01') t(id, d)")
+	schema, err := df.Schema(t.Context())
+	require.NoError(t, err)
+	assert.Equal(t, []string{sumName, joinedName, dayName}, schema.Names())
 }
 
 func TestADeepChainOfAliasesInASubqueryReadsTheOuterRow(t *testing.T) {

@@ -20,6 +20,8 @@ type history struct {
 	list  *selection // of all that the edits compute, from the relation that they start on
 	items map[expr.ID]*item
 	edits int
+	// takesFilters means that a filter may still go below all that the edits compute.
+	takesFilters bool
 
 	versions      []*version
 	places        int                   // that have been given out
@@ -82,14 +84,19 @@ func edit[N syntax.Relation](
 		in = e.finish(in)
 	}
 	r := alone(e, n, in)
-	r.edits = in.edits + 1
+	r.edits, r.filtered = in.edits+1, in.filtered
 	return r
 }
 
 func (e *env) newHistory(start *relation) *history {
 	h := &history{
-		list: e.newSelection(start), items: map[expr.ID]*item{}, edits: -1,
+		list: e.newSelection(start), items: map[expr.ID]*item{}, edits: -1, takesFilters: start.filtered,
 		current: map[string][]*version{}, past: map[string][]*version{}, byOrigin: map[expr.ID][]*version{},
+	}
+	if start.filtered {
+		// The levels after the last filter get as many projections as in a chain of their own, so that filters
+		// from above pass as many of them.
+		h.list.projections += editsAlone + maxProjections
 	}
 	for _, a := range start.columns {
 		h.append(a)
@@ -107,9 +114,9 @@ func (h *history) now(below *relation) *relation {
 	}
 }
 
-// finish returns r with its columns and its plan, for a reader that is no edit.
+// finish returns r with its columns and its plan, for a reader that cannot go on with its history.
 func (e *env) finish(r *relation) *relation {
-	if r.edits = 0; r.moment == nil {
+	if r.edits, r.filtered = 0, false; r.moment == nil {
 		return r
 	}
 	list, done := r.moment.list, *r
@@ -148,12 +155,43 @@ func (h *history) compute(it *item) {
 	it.uses = nil
 	expr.Walk(it.Expr, func(x expr.Expr) bool {
 		if c, ok := x.(*expr.Column); ok && h.items[c.ID] != nil {
-			it.uses = append(it.uses, h.items[c.ID])
+			it.uses, it.level = append(it.uses, h.items[c.ID]), max(it.level, h.items[c.ID].level+1)
 		}
 		return true
 	})
+	h.takesFilters = h.takesFilters && it.level < maxProjections && isMovable(it.Expr)
 	h.items[it.out.ID], h.list.items = it, append(h.list.items, it)
 }
+
+// maxInlinedParts is how large a condition may be once it computes for itself the columns that it reads.
+const maxInlinedParts = 64
+
+// filter puts a filter below all that the edits compute, where the optimizer would move it one projection at a
+// time. It declines a condition that would repeat much work, or that a column computed from another is part of.
+func (h *history) filter(condition expr.Expr) bool {
+	if !h.takesFilters || !isMovable(condition) {
+		return false
+	}
+	direct := true
+	inlined := expr.Rewrite(condition, func(x expr.Expr) expr.Expr {
+		c, ok := x.(*expr.Column)
+		if !ok || h.items[c.ID] == nil {
+			return x
+		}
+		direct = direct && h.items[c.ID].level == 0
+		return h.items[c.ID].Expr
+	})
+	parts := h.list.partsOf(inlined)
+	if !direct || parts > maxInlinedParts {
+		return false
+	}
+	h.list.spend(parts * logical.ExprBytes)
+	h.list.plan = &logical.Filter{Input: h.list.plan, Condition: inlined}
+	return true
+}
+
+// isMovable reports whether x may be repeated, and evaluated on fewer rows.
+func isMovable(x expr.Expr) bool { return !expr.IsVolatile(x) && !expr.Contains[*logical.Subquery](x) }
 
 // setInHistory is withColumns for a moment. It declines whatever is more than a projection of named values.
 func (e *env) setInHistory(n *syntax.WithColumns, in *relation) bool {

@@ -13,7 +13,7 @@ import (
 // relation analyzes n.
 func (e *env) relation(n syntax.Relation) *relation { return e.finish(e.unfinished(n)) }
 
-// unfinished is relation for an edit, which can go on from a moment of a history.
+// unfinished is relation for an edit or a filter, which can go on from a moment of a history.
 func (e *env) unfinished(n syntax.Relation) *relation {
 	before, outerUses, workTables := e.enter(n), e.outer.count(), e.workTables
 	e.grow(1)
@@ -126,7 +126,7 @@ func aliasColumns(r *relation, names []string) *relation {
 }
 
 func (e *env) filter(n *syntax.Filter) *relation {
-	in := e.relation(n.Input)
+	in := e.unfinished(n.Input)
 	if n.Pipe {
 		in = in.closed()
 	}
@@ -143,7 +143,15 @@ func (e *env) filter(n *syntax.Filter) *relation {
 		failAt(n.Condition, "DATATYPE_MISMATCH.FILTER_NOT_BOOLEAN",
 			"a filter must be BOOLEAN, and %s is %s", condition.text, condition.Type().SQL())
 	}
-	return in.sealed(&logical.Filter{Input: e.expose(in.plan, reach.columns), Condition: condition.Expr})
+	if in.moment != nil {
+		if reach.columns == nil && in.moment.filter(condition.Expr) {
+			return in
+		}
+		in = e.finish(in)
+	}
+	r := in.sealed(&logical.Filter{Input: e.expose(in.plan, reach.columns), Condition: condition.Expr})
+	r.filtered = r.edits > 0
+	return r
 }
 
 func (e *env) distinct(n *syntax.Distinct) *relation {

@@ -61,9 +61,11 @@ type relation struct {
 	// sessions is the plan, if that ends in a session_window for an aggregation to merge.
 	sessions *logical.Project
 
-	// moment, if set, stands for columns, and plan is not yet made. Only an edit gets such a relation as its input.
+	// moment, if set, stands for columns, and plan is not yet made. Only an edit or a filter gets it as its input.
 	moment *moment
 	edits  int // that have led to it in a row, each analyzed alone
+	// filtered means that a filter lies among those edits.
+	filtered bool
 
 	joined     bool // a join has made columns and hidden, and the next may append to them
 	broadcast  bool // a hint asks for it

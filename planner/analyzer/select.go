@@ -21,6 +21,9 @@ type selection struct {
 	generators []*generation
 	hasStar    bool
 
+	// projections is how many levels of aliases get a projection each.
+	projections int
+
 	plan    logical.Plan
 	groups  *grouping
 	layered bool // something lies between the aggregation and the result, besides projections and HAVING
@@ -32,6 +35,8 @@ type item struct {
 	node syntax.Node
 	out  attribute
 	uses []*item
+	// level, in a history, is the length of the longest chain of uses that starts here.
+	level int
 	// computed means that the plan so far outputs out.
 	computed bool
 }
@@ -40,7 +45,7 @@ type item struct {
 const itemBytes = 512
 
 func (e *env) newSelection(input *relation) *selection {
-	return &selection{env: e, input: input, plan: input.plan, aliases: map[string][]*item{}}
+	return &selection{env: e, input: input, plan: input.plan, aliases: map[string][]*item{}, projections: maxProjections}
 }
 
 func (e *env) project(n *syntax.Project) *relation {
@@ -242,7 +247,7 @@ func (l *selection) compute(items []*item) {
 		l.computeWindows(level)
 		named := syntax.MapList(level, (*item).named)
 		switch {
-		case i < maxProjections || slices.ContainsFunc(expr.Exprs(named), expr.Contains[*logical.Subquery]):
+		case i < l.projections || slices.ContainsFunc(expr.Exprs(named), expr.Contains[*logical.Subquery]):
 			l.spendOnNode(len(l.plan.Output()) + len(level))
 			l.plan = extend(l.plan, named...)
 		case l.plan == logical.Plan(deep):
