@@ -51,8 +51,6 @@ var functionsSuite = suite{
 	},
 }
 
-func init() { suites[functionsSuite.name] = functionsSuite }
-
 //go:embed functions.txt
 var functionList string
 

@@ -160,5 +160,3 @@ func sumOfNumbers(rows []dataframe.Row) (sum float64) {
 	}
 	return sum
 }
-
-func init() { suites[growthSuite.name] = growthSuite }

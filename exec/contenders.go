@@ -107,9 +107,11 @@ func (c *contest) findGroups(b *vector.Batch) {
 
 // enter notes a word. Once a group has twice as many as count, the greater half goes.
 func (c *contest) enter(group int32, word uint64) {
-	best, top := append(c.best[group], word), int(c.op.Top)
-	c.held += int64(cap(best) - cap(c.best[group]))
-	if c.best[group] = best; len(best) < 2*top {
+	room := cap(c.best[group])
+	c.best[group] = append(c.best[group], word)
+	best, top := c.best[group], int(c.op.Top)
+	c.held += int64(cap(best) - room)
+	if len(best) < 2*top {
 		return
 	}
 	if c.op.Distinct {

@@ -258,7 +258,7 @@ func (s *surveyor) mark() error {
 	s.open.marks[s.at] = mark
 	// The marks are needed as long as the rows are, so they are charged with those.
 	s.markBytes += bytes
-	return s.pieces.rows.Memory.Need(s.markBytes)
+	return s.rows.Memory.Need(s.markBytes)
 }
 
 func (s *surveyor) endPartition() error {

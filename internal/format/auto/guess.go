@@ -122,7 +122,7 @@ func (g *guess) Splits(
 func (g *guess) Start() format.Format { return start{g.tables, g.files} }
 
 func (g *guess) WarnOfStart(ctx context.Context) error {
-	told := newTables(g.options, g.logger, g.tables.survey)
+	told := newTables(g.options, g.logger, g.survey)
 	_, err := told.Infer(ctx, g.files)
 	return err
 }

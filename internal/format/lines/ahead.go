@@ -76,8 +76,10 @@ func (a *ahead) help(mayGoOn func() bool) {
 	for goesOn := true; goesOn; {
 		block, n := blocks.Get().(*[blockSize]byte), 0
 		err := parallel.Guard(func() (err error) {
-			for read := 0; n < blockSize && err == nil; n += read {
+			for n < blockSize && err == nil {
+				var read int
 				read, err = a.source.Read(block[n:])
+				n += read
 			}
 			return err
 		})

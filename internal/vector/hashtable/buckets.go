@@ -70,7 +70,7 @@ func (t *buckets) hashAll(p *Probe, keys []*vector.Vector, nullSafe []bool) []in
 	for i, word := range p.hashes {
 		p.hashes[i] = kernel.Mix(word)
 	}
-	rows := append(p.pending[:0], vector.Sequence(keys[0].Len)...)
+	rows := p.pending[:copy(p.pending, vector.Sequence(keys[0].Len))]
 	for k, key := range keys {
 		if !nullSafe[k] {
 			rows = kernel.DropNulls(key, rows)

@@ -91,12 +91,13 @@ func isSequence(numbers []int32) bool {
 
 // rankIndex indexes an integer key whose range fits a bitmap.
 func rankIndex(c crew, key *vector.Vector, s survey) (_ *Index, err error) {
-	x, count := &Index{}, 0
+	x := &Index{}
 	if x.Set, err = c.newIntSet(key, s); err != nil {
 		return nil, err
 	}
-	if x.before, count = x.Set.ranks(); int64(count) == s.max-s.min+1 {
-		x.before = nil
+	before, count := x.Set.ranks()
+	if int64(count) != s.max-s.min+1 {
+		x.before = before
 	}
 	if s.ascends {
 		return x, nil

@@ -152,10 +152,11 @@ func (p *Parser) decodeStruct(d *decoder, out *vector.Vector, i int, h *shape) o
 		var key *knownKey
 		if n < len(d.keys) && s.NextKeyIs(record.View(d.keys[n].text)) {
 			key = &d.keys[n]
-		} else if s.NextMember() {
-			key = p.readKey(d, n, h)
 		} else {
-			break
+			if !s.NextMember() {
+				break
+			}
+			key = p.readKey(d, n, h)
 		}
 		var seen *shape
 		if h != nil {
