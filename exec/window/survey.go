@@ -26,12 +26,19 @@ func Margins(functions []*expr.Window) (before, after int64, ok bool) {
 			}
 			reach.start = expr.Bound{}
 		}
-		if reach.start.Unbounded || reach.end.Unbounded || expr.IsVolatile(w) {
+		if reach.start.Unbounded || reach.end.Unbounded || expr.IsVolatile(w) || mayWrap(w.Start) || mayWrap(w.End) {
 			return 0, 0, false
 		}
 		before, after = max(before, -reach.start.Rows), max(after, reach.end.Rows)
 	}
 	return before, after, true
+}
+
+// mayWrap reports whether a RANGE offset is added without a check, as it is outside ANSI mode. An end of a frame
+// never moves back, so one that wraps around decides the frames of rows at any distance.
+func mayWrap(bound expr.Bound) bool {
+	sum, ok := bound.Key.(*expr.Call)
+	return ok && sum.T.IsIntegral() && sum.Fn.Total
 }
 
 // HasRangeOffset reports whether an end of a function's frame depends on the sort key's value.

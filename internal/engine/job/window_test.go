@@ -93,6 +93,18 @@ func TestPiecesGiveTheAnswersOfOneTask(t *testing.T) {
 	}
 }
 
+// The first row's frame starts at 124, as -128 - 4 wraps around, and no later frame starts before that.
+func TestARangeThatWrapsAroundReachesOverAllPieces(t *testing.T) {
+	p := plan(t, "SET spark.sql.ansi.enabled = false",
+		"CREATE TABLE t AS SELECT IF(id < 200, 0, id) AS p, tinyint(id - 128) AS y FROM range(210)",
+		`SELECT p = 0, sum(n) FROM (SELECT p, count(*) OVER (PARTITION BY p ORDER BY y RANGE 4 PRECEDING) AS n FROM t) GROUP BY 1`)
+	want := []string{"false 10", "true 0"}
+	require.Equal(t, want, run(t, p, 1).sorted())
+	got := run(t, p, 4, inPieces...)
+	require.True(t, uses(got, isInPieces))
+	require.Equal(t, want, got.sorted())
+}
+
 func TestASortOfManyColumns(t *testing.T) {
 	columns := strings.Repeat("s, v, array(s), ", 6) + "id"
 	want := run(t, plan(t, series, "SELECT "+columns+" FROM t"), 1)
