@@ -135,7 +135,8 @@ func (s *stageRun) spread(ctx context.Context, out *stageOutput) error {
 // keys to scans. If that does not fit, it leaves the rows for a shuffled join.
 func (s *stageRun) broadcast(ctx context.Context, out *stageOutput) error {
 	join, r := s.plan.Exchange.Join, s.memory.Reserve("a join that cannot be partitioned")
-	if size := tableSize(out.written.Bytes(), out.written.Rows); join.MustBroadcast() {
+	size := tableSize(out.written.Bytes(), out.written.Rows) + flagSize(join, out.written.Rows, s.scheduler.Workers())
+	if join.MustBroadcast() {
 		if err := r.Need(size); err != nil {
 			return err
 		}

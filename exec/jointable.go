@@ -36,15 +36,25 @@ type joinTable struct {
 	mu sync.Mutex
 	// matched has each prober's flags for the rows that it matched, if the join needs them.
 	matched [][]bool
+	// flagBytes is what is reserved for those.
+	flagBytes int64
 }
 
 // tableSize estimates the memory of a joinTable before it is built.
 func tableSize(bytes, rows int64) int64 { return bytes + 24*rows }
 
+// flagSize returns the bytes in which so many probers mark the build rows that they match.
+func flagSize(op *physical.Join, rows int64, probers int) int64 {
+	if op.Sides[physical.Build].Keep == physical.KeepNone {
+		return 0
+	}
+	return rows * int64(probers)
+}
+
 func newJoinTable(
 	task *expr.Task, op *physical.Join, rows *vector.Batch, columns []*expr.Column, r *memory.Reservation,
 ) (*joinTable, error) {
-	t := &joinTable{rows: rows, memory: r}
+	t := &joinTable{rows: rows, memory: r, flagBytes: flagSize(op, int64(rows.Len), 1)}
 	if err := t.indexKeys(task, op, columns); err != nil {
 		return nil, err
 	}
@@ -66,7 +76,7 @@ func gatherTable(
 ) (*joinTable, error) {
 	defer keys.Forget() // The table reserves for its keys when it is finished.
 	t := &joinTable{rows: newBatch(columns), memory: r}
-	t.rows.Len = int(output.Rows())
+	t.rows.Len, t.flagBytes = int(output.Rows()), flagSize(op, output.Rows(), parallel.Workers(ctx))
 	// Part 0 is the columns that the keys read. Each part reads all blocks, so there is at most one for each worker.
 	parts := make([][]int, 1)
 	if t.rows.Len > shareCopyFrom && len(columns) > 1 {
@@ -153,7 +163,7 @@ func asDictionary(strings vector.Vector) *vector.Vector {
 }
 
 func (t *joinTable) size() int64 {
-	size := t.rows.Size() + t.sizeBeside(t.keys)
+	size := t.rows.Size() + t.sizeBeside(t.keys) + t.flagBytes
 	if t.index != nil {
 		size += t.index.Size()
 	}
@@ -184,8 +194,9 @@ func (t *joinTable) recycle() {
 
 // newFlags returns flags in which one prober marks the rows that it matches.
 func (t *joinTable) newFlags() []bool {
+	flags := make([]bool, t.rows.Len)
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.matched = append(t.matched, make([]bool, t.rows.Len))
-	return t.matched[len(t.matched)-1]
+	t.matched = append(t.matched, flags)
+	return flags
 }

@@ -63,10 +63,23 @@ func takeEscape(c *builtin.Call) (string, error) {
 }
 
 func liking(escape string, held vector.Allowance) expr.Kernel {
+	// Patterns take turns after a join with a table of them, so some are kept.
+	known, knownBytes := map[string]*likePattern{}, 0
 	patterns := lastUsed[*likePattern]{make: func(text string) (*likePattern, error) {
-		const segmentBytes = 64 // Each byte of the pattern may start a segment.
-		held.Need(segmentBytes * int64(len(text)))
-		return compileLike(text, escape)
+		const segmentBytes, overhead, mostBytes = 64, 256, 4 << 20 // Each byte of a pattern may start a segment.
+		if p := known[text]; p != nil {
+			return p, nil
+		}
+		if knownBytes > mostBytes {
+			known, knownBytes = map[string]*likePattern{}, 0
+		}
+		knownBytes += overhead + segmentBytes*len(text)
+		held.Need(int64(knownBytes))
+		p, err := compileLike(text, escape)
+		if err == nil {
+			known[text] = p
+		}
+		return p, err
 	}}
 	return func(out *vector.Vector, args []*vector.Vector) error {
 		in, result := open(args[0]), vector.Values[bool](out)
