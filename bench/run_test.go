@@ -29,7 +29,7 @@ func TestSuitesAgreeAtASmallScale(t *testing.T) {
 	var out strings.Builder
 	chartFile := filepath.Join(t.TempDir(), "chart.svg")
 	require.NoError(t, runAll(t.Context(), configs, chartFile, &out), "%s", &out)
-	for _, total := range []string{"22 of 22", "9 of 9", "16 of 16", "1 of 1", "101 of 101"} {
+	for _, total := range []string{"22 of 22", "9 of 9", "16 of 16", "1 of 1", "105 of 105"} {
 		assert.Contains(t, out.String(), "| "+total+" queries")
 	}
 	if configs[3].memory {

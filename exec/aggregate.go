@@ -1,7 +1,9 @@
 package exec
 
 import (
+	"cmp"
 	"errors"
+	"math"
 	"slices"
 
 	"github.com/gosql-engine/gosql/internal/expr"
@@ -17,6 +19,8 @@ import (
 type aggregator struct {
 	*worker
 	phase physical.Phase
+	// enough is the groups at which a partial aggregation ends its stage, or 0.
+	enough int
 	// program gives the keys, and then the values that the inputs share.
 	program *eval.Program
 	keys    int
@@ -44,7 +48,7 @@ type aggregator struct {
 
 func (w *worker) aggregate(n *physical.Node, op *physical.Aggregate, input operator) operator {
 	columns := n.Inputs[0].Columns
-	a := &aggregator{worker: w, phase: op.Phase, keys: len(op.Keys), memory: w.memory.Reserve("an aggregation")}
+	a := &aggregator{worker: w, phase: op.Phase, enough: int(min(op.Enough, math.MaxInt32)), keys: len(op.Keys), memory: w.memory.Reserve("an aggregation")}
 	var values expr.Numbering
 	for _, key := range op.Keys {
 		values.Append(key.Expr)
@@ -155,6 +159,9 @@ func (a *aggregator) run(rows source, depth int, emit emitFunc) error {
 	}
 	return aside.each(func(part int) error { return a.run(aside.part(part), depth+1, emit) })
 }
+
+// errEnoughGroups ends a task of a DISTINCT under a LIMIT, which has sent on all the groups that are needed.
+var errEnoughGroups = errors.New("there are enough groups")
 
 // errFull ends the pieces of a batch once the table takes no new groups.
 var errFull = errors.New("the table is full")
@@ -273,6 +280,9 @@ func (a *aggregator) addValues(b *vector.Batch, values []*vector.Vector, emit em
 		}
 		defer a.renew(true)
 		return a.flush(emit)
+	case a.phase == physical.Partial && a.enough > 0 && a.len() >= a.enough:
+		defer a.renew(false)
+		return cmp.Or(a.flush(emit), errEnoughGroups)
 	case isDue:
 		defer a.renew(false)
 		return a.flush(emit)

@@ -90,7 +90,7 @@ func TestDistinctAggregatesWithAScanEach(t *testing.T) {
 func TestGroupingSetsBuiltOnEachOther(t *testing.T) {
 	s := enginetest.Start(t)
 	s.Do("CREATE TABLE facts AS SELECT nullif(id % 3, 0) AS a, string(id % 50) AS b, id % 60001 AS c, nullif(id % 9, 4) AS x FROM range(70000)")
-	for _, sets := range []string{"ROLLUP(a, b, c)", "CUBE(a, c)", "GROUPING SETS ((a, c), (b), (b), (), ())"} {
+	for _, sets := range []string{"ROLLUP(a, b, c)", "CUBE(a, c)", "CUBE(a, c) HAVING a = 1 OR a IS NULL", "GROUPING SETS ((a, c), (b), (b), (), ())"} {
 		for _, where := range []string{"", "WHERE x + c < 0 OR x * c >= 0", "WHERE NOT string(c) LIKE '%'"} {
 			query := `SELECT count(*), sum(hash(*)) FROM (SELECT a, c, grouping_id(), count(*), sum(x), round(avg(x), 6), max(string(x)), count(x)
 				FROM facts ` + where + " GROUP BY " + sets + ")"
@@ -98,7 +98,7 @@ func TestGroupingSetsBuiltOnEachOther(t *testing.T) {
 			want := s.Do(query)
 			s.Do("RESET spark.sql.optimizer.excludedRules")
 			s.Want(query, want...)
-			if where == "" {
+			if where == "" && !strings.Contains(sets, "HAVING") {
 				assert.Contains(t, strings.Join(s.Do("EXPLAIN "+query), "\n"), "finish_sum", sets)
 			}
 		}
@@ -121,4 +121,21 @@ func TestRowsOfAGroupKeepTheirOrderAcrossTasks(t *testing.T) {
 	enginetest.Start(t).Want(`SELECT first(id), last(id), max_by(id, id DIV 100), min_by(id, double(id DIV 100)), max_by(id, string(id % 4)),
 			collect_list(id) = sequence(g, 999, 2)
 		FROM (SELECT id, id % 2 AS g FROM range(0, 1000, 1, 37)) GROUP BY g ORDER BY g`, "0|998|998|98|998|true", "1|999|999|99|999|true")
+}
+
+func TestDistinctUnderALimitStopsOnceItHasEnough(t *testing.T) {
+	s := enginetest.Start(t)
+	const counted = "SELECT count(*), count(DISTINCT k) FROM (SELECT DISTINCT %s AS k FROM range(0, %d, 1, 50) LIMIT %s)"
+	s.Want(fmt.Sprintf(counted, "id % 1000", int64(1)<<50, "10 OFFSET 5"), "10|10")
+	// No run of tasks has enough by itself here, and together they have many rows but few groups.
+	s.Want(fmt.Sprintf(counted, "id DIV 1000 % 30", 50_000, "25"), "25|25")
+	s.Want(fmt.Sprintf(counted, "id % 7", 50_000, "10"), "7|7")
+	s.Want(fmt.Sprintf(counted, "IF(id < 45000, 0, id)", 50_000, "100"), "100|100")
+}
+
+func TestStructsAsKeys(t *testing.T) {
+	// There are 3 values of a and 4 of b, one of each being NULL, and the NULL struct.
+	enginetest.Start(t).Want(`SELECT count(*), sum(n), count(k) FROM (SELECT k, count(*) AS n FROM (
+		SELECT IF(id % 5 = 0, NULL, struct(nullif(id % 3, 0) AS a, struct(nullif(string(id % 4), '1')) AS b)) AS k FROM range(0, 9000, 1, 4))
+		GROUP BY k)`, "13|9000|12")
 }

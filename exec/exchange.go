@@ -1,8 +1,10 @@
 package exec
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"math"
 	"sync"
 
 	"github.com/gosql-engine/gosql/internal/conf"
@@ -24,9 +26,12 @@ func (s *stageRun) writeExchange(ctx context.Context, p pipeline) error {
 	rows := s.newOutput(columns, p.partitions, count)
 	out := s.addOutput(s.plan.ID, rows)
 	first := prefix{output: rows, enough: x.Enough, ended: map[int]error{}}
+	if a, ok := s.plan.Body.Op.(*physical.Aggregate); ok && a.Phase == physical.Partial && a.Enough > 0 {
+		first.enough = math.MaxInt64 // Tasks may give the same groups, so one of them must have enough by itself.
+	}
 	err := s.runTasks(ctx, s.tasks, func(w *worker) taskFunc {
 		run := w.mapTask(x.To, columns, p.open(w), rows.NewWriter())
-		if x.Enough == 0 {
+		if first.enough == 0 {
 			return run
 		}
 		return func(partition int) error { return first.finish(partition, run(partition)) }
@@ -71,10 +76,10 @@ func (w *worker) mapTask(to physical.Partitioning, columns []*expr.Column, run o
 				return writer.Write(b, nil)
 			}
 		})
-		if err != nil {
+		if err != nil && !errors.Is(err, errEnoughGroups) {
 			return err
 		}
-		return writer.End()
+		return cmp.Or(writer.End(), err)
 	}
 }
 
@@ -95,10 +100,14 @@ func (p *prefix) finish(task int, err error) error {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	for p.ended[task] = err; p.rows < p.enough; p.tasks++ {
-		if err, ended := p.ended[p.tasks]; !ended || err != nil {
+		switch err, ended := p.ended[p.tasks]; {
+		case errors.Is(err, errEnoughGroups):
+			p.rows = p.enough
+		case !ended || err != nil:
 			return err
+		default:
+			p.rows += p.output.TaskRows(p.tasks)
 		}
-		p.rows += p.output.TaskRows(p.tasks)
 	}
 	return errEnough
 }

@@ -132,6 +132,8 @@ type Aggregate struct {
 	Phase      Phase
 	Keys       []expr.Named
 	Aggregates []expr.Named
+	// Enough, if positive, says that any so many groups will do. There are then no Aggregates.
+	Enough int64
 }
 
 // Sort orders rows by keys that are columns, and keeps the first Top if that is positive.

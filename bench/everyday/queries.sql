@@ -159,6 +159,14 @@ SELECT count(*), max(n), sum(spent) FROM (SELECT count(*) AS n, max(amount) AS s
 SELECT count(*) FROM (SELECT DISTINCT user_id, kind, url FROM events);
 -- Bounds of strings by key
 SELECT count(DISTINCT low), max(high) FROM (SELECT min(url) AS low, max(note) AS high FROM events GROUP BY product_id);
+-- A few distinct values
+SELECT count(*) FROM (SELECT DISTINCT user_id FROM events LIMIT 10);
+-- A struct as the key
+SELECT count(*), max(n) FROM (SELECT count(*) AS n FROM events GROUP BY device.screen);
+-- Columns turned into rows
+SELECT name, sum(n) FROM (SELECT n0, n3, n6, n9, n12, n15 FROM wide) UNPIVOT (n FOR name IN (n0, n3, n6, n9, n12, n15)) GROUP BY name;
+-- Several distinct counts after a join
+SELECT u.plan, count(DISTINCT e.product_id), count(DISTINCT e.session_id), count(DISTINCT e.country) FROM events e JOIN users u ON u.id = e.user_id GROUP BY 1;
 -- Many sums of one column
 SELECT sum(quantity), sum(quantity + 1), sum(quantity + 2), sum(quantity + 3), sum(quantity + 4), sum(quantity + 5),
   sum(quantity + 6), sum(quantity + 7), sum(quantity + 8), sum(quantity + 9), sum(quantity + 10), sum(quantity + 11) FROM events;

@@ -202,14 +202,21 @@ func scan(s *logical.Scan, condition expr.Expr, need expr.Set) *physical.Node {
 	return physical.NewNode(op, needed(op.Columns, need))
 }
 
-// offerLimit tells a scan that only its first rows are wanted, if each of them reaches the limit.
+// offerLimit tells a scan or a DISTINCT that only some of its rows are wanted, if each of them reaches the limit.
 func offerLimit(input *physical.Node, limit *logical.Limit) {
+	if limit.Count <= 0 || limit.Count > math.MaxInt64-limit.Offset {
+		return
+	}
 	switch op := input.Op.(type) {
 	case *physical.Project:
 		offerLimit(input.Inputs[0], limit)
 	case *physical.Scan:
-		if op.Condition == nil && limit.Count > 0 && limit.Count <= math.MaxInt64-limit.Offset {
+		if op.Condition == nil {
 			op.Limit = limit.Offset + limit.Count
+		}
+	case *physical.Aggregate:
+		if len(op.Keys) > 0 && len(op.Aggregates) == 0 {
+			op.Enough = limit.Offset + limit.Count
 		}
 	}
 }

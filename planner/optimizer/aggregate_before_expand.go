@@ -13,7 +13,8 @@ import (
 //	Aggregate by [k, set] [sum(x)] (Expand (t))
 //	=>  Aggregate by [k, set] [merge_sum(s)] (Expand (Aggregate by [k] [partial_sum(x) AS s] (t)))
 func aggregateBeforeExpand(o *optimizer, a *logical.Aggregate) logical.Plan {
-	e, ok := a.Input.(*logical.Expand)
+	input, having := withoutKeyFilter(a)
+	e, ok := input.(*logical.Expand)
 	if !ok || len(e.Rows) < 2 || hasVolatile(a) || hasVolatile(e) || !all(a.Aggregates, hasTwoPhases) {
 		return a
 	}
@@ -29,7 +30,7 @@ func aggregateBeforeExpand(o *optimizer, a *logical.Aggregate) logical.Plan {
 	}
 	early := &logical.Aggregate{Input: e.Input, Keys: keys}
 	expand := &logical.Expand{Input: early, Columns: pick(e.Columns, places), Rows: rows}
-	late := &logical.Aggregate{Input: expand, Keys: a.Keys}
+	late := &logical.Aggregate{Input: filter(expand, having), Keys: a.Keys}
 	for _, item := range a.Aggregates {
 		partial, merge := twoPhases(item)
 		state := partial.Column.Fresh()
@@ -39,8 +40,22 @@ func aggregateBeforeExpand(o *optimizer, a *logical.Aggregate) logical.Plan {
 			rows[i] = append(rows[i], state)
 		}
 	}
+	if having != nil {
+		return late
+	}
 	if cascade := o.cascadeSets(late, expand, early); cascade != nil {
 		return cascade
 	}
 	return late
+}
+
+// withoutKeyFilter returns a's input, or what lies under it if it is a filter that may be applied to groups instead,
+// as one from HAVING can. It also returns the filter's condition.
+func withoutKeyFilter(a *logical.Aggregate) (logical.Plan, expr.Expr) {
+	f, ok := a.Input.(*logical.Filter)
+	if !ok || hasVolatile(f) || !readsOnly(f.Condition, expr.Free(expr.Exprs(a.Keys)...)) ||
+		!all(expr.Exprs(a.Aggregates), harmless) {
+		return a.Input, nil
+	}
+	return f.Input, f.Condition
 }

@@ -170,7 +170,7 @@ func (p placer) aggregate(op *physical.Aggregate, in *placed) physical.Partition
 		for _, a := range op.Aggregates {
 			states = append(states, expr.NewColumn(a.Column.Name, a.Expr.(*expr.Aggregate).Fn.State, true))
 		}
-		partial := &physical.Aggregate{Phase: physical.Partial, Keys: op.Keys, Aggregates: op.Aggregates}
+		partial := &physical.Aggregate{Phase: physical.Partial, Keys: op.Keys, Aggregates: op.Aggregates, Enough: op.Enough}
 		op.Phase, *in = physical.Final, p.cluster(placed{Node: physical.NewNode(partial, states, in.Node)}, expr.List(columns))
 	}
 	return in.Partitioning

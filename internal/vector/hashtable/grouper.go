@@ -3,6 +3,8 @@
 package hashtable
 
 import (
+	"slices"
+
 	"github.com/gosql-engine/gosql/internal/memory/recycle"
 	"github.com/gosql-engine/gosql/internal/vector"
 	"github.com/gosql-engine/gosql/internal/vector/kernel"
@@ -116,9 +118,23 @@ func (g *Grouper) Recycle() {
 // Insert sets groups[i] to the group of row i of keys, adding the groups that
 // are new. The columns may be dictionary-encoded.
 func (g *Grouper) Insert(keys []*vector.Vector, groups []int32) {
-	if !g.insertCodes(keys, groups) {
+	switch {
+	case len(groups) > 1 && !slices.ContainsFunc(keys, func(key *vector.Vector) bool { return !key.Const }):
+		g.insertConstant(keys, groups)
+	case !g.insertCodes(keys, groups):
 		g.insertFlat(g.probe.flatten(keys), groups)
 	}
+}
+
+// insertConstant looks up only the first row.
+func (g *Grouper) insertConstant(keys []*vector.Vector, groups []int32) {
+	first := make([]*vector.Vector, len(keys))
+	for k, key := range keys {
+		first[k] = vector.New(key.Type)
+		first[k].Slice(key, 0, 1)
+	}
+	g.insertFlat(first, groups[:1])
+	vector.Fill(groups, groups[0])
 }
 
 func (g *Grouper) insertFlat(keys []*vector.Vector, groups []int32) {

@@ -54,14 +54,8 @@ func (g *Groups) Insert(keys []*vector.Vector, groups []int32) {
 	if g.table == nil {
 		g.start(keys)
 	}
-	g.table.Insert(g.numbered(keys, func(k int, numbers []int32) {
-		if !keys[k].Const || len(numbers) == 0 {
-			g.values[k].Insert(keys[k:k+1], numbers)
-			return
-		}
-		g.values[k].Insert([]*vector.Vector{keys[k].Row(0)}, numbers[:1])
-		vector.Fill(numbers, numbers[0])
-	}), groups)
+	number := func(k int, numbers []int32) { g.values[k].Insert(keys[k:k+1], numbers) }
+	g.table.Insert(g.numbered(keys, number), groups)
 }
 
 // Find is [Grouper.Find], after at least one Insert.

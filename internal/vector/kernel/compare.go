@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 
+	"github.com/gosql-engine/gosql/internal/memory/recycle"
 	"github.com/gosql-engine/gosql/internal/value/decimal"
 	"github.com/gosql-engine/gosql/internal/vector"
 )
@@ -21,6 +22,8 @@ func SelectEqual(a, b *vector.Vector, other []int32, want bool, sel, out []int32
 		return selectEqual[float64](a, b, other, want, sel, out)
 	case vector.Bytes:
 		return selectEqualStrings(a, b, other, want, sel, out)
+	case vector.Struct:
+		return selectEqualStructs(a, b, other, want, sel, out)
 	default:
 		n := 0
 		for _, i := range sel {
@@ -29,6 +32,20 @@ func SelectEqual(a, b *vector.Vector, other []int32, want bool, sel, out []int32
 		}
 		return out[:n]
 	}
+}
+
+// selectEqualStructs compares a field at a time.
+func selectEqualStructs(a, b *vector.Vector, other []int32, want bool, sel, out []int32) []int32 {
+	scratch := recycle.Get[int32](2 * len(sel))
+	defer recycle.Put(&scratch)
+	same, next, spare := sel, scratch[:len(sel)], scratch[len(sel):]
+	for k, field := range a.Kids {
+		same, next, spare = SelectSame(field, b.Kids[k], other, same, next), spare, next
+	}
+	if !want {
+		return Except(sel, same, out)
+	}
+	return out[:copy(out[:len(same)], same)]
 }
 
 // selectEqualStrings first loads a run of b's strings in loops without branches,

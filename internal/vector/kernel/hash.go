@@ -5,6 +5,7 @@ import (
 	"math"
 	"math/bits"
 
+	"github.com/gosql-engine/gosql/internal/memory/recycle"
 	"github.com/gosql-engine/gosql/internal/value/decimal"
 	"github.com/gosql-engine/gosql/internal/vector"
 )
@@ -41,6 +42,8 @@ func Hash(columns []*vector.Vector, hashes []uint64) {
 			hashInts(vector.Values[int64](v), v.Nulls, hashes)
 		case vector.Bytes:
 			hashStrings(v, hashes)
+		case vector.Struct:
+			hashStructs(v, hashes)
 		default:
 			for i := range hashes {
 				hashes[i] = Mix(hashes[i] + hashRow(v, i))
@@ -66,6 +69,18 @@ func hashStrings(v *vector.Vector, hashes []uint64) {
 		word := uint64(nullHash)
 		if nulls == nil || !nulls[i] {
 			word = hashBytes(bytes[s.Off : s.Off+s.Len])
+		}
+		hashes[i] = Mix(hashes[i] + word)
+	}
+}
+
+func hashStructs(v *vector.Vector, hashes []uint64) {
+	fields := recycle.Get[uint64](v.Len)
+	defer recycle.Put(&fields)
+	Hash(v.Kids, fields)
+	for i, word := range fields[:len(hashes)] {
+		if v.IsNull(i) {
+			word = nullHash
 		}
 		hashes[i] = Mix(hashes[i] + word)
 	}
