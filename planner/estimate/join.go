@@ -154,11 +154,18 @@ func divisors(columns []*column) []float64 {
 
 // findCompositeKeys looks for relations that are joined on several columns.
 func (g *Graph) findCompositeKeys() {
+	keysOf := make([]int, len(g.relations))
+	for _, c := range g.classes {
+		for _, m := range c.members {
+			keysOf[m.relation]++
+		}
+	}
 	shared := map[[2]int][][2]member{}
 	for _, c := range g.classes {
 		for _, a := range c.members {
 			for _, b := range c.members {
-				if pair := [2]int{a.relation, b.relation}; a.relation < b.relation {
+				if a.relation < b.relation && max(keysOf[a.relation], keysOf[b.relation]) > 1 {
+					pair := [2]int{a.relation, b.relation}
 					shared[pair] = append(shared[pair], [2]member{a, b})
 				}
 			}

@@ -66,7 +66,8 @@ func (o *optimizer) inferAtJoin(j *logical.Join) (logical.Plan, []expr.Expr) {
 	right, rightFacts := o.infer(j.Right)
 	leftFacts, rightFacts = newest(leftFacts), newest(rightFacts)
 	own := newest(factsOf(j.Condition))
-	if len(own) > 0 && !expr.IsVolatile(j.Condition) {
+	onlyEqualities := all(leftFacts, isEquality) && all(rightFacts, isEquality) && all(own, isEquality)
+	if len(own) > 0 && !onlyEqualities && !expr.IsVolatile(j.Condition) {
 		// These hold for every pair of rows that match.
 		classes, rest := constrainedClasses(slices.Concat(leftFacts, rightFacts, own))
 		if takesCondition(j.Type, logical.Left) {
@@ -83,7 +84,7 @@ func (o *optimizer) inferAtJoin(j *logical.Join) (logical.Plan, []expr.Expr) {
 	}
 	switch j.Type {
 	case logical.Inner:
-		return j, slices.Concat(leftFacts, rightFacts, own)
+		return j, append(append(leftFacts, rightFacts...), own...)
 	case logical.RightOuter:
 		return j, rightFacts
 	case logical.FullOuter:
@@ -93,9 +94,11 @@ func (o *optimizer) inferAtJoin(j *logical.Join) (logical.Plan, []expr.Expr) {
 	}
 }
 
+func isEquality(e expr.Expr) bool { _, _, ok := equatedColumns(e); return ok }
+
 // constrainedClasses is equalityClasses, without the classes of which the other conditions say nothing.
 func constrainedClasses(facts []expr.Expr) (classes [][]*expr.Column, rest []expr.Expr) {
-	equalities, rest := partition(facts, func(e expr.Expr) bool { _, _, ok := equatedColumns(e); return ok })
+	equalities, rest := partition(facts, isEquality)
 	constrained := expr.Free(rest...)
 	if !slices.ContainsFunc(equalities, func(e expr.Expr) bool { return reads(e, constrained) }) {
 		return nil, rest

@@ -11,7 +11,28 @@ import (
 // drops one that changes nothing.
 //
 //	Project [b * 2] (Project [a + 1 AS b])  =>  Project [(a + 1) * 2]
-func mergeProjections(_ *optimizer, p *logical.Project) logical.Plan {
+func mergeProjections(o *optimizer, p logical.Plan) logical.Plan {
+	var visit func(logical.Plan) logical.Plan
+	visit = func(p logical.Plan) logical.Plan {
+		// On the way down the next projection still lists the columns. On the way up it may be gone, and in a chain
+		// of filters each would look through all those below it.
+		if n, ok := p.(*logical.Project); ok && changesNothing(n) {
+			return visit(n.Input)
+		}
+		p = logical.MapChildren(p, visit)
+		if n, ok := p.(*logical.Project); ok && !o.stopped() {
+			return mergeWithInput(n)
+		}
+		return p
+	}
+	return visit(p)
+}
+
+func changesNothing(p *logical.Project) bool {
+	return all(p.Items, expr.Named.IsKept) && slices.EqualFunc(p.Output(), p.Input.Output(), sameColumn)
+}
+
+func mergeWithInput(p *logical.Project) logical.Plan {
 	if below, ok := p.Input.(*logical.Project); ok {
 		if by := definitions(below.Items); canInline(p.Items, by) {
 			p = &logical.Project{Input: below.Input, Items: mapped(p.Items, func(item expr.Named) expr.Named {
@@ -19,7 +40,7 @@ func mergeProjections(_ *optimizer, p *logical.Project) logical.Plan {
 			})}
 		}
 	}
-	if all(p.Items, expr.Named.IsKept) && slices.EqualFunc(p.Output(), p.Input.Output(), sameColumn) {
+	if changesNothing(p) {
 		return p.Input
 	}
 	return p

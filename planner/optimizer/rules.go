@@ -25,7 +25,7 @@ var batches = []*batch{
 		{"SeparateDistinctAggregates", upward(separateDistinctAggregates)},
 		{"SplitDistinctAggregates", upward(splitDistinctAggregates)},
 		{"PruneColumns", pruneColumns},
-		{"MergeProjections", upward(mergeProjections)},
+		{"MergeProjections", mergeProjections},
 		{"AggregateInScan", upward(aggregateInScan)},
 		{"AggregateFromFacts", upward(aggregateFromFacts)},
 		{"InnerToSemi", innerToSemi},
@@ -42,7 +42,7 @@ var batches = []*batch{
 // operators are the rules that always pay, and that open the way for each other.
 var operators = &batch{rounds: fixedPoint, rules: []rule{
 	{"RemoveAliases", removeAliases},
-	{"MergeProjections", upward(mergeProjections)},
+	{"MergeProjections", mergeProjections},
 	{"MergeUnions", downward(mergeUnions)},
 	{"SimplifyJoins", upward(simplifyJoins)},
 	{"NarrowOuterJoins", narrowOuterJoins},
