@@ -212,7 +212,11 @@ func definedBy(p logical.Plan) []*expr.Column {
 }
 
 func (e *Estimator) passedOn(p logical.Plan, id expr.ID) *column {
-	for _, input := range slices.Backward(p.Children()) { // Chains of joins grow on the left, where a miss would be slow.
+	inputs := p.Children()
+	if j, ok := p.(*logical.Join); ok && (j.Type == logical.Semi || j.Type == logical.Anti || j.Mark != nil) {
+		inputs = inputs[:1] // It passes on nothing from the right, where nested subqueries grow.
+	}
+	for _, input := range slices.Backward(inputs) { // Chains of joins grow on the left, where a miss would be slow.
 		if c := e.column(input, id); c != nil {
 			n := e.node(p)
 			out := *c.thinned(e.Rows(input), n.rows)
