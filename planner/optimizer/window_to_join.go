@@ -29,8 +29,7 @@ func windowToJoin(o *optimizer, w *logical.Window) logical.Plan {
 	if rows := o.sizes.Rows(source); rows < max(leastRows, rowsPerGroup*o.sizes.Groups(source, w.PartitionBy)) {
 		return w
 	}
-	// A table that has no statistics of its columns is text, or in some other way slow to read.
-	if stats, err := scanBelow(source).(*logical.Scan).Snapshot.Stats(o.query.Context); err != nil || stats.Columns == nil {
+	if !o.sizes.IsColumnar(scanBelow(source).(*logical.Scan)) { // Text is too slow to read twice.
 		return w
 	}
 	return JoinTotals(w, source, logical.Clone(source))

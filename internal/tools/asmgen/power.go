@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 
 	. "github.com/mmcloughlin/avo/build"
@@ -210,7 +211,7 @@ func raise(logHigh, logLow, y lanes) lanes {
 
 // overLanes writes a function that runs body on each four doubles of slices whose length is a positive multiple of four.
 func overLanes(name string, results, arguments []string, body func(args []lanes) []lanes) {
-	all := append(results[:len(results):len(results)], arguments...)
+	all := slices.Concat(results, arguments)
 	TEXT(name, NOSPLIT, "func("+strings.Join(all, ", ")+" []float64)")
 	at, length, places := GP64(), Load(Param(results[0]).Len(), GP64()), map[string]Mem{}
 	for _, slice := range all {
