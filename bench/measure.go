@@ -34,12 +34,17 @@ type outcome struct {
 	check func(result) error
 }
 
+// clocked runs a query to its last row, and returns the function that makes cells of its answer.
+func clocked(ctx context.Context, e engine, text string) (func() (result, error), cost, error) {
+	cpu, start := cpuTime(), time.Now()
+	cells, err := e.run(ctx, text)
+	return cells, cost{wall: time.Since(start), cpu: cpuTime() - cpu}, err
+}
+
 func timed(ctx context.Context, timeout time.Duration, e engine, text string) (result, cost, error) {
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	cpu, start := cpuTime(), time.Now()
-	cells, err := e.run(ctx, text)
-	took := cost{wall: time.Since(start), cpu: cpuTime() - cpu}
+	cells, took, err := clocked(ctx, e, text)
 	if err != nil {
 		return result{}, took, err
 	}

@@ -72,8 +72,10 @@ func (q query) attempt(ctx context.Context, c config, e, duck engine, text strin
 
 // unchecked times one run of the query on gosql, and drops its answer.
 func (q query) unchecked(ctx context.Context, c config, ours engine) (took cost, err error) {
+	ctx, cancel := context.WithTimeout(ctx, c.timeout)
+	defer cancel()
 	err = inScratch(c.data, func(out string) error {
-		_, took, err = timed(ctx, c.timeout, ours, withPath(q.spark, outBlank, out))
+		_, took, err = clocked(ctx, ours, withPath(q.spark, outBlank, out))
 		return err
 	})
 	return took, err
