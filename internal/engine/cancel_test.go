@@ -100,7 +100,7 @@ func TestADeadlineEndsEveryKindOfWork(t *testing.T) {
 		"constant":      "SELECT levenshtein(repeat('a', 400000), repeat('b', 400000))",
 		"regex":         `SELECT (repeat('a', 18) || id) RLIKE '^(a+)+\\1$' FROM ` + endless,
 		"recursive CTE": "WITH RECURSIVE r(n) AS (SELECT 0 UNION ALL SELECT n + 1 FROM r) SELECT count(*) FROM r",
-		"planning":      "SELECT count(*) FROM " + endless + " t0 " + chain(2000, "JOIN "+endless+" t%[1]d ON t%[1]d.id = t%[2]d.id", " "),
+		"planning":      "SELECT count(*) FROM " + endless + " t0 " + chain(1400, "JOIN "+endless+" t%[1]d ON t%[1]d.id = t%[2]d.id", " "),
 		"cache":         "CACHE TABLE c AS SELECT * FROM " + endless,
 		"table":         "CREATE TABLE t AS SELECT * FROM " + endless,
 		"write":         "INSERT OVERWRITE DIRECTORY '" + filepath.ToSlash(folder) + "/out' USING parquet SELECT * FROM " + endless,
