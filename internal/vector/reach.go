@@ -49,8 +49,8 @@ func listReach(lists []Span, kids []*Vector) int64 {
 		if kid.Layout.IsFixed() {
 			continue
 		}
-		if from, to, ok := adjoining(lists); ok {
-			bytes = min(bytes, tooMuch) + kid.Reach(from, to)
+		if run, _, ok := runOf(lists); ok {
+			bytes = min(bytes, tooMuch) + kid.Reach(int(run.Off), int(run.Off+run.Len))
 			continue
 		}
 		var last Span
@@ -66,22 +66,6 @@ func listReach(lists []Span, kids []*Vector) int64 {
 		}
 	}
 	return min(bytes, tooMuch)
-}
-
-// adjoining returns the elements of lists that lie one after another, as those of a file's column do.
-func adjoining(lists []Span) (from, to int, ok bool) {
-	for len(lists) > 0 && lists[0].Len == 0 {
-		lists = lists[1:]
-	}
-	if len(lists) == 0 {
-		return 0, 0, true
-	}
-	next, gaps := lists[0].Off, uint32(0)
-	for _, s := range lists {
-		gaps |= (s.Off ^ next) * min(s.Len, 1)
-		next += s.Len
-	}
-	return int(lists[0].Off), int(next), gaps == 0
 }
 
 // fixedWidth returns the bytes that a row of the columns takes, besides its strings and list elements.

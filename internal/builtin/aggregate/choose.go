@@ -102,7 +102,7 @@ type chooser struct {
 	chosen    []bool
 	compacted int64 // the size of values when it last held no replaced strings or lists
 	rows      []int32
-	heads     []uint64
+	words     []uint64
 }
 
 func (c *chooser) Resize(groups int) {
@@ -156,10 +156,10 @@ func (c *chooser) contenders(groups []int32, v *vector.Vector) []int32 {
 			n += kernel.Bit(!chosen[g])
 		}
 	case c.prefer != latest && v.Layout == vector.Bytes:
-		c.heads = vector.Resize(c.heads, 2*len(groups))
-		low, high := c.heads[:len(groups)], c.heads[len(groups):]
-		kernel.Heads(v, all, low)
-		kernel.Heads(c.values, groups, high)
+		c.words = vector.Resize(c.words, 2*len(groups))
+		low, high := c.words[:len(groups)], c.words[len(groups):]
+		kernel.Words(v, kernel.Order{}, all, low)
+		kernel.Words(c.values, kernel.Order{}, groups, high)
 		if c.prefer == greatest {
 			low, high = high, low
 		}

@@ -1,8 +1,6 @@
 package aggregate
 
 import (
-	"math"
-
 	"github.com/gosql-engine/gosql/internal/expr"
 	"github.com/gosql-engine/gosql/internal/value/decimal"
 	"github.com/gosql-engine/gosql/internal/vector"
@@ -56,7 +54,7 @@ func (s *exactSum) Take(steps []expr.Step, args []*vector.Vector) error {
 			g := stateOf(s.groups, step.Base)
 			switch other := stateOf(s.groups, step.Other); {
 			case other.count < 0:
-				g.count = math.MinInt64
+				g.count = overflowed
 			case other.count > 0:
 				g.add(other.total, other.count)
 			}
