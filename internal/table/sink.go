@@ -94,8 +94,12 @@ type EmptyPartition []string
 // Partition returns p.
 func (p EmptyPartition) Partition() []string { return p }
 
-// Change is one commit. Append, overwrite, TRUNCATE and the commands on partitions are all made of it.
-type Change struct{ Add, Remove []Part }
+// Change is one commit. Append, overwrite, edits, TRUNCATE and the commands on partitions are all made of it.
+type Change struct {
+	Add, Remove []Part
+	// Operation may be left empty by a plain append or overwrite.
+	Operation Operation
+}
 
 // Everything is the prefixes that select all of a sink.
 func Everything() [][]string { return [][]string{nil} }

@@ -15,6 +15,7 @@ type Table struct {
 	At
 	Name    ObjectName
 	Options []Option // WITH (key = value)
+	AsOf    *AsOf    // nil for the table as it is now
 }
 
 // Read scans files or another source, as a DataFrame's reader describes it.

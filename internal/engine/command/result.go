@@ -12,6 +12,8 @@ type Result struct {
 	Plan   logical.Plan
 	Draft  *Draft // in place of Plan, for a query that rests on guesses
 	Layout Layout
+	// Affected counts the rows that a command has inserted, updated or deleted.
+	Affected int64
 }
 
 // Layout marks the results that a shell prints in a way of their own.
