@@ -14,10 +14,14 @@ type File struct {
 	Path string // as users know it
 	At   storage.Path
 	storage.Info
+	// WrittenOnce is set for a file that a log names. Only its size tells its version, as the log's time is not the storage's.
+	WrittenOnce bool
 }
 
 // NewFile returns the version of the file at a path that info describes.
-func NewFile(at storage.Path, info storage.Info) File { return File{at.String(), at, info} }
+func NewFile(at storage.Path, info storage.Info) File {
+	return File{Path: at.String(), At: at, Info: info}
+}
 
 // Handle is an open file, as an [io.ReaderAt] for as long as the context that opened it lasts.
 type Handle struct {
@@ -37,7 +41,7 @@ func (f File) open(ctx context.Context, mayGrow bool) (*Handle, error) {
 		return nil, err
 	}
 	now := object.Info()
-	unchanged := now.Size == f.Size && now.Modified.Equal(f.Modified)
+	unchanged := now.Size == f.Size && (f.WrittenOnce || now.Modified.Equal(f.Modified))
 	grown := now.Size > f.Size && now.Identity == f.Identity
 	if unchanged || grown && mayGrow {
 		return &Handle{ctx, object}, nil

@@ -26,7 +26,7 @@ type Format interface {
 	Splits(ctx context.Context, schema types.Schema, file File, request Request) ([]Split, error)
 }
 
-// RowIndexed is a Format whose splits know their FirstRow and their Rows.
+// RowIndexed is a Format whose splits know their FirstRow, Rows and FileRows.
 type RowIndexed interface {
 	Format
 	IndexesRows()
@@ -49,6 +49,7 @@ type Merging interface {
 type Split struct {
 	Start, Length  int64 // in bytes
 	FirstRow, Rows int64
+	FileRows       int64 // how many rows the whole file holds
 	// Open returns a reader that reads for as long as ctx lasts.
 	Open func(ctx context.Context) (Reader, error)
 	// Facts, which may be nil, describes the request's column i without reading it.

@@ -15,6 +15,7 @@ type fileScan struct {
 	schema  types.Schema
 	file    format.File
 	request format.Request
+	rows    int64 // of the whole file
 	// kept is nil if the footer is not kept, and the splits then hold none while they wait.
 	kept *boundScan
 }
@@ -34,6 +35,9 @@ func (p *parquetFormat) Splits(
 		return nil, err
 	}
 	s := &fileScan{format: p, schema: schema, file: file, request: request}
+	for _, group := range f.groups {
+		s.rows += group.rows
+	}
 	bound, err := s.bind(f)
 	if err != nil {
 		return nil, err
@@ -145,7 +149,9 @@ func (s *fileScan) split(g int, firstRow int64, rows rowRange) format.Split {
 		}
 		return r, nil
 	}
-	return format.Split{Length: s.file.Size, FirstRow: firstRow + rows.first, Rows: rows.end - rows.first, Open: open}
+	return format.Split{
+		Length: s.file.Size, FirstRow: firstRow + rows.first, Rows: rows.end - rows.first, FileRows: s.rows, Open: open,
+	}
 }
 
 // bound reads the footer again, unless it is kept.

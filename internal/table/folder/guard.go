@@ -139,8 +139,8 @@ func (s *Snapshot) leftOut(inFile types.Schema) (name string, ok bool) {
 	if _, byPlace := s.table.format.(format.Positional); !byPlace {
 		return s.fieldLeftOut(types.StructType(inFile...), types.StructType(s.table.schema...))
 	}
-	if len(inFile) > len(s.data) {
-		return inFile[len(s.data)].Name, true
+	if len(inFile) > len(s.Data()) {
+		return inFile[len(s.Data())].Name, true
 	}
 	return "", false
 }

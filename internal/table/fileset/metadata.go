@@ -1,4 +1,4 @@
-package folder
+package fileset
 
 import (
 	"net/url"
@@ -10,8 +10,8 @@ import (
 	"github.com/gosql-engine/gosql/types"
 )
 
-// MetadataColumn implements [table.Described].
-func (t *Table) MetadataColumn() types.Field {
+// MetadataColumn returns Spark's hidden _metadata struct for the files of a format.
+func MetadataColumn(f format.Format) types.Field {
 	fields := types.Schema{
 		{Name: "file_path", Type: types.StringType},
 		{Name: "file_name", Type: types.StringType},
@@ -20,7 +20,7 @@ func (t *Table) MetadataColumn() types.Field {
 		{Name: "file_block_length", Type: types.LongType},
 		{Name: "file_modification_time", Type: types.TimestampType},
 	}
-	if _, ok := t.format.(format.RowIndexed); ok {
+	if _, ok := f.(format.RowIndexed); ok {
 		fields = append(fields, types.Field{Name: "row_index", Type: types.LongType})
 	}
 	return types.Field{Name: "_metadata", Type: types.StructType(fields...)}
@@ -28,7 +28,7 @@ func (t *Table) MetadataColumn() types.Field {
 
 // metadata returns the _metadata column of the current batch.
 func (r *reader) metadata() *vector.Vector {
-	file := r.files[r.file]
+	file := r.File
 	path := (&url.URL{Path: "/" + strings.TrimPrefix(filepath.ToSlash(file.Path), "/")}).EscapedPath()
 	constants := []*vector.Vector{
 		vector.OfStrings(types.StringType, "file:"+path),
@@ -38,7 +38,7 @@ func (r *reader) metadata() *vector.Vector {
 		vector.Of(types.LongType, r.piece.Length),
 		vector.Of(types.TimestampType, file.Modified.UnixMilli()*1000),
 	}
-	v := vector.Make(r.table.MetadataColumn().Type, r.rows)
+	v := vector.Make(MetadataColumn(r.spec.Format).Type, r.rows)
 	for k, kid := range v.Kids {
 		if k < len(constants) {
 			kid.Repeat(constants[k], 0, r.rows)

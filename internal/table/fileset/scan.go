@@ -1,0 +1,187 @@
+package fileset
+
+import (
+	"context"
+	"errors"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/gosql-engine/gosql/internal/format"
+	"github.com/gosql-engine/gosql/internal/format/auto"
+	"github.com/gosql-engine/gosql/internal/table"
+	"github.com/gosql-engine/gosql/internal/vector"
+	"github.com/gosql-engine/gosql/types"
+)
+
+// projection is what the splits of one scan share.
+type projection struct {
+	*Set
+	columns []int          // as requested
+	inner   []int          // for each, its place in the format's request, or -1
+	request format.Request // the format's
+}
+
+// Scan applies ranges on constant columns exactly, and passes the others on to the format.
+// It stops at a limit if the format knows its row counts.
+func (s *Set) Scan(ctx context.Context, request table.Request) (scan table.Scan, err error) {
+	p := s.project(request.Request)
+	for _, r := range request.Ranges {
+		scan.Ranges = append(scan.Ranges, s.support(r))
+	}
+	var splits []*split
+	if numbers := s.Matching(request.Ranges); request.Limit > 0 {
+		splits, err = p.cutUpTo(ctx, numbers, request.Limit)
+	} else if splits, err = p.cutAll(ctx, numbers); len(splits) < 2*request.Workers {
+		splits = divide(splits, request.Workers)
+	}
+	for _, split := range splits {
+		scan.Splits = append(scan.Splits, split)
+	}
+	return scan, err
+}
+
+func (s *Set) support(r format.Range) table.Support {
+	switch {
+	case s.isConstant(r.Column):
+		return table.Exact
+	case s.isInFiles(r.Column):
+		return table.Inexact
+	}
+	return table.Unsupported
+}
+
+// project puts a request in the format's terms.
+func (s *Set) project(request format.Request) *projection {
+	p := &projection{Set: s, columns: request.Columns, inner: make([]int, len(request.Columns))}
+	inner := request
+	inner.Columns, inner.Parts, inner.Ranges = nil, nil, nil
+	inner.Unbroken = s.spec.Unbroken || slices.Contains(request.Columns, len(s.places)) // _metadata has the index of each row.
+	for i, column := range request.Columns {
+		p.inner[i] = -1
+		if s.isInFiles(column) {
+			p.inner[i] = len(inner.Columns)
+			inner.Columns = append(inner.Columns, s.places[column])
+			if request.Parts != nil {
+				inner.Parts = append(inner.Parts, request.Parts[i])
+			}
+		}
+	}
+	for _, r := range request.Ranges {
+		if s.isInFiles(r.Column) {
+			r.Column = s.places[r.Column]
+			inner.Ranges = append(inner.Ranges, r)
+		}
+	}
+	p.request = inner
+	return p
+}
+
+// Matching returns the numbers of the files that may have a row in all of the ranges. It opens none.
+func (s *Set) Matching(ranges []format.Range) []int {
+	numbers := slices.Clone(s.spec.Numbers)
+	var inFiles []format.Range
+	for _, r := range ranges {
+		switch {
+		case s.isConstant(r.Column):
+			numbers = slices.DeleteFunc(numbers, func(n int) bool { return outside(s.spec.Constants[r.Column], n, r) })
+		case s.isInFiles(r.Column):
+			inFiles = append(inFiles, r)
+		}
+	}
+	if s.spec.Skipping == nil || inFiles == nil {
+		return numbers
+	}
+	return slices.DeleteFunc(numbers, s.spec.Skipping(inFiles))
+}
+
+func outside(values *vector.Vector, i int, r format.Range) bool {
+	return values.IsNull(i) ||
+		r.Min != nil && vector.Compare(values, i, r.Min, 0) < 0 ||
+		r.Max != nil && vector.Compare(values, i, r.Max, 0) > 0
+}
+
+// cutAll returns the splits of some files, in order. Where that means reading each file's footer, free workers help.
+func (p *projection) cutAll(ctx context.Context, numbers []int) ([]*split, error) {
+	if !p.KnowsSplits() {
+		return p.cutUpTo(ctx, numbers, math.MaxInt64)
+	}
+	splits, err := format.Gather(ctx, len(numbers), func(ctx context.Context, i int) ([]*split, error) {
+		return p.cut(ctx, numbers[i])
+	})
+	if err != nil {
+		return nil, err
+	}
+	return slices.Concat(splits...), nil
+}
+
+// cutUpTo returns the first splits that hold so many rows.
+func (p *projection) cutUpTo(ctx context.Context, numbers []int, rows int64) (first []*split, _ error) {
+	for _, n := range numbers {
+		splits, err := p.cut(ctx, n)
+		if err != nil {
+			return nil, err
+		}
+		for _, split := range splits {
+			first = append(first, split)
+			if rows -= split.Rows(); rows <= 0 {
+				return first, nil
+			}
+		}
+	}
+	return first, nil
+}
+
+// cut returns the splits of one file.
+func (p *projection) cut(ctx context.Context, number int) (splits []*split, err error) {
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	file := &source{projection: p, number: number}
+	if file.File, err = p.spec.File(number); err != nil {
+		return nil, err
+	}
+	request := p.request
+	hasDeleted := p.spec.Deletions != nil && p.spec.Deletions.HasDeleted(number)
+	request.Unbroken = request.Unbroken || hasDeleted
+	pieces, err := p.spec.Format.Splits(ctx, p.data, file.File, request)
+	if refusal, ok := errors.AsType[*types.Error](err); ok {
+		// The first is about the query, not the file, and the second names its own file.
+		if strings.HasPrefix(refusal.Class, "UNSUPPORTED_FEATURE.") || refusal.Class == auto.Ambiguous {
+			return nil, err
+		}
+	}
+	if err != nil {
+		return nil, file.failed(err)
+	}
+	if hasDeleted && len(pieces) > 0 {
+		if file.deleted, err = p.spec.Deletions.Deleted(ctx, number, pieces[0].FileRows); err != nil {
+			return nil, err
+		}
+	}
+	for _, piece := range pieces {
+		if s := (&split{source: file, piece: piece, origin: piece.FirstRow}); !hasDeleted || s.Rows() > 0 {
+			splits = append(splits, s)
+		}
+	}
+	return splits, nil
+}
+
+// divide cuts each split that has more than one worker's share of the rows, as far as their format can.
+func divide(splits []*split, workers int) (pieces []*split) {
+	var rows int64
+	for _, s := range splits {
+		rows += s.piece.Rows
+	}
+	for _, whole := range splits {
+		if whole.piece.Divide == nil {
+			pieces = append(pieces, whole)
+			continue
+		}
+		share := math.Ceil(float64(workers) * float64(whole.piece.Rows) / float64(rows))
+		for _, piece := range whole.piece.Divide(int(share)) {
+			pieces = append(pieces, &split{source: whole.source, piece: piece, origin: whole.origin})
+		}
+	}
+	return pieces
+}
