@@ -54,15 +54,16 @@ func (p *parser) viewAction() syntax.AlterAction {
 	return &syntax.SetQuery{Query: query, QueryText: text}
 }
 
-// tableAction = "ADD" "COLUMNS" columnDefs | "DROP" "COLUMNS" ["IF" "EXISTS"] multipartNames
+// tableAction = "ADD" "COLUMNS" addedColumns | "DROP" "COLUMNS" ["IF" "EXISTS"] multipartNames
 // | "RENAME" "COLUMN" multipartName "TO" name | ("ALTER" | "CHANGE") ["COLUMN"] columnChange {"," columnChange}
+// | addConstraint | "DROP" "CONSTRAINT" ["IF" "EXISTS"] name
 // | "RECOVER" "PARTITIONS" | addPartitions | dropPartitions | partitionAction .
 func (p *parser) tableAction() syntax.AlterAction {
 	columns := p.peek(1).is("COLUMN", "COLUMNS")
 	switch {
 	case columns && p.accept("ADD"):
 		p.next()
-		return &syntax.AddColumns{Columns: bareOrParenList(p, p.columnDef)}
+		return &syntax.AddColumns{Columns: bareOrParenList(p, p.addedColumn)}
 	case columns && p.accept("DROP"):
 		p.next()
 		return &syntax.RemoveColumns{IfExists: p.ifExists(), Columns: bareOrParenList(p, p.multipartName)}
@@ -75,8 +76,14 @@ func (p *parser) tableAction() syntax.AlterAction {
 		return &syntax.AlterColumns{Changes: list(p, p.columnChange)}
 	case p.accept("RECOVER", "PARTITIONS"):
 		return &syntax.RecoverPartitions{Add: true}
-	case p.peek(1).is("CONSTRAINT", "PRIMARY", "FOREIGN", "UNIQUE", "CHECK"):
-		p.refuse("a table constraint")
+	case p.accept("ADD", "CONSTRAINT"):
+		return p.addConstraint()
+	case p.accept("DROP", "CONSTRAINT"):
+		return &syntax.DropConstraint{IfExists: p.ifExists(), Name: p.name()}
+	case p.peek(1).is("PRIMARY", "FOREIGN", "UNIQUE", "CHECK"):
+		p.refuseConstraint()
+	case p.at("DROP", "FEATURE"):
+		p.refuse("ALTER TABLE ... DROP FEATURE")
 	case p.accept("ADD"):
 		return p.addPartitions()
 	case p.accept("DROP"):
@@ -85,6 +92,68 @@ func (p *parser) tableAction() syntax.AlterAction {
 		return drop
 	}
 	return p.partitionAction()
+}
+
+// addedColumn = multipartName dataType {columnClause | columnOrder} .
+func (p *parser) addedColumn() syntax.ColumnDef {
+	at, path := p.here(), p.multipartName()
+	last := len(path) - 1
+	column := syntax.ColumnDef{At: at, Name: path[last], Type: p.dataType()}
+	if last > 0 {
+		column.Parent = path[:last]
+	}
+	p.clauses(duplicateColumnClauses, func() string {
+		if !p.tok.is("FIRST", "AFTER") {
+			return p.columnClause(&column)
+		}
+		column.Order = p.columnOrder()
+		return "FIRST or AFTER"
+	})
+	return column
+}
+
+// columnOrder = ["FIRST" | "AFTER" name] .
+func (p *parser) columnOrder() *syntax.ColumnOrder {
+	switch {
+	case p.accept("FIRST"):
+		return &syntax.ColumnOrder{First: true}
+	case p.accept("AFTER"):
+		return &syntax.ColumnOrder{After: p.name()}
+	}
+	return nil
+}
+
+// addConstraint = "ADD" "CONSTRAINT" name "CHECK" "(" expr ")" .
+func (p *parser) addConstraint() syntax.AlterAction {
+	add := &syntax.AddConstraint{Name: p.name()}
+	if p.tok.is("PRIMARY", "FOREIGN", "UNIQUE") {
+		p.refuseConstraint()
+	}
+	p.expect("CHECK", "(")
+	check, text := p.exprText()
+	for e := range syntax.Walk(check) {
+		if marker, ok := e.(*syntax.Param); ok {
+			p.fail(marker.At, unsupported+".PARAMETER_MARKER_IN_UNEXPECTED_STATEMENT",
+				"a constraint is kept as text, so it cannot hold a parameter marker")
+		}
+	}
+	p.expect(")")
+	add.Check, add.CheckText = check, p.spaced(text)
+	return add
+}
+
+// spaced returns the tokens of text with one space between them, which is how Delta Lake records a constraint.
+func (p *parser) spaced(text string) string {
+	var tokens []string
+	s := scanner{src: text, opts: p.opts}
+	for i := 0; i < len(text); {
+		kind, end := s.scan(i)
+		if kind != tokSpace {
+			tokens = append(tokens, text[i:end])
+		}
+		i = end
+	}
+	return strings.Join(tokens, " ")
 }
 
 // bareOrParenList parses a list, with or without parentheses around it.
@@ -134,7 +203,7 @@ func (p *parser) partitionAction() syntax.AlterAction {
 }
 
 // columnChange = multipartName ("TYPE" dataType | "COMMENT" string | ("SET" | "DROP") "NOT" "NULL"
-// | "SET" "DEFAULT" expr | "DROP" "DEFAULT" | field) .
+// | "SET" "DEFAULT" expr | "DROP" "DEFAULT" | columnOrder | field columnOrder) .
 func (p *parser) columnChange() syntax.ColumnChange {
 	change := syntax.ColumnChange{Column: p.multipartName()}
 	switch {
@@ -151,8 +220,10 @@ func (p *parser) columnChange() syntax.ColumnChange {
 		change.NotNull = new(p.next().key == "SET")
 		p.acceptNot()
 		p.expect("NULL")
-	case p.tok.is("FIRST", "AFTER"):
-		p.refuse("placing a column with FIRST or AFTER")
+	case p.tok.key == "FIRST" && p.peek(1).endsItem(), p.tok.key == "AFTER":
+		change.Order = p.columnOrder()
+	case p.at("SYNC", "IDENTITY"):
+		p.refuse("SYNC IDENTITY")
 	default:
 		field := p.field(false)
 		if change.Type = &field.Type; !strings.EqualFold(field.Name, change.Column[len(change.Column)-1]) {
@@ -164,6 +235,7 @@ func (p *parser) columnChange() syntax.ColumnChange {
 		if !field.Nullable {
 			change.NotNull = new(true)
 		}
+		change.Order = p.columnOrder()
 	}
 	return change
 }

@@ -15,7 +15,7 @@ func dump(node any) string {
 	case *syntax.Name:
 		return strings.Join(n.Parts, ".")
 	case *syntax.Table:
-		if n.Options == nil {
+		if n.Options == nil && n.AsOf == nil {
 			return dump(n.Name)
 		}
 	case syntax.ObjectName:

@@ -131,10 +131,14 @@ func (p *parser) relationPrimary() syntax.Relation {
 		return p.values()
 	case p.at("STREAM", "("):
 		p.refuse("STREAM")
-	case p.tok.kind == tokString && !strings.HasSuffix(p.text(p.tok), `"`):
+	case p.atFile():
 		return p.file()
 	}
 	return p.table()
+}
+
+func (p *parser) atFile() bool {
+	return p.tok.kind == tokString && !strings.HasSuffix(p.text(p.tok), `"`)
 }
 
 // file = STRING ["WITH" options] [sample] tableAlias . It is ours, not Spark's, and takes only single quotes.
@@ -146,18 +150,13 @@ func (p *parser) file() syntax.Relation {
 	return p.aliased(read.At, p.sample(read), name)
 }
 
-// table = objectName "(" [argument {"," argument}] ")" tableAlias | objectName ["WITH" options] [sample] tableAlias .
+// table = objectName "(" [argument {"," argument}] ")" tableAlias | objectName asOf ["WITH" options] [sample] tableAlias .
 func (p *parser) table() syntax.Relation {
 	name := p.objectName()
 	if p.tok.key == "(" {
 		return p.aliased(name.At, &syntax.TableFunction{At: name.At, Name: name, Args: optionalParenList(p, p.argument)}, "")
 	}
-	for n := range 2 {
-		if p.peek(n).is("VERSION", "TIMESTAMP", "SYSTEM_VERSION", "SYSTEM_TIME") && p.peek(n+1).key == "AS" && p.peek(n+2).key == "OF" {
-			p.fail(p.here(), unsupported+".TIME_TRAVEL", "time travel with AS OF is not supported")
-		}
-	}
-	table := &syntax.Table{At: name.At, Name: name, Options: p.withOptions()}
+	table := &syntax.Table{At: name.At, Name: name, AsOf: p.asOf(), Options: p.withOptions()}
 	return p.aliased(name.At, p.sample(table), "")
 }
 

@@ -6,8 +6,9 @@ import (
 	"github.com/gosql-engine/gosql/sql/syntax"
 )
 
-// queryOrInsert = [ctes] (insertHead query | fromClause insertHead select {insertHead select} | queryBody) .
-func (p *parser) queryOrInsert() syntax.Statement {
+// queryOrChange = [ctes] (insertHead query | fromClause insertHead select {insertHead select}
+// | delete | update | merge | queryBody) .
+func (p *parser) queryOrChange() syntax.Statement {
 	at, with := p.here(), p.ctes()
 	var first syntax.Relation
 	switch p.tok.key {
@@ -15,6 +16,12 @@ func (p *parser) queryOrInsert() syntax.Statement {
 		insert, query := p.insertHead()
 		*query = within(with, p.query())
 		return insert
+	case "DELETE":
+		return p.delete(with)
+	case "UPDATE":
+		return p.update(with)
+	case "MERGE":
+		return p.merge(with)
 	case "FROM":
 		from := p.fromClause()
 		if p.tok.key == "INSERT" {

@@ -137,16 +137,21 @@ func (p *parser) integer() int {
 		}
 		return int(n)
 	}
-	text := p.text(p.tok)
-	if p.tok.kind != tokNumber || skipDigits(text, 0) < len(text) {
+	if !p.atDigits() {
 		p.unexpected("a whole number")
 	}
+	text := p.text(p.tok)
 	n, err := strconv.ParseInt(text, 10, 32)
 	if err != nil {
 		p.fail(p.here(), "INVALID_NUMERIC_LITERAL_RANGE", "%s is too large here", text)
 	}
 	p.next()
 	return int(n)
+}
+
+func (p *parser) atDigits() bool {
+	text := p.text(p.tok)
+	return p.tok.kind == tokNumber && skipDigits(text, 0) == len(text)
 }
 
 // number = ["-"] NUMBER .

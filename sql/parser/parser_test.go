@@ -235,7 +235,7 @@ func TestErrorClasses(t *testing.T) {
 		"set a=b;c":                              "INVALID_SET_SYNTAX",
 		"create table t comment 'a' comment 'b'": "DUPLICATE_CLAUSES",
 		"create table t options (a 1, a 2)":      "DUPLICATE_KEY",
-		"update t set a = 1":                     "UNSUPPORTED_FEATURE",
+		"call procedure(1)":                      "UNSUPPORTED_FEATURE",
 		"select 'a'::string collate utf8_lcase":  "UNSUPPORTED_FEATURE",
 		"create table t (a int) stored as orc":   "UNSUPPORTED_FEATURE",
 		"select transform(a) using 'cat' from t": "UNSUPPORTED_FEATURE",

@@ -96,7 +96,7 @@ func (p *parser) showFunctions(show *syntax.Show) {
 }
 
 // describe = ("DESCRIBE" | "DESC") (["QUERY"] query | "FUNCTION" ["EXTENDED"] functionName | "DATABASE" ["EXTENDED"] objectName
-// | ["TABLE"] ["EXTENDED" | "FORMATTED"] objectName partition [multipartName] ["AS" "JSON"]) .
+// | ["TABLE"] ["EXTENDED" | "FORMATTED"] objectName partition [multipartName] ["AS" "JSON"] | historyOrDetail) .
 func (p *parser) describe(at syntax.At) syntax.Statement {
 	describe := &syntax.Describe{At: at}
 	// modifier consumes a keyword unless it is the last word, and so the name.
@@ -104,6 +104,8 @@ func (p *parser) describe(at syntax.At) syntax.Statement {
 		return !p.peek(1).endsItem() && p.peek(1).key != "." && p.acceptAny(keys...)
 	}
 	switch {
+	case p.atHistoryOrDetail():
+		return p.historyOrDetail(at)
 	case modifier("QUERY"), p.tok.key == "(", p.tok.key != "TABLE" && p.queryAt(p.i):
 		return &syntax.DescribeQuery{At: at, Query: p.query()}
 	case modifier("FUNCTION"):

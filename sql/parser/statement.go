@@ -19,8 +19,8 @@ func (p *parser) singleStatement() syntax.Statement {
 }
 
 func (p *parser) statement() syntax.Statement {
-	if p.tok.is("SELECT", "WITH", "FROM", "VALUES", "TABLE", "(", "INSERT", "MAP", "REDUCE") {
-		return p.queryOrInsert()
+	if p.tok.is("SELECT", "WITH", "FROM", "VALUES", "TABLE", "(", "INSERT", "DELETE", "UPDATE", "MERGE", "MAP", "REDUCE") {
+		return p.queryOrChange()
 	}
 	start := p.i
 	if s := p.command(p.next()); s != nil {
@@ -79,16 +79,24 @@ func (p *parser) command(word *token) syntax.Statement {
 		return p.refresh(at)
 	case "ANALYZE":
 		return p.analyze(at)
+	case "OPTIMIZE":
+		return p.optimize(at)
+	case "VACUUM":
+		return p.vacuum(at)
+	case "RESTORE":
+		return p.restore(at)
 	}
 	return nil
 }
 
-// refuseCommand fails if one of Spark's statements that gosql lacks starts here.
+// refuseCommand fails if one of Spark's or Delta Lake's statements that gosql lacks starts here.
 func (p *parser) refuseCommand() {
 	switch p.tok.key {
 	case "BEGIN":
 		p.refuse("SQL scripting with BEGIN ... END")
-	case "UPDATE", "DELETE", "MERGE", "CALL", "LOAD", "ADD", "LIST", "GRANT", "REVOKE",
+	case "CONVERT":
+		p.refuse("CONVERT TO DELTA")
+	case "REORG", "GENERATE", "CALL", "LOAD", "ADD", "LIST", "GRANT", "REVOKE",
 		"START", "COMMIT", "ROLLBACK", "LOCK", "UNLOCK", "EXPORT", "IMPORT", "DFS":
 		p.refuse("the " + p.tok.key + " statement")
 	}

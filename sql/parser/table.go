@@ -10,6 +10,9 @@ import (
 func (p *parser) createTable(table *syntax.CreateTable, temporary bool) syntax.Statement {
 	p.expect("TABLE")
 	table.IfNotExists, table.Name = !table.Replace && p.ifNotExists(), p.objectName()
+	if p.tok.key == "CLONE" || p.at("SHALLOW", "CLONE") || p.at("DEEP", "CLONE") {
+		p.refuse("CREATE TABLE ... CLONE")
+	}
 	if p.accept("LIKE") {
 		table.Like = p.objectName()
 	} else if p.tok.key == "(" && !p.atTableQuery() {
@@ -125,37 +128,45 @@ func (p *parser) buckets() *syntax.Buckets {
 func (p *parser) tableColumn() syntax.ColumnDef {
 	if p.at("PRIMARY", "KEY") || p.at("FOREIGN", "KEY") || p.at("UNIQUE", "(") || p.at("CHECK", "(") ||
 		p.tok.key == "CONSTRAINT" && p.peek(2).is("PRIMARY", "FOREIGN", "UNIQUE", "CHECK") {
-		p.refuse("a table constraint")
+		p.refuseConstraint()
 	}
 	return p.columnDef()
 }
 
-// columnDef = name dataType {"NOT" "NULL" | "DEFAULT" expr | "COMMENT" string} .
+func (p *parser) refuseConstraint() {
+	p.fail(p.here(), unsupported,
+		"this constraint is not supported: a Delta table takes one by ALTER TABLE ... ADD CONSTRAINT name CHECK (condition)")
+}
+
+// columnDef = name dataType {columnClause} .
 func (p *parser) columnDef() syntax.ColumnDef {
 	column := syntax.ColumnDef{At: p.here(), Name: p.name()}
 	if p.tok.key == "." {
 		p.refuse("declaring a field inside a column")
 	}
 	column.Type = p.dataType()
-	p.clauses("CREATE_TABLE_COLUMN_DESCRIPTOR_DUPLICATE", func() string {
-		switch {
-		case p.acceptNot("NULL"):
-			column.NotNull = true
-			return "NOT NULL"
-		case p.accept("DEFAULT"):
-			column.Default, column.DefaultText = p.exprText()
-			return "DEFAULT"
-		case p.accept("COMMENT"):
-			column.Comment = p.string()
-			return "COMMENT"
-		case p.tok.key == "GENERATED":
-			p.refuse("a generated column")
-		case p.tok.is("PRIMARY", "UNIQUE", "CHECK", "REFERENCES", "CONSTRAINT"):
-			p.refuse("a column constraint")
-		case p.tok.is("FIRST", "AFTER"):
-			p.refuse("placing a column with FIRST or AFTER")
-		}
-		return ""
-	})
+	p.clauses(duplicateColumnClauses, func() string { return p.columnClause(&column) })
 	return column
+}
+
+const duplicateColumnClauses = "CREATE_TABLE_COLUMN_DESCRIPTOR_DUPLICATE"
+
+// columnClause = "NOT" "NULL" | "DEFAULT" expr | "COMMENT" string .
+func (p *parser) columnClause(column *syntax.ColumnDef) string {
+	switch {
+	case p.acceptNot("NULL"):
+		column.NotNull = true
+		return "NOT NULL"
+	case p.accept("DEFAULT"):
+		column.Default, column.DefaultText = p.exprText()
+		return "DEFAULT"
+	case p.accept("COMMENT"):
+		column.Comment = p.string()
+		return "COMMENT"
+	case p.tok.key == "GENERATED":
+		p.refuse("a generated column")
+	case p.tok.is("PRIMARY", "UNIQUE", "CHECK", "REFERENCES", "CONSTRAINT"):
+		p.refuseConstraint()
+	}
+	return ""
 }

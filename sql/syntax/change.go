@@ -1,10 +1,15 @@
 package syntax
 
+import (
+	"cmp"
+
+	"github.com/gosql-engine/gosql/types"
+)
+
 // ChangeTarget is the table of a DELETE, an UPDATE or a MERGE.
 type ChangeTarget struct {
-	Table   ObjectName
-	Options []Option // WITH (key = value)
-	Alias   string
+	Table ObjectName
+	Alias string
 	// With has the CTEs that stand before the statement, and no Input. It may be nil.
 	With *With
 }
@@ -42,6 +47,27 @@ type Merge struct {
 	On     Expr
 	// In each list, a row takes the first clause whose condition it meets.
 	Matched, NotMatched, NotMatchedBySource []MergeClause
+}
+
+// Check returns an error unless there is a clause, and each can be reached.
+func (m *Merge) Check() error {
+	if len(m.Matched)+len(m.NotMatched)+len(m.NotMatchedBySource) == 0 {
+		return m.Position.Locate(types.Errorf("MERGE_WITHOUT_WHEN", "a MERGE needs at least one WHEN clause"))
+	}
+	return cmp.Or(
+		checkReachable(m.Matched, "MATCHED", "NON_LAST_MATCHED_CLAUSE_OMIT_CONDITION"),
+		checkReachable(m.NotMatched, "NOT MATCHED", "NON_LAST_NOT_MATCHED_BY_TARGET_CLAUSE_OMIT_CONDITION"),
+		checkReachable(m.NotMatchedBySource, "NOT MATCHED BY SOURCE", "NON_LAST_NOT_MATCHED_BY_SOURCE_CLAUSE_OMIT_CONDITION"),
+	)
+}
+
+func checkReachable(clauses []MergeClause, kind, class string) error {
+	for i, clause := range clauses {
+		if clause.Condition == nil && i < len(clauses)-1 {
+			return clause.Position.Locate(types.Errorf(class, "only the last WHEN %s clause may have no condition", kind))
+		}
+	}
+	return nil
 }
 
 // MergeClause is WHEN ... [AND condition] THEN action.

@@ -32,6 +32,15 @@ type ColumnDef struct {
 	Comment     string
 	Default     Expr   // may be nil
 	DefaultText string // Default as it was written
+	// Only ADD COLUMNS has these two.
+	Parent []string     // the path of the struct that gets the field; nil for a column of the table
+	Order  *ColumnOrder // nil for the end
+}
+
+// ColumnOrder is FIRST, or AFTER a column or a field of the same struct.
+type ColumnOrder struct {
+	First bool
+	After string
 }
 
 // CreateTable is CREATE [OR REPLACE] TABLE, with columns, AS query, LIKE
@@ -214,6 +223,20 @@ type ColumnChange struct {
 	Default     Expr
 	DefaultText string
 	DropDefault bool
+	Order       *ColumnOrder
+}
+
+// AddConstraint is ADD CONSTRAINT name CHECK (condition).
+type AddConstraint struct {
+	Name      string
+	Check     Expr
+	CheckText string // the tokens of Check with one space between them, as Delta Lake records it
+}
+
+// DropConstraint is DROP CONSTRAINT [IF EXISTS] name.
+type DropConstraint struct {
+	Name     string
+	IfExists bool
 }
 
 // AddPartitions is ADD PARTITION (...) [LOCATION ...] ....
@@ -256,6 +279,8 @@ func (*AddColumns) alterAction()         {}
 func (*RemoveColumns) alterAction()      {}
 func (*RenameColumn) alterAction()       {}
 func (*AlterColumns) alterAction()       {}
+func (*AddConstraint) alterAction()      {}
+func (*DropConstraint) alterAction()     {}
 func (*AddPartitions) alterAction()      {}
 func (*DropPartitions) alterAction()     {}
 func (*RenamePartition) alterAction()    {}

@@ -15,12 +15,16 @@ type DescribeHistory struct {
 	At
 	Table ObjectName
 	Limit *int64
+	// Otherwise is what the same words mean to Spark without Delta Lake: a column of the table named history.
+	// It is nil if they cannot mean that.
+	Otherwise *Describe
 }
 
 // DescribeDetail is DESCRIBE DETAIL table.
 type DescribeDetail struct {
 	At
-	Table ObjectName
+	Table     ObjectName
+	Otherwise *Describe // as in [DescribeHistory]
 }
 
 // Optimize is OPTIMIZE table [WHERE condition] [ZORDER BY (columns)].

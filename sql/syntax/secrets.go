@@ -61,6 +61,8 @@ func (s *secretSearch) walk(v reflect.Value, isSecret bool) {
 			s.named(column.Default, column.Name)
 		case *ColumnChange:
 			s.named(column.Default, column.Column...)
+		case *Assignment:
+			s.named(column.Value, column.Column...)
 		case *CTE:
 			s.columns(column.Query, column.Columns)
 		}

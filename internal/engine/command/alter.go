@@ -61,6 +61,8 @@ func (x *execution) alterTable(t *catalog.Table, action syntax.AlterAction) erro
 			return err
 		}
 		return tableOperation("RENAME COLUMN")
+	case *syntax.AddConstraint, *syntax.DropConstraint:
+		return tableOperation("a CHECK constraint")
 	case *syntax.SetSerdeProperties:
 		return x.setOptions(t, action)
 	case *syntax.SetLocation:
@@ -165,6 +167,9 @@ func (x *execution) addColumns(t *catalog.Table, action *syntax.AddColumns) erro
 	if slices.ContainsFunc(action.Columns, func(c syntax.ColumnDef) bool { return c.NotNull }) {
 		return tableOperation("adding a column that is NOT NULL")
 	}
+	if slices.ContainsFunc(action.Columns, func(c syntax.ColumnDef) bool { return c.Parent != nil || c.Order != nil }) {
+		return tableOperation("adding a field inside a column, or a column with FIRST or AFTER")
+	}
 	added, err := x.defineColumns(action.Columns)
 	if err != nil {
 		return err
@@ -215,6 +220,8 @@ func (x *execution) alterColumn(t *catalog.Table, action *syntax.AlterColumns) e
 		return tableOperation("changing a field inside a column")
 	case change.NotNull != nil:
 		return tableOperation("SET NOT NULL or DROP NOT NULL")
+	case change.Order != nil:
+		return tableOperation("moving a column with FIRST or AFTER")
 	case change.NewName != nil:
 		return tableOperation("renaming a column")
 	case slices.Contains(t.PartitionBy, c.Name):
