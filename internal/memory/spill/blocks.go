@@ -61,6 +61,13 @@ func (s *BlockStore) Discard() {
 	s.file.Close()
 }
 
+// Spilled returns the bytes of its file, which those of a block do not leave before all blocks have gone.
+func (s *BlockStore) Spilled() int64 {
+	s.file.mu.Lock()
+	defer s.file.mu.Unlock()
+	return s.file.size
+}
+
 // Store returns the store that holds k.
 func (k *Block) Store() *BlockStore { return k.store }
 

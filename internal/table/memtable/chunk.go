@@ -5,7 +5,9 @@ import (
 	"sync"
 
 	"github.com/gosql-engine/gosql/internal/memory/spill"
+	"github.com/gosql-engine/gosql/internal/table/reshape"
 	"github.com/gosql-engine/gosql/internal/vector"
+	"github.com/gosql-engine/gosql/types"
 )
 
 const (
@@ -27,6 +29,7 @@ type chunk struct {
 type splice struct {
 	from, to int
 	values   []*vector.Vector
+	shape    types.Schema // if it is set, the columns then get the fields that it has
 }
 
 func (c *chunk) load() (*vector.Batch, error) {
@@ -41,6 +44,9 @@ func (c *chunk) load() (*vector.Batch, error) {
 			columns[i].Repeat(value, 0, rows.Len)
 		}
 		rows = &vector.Batch{Cols: slices.Concat(rows.Cols[:s.from], columns, rows.Cols[s.to:]), Len: rows.Len}
+		for i, f := range s.shape {
+			rows.Cols[i] = reshape.Exact.To(rows.Cols[i], f.Type)
+		}
 	}
 	return rows, nil
 }

@@ -33,15 +33,24 @@ func (p *partition) append(store *spill.BlockStore, b *vector.Batch) error {
 	return p.chunks[len(p.chunks)-1].Add(b)
 }
 
-// plus returns a partition with the rows of p and then those of more.
-func (p *partition) plus(more *partition) *partition {
-	chunks := slices.Concat(p.chunks, more.chunks)
-	if n := len(p.chunks); n > 0 && n < len(chunks) {
-		if both := joined(chunks[n-1], chunks[n]); both != nil {
-			chunks = slices.Replace(chunks, n-1, n+1, both)
+// add puts a chunk at the end, or joins it to the last one if both are small.
+func (p *partition) add(c *chunk) {
+	if n := len(p.chunks); n > 0 {
+		if both := joined(p.chunks[n-1], c); both != nil {
+			p.chunks[n-1] = both
+			return
 		}
 	}
-	return &partition{p.values, p.key, chunks}
+	p.chunks = append(p.chunks, c)
+}
+
+// plus returns a partition with the rows of p and then those of more.
+func (p *partition) plus(more *partition) *partition {
+	sum := &partition{p.values, p.key, slices.Clone(p.chunks)}
+	for _, c := range more.chunks {
+		sum.add(c)
+	}
+	return sum
 }
 
 // spliced returns p's rows, with some columns replaced, as the partition with the given values.
@@ -55,5 +64,5 @@ func (p *partition) spliced(values []string, s splice) *partition {
 
 // Moved returns a part of t as a part of another partition, whose values are given as text and as one row each.
 func (t *Table) Moved(part table.Part, texts []string, values []*vector.Vector) table.Part {
-	return part.(*partition).spliced(texts, splice{len(t.schema) - len(values), len(t.schema), values})
+	return part.(*partition).spliced(texts, splice{from: len(t.schema) - len(values), to: len(t.schema), values: values})
 }

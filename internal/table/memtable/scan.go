@@ -6,6 +6,7 @@ import (
 
 	"github.com/gosql-engine/gosql/internal/format"
 	"github.com/gosql-engine/gosql/internal/table"
+	"github.com/gosql-engine/gosql/internal/table/reshape"
 	"github.com/gosql-engine/gosql/internal/vector"
 	"github.com/gosql-engine/gosql/types"
 )
@@ -16,7 +17,8 @@ const batchesInSplit = 64
 // snapshot is a table's columns of one content.
 type snapshot struct {
 	*content
-	places []int // of the columns in the content's rows
+	fields types.Schema // the table's, whose structs may lack fields that the content's have got since
+	places []int        // of the columns in the content's rows
 }
 
 func (s *snapshot) Repeatable() bool { return true }
@@ -27,17 +29,6 @@ func (s *snapshot) Partitions() (values [][]string) {
 		values = append(values, p.values)
 	}
 	return values
-}
-
-// chunks gives the rows in order.
-func (s *snapshot) chunks(yield func(*chunk) bool) {
-	for _, p := range s.partitions {
-		for _, c := range p.chunks {
-			if !yield(c) {
-				return
-			}
-		}
-	}
 }
 
 func (s *snapshot) Stats(ctx context.Context) (format.Stats, error) {
@@ -71,10 +62,6 @@ func (s *snapshot) Aggregate(context.Context, table.Aggregate, format.Request) (
 
 // Scan leaves out the chunks that lie outside a range, or beyond the limit.
 func (s *snapshot) Scan(_ context.Context, request table.Request) (table.Scan, error) {
-	columns := make([]int, len(request.Columns))
-	for i, column := range request.Columns {
-		columns[i] = s.places[column]
-	}
 	scan := table.Scan{Ranges: slices.Repeat([]table.Support{table.Inexact}, len(request.Ranges))}
 	var last *split
 	var rows int64
@@ -82,12 +69,11 @@ func (s *snapshot) Scan(_ context.Context, request table.Request) (table.Scan, e
 		if request.Limit > 0 && rows >= request.Limit {
 			break
 		}
-		excludes := func(r format.Range) bool { return c.summary(s.places[r.Column]).excludes(r) }
-		if slices.ContainsFunc(request.Ranges, excludes) {
+		if s.excludes(c, request.Ranges) {
 			continue
 		}
 		if last == nil || last.rows >= batchesInSplit*request.BatchSize {
-			last = &split{columns: columns, batchSize: request.BatchSize}
+			last = s.newSplit(request)
 			scan.Splits = append(scan.Splits, last)
 		}
 		last.chunks = append(last.chunks, c)
@@ -97,7 +83,17 @@ func (s *snapshot) Scan(_ context.Context, request table.Request) (table.Scan, e
 	return scan, nil
 }
 
+// excludes reports whether all rows of a chunk lie outside one of the ranges.
+func (s *snapshot) excludes(c *chunk, ranges []format.Range) bool {
+	return slices.ContainsFunc(ranges, func(r format.Range) bool { return c.summary(s.places[r.Column]).excludes(r) })
+}
+
+func (s *snapshot) newSplit(request table.Request) *split {
+	return &split{of: s, columns: request.Columns, batchSize: request.BatchSize}
+}
+
 type split struct {
+	of              *snapshot
 	chunks          []*chunk
 	columns         []int
 	rows, batchSize int
@@ -131,8 +127,9 @@ func (r *reader) Next() (_ int, err error) {
 }
 
 func (r *reader) Column(i int, _ []int32) (*vector.Vector, error) {
-	r.views[i].View(&vector.Batch{Cols: r.loaded.Cols[r.columns[i]:][:1]}, r.from, r.to)
-	return r.views[i].Cols[0], nil
+	column := r.columns[i]
+	r.views[i].View(&vector.Batch{Cols: r.loaded.Cols[r.of.places[column]:][:1]}, r.from, r.to)
+	return reshape.Exact.To(r.views[i].Cols[0], r.of.fields[column].Type), nil
 }
 
 func (r *reader) Close() error { return nil }

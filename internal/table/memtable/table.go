@@ -40,6 +40,17 @@ type content struct {
 	partitions []*partition // in the order of their making; without partition columns there is at most one
 }
 
+// chunks gives the rows in order.
+func (c *content) chunks(yield func(*chunk) bool) {
+	for _, p := range c.partitions {
+		for _, next := range p.chunks {
+			if !yield(next) {
+				return
+			}
+		}
+	}
+}
+
 // New returns an empty table. The columns of partitionBy are the last ones of the schema.
 func New(pool *memory.Pool, name string, schema types.Schema, partitionBy []string) *Table {
 	t := &Table{&rows{pool: pool, partitionBy: partitionBy, turn: make(chan struct{}, 1)}, name, schema}
@@ -85,7 +96,7 @@ func (t *Table) AddColumns(fields types.Schema, values []*vector.Vector) *Table 
 	at := len(old.schema) - len(t.partitionBy)
 	wider := &content{version: old.version + 1, schema: slices.Insert(slices.Clone(old.schema), at, fields...)}
 	for _, p := range old.partitions {
-		wider.partitions = append(wider.partitions, p.spliced(p.values, splice{at, at, values}))
+		wider.partitions = append(wider.partitions, p.spliced(p.values, splice{from: at, to: at, values: values}))
 	}
 	t.content.Store(wider)
 	return &Table{t.rows, t.name, wider.schema}
@@ -117,7 +128,7 @@ func (t *Table) Version(_ context.Context, scope *table.Scope) (string, error) {
 // Snapshot implements [table.Table].
 func (t *Table) Snapshot(_ context.Context, scope *table.Scope) (table.Snapshot, error) {
 	c, err := t.contentIn(scope)
-	s := &snapshot{content: c}
+	s := &snapshot{content: c, fields: t.schema}
 	for i, f := range t.schema {
 		if len(c.schema) != len(t.schema) { // Columns have been added since.
 			i = slices.Index(c.schema.Names(), f.Name)
