@@ -60,6 +60,20 @@ func (p Path) PutIfAbsent(ctx context.Context, data []byte, access Access) error
 	return p.Storage.PutIfAbsent(ctx, p.Name, data, access)
 }
 
+// ListAfter is List for the names that sort after one. Every storage has it.
+func (p Path) ListAfter(ctx context.Context, after string) iter.Seq2[Info, error] {
+	if seeker, ok := p.Storage.(Seeker); ok && after != "" {
+		return seeker.ListAfter(ctx, p.Name, after)
+	}
+	return func(yield func(Info, error) bool) {
+		for entry, err := range p.List(ctx) {
+			if (err != nil || entry.Name > after) && !yield(entry, err) {
+				return
+			}
+		}
+	}
+}
+
 func (p Path) lacks(ability string) error {
 	return fmt.Errorf("the storage of %s has no %s: %w", p, ability, errors.ErrUnsupported)
 }

@@ -32,6 +32,13 @@ type Storage interface {
 	Delete(ctx context.Context, name string) error
 }
 
+// Seeker is a storage that saves work when only the later names of a folder are wanted.
+type Seeker interface {
+	Storage
+	// ListAfter is List for the names that sort after one.
+	ListAfter(ctx context.Context, folder, after string) iter.Seq2[Info, error]
+}
+
 // FileSystem is a storage that has real folders, and can rename.
 type FileSystem interface {
 	Storage

@@ -4,12 +4,14 @@
 package local
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
 	"io/fs"
 	"iter"
 	"os"
+	"path"
 	"path/filepath"
 	"strings"
 	"syscall"
@@ -21,7 +23,7 @@ import (
 
 func init() { storage.Register(storage.LocalScheme, resolve) }
 
-// Disk is a [storage.FileSystem] and a [storage.Locker].
+// Disk is a [storage.FileSystem], a [storage.Seeker] and a [storage.Locker].
 type Disk struct {
 	volume string // on Windows, the drive or the share
 	root   string // if set, the absolute path of the folder that holds all that may be reached
@@ -130,6 +132,38 @@ func (d Disk) list(ctx context.Context, folder string, yield func(storage.Info, 
 		}
 	}
 	return ctx.Err()
+}
+
+// ListAfter reads every name, but describes only those that are wanted, which is the costly part.
+func (d Disk) ListAfter(ctx context.Context, folder, after string) iter.Seq2[storage.Info, error] {
+	return func(yield func(storage.Info, error) bool) {
+		names, err := d.names(folder)
+		if err != nil {
+			yield(storage.Info{}, err)
+			return
+		}
+		for _, name := range names {
+			if name <= after {
+				continue
+			}
+			info, err := d.Lstat(ctx, path.Join(folder, name))
+			if errors.Is(err, fs.ErrNotExist) { // It was deleted meanwhile.
+				continue
+			}
+			if err = cmp.Or(err, ctx.Err()); !yield(info, err) || err != nil {
+				return
+			}
+		}
+	}
+}
+
+func (d Disk) names(folder string) ([]string, error) {
+	file, err := d.open(folder, os.O_RDONLY|onlyFolder, 0)
+	if err != nil {
+		return nil, err
+	}
+	names, err := file.Readdirnames(0)
+	return names, classify(errors.Join(err, file.Close()))
 }
 
 func (d Disk) Delete(_ context.Context, name string) error { return d.reach(name, files.Remove) }
