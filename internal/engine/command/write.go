@@ -84,7 +84,11 @@ func (x *execution) write(writes []*write, then func() error) error {
 	}
 	plans := make([]logical.Plan, len(writes))
 	for i, w := range writes {
-		plans[i] = &logical.Write{Input: w.plan, To: begun[w]}
+		fitted, err := x.fit(w.plan, begun[w].Shape())
+		if err != nil {
+			return err
+		}
+		plans[i] = &logical.Write{Input: fitted, To: begun[w]}
 	}
 	return x.Runtime.Write(q, plans, func() error {
 		if err := x.guesses.confirm(q.Context); err != nil {

@@ -6,7 +6,6 @@ import (
 	"io/fs"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/gosql-engine/gosql/internal/conf"
@@ -15,6 +14,7 @@ import (
 	"github.com/gosql-engine/gosql/internal/storage"
 	"github.com/gosql-engine/gosql/internal/table"
 	"github.com/gosql-engine/gosql/internal/table/folder/commit"
+	"github.com/gosql-engine/gosql/internal/table/rolling"
 	"github.com/gosql-engine/gosql/types"
 )
 
@@ -68,18 +68,10 @@ func (s *sink) open(partitionBy []string) (*table.Sink, error) {
 	}
 	o, settings := s.source.Options, s.source.Settings
 	o.Allow("basePath", "mergeSchema", "pathGlobFilter", "recursiveFileLookup") // A table's options serve its reads too.
-	maxRows := o.String("maxRecordsPerFile", strconv.Itoa(conf.MaxRecordsPerFile.Get(settings)))
-	var err error
-	s.maxRows, err = strconv.ParseInt(maxRows, 10, 64)
-	if err != nil {
-		o.Invalid("maxRecordsPerFile", "it takes a whole number")
-	}
-	mode := strings.ToUpper(o.String("partitionOverwriteMode", conf.PartitionOverwriteMode.Get(settings)))
-	if mode != "STATIC" && mode != "DYNAMIC" {
-		o.Invalid("partitionOverwriteMode", "it takes static or dynamic")
-	}
+	var isDynamic bool
+	s.maxRows, isDynamic = rolling.ReadOptions(s.source)
 	s.Sink = table.Sink{
-		Location: s.path.String(), PartitionBy: partitionBy, Settings: settings, Dynamic: mode == "DYNAMIC", Begin: s.begin,
+		Location: s.path.String(), PartitionBy: partitionBy, Settings: settings, Dynamic: isDynamic, Begin: s.begin,
 	}
 	return &s.Sink, nil
 }
@@ -155,9 +147,4 @@ func firstKeys(ctx context.Context, folder storage.Path) (keys []string, hasFile
 	return nil, false, nil
 }
 
-func writeFailed(folder storage.Path, err error) error {
-	if err == nil || errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded) {
-		return err
-	}
-	return types.Errorf("TASK_WRITE_FAILED", "cannot write %s: %w", folder, err)
-}
+var writeFailed = rolling.Failed

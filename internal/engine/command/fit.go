@@ -1,0 +1,66 @@
+package command
+
+import (
+	"github.com/gosql-engine/gosql/internal/builtin/collection"
+	"github.com/gosql-engine/gosql/internal/expr"
+	"github.com/gosql-engine/gosql/internal/expr/cast"
+	"github.com/gosql-engine/gosql/internal/format"
+	"github.com/gosql-engine/gosql/internal/table"
+	"github.com/gosql-engine/gosql/planner/logical"
+	"github.com/gosql-engine/gosql/types"
+)
+
+// fit returns a query with the columns of a shape, which fails on a row that breaks its rules. The shape may be nil.
+// Columns and fields are matched by name. Whoever made the shape has refused those that do not belong.
+func (x *execution) fit(query logical.Plan, shape *table.Shape) (logical.Plan, error) {
+	if shape == nil {
+		return query, nil
+	}
+	output, places := query.Output(), x.places(logical.Schema(query).Names())
+	project := &logical.Project{Input: query}
+	var missing []int
+	for i, c := range shape.Columns {
+		var value expr.Expr = expr.Null(types.NullType)
+		if at, ok := places[x.fold(c.Name)]; ok {
+			value = collection.Rearrange(output[at], c.Type, format.SameName(x.q.Settings))
+		} else {
+			missing = append(missing, i)
+		}
+		value, err := cast.Assign(value, cast.Nullable(c.Type), c.Name, x.q.Settings, types.Position{})
+		if err != nil {
+			return nil, err
+		}
+		project.Items = append(project.Items, expr.As(value, c.Name))
+	}
+	complete, err := x.generate(project, shape, missing)
+	if err != nil {
+		return nil, err
+	}
+	return x.constrain(complete, shape, expr.List(complete.Output()), nil)
+}
+
+// generate computes those of some columns that a shape generates. The rows have the shape's columns.
+func (x *execution) generate(rows logical.Plan, shape *table.Shape, columns []int) (logical.Plan, error) {
+	project := &logical.Project{Input: rows, Items: expr.Keep(rows.Output()...)}
+	for _, i := range columns {
+		c := shape.Columns[i]
+		if _, ok := shape.Generated[c.Name]; !ok {
+			continue
+		}
+		value, err := x.generated(shape, c, expr.List(rows.Output()))
+		if err != nil {
+			return nil, err
+		}
+		project.Items[i] = expr.As(value, c.Name)
+	}
+	return project, nil
+}
+
+// generated returns what a generated column has in a row with some values.
+func (x *execution) generated(shape *table.Shape, c types.Field, values []expr.Expr) (expr.Expr, error) {
+	value, err := x.bindOver(shape.Generated[c.Name], shape.Columns, values)
+	if err != nil {
+		return nil, err
+	}
+	return cast.Assign(value, cast.Nullable(c.Type), c.Name, x.q.Settings, types.Position{})
+}
