@@ -1,28 +1,32 @@
 package command
 
 import (
+	"strings"
+
 	"github.com/gosql-engine/gosql/internal/builtin/collection"
 	"github.com/gosql-engine/gosql/internal/expr"
 	"github.com/gosql-engine/gosql/internal/expr/cast"
-	"github.com/gosql-engine/gosql/internal/format"
 	"github.com/gosql-engine/gosql/internal/table"
 	"github.com/gosql-engine/gosql/planner/logical"
 	"github.com/gosql-engine/gosql/types"
 )
 
 // fit returns a query with the columns of a shape, which fails on a row that breaks its rules. The shape may be nil.
-// Columns and fields are matched by name. Whoever made the shape has refused those that do not belong.
+// Columns and fields are matched by name, in any letter case. Whoever made the shape has refused the rest.
 func (x *execution) fit(query logical.Plan, shape *table.Shape) (logical.Plan, error) {
 	if shape == nil {
 		return query, nil
 	}
-	output, places := query.Output(), x.places(logical.Schema(query).Names())
+	given := map[string]*expr.Column{}
+	for _, c := range query.Output() {
+		given[strings.ToLower(c.Name)] = c
+	}
 	project := &logical.Project{Input: query}
 	var missing []int
 	for i, c := range shape.Columns {
 		var value expr.Expr = expr.Null(types.NullType)
-		if at, ok := places[x.fold(c.Name)]; ok {
-			value = collection.Rearrange(output[at], c.Type, format.SameName(x.q.Settings))
+		if column, ok := given[strings.ToLower(c.Name)]; ok {
+			value = collection.Rearrange(column, c.Type, strings.EqualFold)
 		} else {
 			missing = append(missing, i)
 		}

@@ -78,6 +78,7 @@ type element struct {
 	length     int // of a fixed-length byte array
 	repetition int
 	children   int
+	id         int32 // the field id, or 0 for none
 
 	annotation       annotation
 	precision, scale int

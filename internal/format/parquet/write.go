@@ -28,6 +28,7 @@ type layout struct {
 	elements   []element
 	root       *node
 	leaves     []*leaf
+	summarized []*leaf
 	note       string
 	compressor compressor
 	rebasing   rebasing
@@ -36,16 +37,22 @@ type layout struct {
 
 // NewEncoding is the [format.NewEncoding] for Parquet.
 func NewEncoding(source format.Source, schema types.Schema) (format.Encoding, error) {
+	return newEncoding(source, schema, nil)
+}
+
+func newEncoding(source format.Source, schema types.Schema, logged *Logged) (format.Encoding, error) {
 	err := format.CheckTypes("Parquet", schema, func(t types.DataType) bool {
 		return t != types.CalendarIntervalType && t != types.StructType()
 	})
 	if err != nil {
 		return format.Encoding{}, err
 	}
-	readOptions(source) // A table's options serve its reads too.
 	row := types.StructType(schema...)
 	l := &layout{elements: appendElements(nil, "spark_schema", row, required), maxFooter: source.MostHeld()}
-	storeTimestamps(l.elements, conf.ParquetTimestampType.Get(source.Settings))
+	if logged == nil {
+		readOptions(source) // A table's options serve its reads too.
+		storeTimestamps(l.elements, conf.ParquetTimestampType.Get(source.Settings))
+	}
 	l.rebasing = newRebasing(source.Settings)
 	var ok bool
 	if l.compressor, ok = compressors[strings.ToLower(source.Options.String("compression", conf.ParquetCodec.Get(source.Settings)))]; !ok {
@@ -57,6 +64,9 @@ func NewEncoding(source format.Source, schema types.Schema) (format.Encoding, er
 	if l.root, l.leaves, err = buildTree(l.elements); err != nil {
 		return format.Encoding{}, unsupported(fmt.Sprintf("writing types that are nested over %d deep to Parquet",
 			maxDepth))
+	}
+	if logged != nil {
+		l.follow(logged)
 	}
 	l.note, err = newSparkNote(row)
 	return format.Encoding{Ending: l.compressor.ending + ".parquet", New: func(ctx context.Context, out io.Writer) format.Encoder {
@@ -76,6 +86,8 @@ type writer struct {
 	footer  thriftWriter // the RowGroup structs so far
 	index   pageIndex
 	slots   []indexSlot
+
+	summaries []Summary
 }
 
 func (w *writer) Write(b *vector.Batch) error {
@@ -143,6 +155,7 @@ func (w *writer) writeGroup() error {
 	}); err != nil {
 		return err
 	}
+	w.summarize(chunks)
 	var uncompressed int64
 	for i := range chunks {
 		c := &chunks[i]

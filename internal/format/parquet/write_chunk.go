@@ -28,6 +28,8 @@ type chunkWriter struct {
 	data      []byte // recycled
 	firstPage int64  // of data, after any dictionary
 	pages     []writtenPage
+
+	least, most *vector.Vector // for the file's summaries, if it has any
 }
 
 // chunkEncoder is the memory in which a chunk is made, which the next one takes over.
@@ -127,6 +129,9 @@ func (c *chunkEncoder) dataPages() error {
 		c.pages, from = append(c.pages, page), to
 	}
 	if c.size = int64(len(c.data)); bounded.Len > 0 {
+		if c.summarized != nil {
+			c.least, c.most = shortRow(bounded, whole.least), shortRow(bounded, whole.most)
+		}
 		if least, most := limits(&c.leaf.element, bounded, whole); max(len(least), len(most)) <= longestBound {
 			c.min, c.max = slices.Clone(least), slices.Clone(most)
 		}

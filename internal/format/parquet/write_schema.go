@@ -117,6 +117,9 @@ func (e *element) write(w *thriftWriter, root bool) {
 		w.int(7, e.scale)
 		w.int(8, e.precision)
 	}
+	if e.id != 0 {
+		w.int(9, int(e.id))
+	}
 	if e.annotation != asPlain {
 		w.group(10, func() { w.group(int(e.annotation), func() { e.writeAnnotation(w) }) })
 	}
