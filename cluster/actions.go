@@ -67,9 +67,7 @@ func (*remote) Expression(text string, options parser.Options) (syntax.Expr, err
 	return translate.Unparsed(text, options), nil
 }
 
-func (*remote) Table(name syntax.ObjectName) syntax.Relation {
-	return &syntax.Table{At: name.At, Name: name}
-}
+func (*remote) Table(table *syntax.Table) syntax.Relation { return table }
 
 func (r *remote) Analyze(ctx context.Context, tree syntax.Relation) (syntax.Relation, types.Schema, error) {
 	if leaf, ok := tree.(*syntax.Resolved); ok {
@@ -159,7 +157,7 @@ func (r *remote) SQL(ctx context.Context, text string, args engine.Args) (engine
 	if result.(*syntax.Resolved).Payload.(*translate.Plan).Relation.Sql == nil {
 		err = r.inTurn(ctx, func() error { return r.readSettings(ctx) })
 	}
-	return engine.Result{Relation: result, Layout: layoutOf(text, r.settings.Current())}, err
+	return engine.Result{Relation: result, Layout: layoutOf(text, r.settings.Current()), Affected: engine.Uncounted}, err
 }
 
 var place = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[;(] ?line (\d+),? pos (\d+)`) })
@@ -184,7 +182,7 @@ func placeIn(text string, err error) error {
 
 func (r *remote) Execute(ctx context.Context, statement syntax.Statement) (engine.Result, error) {
 	result, err := r.command(ctx, func(t *translate.Translator) *wire.Command { return t.Statement(statement) })
-	return engine.Result{Relation: result}, statement.Pos().Locate(err)
+	return engine.Result{Relation: result, Affected: engine.Uncounted}, statement.Pos().Locate(err)
 }
 
 func (r *remote) Save(ctx context.Context, tree syntax.Relation, target table.Target) error {

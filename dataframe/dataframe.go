@@ -33,6 +33,14 @@ func (df DataFrame) then(build func(b *dsl.Builder, input syntax.Relation) synta
 	return DataFrame(dsl.Then(df.frame(), build))
 }
 
+// using builds trees that are not df's own, with the settings of its Session. It returns df with any error.
+func (df DataFrame) using(build func(*dsl.Builder)) DataFrame {
+	return df.then(func(b *dsl.Builder, input syntax.Relation) syntax.Relation {
+		build(b)
+		return input
+	})
+}
+
 // Err returns the first error met in building df. Names and types are checked later, by Schema or an action.
 func (df DataFrame) Err() error { return df.frame().Err() }
 
@@ -52,11 +60,16 @@ func (df DataFrame) Transform(fn func(DataFrame) DataFrame) DataFrame { return f
 // Filter keeps the rows for which a condition, a Column or SQL text, is true.
 func (df DataFrame) Filter(condition any) DataFrame {
 	return df.then(func(b *dsl.Builder, in syntax.Relation) syntax.Relation {
-		if text, ok := condition.(string); ok {
-			condition = dsl.Parsed(text)
-		}
-		return &syntax.Filter{At: b.At, Input: in, Condition: b.Expr(dsl.Operand(condition))}
+		return &syntax.Filter{At: b.At, Input: in, Condition: conditionOf(b, condition)}
 	})
+}
+
+// conditionOf returns the tree of a Column or of SQL text.
+func conditionOf(b *dsl.Builder, condition any) syntax.Expr {
+	if text, ok := condition.(string); ok {
+		return b.Expr(dsl.Parsed(text))
+	}
+	return b.Expr(dsl.Operand(condition))
 }
 
 // Where is [DataFrame.Filter].

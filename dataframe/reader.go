@@ -69,5 +69,5 @@ func (r Reader) JDBC(url, table string) DataFrame {
 	return r.Format("jdbc").Option("url", url).Option("dbtable", table).Load()
 }
 
-// Table reads a table or view.
+// Table reads a table or view. Options are as in SQL's WITH (...): a Delta table takes versionAsOf, for one.
 func (r Reader) Table(name string) DataFrame { return DataFrame(dsl.Reader(r).Table(name)) }

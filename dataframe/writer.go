@@ -144,9 +144,10 @@ func (w Writer) InsertInto(ctx context.Context, tableName string) error {
 		return err
 	}
 	frame := w.df.frame()
-	return frame.Store(ctx, &syntax.Insert{
+	_, err = frame.Store(ctx, &syntax.Insert{
 		At: name.At, Table: name, Options: w.table.Options, Overwrite: w.mode == table.Overwrite, Query: frame.Relation(),
 	})
+	return err
 }
 
 // SaveAsTable makes a table of the rows, in the folder that the option "path"

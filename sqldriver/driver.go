@@ -9,6 +9,7 @@
 // [sql.Conn] to keep a SET or USE for later statements. Tables, temporary views
 // and functions are shared. Arguments bind to ? or, with [sql.Named], to :name.
 // Rows stream, and a cancelled context stops the job. There are no transactions.
+// RowsAffected counts the rows that a statement has inserted, updated or deleted.
 //
 // Values scan as in [types.Row], except that every integer is an int64, a float a
 // float64, a date or timestamp_ntz a time.Time in UTC, and a decimal, time or
@@ -22,6 +23,7 @@ import (
 	"errors"
 	"net/url"
 
+	"github.com/gosql-engine/gosql/dataframe"
 	"github.com/gosql-engine/gosql/internal/engine"
 	"github.com/gosql-engine/gosql/session"
 	"github.com/gosql-engine/gosql/types"
@@ -113,14 +115,18 @@ func (c conn) CheckNamedValue(arg *driver.NamedValue) error {
 	return nil
 }
 
-func (c conn) QueryContext(ctx context.Context, text string, args []driver.NamedValue) (driver.Rows, error) {
+func (c conn) sql(ctx context.Context, text string, args []driver.NamedValue) (dataframe.DataFrame, error) {
 	values := make([]any, len(args))
 	for i, arg := range args {
 		if values[i] = arg.Value; arg.Name != "" {
 			values[i] = sql.Named(arg.Name, arg.Value)
 		}
 	}
-	df, err := c.spark.SQL(ctx, text, values...)
+	return c.spark.SQL(ctx, text, values...)
+}
+
+func (c conn) QueryContext(ctx context.Context, text string, args []driver.NamedValue) (driver.Rows, error) {
+	df, err := c.sql(ctx, text, args)
 	if err != nil {
 		return nil, err
 	}
@@ -129,11 +135,11 @@ func (c conn) QueryContext(ctx context.Context, text string, args []driver.Named
 
 // ExecContext runs a query to its end too, for its errors.
 func (c conn) ExecContext(ctx context.Context, text string, args []driver.NamedValue) (driver.Result, error) {
-	result, err := c.QueryContext(ctx, text, args)
+	df, err := c.sql(ctx, text, args)
 	if err != nil {
 		return nil, err
 	}
-	return driver.ResultNoRows, result.(*rows).drain()
+	return drain(ctx, engine.Frame(df))
 }
 
 // Prepare keeps the text, which is parsed at each use, since the arguments decide its types.

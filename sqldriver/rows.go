@@ -73,13 +73,6 @@ func (r *rows) Close() error {
 	return nil
 }
 
-func (r *rows) drain() error {
-	for more := true; more; {
-		_, more = r.next()
-	}
-	return r.err
-}
-
 func (r *rows) Next(values []driver.Value) (err error) {
 	for r.at == r.batch.Len {
 		b, more := r.next()

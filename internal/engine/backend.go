@@ -23,7 +23,7 @@ type Backend interface {
 	// Expression returns the tree of an expression that is written in SQL.
 	Expression(text string, options parser.Options) (syntax.Expr, error)
 	// Table returns the relation of a table or view. A name that is missing fails at an action.
-	Table(name syntax.ObjectName) syntax.Relation
+	Table(table *syntax.Table) syntax.Relation
 
 	// SQL analyzes a query and leaves it lazy, or runs a command.
 	SQL(ctx context.Context, text string, args Args) (Result, error)
@@ -63,7 +63,12 @@ type Backend interface {
 type Result struct {
 	Relation syntax.Relation
 	Layout   command.Layout
+	// Affected counts the rows that a command has inserted, updated or deleted. It may be [Uncounted].
+	Affected int64
 }
+
+// Uncounted stands for a count that a backend does not know.
+const Uncounted = -1
 
 // OpenCluster opens the backend of an sc:// master. Package cluster sets it when it is linked.
 var OpenCluster func(master string, settings *conf.Live, logger *slog.Logger) (Backend, error)

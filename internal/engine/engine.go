@@ -195,7 +195,7 @@ func (e *Engine) Execute(ctx context.Context, statement syntax.Statement) (Frame
 	return e.result(ctx, nil, statement, func(ctx context.Context) (Result, error) { return e.backend.Execute(ctx, statement) })
 }
 
-// result executes a statement, which has either a source or a tree.
+// result executes a statement, which has a source, a tree or both.
 func (e *Engine) result(
 	ctx context.Context, source *command.Source, tree syntax.Node, execute func(context.Context) (Result, error),
 ) (Frame, error) {
@@ -208,7 +208,7 @@ func (e *Engine) result(
 		err = e.hideSecrets(err, source, tree)
 		return Frame{engine: e, err: err}, err
 	}
-	return Frame{engine: e, relation: result.Relation, layout: result.Layout, source: source}, nil
+	return Frame{engine: e, relation: result.Relation, layout: result.Layout, affected: result.Affected, source: source}, nil
 }
 
 // DropTempView drops a temporary or global temporary view, and reports whether there was one.

@@ -19,6 +19,7 @@ type Frame struct {
 	relation syntax.Relation
 	err      error
 	layout   command.Layout
+	affected int64           // as in [Result]
 	source   *command.Source // the statement that it was built on, which labels its jobs; may be nil
 }
 
@@ -34,6 +35,9 @@ func (f Frame) Relation() syntax.Relation { return f.relation }
 
 // Layout says how a shell prints the frame.
 func (f Frame) Layout() command.Layout { return f.layout }
+
+// Affected returns how many rows the statement that gave the frame has inserted, updated or deleted, if that is known.
+func (f Frame) Affected() (count int64, known bool) { return f.affected, f.affected != Uncounted }
 
 var errNoSession = types.Errorf("NO_ACTIVE_SESSION", "this DataFrame is a zero value; get one from a Session")
 
@@ -72,10 +76,15 @@ func (f Frame) act(ctx context.Context, action func(context.Context, Backend) er
 
 // write is act for an action that keeps the frame's rows or its query.
 func (f Frame) write(ctx context.Context, action func(context.Context, Backend) error) error {
-	if f.source != nil {
-		f = f.Fail(f.source.CheckWrite())
+	return f.Fail(f.checkWrite()).act(ctx, action)
+}
+
+// checkWrite returns the frame's error, or the reason why its rows or its query may not be kept.
+func (f Frame) checkWrite() error {
+	if f.Err() != nil || f.source == nil {
+		return f.Err()
 	}
-	return f.act(ctx, action)
+	return f.source.CheckWrite()
 }
 
 // Analyze returns a frame that keeps the outcome of analyzing f, so that
@@ -152,14 +161,17 @@ func (f Frame) SaveAsTable(ctx context.Context, create syntax.CreateTable, mode 
 // CreateView makes the frame a temporary or global temporary view. The view
 // keeps the views that the frame was built on, so it may replace one of them.
 func (f Frame) CreateView(ctx context.Context, name syntax.ObjectName, scope syntax.ViewScope, replace bool) error {
-	return f.Store(ctx, &syntax.CreateView{At: name.At, Name: name, Scope: scope, Replace: replace, Query: f.relation})
+	_, err := f.Store(ctx, &syntax.CreateView{At: name.At, Name: name, Scope: scope, Replace: replace, Query: f.relation})
+	return err
 }
 
-// Store executes a statement whose query is the frame's relation, such as an INSERT.
-func (f Frame) Store(ctx context.Context, statement syntax.Statement) error {
-	return f.write(ctx, func(ctx context.Context, b Backend) error {
-		_, err := b.Execute(ctx, statement)
-		return err
+// Store executes a statement whose query is the frame's relation, such as an INSERT, and returns its result.
+func (f Frame) Store(ctx context.Context, statement syntax.Statement) (Frame, error) {
+	if err := f.checkWrite(); err != nil {
+		return Frame{err: err}, err
+	}
+	return f.engine.result(ctx, f.source, statement, func(ctx context.Context) (Result, error) {
+		return f.engine.backend.Execute(ctx, statement)
 	})
 }
 
@@ -182,4 +194,4 @@ func (f Frame) Cache() *cache.Frame {
 }
 
 // Table returns the frame of a table or view.
-func (e *Engine) Table(name syntax.ObjectName) Frame { return e.Frame(e.backend.Table(name)) }
+func (e *Engine) Table(table *syntax.Table) Frame { return e.Frame(e.backend.Table(table)) }

@@ -24,10 +24,9 @@ func (*local) Expression(text string, options parser.Options) (syntax.Expr, erro
 }
 
 // Table keeps the temporary views and the current database as they are now, and looks nothing else up.
-func (l *local) Table(name syntax.ObjectName) syntax.Relation {
-	table := &pinned{&syntax.Table{At: name.At, Name: name}, l.session.Catalog.Resolver()}
-	input := &syntax.Resolved{At: name.At, Payload: table}
-	return &syntax.Alias{At: name.At, Input: input, Name: name.Parts[len(name.Parts)-1]}
+func (l *local) Table(table *syntax.Table) syntax.Relation {
+	input := &syntax.Resolved{At: table.At, Payload: &pinned{table, l.session.Catalog.Resolver()}}
+	return &syntax.Alias{At: table.At, Input: input, Name: table.Name.Parts[len(table.Name.Parts)-1]}
 }
 
 // pinned is a table's name, with the temporary views among which it is looked up.
@@ -76,7 +75,7 @@ func resultOf(r command.Result) Result {
 	if r.Draft != nil {
 		return Result{Relation: &syntax.Resolved{Payload: r.Draft}}
 	}
-	return Result{Relation: relationOf(r.Plan), Layout: r.Layout}
+	return Result{Relation: relationOf(r.Plan), Layout: r.Layout, Affected: r.Affected}
 }
 
 // relationOf returns a relation that stands for an analyzed plan.

@@ -26,6 +26,12 @@ func (s *shell) tableNames() (names []string) {
 	return names
 }
 
+// beforeTable has the words that a table's name follows.
+var beforeTable = strings.Fields("from join table into describe view update using history detail optimize vacuum restore")
+
+// deltaKeywords are those that Delta Lake adds to Spark's.
+var deltaKeywords = strings.Fields("DETAIL DRY HISTORY OPTIMIZE RESTORE RETAIN RUN VACUUM ZORDER")
+
 // complete returns what has been typed of the word that ends before, and the ways to finish it.
 // Before and after are the statement on each side of the cursor.
 func (s *shell) complete(before, after string) (typed string, endings []string) {
@@ -48,7 +54,7 @@ func (s *shell) complete(before, after string) (typed string, endings []string) 
 			endings = finish(typed, append(s.columnNames(before+after), s.tableNames()...))
 		}
 		return typed, endings
-	case slices.Contains([]string{"from", "join", "table", "into", "describe", "view"}, previous):
+	case slices.Contains(beforeTable, previous):
 		if endings = finish(typed, bare(s.tableNames())); endings != nil {
 			return typed, endings
 		}
@@ -62,7 +68,7 @@ func (s *shell) complete(before, after string) (typed string, endings []string) 
 	if typed == "" {
 		return "", nil
 	}
-	words := slices.Concat(analyzer.Keywords(), builtin.Names())
+	words := slices.Concat(analyzer.Keywords(), deltaKeywords, builtin.Names())
 	for i, word := range words {
 		if words[i] = strings.ToLower(word); typed != strings.ToLower(typed) {
 			words[i] = strings.ToUpper(word)

@@ -15,8 +15,9 @@ var token = sync.OnceValue(func() *regexp.Regexp {
 // structural are the keywords that get a colour. Most others, such as NAME and VALUE, are more often columns.
 var structural = strings.Fields(`all alter analyze and anti as asc between by cache case cast create cross delete desc describe
 	distinct drop else end except exists explain false filter from full group having if ilike in inner insert intersect interval
-	into is join lateral left like limit natural not null nulls offset on options or order outer over overwrite partition pivot
-	recursive replace right rlike select semi set show table temp temporary then true union unpivot use using values view when where window with`)
+	into is join lateral left like limit matched merge natural not null nulls offset on optimize options or order outer over
+	overwrite partition pivot recursive replace restore right rlike select semi set show table temp temporary then true union
+	unpivot update use using vacuum values view when where window with`)
 
 func styleOf(word, rest string) style {
 	switch {

@@ -6,6 +6,8 @@ import (
 	"maps"
 	"slices"
 	"sync"
+
+	"github.com/gosql-engine/gosql/internal/vector"
 )
 
 // Write is the rows of one query on their way into a sink. Tasks hand in their parts, and Commit adds them all.
@@ -17,6 +19,7 @@ type Write struct {
 
 	mu      sync.Mutex
 	written map[int][]Part // by task
+	rows    map[int]int64  // by task
 }
 
 // BeginWrite starts a write, or returns [ErrSkipped]. It must come before the snapshots
@@ -28,7 +31,7 @@ func BeginWrite(ctx context.Context, scope *Scope, sink *Sink, intent Intent) (*
 		return nil, err
 	}
 	w := &Write{Sink: sink, intent: intent, static: sink.Values(intent.Static), transaction: transaction}
-	w.written = map[int][]Part{}
+	w.written, w.rows = map[int][]Part{}, map[int]int64{}
 	if !intent.IfNotExists {
 		return w, nil
 	}
@@ -45,14 +48,33 @@ func (w *Write) Task(ctx context.Context, task int, budget int64, fill func(Writ
 	if err != nil {
 		return err
 	}
-	if err := fill(writer); err != nil {
+	counted := &countingWriter{Writer: writer}
+	if err := fill(counted); err != nil {
 		return err
 	}
 	parts, err := writer.Finish()
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.written[task] = parts
+	w.written[task], w.rows[task] = parts, counted.rows
 	return err
+}
+
+type countingWriter struct {
+	Writer
+	rows int64
+}
+
+func (c *countingWriter) Write(b *vector.Batch) error {
+	c.rows += int64(b.Rows())
+	return c.Writer.Write(b)
+}
+
+// Rows returns how many rows the tasks have written. It comes after the last of them.
+func (w *Write) Rows() (total int64) {
+	for _, rows := range w.rows {
+		total += rows
+	}
+	return total
 }
 
 // Commit adds what the tasks wrote, in their order, and removes what that replaces.

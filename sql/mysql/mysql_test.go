@@ -161,7 +161,14 @@ var refusals = map[string]string{
 	"SELECT CAST(a AS TIME)":                                "TIME",
 	"INSERT INTO t VALUES (1) ON DUPLICATE KEY UPDATE a= 1": "ON DUPLICATE KEY UPDATE",
 	"CREATE TABLE t (a INT AUTO_INCREMENT)":                 "AUTO_INCREMENT",
-	"UPDATE t SET a = 1":                                    "UPDATE",
+	"UPDATE t SET a = 1 LIMIT 1":                            "LIMIT",
+	"UPDATE t, u SET a = 1":                                 "several tables",
+	"UPDATE t JOIN u USING (k) SET a = 1":                   "a join",
+	"UPDATE IGNORE t SET a = 1":                             "IGNORE",
+	"UPDATE t SET a = a + 1, b = t.A":                       "reading A in SET",
+	"UPDATE t SET a = 1, b = (SELECT max(c + a) FROM u)":    "reading a in SET",
+	"DELETE FROM t ORDER BY a":                              "ORDER BY",
+	"DELETE t FROM t JOIN u USING (k)":                      "a join",
 	"alter table t add a int":                               "ALTER TABLE",
 }
 

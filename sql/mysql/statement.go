@@ -16,6 +16,10 @@ func (t *translator) statement(node ast.StmtNode) syntax.Statement {
 		return &syntax.Query{At: at, Relation: t.query(n)}
 	case *ast.InsertStmt:
 		return t.insert(n)
+	case *ast.DeleteStmt:
+		return t.delete(n)
+	case *ast.UpdateStmt:
+		return t.update(n)
 	case *ast.CreateTableStmt:
 		return t.createTable(n)
 	case *ast.CreateViewStmt:

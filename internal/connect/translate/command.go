@@ -48,10 +48,7 @@ var saveModes = map[table.SaveMode]wire.Write_Mode{
 
 // Save returns the command that writes to the target's path, or if a table is named, to that.
 func (t *Translator) Save(r syntax.Relation, target table.Target, table syntax.ObjectName) *wire.Command {
-	// Spark would ignore the option, and append.
-	if upsert, ok := target.Options["upsert"]; ok && !strings.EqualFold(upsert, "false") {
-		t.refuse("the option upsert")
-	}
+	t.refuseUpsert(target.Options)
 	w := &wire.Write{Format: t.formatName(target.Format), Input: t.Relation(r), Mode: saveModes[target.Mode], PartitionBy: target.PartitionBy, Options: target.Options}
 	if !table.IsZero() {
 		w.Table = &wire.WriteTable{Name: syntax.Quote(table.Parts...), Method: wire.WriteTable_SAVE}
@@ -59,6 +56,13 @@ func (t *Translator) Save(r syntax.Relation, target table.Target, table syntax.O
 		w.Path = &target.Path
 	}
 	return &wire.Command{Write: w}
+}
+
+// refuseUpsert refuses an option that Spark would ignore, and append.
+func (t *Translator) refuseUpsert(options map[string]string) {
+	if upsert, ok := options["upsert"]; ok && !strings.EqualFold(upsert, "false") {
+		t.refuse("the option upsert")
+	}
 }
 
 // SQL returns the command that runs a statement or analyzes a query.
@@ -86,7 +90,14 @@ func (t *Translator) Statement(statement syntax.Statement) *wire.Command {
 		return t.view(s.Name, s.Scope, s.Replace, s.Query)
 	case *syntax.CreateViewUsing:
 		return t.view(s.Name, s.Scope, s.Replace, s.Source)
+	case *syntax.CreateTable:
+		return t.createTable(s)
+	case *syntax.Merge:
+		return t.merge(s)
 	case *syntax.Insert:
+		if s.ByName {
+			return t.insertByName(s)
+		}
 		target := table.Target{Mode: table.Append, Options: optionMap(s.Options)}
 		if s.Overwrite {
 			target.Mode = table.Overwrite

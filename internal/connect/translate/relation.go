@@ -42,7 +42,7 @@ func (t *Translator) relation(r syntax.Relation) *wire.Relation {
 	case *syntax.Resolved:
 		return t.resolved(r)
 	case *syntax.Table:
-		w.Read = &wire.Read{Table: &wire.Text{Text: syntax.Quote(r.Name.Parts...)}}
+		w.Read = &wire.Read{Table: &wire.Table{Name: syntax.Quote(r.Name.Parts...), Options: optionMap(r.Options)}}
 	case *syntax.Read:
 		w.Read = &wire.Read{Source: t.source(r)}
 	case *syntax.TableFunction:

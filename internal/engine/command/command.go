@@ -53,10 +53,12 @@ type execution struct {
 	depth int // of EXECUTE IMMEDIATE
 	// guesses is set during an attempt that may rest on them.
 	guesses *guesses
+	// inserted counts the rows that the statement's writes have committed. Copies of the execution share it.
+	inserted *int64
 }
 
 func (s *Session) start(ctx context.Context, args catalog.Args) *execution {
-	return &execution{Session: s, q: s.Query(ctx), names: s.Catalog.Resolver(), args: args}
+	return &execution{Session: s, q: s.Query(ctx), names: s.Catalog.Resolver(), args: args, inserted: new(int64)}
 }
 
 func (x *execution) analyzer() *analyzer.Analyzer {
@@ -108,7 +110,10 @@ func (x *execution) answer(statement syntax.Statement) (Result, error) {
 	case *syntax.ExecuteImmediate:
 		return x.executeImmediate(s)
 	}
-	return nothing(), x.change(statement)
+	result := nothing()
+	err := x.change(statement)
+	result.Affected = *x.inserted
+	return result, err
 }
 
 // change carries out the statements that give no rows.

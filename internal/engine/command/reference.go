@@ -138,7 +138,8 @@ func (e expansion) endsBefore(comment secret.Span, offset int) bool {
 // onlyReads reports whether a statement leaves nothing behind. A view or a setting does, and a later write may use it.
 func onlyReads(statement syntax.Statement) bool {
 	switch statement.(type) {
-	case *syntax.Query, *syntax.Explain, *syntax.Describe, *syntax.DescribeQuery, *syntax.Show:
+	case *syntax.Query, *syntax.Explain, *syntax.Describe, *syntax.DescribeQuery, *syntax.Show,
+		*syntax.DescribeHistory, *syntax.DescribeDetail:
 		return true
 	}
 	return false

@@ -98,6 +98,7 @@ func (x *execution) write(writes []*write, then func() error) error {
 			if err := begun[w].Commit(q.Context); err != nil {
 				return err
 			}
+			*x.inserted += begun[w].Rows()
 		}
 		return then()
 	})

@@ -49,9 +49,10 @@ func (r Reader) Table(name string) engine.Frame {
 		return r.frame
 	}
 	b := NewBuilder(r.frame.Engine())
-	table := b.ObjectName(name)
-	if read := r.frame.Relation().(*syntax.Read); read.Schema != nil || read.Options != nil {
-		b.Fail(types.Errorf("INVALID_PARAMETER_VALUE", "a table has its own schema and options"))
+	read := r.frame.Relation().(*syntax.Read)
+	table := &syntax.Table{At: b.At, Name: b.ObjectName(name), Options: read.Options}
+	if read.Schema != nil {
+		b.Fail(types.Errorf("INVALID_PARAMETER_VALUE", "a table has its own schema"))
 	}
 	if b.Err != nil {
 		return r.frame.Fail(b.Err)

@@ -3,6 +3,7 @@ package memtable
 import (
 	"context"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/gosql-engine/gosql/internal/conf"
@@ -12,7 +13,7 @@ import (
 	"github.com/gosql-engine/gosql/types"
 )
 
-// Sink implements [table.Writable]. The table takes no options.
+// Sink implements [table.Writable]. Of the options, the table heeds only partitionOverwriteMode.
 func (t *Table) Sink(_ context.Context, insert table.Insert) (*table.Sink, error) {
 	begin := func(ctx context.Context, scope *table.Scope, intent table.Intent) (table.Transaction, error) {
 		x := t.begin(scope, insert.Settings)
@@ -21,7 +22,13 @@ func (t *Table) Sink(_ context.Context, insert table.Insert) (*table.Sink, error
 		}
 		return x, nil
 	}
-	return t.sink(insert.Settings, begin), nil
+	sink := t.sink(insert.Settings, begin)
+	if mode, ok := insert.Options["partitionoverwritemode"]; ok {
+		if sink.Dynamic = strings.EqualFold(mode, "dynamic"); !sink.Dynamic && !strings.EqualFold(mode, "static") {
+			return nil, types.Errorf("INVALID_PARAMETER_VALUE", "partitionOverwriteMode takes static or dynamic, not %q", mode)
+		}
+	}
+	return sink, nil
 }
 
 func (t *Table) sink(
