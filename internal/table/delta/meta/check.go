@@ -11,12 +11,12 @@ import (
 var feedColumns = []string{"_change_type", "_commit_version", "_commit_timestamp"}
 
 func (t *Draft) checkNames() error {
-	if len(t.fields) == 0 {
+	if len(t.row.Parts) == 0 {
 		return types.Errorf("DELTA_EMPTY_DATA", "a Delta table needs a column")
 	}
 	mapped := modeOf(t.metadata.Configuration) != MapNone
 	seen := map[string]bool{}
-	for path, f := range named(t.fields) {
+	for path, f := range named(t.row.Parts) {
 		key := strings.ToLower(strings.Join(path, "\x00"))
 		if seen[key] {
 			return types.Errorf("DELTA_DUPLICATE_COLUMNS_FOUND", "the Delta table would have %s twice", dotted(path))
@@ -29,7 +29,7 @@ func (t *Draft) checkNames() error {
 		}
 	}
 	for _, name := range feedColumns {
-		if t.metadata.isOn(propertyFeed) && indexOf(t.fields, name) >= 0 {
+		if t.metadata.isOn(propertyFeed) && indexOf(t.row.Parts, name) >= 0 {
 			return types.Errorf("DELTA_TABLE_ALREADY_CONTAINS_CDC_COLUMNS",
 				"a table with a change feed cannot have a column %s, which the feed adds", name)
 		}
@@ -59,11 +59,20 @@ func (t *Draft) checkTypes() error {
 	unsupported := []types.Kind{
 		types.KindTime, types.KindYearMonthInterval, types.KindDayTimeInterval, types.KindCalendarInterval,
 	}
-	for _, f := range t.fields {
+	for _, f := range t.row.Parts {
 		for part := range f.Type.Walk() {
 			if slices.Contains(unsupported, part.Kind()) {
 				return types.Errorf("DELTA_UNSUPPORTED_DATA_TYPES", "a Delta table cannot hold the %s of %s", part.SQL(), f.Name)
 			}
+		}
+	}
+	for path, f := range named(t.row.Parts) {
+		if f.Nullable || t.had(path) && !find(t.base.Fields, path).Nullable {
+			continue
+		}
+		if p, _ := t.locate(path); len(p.spoken) < len(path) {
+			return types.Errorf("DELTA_NESTED_NOT_NULL_CONSTRAINT",
+				"%s cannot be NOT NULL, since it lies in an array or a map", dotted(path))
 		}
 	}
 	return nil
@@ -73,7 +82,7 @@ func (t *Draft) checkTypes() error {
 func (t *Draft) checkPartitions() error {
 	names := t.metadata.PartitionColumns
 	for i, name := range names {
-		f := find(t.fields, []string{name})
+		f := find(t.row.Parts, []string{name})
 		switch {
 		case f == nil:
 			return types.Errorf("DELTA_PARTITION_COLUMN_NOT_FOUND", "the partition column %s is not in the schema", name)
@@ -85,7 +94,7 @@ func (t *Draft) checkPartitions() error {
 		}
 		names[i] = f.Name
 	}
-	if len(names) == len(t.fields) {
+	if len(names) == len(t.row.Parts) {
 		return types.Errorf("DELTA_CANNOT_USE_ALL_COLUMNS_FOR_PARTITION", "a table cannot be partitioned by all its columns")
 	}
 	return nil
@@ -98,7 +107,7 @@ func (t *Draft) checkStatsColumns() error {
 	}
 	paths, _ := parseColumnList(list)
 	for _, path := range paths {
-		switch f := find(t.fields, path); {
+		switch f := find(t.row.Parts, path); {
 		case f == nil:
 			return types.Errorf("DELTA_COLUMN_NOT_FOUND_IN_SCHEMA", "%s names %s, which is no column", propertyStatsColumns, dotted(path))
 		case len(path) == 1 && slices.Contains(t.metadata.PartitionColumns, f.Name):

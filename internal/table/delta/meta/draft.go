@@ -17,7 +17,7 @@ type Draft struct {
 	base     *Definition // nil for a new table
 	protocol Protocol
 	metadata Metadata
-	fields   []Field
+	row      Field // a struct of the columns
 	// fresh means that no data file from before remains, so that columns may be stored in any way.
 	fresh bool
 }
@@ -33,7 +33,7 @@ func New(schema types.Schema, partitionBy []string, properties map[string]string
 
 // NewDraft starts what [New] defines.
 func NewDraft(schema types.Schema, partitionBy []string, properties map[string]string, now time.Time) (*Draft, error) {
-	t := &Draft{fields: newFields(schema), fresh: true}
+	t := &Draft{row: rowOf(newFields(schema)), fresh: true}
 	t.protocol = Protocol{MinReaderVersion: 1, MinWriterVersion: 2}
 	t.metadata = Metadata{
 		ID: uuid.NewString(), PartitionColumns: slices.Clone(partitionBy), Configuration: map[string]string{},
@@ -44,7 +44,7 @@ func NewDraft(schema types.Schema, partitionBy []string, properties map[string]s
 
 // Draft starts a change of the table.
 func (d *Definition) Draft() *Draft {
-	t := &Draft{base: d, protocol: d.Protocol, metadata: d.Metadata, fields: cloneFields(d.Fields)}
+	t := &Draft{base: d, protocol: d.Protocol, metadata: d.Metadata, row: rowOf(cloneFields(d.Fields))}
 	t.metadata.PartitionColumns = slices.Clone(d.PartitionColumns)
 	t.metadata.Configuration = map[string]string{}
 	maps.Copy(t.metadata.Configuration, d.Configuration)
@@ -67,16 +67,15 @@ func (d *Definition) Replaced(schema types.Schema, partitionBy []string, propert
 // ReplacingDraft starts what [Definition.Replaced] defines.
 func (d *Definition) ReplacingDraft(schema types.Schema, partitionBy []string, properties map[string]string) (*Draft, error) {
 	t := d.Draft()
-	t.fields, t.fresh, t.metadata.PartitionColumns = newFields(schema), true, slices.Clone(partitionBy)
+	t.row.Parts, t.fresh, t.metadata.PartitionColumns = newFields(schema), true, slices.Clone(partitionBy)
 	if properties == nil {
 		if d.mapping != MapNone {
-			keepMapping(t.fields, d.Fields)
+			keepMapping(t.row.Parts, d.Fields)
 		}
 		return t, nil
 	}
 	// Ids are never used twice, and the times of commits must go on rising.
-	lasting := []string{propertyMaxID, propertyTimestamps, PropertyTimestampsSinceVersion, PropertyTimestampsSinceTime}
-	maps.DeleteFunc(t.metadata.Configuration, func(key, _ string) bool { return !slices.Contains(lasting, key) })
+	maps.DeleteFunc(t.metadata.Configuration, func(key, _ string) bool { return !isOwn(key) && key != propertyTimestamps })
 	t.metadata.Description = ""
 	return t, t.SetProperties(properties)
 }
@@ -101,11 +100,18 @@ func keepMapping(fields, old []Field) {
 func (t *Draft) SetComment(comment string) { t.metadata.Description = comment }
 
 // SetProperties sets properties as a user gave them. Those that ask for a protocol raise it, and are not kept.
+// Only a table that starts with no rows takes constraints in this way, and the caller checks their expressions.
 func (t *Draft) SetProperties(properties map[string]string) error {
 	asked := Protocol{MinReaderVersion: t.protocol.MinReaderVersion}
 	var wanted []string
 	for _, given := range slices.Sorted(maps.Keys(properties)) {
 		value := properties[given]
+		if name, ok := cutPrefixFold(given, constraintPrefix); ok && t.fresh {
+			if err := t.AddConstraint(name, value); err != nil {
+				return err
+			}
+			continue
+		}
 		key, err := checkProperty(given, value)
 		if err != nil {
 			return err
@@ -135,9 +141,48 @@ func (t *Draft) SetProperties(properties map[string]string) error {
 	return nil
 }
 
+// UnsetProperties removes properties. One that the table lacks is no error.
+func (t *Draft) UnsetProperties(keys []string) error {
+	for _, key := range keys {
+		if _, isFeature := cutPrefixFold(key, featurePrefix); isFeature || isOwn(key) {
+			return cannotModify(key)
+		}
+		delete(t.metadata.Configuration, spelled(key))
+	}
+	return nil
+}
+
+// AddConstraint adds a CHECK constraint. The caller checks the expression, and the rows that exist.
+func (t *Draft) AddConstraint(name, check string) error {
+	if key := t.constraintKey(name); key != "" {
+		return types.Errorf("DELTA_CONSTRAINT_ALREADY_EXISTS",
+			"the table has a constraint %s already: %s", name, t.metadata.Configuration[key])
+	}
+	t.metadata.Configuration[constraintPrefix+strings.ToLower(name)] = check
+	return nil
+}
+
+// DropConstraint removes a CHECK constraint and returns its expression, or "" if there is none.
+func (t *Draft) DropConstraint(name string) (check string) {
+	if key := t.constraintKey(name); key != "" {
+		check = t.metadata.Configuration[key]
+		delete(t.metadata.Configuration, key)
+	}
+	return check
+}
+
+func (t *Draft) constraintKey(name string) string {
+	for key := range t.metadata.Configuration {
+		if strings.EqualFold(key, constraintPrefix+name) {
+			return key
+		}
+	}
+	return ""
+}
+
 // Finish checks the draft, gives new fields their ids, and raises the protocol to what the table now uses.
 func (t *Draft) Finish() (*Definition, error) {
-	retype(t.fields)
+	retype(t.row.Parts)
 	for _, step := range []func() error{t.checkNames, t.checkTypes, t.checkPartitions, t.checkStatsColumns, t.mapColumns} {
 		if err := step(); err != nil {
 			return nil, err
@@ -145,7 +190,7 @@ func (t *Draft) Finish() (*Definition, error) {
 	}
 	m := t.metadata
 	var err error
-	if m.SchemaString, err = encodeSchema(t.fields); err != nil {
+	if m.SchemaString, err = encodeSchema(t.row.Parts); err != nil {
 		return nil, err
 	}
 	// Other engines fail on a null in any of these.
@@ -180,10 +225,10 @@ func (t *Draft) featuresInUse() (names []string) {
 	for key := range m.Configuration {
 		use(CheckConstraints, strings.HasPrefix(key, constraintPrefix))
 	}
-	for _, f := range named(t.fields) {
+	for _, f := range named(t.row.Parts) {
 		use(Invariants, !f.Nullable)
 	}
-	for part := range types.StructType(schemaOf(t.fields, logicalName)...).Walk() {
+	for part := range types.StructType(schemaOf(t.row.Parts, logicalName)...).Walk() {
 		use(TimestampNTZ, part == types.TimestampNTZType)
 		use(VariantType, part == types.VariantType)
 	}
@@ -210,7 +255,7 @@ func (t *Draft) mapColumns() error {
 			last = max(last, int(f.ID))
 		}
 	}
-	for _, f := range named(t.fields) {
+	for _, f := range named(t.row.Parts) {
 		switch {
 		case turnedOn:
 			f.set(keyPhysicalName, f.Name) // That is its name in the files that exist.

@@ -13,11 +13,10 @@ import (
 // A type gives way to a wider one where the table allows that. Any other difference of types is an error.
 func (d *Definition) WithSchema(schema types.Schema) (*Definition, error) {
 	t := d.Draft()
-	root := Field{Field: types.Field{Type: types.StructType()}, Parts: t.fields}
-	if err := t.merge(place{field: &root}, types.StructType(schema...)); err != nil {
+	if err := t.merge(place{field: &t.row}, types.StructType(schema...)); err != nil {
 		return nil, err
 	}
-	if t.fields = root.Parts; slices.Equal(schemaOf(t.fields, logicalName), d.schema) {
+	if slices.Equal(schemaOf(t.row.Parts, logicalName), d.schema) {
 		return d, nil
 	}
 	return t.Finish()
@@ -25,8 +24,10 @@ func (d *Definition) WithSchema(schema types.Schema) (*Definition, error) {
 
 // place is a field on the way down from a column.
 type place struct {
-	field *Field
-	path  []string
+	field, parent *Field
+	path          []string
+	// spoken is the path as an expression has it, without element, key and value.
+	spoken []string
 	// owner is the nearest field that has metadata, and within is the end of the path that leads from it to field.
 	owner  *Field
 	within []string
@@ -34,9 +35,11 @@ type place struct {
 
 func (p place) part(i int) place {
 	f := &p.field.Parts[i]
-	next := place{field: f, path: append(slices.Clip(p.path), f.Name), owner: f}
-	if !p.field.isStruct() {
-		next.owner, next.within = p.owner, append(slices.Clip(p.within), f.Name)
+	next := place{field: f, parent: p.field, path: append(slices.Clip(p.path), f.Name)}
+	if p.field.isStruct() {
+		next.owner, next.spoken = f, append(slices.Clip(p.spoken), f.Name)
+	} else {
+		next.owner, next.spoken, next.within = p.owner, p.spoken, append(slices.Clip(p.within), f.Name)
 	}
 	return next
 }
@@ -46,8 +49,7 @@ func (t *Draft) merge(p place, other types.DataType) error {
 	switch have := cast.WithoutLengths(f.Type); {
 	case other == types.NullType:
 	case have == types.NullType:
-		f.Type = cast.Nullable(other)
-		f.Parts = newFields(f.Type.Fields())
+		f.take(other)
 	case have.IsNested() && have.Kind() == other.Kind():
 		for _, part := range other.Fields() {
 			if i := indexOf(f.Parts, part.Name); i < 0 && f.udt == nil {

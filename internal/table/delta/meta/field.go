@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gosql-engine/gosql/internal/expr/cast"
 	"github.com/gosql-engine/gosql/types"
 )
 
@@ -69,6 +70,17 @@ func newFields(schema types.Schema) []Field {
 		fields = append(fields, newField(f))
 	}
 	return fields
+}
+
+// rowOf returns a struct of columns.
+func rowOf(columns []Field) Field {
+	return Field{Field: types.Field{Type: types.StructType()}, Parts: columns}
+}
+
+// take gives a type to a field that had none but VOID.
+func (f *Field) take(t types.DataType) {
+	f.Type = cast.Nullable(t)
+	f.Parts = newFields(f.Type.Fields())
 }
 
 func cloneFields(fields []Field) []Field {

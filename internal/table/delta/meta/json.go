@@ -149,7 +149,7 @@ func encodeSchema(columns []Field) (string, error) {
 			c.set(keyLengths, c.Type.String())
 		}
 	}
-	text, err := encodeType(&Field{Field: types.Field{Type: types.StructType()}, Parts: columns})
+	text, err := encodeType(new(rowOf(columns)))
 	return string(text), err
 }
 

@@ -57,7 +57,7 @@ func TestNewTablesTakeTheLowestProtocol(t *testing.T) {
 
 func TestSchemasSurviveTheLog(t *testing.T) {
 	const ddl = "a tinyint not null comment 'it''s', c varchar(3), d decimal(12,2), v void, " +
-		"s struct<`x y`:char(2) comment 'inner', m:map<string,array<struct<z:bigint not null>>>>"
+		"s struct<`x y`:char(2) comment 'inner', m:map<string,array<struct<z:bigint>>>>"
 	d := create(t, ddl, properties{propertyMapping: "id"})
 	assert.Equal(t, parse(t, ddl), d.Schema())
 	assert.Equal(t, "8", d.Configuration[propertyMaxID])

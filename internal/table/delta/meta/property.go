@@ -2,6 +2,7 @@ package meta
 
 import (
 	"errors"
+	"maps"
 	"math"
 	"slices"
 	"strconv"
@@ -146,8 +147,7 @@ func checkProperty(key, value string) (string, error) {
 		return key, nil
 	}
 	if _, ok := cutPrefixFold(key, constraintPrefix); ok {
-		return "", types.Errorf("DELTA_CANNOT_MODIFY_TABLE_PROPERTY",
-			"%s cannot be set: use ALTER TABLE ... ADD CONSTRAINT", key)
+		return "", types.Errorf("DELTA_ADD_CONSTRAINTS", "%s cannot be set: use ALTER TABLE ... ADD CONSTRAINT", key)
 	}
 	if name, ok := cutPrefixFold(key, featurePrefix); ok {
 		f, known := findFeature(name)
@@ -162,8 +162,8 @@ func checkProperty(key, value string) (string, error) {
 	key = spelled(key)
 	test, ok := settable[key]
 	switch {
-	case strings.EqualFold(key, propertyMaxID):
-		return "", types.Errorf("DELTA_CANNOT_MODIFY_TABLE_PROPERTY", "%s is Delta's own, and cannot be set", key)
+	case isOwn(key):
+		return "", cannotModify(key)
 	case !ok:
 		return "", types.Errorf("DELTA_UNKNOWN_CONFIGURATION", "%s is no property of Delta tables that gosql knows", key)
 	}
@@ -171,6 +171,35 @@ func checkProperty(key, value string) (string, error) {
 		return "", badProperty(key, value, err)
 	}
 	return key, nil
+}
+
+// isOwn reports whether a property is Delta's own bookkeeping.
+func isOwn(key string) bool {
+	return isOneOf(propertyMaxID, PropertyTimestampsSinceVersion, PropertyTimestampsSinceTime)(key) == nil
+}
+
+func cannotModify(key string) error {
+	return types.Errorf("DELTA_CANNOT_MODIFY_TABLE_PROPERTY", "the property %s is Delta's own, and cannot be changed", key)
+}
+
+// Properties returns what SHOW TBLPROPERTIES does: the configuration, and the properties that ask for the protocol.
+func (d *Definition) Properties() map[string]string {
+	all := map[string]string{
+		propertyReaderVersion: strconv.Itoa(d.MinReaderVersion),
+		propertyWriterVersion: strconv.Itoa(d.MinWriterVersion),
+	}
+	for _, name := range slices.Concat(d.ReaderFeatures, d.WriterFeatures) {
+		all[featurePrefix+name] = "supported"
+	}
+	maps.Copy(all, d.Configuration)
+	return all
+}
+
+// Settable returns the Properties that give a new table the same. It leaves out Delta's bookkeeping.
+func (d *Definition) Settable() map[string]string {
+	all := d.Properties()
+	maps.DeleteFunc(all, func(key, _ string) bool { return isOwn(key) })
+	return all
 }
 
 // spelled returns Delta's spelling of a property that users may set in any case, and any other key as it is.
