@@ -56,7 +56,7 @@ func (p *parquetFormat) Infer(ctx context.Context, list []format.File) (types.Sc
 	if !p.mergeSchema { // The first file that has rows decides, or else the first.
 		first := slices.IndexFunc(list, func(file format.File) bool {
 			f, err := p.footer(ctx, file)
-			return err != nil || f.hasRows()
+			return err != nil || f.decides()
 		})
 		list = list[max(first, 0):][:1]
 	}

@@ -2,8 +2,6 @@ package folder
 
 import (
 	"context"
-	"errors"
-	"io/fs"
 	"maps"
 	"slices"
 	"strings"
@@ -78,12 +76,10 @@ func (s *sink) open(partitionBy []string) (*table.Sink, error) {
 
 // Sink implements [table.Writable]. The declared partition columns count unless the files have others.
 func (t *Table) Sink(ctx context.Context, insert table.Insert) (*table.Sink, error) {
-	f, path := t.finder, t.finder.paths[0]
-	info, err := path.Stat(ctx)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, writeFailed(path, err)
-	}
-	if err != nil || info.Kind != storage.Folder || len(f.paths) > 1 || f.base != nil && *f.base != path || f.names != nil {
+	switch isWhole, err := t.isWholeFolder(ctx); {
+	case err != nil:
+		return nil, err
+	case !isWhole:
 		return nil, types.Errorf("UNSUPPORTED_INSERT.MULTI_PATH",
 			"rows can be written only to a table that is one whole folder, and %s is not", t.name)
 	}
@@ -91,7 +87,21 @@ func (t *Table) Sink(ctx context.Context, insert table.Insert) (*table.Sink, err
 	if err != nil {
 		return nil, err
 	}
-	target := table.Target{Format: t.kind, Path: path.String(), PartitionBy: insert.PartitionBy}
+	return t.sinkBy(keys, insert)
+}
+
+func (t *Table) isWholeFolder(ctx context.Context) (bool, error) {
+	f, path := t.finder, t.finder.paths[0]
+	info, err := path.Stat(ctx)
+	if err != nil {
+		return false, writeFailed(path, storage.UnlessMissing(err))
+	}
+	return info.Kind == storage.Folder && len(f.paths) == 1 && (f.base == nil || *f.base == path) && f.names == nil, nil
+}
+
+// sinkBy returns the table's sink, given the keys of the folders that its files lie in.
+func (t *Table) sinkBy(keys []string, insert table.Insert) (*table.Sink, error) {
+	target := table.Target{Format: t.kind, Path: t.finder.paths[0].String(), PartitionBy: insert.PartitionBy}
 	target.Options = t.source.Options.All()
 	delete(target.Options, "path")
 	maps.Copy(target.Options, insert.Options)

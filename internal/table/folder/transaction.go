@@ -129,9 +129,25 @@ var ourName = regexp.MustCompile(`^part-\d{5,}-[a-z2-7]{26}(\.|$)`)
 
 func isOurs(name string) bool { return ourName.MatchString(name) }
 
+// names gives the files of one commit names that no file has had.
+type names struct {
+	job, ending string
+	counts      map[string]int // by folder
+}
+
+func (x *transaction) newNames() names {
+	return names{strings.ToLower(rand.Text()[:26]), x.encoding.Ending, map[string]int{}}
+}
+
+func (n names) next(folder string) string {
+	name := fmt.Sprintf("part-%05d-%s%s", n.counts[folder], n.job, n.ending)
+	n.counts[folder]++
+	return path.Join(folder, name)
+}
+
 func (x *transaction) Commit(ctx context.Context, change table.Change) (err error) {
 	var files commit.Change
-	job, counts := strings.ToLower(rand.Text()[:26]), map[string]int{}
+	names := x.newNames()
 	for _, part := range change.Add {
 		folder := table.PartitionFolder(x.keyNames, part.Partition())
 		file, isFile := part.(*staged)
@@ -144,9 +160,7 @@ func (x *transaction) Commit(ctx context.Context, change table.Change) (err erro
 			files.KeepFolders = append(files.KeepFolders, folder)
 			continue
 		}
-		name := fmt.Sprintf("part-%05d-%s%s", counts[folder], job, x.encoding.Ending)
-		counts[folder]++
-		files.Add = append(files.Add, commit.Addition{File: file.file, Name: path.Join(folder, name)})
+		files.Add = append(files.Add, commit.Addition{File: file.file, Name: names.next(folder)})
 	}
 	for _, part := range change.Remove {
 		old := part.(*stored)
@@ -159,6 +173,10 @@ func (x *transaction) Commit(ctx context.Context, change table.Change) (err erro
 	if err := x.checkNothingIsLost(ctx, change.Remove); err != nil {
 		return err
 	}
+	return x.commit(ctx, files)
+}
+
+func (x *transaction) commit(ctx context.Context, files commit.Change) error {
 	if !x.owned {
 		defer noteCommit(x.followed)
 	}

@@ -152,3 +152,30 @@ func (t *Table) Sink(_ context.Context, insert table.Insert) (*table.Sink, error
 	}
 	return &sink, nil
 }
+
+// Edit implements [table.Editable]. It edits the table's successor, if the table has been replaced.
+func (t *Table) Edit(ctx context.Context, scope *table.Scope, insert table.Insert) (table.Editor, error) {
+	insert, err := folder.Exactly(insert)
+	if err != nil {
+		return nil, err
+	}
+	sink, err := t.Sink(ctx, insert)
+	if err != nil {
+		return nil, err
+	}
+	if _, err := sink.Begin(ctx, scope, table.Intent{Mode: table.Append}); err != nil { // The lock comes first.
+		return nil, err
+	}
+	snapshot, err := t.ownSnapshot(ctx, scope)
+	if err == nil {
+		return snapshot.(*folder.Snapshot).Editor(ctx, sink)
+	}
+	if !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	next, err := t.successor(ctx, scope, err)
+	if err != nil {
+		return nil, err
+	}
+	return next.Edit(ctx, scope, insert)
+}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/RoaringBitmap/roaring/v2/roaring64"
 
+	"github.com/gosql-engine/gosql/internal/expr/cast"
 	"github.com/gosql-engine/gosql/internal/table"
 	"github.com/gosql-engine/gosql/internal/table/reshape"
 	"github.com/gosql-engine/gosql/types"
@@ -101,7 +102,7 @@ func (p placed) Place() table.Place {
 
 // evolve has the commit give the table the columns of an edit's rows. New ones go ahead of the partition columns.
 func (x *transaction) evolve(given types.Schema) error {
-	old, grown := types.StructType(x.schema...), types.StructType(given...)
+	old, grown := types.StructType(x.schema...), cast.Nullable(types.StructType(given...))
 	if reshape.Exact.Beyond(grown, old) == nil {
 		return nil
 	}

@@ -82,6 +82,7 @@ func (same Names) To(v *vector.Vector, t types.DataType) *vector.Vector {
 	if v.Type == t || !t.IsNested() {
 		return v
 	}
+	v = v.Flat(new(*vector.Vector))
 	shaped := view(v, t)
 	shaped.Kids = make([]*vector.Vector, t.NumFields())
 	for i, f := range t.Fields() {

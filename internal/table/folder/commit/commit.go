@@ -21,6 +21,8 @@ type Change struct {
 	// A folder that loses its last file is deleted, and so are those in DropFolders
 	// if they are empty, unless KeepFolders has them. Those are made if need be.
 	DropFolders, KeepFolders []string
+	// Check, if it is set, may refuse the change at the last moment, when other commits are fenced out too.
+	Check func() error
 }
 
 // Addition gives a staged file a name that no file has had.
@@ -44,6 +46,11 @@ func (f *Folder) Commit(ctx context.Context, change Change) error {
 	defer fenceReaders(ctx, f.path).Release()
 	if err := ctx.Err(); err != nil {
 		return err
+	}
+	if change.Check != nil {
+		if err := change.Check(); err != nil {
+			return err
+		}
 	}
 	if len(before.Hidden) <= 1 && len(before.Drop)+len(after.Hidden)+len(after.Drop) == 0 {
 		return f.commitByRename(ctx, change.Add, before)
