@@ -47,12 +47,20 @@ func OptionMap(options []syntax.Option) map[string]string {
 
 func (s *Store) managedDefinition(t *Table) managed.Definition {
 	name, folder := t.Name, t.Folder
+	isNamed := func() bool {
+		s.mu.RLock()
+		defer s.mu.RUnlock()
+		return s.warehouse.Names(folder)
+	}
 	return managed.Definition{
 		Name: name.String(), Folder: folder, Columns: Plain(t.Schema()), PartitionBy: t.PartitionBy,
-		IsNamed: func() bool {
-			s.mu.RLock()
-			defer s.mu.RUnlock()
-			return s.warehouse.Names(folder)
+		IsNamed: isNamed,
+		IsDropped: func(ctx context.Context) (bool, error) {
+			if isMarked, err := s.warehouse.IsMarkedToDrop(ctx, folder); !isMarked {
+				return false, err
+			}
+			err := s.Refresh()
+			return err == nil && !isNamed(), err
 		},
 		Successor: func(context.Context) (*managed.Table, error) { return s.managedTable(name) },
 		Written: func(ctx context.Context) {

@@ -28,6 +28,12 @@ func (w *Warehouse) IsMarked(ctx context.Context, folder string) bool {
 	return marked
 }
 
+// IsMarkedToDrop reports whether a Change has set out to drop a table, whose folder is still there.
+func (w *Warehouse) IsMarkedToDrop(ctx context.Context, folder string) (bool, error) {
+	info, err := w.mark(folder).Stat(ctx)
+	return err == nil && info.Kind == storage.File, storage.UnlessMissing(err)
+}
+
 // NewFolder makes a folder for a table, and keeps it until release is called.
 // After that, the next Change drops it unless the catalog names it.
 func (w *Warehouse) NewFolder(ctx context.Context, database, table string) (folder string, release func(), err error) {

@@ -18,7 +18,8 @@ import (
 var errWritingBuckets = unsupported("writing files in buckets")
 
 // createExternal writes the query's rows to where a new table lies, if there is a query. Then it opens and adds the table.
-func (x *execution) createExternal(t *catalog.Table, query logical.Plan, add func() error) error {
+// With replace, those rows take the place of all that lies there.
+func (x *execution) createExternal(t *catalog.Table, query logical.Plan, replace bool, add func() error) error {
 	openAndAdd := func() error {
 		if err := x.openSource(t); err != nil {
 			return err
@@ -39,6 +40,9 @@ func (x *execution) createExternal(t *catalog.Table, query logical.Plan, add fun
 	w, err := writeTo(x.q, query, target)
 	if err != nil {
 		return err
+	}
+	if replace {
+		w.intent.Mode, w.sink.Dynamic = table.Overwrite, false
 	}
 	return x.write([]*write{w}, openAndAdd)
 }

@@ -35,9 +35,7 @@ func (x *execution) createTable(s *syntax.CreateTable, replace bool) error {
 	if err != nil {
 		return err
 	}
-	if s.Replace || s.MustExist {
-		return tableOperation("REPLACE TABLE")
-	}
+	replace = replace || s.Replace || s.MustExist
 	if _, err := x.Catalog.Database(name.Database); err != nil {
 		return err
 	}
@@ -47,25 +45,32 @@ func (x *execution) createTable(s *syntax.CreateTable, replace bool) error {
 	}
 	choose := func(old *catalog.Table) (*catalog.Table, error) {
 		switch {
-		case old == nil || replace && !old.IsView():
+		case old == nil && s.MustExist:
+			return nil, types.Errorf(notFound, "there is no table named %s to replace; write CREATE OR REPLACE TABLE", name)
+		case old != nil && replace && old.IsView():
+			return nil, notATable(old, "REPLACE TABLE")
+		case old == nil || replace:
 			return t, nil
 		case s.IfNotExists:
 			return old, nil
 		}
 		return nil, catalog.AlreadyExists(name)
 	}
-	if chosen, err := choose(x.Catalog.Table(name)); chosen != t { // Spare the query.
+	old := x.Catalog.Table(name)
+	if chosen, err := choose(old); chosen != t { // Spare the query.
 		return err
 	}
 	add := func() error { return x.Catalog.UpdateTable(name, choose) }
-	switch {
-	case t.Data != nil:
-		return add()
-	case t.Location != "" || tables.OnServer(t.Format):
-		return x.createExternal(t, query, add)
-	default:
-		return x.createManaged(t, query, add)
-	}
+	return x.replacing(old, query, func() error {
+		switch {
+		case t.Data != nil:
+			return add()
+		case t.Location != "" || tables.OnServer(t.Format):
+			return x.createExternal(t, query, replace, add)
+		default:
+			return x.createManaged(t, query, add)
+		}
+	})
 }
 
 // createManaged gives a new table its place, in the warehouse or in memory, and the rows of the query if there is one.

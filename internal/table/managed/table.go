@@ -28,6 +28,8 @@ type Definition struct {
 	PartitionBy []string
 	// IsNamed reports whether the catalog, as it was last read, has a table with this folder.
 	IsNamed func() bool
+	// IsDropped reports whether the catalog has just ceased to name the folder, which then goes once nobody writes to it.
+	IsDropped func(context.Context) (bool, error)
 	// Successor is asked once the table has been dropped. It returns the table that has this one's name now.
 	Successor func(context.Context) (*Table, error)
 	// Written is called once a statement has ended its writes to the table.
@@ -58,6 +60,7 @@ func (t *Table) MetadataColumn() types.Field { return t.files.MetadataColumn() }
 type (
 	leaseKey     storage.Path
 	successorKey storage.Path
+	droppedKey   storage.Path
 )
 
 // Snapshot is that of the table's successor, if the table has been replaced since the query was analyzed.
@@ -137,6 +140,9 @@ func (t *Table) Sink(_ context.Context, insert table.Insert) (*table.Sink, error
 			t.area.Restock(ctx)
 		})
 		transaction, err := files.Begin(ctx, scope, intent)
+		if err == nil {
+			err = t.checkNotDropped(ctx, scope)
+		}
 		if !errors.Is(err, fs.ErrNotExist) {
 			return transaction, err
 		}
@@ -151,6 +157,15 @@ func (t *Table) Sink(_ context.Context, insert table.Insert) (*table.Sink, error
 		return nextSink.Begin(ctx, scope, intent)
 	}
 	return &sink, nil
+}
+
+// checkNotDropped is for a write that has got its lock. It may have waited for a statement that replaced the table.
+func (t *Table) checkNotDropped(ctx context.Context, scope *table.Scope) error {
+	isDropped, err := table.Share(scope, droppedKey(t.area.Path(t.Folder)), func() (bool, error) { return t.IsDropped(ctx) })
+	if isDropped {
+		return fmt.Errorf("%s: %w", t.Name, fs.ErrNotExist)
+	}
+	return err
 }
 
 // Edit implements [table.Editable]. It edits the table's successor, if the table has been replaced.

@@ -31,6 +31,7 @@ type rows struct {
 	turn        chan struct{} // holds a token while a statement keeps other writes out
 	changing    sync.Mutex    // held while content is replaced
 	content     atomic.Pointer[content]
+	isRetired   atomic.Bool
 }
 
 // content is the rows at one moment. It is immutable.
@@ -86,6 +87,9 @@ func (t *Table) Schema() types.Schema { return t.schema }
 
 // Renamed returns a table of the same rows with another name.
 func (t *Table) Renamed(name string) *Table { return &Table{t.rows, name, t.schema} }
+
+// Retire refuses all later writes, which the table that was made from this one to replace it would lack.
+func (t *Table) Retire() { t.isRetired.Store(true) }
 
 // AddColumns returns the table with more columns ahead of its partition columns. The rows
 // that it has get the one-row values there. T itself goes on with the columns that it had.

@@ -66,16 +66,19 @@ type transaction struct {
 type turnKey struct{ *rows }
 
 // takeTurn keeps other statements from committing until the scope ends.
-func (r *rows) takeTurn(ctx context.Context, scope *table.Scope) error {
-	_, err := table.Share(scope, turnKey{r}, func() (held struct{}, err error) {
+func (t *Table) takeTurn(ctx context.Context, scope *table.Scope) error {
+	_, err := table.Share(scope, turnKey{t.rows}, func() (held struct{}, err error) {
 		select {
-		case r.turn <- held:
-			scope.OnEnd(func() { <-r.turn })
+		case t.turn <- held:
+			scope.OnEnd(func() { <-t.turn })
 			return held, nil
 		case <-ctx.Done():
 			return held, ctx.Err()
 		}
 	})
+	if err == nil && t.isRetired.Load() {
+		return table.Conflict(t.name, "was replaced")
+	}
 	return err
 }
 
