@@ -2,7 +2,6 @@ package txlog
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"io/fs"
 	"slices"
@@ -88,11 +87,8 @@ func (l *Log) inCommitTimestamp(ctx context.Context, version int64) (time.Time, 
 	if err != nil {
 		return time.Time{}, err
 	}
-	for _, action := range actions {
-		var millis int64
-		if action.CommitInfo != nil && json.Unmarshal((*action.CommitInfo)["inCommitTimestamp"], &millis) == nil {
-			return time.UnixMilli(millis), nil
-		}
+	if millis := Field[int64](InfoOf(actions), "inCommitTimestamp"); millis != nil {
+		return time.UnixMilli(*millis), nil
 	}
 	return time.Time{}, types.Errorf("DELTA_MISSING_COMMIT_TIMESTAMP",
 		"the log entry %s has no inCommitTimestamp, though the table says that each has one", l.entry(version))
