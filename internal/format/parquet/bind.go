@@ -24,7 +24,9 @@ type binder struct {
 	calendar calendars
 	folded   map[*node]map[string][]*node // the fields of wide structs, by their names in one letter case
 
-	collation string // of the field that is being bound
+	// These are of the field that is being bound.
+	collation string
+	stored    *Stored // nil without a mapping
 }
 
 func newBinder(f *footer, how reading) binder {
@@ -37,7 +39,7 @@ func newBinder(f *footer, how reading) binder {
 func (b binder) columns(f *footer, schema types.Schema, request format.Request) (_ []*binding, err error) {
 	columns := make([]*binding, len(request.Columns))
 	for i, column := range request.Columns {
-		if columns[i], err = b.part(f.root, schema[column], request.Part(i)); err != nil {
+		if columns[i], err = b.column(column).part(f.root, schema[column], request.Part(i)); err != nil {
 			return nil, err
 		}
 	}
@@ -67,18 +69,35 @@ func (b binder) field(parent *node, want types.Field) (*binding, error) {
 	return b.part(parent, want, format.Part{})
 }
 
-// part is field for a part of the field.
-func (b binder) part(parent *node, want types.Field, part format.Part) (*binding, error) {
-	var match *node
-	for _, kid := range b.candidates(parent, want.Name) {
-		if !b.same(kid.name, want.Name) {
+// find returns the field of a struct that holds the one with a name, or nil.
+func (b binder) find(parent *node, name string) (match *node, _ error) {
+	if b.stored != nil {
+		if b.mapping.ByID && b.stored.ID != 0 {
+			return byID(parent, b.stored.ID)
+		}
+		name = b.stored.Name
+	}
+	for _, kid := range b.candidates(parent, name) {
+		if !b.same(kid.name, name) {
 			continue
 		}
 		if match != nil {
 			return nil, fmt.Errorf("both its columns %s and %s match `%s`; set spark.sql.caseSensitive to tell them apart",
-				match.name, kid.name, want.Name)
+				match.name, kid.name, name)
 		}
-		match, b.collation = kid, kid.collation
+		match = kid
+	}
+	return match, nil
+}
+
+// part is field for a part of the field.
+func (b binder) part(parent *node, want types.Field, part format.Part) (*binding, error) {
+	match, err := b.find(parent, want.Name)
+	if err != nil {
+		return nil, err
+	}
+	if match != nil {
+		b.collation = match.collation
 	}
 	if len(part.Path) == 0 {
 		return b.bind(match, want.Type, part.Mask)
@@ -88,7 +107,7 @@ func (b binder) part(parent *node, want types.Field, part format.Part) (*binding
 		return &binding{typ: part.Type(want.Type)}, err
 	}
 	// The levels of a field say too where a struct above it is NULL.
-	return b.part(match, want.Type.Field(part.Path[0]), format.Part{Path: part.Path[1:], Mask: part.Mask})
+	return b.within(part.Path[0]).part(match, want.Type.Field(part.Path[0]), format.Part{Path: part.Path[1:], Mask: part.Mask})
 }
 
 // bind leaves the parts that the mask does not need as if the file lacked them.
@@ -117,9 +136,9 @@ func (b binder) bind(n *node, t types.DataType, mask format.Mask) (bound *bindin
 		case !needed:
 			bound.kids[i] = &binding{typ: t.Field(i).Type}
 		case n.kind == types.KindStruct:
-			bound.kids[i], err = b.part(n, t.Field(i), format.Part{Mask: inner})
+			bound.kids[i], err = b.within(i).part(n, t.Field(i), format.Part{Mask: inner})
 		default:
-			bound.kids[i], err = b.bind(n.kids[i], t.Field(i).Type, inner)
+			bound.kids[i], err = b.within(i).bind(n.kids[i], t.Field(i).Type, inner)
 		}
 		if err != nil {
 			return nil, err

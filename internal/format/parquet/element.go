@@ -131,6 +131,8 @@ func parseElement(t *thrift) element {
 			e.scale = t.int()
 		case 8:
 			e.precision = t.int()
+		case 9:
+			e.id = int32(t.int())
 		case 10:
 			e.parseAnnotation(t)
 		}

@@ -14,6 +14,7 @@ type reading struct {
 	settings conf.Settings
 	extended bool // also as the types that Spark refuses or does not know of
 	nanos    format.Nanos
+	mapping  *Mapping // nil to find columns by the names in the schema
 }
 
 // unreadable stands in a schema for a type that we have none for. Binding refuses it, so that only

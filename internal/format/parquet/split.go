@@ -65,7 +65,7 @@ func (s *fileScan) bind(f *footer) (_ *boundScan, err error) {
 		return nil, err
 	}
 	for i, r := range s.request.Ranges {
-		if bound.tested[i], err = b.part(f.root, s.schema[r.Column], format.Part{Path: r.Path}); err != nil {
+		if bound.tested[i], err = b.column(r.Column).part(f.root, s.schema[r.Column], format.Part{Path: r.Path}); err != nil {
 			return nil, err
 		}
 	}

@@ -27,7 +27,7 @@ func (p *parquetFormat) Stats(ctx context.Context, schema types.Schema, list []f
 		}
 		b := newBinder(f, p.reading)
 		for i, field := range schema {
-			if column, err := b.field(f.root, field); err == nil {
+			if column, err := b.column(i).field(f.root, field); err == nil {
 				summaries[i].addFile(f, column)
 			}
 		}

@@ -43,6 +43,7 @@ func (p *path) String() string { return strings.Join(p.names(), ".") }
 // node is a column or a part of one, with the wrappers of lists and maps taken away.
 type node struct {
 	name string
+	id   int32      // the field id, or 0 for none
 	kind types.Kind // array, map or struct; void for a leaf
 	kids []*node
 	levels
@@ -103,7 +104,7 @@ func (b *treeBuilder) fields(n int, at levels) ([]*node, error) {
 			return nil, err
 		}
 		if e.repetition == repeated {
-			kid = &node{name: e.name, kind: types.KindArray, kids: []*node{kid}, levels: at, leaf: kid.leaf}
+			kid = &node{name: e.name, id: e.id, kind: types.KindArray, kids: []*node{kid}, levels: at, leaf: kid.leaf}
 		}
 		nodes = append(nodes, kid)
 	}
@@ -114,7 +115,7 @@ func (b *treeBuilder) fields(n int, at levels) ([]*node, error) {
 func (b *treeBuilder) value(e element, at levels) (n *node, err error) {
 	b.path = b.path.child(e.name)
 	defer func() { b.path = b.path.parent }()
-	n = &node{name: e.name, levels: at}
+	n = &node{name: e.name, id: e.id, levels: at}
 	if e.physical != physGroup {
 		n.leaf = &leaf{element: e, index: len(b.leaves), path: b.path, maxDef: at.def, maxRep: at.rep}
 		b.leaves = append(b.leaves, n.leaf)

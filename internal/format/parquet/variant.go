@@ -49,7 +49,7 @@ func newShredding(group types.DataType) (s shredding, ok bool) {
 
 // bindVariant binds the parts of a variant as they are stored, whatever the settings say of other columns.
 func (b binder) bindVariant(n *node) (*binding, error) {
-	b.reading, b.same = reading{}, func(a, b string) bool { return a == b }
+	b.reading, b.stored, b.same = reading{}, nil, func(a, b string) bool { return a == b }
 	group := *n
 	group.variant = false
 	stored := group.dataType(&sparkType{}, b.reading)
