@@ -14,6 +14,7 @@ import (
 	"github.com/gosql-engine/gosql/internal/format/auto"
 	"github.com/gosql-engine/gosql/internal/table"
 	"github.com/gosql-engine/gosql/internal/table/custom"
+	"github.com/gosql-engine/gosql/internal/table/delta"
 	"github.com/gosql-engine/gosql/internal/table/tables"
 	"github.com/gosql-engine/gosql/planner/analyzer"
 	"github.com/gosql-engine/gosql/planner/logical"
@@ -129,8 +130,14 @@ func (r *Resolver) relation(q *builtin.QueryContext, t *Table) (relation *analyz
 	} else {
 		relation.Table, err = t.Open(q.Context, q.Settings)
 	}
-	if err != nil || t.Cache == nil {
-		return relation, err
+	if err != nil {
+		return nil, err
+	}
+	if view, ok := relation.Table.(delta.View); ok {
+		relation.With = readerOf(q, relation.Name, view)
+	}
+	if t.Cache == nil {
+		return relation, nil
 	}
 	plan := relation.Plan
 	if plan == nil {
@@ -141,16 +148,31 @@ func (r *Resolver) relation(q *builtin.QueryContext, t *Table) (relation *analyz
 	return relation, nil
 }
 
+// readerOf returns the [analyzer.Relation.With] of a Delta table. What it gives never goes through the table's cache.
+func readerOf(q *builtin.QueryContext, name []string, view delta.View) func([]syntax.Option) (*analyzer.Relation, error) {
+	return func(options []syntax.Option) (*analyzer.Relation, error) {
+		other, err := view.With(q.Context, OptionMap(options), q.Settings)
+		if err != nil {
+			return nil, err
+		}
+		return &analyzer.Relation{Name: name, Table: other, Declared: other.Declared()}, nil
+	}
+}
+
 // path answers for format.`path`.
 func (r *Resolver) path(q *builtin.QueryContext, formatName, path string) (*analyzer.Relation, error) {
 	table, err := r.Read(q, &syntax.Read{Format: formatName, Paths: []string{path}})
-	if e, ok := errors.AsType[*types.Error](err); ok && e.Class != "PATH_NOT_FOUND" && path != "" {
+	if e, ok := errors.AsType[*types.Error](err); ok && e.Class != "PATH_NOT_FOUND" && path != "" && !tables.IsDelta(formatName) {
 		err = types.Errorf("FAILED_TO_CREATE_PLAN_FOR_DIRECT_QUERY", "cannot read %s as %s: %w", path, formatName, err)
 	}
 	if err != nil {
 		return nil, err
 	}
-	return &analyzer.Relation{Table: table}, nil
+	relation := &analyzer.Relation{Table: table}
+	if view, ok := table.(delta.View); ok {
+		relation.Declared, relation.With = view.Declared(), readerOf(q, nil, view)
+	}
+	return relation, nil
 }
 
 // RelationNames implements [analyzer.Catalog].
@@ -175,6 +197,7 @@ func (r *Resolver) Read(q *builtin.QueryContext, read *syntax.Read) (table.Table
 	if !hasPath && len(spec.Paths) == 0 && spec.Schema != nil && tables.Has(spec.Format) && !tables.OnServer(spec.Format) {
 		return withoutFiles(spec), nil
 	}
+	spec = tables.Detect(q.Context, spec, q.Settings)
 	if r.OpenFiles != nil && strings.EqualFold(spec.Format, auto.Name) {
 		return r.OpenFiles(q.Context, read, spec, q.Settings)
 	}

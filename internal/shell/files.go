@@ -10,6 +10,7 @@ import (
 	"github.com/gosql-engine/gosql/internal/format/mysqldump"
 	sources "github.com/gosql-engine/gosql/internal/table"
 	"github.com/gosql-engine/gosql/internal/table/folder"
+	"github.com/gosql-engine/gosql/internal/table/tables"
 	"github.com/gosql-engine/gosql/sql/syntax"
 )
 
@@ -19,26 +20,30 @@ func (s *shell) attach(ctx context.Context, path string) error {
 	if err != nil {
 		return err
 	}
-	found, list, err := folder.Detect(ctx, sources.Spec{Paths: []string{path}}, s.engine.Settings().Current())
+	name, _ := auto.SplitName(full)
+	options := []syntax.Option{{Key: "path", Value: path}}
+	spec, settings := sources.Spec{Format: auto.Name, Paths: []string{path}}, s.engine.Settings().Current()
+	if found := tables.Detect(ctx, spec, settings); found.Format != auto.Name {
+		return s.addView(ctx, name, &syntax.Read{Format: found.Format, Options: options})
+	}
+	found, list, err := folder.Detect(ctx, spec, settings)
 	if err != nil {
 		return err
 	}
-	options := []syntax.Option{{Key: "path", Value: path}}
 	if found.Format == "mysqldump" {
-		tables, err := mysqldump.Tables(ctx, list[0])
-		for _, t := range tables {
+		dumped, err := mysqldump.Tables(ctx, list[0])
+		for _, t := range dumped {
 			if err == nil {
 				err = s.addView(ctx, t.Name, &syntax.Read{Format: found.Format, Schema: t.Schema, Options: append(options[:1:1], syntax.Option{Key: "dbtable", Value: t.Name})})
 			}
 		}
-		if err != nil || len(tables) > 0 {
+		if err != nil || len(dumped) > 0 {
 			return err
 		}
 	}
 	for key, value := range found.Options {
 		options = append(options, syntax.Option{Key: key, Value: value})
 	}
-	name, _ := auto.SplitName(full)
 	return s.addView(ctx, name, &syntax.Read{Format: found.Format, Options: options})
 }
 

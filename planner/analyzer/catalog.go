@@ -48,6 +48,8 @@ type Relation struct {
 	Cost *Cost
 	// Declared, if set, has the columns' comments, and CHAR and VARCHAR where the plan has STRING.
 	Declared types.Schema
+	// With is set for a table that keeps its past. It returns what a reader's options ask for, such as versionAsOf.
+	With func([]syntax.Option) (*Relation, error)
 }
 
 // Function is a function that the user defined: in SQL, or else in Go.

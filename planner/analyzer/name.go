@@ -164,8 +164,12 @@ func (s *scope) identifier(n syntax.Expr) []string {
 	if text.IsNull(0) {
 		failAt(n, class+"NULL", "IDENTIFIER takes a name, and %s is NULL", v.text)
 	}
-	return must(parser.Name(string(text.BytesAt(0)), parser.OptionsFrom(func(key string) string {
-		setting, _ := s.q.Settings.Lookup(key)
+	return s.parseName(string(text.BytesAt(0)))
+}
+
+func (e *env) parseName(text string) []string {
+	return must(parser.Name(text, parser.OptionsFrom(func(key string) string {
+		setting, _ := e.q.Settings.Lookup(key)
 		return setting
 	})))
 }

@@ -16,9 +16,12 @@ import (
 	"github.com/gosql-engine/gosql/types"
 )
 
-func (e *env) table(n *syntax.Table) *relation {
-	name := e.objectName(n.Name)
+func (e *env) table(n *syntax.Table) *relation { return e.named(e.objectName(n.Name), e.optionsOf(n)) }
+
+// named reads the CTE, the view or the table that has a name.
+func (e *env) named(name []string, options []syntax.Option) *relation {
 	if c := e.findCTE(name); c != nil {
+		refusePast(name, options)
 		return e.markBroadcast(e.useCTE(c).qualified(name...), name...)
 	}
 	found := must(e.Catalog.Relation(e.q, name))
@@ -30,6 +33,11 @@ func (e *env) table(n *syntax.Table) *relation {
 		fail("TABLE_OR_VIEW_NOT_FOUND", "there is no table or view named %s%s", syntax.Quote(name...),
 			suggest.Phrase(suggest.Near(name[len(name)-1], known)))
 		return nil
+	}
+	if found.With == nil {
+		refusePast(name, options)
+	} else if len(options) > 0 {
+		found = must(found.With(options))
 	}
 	var r *relation
 	switch {

@@ -26,6 +26,8 @@ func (e *env) tableFunction(n *syntax.TableFunction, names []string) *relation {
 		fail("UNSUPPORTED_FEATURE.COLLATION", "collations are not supported")
 	case defined != nil && defined.SQL.Query != nil:
 		r = e.sqlTable(defined, n.Args)
+	case name == "table_changes", name == "table_changes_by_path":
+		r = e.tableChanges(name, n.Args)
 	case defined != nil && !defined.Temporary:
 		fail("NOT_A_TABLE_FUNCTION", "%s returns a value, so it cannot stand in FROM", syntax.Quote(parts...))
 	case f != nil && f.Kind == builtin.Generator:
@@ -33,7 +35,7 @@ func (e *env) tableFunction(n *syntax.TableFunction, names []string) *relation {
 		requireAliases(name, names, len(g.Fields))
 		r, names = relationOf(&logical.Generate{Input: logical.OneRow(), Generator: g, Columns: generatorColumns(g, names)}), nil
 	default:
-		known := slices.Concat(generatorNames(), []string{"range", "sql_keywords"}, e.Catalog.FunctionNames(e.q))
+		known := slices.Concat(generatorNames(), []string{"range", "sql_keywords", "table_changes"}, e.Catalog.FunctionNames(e.q))
 		fail("UNRESOLVABLE_TABLE_VALUED_FUNCTION",
 			"there is no table function named %s%s", syntax.Quote(parts...), suggest.Phrase(suggest.Near(name, known)))
 	}

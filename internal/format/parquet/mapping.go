@@ -3,6 +3,7 @@ package parquet
 import (
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/gosql-engine/gosql/internal/format"
 )
@@ -11,7 +12,7 @@ import (
 type Mapping struct {
 	// Columns has one for each column of the schema that the format is given.
 	Columns []Stored
-	// ByID finds fields by their ids rather than by their names.
+	// ByID finds fields by their ids rather than by their names, which match in any letter case.
 	ByID bool
 }
 
@@ -35,7 +36,7 @@ func NewMapped(source format.Source, mapping Mapping) format.Format {
 // column returns the binder for a column of the schema.
 func (b binder) column(i int) binder {
 	if b.mapping != nil {
-		b.stored = &b.mapping.Columns[i]
+		b.stored, b.same = &b.mapping.Columns[i], strings.EqualFold
 	}
 	return b
 }

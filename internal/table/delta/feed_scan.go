@@ -71,12 +71,12 @@ func isIdleMerge(info txlog.CommitInfo) bool {
 	return isZero("numTargetRowsInserted") && isZero("numTargetRowsUpdated") && isZero("numTargetRowsDeleted")
 }
 
-// complete gives removed files the sizes and partition values that a writer may leave out, from the version before.
+// complete gives removed files the partition values that a writer may leave out, from the version before.
 func (f *feed) complete(ctx context.Context, version int64, removed []*txlog.Add) error {
 	lacking := map[string]*txlog.Add{}
 	for _, file := range removed {
-		if file.Size == 0 || len(file.PartitionValues) < len(f.table.definition.PartitionColumns) {
-			lacking[file.Path] = file
+		if len(file.PartitionValues) < len(f.table.definition.PartitionColumns) {
+			lacking[txlog.PathKey(file.Path)] = file
 		}
 	}
 	if len(lacking) == 0 {
@@ -87,9 +87,9 @@ func (f *feed) complete(ctx context.Context, version int64, removed []*txlog.Add
 		return err
 	}
 	for _, add := range before.Files {
-		if file := lacking[add.Path]; file != nil {
-			file.Size, file.PartitionValues = add.Size, add.PartitionValues
-			delete(lacking, add.Path)
+		if file := lacking[txlog.PathKey(add.Path)]; file != nil {
+			file.PartitionValues = add.PartitionValues
+			delete(lacking, txlog.PathKey(add.Path))
 		}
 	}
 	for path := range lacking {
@@ -104,10 +104,10 @@ func (f *feed) complete(ctx context.Context, version int64, removed []*txlog.Add
 func differing(side, other []*txlog.Add, pattern changedFile) (files []changedFile) {
 	vectors := make(map[string]*txlog.DeletionVector, len(other))
 	for _, file := range other {
-		vectors[file.Path] = file.DeletionVector
+		vectors[txlog.PathKey(file.Path)] = file.DeletionVector
 	}
 	for _, file := range side {
-		if among, onBoth := vectors[file.Path]; !onBoth || among != nil {
+		if among, onBoth := vectors[txlog.PathKey(file.Path)]; !onBoth || among != nil {
 			pattern.Add, pattern.among = file, among
 			files = append(files, pattern)
 		}

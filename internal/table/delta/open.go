@@ -2,6 +2,7 @@ package delta
 
 import (
 	"context"
+	"log/slog"
 	"regexp"
 	"slices"
 
@@ -54,20 +55,51 @@ func Read(ctx context.Context, spec table.Spec, settings conf.Settings) (View, e
 	if root, err = wanted.takeFromPath(ctx, root, source.Settings); err != nil {
 		return nil, err
 	}
-	// Delta's names are the same in any letter case, and so a file's may differ from the schema's.
-	if source.Settings, err = source.Settings.With(conf.CaseSensitive.Name, "false"); err != nil {
-		return nil, err
-	}
-	blank := &Table{root: root, source: source, log: txlog.Open(root, source)}
-	view, err := blank.view(ctx, wanted)
+	view, err := open(ctx, root, source, wanted)
 	if err != nil {
-		return nil, blank.unlessAbsent(ctx, err)
+		return nil, err
 	}
 	given, own := types.StructType(spec.Schema...), types.StructType(view.Schema()...)
 	if spec.Schema != nil && (!slices.Equal(spec.Schema.Names(), view.Schema().Names()) || !cast.SameShape(given, own)) {
 		return nil, types.Errorf("UNSUPPORTED_FEATURE", "%s has a schema of its own, and cannot be read with another", view)
 	}
 	return view, nil
+}
+
+// OpenAt is [Open] without options, for a folder that no path of a user's may name.
+func OpenAt(ctx context.Context, root storage.Path, settings conf.Settings, logger *slog.Logger) (*Table, error) {
+	source, err := format.NewSource(nil, settings, logger)
+	if err != nil {
+		return nil, err
+	}
+	view, err := open(ctx, root, source, request{})
+	if err != nil {
+		return nil, err
+	}
+	return view.(*Table), nil
+}
+
+func open(ctx context.Context, root storage.Path, source format.Source, wanted request) (View, error) {
+	blank := &Table{root: root, source: source, log: txlog.Open(root, source)}
+	view, err := blank.view(ctx, wanted)
+	return view, blank.unlessAbsent(ctx, err)
+}
+
+// IsAt reports whether a spec has one path, which leads to a Delta table. What fails is left for its reader to report.
+func IsAt(ctx context.Context, spec table.Spec, settings conf.Settings) bool {
+	source, err := format.NewSource(spec.Options, settings, nil)
+	if err != nil {
+		return false
+	}
+	root, err := rootOf(spec, source)
+	if err == nil {
+		root, err = new(request).takeFromPath(ctx, root, source.Settings)
+	}
+	if err != nil {
+		return false
+	}
+	found, err := root.Join(txlog.Folder).Stat(ctx)
+	return err == nil && found.Kind == storage.Folder
 }
 
 func rootOf(spec table.Spec, source format.Source) (storage.Path, error) {

@@ -56,7 +56,7 @@ func (t *Table) specOf(files []*txlog.Add) (spec fileset.Spec, err error) {
 		Schema:    t.schema,
 		Constants: make([]*vector.Vector, len(t.schema)),
 		Numbers:   fileset.All(len(files)),
-		File:      func(n int) (format.File, error) { return t.locate(files[n]) },
+		File:      func(ctx context.Context, n int) (format.File, error) { return t.locate(ctx, files[n]) },
 		Explain:   explainMissing,
 		Skipping: func(ranges []format.Range) func(int) bool {
 			skipper := t.newSkipper(ranges)
@@ -71,14 +71,19 @@ func (t *Table) specOf(files []*txlog.Add) (spec fileset.Spec, err error) {
 	return spec, nil
 }
 
-func (t *Table) locate(add *txlog.Add) (format.File, error) {
+func (t *Table) locate(ctx context.Context, add *txlog.Add) (format.File, error) {
 	path, err := t.log.Locate(add.Path)
 	if err != nil {
 		return format.File{}, err
 	}
 	file := format.NewFile(path, storage.Info{Name: path.Base(), Size: add.Size, Modified: time.UnixMilli(add.ModificationTime)})
 	file.WrittenOnce = true
-	return file, nil
+	if add.Size <= 0 { // Its writer has left it out.
+		var found storage.Info
+		found, err = path.Stat(ctx)
+		file.Size = found.Size
+	}
+	return file, explainMissing(format.Failed(file.Path, err))
 }
 
 // explainMissing says why a file that the log names may not be there.

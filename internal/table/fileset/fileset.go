@@ -26,7 +26,7 @@ type Spec struct {
 	// Numbers lists the files that are read, in ascending order.
 	Numbers []int
 	// File returns the file with a number. It is asked only for those that may be needed.
-	File func(number int) (format.File, error)
+	File func(ctx context.Context, number int) (format.File, error)
 	// Unbroken keeps every scan from leaving out rows from within a split.
 	Unbroken bool
 
@@ -132,7 +132,7 @@ func (s *Set) Stats(ctx context.Context) (format.Stats, error) {
 func (s *Set) StatsOf(ctx context.Context, numbers []int) (_ format.Stats, err error) {
 	files := make([]format.File, len(numbers))
 	for i, n := range numbers {
-		if files[i], err = s.spec.File(n); err != nil {
+		if files[i], err = s.spec.File(ctx, n); err != nil {
 			return format.Stats{}, err
 		}
 	}

@@ -138,7 +138,7 @@ func (p *projection) cut(ctx context.Context, number int) (splits []*split, err 
 		return nil, err
 	}
 	file := &source{projection: p, number: number}
-	if file.File, err = p.spec.File(number); err != nil {
+	if file.File, err = p.spec.File(ctx, number); err != nil {
 		return nil, err
 	}
 	request := p.request
@@ -156,6 +156,10 @@ func (p *projection) cut(ctx context.Context, number int) (splits []*split, err 
 	}
 	if hasDeleted && len(pieces) > 0 {
 		if file.deleted, err = p.spec.Deletions.Deleted(ctx, number, pieces[0].FileRows); err != nil {
+			return nil, err
+		}
+		// The splits hold the positions until the query ends.
+		if err := request.NewBudget().Take(int64(file.deleted.GetSizeInBytes())); err != nil {
 			return nil, err
 		}
 	}

@@ -20,11 +20,13 @@ type logOwner struct {
 
 // logSigns are the names that show a log. Hudi marks each partition too.
 var logSigns = []struct{ name, kind string }{
-	{"_delta_log", "a Delta Lake table"},
+	{deltaLogName, "a Delta Lake table"},
 	{".hoodie", "a Hudi table"},
 	{".hoodie_partition_metadata", "part of a Hudi table"},
 	{icebergLogName, "an Iceberg table"},
 }
+
+const deltaLogName = "_delta_log"
 
 // Iceberg keeps its log and its files in two folders with everyday names.
 const icebergLogName, icebergDataName = "metadata", "data"
@@ -33,6 +35,10 @@ const icebergLogName, icebergDataName = "metadata", "data"
 func (o *logOwner) refuse(done string) error {
 	if o == nil {
 		return nil
+	}
+	if o.sign == deltaLogName {
+		return types.Errorf("UNSUPPORTED_FEATURE",
+			"%s is %s (it has %s) and cannot be %s; name it as delta.`%[1]s`, or use the format delta", o.folder, o.kind, o.sign, done)
 	}
 	return types.Errorf("UNSUPPORTED_FEATURE", "%s is %s (it has %s), which is not supported and cannot be %s",
 		o.folder, o.kind, o.sign, done)

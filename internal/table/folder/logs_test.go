@@ -15,16 +15,18 @@ import (
 
 func TestATableWithALogOfItsOwnIsRefused(t *testing.T) {
 	s := enginetest.Start(t)
-	for kind, c := range map[string]struct{ log, data string }{
-		"Delta Lake": {"_delta_log/00000000000000000000.json", "k=1"},
-		"Hudi":       {".hoodie/hoodie.properties", "k=1"},
-		"Iceberg":    {"metadata/00001-a.metadata.json", "data/k=1"},
+	for kind, c := range map[string]struct{ log, data, advice string }{
+		"Delta Lake": {"_delta_log/00000000000000000000.json", "k=1", "name it as delta.`"},
+		"Hudi":       {".hoodie/hoodie.properties", "k=1", "not supported"},
+		"Iceberg":    {"metadata/00001-a.metadata.json", "data/k=1", "not supported"},
 	} {
 		top := filepath.ToSlash(tabletest.Folder(t, options{"t/" + c.log: "log", "t/" + c.data + "/part-0.txt": "a"}))
 		before, data := tree(t, top), top+"/t/"+c.data
 		for _, path := range []string{top + "/t", top + "/t/*", data, data + "/*.txt", top} {
-			s.Refuse("FROM text.`"+path+"`", kind, "not supported")
-			s.Refuse("FROM '"+path+"'", kind)
+			s.Refuse("FROM text.`"+path+"`", kind, c.advice)
+			if kind != "Delta Lake" || path != top+"/t" { // That one is read as what it is.
+				s.Refuse("FROM '"+path+"'", kind)
+			}
 		}
 		for _, path := range []string{top + "/t", data, data + "/j=2"} {
 			s.Refuse("INSERT OVERWRITE DIRECTORY '"+path+"' USING text SELECT 'b'", kind, "cannot be written")

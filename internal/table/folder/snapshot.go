@@ -29,7 +29,7 @@ func (t *Table) newSnapshot(ctx context.Context, listed *listing, parts partitio
 		Schema:    t.schema,
 		Constants: make([]*vector.Vector, len(t.schema)),
 		Numbers:   slices.DeleteFunc(fileset.All(len(parts.files)), func(n int) bool { return t.passesOver(parts.files[n]) }),
-		File:      func(n int) (format.File, error) { return parts.files[n], nil },
+		File:      func(_ context.Context, n int) (format.File, error) { return parts.files[n], nil },
 	}
 	for i, f := range t.schema {
 		if k := t.keyOf(parts, f.Name); k >= 0 {

@@ -1,5 +1,5 @@
 // Package tables is the one place that tells which kind of table a format's name means: a folder of
-// files, or a table on a database server. It is not offered to users and may change.
+// files, a Delta table, or a table on a database server. It is not offered to users and may change.
 package tables
 
 import (
@@ -9,9 +9,11 @@ import (
 	"strings"
 
 	"github.com/gosql-engine/gosql/internal/conf"
+	"github.com/gosql-engine/gosql/internal/format/auto"
 	"github.com/gosql-engine/gosql/internal/format/formats"
 	"github.com/gosql-engine/gosql/internal/storage"
 	"github.com/gosql-engine/gosql/internal/table"
+	"github.com/gosql-engine/gosql/internal/table/delta"
 	"github.com/gosql-engine/gosql/internal/table/folder"
 	"github.com/gosql-engine/gosql/internal/table/sqldb"
 	"github.com/gosql-engine/gosql/types"
@@ -21,12 +23,25 @@ import (
 const database = "jdbc"
 
 // Names returns the formats, in order.
-func Names() []string { return slices.Sorted(slices.Values(append(formats.Names(), database))) }
+func Names() []string {
+	return slices.Sorted(slices.Values(append(formats.Names(), database, delta.Name)))
+}
 
 // Has reports whether name, in any letter case, is a format.
 func Has(name string) bool {
 	_, ok := formats.Lookup(name)
-	return ok || OnServer(name)
+	return ok || OnServer(name) || IsDelta(name)
+}
+
+// IsDelta reports whether name is the format of Delta Lake tables.
+func IsDelta(name string) bool { return strings.EqualFold(name, delta.Name) }
+
+// Detect returns a spec with the format of Delta tables, if it has the format auto and its path leads to one.
+func Detect(ctx context.Context, spec table.Spec, settings conf.Settings) table.Spec {
+	if strings.EqualFold(spec.Format, auto.Name) && delta.IsAt(ctx, spec, settings) {
+		spec.Format = delta.Name
+	}
+	return spec
 }
 
 // OnServer reports whether name is the format that has no files, and so no path.
@@ -47,7 +62,7 @@ func check(name string, settings conf.Settings) error {
 func NotFound(name string) error {
 	problem := fmt.Sprintf("there is no format named %q", name)
 	switch strings.ToLower(name) {
-	case "delta", "iceberg", "hudi":
+	case "iceberg", "hudi":
 		// Whoever took the advice to use parquet on such a table's folder would get its deleted rows too.
 		problem = fmt.Sprintf("%s tables are not supported, and their Parquet files alone are not the table", name)
 	case "orc", "avro", "xml":
@@ -61,8 +76,11 @@ func Open(ctx context.Context, spec table.Spec, settings conf.Settings) (table.T
 	if err := check(spec.Format, settings); err != nil {
 		return nil, err
 	}
-	if OnServer(spec.Format) {
+	switch spec = Detect(ctx, spec, settings); {
+	case OnServer(spec.Format):
 		return sqldb.Open(ctx, spec, settings)
+	case IsDelta(spec.Format):
+		return delta.Read(ctx, spec, settings)
 	}
 	t, err := folder.Open(ctx, spec, settings)
 	if err != nil {
