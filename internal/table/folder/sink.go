@@ -35,12 +35,8 @@ func NewSink(target table.Target, settings conf.Settings) (*table.Sink, error) {
 	if err != nil {
 		return nil, err
 	}
-	location := source.Options.String("path", target.Path)
-	if target.Path != "" && location != target.Path {
-		return nil, types.Errorf("INVALID_OPTIONS",
-			"the folder is given as both %s and the option path, %s", target.Path, location)
-	}
-	path, err := storage.Resolve(location, settings)
+	source.Options.Allow("path")
+	path, err := rolling.Folder(target, settings)
 	if err != nil {
 		return nil, err
 	}

@@ -43,6 +43,16 @@ type File interface {
 	Finish(ctx context.Context, encoder format.Encoder) error
 }
 
+// Folder returns the folder that a target names, by its path or by the option path.
+func Folder(target table.Target, settings conf.Settings) (storage.Path, error) {
+	location := format.NewOptions(target.Options).String("path", target.Path)
+	if target.Path != "" && location != target.Path {
+		return storage.Path{}, types.Errorf("INVALID_OPTIONS",
+			"the folder is given as both %s and the option path, %s", target.Path, location)
+	}
+	return storage.Resolve(location, settings)
+}
+
 // ReadOptions reads what any write of files takes: the most rows of one, and whether an overwrite is dynamic.
 func ReadOptions(source format.Source) (maxRows int64, isDynamic bool) {
 	o, settings := source.Options, source.Settings
