@@ -97,5 +97,8 @@ func NewSink(target table.Target, settings conf.Settings) (*table.Sink, error) {
 	if OnServer(target.Format) {
 		return sqldb.NewSink(target, settings)
 	}
+	if strings.EqualFold(target.Format, delta.Name) {
+		return delta.NewSink(target, settings)
+	}
 	return folder.NewSink(target, settings)
 }

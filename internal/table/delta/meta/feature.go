@@ -108,9 +108,6 @@ func (d *Definition) CheckWrite() error {
 	}
 	lacking := unknown(d.WriterFeatures)
 	for path, f := range named(d.Fields) {
-		if f.has(keyGeneration) {
-			lacking = append(lacking, GeneratedColumns+" (for "+dotted(path)+")")
-		}
 		if f.has(keyIdentity) {
 			lacking = append(lacking, IdentityColumns+" (for "+dotted(path)+")")
 		}

@@ -1,0 +1,247 @@
+package delta
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/gosql-engine/gosql/internal/table"
+	"github.com/gosql-engine/gosql/internal/table/delta/meta"
+	"github.com/gosql-engine/gosql/internal/table/delta/txlog"
+	"github.com/gosql-engine/gosql/internal/table/rolling"
+	"github.com/gosql-engine/gosql/types"
+)
+
+// outline is what a transaction is going to do, as far as that is known before any row is written.
+type outline struct {
+	base       *txlog.State     // nil for a new table
+	definition *meta.Definition // of the table afterwards
+	operation  table.Operation  // unless the change names its own
+	// replaced are files that go, whatever the change says.
+	replaced []*txlog.Add
+	// rearranges means that the table has the same rows afterwards.
+	rearranges bool
+	// reads has tests, one of which is true for each file that the statement might have read.
+	reads []func(*txlog.Add) bool
+}
+
+func anyFile(*txlog.Add) bool { return true }
+
+// transaction is one commit in the making. It holds no lock: the commit finds out what others have done meanwhile.
+type transaction struct {
+	*sink
+	outline
+	shape *table.Shape
+	files *newFiles
+	data  *rolling.Files
+	feed  func() (*rolling.Files, error)
+}
+
+// oldFile is a part that the table has.
+type oldFile struct {
+	*txlog.Add
+	partition []string
+}
+
+func (f *oldFile) Partition() []string { return f.partition }
+
+// part returns a file with its partition spelled as our writers do, whoever wrote it.
+func (s *Snapshot) part(file int) *oldFile {
+	f, constants := &oldFile{Add: s.files[file]}, s.Spec().Constants
+	for _, column := range s.table.definition.Partitions() {
+		f.partition = append(f.partition, table.PartitionValue(constants[column].Row(file), logSettings))
+	}
+	return f
+}
+
+// start begins the transaction of an outline, or returns [table.ErrSkipped] if the table has had this write before.
+func (s *sink) start(ctx context.Context, scope *table.Scope, intent table.Intent, o outline) (_ table.Transaction, err error) {
+	if err := s.admit(ctx, o.base); err != nil {
+		return nil, err
+	}
+	if slices.ContainsFunc(intent.Reads, s.isOwnTable) {
+		o.reads = append(o.reads, anyFile)
+	}
+	x := &transaction{sink: s, outline: o, files: &newFiles{root: s.root, definition: o.definition}}
+	s.PartitionBy = o.definition.PartitionColumns // A save need not name them.
+	if intent.Schema == nil {
+		return x, nil
+	}
+	if x.shape, err = shapeOf(o.definition, o.rearranges); err != nil {
+		return nil, err
+	}
+	if x.data, err = x.files.layout(s.source, s.maxRows, false); err != nil {
+		return nil, err
+	}
+	x.feed = sync.OnceValues(func() (*rolling.Files, error) { return x.files.layout(s.source, s.maxRows, true) })
+	scope.OnEnd(func() { x.files.discard(context.WithoutCancel(ctx)) })
+	return x, s.source.Options.Finish("writing delta")
+}
+
+// shapeOf returns what a table asks of new rows. Those that it has already are taken as they are.
+func shapeOf(d *meta.Definition, rearranges bool) (*table.Shape, error) {
+	if rearranges {
+		return nil, nil
+	}
+	checks, err := d.Checks()
+	shape := &table.Shape{Columns: d.Schema(), Generated: map[string]string{}}
+	for _, rule := range checks {
+		if rule.Invariant {
+			rule.Name = ""
+		}
+		shape.Checks = append(shape.Checks, table.Check{Name: rule.Name, Condition: rule.Expr})
+	}
+	for _, rule := range d.Generated() {
+		shape.Generated[rule.Name] = rule.Expr
+	}
+	return shape, err
+}
+
+func (x *transaction) Shape() *table.Shape { return x.shape }
+
+func (x *transaction) NewWriter(ctx context.Context, budget int64) (table.Writer, error) {
+	return x.data.NewWriter(ctx, budget), nil
+}
+
+func (x *transaction) KeepsFeed() bool { return x.definition.KeepsFeed() }
+
+func (x *transaction) NewFeedWriter(ctx context.Context, budget int64) (table.Writer, error) {
+	files, err := x.feed()
+	if err != nil {
+		return nil, err
+	}
+	return files.NewWriter(ctx, budget), nil
+}
+
+// Parts also counts the partitions as read, so that a file which another writer adds to one is a conflict.
+func (x *transaction) Parts(_ context.Context, prefixes [][]string) ([]table.Part, error) {
+	if x.base == nil || len(prefixes) == 0 || x.replaced != nil {
+		return nil, nil
+	}
+	wanted := map[string]bool{}
+	for _, prefix := range prefixes {
+		wanted[table.PartitionKey(prefix)] = true
+	}
+	t := x.table.defined(x.base.Definition)
+	among := func(files []*txlog.Add) (parts []table.Part, err error) {
+		snapshot, err := t.snapshotOf(x.base, files, true)
+		for n := 0; n < len(files) && err == nil; n++ {
+			if f := snapshot.part(n); wanted[table.PartitionKey(f.partition[:len(prefixes[0])])] {
+				parts = append(parts, f)
+			}
+		}
+		return parts, err
+	}
+	x.reads = append(x.reads, func(add *txlog.Add) bool {
+		parts, err := among([]*txlog.Add{add})
+		return err != nil || parts != nil
+	})
+	return among(x.base.Files)
+}
+
+// Commit leaves the log alone if nothing changes.
+func (x *transaction) Commit(ctx context.Context, change table.Change) error {
+	operation := change.Operation
+	if operation.Name == "" {
+		operation = x.operation
+	}
+	if x.definition.IsAppendOnly() && (operation.Name == "DELETE" || operation.Name == "UPDATE") {
+		return types.Errorf("DELTA_CANNOT_MODIFY_APPEND_ONLY", "%s only takes new rows: it has delta.appendOnly", x.root)
+	}
+	actions, counts := x.actions(change)
+	if actions == nil {
+		return nil
+	}
+	if err := x.files.sync(ctx); err != nil {
+		return err
+	}
+	metrics := counts.metrics(operation.Name)
+	maps.Copy(metrics, operation.Metrics)
+	operation.Metrics = metrics
+	read := txlog.Reads{Any: x.reads != nil, AppID: x.appID, Files: func(add *txlog.Add) bool {
+		return slices.ContainsFunc(x.reads, func(reads func(*txlog.Add) bool) bool { return reads(add) })
+	}}
+	proposal := txlog.Proposal{Base: x.base, Actions: actions, Operation: operation, Read: read, UserMetadata: x.userMetadata}
+	written := x.files.all
+	x.files.keep() // also if the commit panics
+	_, err := x.table.log.Commit(ctx, proposal)
+	if err != nil && !errors.Is(err, txlog.ErrUndecided) {
+		x.files.all = written
+	}
+	return err
+}
+
+func (x *transaction) actions(change table.Change) (actions []txlog.Action, counts fileCounts) {
+	now, d := time.Now(), x.definition
+	if x.base == nil || !d.Protocol.Equal(x.base.Protocol) {
+		actions = append(actions, txlog.Action{Protocol: &d.Protocol})
+	}
+	if x.base == nil || d != x.base.Definition {
+		actions = append(actions, txlog.Action{Metadata: &d.Metadata})
+	}
+	if x.appID != "" {
+		actions = append(actions, txlog.Action{Txn: &txlog.Txn{AppID: x.appID, Version: x.appVersion, LastUpdated: new(now.UnixMilli())}})
+	}
+	for _, part := range change.Add {
+		if f, ok := part.(*newFile); ok { // A partition without files does not exist.
+			actions = append(actions, f.action(!x.rearranges))
+			counts.add(f)
+		}
+	}
+	removed := slices.Clone(x.replaced)
+	for _, part := range change.Remove {
+		removed = append(removed, part.(*oldFile).Add)
+	}
+	for _, add := range removed {
+		actions = append(actions, txlog.Action{Remove: txlog.Removal(add, now, !x.rearranges)})
+		counts.remove(add)
+	}
+	return actions, counts
+}
+
+// fileCounts is what a commit does to files.
+type fileCounts struct {
+	added, addedBytes, addedRows, feed int64
+	removed, removedBytes, removedVectors         int64
+}
+
+func (c *fileCounts) add(f *newFile) {
+	if f.isFeed {
+		c.feed++
+	} else {
+		c.added, c.addedBytes, c.addedRows = c.added+1, c.addedBytes+f.size, c.addedRows+f.rows
+	}
+}
+
+func (c *fileCounts) remove(add *txlog.Add) {
+	c.removed, c.removedBytes = c.removed+1, c.removedBytes+add.Size
+	if add.DeletionVector != nil {
+		c.removedVectors++
+	}
+}
+
+// metrics has the counts under the names that Delta's history gives them for an operation.
+func (c *fileCounts) metrics(operation string) map[string]int64 {
+	switch operation {
+	case "MERGE":
+		return map[string]int64{
+			"numTargetFilesAdded": c.added, "numTargetBytesAdded": c.addedBytes, "numOutputRows": c.addedRows,
+			"numTargetFilesRemoved": c.removed, "numTargetBytesRemoved": c.removedBytes,
+			"numTargetChangeFilesAdded": c.feed, "numTargetDeletionVectorsRemoved": c.removedVectors,
+		}
+	case "DELETE", "UPDATE", "OPTIMIZE":
+		return map[string]int64{
+			"numAddedFiles": c.added, "numAddedBytes": c.addedBytes, "numAddedChangeFiles": c.feed,
+			"numRemovedFiles": c.removed, "numRemovedBytes": c.removedBytes, "numDeletionVectorsRemoved": c.removedVectors,
+		}
+	}
+	metrics := map[string]int64{"numFiles": c.added, "numOutputRows": c.addedRows, "numOutputBytes": c.addedBytes}
+	if c.removed > 0 {
+		metrics["numRemovedFiles"], metrics["numRemovedBytes"] = c.removed, c.removedBytes
+	}
+	return metrics
+}
+
