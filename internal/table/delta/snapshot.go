@@ -109,7 +109,7 @@ func (t *Table) partitionColumn(column int, files []*txlog.Add) (*vector.Vector,
 			texts.AppendNull()
 		}
 	}
-	values := vector.New(field.Type)
+	values := vector.Make(field.Type, len(files))
 	convert, err := cast.NewConverter(types.StringType, field.Type, cast.ANSI, t.source.Settings)
 	if err == nil {
 		err = convert(values, texts)
