@@ -13,17 +13,21 @@ import (
 	"github.com/gosql-engine/gosql/types"
 )
 
-// unopened is the Data of a table that a warehouse defines and that lies elsewhere. It is opened at its first use,
-// so that one table whose files or server are gone hinders no other, and can be dropped. See [Table.Open].
+// unopened is the Data of a table that a warehouse defines and that lies elsewhere, or of a Delta table. It is opened
+// at its first use, so that one table whose files or server are gone hinders no other, and can be dropped.
+// See [Table.Open].
 type unopened struct {
 	table.Table // nil until it is opened
 	mu          sync.Mutex
-	store       *Store
-	spec        table.Spec
+	open        func(context.Context, conf.Settings) (table.Table, error)
 }
 
-// Reopen gives a table of the warehouse new Data, for its name, columns and options as they are now.
+// Reopen gives a table of the warehouse, or a Delta table, new Data, for its name, columns and options as they are now.
 func (s *Store) Reopen(t *Table) (err error) {
+	if t.IsDelta() {
+		t.Data = s.unopenedDelta(t)
+		return nil
+	}
 	if t.Folder != "" {
 		t.Data, err = s.warehouse.Rows.Open(s.managedDefinition(t))
 		return err
@@ -32,7 +36,18 @@ func (s *Store) Reopen(t *Table) (err error) {
 	if t.Location != "" {
 		spec.Paths = []string{t.Location}
 	}
-	t.Data = &unopened{store: s, spec: spec}
+	name := t.Name
+	t.Data = &unopened{open: func(ctx context.Context, settings conf.Settings) (table.Table, error) {
+		opened, err := s.opener(spec.Format)(ctx, spec, settings)
+		if err != nil {
+			return nil, err
+		}
+		if found := opened.Schema().Names(); !slices.Equal(found, spec.Schema.Names()) {
+			return nil, types.Errorf("INCOMPATIBLE_DATA_FOR_TABLE",
+				"the files of %s now have the columns %s; drop the table and create it again", name, strings.Join(found, ", "))
+		}
+		return opened, nil
+	}}
 	return nil
 }
 
@@ -101,14 +116,9 @@ func (t *Table) Open(ctx context.Context, settings conf.Settings) (table.Table, 
 	if u.Table != nil {
 		return u.Table, nil
 	}
-	opened, err := u.store.opener(u.spec.Format)(ctx, u.spec, settings)
+	opened, err := u.open(ctx, settings)
 	if err != nil {
 		return nil, err
-	}
-	if found := opened.Schema().Names(); !slices.Equal(found, u.spec.Schema.Names()) {
-		return nil, types.Errorf("INCOMPATIBLE_DATA_FOR_TABLE",
-			"the files of %s now have the columns %s; drop the table and create it again",
-			t.Name, strings.Join(found, ", "))
 	}
 	u.Table = opened
 	return opened, nil

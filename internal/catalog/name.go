@@ -5,6 +5,7 @@ import (
 
 	"github.com/gosql-engine/gosql/internal/builtin"
 	"github.com/gosql-engine/gosql/internal/conf"
+	"github.com/gosql-engine/gosql/internal/table/tables"
 	"github.com/gosql-engine/gosql/sql/syntax"
 	"github.com/gosql-engine/gosql/types"
 )
@@ -13,6 +14,8 @@ import (
 type Name struct {
 	Database string // empty for what is temporary in one session
 	Object   string
+	// IsPath marks format.`path`, which the catalog has no entry for. Database is the format, and Object the path.
+	IsPath bool
 }
 
 // Temporary reports whether the name is that of something temporary, global or not.
@@ -20,11 +23,11 @@ func (n Name) Temporary() bool { return n.Database == "" || n.Database == Global
 
 // Parts returns the name as it qualifies a column.
 func (n Name) Parts() []string {
-	switch n.Database {
-	case "":
+	switch {
+	case n.Database == "":
 		return []string{n.Object}
-	case GlobalTemp:
-		return []string{GlobalTemp, n.Object}
+	case n.Database == GlobalTemp || n.IsPath:
+		return []string{n.Database, n.Object}
 	}
 	return []string{CatalogName, n.Database, n.Object}
 }
@@ -56,11 +59,22 @@ func DatabaseName(s conf.Settings, parts []string) (string, error) {
 // Qualify returns the full name that parts stand for, leaving a session's temporary things aside.
 func Qualify(q *builtin.QueryContext, parts []string) (name Name, err error) {
 	last := len(parts) - 1
-	name = Name{q.Database, Fold(q.Settings, parts[last])}
+	name = Name{Database: q.Database, Object: Fold(q.Settings, parts[last])}
 	if last > 0 {
 		name.Database, err = DatabaseName(q.Settings, parts[:last])
 	}
 	return name, err
+}
+
+// PathName returns the name of some parts that are format.`path`, and not those of a table in a database of that name.
+func (s *Store) PathName(settings conf.Settings, parts []string) (name Name, ok bool) {
+	if len(parts) != 2 || !tables.Has(parts[0]) || tables.OnServer(parts[0]) {
+		return name, false
+	}
+	if _, err := s.Database(Fold(settings, parts[0])); err == nil && checkName(parts[1]) == nil {
+		return name, false
+	}
+	return Name{Database: strings.ToLower(parts[0]), Object: parts[1], IsPath: true}, true
 }
 
 // checkName refuses what Spark refuses as the name of a folder in its warehouse.

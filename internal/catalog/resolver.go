@@ -31,6 +31,8 @@ type Resolver struct {
 	chain   []Name // the views that lead here, outermost first
 	// found keeps a name from meaning two tables in one statement, when another session replaces it meanwhile.
 	found map[Name]*Table
+	// current has what [Resolver.Current] has returned.
+	current map[*Table]*Table
 
 	// Used has what names were found to mean so far.
 	Used Uses
@@ -121,6 +123,9 @@ func (r *Resolver) Relation(q *builtin.QueryContext, parts []string) (*analyzer.
 func (r *Resolver) relation(q *builtin.QueryContext, t *Table) (relation *analyzer.Relation, err error) {
 	if slices.Contains(r.chain, t.Name) {
 		return nil, types.Errorf("RECURSIVE_VIEW", "the view %s would be defined in terms of itself", t.Name)
+	}
+	if t, err = r.Current(q.Context, t, q.Settings); err != nil {
+		return nil, err
 	}
 	from := len(r.Used.inputs)
 	r.Used.inputs = append(r.Used.inputs, t.View, t.Data, t.Plan, t.Cache)

@@ -7,6 +7,7 @@ import (
 	"github.com/gosql-engine/gosql/internal/builtin"
 	"github.com/gosql-engine/gosql/internal/conf"
 	"github.com/gosql-engine/gosql/internal/expr/cast"
+	"github.com/gosql-engine/gosql/internal/storage"
 	"github.com/gosql-engine/gosql/internal/table"
 	"github.com/gosql-engine/gosql/internal/table/memtable"
 	"github.com/gosql-engine/gosql/planner/logical"
@@ -18,7 +19,7 @@ import (
 // Once it is in the catalog it is never written: change a [Table.Copy].
 type Table struct {
 	Name Name
-	// Columns have their declared types, CHAR and VARCHAR included. Those of PartitionBy come last.
+	// Columns have their declared types, CHAR and VARCHAR included. Those of PartitionBy come last, except in Delta.
 	Columns    []Column
 	Comment    string
 	Properties map[string]string
@@ -26,8 +27,9 @@ type Table struct {
 
 	Format      string // as it was written
 	Options     []syntax.Option
-	Location    string // of files that are the user's
-	Folder      string // of files that are the warehouse's
+	Location    string        // of files that are the user's
+	Folder      string        // of files that are the warehouse's
+	Scratch     *storage.Path // of a Delta table that lasts as long as the process
 	PartitionBy []string
 	ClusterBy   []string
 	Buckets     *syntax.Buckets
@@ -93,8 +95,8 @@ type Args struct {
 // IsView reports whether t is a view. Whatever is temporary is one.
 func (t *Table) IsView() bool { return t.View != nil || t.Name.Temporary() }
 
-// IsManaged reports whether t is a table whose rows are ours, in memory or in the warehouse.
-func (t *Table) IsManaged() bool { return t.Folder != "" || t.InMemory() != nil }
+// IsManaged reports whether t is a table whose rows are ours: in memory, in scratch space or in the warehouse.
+func (t *Table) IsManaged() bool { return t.Folder != "" || t.Scratch != nil || t.InMemory() != nil }
 
 // InMemory returns the Data of a table whose rows the session holds, and otherwise nil.
 func (t *Table) InMemory() *memtable.Table {
@@ -107,7 +109,7 @@ func (t *Table) HasRowsOf(other *Table) bool {
 	if held := t.InMemory(); held != nil {
 		return held.SharesRows(other.Data)
 	}
-	return t.Folder == other.Folder && other.InMemory() == nil
+	return t.Folder == other.Folder && t.Scratch == other.Scratch && other.InMemory() == nil
 }
 
 // Copy returns a definition that may be changed, Columns included.

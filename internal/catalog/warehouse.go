@@ -104,7 +104,7 @@ func (s *Store) storeEdit(e edit) (warehouse.Edit, error) {
 }
 
 func (s *Store) loadEdit(stored warehouse.Edit) (e edit, err error) {
-	e = edit{kind: stored.Kind, name: Name{stored.Database, stored.Name}}
+	e = edit{kind: stored.Kind, name: Name{Database: stored.Database, Object: stored.Name}}
 	switch {
 	case stored.Description != nil:
 		e.database = &Database{stored.Database, stored.Description.Comment, stored.Description.Properties}

@@ -35,12 +35,15 @@ func (l *local) SaveAsTable(ctx context.Context, create syntax.CreateTable, mode
 	if err := l.session.Catalog.Refresh(); err != nil {
 		return err
 	}
+	create.IfNotExists = mode == table.Ignore
+	if isDelta, err := l.session.SaveAsDelta(ctx, &create, TargetOf(create, mode)); isDelta || err != nil {
+		return err
+	}
 	full, err := catalog.Qualify(l.session.Query(ctx), create.Name.Parts)
 	if err != nil {
 		return err
 	}
 	create.Name.Parts = full.Parts() // so that no temporary view hides it
-	create.IfNotExists = mode == table.Ignore
 	old := l.session.Catalog.Table(full)
 	switch {
 	case old != nil && mode == table.Append:

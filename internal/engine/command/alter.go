@@ -5,6 +5,7 @@ import (
 
 	"github.com/gosql-engine/gosql/internal/catalog"
 	"github.com/gosql-engine/gosql/internal/expr/cast"
+	"github.com/gosql-engine/gosql/internal/table/delta"
 	"github.com/gosql-engine/gosql/internal/vector"
 	"github.com/gosql-engine/gosql/sql/syntax"
 	"github.com/gosql-engine/gosql/types"
@@ -14,11 +15,15 @@ func (x *execution) alter(s *syntax.Alter) error {
 	if s.Kind == syntax.DatabaseObject {
 		return x.alterDatabase(s)
 	}
-	t, err := x.relation(s.Name)
+	find := x.relation
+	rename, isRename := s.Action.(*syntax.RenameTo)
+	if isRename {
+		find = x.entry
+	}
+	t, err := find(s.Name)
 	if err != nil {
 		return err
 	}
-	rename, isRename := s.Action.(*syntax.RenameTo)
 	switch {
 	case s.Kind == syntax.ViewObject && !t.IsView():
 		return types.Errorf("EXPECT_VIEW_NOT_TABLE.USE_ALTER_TABLE", "%s is a table: change it with ALTER TABLE", t.Name)
@@ -26,6 +31,9 @@ func (x *execution) alter(s *syntax.Alter) error {
 		return notATable(t, "this command")
 	case isRename:
 		return x.rename(t, rename.Name)
+	}
+	if logged, ok := t.Data.(*delta.Table); ok && !t.IsView() {
+		return x.alterDelta(t, logged, s.Action)
 	}
 	switch action := s.Action.(type) {
 	case *syntax.SetProperties:
@@ -67,7 +75,7 @@ func (x *execution) alterTable(t *catalog.Table, action syntax.AlterAction) erro
 		return x.setOptions(t, action)
 	case *syntax.SetLocation:
 		if action.Partition != nil || t.IsManaged() {
-			return unsupported("SET LOCATION on a partition, or on a table that is managed,")
+			return errSetLocation
 		}
 		return x.reopen(t, func(t *catalog.Table) { t.Location = action.Location })
 	case *syntax.RecoverPartitions: // there is never anything to recover: folders are found at each query
@@ -89,6 +97,8 @@ func (x *execution) alterTable(t *catalog.Table, action syntax.AlterAction) erro
 	}
 	return unsupported("this change to a table")
 }
+
+var errSetLocation = unsupported("SET LOCATION on a partition, or on a table that is managed,")
 
 const unresolvedColumn = "UNRESOLVED_COLUMN.WITH_SUGGESTION"
 

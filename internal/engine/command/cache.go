@@ -63,7 +63,7 @@ func (x *execution) setCache(t *catalog.Table, to catalog.Cache) error {
 }
 
 func (x *execution) uncache(s *syntax.Uncache) error {
-	switch t, err := x.relation(s.Name); {
+	switch t, err := x.entry(s.Name); {
 	case s.IfExists && hasClass(err, notFound):
 		return nil
 	case err != nil:

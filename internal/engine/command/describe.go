@@ -37,7 +37,7 @@ func (x *execution) describe(s *syntax.Describe) (Result, error) {
 		}
 		details = append(details, detail{"Partition Values", "[" + spec.String() + "]"})
 	}
-	r := describeSchema(t.Schema())
+	r := describeSchema(describedSchema(t))
 	describeClause(r, "# Partition Information", t, t.PartitionBy)
 	describeClause(r, "# Clustering Information", t, t.ClusterBy)
 	if s.Extended && !t.Name.Temporary() {
@@ -60,6 +60,14 @@ func (x *execution) describeQuery(s *syntax.DescribeQuery) (Result, error) {
 	return describeSchema(catalog.Plain(schema)).result(Description), err
 }
 
+// describedSchema has STRING in place of a Delta table's CHAR and VARCHAR, as in Spark.
+func describedSchema(t *catalog.Table) types.Schema {
+	if t.IsDelta() {
+		return catalog.Plain(t.Schema())
+	}
+	return t.Schema()
+}
+
 func describeSchema(schema types.Schema) *report {
 	r := newReport("col_name", "data_type", "comment")
 	for _, f := range schema {
@@ -74,7 +82,7 @@ func describeClause(r *report, heading string, t *catalog.Table, columns []strin
 	}
 	r.add(heading).add("# col_name", "data_type", "comment")
 	for _, name := range columns {
-		c := t.Columns[slices.Index(t.Schema().Names(), name)]
+		c := describedSchema(t)[slices.Index(t.Schema().Names(), name)]
 		r.add(c.Name, c.Type.String(), orAbsent(c.Comment))
 	}
 }
@@ -92,6 +100,7 @@ func (x *execution) describeColumn(t *catalog.Table, s *syntax.Describe) (Result
 		return Result{}, err
 	}
 	c := t.Columns[at]
+	c.Field = describedSchema(t)[at]
 	switch {
 	case len(parts) > 1 && !c.Type.IsNested():
 		return Result{}, types.Errorf("INVALID_EXTRACT_BASE_FIELD_TYPE",
@@ -131,12 +140,16 @@ func (x *execution) detailsOf(t *catalog.Table) []detail {
 			details = append(details, detail{name, text})
 		}
 	}
-	if !t.Name.Temporary() {
-		add("Catalog", catalog.CatalogName)
+	if t.Name.IsPath {
+		add("Name", t.Name.String())
+	} else {
+		if !t.Name.Temporary() {
+			add("Catalog", catalog.CatalogName)
+		}
+		add("Database", t.Name.Database)
+		add("Table", t.Name.Object)
+		add("Created Time", t.Created.Format(time.UnixDate))
 	}
-	add("Database", t.Name.Database)
-	add("Table", t.Name.Object)
-	add("Created Time", t.Created.Format(time.UnixDate))
 	switch {
 	case t.IsView():
 		add("Type", "VIEW")

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/gosql-engine/gosql/internal/catalog"
+	"github.com/gosql-engine/gosql/internal/table/delta"
 	"github.com/gosql-engine/gosql/sql/suggest"
 	"github.com/gosql-engine/gosql/sql/syntax"
 	"github.com/gosql-engine/gosql/types"
@@ -90,8 +91,51 @@ func (x *execution) databaseName(n syntax.ObjectName) (string, error) {
 	return catalog.DatabaseName(x.q.Settings, parts)
 }
 
-// relation returns the table or view that n names.
+// relation returns the table or view that n names, as it is now. That may be format.`path`.
 func (x *execution) relation(n syntax.ObjectName) (*catalog.Table, error) {
+	t, err := x.entry(n)
+	if hasClass(err, notFound) {
+		t, err = x.atPath(n, err)
+	}
+	if err == nil {
+		t, err = x.names.Current(x.q.Context, t, x.q.Settings)
+	}
+	return t, n.Pos().Locate(err)
+}
+
+// atPath returns a definition for format.`path`, and for any other name the error that it is missing.
+func (x *execution) atPath(n syntax.ObjectName, missing error) (*catalog.Table, error) {
+	parts, err := x.analyzer().Name(n)
+	if err != nil {
+		return nil, err
+	}
+	name, ok := x.Catalog.PathName(x.q.Settings, parts)
+	if !ok {
+		return nil, missing
+	}
+	t := &catalog.Table{Name: name, Created: x.q.Now, Format: name.Database, Location: name.Object}
+	return t, x.openSource(t)
+}
+
+// deltaTable is relation for a command that only a Delta table takes.
+func (x *execution) deltaTable(n syntax.ObjectName, command string) (*delta.Table, *catalog.Table, error) {
+	t, err := x.table(n, command)
+	if err != nil {
+		return nil, nil, err
+	}
+	logged, ok := t.Data.(*delta.Table)
+	if !ok {
+		return nil, nil, notDelta(t, command)
+	}
+	return logged, t, nil
+}
+
+func notDelta(t *catalog.Table, command string) error {
+	return types.Errorf("DELTA_ONLY_OPERATION", "%s is only for Delta tables as they are now, and %s is none", command, t.Name)
+}
+
+// entry returns what the catalog has under a name. It opens nothing, so it also finds a table whose files are gone.
+func (x *execution) entry(n syntax.ObjectName) (*catalog.Table, error) {
 	parts, err := x.analyzer().Name(n)
 	if err != nil {
 		return nil, err
@@ -117,8 +161,16 @@ func notATable(t *catalog.Table, command string) error {
 	return types.Errorf("EXPECT_TABLE_NOT_VIEW.NO_ALTERNATIVE", "%s needs a table, but %s is a view", command, t.Name)
 }
 
+func needsEntry(path catalog.Name) error {
+	return types.Errorf("UNSUPPORTED_FEATURE.TABLE_OPERATION",
+		"this command needs a table of the catalog, and %s is a path: give it a name with CREATE TABLE ... LOCATION", path)
+}
+
 // edit replaces a definition by what change does to a copy of its latest form.
 func (x *execution) edit(t *catalog.Table, change func(*catalog.Table) error) error {
+	if t.Name.IsPath {
+		return needsEntry(t.Name)
+	}
 	return x.Catalog.UpdateTable(t.Name, func(old *catalog.Table) (*catalog.Table, error) {
 		if old == nil || !old.HasRowsOf(t) {
 			return nil, types.Errorf(notFound, "%s was dropped while the statement ran", t.Name)

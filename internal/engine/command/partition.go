@@ -52,11 +52,13 @@ func (x *execution) showPartitions(s *syntax.Show) (Result, error) {
 	switch {
 	case err != nil:
 		return Result{}, err
-	case !t.IsManaged():
+	case !t.IsManaged() && !t.IsDelta():
 		return Result{}, errFilePartitions
 	case len(t.PartitionBy) == 0:
 		return Result{}, types.Errorf("INVALID_PARTITION_OPERATION.PARTITION_SCHEMA_IS_EMPTY",
 			"%s is not partitioned", t.Name)
+	case t.IsDelta():
+		return x.showDeltaPartitions(t, s.Partition)
 	}
 	spec, err := x.partitionSpec(t, s.Partition)
 	if err != nil {

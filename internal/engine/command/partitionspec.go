@@ -21,7 +21,10 @@ type partitionSpec struct {
 }
 
 func (x *execution) partitionSpec(t *catalog.Table, clause []syntax.PartitionValue) (partitionSpec, error) {
-	if clause != nil && !t.IsManaged() {
+	switch {
+	case clause != nil && t.IsDelta():
+		return partitionSpec{}, errDeltaPartitions
+	case clause != nil && !t.IsManaged():
 		return partitionSpec{}, errFilePartitions
 	}
 	return x.readPartitionClause(t, clause)

@@ -91,6 +91,9 @@ func (x *execution) showTables(s *syntax.Show) (Result, error) {
 		}
 		var information string
 		if s.Kind == syntax.ShowTableExtended {
+			if now, err := t.Current(x.q.Context, x.q.Settings); err == nil { // One that is gone is listed all the same.
+				t = now
+			}
 			information = detailText(x.detailsOf(t)) + "Schema: " + t.Schema().TreeString() + "\n"
 		}
 		r.add(t.Name.Database, t.Name.Object, strconv.FormatBool(t.Name.Temporary()), information)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/gosql-engine/gosql/internal/catalog"
 	"github.com/gosql-engine/gosql/internal/conf"
+	"github.com/gosql-engine/gosql/internal/table/delta/meta"
 	"github.com/gosql-engine/gosql/sql/syntax"
 	"github.com/gosql-engine/gosql/types"
 )
@@ -45,7 +46,7 @@ func (x *execution) viewText(t *catalog.Table) []string {
 }
 
 func tableText(t *catalog.Table) []string {
-	name := catalog.CatalogName + "." + identifier(t.Name.Database) + "." + identifier(t.Name.Object)
+	name := strings.Join(syntax.MapList(t.Name.Parts(), identifier), ".")
 	lines := []string{"CREATE TABLE " + name + " " + columnList(t, true), "USING " + t.Format}
 	lines = appendOptions(lines, "OPTIONS", withProperties(nil, t.Options))
 	clause := func(words string, columns []string) {
@@ -67,10 +68,13 @@ func tableText(t *catalog.Table) []string {
 	if t.Comment != "" {
 		lines = append(lines, "COMMENT "+stringLiteral(t.Comment))
 	}
-	if t.Location != "" {
+	if t.Location != "" && !t.Name.IsPath {
 		lines = append(lines, "LOCATION "+stringLiteral(t.Location))
 	}
 	properties := withProperties(t.Properties, nil)
+	if t.IsDelta() {
+		properties = meta.Settable(properties)
+	}
 	for _, o := range t.Options {
 		delete(properties, o.Key) // Spark takes it for a copy of the option
 	}
@@ -91,6 +95,7 @@ func appendOptions(lines []string, word string, options map[string]string) []str
 func columnList(t *catalog.Table, typed bool) string {
 	items := make([]string, len(t.Columns))
 	for i, c := range t.Columns {
+		c.Nullable = c.Nullable || !t.IsDelta() // No other table upholds NOT NULL.
 		items[i] = columnText(c, typed)
 	}
 	return indented(items)
@@ -100,6 +105,9 @@ func columnText(c catalog.Column, typed bool) string {
 	text := identifier(c.Name)
 	if typed {
 		text += " " + c.Type.SQL()
+	}
+	if typed && !c.Nullable {
+		text += " NOT NULL"
 	}
 	if c.DefaultText != "" {
 		text += " DEFAULT " + c.DefaultText

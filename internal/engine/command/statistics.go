@@ -27,6 +27,8 @@ func (x *execution) analyze(s *syntax.Analyze) error {
 	switch {
 	case err != nil:
 		return err
+	case t.IsDelta() && !t.IsView():
+		return notForDelta(t, "ANALYZE TABLE")
 	case t.Name.Temporary() && t.Cache == nil && (s.AllColumns || s.Columns != nil):
 		return types.Errorf("UNSUPPORTED_FEATURE.ANALYZE_UNCACHED_TEMP_VIEW",
 			"%s is a temporary view that is not cached, so it keeps no statistics", t.Name)

@@ -31,6 +31,12 @@ func (x *execution) createTableGuessing(s *syntax.CreateTable, replace bool) err
 }
 
 func (x *execution) createTable(s *syntax.CreateTable, replace bool) error {
+	switch creation, err := x.deltaCreationOf(s, replace); {
+	case err != nil:
+		return err
+	case creation != nil:
+		return creation.run()
+	}
 	name, err := x.qualify(s.Name)
 	if err != nil {
 		return err
@@ -43,19 +49,7 @@ func (x *execution) createTable(s *syntax.CreateTable, replace bool) error {
 	if err != nil {
 		return err
 	}
-	choose := func(old *catalog.Table) (*catalog.Table, error) {
-		switch {
-		case old == nil && s.MustExist:
-			return nil, types.Errorf(notFound, "there is no table named %s to replace; write CREATE OR REPLACE TABLE", name)
-		case old != nil && replace && old.IsView():
-			return nil, notATable(old, "REPLACE TABLE")
-		case old == nil || replace:
-			return t, nil
-		case s.IfNotExists:
-			return old, nil
-		}
-		return nil, catalog.AlreadyExists(name)
-	}
+	choose := chooser(t, s, replace)
 	old := x.Catalog.Table(name)
 	if chosen, err := choose(old); chosen != t { // Spare the query.
 		return err
@@ -71,6 +65,23 @@ func (x *execution) createTable(s *syntax.CreateTable, replace bool) error {
 			return x.createManaged(t, query, add)
 		}
 	})
+}
+
+// chooser returns the choice between a new table and what has its name, which may be nil.
+func chooser(t *catalog.Table, s *syntax.CreateTable, replace bool) func(old *catalog.Table) (*catalog.Table, error) {
+	return func(old *catalog.Table) (*catalog.Table, error) {
+		switch {
+		case old == nil && s.MustExist:
+			return nil, types.Errorf(notFound, "there is no table named %s to replace; write CREATE OR REPLACE TABLE", t.Name)
+		case old != nil && replace && old.IsView():
+			return nil, notATable(old, "REPLACE TABLE")
+		case old == nil || replace:
+			return t, nil
+		case s.IfNotExists:
+			return old, nil
+		}
+		return nil, catalog.AlreadyExists(t.Name)
+	}
 }
 
 // createManaged gives a new table its place, in the warehouse or in memory, and the rows of the query if there is one.
@@ -103,6 +114,8 @@ func tableOperation(what string) error {
 	return types.Errorf("UNSUPPORTED_FEATURE.TABLE_OPERATION", "tables do not support %s", what)
 }
 
+var errExternal = types.Errorf("INVALID_SQL_SYNTAX", "an EXTERNAL table needs a LOCATION")
+
 // defineTable returns the definition, and for CREATE TABLE AS the query.
 func (x *execution) defineTable(
 	name catalog.Name, s *syntax.CreateTable,
@@ -124,7 +137,7 @@ func (x *execution) defineTable(
 	}
 	switch {
 	case s.External && t.Location == "":
-		err = types.Errorf("INVALID_SQL_SYNTAX", "an EXTERNAL table needs a LOCATION")
+		err = errExternal
 	case s.Query != nil:
 		var schema types.Schema
 		query, schema, err = x.analyzer().Describe(s.Query)
@@ -260,7 +273,7 @@ func holds(format string, t types.DataType) bool {
 }
 
 func (x *execution) dropTable(s *syntax.Drop) error {
-	t, err := x.relation(s.Name)
+	t, err := x.entry(s.Name)
 	switch {
 	case s.IfExists && hasClass(err, notFound):
 		return nil
@@ -280,6 +293,9 @@ func (x *execution) truncate(s *syntax.Truncate) error {
 	t, err := x.table(s.Table, "TRUNCATE TABLE")
 	if err != nil {
 		return err
+	}
+	if t.IsDelta() {
+		return x.truncateDelta(t, s)
 	}
 	if !t.IsManaged() {
 		return types.Errorf("UNSUPPORTED_FEATURE.TABLE_OPERATION",

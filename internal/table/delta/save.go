@@ -38,7 +38,12 @@ func NewSink(target table.Target, settings conf.Settings) (*table.Sink, error) {
 	if err != nil {
 		return nil, err
 	}
-	s, err := newSaver(undefined(nil, root, settings), target.Options, settings)
+	return NewSinkAt(root, target, settings)
+}
+
+// NewSinkAt is NewSink for a folder that takes the place of the target's path.
+func NewSinkAt(root storage.Path, target table.Target, settings conf.Settings) (*table.Sink, error) {
+	s, err := newSaver(undefined(root, settings), target.Options, settings)
 	if err != nil {
 		return nil, err
 	}

@@ -2,6 +2,7 @@ package delta
 
 import (
 	"context"
+	"errors"
 	"strconv"
 
 	"github.com/gosql-engine/gosql/internal/conf"
@@ -29,13 +30,10 @@ type sink struct {
 	appVersion int64
 }
 
-// undefined returns a table that has not been looked at, and need not exist. A nil log is opened.
-func undefined(log *txlog.Log, root storage.Path, settings conf.Settings) *Table {
+// undefined returns a table that has not been looked at, and need not exist.
+func undefined(root storage.Path, settings conf.Settings) *Table {
 	source, _ := format.NewSource(nil, settings, nil) // Only an option can be wrong.
-	if log == nil {
-		log = txlog.Open(root, source)
-	}
-	return &Table{root: root, source: source, log: log}
+	return &Table{root: root, source: source, log: txlog.Open(root, source)}
 }
 
 // newSink returns a sink whose transactions start from what plan gives.
@@ -101,14 +99,14 @@ func (t *Table) Sink(_ context.Context, insert table.Insert) (*table.Sink, error
 // NewDefiningSink returns a sink whose commit gives a table a definition, and the rows that are written in place of
 // any that it has. The base is the state that is replaced, or nil for a new table.
 func NewDefiningSink(
-	log *txlog.Log, root storage.Path, base *txlog.State, definition *meta.Definition, operation table.Operation,
+	root storage.Path, base *txlog.State, definition *meta.Definition, operation table.Operation,
 	options map[string]string, settings conf.Settings,
 ) (*table.Sink, error) {
 	o := outline{base: base, definition: definition, operation: operation}
 	if base != nil {
 		o.replaced, o.reads = base.Files, []func(*txlog.Add) bool{anyFile}
 	}
-	s, err := newFixedSink(undefined(log, root, settings), o, options, settings)
+	s, err := newFixedSink(undefined(root, settings), o, options, settings)
 	if err != nil {
 		return nil, err
 	}
@@ -137,4 +135,13 @@ func newFixedSink(t *Table, o outline, options map[string]string, settings conf.
 	s, err := newSink(t, source, func(context.Context, table.Intent) (outline, error) { return o, nil })
 	s.PartitionBy, s.Dynamic = o.definition.PartitionColumns, false
 	return s, err
+}
+
+// Find returns the latest state of the table in a folder, or nil if there is none.
+func Find(ctx context.Context, root storage.Path, settings conf.Settings) (*txlog.State, error) {
+	state, err := undefined(root, settings).log.Latest(ctx)
+	if errors.Is(err, txlog.ErrNoTable) {
+		return nil, nil
+	}
+	return state, err
 }

@@ -204,8 +204,8 @@ func (x *transaction) actions(change table.Change) (actions []txlog.Action, coun
 
 // fileCounts is what a commit does to files.
 type fileCounts struct {
-	added, addedBytes, addedRows, feed int64
-	removed, removedBytes, removedVectors         int64
+	added, addedBytes, addedRows, feed    int64
+	removed, removedBytes, removedVectors int64
 }
 
 func (c *fileCounts) add(f *newFile) {
@@ -244,4 +244,3 @@ func (c *fileCounts) metrics(operation string) map[string]int64 {
 	}
 	return metrics
 }
-

@@ -71,11 +71,14 @@ func (t *Draft) checkTypes() error {
 			continue
 		}
 		if p, _ := t.locate(path); len(p.spoken) < len(path) {
-			return types.Errorf("DELTA_NESTED_NOT_NULL_CONSTRAINT",
-				"%s cannot be NOT NULL, since it lies in an array or a map", dotted(path))
+			return nestedNotNull(path)
 		}
 	}
 	return nil
+}
+
+func nestedNotNull(path []string) error {
+	return types.Errorf("DELTA_NESTED_NOT_NULL_CONSTRAINT", "%s cannot be NOT NULL, since it lies in an array or a map", dotted(path))
 }
 
 // checkPartitions also spells the partition columns as the schema does.

@@ -167,6 +167,9 @@ func (t *Draft) ChangeColumn(c syntax.ColumnChange) error {
 	if err != nil {
 		return err
 	}
+	if c.NotNull != nil && *c.NotNull && len(p.spoken) < len(p.path) {
+		return nestedNotNull(p.path)
+	}
 	if c.Comment != nil {
 		p.field.Comment = *c.Comment
 	}

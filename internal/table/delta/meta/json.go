@@ -153,19 +153,32 @@ func encodeSchema(columns []Field) (string, error) {
 	return string(text), err
 }
 
+// MarshalJSON returns the field as a schemaString has it.
+func (f Field) MarshalJSON() ([]byte, error) {
+	encoded, err := encodeField(f)
+	if err != nil {
+		return nil, err
+	}
+	return json.Marshal(encoded)
+}
+
+func encodeField(f Field) (jsonField, error) {
+	metadata := map[string]json.RawMessage{}
+	maps.Copy(metadata, f.Metadata)
+	if f.Metadata = metadata; f.Comment != "" {
+		f.set(keyComment, f.Comment)
+	}
+	t, err := encodeType(&f)
+	return jsonField{Name: f.Name, Type: t, Nullable: &f.Nullable, Metadata: metadata}, err
+}
+
 func encodeType(f *Field) (_ json.RawMessage, err error) {
 	if f.udt != nil {
 		return f.udt, nil
 	}
 	parts := make([]jsonField, len(f.Parts))
 	for i, p := range f.Parts {
-		metadata := map[string]json.RawMessage{}
-		maps.Copy(metadata, p.Metadata)
-		if p.Metadata = metadata; p.Comment != "" {
-			p.set(keyComment, p.Comment)
-		}
-		parts[i] = jsonField{Name: p.Name, Nullable: &p.Nullable, Metadata: metadata}
-		if parts[i].Type, err = encodeType(&p); err != nil {
+		if parts[i], err = encodeField(p); err != nil {
 			return nil, err
 		}
 	}

@@ -195,11 +195,20 @@ func (d *Definition) Properties() map[string]string {
 	return all
 }
 
-// Settable returns the Properties that give a new table the same. It leaves out Delta's bookkeeping.
-func (d *Definition) Settable() map[string]string {
-	all := d.Properties()
-	maps.DeleteFunc(all, func(key, _ string) bool { return isOwn(key) })
-	return all
+// Settable returns those of a table's Properties that give a new table the same. It leaves out Delta's bookkeeping.
+func Settable(properties map[string]string) map[string]string {
+	properties = maps.Clone(properties)
+	maps.DeleteFunc(properties, func(key, _ string) bool { return isOwn(key) })
+	return properties
+}
+
+// HasProperty reports whether the table has a property as a user gave it.
+func (d *Definition) HasProperty(key, value string) bool {
+	if name, ok := cutPrefixFold(key, featurePrefix); ok {
+		return d.Has(name)
+	}
+	own, ok := d.Properties()[spelled(key)]
+	return ok && (own == value || settable[spelled(key)] != nil && strings.EqualFold(own, value))
 }
 
 // spelled returns Delta's spelling of a property that users may set in any case, and any other key as it is.
