@@ -79,7 +79,7 @@ func agrees(ours, duck cell) bool {
 // of DuckDB's. Rows that tie on the key columns may come in any order.
 func compare(ours, duck result, n int, keys []int) error {
 	if len(ours.rows) != n || len(duck.rows) < n || len(ours.columns) != len(duck.columns) {
-		return fmt.Errorf("%d rows of %d columns, where DuckDB has %d of %d",
+		return fmt.Errorf("%d rows of %d columns, where the other engine has %d of %d",
 			len(ours.rows), len(ours.columns), n, len(duck.columns))
 	}
 	for start, end := 0, 0; start < n; start = end {
@@ -90,7 +90,7 @@ func compare(ours, duck result, n int, keys []int) error {
 		for i := start; i < min(end, n); i++ {
 			match := slices.IndexFunc(tied, func(row []cell) bool { return slices.EqualFunc(ours.rows[i], row, agrees) })
 			if match < 0 {
-				return fmt.Errorf("row %d is %v, where DuckDB has %v", i+1, ours.rows[i], tied[0])
+				return fmt.Errorf("row %d is %v, where the other engine has %v", i+1, ours.rows[i], tied[0])
 			}
 			tied[match] = tied[0]
 			tied = tied[1:]

@@ -104,7 +104,7 @@ func TestOneChangedCellIsCaught(t *testing.T) {
 		q := queries[slices.IndexFunc(queries, func(q query) bool { return q.number == number })]
 		for column := range size.columns {
 			changed := tampered{ours, size.rows - 1, column}
-			assert.ErrorContains(t, measure(t.Context(), c, q, changed, duck).err, "where DuckDB has", "query %d, column %d", number, column)
+			assert.ErrorContains(t, measure(t.Context(), c, q, changed, duck).err, "where the other engine has", "query %d, column %d", number, column)
 		}
 	}
 	assert.NoError(t, duck.Close())

@@ -70,7 +70,7 @@ func parseFlags() (configs []config, chartFile string) {
 	flag.BoolVar(&c.listen, "listen", false, "record gosql's events as the web UI does, to measure what that costs")
 	flag.BoolVar(&c.cores, "cores", false, "run gosql alone, and report the time in which its workers stood idle or waited for locks")
 	flag.BoolVar(&c.explain, "explain", false, "print gosql's EXPLAIN ANALYZE of each query, in place of the table")
-	flag.StringVar(&c.python, "peers", "", "`python` with polars, datafusion and pyarrow, to time those engines too")
+	flag.StringVar(&c.python, "peers", "", "`python` with polars, datafusion and pyarrow, to time those engines too; for the suite delta, with deltalake and pyarrow")
 	flag.IntVar(&c.repeats, "repeats", 3, "`runs` of each query on each engine, of which the fastest counts")
 	flag.IntVar(&c.threads, "threads", runtime.GOMAXPROCS(0), "`number` of threads for each engine")
 	flag.DurationVar(&c.timeout, "timeout", 2*time.Minute, "`time` after which one run fails")

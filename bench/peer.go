@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os/exec"
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -36,6 +37,8 @@ type peerRequest struct {
 	Threads int
 	Tables  []peerTable
 	SQL     string
+	// For deltalake: what to do, the folder of the table, and the file of the changes to merge.
+	Task, Table, Changes string
 }
 
 type peerReply struct {
@@ -68,8 +71,8 @@ func (p *peer) start(ctx context.Context) error {
 	}
 	reply, err := p.ask(setup, p.config.timeout)
 	if err != nil {
-		return fmt.Errorf("%s did not start; %s needs the packages polars, datafusion and pyarrow: %w",
-			p.name, p.config.python, err)
+		return fmt.Errorf("%s did not start; %s needs the packages %s and pyarrow: %w",
+			p.name, p.config.python, strings.ToLower(p.name), err)
 	}
 	p.version = reply.Version
 	return nil

@@ -1,13 +1,14 @@
-"""Runs SQL on Polars or DataFusion for the benchmark. Requests and replies are lines of JSON.
+"""Runs Polars, DataFusion or deltalake for the benchmark. Requests and replies are lines of JSON.
 
 The first request names the engine, the threads and the tables, and gets the engine's version. Each later
-one has a query, and gets its time and rows, or an error. A cell is a kind, as in compare.go, and a text.
+one has a query or a task, and gets its time and rows, or an error. A cell is a kind, as in compare.go, and a text.
 """
 import datetime
 import decimal
 import json
 import os
 import resource
+import shutil
 import sys
 import time
 
@@ -34,7 +35,7 @@ def open_polars(tables, threads):
             scan = polars.scan_csv if table["Ending"] == ".csv" else polars.scan_ndjson
             schema = polars.from_arrow(schema_of(table).empty_table()).schema
             context.register(table["Name"], scan(table["Path"], schema=schema))
-    return polars.__version__, lambda sql: context.execute(sql).collect(), lambda frame: frame.to_arrow()
+    return polars.__version__, lambda asked: context.execute(asked["SQL"]).collect(), lambda frame: frame.to_arrow()
 
 
 def open_datafusion(tables, threads):
@@ -50,7 +51,57 @@ def open_datafusion(tables, threads):
         elif table["Columns"]:
             register = context.register_csv if table["Ending"] == ".csv" else context.register_json
             register(table["Name"], table["Path"], schema=schema_of(table), file_extension=table["Ending"])
-    return datafusion.__version__, lambda sql: context.sql(sql).to_arrow_table(), lambda table: table
+    return datafusion.__version__, lambda asked: context.sql(asked["SQL"]).to_arrow_table(), lambda table: table
+
+
+def open_deltalake(_, threads):
+    os.environ["TOKIO_WORKER_THREADS"] = str(threads)
+    if hasattr(os, "sched_setaffinity"):  # Its merge has no setting, and takes the processors that it finds.
+        os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:threads])
+    import deltalake
+    import pyarrow.compute
+    import pyarrow.parquet
+
+    def prepare(asked):
+        """Makes the checkpoints, and the large table in ten appends. That comes last, and says that all is there."""
+        folder = asked["Table"]
+        table, draft = os.path.join(folder, "orders"), os.path.join(folder, "orders.partial")
+        if os.path.exists(table):
+            return
+        for name in ("commits-checkpoint", "files-checkpoint"):
+            path = os.path.join(folder, name)
+            behind = 5 if name.startswith("commits") else 0
+            deltalake.DeltaTable(path, version=deltalake.DeltaTable(path).version() - behind).create_checkpoint()
+        shutil.rmtree(draft, ignore_errors=True)
+        rows = pyarrow.parquet.ParquetFile(table + ".parquet")
+        for batch in rows.iter_batches(max(rows.metadata.num_rows // 10, 1)):
+            deltalake.write_deltalake(draft, pa.table(batch), mode="append")
+        os.rename(draft, table)
+
+    def query(asked):
+        engine = deltalake.QueryBuilder({"datafusion.execution.target_partitions": str(threads)})
+        engine.register("t", deltalake.DeltaTable(asked["Table"]))
+        return pa.table(engine.execute(asked["SQL"].replace("{table}", "t")).read_all())
+
+    def merge(asked, streamed=False):
+        changes = pyarrow.parquet.read_table(asked["Changes"])
+        merger = deltalake.DeltaTable(asked["Table"]).merge(changes, "t.id = s.id", "s", "t", streamed_exec=streamed)
+        merger.when_matched_update_all().when_not_matched_insert_all().execute()
+
+    def to_arrow(result):
+        if isinstance(result, deltalake.DeltaTable):
+            sizes = pa.table(result.get_add_actions())["size_bytes"]
+            return pa.table({"files": [len(sizes)], "size": [pyarrow.compute.sum(sizes).as_py()]})
+        return pa.table({}) if result is None else result
+
+    tasks = {
+        "prepare": prepare,
+        "open": lambda asked: deltalake.DeltaTable(asked["Table"]),
+        "query": query,
+        "merge": merge,
+        "merge a stream": lambda asked: merge(asked, streamed=True),
+    }
+    return deltalake.__version__, lambda asked: tasks[asked["Task"]](asked), to_arrow
 
 
 def cell(value):
@@ -70,9 +121,9 @@ def cell(value):
     return VERBATIM, str(value)
 
 
-def answer(sql, run, to_arrow):
+def answer(asked, run, to_arrow):
     start, cpu = time.perf_counter_ns(), time.process_time_ns()
-    result = run(sql)
+    result = run(asked)
     reply = {"Wall": time.perf_counter_ns() - start, "CPU": time.process_time_ns() - cpu}
     table = to_arrow(result)
     rows = zip(*(column.to_pylist() for column in table.columns))
@@ -85,12 +136,12 @@ def main():
     half = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") // 2
     resource.setrlimit(resource.RLIMIT_DATA, (half, half))
     setup = json.loads(sys.stdin.readline())
-    open_engine = {"Polars": open_polars, "DataFusion": open_datafusion}[setup["Engine"]]
+    open_engine = {"Polars": open_polars, "DataFusion": open_datafusion, "deltalake": open_deltalake}[setup["Engine"]]
     version, run, to_arrow = open_engine(setup["Tables"], setup["Threads"])
     print(json.dumps({"Version": version}), flush=True)
     for line in sys.stdin:
         try:
-            reply = answer(json.loads(line)["SQL"], run, to_arrow)
+            reply = answer(json.loads(line), run, to_arrow)
         except BaseException as error:  # A panic in Rust is no Exception.
             reply = {"Error": repr(error)}
         print(json.dumps(reply), flush=True)

@@ -17,6 +17,7 @@ type report struct {
 	out    io.Writer
 	err    error // of writing
 	title  string
+	rival  string // DuckDB, unless it is set before start
 	agreed []line
 	failed []string
 }
@@ -42,9 +43,10 @@ func (r *report) start(c config) {
 	if c.suite.inMemory {
 		counted = "median"
 	}
+	r.rival = cmp.Or(r.rival, "DuckDB")
 	r.title = fmt.Sprintf("%s at scale %g", c.suite.name, c.scale)
 	r.printf("%s, %d threads, %s of %d runs\n\n", r.title, c.threads, counted, c.runs())
-	r.printf(reportLine, "query", "gosql ms", "DuckDB ms", "ratio", "gosql CPU", "DuckDB CPU", "gosql MiB", "DuckDB MiB", "answer")
+	r.printf(reportLine, "query", "gosql ms", r.rival+" ms", "ratio", "gosql CPU", r.rival+" CPU", "gosql MiB", r.rival+" MiB", "answer")
 	r.printf("|-------|---------:|----------:|------:|----------:|-----------:|----------:|-----------:|--------|\n")
 }
 
@@ -121,7 +123,7 @@ func (r *report) finish() error {
 	if r.agreed != nil {
 		r.print(r.total("total"), fmt.Sprintf("%d of %d queries", len(r.agreed), len(r.agreed)+len(r.failed)))
 		r.printf("\n")
-		r.summarize("DuckDB", r.agreed)
+		r.summarize(r.rival, r.agreed)
 	}
 	if r.printf("\n"); r.failed != nil {
 		return errors.Join(fmt.Errorf("in %s these queries failed or differ: %s",

@@ -167,6 +167,14 @@ func choose(queries []query, numbers []int) ([]query, error) {
 }
 
 func profile(ctx context.Context, c config, queries []query, ours engine) error {
+	return profileRuns(c, queries, func(q query) error {
+		_, err := q.unchecked(ctx, c, ours)
+		return err
+	})
+}
+
+// profileRuns writes the profiles of further runs of each query.
+func profileRuns(c config, queries []query, run func(query) error) error {
 	file, err := os.Create(c.profile)
 	if err != nil {
 		return err
@@ -177,7 +185,7 @@ func profile(ctx context.Context, c config, queries []query, ours engine) error 
 	defer runtime.SetMutexProfileFraction(runtime.SetMutexProfileFraction(1))
 	for _, q := range queries {
 		for range c.runs() {
-			if _, err := q.unchecked(ctx, c, ours); err != nil {
+			if run(q) != nil {
 				break // the table has reported it
 			}
 		}

@@ -29,7 +29,7 @@ type suite struct {
 var suites = map[string]suite{
 	"tpch": tpc("tpch", "dbgen"), "tpcds": tpc("tpcds", "dsdgen"), "text": textSuite, "web": webSuite,
 	"small": smallSuite, "cancel": cancelSuite, "api": apiSuite, "write": writeSuite, "everyday": everydaySuite,
-	"functions": functionsSuite, "growth": growthSuite,
+	"functions": functionsSuite, "growth": growthSuite, "delta": deltaSuite,
 }
 
 // query is one statement of a suite.

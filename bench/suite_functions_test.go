@@ -30,5 +30,5 @@ func TestTheSweepNoticesADifferenceThatItsSumHides(t *testing.T) {
 	defer func() { assert.NoError(t, ours.Close()) }()
 
 	_, o := call{spark: "upper(word)", duck: "lower(word)"}.measure(ctx, c, ours, duck)
-	assert.ErrorContains(t, o.err, "where DuckDB has")
+	assert.ErrorContains(t, o.err, "where the other engine has")
 }
