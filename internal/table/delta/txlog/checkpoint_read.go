@@ -132,8 +132,9 @@ func (r *reading) parquetFile(ctx context.Context, path storage.Path, info stora
 		request.Columns = append(request.Columns, i)
 	}
 	splits, err := files.Splits(ctx, columns.schema, file, request)
-	if err != nil && columns.stats >= 0 { // A type that we cannot read costs only the statistics, which are the last column.
-		request.Columns, columns.stats = request.Columns[:columns.stats], -1
+	for err != nil && len(request.Columns) > columns.others { // A parsed part may have a type that we cannot read.
+		columns.readable, columns.refusal = len(request.Columns)-1, err
+		request.Columns = request.Columns[:columns.readable]
 		splits, err = files.Splits(ctx, columns.schema, file, request)
 	}
 	if err != nil {
@@ -185,6 +186,9 @@ type columns struct {
 	schema            types.Schema
 	others            int // where they end
 	partitions, stats int // the places of the parsed parts, or -1
+
+	readable int   // how many of them the reader has
+	refusal  error // why it has no more
 }
 
 func newColumns(stored types.Schema) *columns {
@@ -211,5 +215,6 @@ func newColumns(stored types.Schema) *columns {
 	}
 	c.partitions = place(parsedPartitions)
 	c.stats = place(parsedStats)
+	c.readable = len(c.schema)
 	return c
 }

@@ -14,6 +14,20 @@ type rowDecoder struct {
 	*decoder
 	columns *columns
 	reader  format.Reader
+	// lostStats is set once stats_parsed could not be read. A table is right without its statistics.
+	lostStats bool
+}
+
+// parsed returns a parsed part of add for the batch.
+func (d *rowDecoder) parsed(column int) (*vector.Vector, error) {
+	if column >= d.columns.readable {
+		return nil, d.columns.refusal
+	}
+	v, err := d.reader.Column(column, nil)
+	if err != nil {
+		return nil, err
+	}
+	return v.Kids[0], nil
 }
 
 func (d *rowDecoder) batch(rows int) error {
@@ -56,7 +70,6 @@ func (d *rowDecoder) adds(rows int) error {
 	}
 	fields := v.Kids
 	var partitions, stats *vector.Vector // Each is read once a file needs it.
-	statsTried := d.columns.stats < 0
 	d.actions = slices.Grow(d.actions, rows)
 	for i := range rows {
 		if !hasFile(v, i) {
@@ -75,23 +88,21 @@ func (d *rowDecoder) adds(rows int) error {
 		}
 		if len(a.PartitionValues) == 0 && d.columns.partitions >= 0 {
 			if partitions == nil {
-				if partitions, err = d.reader.Column(d.columns.partitions, nil); err != nil {
+				if partitions, err = d.parsed(d.columns.partitions); err != nil {
 					return err
 				}
 			}
-			if a.PartitionValues, err = partitionFromStruct(partitions.Kids[0], i); err != nil {
+			if a.PartitionValues, err = partitionFromStruct(partitions, i); err != nil {
 				return err
 			}
 			d.bytes += mapBytes + memberBytes*int64(len(a.PartitionValues))
 		}
-		if a.Stats == "" && !statsTried {
-			if stats, err = d.reader.Column(d.columns.stats, nil); err != nil {
-				return err
-			}
-			statsTried = true
+		if a.Stats == "" && stats == nil && d.columns.stats >= 0 && !d.lostStats {
+			stats, err = d.parsed(d.columns.stats)
+			d.lostStats = err != nil
 		}
-		if a.Stats == "" && stats != nil && !stats.Kids[0].IsNull(i) {
-			d.buffer = appendStruct(d.buffer[:0], stats.Kids[0], i)
+		if a.Stats == "" && stats != nil && !stats.IsNull(i) {
+			d.buffer = appendStruct(d.buffer[:0], stats, i)
 			a.Stats, d.bytes = string(d.buffer), d.bytes+int64(len(d.buffer))
 		}
 		d.actions, d.bytes = append(d.actions, Action{Add: a}), d.bytes+actionBytes

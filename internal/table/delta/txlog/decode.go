@@ -180,7 +180,7 @@ func (v *DeletionVector) unlessBlank() *DeletionVector {
 }
 
 func (d *decoder) protocol() *meta.Protocol {
-	p := new(meta.Protocol)
+	p := &meta.Protocol{MinReaderVersion: -1}
 	for field := range d.fields() {
 		switch field {
 		case "minReaderVersion":
@@ -195,7 +195,7 @@ func (d *decoder) protocol() *meta.Protocol {
 			d.Skip()
 		}
 	}
-	d.require(p.MinReaderVersion > 0, "the minReaderVersion of a protocol")
+	d.require(p.MinReaderVersion >= 0, "the minReaderVersion of a protocol")
 	return p
 }
 
