@@ -31,11 +31,20 @@ func (e *env) optionsOf(n *syntax.Table) []syntax.Option {
 	if slices.ContainsFunc(n.Options, isAsOf) {
 		fail("MULTIPLE_TIME_TRAVEL_SPEC", "a table cannot have both AS OF and an option that says the same")
 	}
-	option := syntax.Option{Key: versionAsOf, Value: n.AsOf.Version}
-	if n.AsOf.Timestamp != nil {
-		option = syntax.Option{Key: timestampAsOf, Value: timeText(e.travelTime(n.AsOf.Timestamp))}
+	return append(slices.Clip(n.Options), e.asOf(n.AsOf))
+}
+
+// AsOf returns the option of a reader that an AS OF stands for.
+func (a *Analyzer) AsOf(n *syntax.AsOf) (option syntax.Option, err error) {
+	err = a.run(n, func(e *env) { option = e.asOf(n) })
+	return option, err
+}
+
+func (e *env) asOf(n *syntax.AsOf) syntax.Option {
+	if n.Timestamp == nil {
+		return syntax.Option{Key: versionAsOf, Value: n.Version}
 	}
-	return append(slices.Clip(n.Options), option)
+	return syntax.Option{Key: timestampAsOf, Value: timeText(e.travelTime(n.Timestamp))}
 }
 
 func isAsOf(o syntax.Option) bool {

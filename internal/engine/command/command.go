@@ -105,6 +105,16 @@ func (x *execution) answer(statement syntax.Statement) (Result, error) {
 		return x.describe(s)
 	case *syntax.DescribeQuery:
 		return x.describeQuery(s)
+	case *syntax.DescribeHistory:
+		return x.describeHistory(s)
+	case *syntax.DescribeDetail:
+		return x.describeDetail(s)
+	case *syntax.Optimize:
+		return x.optimize(s)
+	case *syntax.Vacuum:
+		return x.vacuum(s)
+	case *syntax.Restore:
+		return x.restore(s)
 	case *syntax.Show:
 		return x.show(s)
 	case *syntax.ExecuteImmediate:

@@ -1,0 +1,91 @@
+package delta
+
+import (
+	"context"
+	"encoding/json"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/gosql-engine/gosql/internal/table/delta/meta"
+	"github.com/gosql-engine/gosql/internal/table/delta/txlog"
+)
+
+// Detail is the row of DESCRIBE DETAIL. A table of another format has only some of it.
+type Detail struct {
+	Format            string            `gosql:"format"`
+	ID                *string           `gosql:"id"`
+	Name              *string           `gosql:"name"`
+	Description       *string           `gosql:"description"`
+	Location          *string           `gosql:"location"`
+	CreatedAt         *time.Time        `gosql:"createdAt"`
+	LastModified      *time.Time        `gosql:"lastModified"`
+	PartitionColumns  []string          `gosql:"partitionColumns"`
+	ClusteringColumns []string          `gosql:"clusteringColumns"`
+	NumFiles          *int64            `gosql:"numFiles"`
+	SizeInBytes       *int64            `gosql:"sizeInBytes"`
+	Properties        map[string]string `gosql:"properties"`
+	MinReaderVersion  *int32            `gosql:"minReaderVersion"`
+	MinWriterVersion  *int32            `gosql:"minWriterVersion"`
+	TableFeatures     []string          `gosql:"tableFeatures"`
+}
+
+// Detail describes the table as it is now.
+func (t *Table) Detail(ctx context.Context) (Detail, error) {
+	state, err := t.log.Latest(ctx)
+	if err != nil {
+		return Detail{}, err
+	}
+	commits, err := t.log.Commits(ctx)
+	if err != nil {
+		return Detail{}, err
+	}
+	d := Detail{
+		Format: "delta", ID: &state.ID, Location: new(t.Root().String()),
+		PartitionColumns: append([]string{}, state.PartitionColumns...), ClusteringColumns: clusteringColumns(state),
+		NumFiles: new(int64(len(state.Files))), SizeInBytes: new(sizeOf(state.Files)), Properties: map[string]string{},
+		MinReaderVersion: new(int32(state.MinReaderVersion)), MinWriterVersion: new(int32(state.MinWriterVersion)),
+		TableFeatures: append([]string{}, state.Features()...),
+	}
+	maps.Copy(d.Properties, state.Configuration)
+	if state.Name != "" {
+		d.Name = &state.Name
+	}
+	if state.Description != "" {
+		d.Description = &state.Description
+	}
+	if state.CreatedTime != nil {
+		d.CreatedAt = new(time.UnixMilli(*state.CreatedTime))
+	}
+	if at := slices.IndexFunc(commits, func(c txlog.Commit) bool { return c.Version == state.Version }); at >= 0 {
+		d.LastModified = &commits[at].Time
+	}
+	return d, nil
+}
+
+func sizeOf(files []*txlog.Add) (bytes int64) {
+	for _, add := range files {
+		bytes += add.Size
+	}
+	return bytes
+}
+
+// clusteringDomain holds the physical paths of the columns that a table with liquid clustering is ordered by.
+const clusteringDomain = "delta.clustering"
+
+func clusteringColumns(state *txlog.State) []string {
+	var domain struct{ ClusteringColumns [][]string }
+	_ = json.Unmarshal([]byte(state.Domains[clusteringDomain].Configuration), &domain) // Most tables have none.
+	names := []string{}
+	for _, path := range domain.ClusteringColumns {
+		fields := state.Fields
+		for depth, physical := range path {
+			if at := slices.IndexFunc(fields, func(f meta.Field) bool { return f.PhysicalName == physical }); at >= 0 {
+				path[depth], fields = fields[at].Name, fields[at].Parts
+			}
+		}
+		names = append(names, strings.Join(path, "."))
+	}
+	return names
+}

@@ -1,0 +1,244 @@
+package delta
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/gosql-engine/gosql/internal/conf"
+	"github.com/gosql-engine/gosql/internal/storage"
+	"github.com/gosql-engine/gosql/internal/table"
+	"github.com/gosql-engine/gosql/internal/table/delta/txlog"
+	"github.com/gosql-engine/gosql/types"
+)
+
+// Vacuum is a search for the files that no version of a table needs any more, within a time of retention.
+type Vacuum struct {
+	table      *Table
+	retention  time.Duration
+	cutoff     time.Time // What was written or removed after it stays.
+	parameters map[string]string
+	state      *txlog.State // the one that the garbage has been checked against
+
+	garbage []garbageFile
+	folders []visitedFolder // each after those inside it
+}
+
+type garbageFile struct {
+	path storage.Path
+	size int64
+}
+
+type visitedFolder struct {
+	path  storage.Path
+	isOld bool
+}
+
+// PlanVacuum finds the garbage, and changes nothing. Without retain, the table's own retention counts.
+func (t *Table) PlanVacuum(ctx context.Context, retain *time.Duration, settings conf.Settings) (*Vacuum, error) {
+	state, err := t.log.Latest(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if err := state.CheckWrite(); err != nil { // A feature that we lack may keep files of its own.
+		return nil, err
+	}
+	v := &Vacuum{table: t}
+	if err := v.setRetention(state, retain, conf.DeltaRetentionCheck.Get(settings)); err != nil {
+		return nil, err
+	}
+	if err := v.visit(ctx, t.Root(), state); err != nil {
+		return nil, err
+	}
+	if state, err = t.log.Latest(ctx); err != nil { // What was committed during the listing stays.
+		return nil, err
+	}
+	return v, v.spare(ctx, state)
+}
+
+func (v *Vacuum) setRetention(state *txlog.State, retain *time.Duration, isChecked bool) error {
+	usual, err := state.FileRetention()
+	if err != nil {
+		return err
+	}
+	v.retention = usual
+	v.parameters = map[string]string{
+		"retentionCheckEnabled": strconv.FormatBool(isChecked),
+		txlog.DefaultRetention:  strconv.FormatInt(usual.Milliseconds(), 10),
+	}
+	if retain != nil {
+		v.retention = *retain
+		v.parameters[txlog.SpecifiedRetention] = strconv.FormatInt(retain.Milliseconds(), 10)
+	}
+	v.cutoff = time.Now().Add(-v.retention)
+	switch {
+	case v.retention < 0:
+		return types.Errorf("DELTA_VACUUM_RETENTION_PERIOD_NEGATIVE", "VACUUM cannot RETAIN less than 0 hours")
+	case v.retention < usual && isChecked:
+		return types.Errorf("DELTA_VACUUM_RETENTION_PERIOD_TOO_SHORT",
+			"%s keeps removed files for %g hours, and to RETAIN less could delete files that a running query or write needs; "+
+				"if none is running, SET %s=false first", v.table.Root(), usual.Hours(), conf.DeltaRetentionCheck.Name)
+	}
+	return nil
+}
+
+// visit lists the old files of a folder and those below it. It follows no link, and leaves another table alone.
+func (v *Vacuum) visit(ctx context.Context, folder storage.Path, state *txlog.State) error {
+	entries, err := folder.Entries(ctx)
+	if err != nil {
+		return storage.UnlessMissing(err)
+	}
+	isLog := func(entry storage.Info) bool { return entry.Name == txlog.Folder }
+	if folder != v.table.Root() && slices.ContainsFunc(entries, isLog) {
+		return nil
+	}
+	for _, entry := range entries {
+		path, isOld := folder.Join(entry.Name), entry.Modified.Before(v.cutoff)
+		switch {
+		case isHidden(entry.Name, state):
+		case entry.Kind == storage.Folder:
+			if err := v.visit(ctx, path, state); err != nil {
+				return err
+			}
+			v.folders = append(v.folders, visitedFolder{path, isOld})
+		case entry.Kind == storage.File && isOld:
+			v.garbage = append(v.garbage, garbageFile{path, entry.Size})
+		}
+	}
+	return nil
+}
+
+// isHidden reports whether a name is that of the log, or of something else that is no data.
+func isHidden(name string, state *txlog.State) bool {
+	isPartition := func(column int) bool { return strings.HasPrefix(name, state.Fields[column].PhysicalName+"=") }
+	return (name[0] == '.' || name[0] == '_') && name != "_change_data" && !slices.ContainsFunc(state.Partitions(), isPartition)
+}
+
+// spare takes out of the garbage what a state needs, and whatever no writer of Delta tables could have left.
+func (v *Vacuum) spare(ctx context.Context, state *txlog.State) error {
+	removals, err := v.removals(ctx, state)
+	if err != nil {
+		return err
+	}
+	needed, expired := v.table.newFileSet(), v.table.newFileSet()
+	for _, add := range state.Files {
+		needed.add(add.Path, add.DeletionVector)
+	}
+	for _, r := range removals {
+		if r.DeletionTimestamp > v.cutoff.UnixMilli() {
+			needed.add(r.Path, r.DeletionVector)
+		} else {
+			expired.add(r.Path, r.DeletionVector)
+		}
+	}
+	if needed.err != nil {
+		return needed.err
+	}
+	v.state = state
+	v.garbage = slices.DeleteFunc(v.garbage, func(f garbageFile) bool {
+		name := f.path.Base()
+		isData := strings.HasSuffix(name, ".parquet") || strings.HasPrefix(name, "deletion_vector_") || expired.paths[f.path]
+		return !isData || needed.paths[f.path] || needed.elsewhere[name]
+	})
+	return nil
+}
+
+// removals returns a state's tombstones. If the retention outlasts those, the older ones come from the commits.
+func (v *Vacuum) removals(ctx context.Context, state *txlog.State) ([]*txlog.Remove, error) {
+	usual, err := state.FileRetention()
+	if err != nil || v.retention <= usual {
+		return state.Tombstones, err
+	}
+	commits, err := v.table.log.Commits(ctx)
+	if err != nil {
+		return nil, err
+	}
+	removals := slices.Clip(state.Tombstones)
+	for _, commit := range commits {
+		if commit.Time.Before(v.cutoff) {
+			continue
+		}
+		actions, err := v.table.log.Actions(ctx, commit.Version)
+		if err != nil {
+			return nil, err
+		}
+		for _, a := range actions {
+			if a.Remove != nil {
+				removals = append(removals, a.Remove)
+			}
+		}
+	}
+	return removals, nil
+}
+
+// Garbage returns the files that Run would delete.
+func (v *Vacuum) Garbage() []string {
+	paths := make([]string, len(v.garbage))
+	for i, f := range v.garbage {
+		paths[i] = f.path.String()
+	}
+	return paths
+}
+
+// Run deletes the garbage, between two commits that record it. A write that is committed before the
+// first keeps its files, and one of ours that comes after it fails if it might have lost any.
+func (v *Vacuum) Run(ctx context.Context) error {
+	var bytes int64
+	for _, f := range v.garbage {
+		bytes += f.size
+	}
+	metrics := map[string]int64{"numFilesToDelete": int64(len(v.garbage)), "sizeOfDataToDelete": bytes}
+	version, err := v.record(ctx, table.Operation{Name: txlog.VacuumStart, Parameters: v.parameters, Metrics: metrics})
+	if err != nil {
+		return err
+	}
+	state, err := v.table.log.At(ctx, version)
+	if err != nil {
+		return err
+	}
+	if err := v.spare(ctx, state); err != nil {
+		return err
+	}
+	if err := v.delete(ctx); err != nil {
+		return err
+	}
+	if v.state, err = v.table.log.Latest(ctx); err != nil {
+		return err
+	}
+	metrics = map[string]int64{"numDeletedFiles": int64(len(v.garbage)), "numVacuumedDirectories": int64(len(v.folders) + 1)}
+	_, err = v.record(ctx, table.Operation{Name: "VACUUM END", Parameters: map[string]string{"status": "COMPLETED"}, Metrics: metrics})
+	return err
+}
+
+func (v *Vacuum) record(ctx context.Context, operation table.Operation) (version int64, err error) {
+	return v.table.log.Commit(ctx, txlog.Proposal{Base: v.state, Operation: operation})
+}
+
+// delete removes the folders that it empties too, since the name of a partition is data.
+func (v *Vacuum) delete(ctx context.Context) error {
+	thinned := map[storage.Path]bool{}
+	for _, f := range v.garbage {
+		checksums := f.path.Parent().Join("." + f.path.Base() + ".crc") // Hadoop leaves these on a local disk.
+		err := errors.Join(ctx.Err(), storage.UnlessMissing(checksums.Delete(ctx)), storage.UnlessMissing(f.path.Delete(ctx)))
+		if err != nil {
+			return types.Errorf("TASK_WRITE_FAILED", "VACUUM cannot delete %s: %w", f.path, err)
+		}
+		thinned[f.path.Parent()] = true
+	}
+	for _, f := range v.folders {
+		if !f.isOld && !thinned[f.path] {
+			continue
+		}
+		switch err := storage.UnlessMissing(f.path.Delete(ctx)); {
+		case err == nil:
+			thinned[f.path.Parent()] = true
+		case !errors.Is(err, fs.ErrExist): // That is a folder which is not empty.
+			return types.Errorf("TASK_WRITE_FAILED", "VACUUM cannot delete %s: %w", f.path, err)
+		}
+	}
+	return nil
+}
