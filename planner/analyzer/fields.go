@@ -103,6 +103,8 @@ func (e *env) mergeFields(a, b types.DataType) types.DataType {
 		return a
 	case a.Kind() == types.KindArray:
 		return types.ArrayType(e.mergeFields(a.Element(), b.Element()), a.ContainsNull())
+	case a.Kind() == types.KindMap:
+		return types.MapType(a.Field(0).Type, e.mergeFields(a.Field(1).Type, b.Field(1).Type), a.Field(1).Nullable)
 	case a.Kind() != types.KindStruct:
 		return a
 	}

@@ -52,16 +52,21 @@ func (e *env) named(name []string, options []syntax.Option) *relation {
 		e.spend(logical.Bytes(found.Plan))
 		r = relationOf(logical.Reuse(found.Plan))
 	}
-	for i, f := range found.Declared {
+	e.declare(r, found.Declared, found.Table != nil)
+	return e.markBroadcast(r.qualified(found.Name...), found.Name...)
+}
+
+// declare gives the columns of a table or a view their comments, and CHAR and VARCHAR.
+func (e *env) declare(r *relation, declared types.Schema, isTable bool) {
+	for i, f := range declared {
 		r.columns[i].comment = f.Comment
 		if holds(f.Type, types.KindChar, types.KindVarchar) {
 			r.columns[i].declared = f.Type
 		}
 	}
-	if found.Table != nil && conf.ReadSideCharPadding.Get(e.q.Settings) {
+	if isTable && conf.ReadSideCharPadding.Get(e.q.Settings) {
 		e.padChars(r)
 	}
-	return e.markBroadcast(r.qualified(found.Name...), found.Name...)
 }
 
 // scan reads a table. Files have the hidden column _metadata, which the optimizer drops if it is not used.

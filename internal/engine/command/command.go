@@ -117,6 +117,8 @@ func (x *execution) answer(statement syntax.Statement) (Result, error) {
 		return x.restore(s)
 	case *syntax.Show:
 		return x.show(s)
+	case *syntax.Delete, *syntax.Update, *syntax.Merge:
+		return x.changeRows(s)
 	case *syntax.ExecuteImmediate:
 		return x.executeImmediate(s)
 	}

@@ -2,7 +2,6 @@ package command
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/gosql-engine/gosql/internal/builtin"
 	"github.com/gosql-engine/gosql/internal/catalog"
@@ -11,6 +10,7 @@ import (
 	"github.com/gosql-engine/gosql/internal/expr/cast"
 	"github.com/gosql-engine/gosql/internal/expr/eval"
 	"github.com/gosql-engine/gosql/internal/vector"
+	"github.com/gosql-engine/gosql/planner/analyzer"
 	"github.com/gosql-engine/gosql/planner/logical"
 	"github.com/gosql-engine/gosql/sql/syntax"
 	"github.com/gosql-engine/gosql/types"
@@ -98,11 +98,6 @@ func (x *execution) defaultValue(c catalog.Column) (*vector.Vector, error) {
 	return nil, badDefault("DATA_TYPE", c.Name, "is "+c.DefaultText+", which does not fit "+c.Type.SQL())
 }
 
-func isDefault(e syntax.Expr) bool {
-	name, ok := e.(*syntax.Name)
-	return ok && len(name.Parts) == 1 && strings.EqualFold(name.Parts[0], "default")
-}
-
 // planWithDefaults analyzes a query in which the word DEFAULT may stand for a value. A column of that name wins.
 func (x *execution) planWithDefaults(
 	query syntax.Relation, value func(place int) (syntax.Expr, error),
@@ -171,13 +166,13 @@ func (f *defaultFiller) row(items []syntax.Expr) []syntax.Expr {
 		if _, isStar := item.(*syntax.Star); isStar || f.err != nil {
 			break // the places of further items are not known
 		}
-		if isDefault(item) {
+		if analyzer.IsDefault(item) {
 			f.found = true
 			items[i], f.err = f.value(i)
 			continue
 		}
 		for part := range syntax.Walk(item) {
-			if isDefault(part) {
+			if analyzer.IsDefault(part) {
 				f.found = true
 				f.err = part.Pos().Locate(types.Errorf("DEFAULT_PLACEMENT_INVALID",
 					"DEFAULT must stand alone, not inside an expression"))

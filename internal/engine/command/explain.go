@@ -19,6 +19,8 @@ func (x *execution) explain(s *syntax.Explain) (Result, error) {
 		query = statement.Query
 	case *syntax.CreateView:
 		query = statement.Query
+	case *syntax.Delete, *syntax.Update, *syntax.Merge:
+		return x.explainEdit(s)
 	}
 	if query == nil {
 		return Result{}, unsupported("EXPLAIN of a command that has no query")
@@ -27,7 +29,11 @@ func (x *execution) explain(s *syntax.Explain) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	text, err := x.Explain(x.q, plan, s.Mode)
+	return x.explained(plan, s.Mode)
+}
+
+func (x *execution) explained(plan logical.Plan, mode string) (Result, error) {
+	text, err := x.Explain(x.q, plan, mode)
 	return newReport("plan").add(text).result(Document), err
 }
 

@@ -93,6 +93,9 @@ func Begin(ctx context.Context, scope *table.Scope, target *Target, spec Spec, a
 // Shape returns what the table asks of new rows, or nil.
 func (e *Edit) Shape() *table.Shape { return table.ShapeOf(e.transaction) }
 
+// Schema returns the columns of new rows.
+func (e *Edit) Schema() types.Schema { return e.spec.Schema }
+
 // KeepsFeed reports whether a change must hold the row as it was.
 func (e *Edit) KeepsFeed() bool { return e.feed != nil }
 

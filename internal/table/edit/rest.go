@@ -8,7 +8,6 @@ import (
 	"github.com/gosql-engine/gosql/internal/format"
 	"github.com/gosql-engine/gosql/internal/table"
 	"github.com/gosql-engine/gosql/internal/vector"
-	"github.com/gosql-engine/gosql/types"
 )
 
 // The second pass gives about one part for each that it replaces. These numbers of rows make the exceptions.
@@ -37,9 +36,8 @@ type rest struct {
 	rows int64
 }
 
-func (r *rest) String() string       { return "what is left of " + r.target.String() }
-func (r *rest) Schema() types.Schema { return r.spec.Schema }
-func (r *rest) Repeatable() bool     { return true }
+func (r *rest) String() string   { return "what is left of " + r.target.String() }
+func (r *rest) Repeatable() bool { return true }
 
 func (r *rest) Snapshot(context.Context, *table.Scope) (table.Snapshot, error) { return r, nil }
 
