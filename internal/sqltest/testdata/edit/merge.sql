@@ -1,0 +1,49 @@
+CREATE TABLE t (k INT, v INT, p STRING) USING delta PARTITIONED BY (p);
+INSERT INTO t VALUES (1, 10, 'a'), (2, 20, 'a'), (3, 0, 'b'), (4, 40, 'b'), (NULL, 50, NULL);
+CREATE TEMP VIEW s AS SELECT * FROM VALUES (2, 2, 'b', 'x'), (3, 0, 'b', 'y'), (6, 6, 'c', 'z'), (NULL, 7, 'a', 'w') AS s(k, v, p, extra);
+MERGE INTO t USING s ON t.k = s.k WHEN MATCHED THEN UPDATE SET * WHEN NOT MATCHED THEN INSERT *;
+SELECT * FROM t;
+
+-- A row takes the first clause whose condition it meets, and the others cannot make it fail.
+MERGE INTO t AS a USING s AS b ON a.k <=> b.k + 0 AND a.v <> 50
+WHEN MATCHED AND b.v = 0 THEN DELETE
+WHEN MATCHED AND 12 / b.v = 2 THEN UPDATE SET a.v = 60 / b.v, p = extra
+WHEN MATCHED AND extra = 'none' THEN UPDATE SET v = CAST(extra AS INT)
+WHEN NOT MATCHED BY SOURCE AND v = 50 THEN UPDATE SET k = 5
+WHEN NOT MATCHED BY SOURCE AND k < 2 THEN DELETE;
+SELECT * FROM t;
+MERGE INTO t USING (SELECT id AS k FROM range(4, 9)) r ON t.k = r.k
+WHEN NOT MATCHED AND k = 7 THEN INSERT (p, k) VALUES ('seven', k)
+WHEN NOT MATCHED BY TARGET THEN INSERT (t.k, v, p) VALUES (r.k, DEFAULT, '');
+SELECT * FROM t;
+
+-- The source may read the target, which it sees as it was.
+MERGE INTO t USING (SELECT k + 1 AS k, v FROM t WHERE k IS NOT NULL) o ON t.k = o.k
+WHEN MATCHED THEN UPDATE SET v = o.v
+WHEN NOT MATCHED THEN INSERT (k, v) VALUES (o.k, o.v)
+WHEN NOT MATCHED BY SOURCE THEN DELETE;
+SELECT * FROM t;
+WITH none AS (SELECT * FROM s WHERE false) MERGE INTO t USING none ON t.k = none.k WHEN MATCHED THEN DELETE WHEN NOT MATCHED BY SOURCE AND k > 8 THEN UPDATE SET v = -1;
+MERGE INTO t USING (SELECT 5 AS low, 6 AS high) b ON k BETWEEN low AND high WHEN MATCHED THEN UPDATE SET v = low * high;
+SELECT * FROM t;
+
+-- Several matches are an error even where no clause is taken, unless the statement only inserts or deletes all matches.
+CREATE TEMP VIEW d AS SELECT * FROM VALUES (5, 1), (5, 2), (20, 3), (20, 4) AS d(k, w);
+MERGE INTO t USING d ON t.k = d.k WHEN MATCHED THEN UPDATE SET v = w;
+MERGE INTO t USING d ON t.k = d.k WHEN MATCHED AND w = 1 THEN DELETE;
+MERGE INTO t USING d ON t.k = d.k WHEN MATCHED AND w = 9 THEN UPDATE SET v = w;
+MERGE INTO t USING d ON t.k = d.k WHEN NOT MATCHED BY SOURCE THEN DELETE;
+MERGE INTO t USING d ON t.k = d.k WHEN MATCHED AND p = 'seven' THEN UPDATE SET v = w;
+MERGE INTO t USING d ON t.k = d.k WHEN NOT MATCHED THEN INSERT (k, v) VALUES (k, w);
+MERGE INTO t USING d ON t.k = d.k WHEN MATCHED THEN DELETE;
+SELECT * FROM t;
+
+MERGE INTO t USING d ON k = k WHEN MATCHED THEN DELETE;
+MERGE INTO t USING d ON w WHEN MATCHED THEN DELETE;
+MERGE INTO t USING d ON rand() > 0.5 WHEN MATCHED THEN DELETE;
+MERGE INTO t USING d ON t.k = d.k WHEN MATCHED AND rand() > 0.5 THEN DELETE;
+MERGE INTO t USING d ON t.k = d.k WHEN MATCHED AND max(w) > 1 THEN DELETE;
+MERGE INTO t USING d ON t.k = d.k WHEN MATCHED THEN UPDATE SET v = max(w);
+MERGE INTO t USING d ON t.k = d.k WHEN MATCHED THEN UPDATE SET v = k;
+MERGE INTO t USING d ON t.k = d.k WHEN MATCHED THEN UPDATE SET v = 1, t.v = 2;
+MERGE INTO t USING d ON t.k = d.k WHEN NOT MATCHED THEN INSERT (k, k) VALUES (1, 2);
