@@ -102,11 +102,12 @@ func TestAMissingPieceOfACheckpointIsNamed(t *testing.T) {
 	assert.ErrorContains(t, err, sidecar)
 
 	d = bySpark(t, "parts")
-	d.delete(d.names("*.checkpoint.*")[1])
+	part := d.names("*.checkpoint.*")[0]
+	d.delete(part)
 	assert.Len(t, d.latest(d.openAnew()).Files, 2)
 	d.delete(entryName(0))
 	_, err = d.openAnew().Latest(t.Context())
-	assert.ErrorContains(t, err, entryName(0))
+	assert.ErrorContains(t, err, part)
 }
 
 func TestACheckpointInJSON(t *testing.T) {
@@ -134,7 +135,9 @@ func TestACheckpointKeepsWhatHasNotExpired(t *testing.T) {
 	}
 	d.commit(3, lines...)
 	want := d.latest(d.open())
+	d.write("._last_checkpoint.crc", "of an earlier one")
 	d.checkpoint(3)
+	assert.Empty(t, d.names(".*"))
 	d.checkpoint(3)
 	d.checkpoint(2)
 	d.deleteEntries(0, 3)

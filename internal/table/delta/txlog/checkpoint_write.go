@@ -57,8 +57,11 @@ func (l *Log) pointTo(ctx context.Context, last lastCheckpoint) error {
 		return err
 	}
 	path := l.folder.Join(lastCheckpointName)
-	if err := storage.UnlessMissing(path.Delete(ctx)); err != nil {
-		return err
+	// On a local disk Spark keeps a checksum beside each file, and would take ours for damaged by the old one.
+	for _, old := range []storage.Path{l.folder.Join("." + lastCheckpointName + ".crc"), path} {
+		if err := storage.UnlessMissing(old.Delete(ctx)); err != nil {
+			return err
+		}
 	}
 	if err := path.PutIfAbsent(ctx, append(data, '\n'), storage.Usual); !errors.Is(err, fs.ErrExist) {
 		return err

@@ -2,8 +2,6 @@ package txlog
 
 import (
 	"context"
-	"errors"
-	"io/fs"
 	"slices"
 	"strings"
 	"time"
@@ -38,7 +36,7 @@ func (l *Log) cleanUp(ctx context.Context, state *State, now time.Time) error {
 		l.memo.expiresNext.Store(list.checkpoints[i].version)
 	}
 	first := list.starts(expired)[0]
-	old := slices.DeleteFunc(slices.Clone(list.files), func(f logFile) bool { return f.version >= first.version || !f.isOurs() })
+	old := slices.DeleteFunc(slices.Clone(list.files), func(f logFile) bool { return f.version >= first.version || !f.expires() })
 	if len(old) == 0 {
 		return nil
 	}
@@ -55,8 +53,8 @@ func (l *Log) cleanUp(ctx context.Context, state *State, now time.Time) error {
 	return l.cleanUpSidecars(ctx, kept, cutoff.Add(-day))
 }
 
-// isOurs reports whether a file is of a kind that the protocol has a clean-up delete.
-func (f logFile) isOurs() bool {
+// expires reports whether a file is of a kind that a clean-up deletes.
+func (f logFile) expires() bool {
 	ending := f.ending()
 	return ending == ".json" || ending == ".crc" || strings.HasSuffix(ending, ".compacted.json") || checkpointEnding.MatchString(ending)
 }
@@ -87,7 +85,7 @@ func (l *Log) cleanUpSidecars(ctx context.Context, kept []checkpoint, cutoff tim
 		}
 	}
 	for path := range unused {
-		if err := path.Delete(ctx); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		if err := storage.UnlessMissing(path.Delete(ctx)); err != nil {
 			return err
 		}
 	}

@@ -52,14 +52,16 @@ type listing struct {
 	files       []logFile // of all kinds
 	entries     []logFile
 	checkpoints []checkpoint // those that are complete
-	latest      int64        // that an entry or any part of a checkpoint has, or -1
+	latest      int64        // that the table is known to have reached, or -1
+	// absent is a file that the latest checkpoint lacks. It means nothing if a complete checkpoint is as late.
+	absent logFile
 }
 
 // A checkpoint is classic, a part of several, or named by a UUID.
 var checkpointEnding = regexp.MustCompile(`^\.checkpoint(?:\.parquet|\.(\d{10})\.(\d{10})\.parquet|\.[0-9a-fA-F-]{36}\.(?:json|parquet))$`)
 
 func (l *Log) list(ctx context.Context, from int64) (*listing, error) {
-	list, after := &listing{from: from, latest: -1}, ""
+	list, after := &listing{from: from, latest: -1, absent: logFile{version: -1}}, ""
 	if from > 0 {
 		after = versionPrefix(from)
 	}
@@ -114,11 +116,27 @@ func (s *listing) classify() {
 		}
 		part, _ := strconv.ParseInt(match[1], 10, 64)
 		count, _ := strconv.ParseInt(match[2], 10, 64)
-		if key := (set{f.version, count}); part == int64(len(parts[key]))+1 {
-			if parts[key] = append(parts[key], f); part == count {
-				s.checkpoints = append(s.checkpoints, checkpoint{f.version, parts[key]})
-			}
+		key := set{f.version, count}
+		if part == int64(len(parts[key]))+1 {
+			parts[key] = append(parts[key], f)
 		}
+		if found := int64(len(parts[key])); found == count && part == count && count > 0 {
+			s.checkpoints = append(s.checkpoints, checkpoint{f.version, parts[key]})
+		} else {
+			s.lack(f.version, fmt.Sprintf(".checkpoint.%010d.%010d.parquet", found+1, count))
+		}
+	}
+}
+
+func (s *listing) lack(version int64, ending string) {
+	s.absent = logFile{version, storage.Info{Name: versionPrefix(version) + ending}}
+}
+
+// expect takes in the version that _last_checkpoint names, or -1.
+func (s *listing) expect(hint int64) {
+	s.latest = max(s.latest, hint)
+	if hint > s.absent.version {
+		s.lack(hint, classicEnding)
 	}
 }
 

@@ -1,6 +1,7 @@
 package txlog
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -129,7 +130,8 @@ func (l *Log) readListed(ctx context.Context, from, hint int64, known *head, ver
 	if err != nil {
 		return nil, err
 	}
-	latest := max(list.latest, hint)
+	list.expect(hint)
+	latest := list.latest
 	if known != nil && slices.ContainsFunc(known.basis, list.has) { // It is the same table, which cannot go backwards.
 		latest = max(latest, known.Version)
 	}
@@ -148,7 +150,7 @@ func (l *Log) readListed(ctx context.Context, from, hint int64, known *head, ver
 	}
 	h := l.resume(ctx, list, known, starts[0], version)
 	if h == nil {
-		if h, err = l.replayFromAny(ctx, list, starts, version); err != nil {
+		if h, err = l.replayFromAny(ctx, list, version); h == nil {
 			return nil, err
 		}
 	}
@@ -193,28 +195,30 @@ func (l *Log) advance(ctx context.Context, known *head, entries []logFile) (_ *h
 	return &h, err
 }
 
-// replayFromAny replays the log from the first start that can be read. A checkpoint only repeats what the entries
-// before it say, and some engines' can be seen half written.
-func (l *Log) replayFromAny(ctx context.Context, list *listing, starts []checkpoint, version int64) (*head, error) {
+// replayFromAny replays the log from the first start that can be read, or returns nil if that takes a longer listing.
+// A checkpoint only repeats what the entries before it say, and some engines' can be seen half written.
+func (l *Log) replayFromAny(ctx context.Context, list *listing, version int64) (*head, error) {
+	starts := list.starts(version)
 	var damage error // of the latest checkpoint
+	if f := list.absent; starts[0].version < f.version && f.version <= version {
+		damage = unreadable(l.folder.Join(f.Name), fs.ErrNotExist)
+	}
 	for _, start := range starts {
+		if start.version < list.from-1 {
+			break
+		}
 		entries, err := l.entries(ctx, list, start.version+1, version)
 		if damage != nil && hasClass(err, classGap, classTruncated) {
-			break
+			return nil, types.Errorf(classTruncated, "a checkpoint cannot be read: %s; and %s", message(damage), message(err))
 		} else if err != nil {
 			return nil, err
-		}
-		if start.version < 0 && list.from > 0 {
-			return nil, nil
 		}
 		r := l.newReading()
 		base, err := r.checkpoint(ctx, start)
 		if ctx.Err() != nil || hasClass(err, classMemory) {
-			return nil, errors.Join(context.Cause(ctx), err)
+			return nil, cmp.Or(ctx.Err(), err)
 		} else if err != nil {
-			if damage == nil {
-				damage = err
-			}
+			damage = cmp.Or(damage, err)
 			continue
 		}
 		commits, err := r.commits(ctx, entries)
@@ -222,9 +226,20 @@ func (l *Log) replayFromAny(ctx context.Context, list *listing, starts []checkpo
 			return nil, err
 		}
 		state, err := l.replay(&State{}, version, append(base, commits...))
-		return &head{State: state, basis: slices.Concat(start.files, entries), replayed: version, bytes: r.held.Load()}, err
+		if err != nil {
+			return nil, err
+		}
+		return &head{State: state, basis: slices.Concat(start.files, entries), replayed: version, bytes: r.held.Load()}, nil
 	}
-	return nil, types.Errorf(classTruncated, "a checkpoint is damaged, and the entries that it stands for are gone: %v", damage)
+	return nil, nil
+}
+
+// message returns an error's text without its class.
+func message(err error) string {
+	if e, ok := errors.AsType[*types.Error](err); ok {
+		return e.Message
+	}
+	return err.Error()
 }
 
 // missing is the error for an entry that the state at a version needs.

@@ -35,6 +35,10 @@ func TestDamageIsNamed(t *testing.T) {
 		"a later part":     {func(d *disk) { d.write("00000000000000000005.checkpoint.0000000001.0000000002.parquet", "") }, entryName(5)},
 		"after checkpoint": {func(d *disk) { d.checkpoint(2); d.delete(entryName(3)) }, entryName(3)},
 		"a folder":         {func(d *disk) { d.delete(entryName(2)); d.write(entryName(2)+"/a", "") }, entryName(2)},
+		"a lost checkpoint": {func(d *disk) {
+			d.checkpoint(2)
+			d.delete(entryName(0), checkpointName(2))
+		}, checkpointName(2)},
 		"the only checkpoint": {func(d *disk) {
 			d.checkpoint(2)
 			d.deleteEntries(0, 1)
@@ -105,6 +109,15 @@ func TestCheckpointsAndTheirHintOnlyHelp(t *testing.T) {
 			change(d)
 			assert.Equal(t, strings.Fields("f0 f1 f2 f3 f4 f5"), filesOf(d.latest(d.openAnew())))
 		})
+	}
+}
+
+func TestEntriesStandInForADamagedCheckpoint(t *testing.T) {
+	for _, version := range []int{0, 1, 3} {
+		d := appends(t, 4)
+		d.checkpoint(int64(version))
+		d.write(checkpointName(version), "")
+		assert.Len(t, d.latest(d.openAnew()).Files, 4, version)
 	}
 }
 

@@ -36,10 +36,14 @@ func (l *Log) newReading() *reading {
 
 func (r *reading) charge(bytes int64) error {
 	if r.held.Add(bytes) > r.most {
-		return types.Errorf(classMemory, "the table's log takes more than the %d MiB that %s leaves for it",
-			r.most>>20, conf.MemoryLimit.Name)
+		return r.tooLarge()
 	}
 	return nil
+}
+
+func (r *reading) tooLarge() error {
+	return types.Errorf(classMemory, "the table's log takes more than the %d MiB that %s leaves for it",
+		r.most>>20, conf.MemoryLimit.Name)
 }
 
 // content is what a file of the log holds.
@@ -98,8 +102,13 @@ func (r *reading) jsonFile(ctx context.Context, path storage.Path, listed *stora
 	if listed != nil && !sameFile(object.Info(), *listed) {
 		return content{}, errReplaced
 	}
+	// No writer's actions take less than a sixteenth of their text.
+	size := object.Info().Size
+	if size/16 > r.most {
+		return content{}, r.tooLarge()
+	}
 	var lines atomic.Int64
-	pieces := make([]content, min((object.Info().Size+pieceBytes-1)/pieceBytes, mostPieces))
+	pieces := make([]content, (size+pieceBytes-1)/pieceBytes)
 	read := func(ctx context.Context, i int) error {
 		d := decoders.Get().(*decoder)
 		defer d.release()
@@ -117,12 +126,9 @@ func (r *reading) jsonFile(ctx context.Context, path storage.Path, listed *stora
 		lines.Add(d.lines)
 		return r.charge(d.bytes)
 	}
-	switch len(pieces) {
-	case mostPieces:
-		err = r.charge(object.Info().Size + r.most)
-	case 1:
+	if len(pieces) == 1 {
 		err = read(ctx, 0)
-	default:
+	} else {
 		err = parallel.Each(ctx, len(pieces), read)
 	}
 	if err == nil && lines.Load() == 0 {
@@ -130,9 +136,6 @@ func (r *reading) jsonFile(ctx context.Context, path storage.Path, listed *stora
 	}
 	return joined(pieces), err
 }
-
-// mostPieces is more than any file has whose actions fit in memory.
-const mostPieces = 1 << 16
 
 // lines returns the lines that start within a piece, and where the first does. The text lies in *buffer.
 func (r *reading) lines(ctx context.Context, object storage.Object, offset int64, buffer *[]byte) (string, int64, error) {
