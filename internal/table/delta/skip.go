@@ -184,9 +184,14 @@ func loadFloat(dst *vector.Vector, text string, outward direction) bool {
 	return err == nil
 }
 
-// loadDecimal trusts only the first digits, as some writers take a decimal through a double.
+// loadDecimal trusts only the first digits, as delta-rs takes a decimal through a double. One without a fraction it
+// then takes to the nearest BIGINT, so the two ends of those say nothing.
 func loadDecimal(dst *vector.Vector, text string, outward direction) bool {
 	const trustedDigits = 14
+	whole, _, _ := strings.Cut(text, ".")
+	if n, err := strconv.ParseInt(whole, 10, 64); err == nil && (n == math.MinInt64 || n == math.MaxInt64) {
+		return false
+	}
 	bound, ok := decimal.Parse(text, dst.Type.Precision(), dst.Type.Scale())
 	slack, _ := bound.Abs().QuoRem(decimal.Pow10(trustedDigits))
 	if outward == down {
