@@ -1,10 +1,12 @@
 package delta
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/gosql-engine/gosql/internal/conf"
@@ -84,7 +86,13 @@ func (t *Table) firstVersionFrom(ctx context.Context, m moment) (int64, error) {
 	return t.log.VersionAt(ctx, *m.time) // It has the error for a time after the last commit.
 }
 
-func (f *feed) String() string { return fmt.Sprintf("changes of %s from version %d", f.table, f.start) }
+func (f *feed) String() string {
+	text := fmt.Sprintf("changes of %s from version %d", f.table, f.start)
+	if f.end != nil {
+		text += fmt.Sprintf(" to %d", *f.end)
+	}
+	return text
+}
 
 func (f *feed) Schema() types.Schema   { return slices.Concat(f.table.schema, feedColumns) }
 func (f *feed) Declared() types.Schema { return slices.Concat(f.table.Declared(), feedColumns) }
@@ -95,7 +103,8 @@ func (f *feed) With(context.Context, map[string]string, conf.Settings) (View, er
 
 // Version implements [table.Versioned].
 func (f *feed) Version(ctx context.Context, scope *table.Scope) (string, error) {
-	return f.table.Version(ctx, scope)
+	version, err := f.table.Version(ctx, scope)
+	return f.String() + version, err
 }
 
 // Snapshot reads the log's entries of the versions.
@@ -112,14 +121,7 @@ func (f *feed) Snapshot(ctx context.Context, scope *table.Scope) (table.Snapshot
 	if err != nil {
 		return nil, err
 	}
-	commits, err := f.table.log.Commits(ctx)
-	if err != nil {
-		return nil, err
-	}
-	times := make(map[int64]time.Time, len(commits))
-	for _, commit := range commits {
-		times[commit.Version] = commit.Time
-	}
+	commits := sync.OnceValues(func() ([]txlog.Commit, error) { return f.table.log.Commits(ctx) })
 	definition := first.Definition
 	var files []changedFile
 	for version := f.start; version <= last; version++ {
@@ -136,13 +138,36 @@ func (f *feed) Snapshot(ctx context.Context, scope *table.Scope) (table.Snapshot
 				return nil, err
 			}
 		}
-		changed, err := f.changedFiles(ctx, txlog.Commit{Version: version, Time: times[version]}, actions)
+		commit, err := f.commitOf(version, definition, actions, commits)
+		if err != nil {
+			return nil, err
+		}
+		changed, err := f.changedFiles(ctx, commit, actions)
 		if err != nil {
 			return nil, err
 		}
 		files = append(files, changed...)
 	}
 	return f.snapshotOf(files)
+}
+
+// commitOf gives a version its time. It asks for all the commits only if it must, as that may read every entry.
+func (f *feed) commitOf(
+	version int64, definition *meta.Definition, actions []txlog.Action, all func() ([]txlog.Commit, error),
+) (txlog.Commit, error) {
+	if millis := txlog.Field[int64](txlog.InfoOf(actions), "inCommitTimestamp"); millis != nil && definition.InCommitTimestamps() {
+		return txlog.Commit{Version: version, Time: time.UnixMilli(*millis)}, nil
+	}
+	commits, err := all()
+	if err != nil {
+		return txlog.Commit{}, err
+	}
+	i, ok := slices.BinarySearchFunc(commits, version, func(c txlog.Commit, v int64) int { return cmp.Compare(c.Version, v) })
+	if !ok {
+		return txlog.Commit{}, types.Errorf("DELTA_MISSING_CHANGE_DATA",
+			"the log of %s no longer has version %d", f.table.root, version)
+	}
+	return commits[i], nil
 }
 
 // definedAfter returns the definition that a commit leaves, which is the same one if it changes none.

@@ -3,9 +3,7 @@ package delta
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"slices"
-	"strings"
 
 	"github.com/RoaringBitmap/roaring/v2/roaring64"
 
@@ -32,7 +30,6 @@ type changedFile struct {
 func (f *feed) changedFiles(ctx context.Context, commit txlog.Commit, actions []txlog.Action) ([]changedFile, error) {
 	var recorded []changedFile
 	var added, removed []*txlog.Add
-	onlyCopies := false
 	for _, a := range actions {
 		switch {
 		case a.CDC != nil:
@@ -45,11 +42,9 @@ func (f *feed) changedFiles(ctx context.Context, commit txlog.Commit, actions []
 			removed = append(removed, &txlog.Add{
 				Path: r.Path, PartitionValues: r.PartitionValues, Size: r.Size, DeletionVector: r.DeletionVector,
 			})
-		case a.CommitInfo != nil:
-			onlyCopies = isIdleMerge(*a.CommitInfo)
 		}
 	}
-	if recorded != nil || onlyCopies {
+	if recorded != nil || isIdleMerge(txlog.InfoOf(actions)) {
 		return recorded, nil
 	}
 	if err := f.complete(ctx, commit.Version, removed); err != nil {
@@ -63,11 +58,11 @@ func (f *feed) changedFiles(ctx context.Context, commit txlog.Commit, actions []
 
 // isIdleMerge reports whether a commit is a MERGE that has changed no row. Spark may rewrite files for one.
 func isIdleMerge(info txlog.CommitInfo) bool {
-	var metrics map[string]json.RawMessage
-	if string(info["operation"]) != `"MERGE"` || json.Unmarshal(info["operationMetrics"], &metrics) != nil {
+	if operation := txlog.Field[string](info, "operation"); operation == nil || *operation != "MERGE" {
 		return false
 	}
-	isZero := func(name string) bool { return strings.Trim(string(metrics[name]), `"`) == "0" }
+	metrics := info.Texts("operationMetrics")
+	isZero := func(name string) bool { return metrics[name] != nil && *metrics[name] == "0" }
 	return isZero("numTargetRowsInserted") && isZero("numTargetRowsUpdated") && isZero("numTargetRowsDeleted")
 }
 

@@ -86,7 +86,7 @@ func (p past) Snapshot(context.Context, *table.Scope) (table.Snapshot, error) { 
 
 // Version implements [table.Versioned]. The same time or number may mean other rows when it is next resolved.
 func (p past) Version(context.Context, *table.Scope) (string, error) {
-	return versionOf(p.snapshot.state), nil
+	return p.snapshot.table.versionOf(p.snapshot.state), nil
 }
 
 var errTravelsTwice = types.Errorf("DELTA_UNSUPPORTED_TIME_TRAVEL_MULTIPLE_FORMATS",

@@ -15,7 +15,6 @@ import (
 	"github.com/gosql-engine/gosql/internal/expr/cast"
 	"github.com/gosql-engine/gosql/internal/format"
 	"github.com/gosql-engine/gosql/internal/storage"
-	"github.com/gosql-engine/gosql/internal/table"
 	"github.com/gosql-engine/gosql/internal/table/delta/txlog"
 	"github.com/gosql-engine/gosql/internal/table/fileset"
 	"github.com/gosql-engine/gosql/internal/vector"
@@ -28,7 +27,6 @@ type Snapshot struct {
 	table *Table
 	state *txlog.State
 	files []*txlog.Add
-	isRaw bool
 
 	mu    sync.Mutex
 	stats *format.Stats
@@ -41,9 +39,9 @@ func (t *Table) snapshotOf(state *txlog.State, files []*txlog.Add, raw bool) (*S
 	if err != nil {
 		return nil, err
 	}
-	s := &Snapshot{table: t, state: state, files: files, isRaw: raw}
+	s := &Snapshot{table: t, state: state, files: files}
 	if spec.Unbroken = raw; !raw {
-		spec.Deletions = deletions{s}
+		spec.Deletions, spec.Rows = deletions{s}, s.rowsOf
 	}
 	s.Set = fileset.New(spec)
 	return s, nil
@@ -162,18 +160,13 @@ func (d deletions) Deleted(ctx context.Context, file int, rows int64) (*roaring6
 	return deleted, err
 }
 
-// rowsOf returns how many rows a file gives, if the log says.
+// rowsOf returns how many of a file's rows are in the table, if the log says.
 func (s *Snapshot) rowsOf(file int) (rows int64, known bool) {
 	add := s.files[file]
-	if rows, known = recordsOf(add); known && add.DeletionVector != nil && !s.isRaw {
+	if rows, known = recordsOf(add); known && add.DeletionVector != nil {
 		rows -= add.DeletionVector.Cardinality
 	}
 	return rows, known && rows >= 0
-}
-
-// Aggregate implements [table.Aggregator]. It opens only the files whose rows the log does not count.
-func (s *Snapshot) Aggregate(ctx context.Context, a table.Aggregate, request format.Request) (*vector.Vector, error) {
-	return s.AggregateKnowing(ctx, a, request, s.rowsOf)
 }
 
 // Stats takes the row count from the log, and the rest from the footers of a few files.

@@ -115,7 +115,7 @@ func (t *Table) unlessAbsent(ctx context.Context, err error) error {
 	if exists, failure := t.root.Exists(ctx); failure == nil && !exists {
 		return types.Errorf("PATH_NOT_FOUND", "%s does not exist: %w", t.root, txlog.ErrNoTable)
 	}
-	return err
+	return types.Errorf("DELTA_TABLE_NOT_FOUND", "%s has no entries in %s: %w", t.root, txlog.Folder, txlog.ErrNoTable)
 }
 
 type stateKey storage.Path
@@ -131,11 +131,14 @@ func (t *Table) Version(ctx context.Context, scope *table.Scope) (string, error)
 	if err != nil {
 		return "", err
 	}
-	return versionOf(state), nil
+	return t.versionOf(state), nil
 }
 
-// versionOf tells apart even the tables that have followed each other in one folder.
-func versionOf(state *txlog.State) string { return fmt.Sprintf("%s@%d", state.ID, state.Version) }
+// versionOf tells apart even the tables that have followed each other in one folder, and the columns that one
+// version is read with.
+func (t *Table) versionOf(state *txlog.State) string {
+	return fmt.Sprintf("%s@%d%s", state.ID, state.Version, t.definition.SchemaString)
+}
 
 // Snapshot returns a [*Snapshot] of the latest version. It fails if that no longer has the table's columns.
 func (t *Table) Snapshot(ctx context.Context, scope *table.Scope) (table.Snapshot, error) {

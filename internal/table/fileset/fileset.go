@@ -32,6 +32,8 @@ type Spec struct {
 
 	// Skipping, which may be nil, returns the test of whether a file is known to have no row in some ranges.
 	Skipping func(ranges []format.Range) func(number int) bool
+	// Rows, which may be nil, returns how many rows a file gives, if that is known without opening it.
+	Rows func(number int) (rows int64, known bool)
 	// Deletions may be nil. It needs a format that knows its row counts.
 	Deletions Deletions
 	// Explain, which may be nil, adds to a failure to read a file what the table knows of its cause.
@@ -158,8 +160,10 @@ func constantStats(values *vector.Vector, files []int) format.ColumnStats {
 		return format.ColumnStats{}
 	}
 	order := func(i, j int) int { return vector.Compare(values, i, values, j) }
+	same := func(i, j int) bool { return order(i, j) == 0 }
+	files = slices.CompactFunc(files, same) // Files of one value often lie side by side.
 	slices.SortFunc(files, order)
-	files = slices.CompactFunc(files, func(i, j int) bool { return order(i, j) == 0 })
+	files = slices.CompactFunc(files, same)
 	return format.ColumnStats{Min: values.Row(files[0]), Max: values.Row(files[len(files)-1]), Distinct: int64(len(files))}
 }
 
@@ -170,33 +174,16 @@ func (s *Set) CanAggregate(a table.Aggregate) bool {
 
 // Aggregate implements [table.Aggregator].
 func (s *Set) Aggregate(ctx context.Context, a table.Aggregate, request format.Request) (*vector.Vector, error) {
-	return s.AggregateKnowing(ctx, a, request, func(int) (int64, bool) { return 0, false })
-}
-
-// AggregateKnowing is Aggregate that opens no file for which known tells how many rows it gives.
-func (s *Set) AggregateKnowing(
-	ctx context.Context, a table.Aggregate, request format.Request, known func(number int) (rows int64, ok bool),
-) (*vector.Vector, error) {
-	var total int64
-	var filled, unknown []int
-	count := func(number int, rows int64) {
-		if total += rows; rows > 0 {
-			filled = append(filled, number)
-		}
-	}
-	for _, n := range s.spec.Numbers {
-		if rows, ok := known(n); ok {
-			count(n, rows)
-		} else {
-			unknown = append(unknown, n)
-		}
-	}
-	splits, err := (&projection{Set: s, request: request}).cutAll(ctx, unknown)
+	splits, err := s.project(request).cutAll(ctx, s.spec.Numbers)
 	if err != nil {
 		return nil, err
 	}
+	var total int64
+	var filled []int // the files that have rows
 	for _, split := range splits {
-		count(split.number, split.Rows())
+		if rows := split.Rows(); rows > 0 {
+			total, filled = total+rows, append(filled, split.number)
+		}
 	}
 	if a.Function == table.Count {
 		return vector.Of(types.LongType, total), nil

@@ -20,6 +20,31 @@ type source struct {
 
 func (s *source) failed(err error) error { return s.explain(format.Failed(s.Path, err)) }
 
+// unopened returns the splits of a file that gives so many rows, and no column.
+func (s *source) unopened(rows int64) []*split {
+	if rows == 0 {
+		return nil
+	}
+	open := func(context.Context) (format.Reader, error) {
+		return &counter{left: rows, batchSize: int64(s.request.BatchSize)}, nil
+	}
+	return []*split{{source: s, piece: format.Split{Rows: rows, Open: open}}}
+}
+
+// counter reads rows that have no columns.
+type counter struct {
+	format.Reader // nil, as Column is never called
+	left, batchSize int64
+}
+
+func (c *counter) Next() (int, error) {
+	rows := min(c.left, c.batchSize)
+	c.left -= rows
+	return int(rows), nil
+}
+
+func (c *counter) Close() error { return nil }
+
 type split struct {
 	*source
 	piece format.Split

@@ -138,6 +138,9 @@ func (p *projection) cut(ctx context.Context, number int) (splits []*split, err 
 		return nil, err
 	}
 	file := &source{projection: p, number: number}
+	if rows, ok := p.countOf(number); ok {
+		return file.unopened(rows), nil
+	}
 	if file.File, err = p.spec.File(ctx, number); err != nil {
 		return nil, err
 	}
@@ -169,6 +172,14 @@ func (p *projection) cut(ctx context.Context, number int) (splits []*split, err 
 		}
 	}
 	return splits, nil
+}
+
+// countOf returns the row count of a file, if it is known and is all that the scan needs of the file's content.
+func (p *projection) countOf(number int) (rows int64, ok bool) {
+	if r := &p.request; p.spec.Rows == nil || len(r.Columns) > 0 || len(r.Ranges) > 0 || r.Unbroken {
+		return 0, false
+	}
+	return p.spec.Rows(number)
 }
 
 // divide cuts each split that has more than one worker's share of the rows, as far as their format can.
