@@ -1,3 +1,3 @@
-// Package peers holds the tests that set gosql beside other engines on Delta tables. Each is skipped unless the environment
-// names its peer. It is not offered to users and may change.
+// Package peers tests Delta tables against real Spark with delta-spark, and against the deltalake package.
+// It has only tests, which .ci/delta runs. It is not offered to users and may change.
 package peers
