@@ -97,7 +97,7 @@ func NewSink(target table.Target, settings conf.Settings) (*table.Sink, error) {
 	if OnServer(target.Format) {
 		return sqldb.NewSink(target, settings)
 	}
-	if strings.EqualFold(target.Format, delta.Name) {
+	if IsDelta(target.Format) {
 		return delta.NewSink(target, settings)
 	}
 	return folder.NewSink(target, settings)
