@@ -46,6 +46,7 @@ func (x *execution) columnValue(w *write, c catalog.Column, value expr.Expr, byN
 		return &expr.Literal{Value: fixed}, nil
 	}
 	if value == nil {
+		w.omitted = append(w.omitted, c.Name)
 		stored, err := x.omitted(w.table, c)
 		if err != nil {
 			return nil, err

@@ -1,6 +1,7 @@
 package command
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/gosql-engine/gosql/internal/builtin/collection"
@@ -41,6 +42,17 @@ func (x *execution) fit(query logical.Plan, shape *table.Shape) (logical.Plan, e
 		return nil, err
 	}
 	return x.constrain(complete, shape, expr.List(complete.Output()), nil)
+}
+
+// fitWrite is fit, in which a generated column that an INSERT has left out is computed rather than NULL.
+func (x *execution) fitWrite(w *write, shape *table.Shape) (logical.Plan, error) {
+	if shape == nil {
+		return w.plan, nil
+	}
+	given := slices.DeleteFunc(slices.Clone(w.plan.Output()), func(c *expr.Column) bool {
+		return shape.Generated[c.Name] != "" && slices.Contains(w.omitted, c.Name)
+	})
+	return x.fit(&logical.Project{Input: w.plan, Items: expr.Keep(given...)}, shape)
 }
 
 // generate computes those of some columns that a shape generates. The rows have the shape's columns.

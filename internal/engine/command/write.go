@@ -25,7 +25,8 @@ type write struct {
 	// These are for an INSERT, whose plan has been made to fit its table.
 	table      *catalog.Table
 	static     partitionSpec
-	castValues bool // see syntax.Insert.CastValues
+	castValues bool     // see syntax.Insert.CastValues
+	omitted    []string // the columns that the statement gives no value
 }
 
 // Save runs a relation into a target, all or nothing.
@@ -84,7 +85,7 @@ func (x *execution) write(writes []*write, then func() error) error {
 	}
 	plans := make([]logical.Plan, len(writes))
 	for i, w := range writes {
-		fitted, err := x.fit(w.plan, begun[w].Shape())
+		fitted, err := x.fitWrite(w, begun[w].Shape())
 		if err != nil {
 			return err
 		}

@@ -88,7 +88,7 @@ func (s *saver) plan(ctx context.Context, intent table.Intent) (o outline, err e
 	case intent.Mode == table.ErrorIfExists && intent.Schema != nil:
 		return o, types.Errorf("DELTA_PATH_EXISTS", "%s is a Delta table already; use the mode overwrite or append", s.root)
 	}
-	if err := cmp.Or(s.admit(ctx, o.base), checkSameColumns(s.root, s.known, o.base.Definition)); err != nil {
+	if err := cmp.Or(s.admit(o.base), checkSameColumns(s.root, s.known, o.base.Definition)); err != nil {
 		return o, err
 	}
 	if o.definition = o.base.Definition; intent.Schema != nil {
@@ -200,13 +200,20 @@ func checkNoneMissing(d *meta.Definition, given types.Schema) error {
 
 // checkVacant refuses to start a table in a folder that has files of something else, which VACUUM would delete.
 // Those of another first write of ours, running or killed, do no harm.
-func checkVacant(ctx context.Context, root storage.Path) error {
+func checkVacant(ctx context.Context, root storage.Path) (exists bool, err error) {
+	info, err := root.Stat(ctx)
+	switch {
+	case err != nil:
+		return false, rolling.Failed(root, storage.UnlessMissing(err))
+	case info.Kind != storage.Folder:
+		return true, types.Errorf("PATH_ALREADY_EXISTS", "%s is a file, and a Delta table is a folder", root)
+	}
 	other, err := firstForeignFile(ctx, root)
 	if other != nil {
-		return types.Errorf("DELTA_CREATE_TABLE_WITH_NON_EMPTY_LOCATION",
+		return true, types.Errorf("DELTA_CREATE_TABLE_WITH_NON_EMPTY_LOCATION",
 			"%s is no Delta table, but holds %s; a new table needs a folder of its own", root, root.Relative(*other))
 	}
-	return rolling.Failed(root, err)
+	return true, rolling.Failed(root, err)
 }
 
 func firstForeignFile(ctx context.Context, folder storage.Path) (*storage.Path, error) {

@@ -70,11 +70,8 @@ func (s *sink) readApplication() error {
 	return nil
 }
 
-// admit refuses or skips a write before it has made any file. The base is nil for a new table.
-func (s *sink) admit(ctx context.Context, base *txlog.State) error {
-	if base == nil {
-		return checkVacant(ctx, s.root)
-	}
+// admit refuses or skips a write to a table before it has made any file.
+func (s *sink) admit(base *txlog.State) error {
 	if done, ok := base.Txns[s.appID]; ok && s.appID != "" && done.Version >= s.appVersion {
 		return table.ErrSkipped
 	}

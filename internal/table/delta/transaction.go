@@ -59,13 +59,19 @@ func (s *Snapshot) part(file int) *oldFile {
 
 // start begins the transaction of an outline, or returns [table.ErrSkipped] if the table has had this write before.
 func (s *sink) start(ctx context.Context, scope *table.Scope, intent table.Intent, o outline) (_ table.Transaction, err error) {
-	if err := s.admit(ctx, o.base); err != nil {
+	files := &newFiles{root: s.root, definition: o.definition, hadRoot: true}
+	if o.base == nil {
+		files.hadRoot, err = checkVacant(ctx, s.root)
+	} else {
+		err = s.admit(o.base)
+	}
+	if err != nil {
 		return nil, err
 	}
 	if slices.ContainsFunc(intent.Reads, s.isOwnTable) {
 		o.reads = append(o.reads, anyFile)
 	}
-	x := &transaction{sink: s, outline: o, files: &newFiles{root: s.root, definition: o.definition}}
+	x := &transaction{sink: s, outline: o, files: files}
 	s.PartitionBy = o.definition.PartitionColumns // A save need not name them.
 	if intent.Schema == nil {
 		return x, nil

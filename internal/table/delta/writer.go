@@ -43,6 +43,7 @@ var changeType = meta.Field{
 type newFiles struct {
 	root       storage.Path
 	definition *meta.Definition
+	hadRoot    bool // the table's folder was there before
 
 	mu  sync.Mutex
 	all []*newFile
@@ -184,7 +185,10 @@ func (n *newFiles) discard(ctx context.Context) {
 		}
 	}
 	for _, folder := range n.folders() {
-		if info, err := folder.Lstat(ctx); err == nil && info.Kind == storage.Folder && folder != n.root {
+		if folder == n.root && n.hadRoot {
+			continue
+		}
+		if info, err := folder.Lstat(ctx); err == nil && info.Kind == storage.Folder { // A link would be deleted, full or not.
 			_ = folder.Delete(ctx)
 		}
 	}
