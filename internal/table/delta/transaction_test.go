@@ -38,7 +38,8 @@ func TestAFaultAtAnyCallOfAWriteLeavesAWholeVersion(t *testing.T) {
 				store.SetHook(storagetest.FailAt(call, fault))
 				_, err := faulty.Try(faulty.sql(statement))
 				switch reached = store.Calls() >= call; {
-				case err == nil:
+				case err == nil || !reached:
+					require.NoError(t, err)
 					w.has(after...)
 				case strings.Contains(err.Error(), "may have been committed"):
 					assert.Contains(t, [][]string{before, after}, w.rows())
