@@ -17,6 +17,7 @@ import (
 	"github.com/gosql-engine/gosql/internal/table"
 	"github.com/gosql-engine/gosql/internal/table/delta/meta"
 	"github.com/gosql-engine/gosql/internal/table/delta/txlog"
+	"github.com/gosql-engine/gosql/internal/table/folder"
 	"github.com/gosql-engine/gosql/internal/table/rolling"
 	"github.com/gosql-engine/gosql/types"
 )
@@ -80,7 +81,7 @@ func (s *saver) plan(ctx context.Context, intent table.Intent) (o outline, err e
 	switch o.base, err = s.table.log.Latest(ctx); {
 	case errors.Is(err, txlog.ErrNoTable) && s.known == nil:
 		o.definition, err = meta.New(storable(intent.Schema), s.partitionBy, s.properties, time.Now())
-		return o, err
+		return o, cmp.Or(err, folder.CheckUnowned(ctx, s.root))
 	case err != nil:
 		return o, err
 	case intent.Mode == table.Ignore:

@@ -226,6 +226,13 @@ func TestANewTableNeedsAFolderOfItsOwn(t *testing.T) {
 	}
 }
 
+func TestSaveDoesNotMakeATableOfAPartition(t *testing.T) {
+	w := startWriting(t)
+	w.append("SELECT 1 n, 2 p", "by=p")
+	w.location += "/p=2"
+	assert.ErrorContains(t, w.save(table.Overwrite, "SELECT 3 n"), "cannot be written through the folder of a partition")
+}
+
 func TestAnApplicationWritesEachVersionOnce(t *testing.T) {
 	w := startWriting(t)
 	for n, version := range []string{"5", "5", "4", "6"} {

@@ -32,15 +32,36 @@ func (x *transaction) checkPlace(ctx context.Context) error {
 			return types.Errorf("UNSUPPORTED_OVERWRITE.PATH", "%s cannot be overwritten: %s", x.path, reason)
 		}
 	}
-	if warehouse, ok := enclosingWarehouse(ctx, x.followed); ok {
-		return types.Errorf("UNSUPPORTED_OVERWRITE.PATH",
-			"%s belongs to the warehouse %s, whose tables are written by their names", x.path, warehouse)
+	if err := checkOutsideWarehouse(ctx, x.path, x.followed); err != nil {
+		return err
 	}
 	owner, err := findWriter(ctx, commit.Top(x.followed))
 	if err != nil {
 		return writeFailed(x.path, err)
 	}
 	return owner.refuse("written as plain files")
+}
+
+// CheckUnowned refuses to start a table with a log in a warehouse, or in a partition of another such table.
+// Either would delete its files sooner or later.
+func CheckUnowned(ctx context.Context, path storage.Path) error {
+	followed := local.Real(path)
+	if err := checkOutsideWarehouse(ctx, path, followed); err != nil || commit.Top(followed) == followed {
+		return err
+	}
+	owner, err := findWriter(ctx, commit.Top(followed))
+	if err != nil {
+		return writeFailed(path, err)
+	}
+	return owner.refuse("written through the folder of a partition")
+}
+
+func checkOutsideWarehouse(ctx context.Context, path, followed storage.Path) error {
+	if warehouse, ok := enclosingWarehouse(ctx, followed); ok {
+		return types.Errorf("UNSUPPORTED_OVERWRITE.PATH",
+			"%s belongs to the warehouse %s, whose tables are written by their names", path, warehouse)
+	}
+	return nil
 }
 
 // findWriter is findLogOwner that counts a stream of Spark's too, whose readers would not see other files.
