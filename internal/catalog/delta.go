@@ -58,6 +58,19 @@ func (s *Store) PlaceDelta(ctx context.Context, t *Table, settings conf.Settings
 	return func() {}, s.Reopen(t)
 }
 
+// ClearScratch empties the tables in scratch space, for a process that will not read them again.
+func (s *Store) ClearScratch() {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	for _, d := range s.databases {
+		for _, t := range d.tables {
+			if t.Scratch != nil {
+				_ = t.Scratch.DeleteAll(context.Background()) // Only a write that is being cancelled can hinder that.
+			}
+		}
+	}
+}
+
 // Current returns t itself, unless it is a Delta table. Then it returns a copy that has the table as it is now for
 // its Data, and what the log says of that. Such a copy is not for the catalog.
 func (t *Table) Current(ctx context.Context, settings conf.Settings) (*Table, error) {

@@ -73,6 +73,7 @@ func New(o Options) (*Engine, error) {
 	}
 	e := &Engine{backend: backend, session: state}
 	e.life, e.stop = context.WithCancelCause(context.Background())
+	context.AfterFunc(e.life, store.ClearScratch)
 	if err := e.setUpUI(); err != nil {
 		e.Stop()
 		return nil, err

@@ -5,12 +5,14 @@ import "github.com/gosql-engine/gosql/types"
 // Shape is what a table asks of each row that is written to it.
 type Shape struct {
 	// Columns are those that its writers take, with NOT NULL, CHAR and VARCHAR at every depth.
-	// The columns of the [Intent] are matched to them by name, and what those lack is NULL.
+	// The columns of the [Intent] are matched to them by name, and what those lack has its default, or else NULL.
 	Columns types.Schema
 	Checks  []Check
 	// Generated has the SQL expression that computes a column from the others, by the column's name.
 	// A row that brings a value of its own must agree with it.
 	Generated map[string]string
+	// Defaults has the SQL expression of each DEFAULT, by the column's name.
+	Defaults map[string]string
 }
 
 // Check is a condition that must be true, and not NULL, for each row.

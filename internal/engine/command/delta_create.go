@@ -126,13 +126,18 @@ func (c *deltaCreation) run() error {
 		return err
 	}
 	defer done()
-	return c.commit(func() error { return x.Catalog.UpdateTable(name, choose) })
+	return c.commit(func() error {
+		if _, err := c.entry.Open(x.q.Context, x.q.Settings); err != nil { // A relative LOCATION means what it does now.
+			return err
+		}
+		return x.Catalog.UpdateTable(name, choose)
+	})
 }
 
 func (c *deltaCreation) checkClauses() error {
 	switch {
 	case c.Buckets != nil || c.like != nil && c.like.Buckets != nil:
-		return types.Errorf("DELTA_OPERATION_NOT_ALLOWED", "a Delta table cannot have buckets")
+		return types.Errorf("DELTA_OPERATION_NOT_ALLOWED_DETAIL", "a Delta table cannot have buckets")
 	case c.ClusterBy != nil:
 		return unsupported("CLUSTER BY for a Delta table")
 	case c.External && c.entry.Location == "":

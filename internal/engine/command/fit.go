@@ -28,6 +28,11 @@ func (x *execution) fit(query logical.Plan, shape *table.Shape) (logical.Plan, e
 		var value expr.Expr = expr.Null(types.NullType)
 		if column, ok := given[strings.ToLower(c.Name)]; ok {
 			value = collection.Rearrange(column, c.Type, strings.EqualFold)
+		} else if text, ok := shape.Defaults[c.Name]; ok {
+			var err error
+			if value, err = x.bindOver(text, nil, nil); err != nil {
+				return nil, err
+			}
 		} else {
 			missing = append(missing, i)
 		}

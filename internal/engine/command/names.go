@@ -7,6 +7,7 @@ import (
 
 	"github.com/gosql-engine/gosql/internal/catalog"
 	"github.com/gosql-engine/gosql/internal/table/delta"
+	"github.com/gosql-engine/gosql/internal/table/delta/txlog"
 	"github.com/gosql-engine/gosql/sql/suggest"
 	"github.com/gosql-engine/gosql/sql/syntax"
 	"github.com/gosql-engine/gosql/types"
@@ -114,7 +115,10 @@ func (x *execution) atPath(n syntax.ObjectName, missing error) (*catalog.Table, 
 		return nil, missing
 	}
 	t := &catalog.Table{Name: name, Created: x.q.Now, Format: name.Database, Location: name.Object}
-	return t, x.openSource(t)
+	if err = x.openSource(t); hasClass(err, "PATH_NOT_FOUND") || errors.Is(err, txlog.ErrNoTable) {
+		err = types.Errorf(notFound, "there is no table named %s, and no %s table at the path %s", name, t.Format, t.Location)
+	}
+	return t, err
 }
 
 // deltaTable is relation for a command that only a Delta table takes.
@@ -144,6 +148,9 @@ func (x *execution) entry(n syntax.ObjectName) (*catalog.Table, error) {
 	if t == nil && err == nil {
 		near := suggest.Near(parts[len(parts)-1], x.names.RelationNames(x.q))
 		err = types.Errorf(notFound, "there is no table or view named %s%s", syntax.Quote(parts...), suggest.Phrase(near))
+		if name, isPath := x.Catalog.PathName(x.q.Settings, parts); isPath {
+			err = types.Errorf(notFound, "the catalog has no table named %s, and this command takes no path", name)
+		}
 	}
 	return t, n.Pos().Locate(err)
 }

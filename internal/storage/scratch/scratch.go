@@ -123,6 +123,9 @@ func (s *Space) Delete(_ context.Context, name string) error {
 		delete(s.folders, name)
 		delete(s.folders[path.Dir(name)], path.Base(name))
 	}
+	if len(s.folders["/"]) == 0 {
+		s.file, s.used = new(spill.File), 0
+	}
 	return nil
 }
 

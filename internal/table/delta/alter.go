@@ -41,6 +41,9 @@ func (a *Alteration) Commit(ctx context.Context, userMetadata string) error {
 	if err != nil {
 		return err
 	}
+	if err := checkClustering(a.base, next); err != nil {
+		return err
+	}
 	actions := []txlog.Action{{Metadata: &next.Metadata}}
 	if !next.Protocol.Equal(a.base.Protocol) {
 		actions = append(actions, txlog.Action{Protocol: &next.Protocol})

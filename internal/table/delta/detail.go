@@ -2,13 +2,10 @@ package delta
 
 import (
 	"context"
-	"encoding/json"
 	"maps"
 	"slices"
-	"strings"
 	"time"
 
-	"github.com/gosql-engine/gosql/internal/table/delta/meta"
 	"github.com/gosql-engine/gosql/internal/table/delta/txlog"
 )
 
@@ -43,11 +40,12 @@ func (t *Table) Detail(ctx context.Context) (Detail, error) {
 	}
 	d := Detail{
 		Format: "delta", ID: &state.ID, Location: new(t.Root().String()),
-		PartitionColumns: append([]string{}, state.PartitionColumns...), ClusteringColumns: clusteringColumns(state),
-		NumFiles: new(int64(len(state.Files))), SizeInBytes: new(sizeOf(state.Files)), Properties: map[string]string{},
+		PartitionColumns: append([]string{}, state.PartitionColumns...),
+		NumFiles:         new(int64(len(state.Files))), SizeInBytes: new(sizeOf(state.Files)), Properties: map[string]string{},
 		MinReaderVersion: new(int32(state.MinReaderVersion)), MinWriterVersion: new(int32(state.MinWriterVersion)),
 		TableFeatures: append([]string{}, state.Features()...),
 	}
+	d.ClusteringColumns, _ = clusteringColumns(state, state.Definition)
 	maps.Copy(d.Properties, state.Configuration)
 	if state.Name != "" {
 		d.Name = &state.Name
@@ -69,23 +67,4 @@ func sizeOf(files []*txlog.Add) (bytes int64) {
 		bytes += add.Size
 	}
 	return bytes
-}
-
-// clusteringDomain holds the physical paths of the columns that a table with liquid clustering is ordered by.
-const clusteringDomain = "delta.clustering"
-
-func clusteringColumns(state *txlog.State) []string {
-	var domain struct{ ClusteringColumns [][]string }
-	_ = json.Unmarshal([]byte(state.Domains[clusteringDomain].Configuration), &domain) // Most tables have none.
-	names := []string{}
-	for _, path := range domain.ClusteringColumns {
-		fields := state.Fields
-		for depth, physical := range path {
-			if at := slices.IndexFunc(fields, func(f meta.Field) bool { return f.PhysicalName == physical }); at >= 0 {
-				path[depth], fields = fields[at].Name, fields[at].Parts
-			}
-		}
-		names = append(names, strings.Join(path, "."))
-	}
-	return names
 }

@@ -189,7 +189,7 @@ func checkNoneMissing(d *meta.Definition, given types.Schema) error {
 	}
 	for i, f := range d.Fields {
 		switch {
-		case has[strings.ToLower(f.Name)]:
+		case has[strings.ToLower(f.Name)], f.Default() != "":
 		case slices.Contains(d.Partitions(), i):
 			return types.Errorf("DELTA_PARTITION_COLUMN_NOT_FOUND", "the data to write lacks the partition column %s", f.Name)
 		case !f.Nullable:

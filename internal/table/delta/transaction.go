@@ -68,6 +68,9 @@ func (s *sink) start(ctx context.Context, scope *table.Scope, intent table.Inten
 	if err != nil {
 		return nil, err
 	}
+	if err := checkClustering(o.base, o.definition); err != nil {
+		return nil, err
+	}
 	if slices.ContainsFunc(intent.Reads, s.isOwnTable) {
 		o.reads = append(o.reads, anyFile)
 	}
@@ -93,7 +96,12 @@ func shapeOf(d *meta.Definition, rearranges bool) (*table.Shape, error) {
 		return nil, nil
 	}
 	checks, err := d.Checks()
-	shape := &table.Shape{Columns: d.Schema(), Generated: map[string]string{}}
+	shape := &table.Shape{Columns: d.Schema(), Generated: map[string]string{}, Defaults: map[string]string{}}
+	for _, f := range d.Fields {
+		if text := f.Default(); text != "" {
+			shape.Defaults[f.Name] = text
+		}
+	}
 	for _, rule := range checks {
 		if rule.Invariant {
 			rule.Name = ""

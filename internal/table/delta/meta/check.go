@@ -92,13 +92,13 @@ func (t *Draft) checkPartitions() error {
 		case slices.Contains(names[:i], f.Name):
 			return types.Errorf("DELTA_DUPLICATE_COLUMNS_FOUND", "the table is partitioned by %s twice", name)
 		case f.Type.IsNested() || f.Type == types.NullType || f.Type == types.VariantType:
-			return types.Errorf("DELTA_INVALID_PARTITION_COLUMN_TYPE",
+			return types.Errorf("INVALID_PARTITION_COLUMN_DATA_TYPE",
 				"%s is of the type %s, so it cannot be a partition column", name, f.Type.SQL())
 		}
 		names[i] = f.Name
 	}
 	if len(names) == len(t.row.Parts) {
-		return types.Errorf("DELTA_CANNOT_USE_ALL_COLUMNS_FOR_PARTITION", "a table cannot be partitioned by all its columns")
+		return types.Errorf("ALL_PARTITION_COLUMNS_NOT_ALLOWED", "a table cannot be partitioned by all its columns")
 	}
 	return nil
 }

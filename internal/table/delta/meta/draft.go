@@ -216,7 +216,6 @@ func (t *Draft) featuresInUse() (names []string) {
 	use(ChangeDataFeed, m.isOn(propertyFeed))
 	use(ColumnMapping, modeOf(m.Configuration) != MapNone)
 	use(DeletionVectors, m.isOn(propertyVectors))
-	use(DomainMetadata, t.protocol.Has(Clustering))
 	use(InCommitTimestamp, m.isOn(propertyTimestamps))
 	use(TypeWidening, m.isOn(propertyWidening))
 	use(V2Checkpoint, strings.EqualFold(m.Configuration[propertyCheckpointPolicy], "v2"))

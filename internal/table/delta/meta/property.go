@@ -154,6 +154,8 @@ func checkProperty(key, value string) (string, error) {
 		switch {
 		case !known:
 			return "", types.Errorf("DELTA_UNSUPPORTED_FEATURES_IN_CONFIG", "gosql does not have the table feature %s", name)
+		case f.name == Clustering:
+			return "", types.Errorf("DELTA_CREATE_TABLE_SET_CLUSTERING_TABLE_FEATURE_NOT_ALLOWED", "%s cannot be set", key)
 		case isOneOf("supported", "enabled")(value) != nil:
 			return "", types.Errorf("DELTA_UNSUPPORTED_FEATURE_STATUS", "%s must be 'supported', not %q", key, value)
 		}
@@ -198,7 +200,7 @@ func (d *Definition) Properties() map[string]string {
 // Settable returns those of a table's Properties that give a new table the same. It leaves out Delta's bookkeeping.
 func Settable(properties map[string]string) map[string]string {
 	properties = maps.Clone(properties)
-	maps.DeleteFunc(properties, func(key, _ string) bool { return isOwn(key) })
+	maps.DeleteFunc(properties, func(key, _ string) bool { return isOwn(key) || key == featurePrefix+Clustering })
 	return properties
 }
 

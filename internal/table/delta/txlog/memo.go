@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/gosql-engine/gosql/internal/storage"
+	"github.com/gosql-engine/gosql/internal/storage/scratch"
 )
 
 // head is a state, with what it takes to tell whether the log still leads to it.
@@ -47,6 +48,9 @@ func (m *memos) find(root storage.Path) *memo {
 
 // keep makes a memo the most recent, and forgets those for which there is then no room.
 func (m *memos) keep(latest *memo, room int64) {
+	if _, isPrivate := latest.root.Storage.(*scratch.Space); isPrivate {
+		return // No path names it, and its space must go with its table.
+	}
 	const mostLogs, mostBytes = 32, 256 << 20
 	room = min(room, mostBytes)
 	m.mu.Lock()
