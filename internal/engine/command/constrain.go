@@ -67,7 +67,8 @@ func (x *execution) bindOver(text string, columns types.Schema, values []expr.Ex
 		row.Columns = append(row.Columns, expr.NewColumn(c.Name, values[i].Type(), true))
 	}
 	input := &syntax.Resolved{Payload: analyzer.Analyzed{Root: row}}
-	plan, err := x.names.Fresh().Analyzer(x.q, x.args).Plan(&syntax.Project{Input: input, Exprs: []syntax.Expr{parsed}})
+	names := x.names.Fresh()
+	plan, err := names.Analyzer(x.q, x.args).Plan(&syntax.Project{Input: input, Exprs: []syntax.Expr{parsed}})
 	if err != nil {
 		return nil, err
 	}
@@ -75,9 +76,9 @@ func (x *execution) bindOver(text string, columns types.Schema, values []expr.Ex
 	for project, ok := plan.(*logical.Project); ok; project, ok = plan.(*logical.Project) {
 		bound, plan = replaceColumns(bound, project.Output(), expr.Exprs(project.Items)), project.Input
 	}
-	if _, ok := plan.(*logical.Values); !ok || hasSubquery(parsed) {
+	if _, ok := plan.(*logical.Values); !ok || hasSubquery(parsed) || names.Used.Variables != nil || names.Used.Functions != nil {
 		return nil, types.Errorf("DELTA_UNSUPPORTED_EXPRESSION_CHECK_CONSTRAINT",
-			"%s needs more than the row itself, so a table cannot demand it of each row", text)
+			"%s needs more than the row itself and built-in functions, so a table cannot demand it of each row", text)
 	}
 	return replaceColumns(bound, plan.Output(), values), nil
 }
