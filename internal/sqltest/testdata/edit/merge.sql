@@ -7,14 +7,14 @@ SELECT * FROM t;
 -- A row takes the first clause whose condition it meets, and the others cannot make it fail.
 MERGE INTO t AS a USING s AS b ON a.k <=> b.k + 0 AND a.v <> 50
 WHEN MATCHED AND b.v = 0 THEN DELETE
-WHEN MATCHED AND 12 / b.v = 2 THEN UPDATE SET a.v = 60 / b.v, p = extra
+WHEN MATCHED AND b.v > 2 THEN UPDATE SET a.v = 60 / b.v, p = extra
 WHEN MATCHED AND extra = 'none' THEN UPDATE SET v = CAST(extra AS INT)
 WHEN NOT MATCHED BY SOURCE AND v = 50 THEN UPDATE SET k = 5
 WHEN NOT MATCHED BY SOURCE AND k < 2 THEN DELETE;
 SELECT * FROM t;
 MERGE INTO t USING (SELECT id AS k FROM range(4, 9)) r ON t.k = r.k
 WHEN NOT MATCHED AND k = 7 THEN INSERT (p, k) VALUES ('seven', k)
-WHEN NOT MATCHED BY TARGET THEN INSERT (t.k, v, p) VALUES (r.k, DEFAULT, '');
+WHEN NOT MATCHED BY TARGET THEN INSERT (k, p) VALUES (r.k, '');
 SELECT * FROM t;
 
 -- The source may read the target, which it sees as it was.

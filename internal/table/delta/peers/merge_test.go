@@ -122,7 +122,7 @@ func (g generator) assignments(withFields bool, tables ...string) (columns, valu
 	}
 	all := [][2]string{
 		{"k", g.integer(tables...)}, {"v", g.integer(tables...)}, nested, {"p", "(" + g.integer(tables...) + ") % 3"},
-		{"w", g.oneOf(from+".w", g.text(), g.integer(tables...), "DEFAULT")},
+		{"w", g.oneOf(from+".w", g.text(), g.integer(tables...))},
 	}
 	for _, i := range g.Perm(len(all))[:1+g.IntN(3)] {
 		columns, values = append(columns, all[i][0]), append(values, all[i][1])

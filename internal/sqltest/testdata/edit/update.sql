@@ -1,0 +1,46 @@
+-- DELETE and UPDATE. TestEditsOfEachKind runs these files on the other kinds of table too.
+CREATE TABLE t (k INT, v TINYINT, c CHAR(3), w VARCHAR(2), p STRING) USING delta PARTITIONED BY (p);
+INSERT INTO t VALUES (1, 10, 'a', 'x', 'one'), (2, NULL, 'bb', 'y', 'one'), (3, 0, NULL, NULL, 'two'), (4, 40, 'ddd', 'zz', NULL), (5, 50, 'e', '', 'two');
+DELETE FROM t WHERE v > 100;
+UPDATE t SET v = v + 1, k = v WHERE v < 20 AND c = 'a';
+UPDATE t AS u SET u.v = 100 / u.v WHERE u.v <> 0 AND p IS NOT NULL;
+UPDATE t SET p = 'three', c = 'q' WHERE t.k = 2 OR p IS NULL;
+UPDATE t SET v = '7', w = 12 WHERE k = 3;
+SELECT *, length(c) FROM t;
+UPDATE t SET v = 1000;
+UPDATE t SET v = 'abc';
+UPDATE t SET v = array(1);
+UPDATE t SET w = 'long' WHERE k = 3;
+UPDATE t SET w = 'long' WHERE k = 33;
+UPDATE t SET v = 1, V = 2;
+UPDATE t SET nothing = 1;
+UPDATE t AS u SET t.v = 1;
+UPDATE t SET v = sum(v);
+UPDATE t SET v = row_number() OVER (ORDER BY k);
+UPDATE t SET v = 1 WHERE rand() > 0.5;
+DELETE FROM t WHERE max(v) > 1;
+DELETE FROM t WHERE v;
+DELETE FROM missing;
+UPDATE t SET v = (SELECT max(k) FROM t), w = DEFAULT WHERE p = 'two';
+DELETE FROM t WHERE v <> 10;
+SELECT * FROM t;
+DELETE FROM t WHERE p = 'three';
+SELECT * FROM t;
+DELETE FROM t;
+SELECT count(*) FROM t;
+UPDATE t SET v = 1;
+
+-- Struct fields are set one by one, and matched by name.
+CREATE TABLE n (k INT, s STRUCT<a: INT, i: STRUCT<x: INT, y: STRING>>, r ARRAY<STRUCT<x: INT, y: INT>>, m MAP<STRING, STRUCT<x: INT, y: INT>>) USING delta;
+INSERT INTO n VALUES (1, struct(1, struct(2, 'b')), array(struct(1, 2)), map('a', struct(1, 2))), (2, NULL, NULL, NULL), (3, struct(3, NULL), NULL, NULL);
+UPDATE n SET s.i.x = s.a, n.s.a = k * 10;
+SELECT * FROM n;
+UPDATE n SET s = named_struct('I', named_struct('y', 5, 'x', '6'), 'a', 7), r = array(named_struct('y', 1, 'x', 2), NULL), m = map('b', named_struct('y', 3, 'x', 4)) WHERE k = 2;
+UPDATE n SET s.i = NULL WHERE s.i.y = 'b';
+SELECT * FROM n;
+UPDATE n SET s.i.x = 1, s.i = NULL;
+UPDATE n SET s.z = 1;
+UPDATE n SET k.z = 1;
+UPDATE n SET r.x = 1;
+UPDATE n SET s.i = named_struct('x', 1);
+UPDATE n SET s.i = named_struct('x', 1, 'y', 'a', 'z', 2);
