@@ -25,12 +25,6 @@ func (c *change) evolve(source *relation, clauses []syntax.MergeClause) {
 		return
 	}
 	c.declared = c.mergeFields(types.StructType(c.declared...), wanted).Fields()
-	for i, f := range c.declared {
-		if c.isCarried(i) && c.fieldIndex(wanted, f.Name) >= 0 {
-			fail("COLUMN_ALREADY_EXISTS", "the table's files have a column %s already, which its definition leaves out",
-				syntax.Quote(f.Name))
-		}
-	}
 	c.setSchema()
 }
 

@@ -7,7 +7,6 @@ import (
 	"github.com/gosql-engine/gosql/internal/catalog"
 	"github.com/gosql-engine/gosql/internal/conf"
 	"github.com/gosql-engine/gosql/internal/table"
-	"github.com/gosql-engine/gosql/internal/table/delta"
 	"github.com/gosql-engine/gosql/internal/table/edit"
 	"github.com/gosql-engine/gosql/internal/vector"
 	"github.com/gosql-engine/gosql/planner/analyzer"
@@ -118,14 +117,9 @@ func (x *execution) analyzeEdit(scope *table.Scope, r rowEdit) (*edit.Target, *a
 	changes, err := x.analyzer().Changes(r.statement, analyzer.Target{
 		Table: target, Name: t.Name.Parts(), Declared: t.Schema(),
 		Default: func(column int) (*vector.Vector, error) { return x.defaultValue(t.Columns[column]) },
-		Evolves: r.isDelta() && conf.DeltaAutoMerge.Get(x.q.Settings),
+		Evolves: r.table.IsDelta() && conf.DeltaAutoMerge.Get(x.q.Settings),
 	})
 	return target, changes, err
-}
-
-func (r rowEdit) isDelta() bool {
-	_, ok := r.table.Data.(*delta.Table)
-	return ok
 }
 
 // specOf ends the analysis. Rows that are inserted beside the statement's have a clause after all of its own.
@@ -137,7 +131,7 @@ func (x *execution) specOf(r rowEdit, target *edit.Target, changes *analyzer.Cha
 	plans := []logical.Plan{changePlan(changes, changes.Old)}
 	if r.inserts != nil {
 		spec.Clauses, plans = append(spec.Clauses, edit.Insert), append(plans, r.inserts)
-		if r.isDelta() { // It merges the columns with its own, or refuses them.
+		if r.table.IsDelta() { // It merges the columns with its own, or refuses them.
 			spec.Schema = logical.Schema(r.inserts)
 		}
 	}

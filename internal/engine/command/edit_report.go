@@ -112,7 +112,7 @@ var deltaClasses = map[string]string{
 // named gives an error the class that it has on the edit's kind of table.
 func (r rowEdit) named(err error) error {
 	e, ok := errors.AsType[*types.Error](err)
-	if !ok || !r.isDelta() || deltaClasses[e.Class] == "" {
+	if !ok || !r.table.IsDelta() || deltaClasses[e.Class] == "" {
 		return err
 	}
 	renamed := *e

@@ -1,0 +1,50 @@
+package edit_test
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/gosql-engine/gosql/internal/engine/enginetest"
+)
+
+func TestTheFeedAndTheHistoryHaveEachChangeOnce(t *testing.T) {
+	s := enginetest.Start(t)
+	s.Do("CREATE TABLE t "+deltaAt(t)+" TBLPROPERTIES (delta.enableChangeDataFeed = true) "+
+		"AS SELECT id AS k, named_struct('a', id) AS s FROM range(5)",
+		"DELETE FROM t WHERE k > 100",
+		"MERGE INTO t USING (VALUES (0), (0), (9) v(k)) s ON t.k = s.k WHEN MATCHED THEN DELETE WHEN NOT MATCHED THEN INSERT (k) VALUES (k)",
+		`MERGE WITH SCHEMA EVOLUTION INTO t USING (SELECT id AS k, named_struct('b', 7) AS s, 'new' AS n FROM range(1, 3)) s ON t.k = s.k
+			WHEN MATCHED AND s.k < 2 THEN UPDATE SET * WHEN NOT MATCHED BY SOURCE AND k = 4 THEN DELETE`)
+	s.Want("SELECT k, _change_type FROM table_changes('t', 1) WHERE _commit_version = 1 ORDER BY k", "0|delete", "9|insert")
+	s.Want("SELECT k, s, n, _change_type FROM table_changes('t', 2) ORDER BY k, n",
+		`1|{"a":1,"b":null}|NULL|update_preimage`, `1|{"a":1,"b":7}|new|update_postimage`, `4|{"a":4,"b":null}|NULL|delete`)
+
+	history := s.Do("DESCRIBE HISTORY t")
+	assert.Len(t, history, 3, "an edit that changes nothing commits nothing")
+	for _, part := range []string{
+		"|MERGE|", `(k < 2)`, `"numTargetRowsMatchedUpdated":"1"`, `"numTargetRowsNotMatchedBySourceDeleted":"1"`, `"numTargetRowsCopied":"3"`,
+	} {
+		assert.Contains(t, history[0], part)
+	}
+}
+
+func TestConstraintsHoldForNewRows(t *testing.T) {
+	s := enginetest.Start(t)
+	s.Do("CREATE TABLE t (k INT NOT NULL, v INT) "+deltaAt(t), "INSERT INTO t VALUES (1, 1), (2, 2)",
+		"ALTER TABLE t ADD CONSTRAINT positive CHECK (v > 0)")
+	s.Refuse("UPDATE t SET v = v - 1", "DELTA_VIOLATE_CONSTRAINT_WITH_VALUES")
+	s.Refuse(fmt.Sprintf(upsert, "SELECT NULL AS k, 1 AS v"), "DELTA_NOT_NULL_CONSTRAINT_VIOLATED")
+	s.Want("MERGE INTO t USING (VALUES (1, -1), (2, NULL), (3, 3) v(k, v)) s ON t.k = s.k "+
+		"WHEN MATCHED AND s.v < 0 THEN DELETE WHEN MATCHED AND s.v > 0 THEN UPDATE SET * WHEN NOT MATCHED THEN INSERT *", "2|0|1|1")
+	s.Want("SELECT * FROM t ORDER BY k", "2|2", "3|3")
+}
+
+func TestAutoMergeEvolvesOnlyDeltaTables(t *testing.T) {
+	for using, want := range map[string]string{deltaAt(t): "1|2", "": "1"} {
+		s := enginetest.Start(t, "spark.databricks.delta.schema.autoMerge.enabled=true")
+		s.Do("CREATE TABLE t (k INT) "+using, fmt.Sprintf(upsert, "SELECT 1 AS k, 2 AS v"))
+		s.Want("SELECT * FROM t", want)
+	}
+}
