@@ -58,8 +58,8 @@ func writeLog(table string, commits, filesEach int) error {
 			`"schemaString":%q,"partitionColumns":["day"],"configuration":{},"createdTime":1700000000000}}` + "\n"
 		info = `{"commitInfo":{"timestamp":%d,"operation":"WRITE","operationParameters":{"mode":"Append","partitionBy":"[\"day\"]"},` +
 			`"isBlindAppend":true,"operationMetrics":{"numFiles":"%d"}}}` + "\n"
-		add = `{"add":{"path":"day=%[1]d/part-%05[2]d-%08[3]x-6c1d-4b8e-a3f2-%012[2]x.c000.snappy.parquet","partitionValues":{"day":"%[1]d"},` +
-			`"size":%[4]d,"modificationTime":%[5]d,"dataChange":true,"stats":%[6]s}}` + "\n"
+		add = `{"add":{"path":"day=%[1]d/part-%05[2]d-%08[3]x-6c1d-4b8e-a3f2-%012[2]x.c000.snappy.parquet",` +
+			`"partitionValues":{"day":"%[1]d"},"size":%[4]d,"modificationTime":%[5]d,"dataChange":true,"stats":%[6]s}}` + "\n"
 		stats = `{"numRecords":1000,"minValues":{"id":%d,"product":"sku-%07d","price":0.25},` +
 			`"maxValues":{"id":%d,"product":"sku-0049999","price":999.5},"nullCount":{"id":0,"product":0,"price":%d}}`
 	)

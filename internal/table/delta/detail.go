@@ -3,9 +3,9 @@ package delta
 import (
 	"context"
 	"maps"
-	"slices"
 	"time"
 
+	"github.com/gosql-engine/gosql/internal/storage"
 	"github.com/gosql-engine/gosql/internal/table/delta/txlog"
 )
 
@@ -34,10 +34,6 @@ func (t *Table) Detail(ctx context.Context) (Detail, error) {
 	if err != nil {
 		return Detail{}, err
 	}
-	commits, err := t.log.Commits(ctx)
-	if err != nil {
-		return Detail{}, err
-	}
 	d := Detail{
 		Format: "delta", ID: &state.ID, Location: new(t.Root().String()),
 		PartitionColumns: append([]string{}, state.PartitionColumns...),
@@ -56,10 +52,11 @@ func (t *Table) Detail(ctx context.Context) (Detail, error) {
 	if state.CreatedTime != nil {
 		d.CreatedAt = new(time.UnixMilli(*state.CreatedTime))
 	}
-	if at := slices.IndexFunc(commits, func(c txlog.Commit) bool { return c.Version == state.Version }); at >= 0 {
-		d.LastModified = &commits[at].Time
+	modified, err := t.log.Modified(ctx, state)
+	if err == nil {
+		d.LastModified = &modified
 	}
-	return d, nil
+	return d, storage.UnlessMissing(err)
 }
 
 func sizeOf(files []*txlog.Add) (bytes int64) {

@@ -58,7 +58,8 @@ type listing struct {
 }
 
 // A checkpoint is classic, a part of several, or named by a UUID.
-var checkpointEnding = regexp.MustCompile(`^\.checkpoint(?:\.parquet|\.(\d{10})\.(\d{10})\.parquet|\.[0-9a-fA-F-]{36}\.(?:json|parquet))$`)
+var checkpointEnding = regexp.MustCompile(
+	`^\.checkpoint(?:\.parquet|\.(\d{10})\.(\d{10})\.parquet|\.[0-9a-fA-F-]{36}\.(?:json|parquet))$`)
 
 func (l *Log) list(ctx context.Context, from int64) (*listing, error) {
 	list, after := &listing{from: from, latest: -1, absent: logFile{version: -1}}, ""

@@ -30,6 +30,16 @@ func (l *Log) Commits(ctx context.Context) ([]Commit, error) {
 	return t.commits, nil
 }
 
+// Modified returns when a state was committed, without a listing: a file's time is taken as it is, though Commits may
+// move it on. The error wraps [fs.ErrNotExist] if only a checkpoint is left of the version.
+func (l *Log) Modified(ctx context.Context, state *State) (time.Time, error) {
+	if state.InCommitTimestamps() {
+		return l.inCommitTimestamp(ctx, state.Version)
+	}
+	info, err := l.entry(state.Version).Stat(ctx)
+	return info.Modified.Truncate(time.Millisecond), err
+}
+
 type timeline struct {
 	commits  []Commit
 	earliest int64 // the first version that can be read

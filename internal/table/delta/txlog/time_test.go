@@ -52,6 +52,9 @@ func TestInCommitTimestampsOutweighFiles(t *testing.T) {
 	d.touch(entryName(0), time.UnixMilli(1000))
 	d.touch(entryName(1), time.UnixMilli(3000))
 	wantVersions(t, d.open(), map[int64]string{999: tooEarly, 2000: "0", 4999: "1", 5000: "2", 6999: "2", 7000: "3", 7001: tooLate})
+	modified, err := d.open().Modified(t.Context(), d.latest(d.open()))
+	require.NoError(t, err)
+	assert.Equal(t, time.UnixMilli(7000), modified)
 
 	d.touch(entryName(0), time.UnixMilli(9000)) // as a copy of the table would
 	wantVersions(t, d.open(), map[int64]string{4999: tooEarly, 6000: "2", 9000: tooLate})
