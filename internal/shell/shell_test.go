@@ -108,3 +108,12 @@ func TestRowsStreamUntilCancelled(t *testing.T) {
 	assert.Equal(t, failed, <-status)
 	assert.Contains(t, stderr.String(), "cancelled")
 }
+
+func TestADeltaTableIsAFileArgument(t *testing.T) {
+	path := filepath.ToSlash(t.TempDir()) + "/orders"
+	name := "delta.`" + path + "`"
+	status, _, stderr := call(t, "", "-e", "CREATE TABLE "+name+" USING delta AS SELECT 1 id; INSERT OVERWRITE "+name+" VALUES (2)")
+	require.Zero(t, status, stderr)
+	_, stdout, stderr := call(t, "", path, "--format", "csv", "-e", "FROM orders; FROM orders VERSION AS OF 0")
+	assert.Equal(t, []string{"id", "2", "id", "1"}, strings.Fields(stdout), stderr)
+}

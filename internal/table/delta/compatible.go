@@ -46,7 +46,7 @@ func (c comparison) fields(within string, earlier, later []meta.Field) string {
 			if change := c.fields(path+".", was.Parts, is.Parts); change != "" {
 				return change
 			}
-		case from != to && !(c.mayWiden && meta.Widens(from, to)):
+		case from != to && (!c.mayWiden || !meta.Widens(from, to)):
 			return fmt.Sprintf("the column `%s` went from %s to %s", path, from.SQL(), to.SQL())
 		}
 	}

@@ -21,7 +21,7 @@ import (
 
 // statistic finds a value in the JSON of a file's statistics, and parses nothing that follows it.
 // Its kind is None if there is no such value. The text is good until the scanner is used again.
-func statistic(s *jsontext.Scanner, stats, section string, path []string) (jsontext.Kind, string) {
+func statistic(s *jsontext.Scanner, stats, section string, path []string) (kind jsontext.Kind, text string) {
 	s.Reset(stats)
 	for key := section; ; key, path = path[0], path[1:] {
 		if s.Peek() != jsontext.Object {
@@ -34,8 +34,7 @@ func statistic(s *jsontext.Scanner, stats, section string, path []string) (jsont
 			break
 		}
 	}
-	kind, text := s.Peek(), ""
-	switch kind {
+	switch kind = s.Peek(); kind {
 	case jsontext.String:
 		text = s.Text()
 	case jsontext.Number:

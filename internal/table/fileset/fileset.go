@@ -174,16 +174,27 @@ func (s *Set) CanAggregate(a table.Aggregate) bool {
 
 // Aggregate implements [table.Aggregator].
 func (s *Set) Aggregate(ctx context.Context, a table.Aggregate, request format.Request) (*vector.Vector, error) {
-	splits, err := s.project(request).cutAll(ctx, s.spec.Numbers)
+	var total int64
+	var filled, uncounted []int // Filled has the files that have rows.
+	count := func(number int, rows int64) {
+		if rows > 0 {
+			total, filled = total+rows, append(filled, number)
+		}
+	}
+	p := s.project(request)
+	for _, n := range s.spec.Numbers {
+		if rows, ok := p.countOf(n); ok {
+			count(n, rows)
+		} else {
+			uncounted = append(uncounted, n)
+		}
+	}
+	splits, err := p.cutAll(ctx, uncounted)
 	if err != nil {
 		return nil, err
 	}
-	var total int64
-	var filled []int // the files that have rows
 	for _, split := range splits {
-		if rows := split.Rows(); rows > 0 {
-			total, filled = total+rows, append(filled, split.number)
-		}
+		count(split.number, split.Rows())
 	}
 	if a.Function == table.Count {
 		return vector.Of(types.LongType, total), nil

@@ -33,7 +33,7 @@ func (s *source) unopened(rows int64) []*split {
 
 // counter reads rows that have no columns.
 type counter struct {
-	format.Reader // nil, as Column is never called
+	format.Reader   // nil, as Column is never called
 	left, batchSize int64
 }
 
