@@ -109,9 +109,9 @@ func TestCollectedRowsMarshalAsJSON(t *testing.T) {
 
 func TestAMissingFormatAdvisesOnlyFormatsThatWork(t *testing.T) {
 	spark, _ := withDays(t)
-	for _, rest := range []string{"(a INT) USING delta", "USING delta AS SELECT 1", "USING delta LOCATION '" + filepath.ToSlash(t.TempDir()) + "'"} {
+	for _, rest := range []string{"(a INT) USING iceberg", "USING iceberg AS SELECT 1", "USING iceberg LOCATION '" + filepath.ToSlash(t.TempDir()) + "'"} {
 		_, err := spark.SQL(t.Context(), "CREATE TABLE t "+rest)
-		require.ErrorContains(t, err, "[DATA_SOURCE_NOT_FOUND] delta tables are not supported")
+		require.ErrorContains(t, err, "[DATA_SOURCE_NOT_FOUND] iceberg tables are not supported")
 		assert.NotRegexp(t, `(?i)\borc\b`, err.Error())
 	}
 }
