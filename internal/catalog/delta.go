@@ -11,7 +11,7 @@ import (
 	"github.com/gosql-engine/gosql/internal/table"
 	"github.com/gosql-engine/gosql/internal/table/delta"
 	"github.com/gosql-engine/gosql/sql/parser"
-	"github.com/gosql-engine/gosql/types"
+	"github.com/gosql-engine/gosql/sql/syntax"
 )
 
 // The log of a Delta table is the truth about it, and other programs may write that. The catalog's entry says where
@@ -103,7 +103,7 @@ func (t *Table) Current(ctx context.Context, settings conf.Settings) (*Table, er
 			continue
 		}
 		if c.Default, err = parser.Expression(c.DefaultText, parser.Options{}); err != nil {
-			return nil, types.Errorf("INVALID_DEFAULT_VALUE.UNRESOLVED_EXPRESSION", "the DEFAULT of %s is not valid: %w", c.Name, err)
+			c.Default = &syntax.Name{Parts: []string{c.DefaultText}} // It fails where it is used, and hinders no reader.
 		}
 	}
 	return &now, nil

@@ -17,7 +17,8 @@ func (x *execution) alter(s *syntax.Alter) error {
 	}
 	find := x.relation
 	rename, isRename := s.Action.(*syntax.RenameTo)
-	if isRename {
+	location, isMove := s.Action.(*syntax.SetLocation)
+	if isRename || isMove { // These also serve a table whose files are no longer where they were.
 		find = x.entry
 	}
 	t, err := find(s.Name)
@@ -31,6 +32,8 @@ func (x *execution) alter(s *syntax.Alter) error {
 		return notATable(t, "this command")
 	case isRename:
 		return x.rename(t, rename.Name)
+	case isMove && t.IsDelta():
+		return x.relocateDelta(t, location)
 	}
 	if logged, ok := t.Data.(*delta.Table); ok && !t.IsView() {
 		return x.alterDelta(t, logged, s.Action)

@@ -26,15 +26,13 @@ type deltaAlteration struct {
 }
 
 func (x *execution) alterDelta(t *catalog.Table, logged *delta.Table, action syntax.AlterAction) error {
-	switch action := action.(type) {
+	switch action.(type) {
 	case *syntax.AddPartitions, *syntax.DropPartitions, *syntax.RenamePartition:
 		return errDeltaPartitions
 	case *syntax.RecoverPartitions:
 		return notForDelta(t, "recovering partitions")
 	case *syntax.SetSerdeProperties:
 		return notForDelta(t, "SERDEPROPERTIES")
-	case *syntax.SetLocation:
-		return x.relocateDelta(t, action)
 	}
 	begun, err := logged.Alter(x.q.Context)
 	if err != nil {
@@ -47,15 +45,17 @@ func (x *execution) alterDelta(t *catalog.Table, logged *delta.Table, action syn
 }
 
 func notForDelta(t *catalog.Table, what string) error {
-	return types.Errorf("NOT_SUPPORTED_COMMAND_FOR_V2_TABLE", "%s is a Delta table, whose log takes the place of %s", t.Name, what)
+	return types.Errorf("NOT_SUPPORTED_COMMAND_FOR_V2_TABLE",
+		"%s is a Delta table, whose log takes the place of %s", t.Name, what)
 }
 
 // relocateDelta makes a name stand for the Delta table in another folder, which must have the same columns.
+// If the table has been moved, there are none to compare.
 func (x *execution) relocateDelta(t *catalog.Table, action *syntax.SetLocation) error {
 	if action.Partition != nil || t.IsManaged() {
 		return errSetLocation
 	}
-	moved := &catalog.Table{Format: t.Format, Location: action.Location}
+	moved := &catalog.Table{Format: delta.Name, Location: action.Location}
 	if err := x.Catalog.Reopen(moved); err != nil {
 		return err
 	}
@@ -63,9 +63,9 @@ func (x *execution) relocateDelta(t *catalog.Table, action *syntax.SetLocation) 
 	if err != nil {
 		return err
 	}
-	if now.Schema().String() != t.Schema().String() {
+	if old, err := t.Current(x.q.Context, x.q.Settings); err == nil && old.Schema().String() != now.Schema().String() {
 		return types.Errorf("DELTA_SET_LOCATION_SCHEMA_MISMATCH",
-			"%s has the columns %s, but the table in %s has %s", t.Name, t.Schema(), action.Location, now.Schema())
+			"%s has the columns %s, but the table in %s has %s", t.Name, old.Schema(), action.Location, now.Schema())
 	}
 	return x.edit(t, func(t *catalog.Table) error {
 		t.Location, t.Data = moved.Location, moved.Data
@@ -101,7 +101,8 @@ func (a deltaAlteration) apply(action syntax.AlterAction) error {
 		if check := a.DropConstraint(action.Name); check != "" {
 			a.describe("DROP CONSTRAINT", "name", action.Name, "expr", check, "existed", "true")
 		} else if !action.IfExists {
-			return types.Errorf("DELTA_CONSTRAINT_DOES_NOT_EXIST", "the table has no constraint named %s", syntax.Quote(action.Name))
+			return types.Errorf("DELTA_CONSTRAINT_DOES_NOT_EXIST",
+				"the table has no constraint named %s", syntax.Quote(action.Name))
 		}
 		return nil
 	}
@@ -210,7 +211,8 @@ func (a deltaAlteration) addConstraint(name, check string) error {
 	}
 	count, err := a.countBreaches(check)
 	if err == nil && count > 0 {
-		err = types.Errorf("DELTA_NEW_CHECK_CONSTRAINT_VIOLATION", "%d row(s) of the table break the new constraint (%s)", count, check)
+		err = types.Errorf("DELTA_NEW_CHECK_CONSTRAINT_VIOLATION",
+			"%d row(s) of the table break the new constraint (%s)", count, check)
 	}
 	return err
 }
@@ -240,7 +242,8 @@ func (x *execution) bindCheck(text string, columns types.Schema, values []expr.E
 	case condition.Type() != types.BooleanType:
 		return nil, types.Errorf("DELTA_NON_BOOLEAN_CHECK_CONSTRAINT", "%s is %s, and no condition", text, condition.Type().SQL())
 	case expr.IsVolatile(condition):
-		return nil, types.Errorf("DELTA_NON_DETERMINISTIC_EXPRESSION_IN_CHECK_CONSTRAINT", "%s may differ each time that it is tested", text)
+		return nil, types.Errorf("DELTA_NON_DETERMINISTIC_EXPRESSION_IN_CHECK_CONSTRAINT",
+			"%s may differ each time that it is tested", text)
 	}
 	return condition, nil
 }

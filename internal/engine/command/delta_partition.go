@@ -30,7 +30,8 @@ func (x *execution) showDeltaPartitions(t *catalog.Table, clause []syntax.Partit
 			conditions = append(conditions, expr.NewCompare(expr.Same, columns[k], &expr.Literal{Value: value}))
 		}
 	}
-	values := &logical.Project{Input: &logical.Filter{Input: rows, Condition: expr.AllOf(conditions...)}, Items: expr.Keep(columns...)}
+	matching := &logical.Filter{Input: rows, Condition: expr.AllOf(conditions...)}
+	values := &logical.Project{Input: matching, Items: expr.Keep(columns...)}
 	plan, err := x.analyzer().Plan(&syntax.Distinct{Input: &syntax.Resolved{Payload: analyzer.Analyzed{Root: values}}})
 	return Result{Plan: plan}, err
 }

@@ -80,8 +80,12 @@ func TestNamingATableChecksWhatTheStatementSays(t *testing.T) {
 	s.Want("SHOW CREATE TABLE t", unplaced)
 	assert.Len(t, s.Do("DESCRIBE HISTORY "+byPath), 1)
 
-	s.Do("CREATE TABLE gone USING delta" + at)
-	require.NoError(t, os.RemoveAll(root))
+	s.Do("CREATE TABLE gone USING delta"+at, "CREATE TABLE moved USING delta"+at, "CREATE TABLE delta.`"+root+"3` (z INT)")
+	s.Refuse("REPLACE TABLE gone USING parquet"+at+" AS SELECT 1 a", "_delta_log")
+	s.Refuse("ALTER TABLE moved SET LOCATION '"+root+"3'", "DELTA_SET_LOCATION_SCHEMA_MISMATCH")
+	require.NoError(t, os.Rename(root, root+"2"))
+	s.Do("ALTER TABLE moved SET LOCATION '" + root + "2'")
+	s.Want("SHOW COLUMNS IN moved", "a b", "p")
 	s.Refuse("SELECT * FROM gone", root)
 	s.Do("ALTER TABLE gone RENAME TO lost", "SHOW TABLE EXTENDED LIKE 'lost'", "DROP TABLE lost")
 }

@@ -78,7 +78,8 @@ func (t *Draft) checkTypes() error {
 }
 
 func nestedNotNull(path []string) error {
-	return types.Errorf("DELTA_NESTED_NOT_NULL_CONSTRAINT", "%s cannot be NOT NULL, since it lies in an array or a map", dotted(path))
+	return types.Errorf("DELTA_NESTED_NOT_NULL_CONSTRAINT",
+		"%s cannot be NOT NULL, since it lies in an array or a map", dotted(path))
 }
 
 // checkPartitions also spells the partition columns as the schema does.
@@ -112,7 +113,8 @@ func (t *Draft) checkStatsColumns() error {
 	for _, path := range paths {
 		switch f := find(t.row.Parts, path); {
 		case f == nil:
-			return types.Errorf("DELTA_COLUMN_NOT_FOUND_IN_SCHEMA", "%s names %s, which is no column", propertyStatsColumns, dotted(path))
+			return types.Errorf("DELTA_COLUMN_NOT_FOUND_IN_SCHEMA",
+				"%s names %s, which is no column", propertyStatsColumns, dotted(path))
 		case len(path) == 1 && slices.Contains(t.metadata.PartitionColumns, f.Name):
 			return types.Errorf("DELTA_COLUMN_DATA_SKIPPING_NOT_SUPPORTED_PARTITIONED_COLUMN",
 				"%s names %s, which is a partition column", propertyStatsColumns, f.Name)
