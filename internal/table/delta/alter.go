@@ -45,7 +45,7 @@ func (a *Alteration) Commit(ctx context.Context, userMetadata string) error {
 		return err
 	}
 	actions := []txlog.Action{{Metadata: &next.Metadata}}
-	if !next.Protocol.Equal(a.base.Protocol) {
+	if !next.Equal(a.base.Protocol) {
 		actions = append(actions, txlog.Action{Protocol: &next.Protocol})
 	}
 	_, err = a.table.Log().Commit(ctx, txlog.Proposal{
