@@ -125,6 +125,8 @@ var removals = map[string]struct {
 	"drop partition": {func(p *process) { p.Do("ALTER TABLE t DROP PARTITION (p = 1)") }, 2},
 	"drop":           {func(p *process) { p.Do("DROP TABLE t") }, 0},
 	"replace":        {func(p *process) { p.replace("SELECT 7L AS n, 1L AS p") }, 1},
+	"delete":         {func(p *process) { p.Do("DELETE FROM t WHERE n = 1") }, 2},
+	"update":         {func(p *process) { p.Do("UPDATE t SET n = 7 WHERE n = 1") }, 3},
 	"one after another": {func(p *process) {
 		p.Do("ALTER TABLE t DROP PARTITION (p = 0)", "INSERT OVERWRITE t PARTITION (p = 1) VALUES (7)",
 			"ALTER TABLE t RENAME TO u", "DROP TABLE u")

@@ -94,6 +94,14 @@ func (k kind) layout() string {
 	return ""
 }
 
+// format is that of a folder. Only Parquet can be edited.
+func (k kind) format() string {
+	if k.partitioned {
+		return "parquet"
+	}
+	return "json"
+}
+
 func (k kind) questions() []question {
 	if k.warehouse && k.partitioned {
 		return []question{rows, partitions}
@@ -135,6 +143,10 @@ func (a *author) writes(before state, p, q int) map[string]write {
 		after := maps.Clone(before)
 		maps.Copy(after, two)
 		all["dynamic overwrite"] = write{sql: "INSERT OVERWRITE t " + two.values(), dynamic: true, after: after}
+		all["merge"] = merge(before, one, p, q)
+	}
+	if a.partitioned && !a.warehouse {
+		all["delete all"] = write{sql: "DELETE FROM t", after: state{}}
 	}
 	if !a.warehouse {
 		return all
@@ -159,6 +171,18 @@ func (a *author) writes(before state, p, q int) map[string]write {
 		}
 	}
 	return all
+}
+
+// merge returns the write that adds some rows, and moves those of the partition q to p.
+func merge(before, added state, p, q int) write {
+	after := before.plus(added)
+	if p != q && len(before[q]) > 0 {
+		after = after.plus(state{p: before[q]})
+		delete(after, q)
+	}
+	const text = "MERGE INTO t USING (%s) s ON t.n = s.n WHEN NOT MATCHED THEN INSERT * " +
+		"WHEN NOT MATCHED BY SOURCE AND t.p = %d THEN UPDATE SET p = %d"
+	return write{sql: fmt.Sprintf(text, added.values(), q, p), after: after}
 }
 
 // emptyPartition has no rows in the state from which each write is tried step by step.

@@ -54,7 +54,7 @@ func (w *world) start() *process {
 	}
 	p := &process{enginetest.Start(w.t, settings...), disk}
 	if !w.warehouse {
-		p.Do(fmt.Sprintf("CREATE TABLE t (n INT, p INT) USING json%s LOCATION '%s'", w.layout(), disk.Path("t")))
+		p.Do(fmt.Sprintf("CREATE TABLE t (n INT, p INT) USING %s%s LOCATION '%s'", w.format(), w.layout(), disk.Path("t")))
 	}
 	return p
 }
@@ -141,7 +141,7 @@ func (w *world) checkNow(note string) {
 
 // atRest matches all that may lie on disk while nothing runs.
 var atRest = regexp.MustCompile(`^(catalog\.json|tables/|_gosql_(reserve|marks/|readers/)|` +
-	`(t|tables/[\w-]+)/(_SUCCESS|(p=\d/)?(part-[\w.-]+)?))$`)
+	`(t|tables/[\w-]+)/(_SUCCESS|(p=\d/)?((part|0-schema)-[\w.-]+)?))$`)
 
 // checkRecovery makes the next write and the next change of the catalog, which must clear away all remains.
 func (w *world) checkRecovery(note string) {
