@@ -1,6 +1,7 @@
 package command
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -102,21 +103,30 @@ func assertion(name, key string, test func(args []*vector.Vector) error, args ..
 	return &expr.Call{Fn: fn, Args: args, T: types.BooleanType}
 }
 
-// demand asserts that a condition is true. Its error shows the values that the condition reads.
+// demand asserts that the condition of a check is true.
 func (x *execution) demand(check table.Check, condition expr.Expr, shape *table.Shape, values []expr.Expr) expr.Expr {
-	args, read := []expr.Expr{condition}, expr.Free(condition)
-	var names []string
-	for i, value := range values {
-		if expr.Free(value).Meets(read) {
-			args, names = append(args, value), append(names, shape.Columns[i].Name)
-		}
-	}
 	rule := "the invariant"
 	if check.Name != "" {
 		rule = "the CHECK constraint " + check.Name
 	}
+	return x.demandOf(check.Name, condition, shape.Columns, values, func(row string) error {
+		return types.Errorf("DELTA_VIOLATE_CONSTRAINT_WITH_VALUES", "a row breaks %s (%s): %s", rule, check.Condition, row)
+	})
+}
+
+// demandOf asserts that a condition on the values of some columns is true. Refuse is shown the values that it reads.
+func (x *execution) demandOf(
+	key string, condition expr.Expr, columns types.Schema, values []expr.Expr, refuse func(row string) error,
+) expr.Expr {
+	args, read := []expr.Expr{condition}, expr.Free(condition)
+	var names []string
+	for i, value := range values {
+		if expr.Free(value).Meets(read) {
+			args, names = append(args, value), append(names, columns[i].Name)
+		}
+	}
 	settings := x.q.Settings
-	return assertion("check", check.Name, func(args []*vector.Vector) error {
+	return assertion("check", key, func(args []*vector.Vector) error {
 		for row, holds := range vector.Values[bool](args[0]) {
 			if holds && !args[0].IsNull(row) {
 				continue
@@ -125,8 +135,7 @@ func (x *execution) demand(check table.Check, condition expr.Expr, shape *table.
 			for k, name := range names {
 				shown[k] = name + " = " + cast.Text(args[k+1], row, cast.AsShown, settings)
 			}
-			return types.Errorf("DELTA_VIOLATE_CONSTRAINT_WITH_VALUES",
-				"a row breaks %s (%s): %.500s", rule, check.Condition, strings.Join(shown, ", "))
+			return refuse(fmt.Sprintf("%.500s", strings.Join(shown, ", ")))
 		}
 		return nil
 	}, args...)

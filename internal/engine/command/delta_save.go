@@ -29,6 +29,12 @@ func (s *Session) SaveAsDelta(ctx context.Context, create *syntax.CreateTable, t
 
 // saveTo writes the query's rows to the table that is there, and then calls add.
 func (c *deltaCreation) saveTo(root storage.Path, add func() error) error {
+	switch isDone, err := c.x.saveReplacing(root, *c.save, c.query); {
+	case err != nil:
+		return err
+	case isDone:
+		return add()
+	}
 	sink, err := delta.NewSinkAt(root, *c.save, c.x.q.Settings)
 	if err != nil {
 		return err

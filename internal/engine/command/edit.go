@@ -22,6 +22,8 @@ type rowEdit struct {
 	statement syntax.Statement // a Delete, an Update or a Merge
 	// inserts, if set, has further rows to add. They have the table's columns or, if it has a shape, are fitted to that.
 	inserts logical.Plan
+	// admit is set with inserts. It is given those as they will be stored, and returns a plan that may refuse some.
+	admit func(*analyzer.Changes, logical.Plan) logical.Plan
 	// describe is called once the rows are written. A table may record what it returns.
 	describe func(*analyzer.Changes, edit.Counts) table.Operation
 }
@@ -145,7 +147,7 @@ func (x *execution) specOf(r rowEdit, target *edit.Target, changes *analyzer.Cha
 // commitEdit commits, and has the catalog follow.
 func (x *execution) commitEdit(r rowEdit, target *edit.Target, e *edit.Edit, operation table.Operation) (err error) {
 	commit := func() error { return e.Commit(x.q.Context, operation) }
-	if e.Grows() && !r.table.Name.IsPath {
+	if e.Grows() {
 		err = x.widen(r.table, slices.Concat(e.Schema()[:len(target.Visible())], e.Schema()[len(target.Stored()):]), commit)
 	} else {
 		err = commit()

@@ -27,7 +27,7 @@ func (x *execution) plansOf(
 		if err != nil {
 			return nil, err
 		}
-		plans = append(plans, insertPlan(rows, len(changes.Clauses), e.Schema()))
+		plans = append(plans, insertPlan(r.admit(changes, rows), len(changes.Clauses), e.Schema()))
 	}
 	for i := 0; i < len(plans) && err == nil; i++ {
 		plans[i], err = logical.Bind(x.q.Context, scope, plans[i])

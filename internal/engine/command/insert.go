@@ -15,6 +15,12 @@ import (
 func (x *execution) insert(statements ...syntax.Statement) error {
 	var lasting, inMemory []*write
 	for _, statement := range statements {
+		if s, ok := statement.(*syntax.Insert); ok && replacesWhere(s) {
+			if len(statements) > 1 {
+				return s.Pos().Locate(unsupported("REPLACE WHERE in one of several INSERTs"))
+			}
+			return x.insertReplacing(s)
+		}
 		switch w, err := x.prepareWrite(statement); {
 		case err != nil:
 			return statement.Pos().Locate(err)
@@ -63,8 +69,6 @@ func (x *execution) aim(s *syntax.Insert) (*write, error) {
 		return nil, err
 	case t.Data == nil:
 		return nil, notATable(t, "INSERT")
-	case s.ReplaceWhere != nil:
-		return nil, tableOperation("REPLACE WHERE")
 	case !t.IsManaged() && t.Buckets != nil:
 		return nil, errWritingBuckets
 	case !t.IsManaged() && s.IfNotExists:

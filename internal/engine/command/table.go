@@ -75,6 +75,9 @@ func chooser(t *catalog.Table, s *syntax.CreateTable, replace bool) func(old *ca
 			return nil, types.Errorf(notFound, "there is no table named %s to replace; write CREATE OR REPLACE TABLE", t.Name)
 		case old != nil && replace && old.IsView():
 			return nil, notATable(old, "REPLACE TABLE")
+		case old != nil && replace && hasReplaceWhere(catalog.OptionMap(s.Options)):
+			return nil, types.Errorf("INVALID_OPTIONS",
+				"all of %s would be replaced, in spite of the option replaceWhere; use INSERT INTO ... REPLACE WHERE", t.Name)
 		case old == nil || replace:
 			return t, nil
 		case s.IfNotExists:

@@ -15,7 +15,7 @@ import (
 // widen commits an edit that gives a table the new columns and fields of a schema, and has the catalog name them too.
 // If it fails, neither has changed. The commit must leave the catalog alone.
 func (x *execution) widen(t *catalog.Table, schema types.Schema, commitRows func() error) error {
-	if t == nil {
+	if t.Name.IsPath {
 		return commitRows()
 	}
 	opened, err := t.Open(x.q.Context, x.q.Settings)

@@ -10,6 +10,7 @@ import (
 	"github.com/gosql-engine/gosql/internal/catalog"
 	"github.com/gosql-engine/gosql/internal/conf"
 	"github.com/gosql-engine/gosql/internal/table"
+	"github.com/gosql-engine/gosql/internal/table/rolling"
 	"github.com/gosql-engine/gosql/internal/table/tables"
 	"github.com/gosql-engine/gosql/planner/logical"
 	"github.com/gosql-engine/gosql/sql/syntax"
@@ -39,6 +40,12 @@ func (s *Session) Save(ctx context.Context, r syntax.Relation, target table.Targ
 		w, err := writeTo(x.q, plan, target)
 		if err != nil {
 			return err
+		}
+		if tables.IsDelta(w.format) {
+			root, _ := rolling.Folder(target, x.q.Settings) // The sink has found it.
+			if isDone, err := x.saveReplacing(root, target, plan); isDone {
+				return err
+			}
 		}
 		return x.write([]*write{w}, func() error { return nil })
 	})

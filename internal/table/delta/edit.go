@@ -10,6 +10,7 @@ import (
 
 	"github.com/gosql-engine/gosql/internal/format"
 	"github.com/gosql-engine/gosql/internal/table"
+	"github.com/gosql-engine/gosql/internal/table/delta/meta"
 	"github.com/gosql-engine/gosql/internal/table/delta/txlog"
 	"github.com/gosql-engine/gosql/types"
 )
@@ -18,7 +19,8 @@ import (
 // another writer's file is no conflict if none of them would have read it.
 type editor struct {
 	*Snapshot
-	sink *sink
+	sink  *sink
+	saver *saver // of a save that replaces some rows, which has the say on the columns
 
 	mu    sync.Mutex
 	scans [][]format.Range
@@ -39,6 +41,12 @@ func (t *Table) Edit(ctx context.Context, scope *table.Scope, insert table.Inser
 	}
 	source.Options.Allow("mergeSchema") // The statement decides on the columns.
 	e := &editor{}
+	if _, isSave := source.Options.Lookup(ReplaceWhere); isSave {
+		if e.saver, err = newSaver(t, insert.Options, insert.Settings); err != nil {
+			return nil, err
+		}
+		e.saver.partitionBy, source = insert.PartitionBy, e.saver.source
+	}
 	if e.Snapshot, err = t.snapshotOf(state, state.Files, true); err != nil {
 		return nil, err
 	}
@@ -48,8 +56,18 @@ func (t *Table) Edit(ctx context.Context, scope *table.Scope, insert table.Inser
 }
 
 func (e *editor) plan(_ context.Context, intent table.Intent) (outline, error) {
-	definition, err := e.state.WithSchema(intent.Schema)
+	definition, err := e.define(intent)
 	return outline{base: e.state, definition: definition, reads: []func(*txlog.Add) bool{e.mayHaveRead}}, err
+}
+
+func (e *editor) define(intent table.Intent) (*meta.Definition, error) {
+	if e.saver == nil {
+		return e.state.WithSchema(intent.Schema)
+	}
+	if err := checkDistinctFields(intent.Schema); err != nil {
+		return nil, err
+	}
+	return e.saver.define(e.state.Definition, intent)
 }
 
 func (e *editor) Schema() types.Schema { return e.table.schema }

@@ -31,7 +31,12 @@ type saver struct {
 	partitionBy                  []string // as the statement has named them
 	properties                   map[string]string
 	mergeSchema, overwriteSchema bool
+	replacesSome                 bool // it has the option ReplaceWhere
 }
+
+// ReplaceWhere is the option of an overwrite that replaces only the rows which meet a condition. That is an edit, unless
+// there is no table yet.
+const ReplaceWhere = "replaceWhere"
 
 // NewSink returns the sink for a target. It touches no storage.
 func NewSink(target table.Target, settings conf.Settings) (*table.Sink, error) {
@@ -63,6 +68,7 @@ func newSaver(t *Table, options map[string]string, settings conf.Settings) (*sav
 		overwriteSchema: source.Options.Bool("overwriteSchema", false),
 		properties:      map[string]string{},
 	}
+	_, s.replacesSome = source.Options.Lookup(ReplaceWhere)
 	for name, value := range options {
 		if strings.HasPrefix(strings.ToLower(name), "delta.") {
 			source.Options.Allow(name)
@@ -84,6 +90,8 @@ func (s *saver) plan(ctx context.Context, intent table.Intent) (o outline, err e
 		return o, cmp.Or(err, folder.CheckUnowned(ctx, s.root))
 	case err != nil:
 		return o, err
+	case intent.Mode == table.Overwrite && s.replacesSome:
+		return o, table.Conflict(s.root.String(), "was created")
 	case intent.Mode == table.Ignore:
 		return o, table.ErrSkipped
 	case intent.Mode == table.ErrorIfExists && intent.Schema != nil:

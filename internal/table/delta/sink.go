@@ -129,6 +129,9 @@ func newFixedSink(t *Table, o outline, options map[string]string, settings conf.
 		return nil, err
 	}
 	source.Options.Allow("mergeSchema", "overwriteSchema") // The definition is given.
+	if o.base == nil {
+		source.Options.Allow(ReplaceWhere)
+	}
 	s, err := newSink(t, source, func(context.Context, table.Intent) (outline, error) { return o, nil })
 	s.PartitionBy, s.Dynamic = o.definition.PartitionColumns, false
 	return s, err

@@ -75,9 +75,9 @@ func (l *lake) refuse(statement string, parts ...string) {
 	assert.Equal(l.t, before, tree(l.t, l.root), statement)
 }
 
-// merged defines the view with that name, which has the columns of all files.
+// merged defines the table with that name, which has the columns of all files.
 func (l *lake) merged() {
-	l.do("CREATE OR REPLACE TEMP VIEW merged USING parquet OPTIONS (path '$root', mergeSchema true)")
+	l.do("CREATE OR REPLACE TABLE merged USING parquet OPTIONS (path '$root', mergeSchema true)")
 }
 
 // schemas returns the columns that readers find, without mergeSchema and with it.
@@ -118,7 +118,7 @@ func TestAnEditKeepsWhatTheTableDoesNotRead(t *testing.T) {
 		"UPDATE $ SET id = id":                               {one, two, three, four},
 		"UPDATE $ SET s.x = 7 WHERE id = 2":                  {one, `2|{"x":7,"y":20}|[{"x":2,"y":20}]|b2|NULL`, three, four},
 		"UPDATE $ SET s = NULL, list = array() WHERE id = 2": {one, "2|NULL|[]|b2|NULL", three, four},
-		"MERGE INTO $ t USING (SELECT 5 id) n ON t.id = n.id WHEN NOT MATCHED THEN INSERT (id, s) VALUES (5, struct(5))": {
+		"MERGE INTO $ t USING (SELECT 5 id) n ON t.id = n.id WHEN NOT MATCHED THEN INSERT (id, s) VALUES (5, named_struct('x', 5))": {
 			one, two, three, four, `5|{"x":5,"y":null}|NULL|NULL|NULL`,
 		},
 	} {
@@ -153,7 +153,8 @@ func TestAnEditKeepsValuesOfEveryType(t *testing.T) {
 		require.NoError(t, tabletest.Write(t.Context(), sink, intent, tabletest.RandomBatch(r, schema, 50)))
 		rows, columns := l.Do(l.sql("FROM $")), l.schemas()
 		l.do("SET spark.sql.parquet.outputTimestampType = TIMESTAMP_MILLIS")
-		l.do("CREATE TABLE other (n INT) USING parquet LOCATION '$root'", "UPDATE other SET n = 1 WHERE rand(1) < 0.5")
+		l.do("CREATE TABLE other (n INT) USING parquet LOCATION '$root'")
+		l.do("UPDATE other SET n = 1 WHERE _metadata.row_index % 2 = 0")
 		assert.Equal(t, columns[0], l.schemas()[0])
 		l.want("FROM $", rows...)
 	}

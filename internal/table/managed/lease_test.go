@@ -125,8 +125,6 @@ var removals = map[string]struct {
 	"drop partition": {func(p *process) { p.Do("ALTER TABLE t DROP PARTITION (p = 1)") }, 2},
 	"drop":           {func(p *process) { p.Do("DROP TABLE t") }, 0},
 	"replace":        {func(p *process) { p.replace("SELECT 7L AS n, 1L AS p") }, 1},
-	"delete":         {func(p *process) { p.Do("DELETE FROM t WHERE n = 1") }, 2},
-	"update":         {func(p *process) { p.Do("UPDATE t SET n = 7 WHERE n = 1") }, 3},
 	"one after another": {func(p *process) {
 		p.Do("ALTER TABLE t DROP PARTITION (p = 0)", "INSERT OVERWRITE t PARTITION (p = 1) VALUES (7)",
 			"ALTER TABLE t RENAME TO u", "DROP TABLE u")
@@ -151,6 +149,17 @@ func TestAQueryFinishesOnItsSnapshot(t *testing.T) {
 			})
 		}
 	}
+}
+
+func TestAnErasedRowIsGoneOnceItsReadersHaveEnded(t *testing.T) {
+	dir, reader := filled(t)
+	finish := reader.begin(nil)
+	start(t, dir).Do("DELETE FROM t WHERE n = 1", "UPDATE t SET n = 7 WHERE n = 2")
+	assert.Len(t, below(t, dir, "tables", ".parquet"), 2)
+	assert.Empty(t, below(t, dir, "tables", "p=1/"))
+	wantRows(t, finish, oldRows...)
+	assert.Empty(t, below(t, dir, readers, ""))
+	reader.Want("FROM t", "0|0", "7|2")
 }
 
 func TestTheSpaceComesBackAfterAReaderWasKilled(t *testing.T) {

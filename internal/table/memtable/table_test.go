@@ -1,11 +1,13 @@
 package memtable
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/gosql-engine/gosql/internal/conf"
 	"github.com/gosql-engine/gosql/internal/format"
 	"github.com/gosql-engine/gosql/internal/memory"
 	"github.com/gosql-engine/gosql/internal/table"
@@ -32,6 +34,60 @@ func counting(t *testing.T, rows, step int) *Table {
 
 func TestSmallInsertsShareChunks(t *testing.T) {
 	assert.Len(t, counting(t, 2*smallChunk, 1).content.Load().partitions[0].chunks, 2)
+}
+
+// erase deletes the rows of a table's chunks that drop accepts, and writes the rest of each again.
+func erase(t *testing.T, from *Table, drop func(n int64) bool) {
+	var scope table.Scope
+	defer scope.End()
+	e, err := from.Edit(t.Context(), &scope, table.Insert{})
+	require.NoError(t, err)
+	x, err := e.Sink().Begin(t.Context(), &scope, table.Intent{Mode: table.Append, Schema: e.Schema()})
+	require.NoError(t, err)
+	var change table.Change
+	for _, p := range e.(*editor).list {
+		rows, err := p.load()
+		require.NoError(t, err)
+		isDropped := func(row int32) bool { return drop(rows.Cols[0].Int(int(row))) }
+		kept := slices.DeleteFunc(slices.Clone(rows.Live()), isDropped)
+		if len(kept) == rows.Len {
+			continue
+		}
+		w, err := x.NewWriter(t.Context(), 0)
+		require.NoError(t, err)
+		require.NoError(t, w.Write(&vector.Batch{Cols: rows.Cols, Len: rows.Len, Sel: kept}))
+		added, err := w.Finish()
+		require.NoError(t, err)
+		change.Add, change.Remove = append(change.Add, added...), append(change.Remove, p)
+	}
+	require.NoError(t, x.Commit(t.Context(), change))
+}
+
+func TestEditsLeaveFewChunks(t *testing.T) {
+	counted := counting(t, 100_000, 1000)
+	for n := range int64(100) {
+		erase(t, counted, func(row int64) bool { return row/1000 == n && row%1000 > 0 })
+	}
+	chunks := counted.content.Load().partitions[0].chunks
+	require.Len(t, chunks, 1)
+	assert.Equal(t, 100, chunks[0].Len)
+}
+
+func TestASpillFileThatIsMostlyDeadIsLetGo(t *testing.T) {
+	schema := types.Schema{{Name: "n", Type: types.LongType}}
+	spilled, err := Fill(memory.NewPool(1), "spilled", schema, conf.Settings{}, func(add func(*vector.Batch) error) (err error) {
+		for n := int64(0); n < 10 && err == nil; n++ {
+			err = add(&vector.Batch{Cols: []*vector.Vector{vector.Of(types.LongType, n)}, Len: 1})
+		}
+		return err
+	})
+	require.NoError(t, err)
+	erase(t, spilled, func(n int64) bool { return n != 7 })
+	left := spilled.content.Load().partitions[0].chunks[0]
+	assert.Equal(t, left.Bytes(), left.Store().Spilled())
+	rows, err := tabletest.Rows(t.Context(), spilled, tabletest.Everything(spilled))
+	require.NoError(t, err)
+	assert.Equal(t, []string{"7"}, rows)
 }
 
 func TestStats(t *testing.T) {
