@@ -86,7 +86,7 @@ func (x *execution) replaceWhere(r rowEdit, condition syntax.Expr) (err error) {
 		return types.Errorf("UNSUPPORTED_FEATURE.OVERWRITE_BY_SUBQUERY",
 			"the condition of the rows to replace cannot have a subquery; use MERGE")
 	}
-	if !r.isDelta() {
+	if !r.table.IsDelta() {
 		r.options = maps.Clone(r.options)
 		delete(r.options, strings.ToLower(delta.ReplaceWhere))
 	}

@@ -27,7 +27,7 @@ func (e *editor) survey(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	read := types.StructType(s.Data()...)
+	read := e.withoutKeys(t.schema)
 	e.inFiles = types.StructType()
 	admitted := map[types.DataType]bool{}
 	for n, found := range e.surveys {
@@ -49,18 +49,27 @@ func (e *editor) survey(ctx context.Context) (err error) {
 	return nil
 }
 
+func (e *editor) isKey(f types.Field) bool {
+	return slices.ContainsFunc(e.target.PartitionBy, func(key string) bool { return e.same(key, f.Name) })
+}
+
+// withoutKeys returns a struct of those of some columns that lie in files.
+func (e *editor) withoutKeys(columns types.Schema) types.DataType {
+	return types.StructType(slices.DeleteFunc(nullable(columns), e.isKey)...)
+}
+
 func (e *editor) checkFile(file format.File, found parquet.Survey) error {
-	t, keys := e.start.table, e.target.PartitionBy
+	t := e.start.table
 	if found.Loss != "" {
 		return t.cannotEdit("%s %s, which would not be written again as it is"+copyFirst, file.Path, found.Loss)
 	}
 	for _, f := range found.Columns {
-		if slices.ContainsFunc(keys, func(key string) bool { return e.same(key, f.Name) }) {
+		if e.isKey(f) {
 			return t.cannotEdit("%s holds the partition column `%s` too, which a new file would lack"+copyFirst, file.Path, f.Name)
 		}
 	}
 	folder := file.At.Parent()
-	for range keys {
+	for range e.target.PartitionBy {
 		if _, _, isPartition := table.ParseFolder(folder.Base()); !isPartition || folder == e.root {
 			return t.cannotEdit("%s does not lie in the folder of a partition"+copyFirst, file.Path)
 		}

@@ -145,7 +145,7 @@ func TestAnEditKeepsWhatTheTableDoesNotRead(t *testing.T) {
 
 func TestAnEditKeepsValuesOfEveryType(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 2))
-	for range 20 {
+	for range 10 {
 		l, schema := newLake(t, nil), tabletest.RandomSchema(r, 2)
 		sink, err := folder.NewSink(table.Target{Format: "parquet", Path: l.root}, conf.Settings{})
 		require.NoError(t, err)

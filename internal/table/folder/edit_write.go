@@ -37,8 +37,7 @@ func (e *editor) begin(ctx context.Context, scope *table.Scope, intent table.Int
 	for _, key := range e.target.PartitionBy {
 		keys = append(keys, read[indexOf(read, key, e.target.Settings)])
 	}
-	data := slices.DeleteFunc(slices.Clone(read), func(f types.Field) bool { return slices.Contains(keys, f) })
-	if err := x.chooseColumns(types.StructType(nullable(data)...)); err != nil {
+	if err := x.chooseColumns(e.withoutKeys(read)); err != nil {
 		return nil, err
 	}
 	intent.Schema, intent.Reads = slices.Concat(x.written.Fields(), keys), nil
@@ -71,7 +70,7 @@ func (e *editor) begin(ctx context.Context, scope *table.Scope, intent table.Int
 // chooseColumns is given a struct of the table's columns that lie in files, with any that the edit adds.
 func (x *edit) chooseColumns(data types.DataType) (err error) {
 	e, t := x.editor, x.editor.start.table
-	before := types.StructType(e.start.Data()...)
+	before := e.withoutKeys(t.schema)
 	x.first = before
 	if n := slices.IndexFunc(e.surveys, hasColumns); n >= 0 {
 		x.first = types.StructType(e.surveys[n].Columns...)
