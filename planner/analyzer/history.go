@@ -101,7 +101,7 @@ func (e *env) tableChanges(function string, args []syntax.Expr) *relation {
 	if function == "table_changes" {
 		return e.named(e.parseName(text), options)
 	}
-	return scan(must(e.Catalog.Read(e.q, &syntax.Read{Format: "delta", Paths: []string{text}, Options: options})))
+	return e.read(&syntax.Read{Format: "delta", Paths: []string{text}, Options: options})
 }
 
 // feedBound returns the option for the start or the end of a change feed: a number is a version, and else it is a time.

@@ -36,7 +36,7 @@ func (e *env) dispatch(n syntax.Relation) *relation {
 	case *syntax.Table:
 		return e.table(n)
 	case *syntax.Read:
-		return scan(must(e.Catalog.Read(e.q, n)))
+		return e.read(n)
 	case *syntax.TableFunction:
 		return e.tableFunction(n, nil)
 	case *syntax.Values:

@@ -56,6 +56,16 @@ func (e *env) named(name []string, options []syntax.Option) *relation {
 	return e.markBroadcast(r.qualified(found.Name...), found.Name...)
 }
 
+// read scans files or another source. One that has a definition of its own may declare CHAR columns.
+func (e *env) read(n *syntax.Read) *relation {
+	t := must(e.Catalog.Read(e.q, n))
+	r := scan(t)
+	if defined, ok := t.(interface{ Declared() types.Schema }); ok {
+		e.declare(r, defined.Declared(), true)
+	}
+	return r
+}
+
 // declare gives the columns of a table or a view their comments, and CHAR and VARCHAR.
 func (e *env) declare(r *relation, declared types.Schema, isTable bool) {
 	for i, f := range declared {

@@ -148,3 +148,12 @@ func TestALogCannotLeadOutOfTheFilesRoot(t *testing.T) {
 		forge(t, "gosql.files.root="+filepath.FromSlash(f.root)).refuse(f.sql("FROM $t"), "gosql.files.root")
 	}
 }
+
+func TestCharColumnsArePaddedHoweverTheTableIsNamed(t *testing.T) {
+	f := forge(t)
+	f.Do(f.sql("CREATE TABLE $t (c CHAR(3)) USING delta TBLPROPERTIES (delta.enableChangeDataFeed = true)"))
+	f.Do(f.sql("INSERT INTO $t VALUES ('a')"))
+	for _, from := range []string{"$t", "$t VERSION AS OF 1", "'$path'", "table_changes_by_path('$path', 0)"} {
+		f.want("SELECT c FROM "+from+" WHERE c = 'a'", "a  ")
+	}
+}
