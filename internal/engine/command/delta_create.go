@@ -266,10 +266,11 @@ func (c *deltaCreation) partitionBy() []string {
 // define returns the definition of a new table, or of one that replaces a state.
 func (c *deltaCreation) define(base *txlog.State) (_ *meta.Definition, err error) {
 	var draft *meta.Draft
+	properties := delta.WithDefaults(c.properties, c.x.q.Settings)
 	if base == nil {
-		draft, err = meta.NewDraft(c.schema(), c.partitionBy(), c.properties, c.x.q.Now)
+		draft, err = meta.NewDraft(c.schema(), c.partitionBy(), properties, c.x.q.Now)
 	} else {
-		draft, err = base.ReplacingDraft(c.schema(), c.partitionBy(), c.properties)
+		draft, err = base.ReplacingDraft(c.schema(), c.partitionBy(), properties)
 	}
 	if err != nil {
 		return nil, err

@@ -86,7 +86,7 @@ func (s *saver) plan(ctx context.Context, intent table.Intent) (o outline, err e
 	o.operation = s.operation(intent.Mode)
 	switch o.base, err = s.table.log.Latest(ctx); {
 	case errors.Is(err, txlog.ErrNoTable) && s.known == nil:
-		o.definition, err = meta.New(storable(intent.Schema), s.partitionBy, s.properties, time.Now())
+		o.definition, err = meta.New(storable(intent.Schema), s.partitionBy, WithDefaults(s.properties, s.source.Settings), time.Now())
 		return o, cmp.Or(err, folder.CheckUnowned(ctx, s.root))
 	case err != nil:
 		return o, err
@@ -164,6 +164,21 @@ func (s *saver) checkProperties(d *meta.Definition) error {
 			"options that start with delta. define a new table, and %s has other properties; set them with ALTER TABLE", s.root)
 	}
 	return err
+}
+
+// WithDefaults returns the properties of a new table: those that are given, and else the session's defaults.
+func WithDefaults(given map[string]string, settings conf.Settings) map[string]string {
+	properties := map[string]string{}
+	for _, key := range settings.Keys() {
+		if name, ok := strings.CutPrefix(key, "spark.databricks.delta.properties.defaults."); ok {
+			properties["delta."+name] = settings.Text(key)
+		}
+	}
+	for key, value := range given {
+		maps.DeleteFunc(properties, func(other, _ string) bool { return strings.EqualFold(other, key) })
+		properties[key] = value
+	}
+	return properties
 }
 
 // storable returns the columns of a query as a new table has them, which is with NULL allowed everywhere.

@@ -164,6 +164,16 @@ func TestSaveOfNoRowsMakesATable(t *testing.T) {
 	w.has("1|NULL")
 }
 
+func TestANewTableTakesTheSessionsDefaultProperties(t *testing.T) {
+	const prefix = "spark.databricks.delta.properties.defaults."
+	w := startWriting(t, prefix+"enableChangeDataFeed=true", prefix+"appendOnly=true")
+	w.append("SELECT 1 n", "delta.APPENDONLY=false")
+	w.do("CREATE TABLE named (n INT) USING delta TBLPROPERTIES (delta.appendOnly = false)")
+	for _, name := range []string{"@t", "named"} {
+		assert.Subset(t, w.Do(w.sql("SHOW TBLPROPERTIES "+name)), []string{"delta.appendOnly|false", "delta.enableChangeDataFeed|true"})
+	}
+}
+
 func TestSaveMatchesByName(t *testing.T) {
 	w := startWriting(t, "spark.sql.caseSensitive=true")
 	w.append("SELECT 1 id, named_struct('x', 1, 'y', 'a') s, array(named_struct('k', 1, 'v', 2)) a, map(1, named_struct('k', 1, 'v', 2)) m")
