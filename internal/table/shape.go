@@ -7,7 +7,9 @@ type Shape struct {
 	// Columns are those that its writers take, with NOT NULL, CHAR and VARCHAR at every depth.
 	// The columns of the [Intent] are matched to them by name, and what those lack has its default, or else NULL.
 	Columns types.Schema
-	Checks  []Check
+	// Partitions has the places of the partition columns, in which the empty text is stored as NULL.
+	Partitions []int
+	Checks     []Check
 	// Generated has the SQL expression that computes a column from the others, by the column's name.
 	// A row that brings a value of its own must agree with it.
 	Generated map[string]string

@@ -66,10 +66,18 @@ func (x *execution) columnValue(w *write, c catalog.Column, value expr.Expr, byN
 	if value, err = cast.Assign(value, c.Type, c.Name, x.q.Settings, types.Position{}); err != nil {
 		return nil, err
 	}
-	if c.Type.IsString() && slices.Contains(w.table.PartitionBy, c.Name) { // a folder cannot tell '' from NULL
-		value = expr.If(expr.NewCompare(expr.Eq, value, expr.Str("")), expr.Null(types.StringType), value)
+	if slices.Contains(w.table.PartitionBy, c.Name) {
+		value = asPartitionValue(value)
 	}
 	return value, nil
+}
+
+// asPartitionValue returns what a partition column has once a value is stored. A folder cannot tell the empty text from NULL.
+func asPartitionValue(value expr.Expr) expr.Expr {
+	if !value.Type().IsString() {
+		return value
+	}
+	return expr.If(expr.NewCompare(expr.Eq, value, expr.Str("")), expr.Null(types.StringType), value)
 }
 
 // matchFields puts the fields of a struct into the order that a column has them in.

@@ -22,6 +22,10 @@ func (x *execution) constrain(input logical.Plan, shape *table.Shape, values []e
 	if shape == nil {
 		return input, nil
 	}
+	values = slices.Clone(values)
+	for _, i := range shape.Partitions {
+		values[i] = asPartitionValue(values[i])
+	}
 	var demands []expr.Expr
 	for i, c := range shape.Columns {
 		if refusesNull(c) {
@@ -31,6 +35,9 @@ func (x *execution) constrain(input logical.Plan, shape *table.Shape, values []e
 			want, err := x.generated(shape, c, values)
 			if err != nil {
 				return nil, err
+			}
+			if slices.Contains(shape.Partitions, i) {
+				want = asPartitionValue(want)
 			}
 			check := table.Check{Name: "Generated Column", Condition: c.Name + " <=> " + text}
 			demands = append(demands, x.demand(check, expr.NewCompare(expr.Same, values[i], want), shape, values))

@@ -113,6 +113,7 @@ func (x *execution) prepareInsert(s *syntax.Insert) (*write, error) {
 	if err != nil {
 		return nil, err
 	}
+	targets = admitNewColumns(w, s, logical.Schema(query), targets, x.q.Settings)
 	const mismatch = "the query has %d column(s), but the INSERT fills %d of %s: %s"
 	switch n := len(query.Output()); {
 	case n > len(targets):

@@ -96,7 +96,9 @@ func shapeOf(d *meta.Definition, rearranges bool) (*table.Shape, error) {
 		return nil, nil
 	}
 	checks, err := d.Checks()
-	shape := &table.Shape{Columns: d.Schema(), Generated: map[string]string{}, Defaults: map[string]string{}}
+	shape := &table.Shape{
+		Columns: d.Schema(), Partitions: d.Partitions(), Generated: map[string]string{}, Defaults: map[string]string{},
+	}
 	for _, f := range d.Fields {
 		if text := f.Default(); text != "" {
 			shape.Defaults[f.Name] = text

@@ -12,10 +12,12 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/gosql-engine/gosql/internal/conf"
 	"github.com/gosql-engine/gosql/internal/engine"
 	"github.com/gosql-engine/gosql/internal/engine/enginetest"
 	"github.com/gosql-engine/gosql/internal/storage/storagetest"
 	"github.com/gosql-engine/gosql/internal/table"
+	"github.com/gosql-engine/gosql/internal/table/delta"
 	"github.com/gosql-engine/gosql/internal/table/delta/txlog"
 )
 
@@ -224,6 +226,39 @@ func TestSaveChangesTheSchemaWhenAsked(t *testing.T) {
 	require.NoError(t, w.save(table.Overwrite, other, "overwriteSchema=true", "by=p"))
 	w.has("k|2020-01-02")
 	w.Want(w.sql("SELECT id FROM @t VERSION AS OF 0"), "1")
+}
+
+func TestInsertAddsColumnsWhenAsked(t *testing.T) {
+	w := startWriting(t)
+	w.append("SELECT 1 id, named_struct('x', 1) s")
+	w.refuses("INSERT INTO @t SELECT 2, NULL, 'a' more", "TOO_MANY_DATA_COLUMNS")
+	w.do("INSERT INTO @t WITH (mergeSchema = true) SELECT 2L, NULL, 'a' more")
+	w.do("SET spark.databricks.delta.schema.autoMerge.enabled = true")
+	w.do("INSERT INTO @t BY NAME SELECT true last, named_struct('y', 2, 'x', 3) s, 3L id")
+	w.has(`1|{"x":1,"y":null}|NULL|NULL`, "2|NULL|a|NULL", `3|{"x":3,"y":2}|NULL|true`)
+}
+
+func TestTheEmptyTextIsNullToTheRulesOfAPartitionColumn(t *testing.T) {
+	w := startWriting(t)
+	w.do("CREATE TABLE @t (n INT, p STRING NOT NULL) USING delta PARTITIONED BY (p)", "INSERT INTO @t VALUES (1, 'a')")
+	assert.ErrorContains(t, w.save(table.Append, "SELECT 2 n, '' p"), "`p` is NOT NULL")
+	w.refuses("UPDATE @t SET p = ''", "`p` is NOT NULL")
+}
+
+func TestAWriteForOtherColumnsDoesNotStart(t *testing.T) {
+	w := startWriting(t)
+	w.append("SELECT 1 a, 2 b", "delta.columnMapping.mode=name")
+	opened, err := delta.Open(t.Context(), table.Spec{Paths: []string{w.folder}}, conf.Settings{})
+	require.NoError(t, err)
+	sink, err := opened.Sink(t.Context(), table.Insert{})
+	require.NoError(t, err)
+	w.do("ALTER TABLE @t DROP COLUMN b", "ALTER TABLE @t ADD COLUMN b INT")
+	var scope table.Scope
+	defer scope.End()
+	_, err = sink.Begin(t.Context(), &scope, table.Intent{Mode: table.Append, Schema: opened.Schema()})
+	assert.ErrorContains(t, err, "got other columns")
+	_, err = opened.Edit(t.Context(), &scope, table.Insert{})
+	assert.ErrorContains(t, err, "got other columns")
 }
 
 func TestANewTableNeedsAFolderOfItsOwn(t *testing.T) {
