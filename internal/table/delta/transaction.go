@@ -192,7 +192,7 @@ func (x *transaction) Commit(ctx context.Context, change table.Change) error {
 
 func (x *transaction) actions(change table.Change) (actions []txlog.Action, counts fileCounts) {
 	now, d := time.Now(), x.definition
-	if x.base == nil || !d.Protocol.Equal(x.base.Protocol) {
+	if x.base == nil || !d.Equal(x.base.Protocol) {
 		actions = append(actions, txlog.Action{Protocol: &d.Protocol})
 	}
 	if x.base == nil || d != x.base.Definition {
