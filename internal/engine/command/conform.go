@@ -7,6 +7,7 @@ import (
 	"github.com/gosql-engine/gosql/internal/catalog"
 	"github.com/gosql-engine/gosql/internal/expr"
 	"github.com/gosql-engine/gosql/internal/expr/cast"
+	"github.com/gosql-engine/gosql/internal/format"
 	"github.com/gosql-engine/gosql/planner/logical"
 	"github.com/gosql-engine/gosql/sql/syntax"
 	"github.com/gosql-engine/gosql/types"
@@ -80,38 +81,33 @@ func asPartitionValue(value expr.Expr) expr.Expr {
 	return expr.If(expr.NewCompare(expr.Eq, value, expr.Str("")), expr.Null(types.StringType), value)
 }
 
-// matchFields puts the fields of a struct into the order that a column has them in.
+// matchFields puts the fields of each struct in a value into the order that a column has them in.
 func (x *execution) matchFields(value expr.Expr, want types.DataType, column string) (expr.Expr, error) {
-	have := value.Type()
-	if have.Kind() != want.Kind() || x.sameFields(have, want) {
-		return value, nil
+	if err := x.checkSameFields(value.Type(), want, column); err != nil {
+		return nil, err
 	}
-	if want.Kind() != types.KindStruct {
-		return nil, unsupported("INSERT BY NAME with other field names inside the array or map " + syntax.Quote(column))
+	return collection.Rearrange(value, want, format.SameName(x.q.Settings)), nil
+}
+
+// checkSameFields fails unless the structs inside two types have the same names, in any order.
+func (x *execution) checkSameFields(have, want types.DataType, column string) error {
+	if have.Kind() != want.Kind() {
+		return nil
 	}
-	names, fields := want.Fields().Names(), make([]expr.Expr, want.NumFields())
-	for i, f := range want.Fields() {
-		at := x.index(have.Fields().Names(), f.Name)
-		if at < 0 {
-			return nil, types.Errorf("INCOMPATIBLE_DATA_FOR_TABLE.CANNOT_FIND_DATA",
+	places := x.places(have.Fields().Names())
+	for _, f := range want.Fields() {
+		at, ok := places[x.fold(f.Name)]
+		if !ok {
+			return types.Errorf("INCOMPATIBLE_DATA_FOR_TABLE.CANNOT_FIND_DATA",
 				"the query has no field for %s", syntax.Quote(column, f.Name))
 		}
-		var err error
-		if fields[i], err = x.matchFields(collection.Field(value, at), f.Type, column); err != nil {
-			return nil, err
+		if err := x.checkSameFields(have.Field(at).Type, f.Type, column); err != nil {
+			return err
 		}
 	}
 	if have.NumFields() > want.NumFields() {
-		return nil, types.Errorf("INCOMPATIBLE_DATA_FOR_TABLE.EXTRA_STRUCT_FIELDS",
+		return types.Errorf("INCOMPATIBLE_DATA_FOR_TABLE.EXTRA_STRUCT_FIELDS",
 			"the query has more fields than the column %s", syntax.Quote(column))
 	}
-	rebuilt := collection.Struct(names, fields)
-	return expr.If(expr.IsNotNull(value), rebuilt, expr.Null(rebuilt.Type())), nil
-}
-
-// sameFields reports whether the structs inside two types have the same names in the same places.
-func (x *execution) sameFields(a, b types.DataType) bool {
-	return a.Kind() != b.Kind() || slices.EqualFunc(a.Fields(), b.Fields(), func(f, g types.Field) bool {
-		return x.fold(f.Name) == x.fold(g.Name) && x.sameFields(f.Type, g.Type)
-	})
+	return nil
 }

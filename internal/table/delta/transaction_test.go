@@ -144,3 +144,16 @@ func TestAnAppendOnlyTableTakesOnlyInserts(t *testing.T) {
 	w.do(merge + "WHEN NOT MATCHED THEN INSERT *")
 	w.has("10|y", "11|y", "1|x", "2|x", "3|z")
 }
+
+func TestAnEditDropsTheRowsOfADeletionVectorForGood(t *testing.T) {
+	f := forge(t)
+	f.define("id:long", nil)
+	f.commit(
+		action("add", f.file("FROM range(0, 5, 1, 1)"), "deletionVector", inlineVector(t, 1, 2)),
+		action("add", f.file("FROM range(5, 8, 1, 1)"), "deletionVector", inlineVector(t, 0)),
+	)
+	f.want("UPDATE $t SET id = -id WHERE id IN (2, 3, 5)", "1")
+	f.want("SELECT id FROM $t ORDER BY id", "-3", "0", "4", "6", "7")
+	f.want("DELETE FROM $t WHERE id > 0", "3")
+	f.want("SELECT id FROM $t ORDER BY id", "-3", "0")
+}

@@ -183,6 +183,8 @@ func TestSaveMatchesByName(t *testing.T) {
 	w.append("SELECT CAST(NULL AS struct<y: string>) s, 3 id, NULL a")
 	w.has(`1|{"x":1,"y":"a"}|[{"k":1,"v":2}]|{1:{"k":1,"v":2}}`,
 		`2|{"x":null,"y":"b"}|[{"k":4,"v":3},null]|{1:{"k":null,"v":5}}`, "3|NULL|NULL|NULL")
+	w.do("INSERT OVERWRITE @t BY NAME SELECT array(named_struct('v', 3, 'k', 4)) a, 4 id")
+	w.has(`4|NULL|[{"k":4,"v":3}]|NULL`)
 }
 
 func TestSaveRefusals(t *testing.T) {
