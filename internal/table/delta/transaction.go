@@ -8,6 +8,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/gosql-engine/gosql/internal/storage"
+	"github.com/gosql-engine/gosql/internal/storage/local"
 	"github.com/gosql-engine/gosql/internal/table"
 	"github.com/gosql-engine/gosql/internal/table/delta/meta"
 	"github.com/gosql-engine/gosql/internal/table/delta/txlog"
@@ -74,6 +76,9 @@ func (s *sink) start(ctx context.Context, scope *table.Scope, intent table.Inten
 	if slices.ContainsFunc(intent.Reads, s.isOwnTable) {
 		o.reads = append(o.reads, anyFile)
 	}
+	if err := s.checkTurn(scope, intent, o); err != nil {
+		return nil, err
+	}
 	x := &transaction{sink: s, outline: o, files: files}
 	s.PartitionBy = o.definition.PartitionColumns // A save need not name them.
 	if intent.Schema == nil {
@@ -88,6 +93,22 @@ func (s *sink) start(ctx context.Context, scope *table.Scope, intent table.Inten
 	x.feed = sync.OnceValues(func() (*rolling.Files, error) { return x.files.layout(s.source, s.maxRows, true) })
 	scope.OnEnd(func() { x.files.discard(context.WithoutCancel(ctx)) })
 	return x, s.source.Options.Finish("writing delta")
+}
+
+type firstWriteKey storage.Path
+
+// checkTurn refuses a write that would conflict with an earlier one of its own statement, once that was committed.
+func (s *sink) checkTurn(scope *table.Scope, intent table.Intent, o outline) error {
+	first, _ := table.Share(scope, firstWriteKey(local.Real(s.root)), func() (*outline, error) { return &o, nil })
+	if first == &o {
+		return nil
+	}
+	keepsDefinition := first.base != nil && first.definition == first.base.Definition
+	if keepsDefinition && intent.Mode == table.Append && o.reads == nil && s.appID == "" {
+		return nil
+	}
+	return types.Errorf("UNSUPPORTED_FEATURE",
+		"a statement can write %s a second time only to append rows from elsewhere; use two statements", s.root)
 }
 
 // shapeOf returns what a table asks of new rows. Those that it has already are taken as they are.

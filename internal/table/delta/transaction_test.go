@@ -134,6 +134,15 @@ func TestEditsRewriteOnlyTheirFilesAndFeedTheChanges(t *testing.T) {
 		"1|x|NULL|update_preimage", "1|x|new|update_postimage", "3|z|too|insert", "10|y|NULL|delete")
 }
 
+func TestAStatementDoesNotConflictWithItself(t *testing.T) {
+	w := startWriting(t)
+	w.append("SELECT 0 n")
+	w.do("FROM VALUES (1) INSERT OVERWRITE @t SELECT 1 INSERT INTO @t SELECT 2")
+	w.refuses("FROM VALUES (1) INSERT INTO @t SELECT 3 INSERT OVERWRITE @t SELECT 4", "use two statements")
+	w.refuses("FROM @t INSERT INTO @t SELECT 3 INSERT INTO @t SELECT 4", "use two statements")
+	w.has("1", "2")
+}
+
 func TestAnAppendOnlyTableTakesOnlyInserts(t *testing.T) {
 	w := startWriting(t)
 	w.append(twoPartitions, "delta.appendOnly=true")
