@@ -20,6 +20,8 @@ type Target struct {
 	Default func(column int) (*vector.Vector, error)
 	// Evolves gives any MERGE schema evolution.
 	Evolves bool
+	// Widens, if set, reports whether schema evolution may give a column or a field another type.
+	Widens func(from, to types.DataType) bool
 }
 
 // Changes is an analyzed DELETE, UPDATE or MERGE.
@@ -161,9 +163,7 @@ func (c *change) chooseValues() {
 		var cases []expr.Expr
 		for _, i := range writing {
 			if v := c.Clauses[i].values[column]; !expr.Equal(v, otherwise) {
-				cases = append(cases, c.is(i), guardSubqueries(v, func(arg expr.Expr) expr.Expr {
-					return expr.If(c.is(i), arg, expr.Null(arg.Type()))
-				}))
+				cases = append(cases, c.is(i), guardSubqueries(v, c.is(i)))
 			}
 		}
 		c.New = append(c.New, caseOf(cases, otherwise))
@@ -178,9 +178,10 @@ func caseOf(cases []expr.Expr, otherwise expr.Expr) expr.Expr {
 	return &expr.Case{Args: append(slices.Clip(cases), otherwise)}
 }
 
-// guardSubqueries passes what each subquery takes from the row through guard, which makes it NULL for the rows that
-// do not need the subquery. It becomes a join, which all rows would otherwise take part in.
-func guardSubqueries(x expr.Expr, guard func(expr.Expr) expr.Expr) expr.Expr {
+// guardSubqueries makes what each subquery takes from a row NULL, unless the row needs it.
+// A subquery becomes a join, in which any other row could otherwise fail.
+func guardSubqueries(x, isNeeded expr.Expr) expr.Expr {
+	guard := func(arg expr.Expr) expr.Expr { return expr.If(isNeeded, arg, expr.Null(arg.Type())) }
 	return expr.Rewrite(x, func(x expr.Expr) expr.Expr {
 		if _, ok := x.(*logical.Subquery); ok {
 			return expr.MapChildren(x, guard)

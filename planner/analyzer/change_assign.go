@@ -101,7 +101,7 @@ func (c *change) fromSource(source *relation, inserts bool) Clause {
 // row returns a clause that writes what assigned gives for each column. Where that is nil, an update keeps the old value
 // and an insert takes the default.
 func (c *change) row(action rowedit.Action, assigned func(column int) expr.Expr) Clause {
-	clause := Clause{Action: action}
+	clause, keys := Clause{Action: action}, c.target.Table.Keys()
 	c.spendOnNode(len(c.Schema))
 	for column, f := range c.Schema {
 		x := assigned(column)
@@ -112,7 +112,7 @@ func (c *change) row(action rowedit.Action, assigned func(column int) expr.Expr)
 		case x == nil:
 			x = c.defaultOf(column)
 		}
-		isKey := slices.Contains(c.target.Table.Sink().PartitionBy, f.Name)
+		isKey := slices.Contains(keys, column)
 		if isKey && f.Type.IsString() && x != c.kept(column) { // A partition cannot tell '' from NULL.
 			x = c.build("nullif", x, expr.Str(""))
 		}

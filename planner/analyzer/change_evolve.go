@@ -7,7 +7,7 @@ import (
 )
 
 // evolve adds to the schema the columns and struct fields of the source that some clauses give values to.
-// Those that the table has keep their types.
+// Those that the table has keep their types, unless the table widens them.
 func (c *change) evolve(source *relation, clauses []syntax.MergeClause) {
 	offered := types.StructType(logical.Schema(source.exact())...)
 	var paths [][]string
@@ -24,8 +24,29 @@ func (c *change) evolve(source *relation, clauses []syntax.MergeClause) {
 	if !ok {
 		return
 	}
-	c.declared = c.mergeFields(types.StructType(c.declared...), wanted).Fields()
+	c.declared = c.widen(c.mergeFields(types.StructType(c.declared...), wanted), wanted).Fields()
 	c.setSchema()
+}
+
+// widen gives the parts of a type those of another, as far as the table allows.
+func (c *change) widen(t, given types.DataType) types.DataType {
+	switch {
+	case c.target.Widens == nil:
+		return t
+	case c.target.Widens(t, given):
+		return given
+	case !t.IsNested() || t.Kind() != given.Kind():
+		return t
+	}
+	place := -1
+	return mapParts(t, func(f types.Field) types.Field {
+		if place++; t.Kind() != types.KindStruct {
+			f.Type = c.widen(f.Type, given.Field(place).Type)
+		} else if at := c.fieldIndex(given, f.Name); at >= 0 {
+			f.Type = c.widen(f.Type, given.Field(at).Type)
+		}
+		return f
+	})
 }
 
 // unqualified returns the left side of an assignment without the table's name. Its column need not exist yet.

@@ -96,8 +96,8 @@ func (c *change) skipPartitions(n *syntax.Merge) {
 		return
 	}
 	keys := expr.Set{}
-	for _, name := range c.target.Table.Sink().PartitionBy {
-		keys.AddAll(expr.SetOf(columnsOf(c.called(c.rows, name))))
+	for _, column := range c.target.Table.Keys() {
+		keys.Add(c.rows.columns[column].ID)
 	}
 	var wanted []expr.Expr
 	for _, clause := range c.Clauses {
@@ -115,56 +115,66 @@ func (c *change) skipPartitions(n *syntax.Merge) {
 // pair sets Input to the join that keeps the rows which some clause is for, and returns the clause that each takes.
 func (c *change) pair(n *syntax.Merge, source *relation, on expr.Expr) expr.Expr {
 	join := &logical.Join{Type: logical.Inner, Left: c.rows.plan, Right: source.plan, Condition: on}
-	c.Input = join
-	var cases, isMatched []expr.Expr
-	keep := func(when Match, padded expr.Expr) {
-		lacksPartner := &expr.IsNull{Arg: padded}
-		cases, isMatched = append(cases, lacksPartner, c.choice(when, lacksPartner)), append(isMatched, expr.IsNotNull(padded))
-	}
+	var partners [NotMatchedBySource + 1]expr.Expr // each is NULL in the rows of its kind
 	if len(n.NotMatched) > 0 {
-		join.Type = logical.RightOuter
-		keep(NotMatched, c.Part)
+		join.Type, partners[NotMatched] = logical.RightOuter, c.Part
 	}
 	if len(n.NotMatchedBySource) > 0 {
 		inSource := expr.As(expr.Bool(true), "in_source")
-		join.Right = extend(join.Right, inSource)
+		join.Right, partners[NotMatchedBySource] = extend(join.Right, inSource), inSource.Column.OrNull()
 		if join.Type = logical.LeftOuter; len(n.NotMatched) > 0 {
 			join.Type = logical.FullOuter
 		}
-		keep(NotMatchedBySource, inSource.Column.OrNull())
 	}
 	if source.broadcast {
 		join.Broadcast = logical.Right
 	}
-	return caseOf(cases, c.choice(Matched, expr.AllOf(append(isMatched, expr.Bool(true))...)))
+	c.Input = join
+	var cases []expr.Expr
+	var isMatched expr.Expr = expr.Bool(true)
+	for when, partner := range partners {
+		if partner != nil {
+			isAlone := &expr.IsNull{Arg: partner}
+			cases = append(cases, isAlone, c.choice(Match(when), isAlone))
+			isMatched = expr.AllOf(isMatched, expr.IsNotNull(partner))
+		}
+	}
+	return caseOf(cases, c.choice(Matched, isMatched))
 }
 
 // choice returns the number of the first clause of a kind whose condition a row meets, or NULL.
 // It is for the rows for which applies is true.
 func (c *change) choice(when Match, applies expr.Expr) expr.Expr {
 	var cases []expr.Expr
+	none := expr.Null(types.IntegerType)
 	for i, clause := range c.Clauses {
+		test, number := clause.test, expr.Int(int32(i))
 		switch {
 		case clause.When != when:
-		case clause.test == nil:
-			return caseOf(cases, expr.Int(int32(i)))
-		default:
-			isOpen := &expr.IsNull{Arg: caseOf(cases, expr.Null(types.IntegerType))}
-			cases = append(cases, guardSubqueries(clause.test, func(arg expr.Expr) expr.Expr {
-				guarded := expr.If(expr.AllOf(applies, isOpen), arg, expr.Null(arg.Type()))
-				c.spendOnValue(guarded)
-				return guarded
-			}), expr.Int(int32(i)))
+			continue
+		case test == nil:
+			return caseOf(cases, number)
+		case expr.Contains[*logical.Subquery](test):
+			earlier := c.compute(expr.If(applies, caseOf(cases, none), none))
+			cases = []expr.Expr{expr.IsNotNull(earlier), earlier}
+			test = guardSubqueries(test, expr.AllOf(applies, &expr.IsNull{Arg: earlier}))
 		}
+		cases = append(cases, test, number)
 	}
-	return caseOf(cases, expr.Null(types.IntegerType))
+	return caseOf(cases, none)
+}
+
+// compute adds to Input a column with the number of a clause.
+func (c *change) compute(number expr.Expr) *expr.Column {
+	item := expr.As(number, "clause")
+	c.Input = extend(c.Input, item)
+	c.spendOnNode(len(c.Input.Output()))
+	return item.Column
 }
 
 // number adds to Input the clause that each row takes, and drops the rows that take none.
 func (c *change) number(choice expr.Expr) {
-	item := expr.As(choice, "clause")
-	c.Input, c.Clause = extend(c.Input, item), item.Column
-	if choice.Nullable() {
+	if c.Clause = c.compute(choice); choice.Nullable() {
 		c.Input = &logical.Filter{Input: c.Input, Condition: expr.IsNotNull(c.Clause)}
 	}
 }

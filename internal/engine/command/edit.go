@@ -7,6 +7,8 @@ import (
 	"github.com/gosql-engine/gosql/internal/catalog"
 	"github.com/gosql-engine/gosql/internal/conf"
 	"github.com/gosql-engine/gosql/internal/table"
+	"github.com/gosql-engine/gosql/internal/table/delta"
+	"github.com/gosql-engine/gosql/internal/table/delta/meta"
 	"github.com/gosql-engine/gosql/internal/table/edit"
 	"github.com/gosql-engine/gosql/internal/vector"
 	"github.com/gosql-engine/gosql/planner/analyzer"
@@ -116,12 +118,23 @@ func (x *execution) analyzeEdit(scope *table.Scope, r rowEdit) (*edit.Target, *a
 	if err != nil {
 		return nil, nil, err
 	}
-	changes, err := x.analyzer().Changes(r.statement, analyzer.Target{
+	described := analyzer.Target{
 		Table: target, Name: t.Name.Parts(), Declared: t.Schema(),
 		Default: func(column int) (*vector.Vector, error) { return x.defaultValue(t.Columns[column]) },
-		Evolves: r.table.IsDelta() && conf.DeltaAutoMerge.Get(x.q.Settings),
-	})
+	}
+	if logged, ok := opened.(*delta.Table); ok {
+		described.Evolves = conf.DeltaAutoMerge.Get(x.q.Settings)
+		if logged.Definition().WidensTypes() {
+			described.Widens = widensUnasked
+		}
+	}
+	changes, err := x.analyzer().Changes(r.statement, described)
 	return target, changes, err
+}
+
+// widensUnasked reports whether a MERGE makes a change of type. As in Delta Lake, an integer stays one.
+func widensUnasked(from, to types.DataType) bool {
+	return meta.Widens(from, to) && from.IsIntegral() == to.IsIntegral()
 }
 
 // specOf ends the analysis. Rows that are inserted beside the statement's have a clause after all of its own.

@@ -11,6 +11,7 @@ import (
 	"github.com/gosql-engine/gosql/internal/expr"
 	"github.com/gosql-engine/gosql/internal/table"
 	"github.com/gosql-engine/gosql/internal/table/delta"
+	"github.com/gosql-engine/gosql/internal/table/edit"
 	"github.com/gosql-engine/gosql/internal/table/folder"
 	"github.com/gosql-engine/gosql/internal/table/managed"
 	"github.com/gosql-engine/gosql/internal/table/memtable"
@@ -139,7 +140,7 @@ func canRunTwice(root logical.Plan) bool {
 			can = false
 		case *logical.Scan:
 			switch p.Table.(type) {
-			case *folder.Table, *managed.Table, *memtable.Table, delta.View:
+			case *folder.Table, *managed.Table, *memtable.Table, *edit.Target, delta.View:
 			default:
 				can = false
 			}

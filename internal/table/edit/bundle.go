@@ -107,7 +107,7 @@ func (r *bundleReader) Column(i int, sel []int32) (old *vector.Vector, err error
 			return nil, err
 		}
 	}
-	return r.widener.column(column, old, r.length), nil
+	return r.widener.column(column, old, r.length)
 }
 
 func (r *bundleReader) BufferedBytes() int64 { return format.BufferedBytes(r.source) }

@@ -92,13 +92,15 @@ func (w *changeWriter) newColumns(b *vector.Batch) []*vector.Vector {
 	return slices.Clip(b.Cols[len(b.Cols)-len(w.spec.Schema):])
 }
 
-func (w *changeWriter) oldColumns(b *vector.Batch) []*vector.Vector {
-	columns := make([]*vector.Vector, len(w.spec.Schema))
+func (w *changeWriter) oldColumns(b *vector.Batch) (columns []*vector.Vector, err error) {
+	columns = make([]*vector.Vector, len(w.spec.Schema))
 	copy(columns, b.Cols[RowColumns:][:len(w.target.Stored())])
 	for i, old := range columns {
-		columns[i] = w.widener.column(i, old, b.Len)
+		if columns[i], err = w.widener.column(i, old, b.Len); err != nil {
+			return nil, err
+		}
 	}
-	return columns
+	return columns, nil
 }
 
 // add takes new rows, with the parts that they were in.
@@ -129,12 +131,12 @@ func (w *changeWriter) add(rows *vector.Batch, parts *vector.Vector) (err error)
 var feedEntries = []struct {
 	action     Action
 	changeType string
-	columns    func(*changeWriter, *vector.Batch) []*vector.Vector
+	isOld      bool
 }{
-	{Delete, table.Deleted, (*changeWriter).oldColumns},
-	{Update, table.BeforeUpdate, (*changeWriter).oldColumns},
-	{Update, table.AfterUpdate, (*changeWriter).newColumns},
-	{Insert, table.Inserted, (*changeWriter).newColumns},
+	{Delete, table.Deleted, true},
+	{Update, table.BeforeUpdate, true},
+	{Update, table.AfterUpdate, false},
+	{Insert, table.Inserted, false},
 }
 
 // record writes the fresh changes to the feed.
@@ -149,8 +151,14 @@ func (w *changeWriter) record(b *vector.Batch, c changes) (err error) {
 				return err
 			}
 		}
+		var columns []*vector.Vector
+		if !entry.isOld {
+			columns = w.newColumns(b)
+		} else if columns, err = w.oldColumns(b); err != nil {
+			return err
+		}
 		w.changeType.Repeat(vector.OfStrings(types.StringType, entry.changeType), 0, b.Len)
-		if err := w.feedWriter.Write(withRows(append(entry.columns(w, b), w.changeType), b.Len, rows)); err != nil {
+		if err := w.feedWriter.Write(withRows(append(columns, w.changeType), b.Len, rows)); err != nil {
 			return err
 		}
 	}

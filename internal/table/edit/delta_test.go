@@ -48,3 +48,16 @@ func TestAutoMergeEvolvesOnlyDeltaTables(t *testing.T) {
 		s.Want("SELECT * FROM t", want)
 	}
 }
+
+// The types and the rows are those that Spark gave.
+func TestEvolutionWidensTypesWhereTheTableAllowsIt(t *testing.T) {
+	s := enginetest.Start(t)
+	s.Do("CREATE TABLE t (k INT, v TINYINT, f FLOAT, d INT, s STRUCT<a: INT>, p INT) "+deltaAt(t)+
+		" PARTITIONED BY (p) TBLPROPERTIES (delta.enableTypeWidening = true, delta.enableChangeDataFeed = true)",
+		"INSERT INTO t VALUES (1, 1, 1.5, 1, struct(1), 1), (2, 2, 2.5, 2, struct(2), 1), (3, NULL, NULL, NULL, NULL, 1)",
+		`MERGE WITH SCHEMA EVOLUTION INTO t USING (SELECT 1L k, 1000 v, 0.1D f, 1.5 d, named_struct('a', 5L) s, 1L p) o ON t.k = o.k
+			WHEN MATCHED THEN UPDATE SET v = o.v, f = o.f, d = o.d, s = o.s, p = o.p`)
+	assert.Equal(t, "struct<k:int,v:int,f:double,d:int,s:struct<a:bigint>,p:bigint>", s.Schema("TABLE t"))
+	s.Want("SELECT * FROM t ORDER BY k", `1|1000|0.1|1|{"a":5}|1`, `2|2|2.5|2|{"a":2}|1`, "3|NULL|NULL|NULL|NULL|1")
+	s.Want("SELECT v, s.a FROM table_changes('t', 2) ORDER BY v", "1|1", "1000|5")
+}

@@ -42,7 +42,7 @@ const (
 
 // Spec says what an edit is going to do.
 type Spec struct {
-	// Schema is that of new rows: the editor's, with any columns and fields that the edit adds.
+	// Schema is that of new rows: the editor's, with any columns and fields that the edit adds or widens.
 	Schema  types.Schema
 	Clauses []Action
 	// MayRepeat lets several changes name one row, of which only the first counts. Otherwise that is an error.
@@ -79,12 +79,6 @@ func Begin(ctx context.Context, scope *table.Scope, target *Target, spec Spec, a
 	}
 	if shape := e.Shape(); shape != nil {
 		e.spec.Schema = cast.Nullable(cast.WithoutLengths(types.StructType(shape.Columns...))).Fields()
-	}
-	for i, old := range target.Stored() {
-		if _, err := reshape.Exact.Union(old.Type, e.spec.Schema[i].Type); err != nil {
-			return nil, types.Errorf("UNSUPPORTED_FEATURE.TABLE_OPERATION",
-				"the type of `%s` cannot change while single rows do: it %w", old.Name, err)
-		}
 	}
 	e.ledger = newLedger(target, spec, account.Reserve("the positions of changed rows"))
 	return e, nil
@@ -186,26 +180,4 @@ func (e *Edit) Commit(ctx context.Context, operation table.Operation) error {
 		return nil
 	}
 	return e.transaction.Commit(ctx, change)
-}
-
-// widener gives the columns of old rows the schema of new ones.
-type widener struct {
-	schema types.Schema
-	flat   []*vector.Vector
-}
-
-func newWidener(schema types.Schema) widener {
-	return widener{schema: schema, flat: make([]*vector.Vector, len(schema))}
-}
-
-// column returns column i of so many rows. The old one is nil if the edit adds it.
-func (w widener) column(i int, old *vector.Vector, rows int) *vector.Vector {
-	switch t := w.schema[i].Type; {
-	case old == nil:
-		return reshape.Nulls(t, rows)
-	case old.Type == t || !t.IsNested():
-		return old
-	default:
-		return reshape.Exact.To(old.Flat(&w.flat[i]), t)
-	}
 }

@@ -2,6 +2,7 @@ package edit_test
 
 import (
 	"fmt"
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -140,4 +141,14 @@ func TestAMergeLargerThanMemorySpills(t *testing.T) {
 		s.Want(`SELECT count(DISTINCT k), count(*), count_if(k >= 10 AND (k NOT BETWEEN 50000 AND 149999 OR k % 4 <> 0) AND
 			v = repeat(if(k >= 150000 OR k >= 50000 AND k % 4 = 1, 'b', 'a'), 60) || k) FROM t`, "174990|174990|174990")
 	})
+}
+
+func TestASourceWhoseFirstRowsMisleadIsMergedOnce(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "changes.csv")
+	require.NoError(t, os.WriteFile(path, []byte("k,v\n"+strings.Repeat("0,1\n", 400000)+"1,one\n"), 0o600))
+	s := enginetest.Start(t)
+	s.Do("CREATE TABLE t AS SELECT 1 AS k, 'a' AS v")
+	s.Want("MERGE INTO t USING (FROM '"+filepath.ToSlash(path)+"' SELECT DISTINCT *) s ON t.k = s.k "+
+		"WHEN MATCHED THEN UPDATE SET v = t.v || s.v WHEN NOT MATCHED THEN INSERT *", "2|1|0|1")
+	s.Want("SELECT * FROM t ORDER BY k", "0|1", "1|aone")
 }

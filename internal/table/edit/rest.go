@@ -121,11 +121,7 @@ func (l *layout) addPart(part int, splits []table.PlacedSplit, share int64) {
 // addHeld puts an updated row with the others of its part, so that files stay as clustered as they were.
 // Any other new row joins a small part of its partition, if one is written anyway.
 func (l *layout) addHeld() error {
-	var keys []int
-	for _, name := range l.sink.PartitionBy {
-		keys = append(keys, slices.Index(l.spec.Schema.Names(), name))
-	}
-	router := table.NewRouter(l.spec.Schema, keys, l.sink.Settings, func(values []string) (string, error) {
+	router := table.NewRouter(l.spec.Schema, l.target.Keys(), l.sink.Settings, func(values []string) (string, error) {
 		return table.PartitionKey(values), nil
 	})
 	hosts, loose := l.hosts(), l.newBundle("")

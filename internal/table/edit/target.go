@@ -3,6 +3,7 @@ package edit
 import (
 	"context"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/RoaringBitmap/roaring/v2/roaring64"
@@ -49,8 +50,20 @@ func (t *Target) Visible() types.Schema { return t.table.Schema() }
 // Stored returns the visible columns, and those after them that an edit carries over.
 func (t *Target) Stored() types.Schema { return t.editor.Schema() }
 
-// Sink returns where the rows of the edit go.
-func (t *Target) Sink() *table.Sink { return t.editor.Sink() }
+// Keys returns the places of the partition columns. A folder's name may have them in other letter case.
+func (t *Target) Keys() (keys []int) {
+	names := t.Visible().Names()
+	for _, key := range t.editor.Sink().PartitionBy {
+		at := slices.Index(names, key)
+		if at < 0 {
+			at = slices.IndexFunc(names, func(name string) bool { return strings.EqualFold(name, key) })
+		}
+		if at >= 0 {
+			keys = append(keys, at)
+		}
+	}
+	return keys
+}
 
 func (t *Target) String() string       { return t.table.String() }
 func (t *Target) Schema() types.Schema { return t.schema }

@@ -48,6 +48,9 @@ func TestRandomEditsAsInSpark(t *testing.T) {
 		}
 	}
 	t.Log("outcomes:", outcomes)
+	if *editCount >= 2*editsOfTable {
+		require.Contains(t, outcomes, "DELTA_MULTIPLE_SOURCE_ROW_MATCHING_TARGET_ROW_IN_MERGE", "no statement had several matches")
+	}
 }
 
 var errorClass = regexp.MustCompile(`^\[(\w+)`)
@@ -84,7 +87,7 @@ func (g generator) rows(count int, hasDistinctKeys bool) string {
 	for i := range rows {
 		key := strconv.Itoa(keys[i])
 		if !hasDistinctKeys {
-			key = g.number(keyCount / 2)
+			key = g.number(keyCount / 4)
 		}
 		pair := fmt.Sprintf("named_struct('a', %s, 'b', %s)", g.orNull(g.number(9), "INT"), g.text())
 		rows[i] = "(" + strings.Join([]string{
@@ -171,6 +174,7 @@ func (g generator) statement() string {
 			g.clauses("NOT MATCHED", 3, func() string { return g.oneOf("INSERT *", "INSERT *", g.insert()) }, "s") +
 			g.clauses("NOT MATCHED BY SOURCE", 2, func() string { return g.oneOf("DELETE", "UPDATE "+g.set("t")) }, "t")
 	}
-	on := g.oneOf("t.k = s.k", "t.k = s.k", "t.k <=> s.k", "t.k = s.k AND t.p <> 1", "t.k = s.k + 1 AND s.v > 2", "t.k = s.k AND t.v <= s.v")
-	return "MERGE INTO $t t USING (SELECT * FROM " + g.rows(1+g.IntN(8), g.IntN(4) > 0) + ") s ON " + on + clauses
+	on := g.oneOf("t.k = s.k", "t.k = s.k", "t.k <=> s.k", "t.k = s.k AND t.p <> 1", "t.k = s.k + 1 AND s.v > 2",
+		"t.k = s.k AND t.v <= s.v", "t.k % 8 = s.k")
+	return "MERGE INTO $t t USING (SELECT * FROM " + g.rows(3+g.IntN(8), g.IntN(3) > 0) + ") s ON " + on + clauses
 }
