@@ -32,7 +32,7 @@ func TestEditsOfEachKind(t *testing.T) {
 	files, err := filepath.Glob(filepath.Join(root, "edit", "*.jsonl"))
 	require.NoError(t, err)
 	require.NotEmpty(t, files)
-	usingDelta := regexp.MustCompile(`USING delta`)
+	usingDelta := regexp.MustCompile(`USING delta`) // Each table gets a folder of its own.
 	for _, file := range files {
 		for _, kind := range []string{"memory", "warehouse", "folder"} {
 			t.Run(filepath.Base(file)+"/"+kind, func(t *testing.T) {

@@ -21,9 +21,9 @@ type Editable interface {
 
 // Editor is a table at the start of one edit. It is safe for many goroutines.
 type Editor interface {
-	// Snapshot has the columns of Schema. Its splits are all [PlacedSplit], and hold even the rows that Deleted names.
-	// No split leaves out a row from within itself. A table without locks takes the ranges of these scans for
-	// what the statement has read.
+	// Snapshot has the columns of Schema, and then _metadata if the table is [Described]. Its splits are all
+	// [PlacedSplit], and hold even the rows that Deleted names. No split leaves out a row from within itself.
+	// A table without locks takes the ranges of these scans for what the statement has read.
 	Snapshot
 	// Schema returns the table's columns, followed by any that its parts have and it lacks, which an edit carries over.
 	Schema() types.Schema

@@ -13,9 +13,10 @@ import (
 
 // Target is the table of a DELETE, an UPDATE or a MERGE.
 type Target struct {
-	Table    *rowedit.Target
-	Name     []string     // as in [Relation]
-	Declared types.Schema //
+	Table *rowedit.Target
+	// Name and Declared are as in [Relation].
+	Name     []string
+	Declared types.Schema
 	// Default returns the DEFAULT of a visible column.
 	Default func(column int) (*vector.Vector, error)
 	// Evolves gives any MERGE schema evolution.

@@ -35,8 +35,8 @@ func (a Action) Writes() bool { return a == Update || a == Insert }
 // may remove one. Last comes the new row, if a clause may write one.
 const (
 	ClauseColumn   = iota // INT: an index into [Spec.Clauses]
-	PartColumn            // as in the target; unused for an insert
-	PositionColumn        //
+	PartColumn            // as in the target, or NULL for an insert
+	PositionColumn        // likewise
 	RowColumns
 )
 
