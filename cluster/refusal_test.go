@@ -53,6 +53,10 @@ func TestWhatCannotTravelIsNamed(t *testing.T) {
 		_, err := df.Collect(ctx)
 		return err
 	}
+	merge := func(m dataframe.MergeWriter) error {
+		_, err := m.WhenMatched().Delete().Merge(ctx)
+		return err
+	}
 	mysql := s.NewSession()
 	require.NoError(t, mysql.Conf().Set("gosql.sql.dialect", "mysql"))
 	for call, err := range map[string]error{
@@ -63,6 +67,8 @@ func TestWhatCannotTravelIsNamed(t *testing.T) {
 		"Read().File":      run(s.Read().File("a.csv")),
 		"upsert":           df.Write().Option("Upsert", true).JDBC(ctx, "jdbc:mysql://h/d", "t"),
 		"BucketBy":         df.Write().BucketBy(2, "id").SaveAsTable(ctx, "t"),
+		"TargetAs":         merge(df.MergeInto("t", "true").TargetAs("u")),
+		"subquery":         merge(df.MergeInto("t", df.Exists())),
 		"MySQL dialect":    query(mysql, "SELECT 1").Err(),
 		"WithinGroup":      run(df.Agg(f.Call("mode").WithinGroup("id"))),
 		"Explain":          df.Explain(ctx, dataframe.Analyze()),

@@ -122,3 +122,33 @@ func ExampleColumn_Otherwise() {
 	fmt.Println(dataframe.Collect[string](ctx, sales().Select(size)))
 	// Output: [medium large small] <nil>
 }
+
+func ExampleDataFrame_WriteTo() {
+	if err := sales().WriteTo("daily").PartitionedBy("day").CreateOrReplace(ctx); err != nil {
+		log.Fatal(err)
+	}
+	// The first day is loaded again, without the shop in the south.
+	corrected := sales().Filter("day = 1 AND shop = 'north'")
+	if err := corrected.WriteTo("daily").Overwrite(ctx, f.Col("day").Eq(1)); err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(session.Of(corrected).Table("daily").Select("shop", "day").OrderBy("day").Collect(ctx))
+	// Output: [[north,1] [north,2]] <nil>
+}
+
+func ExampleDataFrame_MergeInto() {
+	if err := sales().WriteTo("ledger").CreateOrReplace(ctx); err != nil {
+		log.Fatal(err)
+	}
+	changes := session.Of(sales()).CreateDataFrame([]Sale{{"north", 1, 0}, {"north", 2, 35}, {"south", 2, 8}})
+	counts, err := changes.As("c").MergeInto("ledger", "ledger.shop = c.shop AND ledger.day = c.day").
+		WhenMatched(f.Col("c.amount").Eq(0)).Delete().
+		WhenMatched().UpdateAll().
+		WhenNotMatched().InsertAll().
+		Merge(ctx)
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Printf("%+v\n", counts)
+	// Output: {Affected:3 Updated:1 Deleted:1 Inserted:1}
+}

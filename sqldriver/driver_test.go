@@ -152,3 +152,32 @@ func TestAPreparedStatementReadsTheClockAtEachUse(t *testing.T) {
 		assert.WithinRange(t, got, before, time.Now())
 	}
 }
+
+func TestRowsAffected(t *testing.T) {
+	db := open(t)
+	for _, c := range []struct {
+		text string
+		args []any
+		want int64
+	}{
+		{"CREATE TABLE t AS SELECT id, 0 AS n FROM range(0, 5000, 1, 3)", nil, 5000},
+		{"CREATE TABLE IF NOT EXISTS t AS SELECT 1 AS id", nil, 0},
+		{"CREATE TABLE u (id BIGINT) USING parquet LOCATION '" + t.TempDir() + "'", nil, 0},
+		{"INSERT INTO u SELECT id FROM t WHERE id % 10 = ?", []any{3}, 500},
+		{"INSERT OVERWRITE u VALUES (1), (2)", nil, 2},
+		{"FROM range(3) INSERT INTO u SELECT id + 5000 INSERT INTO t SELECT -1, 0 WHERE id = 0", nil, 4},
+		{"EXECUTE IMMEDIATE 'INSERT INTO u VALUES (?)' USING 3", nil, 1},
+		{"UPDATE t SET n = :n WHERE id < :id", []any{sql.Named("n", 7), sql.Named("id", 10)}, 11},
+		{"DELETE FROM t WHERE id >= ?", []any{100}, 4900},
+		{"DELETE FROM t WHERE id >= ?", []any{100}, 0},
+		{"MERGE INTO t USING u ON t.id = u.id WHEN MATCHED THEN DELETE WHEN NOT MATCHED THEN INSERT (id) VALUES (u.id)", nil, 6},
+		{"EXECUTE IMMEDIATE 'DELETE FROM t WHERE n = 7'", nil, 8},
+		{"SELECT 9L AS num_affected_rows", nil, 0},
+	} {
+		result, err := db.ExecContext(t.Context(), c.text, c.args...)
+		require.NoError(t, err, c.text)
+		got, err := result.RowsAffected()
+		require.NoError(t, err, c.text)
+		assert.Equal(t, c.want, got, c.text)
+	}
+}

@@ -116,6 +116,18 @@ func TestBeyondMariaDB(t *testing.T) {
 }
 
 // The answers are those of MySQL 8.4.
+func TestUpdateAndDelete(t *testing.T) {
+	e := newEngine(t)
+	run(t, e, "CREATE TABLE t (id INT, n INT, day DATE)")
+	run(t, e, "INSERT INTO t (id, n) VALUES (0, 5), (1, 10), (2, 20), (3, 30)")
+	run(t, e, "UPDATE t AS x SET x.day = '2024-01-31', id = n, n = n > 10 WHERE x.id")
+	run(t, e, "WITH gone AS (SELECT 20 AS id) DELETE FROM t WHERE id IN (SELECT id FROM gone)")
+	assert.Equal(t, [][]string{{"id", "n", "day"}, {"0", "5", "NULL"}, {"10", "0", "2024-01-31"}, {"30", "1", "2024-01-31"}},
+		run(t, e, "SELECT * FROM t ORDER BY id"))
+	run(t, e, "DELETE FROM t")
+	assert.Len(t, run(t, e, "SELECT * FROM t"), 1)
+}
+
 func TestJSONTextOperator(t *testing.T) {
 	e := newEngine(t)
 	run(t, e, `CREATE TABLE docs (doc JSON)`)

@@ -57,6 +57,8 @@ func TestStatements(t *testing.T) {
 		options("url 'jdbc:mysql://u:«a b»@h/d'"), options("url 'jdbc:mysql://h/d?password=«a b»&user=u'"),
 		options(`url «'jdbc:mysql://u:a\'b@h/d'»`), options("url «'jdbc:mysql://u:' 'pw' '@h/d'»"),
 		options("password '${db}', token '', period 'hourly'"), options("password :p"),
+		"UPDATE u SET u.password = «'new'», name = 'n' WHERE token = «'old'»", "DELETE FROM u WHERE password = «'x'»",
+		"MERGE INTO u USING s ON u.id = 1 WHEN NOT MATCHED THEN INSERT (name, password) VALUES ('n', «'x'»)",
 		"SET spark.my.token = «x y»", "SET `my.token`=«`x;y`»;", "SET u=jdbc:mysql://u:«pw»@h", "SET period=hourly",
 		"SELECT aes_encrypt(concat(a, 'b'), «'0123456789abcdef'», 'GCM')", "SELECT try_aes_decrypt(a, unhex(«'00'» || «X'01'»))",
 		"SELECT aes_encrypt(key => «'k'», expr => 'a')", "SELECT aes_decrypt(a, (SELECT «'k'»))",

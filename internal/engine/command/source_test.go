@@ -12,9 +12,12 @@ import (
 func TestReferencesOfAStatementForACluster(t *testing.T) {
 	for statement, isRefused := range map[string]bool{
 		"INSERT OVERWRITE t SELECT * FROM u WHERE day = '${day}'":     true,
-		"DELETE FROM t WHERE day > '${day}'":                          true, // Only the cluster parses this.
+		"DELETE FROM t WHERE day > '${day}'":                          true,
+		"CALL purge('${day}')":                                        true, // Only the cluster parses this.
+		"VACUUM '/lake/${day}'":                                       true,
+		"DESCRIBE HISTORY '/lake/${day}'":                             false,
 		"INSERT OVERWRITE t SELECT * FROM u WHERE day = '${env:DAY}'": false,
-		"SELECT '${day}'": false,
+		"SELECT '${day}'":                                             false,
 	} {
 		assert.Equal(t, isRefused, CheckReferences(statement, conf.Settings{}) != nil, statement)
 	}
