@@ -2,7 +2,6 @@ package dataframe_test
 
 import (
 	"context"
-	"errors"
 	"path/filepath"
 	"strconv"
 	"testing"
@@ -13,7 +12,6 @@ import (
 	"github.com/gosql-engine/gosql/dataframe"
 	f "github.com/gosql-engine/gosql/dataframe/functions"
 	"github.com/gosql-engine/gosql/session"
-	"github.com/gosql-engine/gosql/types"
 )
 
 func stockOf(spark *session.Session, rows ...[]any) dataframe.DataFrame {
@@ -53,13 +51,6 @@ func onEveryKind(t *testing.T, test func(*testing.T, *session.Session)) {
 func stock(t *testing.T, spark *session.Session) string {
 	t.Helper()
 	return text(t, spark.Table("stock").OrderBy("id"))
-}
-
-func classOf(err error) string {
-	if failure, ok := errors.AsType[*types.Error](err); ok {
-		return failure.Class
-	}
-	return ""
 }
 
 func TestWriteToChangesRowsByName(t *testing.T) {
