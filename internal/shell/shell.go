@@ -98,6 +98,9 @@ func (s *shell) run(ctx context.Context, sql string) error {
 	defer stop()
 	start, hide := time.Now(), s.showProgress()
 	frame, _ := s.engine.SQL(ctx, sql, engine.Args{}) // The frame carries the error.
+	if changed, _ := frame.Affected(); changed > 0 {
+		ctx = context.WithoutCancel(ctx) // The change has committed, and must not be reported as cancelled.
+	}
 	summary, err := s.print(ctx, frame, clearOf(hide, s.out))
 	hide()
 	if err != nil && ctx.Err() != nil {

@@ -110,7 +110,7 @@ func TestCompletionAndPasting(t *testing.T) {
 	path := saved(t, "harvest.csv", "orchard,kilos\nnorth,12\n")
 	u := sit(t, process(t, filepath.Dir(path), path))
 	assert.Contains(t, u.ask("SELE\t orch\t, char_len\t(orchard) AS n FROM har\t;\r"), "│ north   │   5 │")
-	u.ask("CREATE TABLE crop USING delta AS SELECT 1 AS n;\r")
+	u.ask("CREATE TABLE crop USING delta AS SELECT 1 AS n; TABLE crop;\r")
 	assert.Contains(t, u.ask("OPTIM\t cro\t;\r"), "OPTIMIZE crop;")
 	assert.Contains(t, u.ask("SELECT * FROM text.`harv\t`;\r"), "│ north,12      │")
 	assert.Contains(t, u.ask("\x1b[200~SELECT\r\tint(kilos) AS kil\t, 'a\tb' AS s\rFROM harvest;\r\x1b[201~"), `│  12 │ a\tb   │`)

@@ -2,25 +2,32 @@ package parser
 
 import "github.com/gosql-engine/gosql/sql/syntax"
 
-// delete = "DELETE" "FROM" changeTarget ["WHERE" expr] .
+// delete = "DELETE" "FROM" objectName plainAlias ["WHERE" expr] .
 func (p *parser) delete(with *syntax.With) syntax.Statement {
 	s := &syntax.Delete{At: p.pos(p.next())}
 	p.expect("FROM")
-	s.ChangeTarget = syntax.ChangeTarget{With: with, Table: p.objectName(), Alias: p.plainAlias("DELETE")}
+	s.ChangeTarget = syntax.ChangeTarget{With: with, Table: p.changedTable(), Alias: p.plainAlias("DELETE")}
 	s.Where = p.exprAfter("WHERE")
 	return s
 }
 
-// update = "UPDATE" changeTarget "SET" assignment {"," assignment} ["WHERE" expr] .
+// update = "UPDATE" objectName plainAlias "SET" assignment {"," assignment} ["WHERE" expr] .
 func (p *parser) update(with *syntax.With) syntax.Statement {
 	s := &syntax.Update{At: p.pos(p.next())}
-	s.With, s.Table = with, p.objectName()
+	s.With, s.Table = with, p.changedTable()
 	if aliasIsSet := p.at("SET", "SET") && p.peek(2).isName(); aliasIsSet || p.tok.key != "SET" {
 		s.Alias = p.plainAlias("UPDATE")
 	}
 	p.expect("SET")
 	s.Set, s.Where = list(p, p.assignment), p.exprAfter("WHERE")
 	return s
+}
+
+func (p *parser) changedTable() syntax.ObjectName {
+	if p.atFile() {
+		p.unexpected("a table, or a folder with its format, as in delta.`path` or parquet.`path`")
+	}
+	return p.objectName()
 }
 
 // plainAlias = [["AS"] name] . It names a table of a statement, which may not rename the columns.
@@ -51,13 +58,13 @@ func (p *parser) assignment() syntax.Assignment {
 	return assignment
 }
 
-// merge = "MERGE" ["WITH" "SCHEMA" "EVOLUTION"] "INTO" changeTarget "USING" mergeSource "ON" expr
+// merge = "MERGE" ["WITH" "SCHEMA" "EVOLUTION"] "INTO" objectName plainAlias "USING" mergeSource "ON" expr
 // {"WHEN" "MATCHED" mergeClause} {"WHEN" "NOT" "MATCHED" ["BY" "TARGET"] mergeClause}
 // {"WHEN" "NOT" "MATCHED" "BY" "SOURCE" mergeClause} .
 func (p *parser) merge(with *syntax.With) syntax.Statement {
 	s := &syntax.Merge{At: p.pos(p.next()), Evolve: p.accept("WITH", "SCHEMA", "EVOLUTION")}
 	p.expect("INTO")
-	s.ChangeTarget = syntax.ChangeTarget{With: with, Table: p.objectName(), Alias: p.plainAlias("MERGE")}
+	s.ChangeTarget = syntax.ChangeTarget{With: with, Table: p.changedTable(), Alias: p.plainAlias("MERGE")}
 	p.expect("USING")
 	s.Source = p.mergeSource()
 	p.expect("ON")

@@ -41,6 +41,7 @@ func TestStatementsOfDeltaLake(t *testing.T) {
 	for _, c := range [][2]string{
 		{"from t for version as of '1' x", "Alias{Input:Table{Name:t AsOf:AsOf{Version:1}} Name:x}"},
 		{"from t system_time as of a - 1", "Table{Name:t AsOf:AsOf{Timestamp:(a - 1)}}"},
+		{"from '/d/t' version as of 2", "Alias{Input:Table{Name:delta./d/t AsOf:AsOf{Version:2}} Name:t}"},
 		{"from t version", "Alias{Input:t Name:version}"},
 		{"desc history '/d' limit 3", "DescribeHistory{Table:delta./d Limit:3}"},
 		{"desc history t", "DescribeHistory{Table:t Otherwise:Describe{Name:history Column:[t]}}"},
@@ -104,6 +105,7 @@ func TestErrorsInChanges(t *testing.T) {
 	} {
 		assert.Equal(t, c[1], failure(t, c[0]).Class, c[0])
 	}
+	assert.ErrorContains(t, failure(t, "delete from '/d'"), "delta.`path`")
 	assert.ErrorContains(t, failure(t, merge+"when not matched then insert (a, b) values (1)"), "has 1 for 2")
 }
 

@@ -141,13 +141,17 @@ func (p *parser) atFile() bool {
 	return p.tok.kind == tokString && !strings.HasSuffix(p.text(p.tok), `"`)
 }
 
-// file = STRING ["WITH" options] [sample] tableAlias . It is ours, not Spark's, and takes only single quotes.
+// file = STRING asOf ["WITH" options] [sample] tableAlias . It is ours, not Spark's, and takes only single quotes.
 // The alias is the file's name up to a dot by default.
 func (p *parser) file() syntax.Relation {
-	read := &syntax.Read{At: p.here(), Format: "auto", Paths: []string{p.unquote(p.text(p.next()))}}
-	read.Options = p.withOptions()
-	name, _, _ := strings.Cut(path.Base(read.Paths[0]), ".")
-	return p.aliased(read.At, p.sample(read), name)
+	at, file := p.here(), p.unquote(p.text(p.next()))
+	asOf, options := p.asOf(), p.withOptions()
+	var r syntax.Relation = &syntax.Read{At: at, Format: "auto", Paths: []string{file}, Options: options}
+	if asOf != nil { // Only a Delta table has a past.
+		r = &syntax.Table{At: at, Name: deltaPath(at, file), AsOf: asOf, Options: options}
+	}
+	name, _, _ := strings.Cut(path.Base(file), ".")
+	return p.aliased(at, p.sample(r), name)
 }
 
 // table = objectName "(" [argument {"," argument}] ")" tableAlias | objectName asOf ["WITH" options] [sample] tableAlias .

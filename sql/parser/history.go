@@ -34,9 +34,13 @@ func (p *parser) asOf() *syntax.AsOf {
 // tableOrPath = objectName | string .
 func (p *parser) tableOrPath() syntax.ObjectName {
 	if p.pieceLen(0) > 0 {
-		return syntax.ObjectName{At: p.here(), Parts: []string{"delta", p.string()}}
+		return deltaPath(p.here(), p.string())
 	}
 	return p.objectName()
+}
+
+func deltaPath(at syntax.At, path string) syntax.ObjectName {
+	return syntax.ObjectName{At: at, Parts: []string{"delta", path}}
 }
 
 // atHistoryOrDetail reports whether what follows DESCRIBE is HISTORY or DETAIL and a table.
