@@ -249,8 +249,11 @@ func (c *change) store(x expr.Expr, t types.DataType, name string) expr.Expr {
 		fail("INCOMPATIBLE_DATA_FOR_TABLE.STRUCT_MISSING_FIELDS", "the value for %s lacks the field %s", name, syntax.Quote(missing[0]))
 	}
 	x = collection.Rearrange(x, t, c.same)
+	if c.castValues {
+		x = must(cast.AsMySQL(x, plain, settings, c.at.Pos()))
+	}
 	stored, err := cast.Assign(x, t, name, settings, c.at.Pos())
-	if err == nil || !c.castValues && conf.StoreAssignment.Get(settings) != "ANSI" {
+	if err == nil || conf.StoreAssignment.Get(settings) != "ANSI" {
 		return must(stored, err)
 	}
 	return must(cast.Assign(must(cast.InMode(x, plain, cast.ANSI, settings, c.at.Pos())), t, name, settings, c.at.Pos()))

@@ -128,6 +128,15 @@ func TestUpdateAndDelete(t *testing.T) {
 	assert.Len(t, run(t, e, "SELECT * FROM t"), 1)
 }
 
+func TestAFractionIsRoundedIntoAnIntegerColumn(t *testing.T) {
+	e := newEngine(t)
+	run(t, e, "CREATE TABLE t (a INT, b BIGINT)")
+	run(t, e, "INSERT INTO t VALUES (2.6, -2.5), (4.4, NULL)")
+	assert.Equal(t, [][]string{{"3", "-3"}, {"4", "NULL"}}, run(t, e, "SELECT * FROM t ORDER BY a")[1:])
+	run(t, e, "UPDATE t SET b = a * 1.2, a = a / 2")
+	assert.Equal(t, [][]string{{"2", "4"}, {"2", "5"}}, run(t, e, "SELECT * FROM t ORDER BY b")[1:])
+}
+
 func TestJSONTextOperator(t *testing.T) {
 	e := newEngine(t)
 	run(t, e, `CREATE TABLE docs (doc JSON)`)

@@ -60,7 +60,7 @@ func (x *execution) columnValue(w *write, c catalog.Column, value expr.Expr, byN
 		}
 	}
 	if w.castValues {
-		if value, err = cast.InMode(value, c.Type, cast.ANSI, x.q.Settings, types.Position{}); err != nil {
+		if value, err = cast.AsMySQL(value, c.Type, x.q.Settings, types.Position{}); err != nil {
 			return nil, err
 		}
 	}

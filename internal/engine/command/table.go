@@ -114,7 +114,7 @@ func (x *execution) createManaged(t *catalog.Table, query logical.Plan, add func
 
 // tableOperation is the error for what Spark's own tables cannot do either.
 func tableOperation(what string) error {
-	return types.Errorf("UNSUPPORTED_FEATURE.TABLE_OPERATION", "tables do not support %s", what)
+	return types.Errorf("UNSUPPORTED_FEATURE.TABLE_OPERATION", "this kind of table does not support %s", what)
 }
 
 var errExternal = types.Errorf("INVALID_SQL_SYNTAX", "an EXTERNAL table needs a LOCATION")

@@ -11,6 +11,16 @@ import (
 	"github.com/gosql-engine/gosql/types"
 )
 
+// AsMySQL converts a value for a column as MySQL does: like CAST, except that a fraction is rounded to an integer.
+func AsMySQL(e expr.Expr, t types.DataType, s conf.Settings, pos types.Position) (_ expr.Expr, err error) {
+	if from := e.Type(); t.IsIntegral() && from.IsNumeric() && !from.IsIntegral() {
+		if e, err = InMode(e, types.DecimalType(types.MaxPrecision, 0), ANSI, s, pos); err != nil {
+			return nil, err
+		}
+	}
+	return InMode(e, t, ANSI, s, pos)
+}
+
 // Assign returns e as it is stored in the named column or variable of type t.
 // Strings are checked against a CHAR's or VARCHAR's length and padded to a CHAR's;
 // the result has STRING in their place. Struct fields are matched by position.
