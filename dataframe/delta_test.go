@@ -75,3 +75,16 @@ func TestModesOfSaveAsTableOnDelta(t *testing.T) {
 	assert.Equal(t, "[6,x]", stock(t, spark))
 	assert.Equal(t, "[5,50,a]", text(t, query(t, spark, "SELECT * FROM stock VERSION AS OF 2")))
 }
+
+func TestOtherTablesDoNotIgnoreTheOptionsOfDelta(t *testing.T) {
+	ctx, spark := t.Context(), start(t)
+	rows := stockOf(spark, []any{1, 10, "a"})
+	require.NoError(t, rows.WriteTo("stock").Create(ctx))
+	once := rows.Write().Mode(dataframe.Append).Option("txnAppId", "nightly").Option("txnVersion", 1)
+	require.ErrorContains(t, once.SaveAsTable(ctx, "stock"), "txnAppId needs a Delta table")
+	require.ErrorContains(t, once.InsertInto(ctx, "stock"), "txnAppId needs a Delta table")
+	inB := rows.Limit(0).Write().Mode(dataframe.Overwrite).Option("replaceWhere", "shop = 'b'")
+	require.ErrorContains(t, inB.SaveAsTable(ctx, "stock"), "replaceWhere needs a Delta table")
+	assert.Equal(t, "UNSUPPORTED_FEATURE.TIME_TRAVEL", failure(t, spark.Read().Option("versionAsOf", 0).Table("stock")).Class)
+	assert.Equal(t, "[1,10,a]", stock(t, spark))
+}

@@ -39,6 +39,9 @@ func (l *local) SaveAsTable(ctx context.Context, create syntax.CreateTable, mode
 	if isDelta, err := l.session.SaveAsDelta(ctx, &create, TargetOf(create, mode)); isDelta || err != nil {
 		return err
 	}
+	if err := refuseDeltaOptions(create.Options); err != nil {
+		return err
+	}
 	full, err := catalog.Qualify(l.session.Query(ctx), create.Name.Parts)
 	if err != nil {
 		return err
@@ -76,6 +79,16 @@ func (l *local) SaveAsTable(ctx context.Context, create syntax.CreateTable, mode
 		return l.change(ctx, &create)
 	}
 	return l.session.ReplaceTable(ctx, &create)
+}
+
+// refuseDeltaOptions refuses those that, if they were ignored, would lose rows or write them twice.
+func refuseDeltaOptions(options []syntax.Option) error {
+	for _, o := range options {
+		if strings.EqualFold(o.Key, "replaceWhere") || strings.EqualFold(o.Key, "txnAppId") {
+			return types.Errorf("UNSUPPORTED_FEATURE", "in SaveAsTable, the option %s needs a Delta table", o.Key)
+		}
+	}
+	return nil
 }
 
 // change runs a statement that gives no rows.

@@ -22,6 +22,9 @@ func (t *Table) Sink(_ context.Context, insert table.Insert) (*table.Sink, error
 		}
 		return x, nil
 	}
+	if _, ok := insert.Options["txnappid"]; ok { // To ignore it would write the rows twice.
+		return nil, types.Errorf("UNSUPPORTED_FEATURE", "the option txnAppId needs a Delta table, and %s is not one", t)
+	}
 	sink := t.sink(insert.Settings, begin)
 	if mode, ok := insert.Options["partitionoverwritemode"]; ok {
 		if sink.Dynamic = strings.EqualFold(mode, "dynamic"); !sink.Dynamic && !strings.EqualFold(mode, "static") {
