@@ -113,7 +113,7 @@ func (c *clause) admit(n syntax.Node, x expr.Expr) {
 		case *expr.Aggregate:
 			if c.aggregateClass != "" {
 				failAt(n, c.aggregateClass,
-					"%s cannot hold the aggregate %s; give it an alias in the select list", c.name, x.Fn.Name)
+					"%s cannot hold the aggregate %s; compute it in a select list first", c.name, x.Fn.Name)
 			}
 		case *windowCall:
 			if !c.windows {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/gosql-engine/gosql/internal/catalog"
 	"github.com/gosql-engine/gosql/internal/conf"
+	"github.com/gosql-engine/gosql/internal/engine/job"
 	"github.com/gosql-engine/gosql/internal/table"
 	"github.com/gosql-engine/gosql/internal/table/delta"
 	"github.com/gosql-engine/gosql/internal/table/delta/meta"
@@ -48,13 +49,13 @@ func (x *execution) rowEditOf(statement syntax.Statement) (r rowEdit, err error)
 	r.statement = statement
 	switch s := statement.(type) {
 	case *syntax.Delete:
-		r.table, err = x.table(s.Table, "DELETE")
+		r.table, err = x.editTarget(s.Table, "DELETE")
 		r.describe = describeDelete
 	case *syntax.Update:
-		r.table, err = x.table(s.Table, "UPDATE")
+		r.table, err = x.editTarget(s.Table, "UPDATE")
 		r.describe = describeUpdate
 	case *syntax.Merge:
-		r.table, err = x.table(s.Table, "MERGE")
+		r.table, err = x.editTarget(s.Table, "MERGE")
 		r.describe = describeMerge
 	}
 	return r, err
@@ -100,18 +101,9 @@ func (x *execution) editRows(r rowEdit) (counts edit.Counts, err error) {
 // analyzeEdit takes the state that an edit starts from, and analyzes the statement on that.
 func (x *execution) analyzeEdit(scope *table.Scope, r rowEdit) (*edit.Target, *analyzer.Changes, error) {
 	t := r.table
-	opened, err := t.Open(x.q.Context, x.q.Settings)
+	editable, err := x.editable(t)
 	if err != nil {
 		return nil, nil, err
-	}
-	editable, ok := opened.(table.Editable)
-	if !ok {
-		return nil, nil, types.Errorf("UNSUPPORTED_FEATURE.TABLE_OPERATION",
-			"single rows of %s cannot be changed: that takes a table in memory, in the warehouse, of Parquet files or of Delta Lake",
-			t.Name)
-	}
-	if !t.IsManaged() && t.Buckets != nil {
-		return nil, nil, errWritingBuckets
 	}
 	insert := table.Insert{PartitionBy: t.PartitionBy, Options: r.options, Settings: x.q.Settings}
 	target, err := edit.Open(x.q.Context, scope, editable, insert)
@@ -122,14 +114,23 @@ func (x *execution) analyzeEdit(scope *table.Scope, r rowEdit) (*edit.Target, *a
 		Table: target, Name: t.Name.Parts(), Declared: t.Schema(),
 		Default: func(column int) (*vector.Vector, error) { return x.defaultValue(t.Columns[column]) },
 	}
-	if logged, ok := opened.(*delta.Table); ok {
+	if logged, ok := editable.(*delta.Table); ok {
 		described.Evolves = conf.DeltaAutoMerge.Get(x.q.Settings)
 		if logged.Definition().WidensTypes() {
 			described.Widens = widensUnasked
 		}
 	}
 	changes, err := x.analyzer().Changes(r.statement, described)
-	return target, changes, err
+	if err != nil {
+		return nil, nil, err
+	}
+	// A table's history keeps the conditions for good.
+	secrets := job.Secrets(x.q, changePlan(changes, nil))
+	changes.Condition = secrets.HideReport(changes.Condition)
+	for i, clause := range changes.Clauses {
+		changes.Clauses[i].Condition = secrets.HideReport(clause.Condition)
+	}
+	return target, changes, nil
 }
 
 // widensUnasked reports whether a MERGE makes a change of type. As in Delta Lake, an integer stays one.

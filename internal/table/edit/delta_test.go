@@ -2,6 +2,7 @@ package edit_test
 
 import (
 	"fmt"
+	"path/filepath"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -60,4 +61,26 @@ func TestEvolutionWidensTypesWhereTheTableAllowsIt(t *testing.T) {
 	assert.Equal(t, "struct<k:int,v:int,f:double,d:int,s:struct<a:bigint>,p:bigint>", s.Schema("TABLE t"))
 	s.Want("SELECT * FROM t ORDER BY k", `1|1000|0.1|1|{"a":5}|1`, `2|2|2.5|2|{"a":2}|1`, "3|NULL|NULL|NULL|NULL|1")
 	s.Want("SELECT v, s.a FROM table_changes('t', 2) ORDER BY v", "1|1", "1000|5")
+}
+
+func TestATemporaryViewOfAWholeTableStandsForIt(t *testing.T) {
+	s, folder := enginetest.Start(t), filepath.ToSlash(t.TempDir())
+	s.Do("CREATE TABLE d USING delta LOCATION '"+folder+"' AS SELECT id AS k, 0 AS v FROM range(4)",
+		"CREATE TEMP VIEW t AS SELECT * FROM d", "CREATE TEMP VIEW opened USING delta OPTIONS (path '"+folder+"')")
+	s.Want(fmt.Sprintf(upsert, "SELECT 1 AS k, 5 AS v"), "1|1|0|0")
+	s.Want("DELETE FROM opened WHERE opened.k > 1", "2")
+	for _, query := range []string{"k FROM d", "* FROM d WHERE k = 1", "v AS k, k AS v FROM d", "* FROM d VERSION AS OF 0"} {
+		s.Do("CREATE OR REPLACE TEMP VIEW other AS SELECT " + query)
+		s.Refuse("DELETE FROM other", "is a view")
+	}
+	s.Refuse("DELETE FROM delta.`"+folder+"@v0`", "past version")
+	s.Want("SELECT * FROM d ORDER BY k", "0|0", "1|5")
+}
+
+func TestTheHistoryKeepsNoSecret(t *testing.T) {
+	s := enginetest.Start(t)
+	s.Do("CREATE TABLE t "+deltaAt(t)+" AS SELECT 'opensesame' AS password", "DELETE FROM t WHERE password = 'opensesame'")
+	last := s.Do("DESCRIBE HISTORY t")[0]
+	assert.Contains(t, last, "(password = ")
+	assert.NotContains(t, last, "opensesame")
 }
