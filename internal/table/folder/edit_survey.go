@@ -70,7 +70,7 @@ func (e *editor) checkFile(file format.File, found parquet.Survey) error {
 	}
 	folder := file.At.Parent()
 	for range e.target.PartitionBy {
-		if _, _, isPartition := table.ParseFolder(folder.Base()); !isPartition || folder == e.root {
+		if _, _, isPartition := table.ParseFolder(folder.Base()); !isPartition || e.start.keys == nil {
 			return t.cannotEdit("%s does not lie in the folder of a partition"+copyFirst, file.Path)
 		}
 		folder = folder.Parent()

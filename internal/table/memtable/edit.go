@@ -53,10 +53,11 @@ func (t *Table) Edit(ctx context.Context, scope *table.Scope, insert table.Inser
 			e.list = append(e.list, &piece{c, len(e.list), p.values})
 		}
 	}
-	e.sink = t.sink(insert.Settings, func(_ context.Context, scope *table.Scope, intent table.Intent) (table.Transaction, error) {
+	begin := func(_ context.Context, scope *table.Scope, intent table.Intent) (table.Transaction, error) {
 		x := t.begin(scope, insert.Settings)
 		return x, x.evolve(intent.Schema)
-	})
+	}
+	e.sink = t.sink(insert.Settings, begin)
 	return e, nil
 }
 
