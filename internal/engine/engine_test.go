@@ -59,7 +59,7 @@ func refusal(t *testing.T, e *Engine, text string) error {
 func TestFramesAreLazyAndKeepTheirViews(t *testing.T) {
 	e := started(t, "CREATE TABLE t AS SELECT 1 AS n", "CREATE TEMP VIEW v AS SELECT n FROM t")
 	frameOf(t, e, "SELECT 1 / 0")
-	query, table := frameOf(t, e, "SELECT sum(n) + 10 AS n FROM v"), e.Table(syntax.NameOf("v"))
+	query, table := frameOf(t, e, "SELECT sum(n) + 10 AS n FROM v"), e.Table(&syntax.Table{Name: syntax.NameOf("v")})
 	require.NoError(t, query.CreateView(t.Context(), syntax.NameOf("v"), syntax.TemporaryView, true))
 	frameOf(t, e, "INSERT INTO t VALUES (2)")
 	frameOf(t, e, "ALTER TABLE t ADD COLUMN more INT")
