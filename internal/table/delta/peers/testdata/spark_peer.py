@@ -24,6 +24,7 @@ def start(jars, warehouse):
         # The tables are tiny, so tasks and generated code cost more than they save.
         "spark.sql.shuffle.partitions": "1",
         "spark.sql.codegen.wholeStage": "false",
+        "spark.sql.sources.parallelPartitionDiscovery.parallelism": "1",
         "spark.databricks.delta.snapshotPartitions": "1",
     }
     return SparkSession.builder.master("local[1]").config(map=settings).getOrCreate()
