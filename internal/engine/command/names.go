@@ -135,7 +135,7 @@ func (x *execution) deltaTable(n syntax.ObjectName, command string) (*delta.Tabl
 }
 
 func notDelta(t *catalog.Table, command string) error {
-	return types.Errorf("DELTA_ONLY_OPERATION", "%s is only for Delta tables as they are now, and %s is none", command, t.Name)
+	return types.Errorf("DELTA_ONLY_OPERATION", "%s needs a Delta table, and %s is not one, or is a view of one's past", command, t.Name)
 }
 
 // entry returns what the catalog has under a name. It opens nothing, so it also finds a table whose files are gone.
