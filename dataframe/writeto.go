@@ -35,7 +35,7 @@ func (t TableWriter) Options(options map[string]string) TableWriter {
 // TableProperty gives a new table a property, as TBLPROPERTIES does.
 func (t TableWriter) TableProperty(key, value string) TableWriter {
 	others := slices.DeleteFunc(slices.Clone(t.w.table.Properties), func(o syntax.Option) bool { return o.Key == key })
-	t.w.table.Properties = append(others, syntax.Option{Key: key, Value: value})
+	t.w.table.Properties = slices.Concat(others, []syntax.Option{{Key: key, Value: value}})
 	return t
 }
 

@@ -215,7 +215,8 @@ func describeSQLFunction(f *analyzer.Function, extended bool) []string {
 	columns := func(definitions []syntax.ColumnDef) string {
 		texts := make([]string, len(definitions))
 		for i, d := range definitions {
-			texts[i] = columnText(catalog.Column{Field: types.Field{Name: d.Name, Type: d.Type, Comment: d.Comment}, DefaultText: d.DefaultText}, true)
+			field := types.Field{Name: d.Name, Type: d.Type, Nullable: true, Comment: d.Comment}
+			texts[i] = columnText(catalog.Column{Field: field, DefaultText: d.DefaultText}, true)
 		}
 		return "(" + strings.Join(texts, ", ") + ")"
 	}
