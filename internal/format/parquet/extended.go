@@ -53,6 +53,9 @@ func extendedConverter(e *element, t types.DataType, calendar calendars, n forma
 	switch {
 	case e.physical == physInt96 && isTimestamp(t):
 		return checkInt96(newConverter(e, t, calendar), n)
+	case e.unsigned && e.physical == physInt32 && t == types.IntegerType,
+		e.unsigned && e.physical == physInt64 && t == types.LongType:
+		return then(copyValues, checkUnsigned, true)
 	case !ok:
 	case e.annotation == asTimestamp && isTimestamp(t), e.annotation == asDuration && t == own:
 		return then(copyValues, toMicros(e.unit, n), true)
@@ -99,6 +102,16 @@ func checkInt96(convert converter, n format.Nanos) converter {
 		}
 		return convert(dst, raw, spans)
 	}
+}
+
+// checkUnsigned refuses the values that a signed type of the same width would turn negative.
+func checkUnsigned(v *vector.Vector) error {
+	for i := range v.Len {
+		if v.Int(i) < 0 {
+			return fmt.Errorf("an unsigned value does not fit %s", v.Type.SQL())
+		}
+	}
+	return nil
 }
 
 func checkDigits(v *vector.Vector) error {

@@ -2,10 +2,12 @@ package delta_test
 
 import (
 	"fmt"
+	"math"
 	"os"
 	"path/filepath"
 	"testing"
 
+	"github.com/parquet-go/parquet-go"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -72,6 +74,33 @@ func TestFilesMayDifferFromTheSchema(t *testing.T) {
 	f.want("FROM $t", "1|2024-01-02 03:04:05.006|NULL|NULL")
 	f.want("SELECT _metadata.file_name, _metadata.file_modification_time FROM $t", "1.parquet|1970-01-01 00:00:01")
 	f.want("SELECT * FROM $t WHERE later = 'x'")
+}
+
+func TestUnsignedFilesAreReadAsFarAsTheyFit(t *testing.T) {
+	type row struct {
+		I uint32
+		L uint64
+	}
+	f := forge(t)
+	f.define("i:integer l:long", nil)
+	add := func(rows ...row) {
+		file := f.absent()
+		require.NoError(t, parquet.WriteFile(f.root+"/"+file["path"].(string), rows))
+		f.commit(action("add", file, "size", 0))
+	}
+	add(row{math.MaxInt32, math.MaxInt64})
+	f.want("SELECT * FROM $t WHERE i > 0 AND l > 0", "2147483647|9223372036854775807")
+	add(row{1, 1}, row{math.MaxInt32 + 1, math.MaxInt64 + 1})
+	f.refuse("SELECT max(i) FROM $t", "2.parquet", "does not fit INT")
+	f.refuse("SELECT l FROM $t WHERE l > 5", "2.parquet", "does not fit BIGINT")
+}
+
+func TestOtherSpellingsOfTimestampNTZ(t *testing.T) {
+	f := forge(t)
+	f.define("at:timestampNtz", nil)
+	f.commit(action("add", f.file("SELECT TIMESTAMP_NTZ'2024-01-02 03:04:05' at")))
+	rewriteLog(t, f.root, `"timestampNtz"`, `"timestampWithoutTimezone"`)
+	f.want("SELECT at, typeof(at) FROM $t", "2024-01-02 03:04:05|timestamp_ntz")
 }
 
 func TestTheLogAnswersWhatNeedsNoColumnOfAFile(t *testing.T) {

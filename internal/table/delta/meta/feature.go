@@ -58,6 +58,7 @@ var features = []feature{
 	{ColumnDefaults, 1, 7},
 	{DeletionVectors, 3, 7},
 	{TimestampNTZ, 3, 7},
+	{"timestampWithoutTimezone", 3, 7}, // delta-rs takes it for the same.
 	{TypeWidening, 3, 7},
 	{TypeWidening + preview, 3, 7},
 	{VariantType, 3, 7},

@@ -91,10 +91,13 @@ func decodeField(name string, text json.RawMessage, nullable *bool, depth int) (
 	return f, nil
 }
 
-// decodeLeaf reads the name of a type. SQL knows all of those names but the one that Spark 2 had for VOID.
+// decodeLeaf reads the name of a type. SQL knows all of those names but the spellings of old writers.
 func decodeLeaf(name string) (types.DataType, error) {
-	if name == "null" {
+	switch name {
+	case "null": // Spark 2
 		return types.NullType, nil
+	case "timestampNtz": // delta-rs
+		return types.TimestampNTZType, nil
 	}
 	t, err := parser.DataType(name, parser.Options{})
 	if err != nil || t.IsNested() {
