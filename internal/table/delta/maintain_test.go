@@ -1,6 +1,7 @@
 package delta_test
 
 import (
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -141,6 +142,20 @@ func TestVacuumDeletesOnlyWhatNoKeptVersionNeeds(t *testing.T) {
 		left[:len(left)-1])
 	s.Want("SELECT * FROM t", "5|a")
 	s.Refuse("SELECT sum(n) FROM t VERSION AS OF 2", "VACUUM")
+}
+
+func TestVacuumKeepsWhatTheLogNamesThroughALink(t *testing.T) {
+	f := forge(t, uncheckedVacuum)
+	f.define("n:integer", nil)
+	byFolder, byFile := f.file("SELECT 1 AS n"), f.file("SELECT 2 AS n")
+	f.file("SELECT 4 AS n")
+	if err := errors.Join(os.Symlink(".", f.root+"/_here"), os.Symlink("2.parquet", f.root+"/link.parquet")); err != nil {
+		t.Skip(err)
+	}
+	f.commit(action("add", byFolder, "path", "_here/1.parquet"), action("add", byFile, "path", "link.parquet"))
+	f.Do(f.sql("VACUUM $t RETAIN 0 HOURS"))
+	f.want("SELECT sum(n) FROM $t", "3")
+	assert.NoFileExists(t, f.root+"/3.parquet")
 }
 
 func TestALongerRetentionOutlastsTheTombstones(t *testing.T) {

@@ -11,13 +11,11 @@ import (
 type fileSet struct {
 	table *Table
 	paths map[storage.Path]bool
-	// elsewhere has the names of those outside the table's folder. A link may lead from there back into it.
-	elsewhere map[string]bool
-	err       error // for the first that names no file
+	err   error // for the first that names no file
 }
 
 func (t *Table) newFileSet() *fileSet {
-	return &fileSet{table: t, paths: map[storage.Path]bool{}, elsewhere: map[string]bool{}}
+	return &fileSet{table: t, paths: map[storage.Path]bool{}}
 }
 
 func (s *fileSet) add(uri string, deleted *txlog.DeletionVector) {
@@ -32,7 +30,4 @@ func (s *fileSet) note(path storage.Path, err error) {
 		return
 	}
 	s.paths[path] = true
-	if !s.table.root.Contains(path) {
-		s.elsewhere[path.Base()] = true
-	}
 }

@@ -1,6 +1,7 @@
 package delta
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -24,13 +25,24 @@ type Vacuum struct {
 	parameters map[string]string
 	state      *txlog.State // the one that the garbage has been checked against
 
+	listed  map[storage.Path]bool // the plain files, of any age
 	garbage []garbageFile
 	folders []visitedFolder // each after those inside it
 }
 
 type garbageFile struct {
 	path storage.Path
-	size int64
+	fingerprint
+}
+
+// fingerprint is the same under all the names of a file.
+type fingerprint struct {
+	size, modified int64
+	identity       string
+}
+
+func fingerprintOf(info storage.Info) fingerprint {
+	return fingerprint{info.Size, info.Modified.UnixNano(), info.Identity}
 }
 
 type visitedFolder struct {
@@ -47,7 +59,7 @@ func (t *Table) PlanVacuum(ctx context.Context, retain *time.Duration, settings 
 	if err := state.CheckWrite(); err != nil { // A feature that we lack may keep files of its own.
 		return nil, err
 	}
-	v := &Vacuum{table: t}
+	v := &Vacuum{table: t, listed: map[storage.Path]bool{}}
 	if err := v.setRetention(state, retain, conf.DeltaRetentionCheck.Get(settings)); err != nil {
 		return nil, err
 	}
@@ -105,8 +117,10 @@ func (v *Vacuum) visit(ctx context.Context, folder storage.Path, state *txlog.St
 				return err
 			}
 			v.folders = append(v.folders, visitedFolder{path, isOld})
-		case entry.Kind == storage.File && isOld:
-			v.garbage = append(v.garbage, garbageFile{path, entry.Size})
+		case entry.Kind == storage.File:
+			if v.listed[path] = true; isOld {
+				v.garbage = append(v.garbage, garbageFile{path, fingerprintOf(entry)})
+			}
 		}
 	}
 	return nil
@@ -142,8 +156,30 @@ func (v *Vacuum) spare(ctx context.Context, state *txlog.State) error {
 	v.garbage = slices.DeleteFunc(v.garbage, func(f garbageFile) bool {
 		name := f.path.Base()
 		isData := strings.HasSuffix(name, ".parquet") || strings.HasPrefix(name, "deletion_vector_") || expired.paths[f.path]
-		return !isData || needed.paths[f.path] || needed.elsewhere[name]
+		return !isData || needed.paths[f.path]
 	})
+	return v.spareAliased(ctx, needed)
+}
+
+// spareAliased takes out of the garbage the files that are needed under another name, such as through a link.
+func (v *Vacuum) spareAliased(ctx context.Context, needed *fileSet) error {
+	if len(v.garbage) == 0 {
+		return nil
+	}
+	aliased := map[fingerprint]bool{}
+	for path := range needed.paths {
+		if v.listed[path] {
+			continue
+		}
+		info, err := path.Stat(ctx)
+		if err == nil {
+			aliased[fingerprintOf(info)] = true
+		}
+		if err := cmp.Or(ctx.Err(), storage.UnlessMissing(err)); err != nil {
+			return err
+		}
+	}
+	v.garbage = slices.DeleteFunc(v.garbage, func(f garbageFile) bool { return aliased[f.fingerprint] })
 	return nil
 }
 
