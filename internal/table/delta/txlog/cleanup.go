@@ -56,7 +56,7 @@ func (l *Log) cleanUp(ctx context.Context, state *State, now time.Time) error {
 // expires reports whether a file is of a kind that a clean-up deletes.
 func (f logFile) expires() bool {
 	ending := f.ending()
-	return ending == ".json" || ending == ".crc" || strings.HasSuffix(ending, ".compacted.json") || checkpointEnding.MatchString(ending)
+	return ending == ".json" || ending == checksumEnding || strings.HasSuffix(ending, ".compacted.json") || checkpointEnding.MatchString(ending)
 }
 
 // cleanUpSidecars deletes those that no checkpoint names, unless they are so new that one may be about to.

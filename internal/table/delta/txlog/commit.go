@@ -208,6 +208,7 @@ func (c *commit) encode(ctx context.Context) ([]byte, error) {
 			actions = c.startingTimestamps(stamp)
 		}
 	}
+	info.Actions = 1 + len(actions)
 	var content bytes.Buffer
 	lines := json.NewEncoder(&content)
 	lines.SetEscapeHTML(false)
@@ -222,7 +223,7 @@ func (c *commit) encode(ctx context.Context) ([]byte, error) {
 	return content.Bytes(), nil
 }
 
-// description is our commitInfo, with the fields that delta-spark writes.
+// description is our commitInfo, with the fields that delta-spark writes and one of our own.
 type description struct {
 	InCommitTimestamp int64             `json:"inCommitTimestamp,omitempty"`
 	Timestamp         int64             `json:"timestamp"`
@@ -235,6 +236,8 @@ type description struct {
 	UserMetadata      string            `json:"userMetadata,omitempty"`
 	Engine            string            `json:"engineInfo"`
 	ID                string            `json:"txnId"`
+	// Actions counts the entry's lines, this one too, so that a reader can tell that some are lost.
+	Actions int `json:"gosqlNumActions"`
 }
 
 func (c *commit) describe() description {

@@ -25,8 +25,9 @@ const (
 type decoder struct {
 	jsontext.Scanner
 	content
-	lines int64
-	bytes int64 // that content takes
+	lines    int64
+	promised int64 // how many lines an entry of ours says that it has
+	bytes    int64 // that content takes
 
 	buffer     []byte
 	partitions map[string]PartitionValues // by their JSON, so that the files of a partition share one
@@ -36,7 +37,7 @@ var decoders = sync.Pool{New: func() any { return &decoder{partitions: map[strin
 
 func (d *decoder) release() {
 	d.Reset("")
-	d.content, d.lines, d.bytes = content{}, 0, 0
+	d.content, d.lines, d.promised, d.bytes = content{}, 0, 0, 0
 	if cap(d.buffer) <= 2*pieceBytes {
 		decoders.Put(d)
 	}
@@ -50,7 +51,7 @@ func (d *decoder) decode(text string, withCommitInfo bool) error {
 		}
 		for kind := range d.fields() {
 			if kind == "commitInfo" && !withCommitInfo {
-				d.Skip()
+				d.commitInfo(false)
 			} else if action := d.action(kind); action != (Action{}) {
 				d.actions, d.bytes = append(d.actions, action), d.bytes+actionBytes
 			}
@@ -69,7 +70,7 @@ func (d *decoder) action(kind string) (a Action) {
 		add := d.add()
 		a.CDC = &CDC{Path: add.Path, PartitionValues: add.PartitionValues, Size: add.Size, DataChange: add.DataChange}
 	case "commitInfo":
-		a.CommitInfo = d.commitInfo()
+		a.CommitInfo = new(d.commitInfo(true))
 	case "protocol":
 		a.Protocol = d.protocol()
 	case "metaData":
@@ -277,19 +278,28 @@ func (d *decoder) domain() *Domain {
 	return m
 }
 
-// commitInfo takes any JSON, as the protocol allows, and keeps only an object's members.
-func (d *decoder) commitInfo() *CommitInfo {
-	info := CommitInfo{}
+// commitInfo takes any JSON, as the protocol allows. It returns an object's members if they are wanted.
+func (d *decoder) commitInfo(isWanted bool) (info CommitInfo) {
+	if isWanted {
+		info = CommitInfo{}
+	}
 	if d.Peek() != jsontext.Object {
 		d.Skip()
-		return &info
+		return info
 	}
 	for field := range d.fields() {
-		name := d.kept(field)
-		info[name] = json.RawMessage(d.raw())
-		d.bytes += memberBytes + int64(len(info[name]))
+		switch {
+		case field == "gosqlNumActions":
+			d.promised = d.integer()
+		case isWanted:
+			name := d.kept(field)
+			info[name] = json.RawMessage(d.raw())
+			d.bytes += memberBytes + int64(len(info[name]))
+		default:
+			d.Skip()
+		}
 	}
-	return &info
+	return info
 }
 
 // noPartition is the partition of every file in a table that has none.

@@ -18,6 +18,7 @@ import (
 const (
 	versionDigits      = 20
 	classicEnding      = ".checkpoint.parquet"
+	checksumEnding     = ".crc"
 	lastCheckpointName = "_last_checkpoint"
 	sidecarFolder      = "_sidecars"
 )
@@ -104,6 +105,10 @@ func (s *listing) classify() {
 	for _, f := range s.files {
 		if f.ending() == ".json" {
 			s.entries, s.latest = append(s.entries, f), f.version
+			continue
+		}
+		if f.ending() == checksumEnding { // It is written after its entry.
+			s.latest = f.version
 			continue
 		}
 		match := checkpointEnding.FindStringSubmatch(f.ending())
@@ -209,14 +214,19 @@ type lastCheckpoint struct {
 
 // hint returns the version that _last_checkpoint names, or -1. The file is only a hint, so no fault in it is an error.
 func (l *Log) hint(ctx context.Context) int64 {
-	path := l.folder.Join(lastCheckpointName)
-	if info, err := path.Stat(ctx); err != nil || info.Kind != storage.File || info.Size > l.source.MostHeld() {
-		return -1
-	}
 	last := struct{ Version int64 }{-1}
-	data, err := path.ReadAll(ctx)
-	if err != nil || json.Unmarshal(data, &last) != nil || last.Version >= 1<<62 {
+	if !l.readOptional(ctx, lastCheckpointName, &last) || last.Version >= 1<<62 {
 		return -1
 	}
 	return max(last.Version, -1)
+}
+
+// readOptional decodes a JSON file that a log is whole without, and reports whether it could.
+func (l *Log) readOptional(ctx context.Context, name string, into any) bool {
+	path := l.folder.Join(name)
+	if info, err := path.Stat(ctx); err != nil || info.Kind != storage.File || info.Size > l.source.MostHeld() {
+		return false
+	}
+	data, err := path.ReadAll(ctx)
+	return err == nil && json.Unmarshal(data, into) == nil
 }

@@ -85,6 +85,9 @@ func (l *Log) follow(ctx context.Context, known *head, version int64) (*head, er
 		return nil, ctx.Err()
 	}
 	h.basis = append(slices.Clip(known.basis), entries...)
+	if len(entries) > 0 && l.checkTotals(ctx, h) != nil {
+		return nil, nil
+	}
 	return h, nil
 }
 
@@ -151,6 +154,11 @@ func (l *Log) readListed(ctx context.Context, from, hint int64, known *head, ver
 	h := l.resume(ctx, list, known, starts[0], version)
 	if h == nil {
 		if h, err = l.replayFromAny(ctx, list, version); h == nil {
+			return nil, err
+		}
+	}
+	if known == nil || h.State != known.State {
+		if err := l.checkTotals(ctx, h); err != nil {
 			return nil, err
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -32,6 +33,15 @@ func TestDamageIsNamed(t *testing.T) {
 		"no first entry":   {func(d *disk) { d.deleteEntries(0, 1) }, entryName(0)},
 		"no protocol":      {func(d *disk) { d.commit(0, metadataLine("one")) }, entryName(0)},
 		"a later hint":     {func(d *disk) { d.write(lastCheckpointName, `{"version":9,"size":1}`) }, entryName(5)},
+		"a later checksum": {func(d *disk) { d.write("00000000000000000005.crc", "{}") }, entryName(5)},
+		"Spark's, cut at a line's end": {func(d *disk) {
+			d.commit(2, `{"commitInfo":{"operationMetrics":{"numFiles":"2"}}}`, addLine("a"))
+			d.write("00000000000000000004.crc", `{"numFiles":6,"tableSizeBytes":6}`)
+		}, entryName(2)},
+		"Spark's, without its vector": {func(d *disk) {
+			d.commit(4, `{"commitInfo":{"operationMetrics":{"numDeletionVectorsAdded":"1"}}}`, removeLine("f0", time.Now()))
+			d.write("00000000000000000004.crc", `{"numFiles":4,"tableSizeBytes":4}`)
+		}, entryName(4)},
 		"a later part":     {func(d *disk) { d.write("00000000000000000005.checkpoint.0000000001.0000000002.parquet", "") }, entryName(5)},
 		"after checkpoint": {func(d *disk) { d.checkpoint(2); d.delete(entryName(3)) }, entryName(3)},
 		"a folder":         {func(d *disk) { d.delete(entryName(2)); d.write(entryName(2)+"/a", "") }, entryName(2)},
@@ -56,6 +66,20 @@ func TestDamageIsNamed(t *testing.T) {
 				assert.NotErrorIs(t, err, ErrNoTable)
 			}
 		})
+	}
+}
+
+func TestOurEntryIsNamedWhereverItIsCut(t *testing.T) {
+	d := appends(t, 1)
+	actions := []Action{{Add: &Add{Path: "a"}}, {Remove: &Remove{Path: "f0"}}}
+	_, err := d.open().Commit(t.Context(), Proposal{Base: d.latest(d.open()), Actions: actions})
+	require.NoError(t, err)
+	whole, err := os.ReadFile(filepath.Join(d.folder, entryName(1)))
+	require.NoError(t, err)
+	for length := range len(whole) - 1 {
+		d.write(entryName(1), string(whole[:length]))
+		_, err := d.open().Latest(t.Context())
+		require.ErrorContains(t, err, entryName(1), length)
 	}
 }
 
@@ -92,13 +116,18 @@ func TestATableThatIsMadeAgainIsAnother(t *testing.T) {
 
 func TestCheckpointsAndTheirHintOnlyHelp(t *testing.T) {
 	for name, change := range map[string]func(*disk){
-		"no hint":         func(d *disk) { d.delete(lastCheckpointName) },
-		"a stale hint":    func(d *disk) { d.write(lastCheckpointName, `{"version":2}`) },
-		"a wrong hint":    func(d *disk) { d.write(lastCheckpointName, `{"version":5}`) },
-		"a damaged hint":  func(d *disk) { d.write(lastCheckpointName, `{"version":`) },
-		"no checkpoint":   func(d *disk) { d.delete(checkpointName(4)) },
-		"half written":    func(d *disk) { d.write(checkpointName(4), "PAR1") },
-		"parts missing":   func(d *disk) { d.write("00000000000000000005.checkpoint.0000000002.0000000002.parquet", "") },
+		"no hint":          func(d *disk) { d.delete(lastCheckpointName) },
+		"a stale hint":     func(d *disk) { d.write(lastCheckpointName, `{"version":2}`) },
+		"a wrong hint":     func(d *disk) { d.write(lastCheckpointName, `{"version":5}`) },
+		"a damaged hint":   func(d *disk) { d.write(lastCheckpointName, `{"version":`) },
+		"no checkpoint":    func(d *disk) { d.delete(checkpointName(4)) },
+		"half written":     func(d *disk) { d.write(checkpointName(4), "PAR1") },
+		"parts missing":    func(d *disk) { d.write("00000000000000000005.checkpoint.0000000002.0000000002.parquet", "") },
+		"a stale checksum": func(d *disk) { d.write("00000000000000000005.crc", `{"numFiles":9,"tableSizeBytes":9}`) },
+		"loose metrics": func(d *disk) {
+			d.commit(5, `{"commitInfo":{"operationMetrics":{"numFiles":"2"}}}`, addLine("f5"))
+			d.write("00000000000000000005.crc", `{"numFiles":6,"tableSizeBytes":6}`)
+		},
 		"entries cleaned": func(d *disk) { d.deleteEntries(2, 4) },
 	} {
 		t.Run(name, func(t *testing.T) {

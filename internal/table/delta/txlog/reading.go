@@ -107,7 +107,7 @@ func (r *reading) jsonFile(ctx context.Context, path storage.Path, listed *stora
 	if size/16 > r.most {
 		return content{}, r.tooLarge()
 	}
-	var lines atomic.Int64
+	var lines, promised atomic.Int64
 	pieces := make([]content, (size+pieceBytes-1)/pieceBytes)
 	read := func(ctx context.Context, i int) error {
 		d := decoders.Get().(*decoder)
@@ -124,6 +124,7 @@ func (r *reading) jsonFile(ctx context.Context, path storage.Path, listed *stora
 		}
 		pieces[i] = d.content
 		lines.Add(d.lines)
+		promised.Add(d.promised)
 		return r.charge(d.bytes)
 	}
 	if len(pieces) == 1 {
@@ -131,8 +132,12 @@ func (r *reading) jsonFile(ctx context.Context, path storage.Path, listed *stora
 	} else {
 		err = parallel.Each(ctx, len(pieces), read)
 	}
-	if err == nil && lines.Load() == 0 {
+	switch {
+	case err != nil:
+	case lines.Load() == 0:
 		err = errors.New("it is empty")
+	case lines.Load() < promised.Load():
+		err = fmt.Errorf("it is damaged: it has %d of its %d lines", lines.Load(), promised.Load())
 	}
 	return joined(pieces), err
 }

@@ -69,7 +69,7 @@ func TestWhatOtherWritersProduceIsRead(t *testing.T) {
 		`{"add":{"path":"100%","deletionVector":{"storageType":"","pathOrInlineDv":"","sizeInBytes":0,"cardinality":0}}}`,
 	}, "\r\n"))
 	for _, name := range []string{
-		"00000000000000000002.crc", ".00000000000000000002.json.crc", "00000000000000000002.json.tmp", "00000000000000000002.json#1",
+		"00000000000000000001.crc", ".00000000000000000002.json.crc", "00000000000000000002.json.tmp", "00000000000000000002.json#1",
 		"00000000000000000000.00000000000000000002.compacted.json", "_commits/" + entryName(2), ".tmp/" + entryName(2),
 		"99999999999999999999.json", lastCheckpointName,
 	} {
