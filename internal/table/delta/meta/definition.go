@@ -33,6 +33,9 @@ const (
 	MapByID   MappingMode = "id"   // by its field id
 )
 
+// ClassInvalid is the class of the error for metadata that cannot be used.
+const ClassInvalid = "DELTA_INVALID_TABLE_METADATA"
+
 // Define parses the schema. It does not check that the table can be read, but if it fails where [Protocol.CheckRead]
 // would, that is the error.
 func Define(p Protocol, m Metadata) (*Definition, error) {
@@ -41,7 +44,7 @@ func Define(p Protocol, m Metadata) (*Definition, error) {
 		if lacking := p.CheckRead(); lacking != nil {
 			return nil, lacking
 		}
-		return nil, types.Errorf("DELTA_INVALID_TABLE_METADATA", "the Delta table's metadata cannot be used: %w", err)
+		return nil, types.Errorf(ClassInvalid, "the Delta table's metadata cannot be used: %w", err)
 	}
 	return d, nil
 }

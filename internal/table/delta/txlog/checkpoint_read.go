@@ -184,8 +184,9 @@ func (r *reading) split(ctx context.Context, columns *columns, split format.Spli
 // columns is what is read of a checkpoint's file: add, remove, the other actions, and then the parsed parts of add.
 type columns struct {
 	schema            types.Schema
-	others            int // where they end
-	partitions, stats int // the places of the parsed parts, or -1
+	others            int  // where they end
+	partitions, stats int  // the places of the parsed parts, or -1
+	hasAdds           bool // whether the file has the paths of add
 
 	readable int   // how many of them the reader has
 	refusal  error // why it has no more
@@ -205,6 +206,7 @@ func newColumns(stored types.Schema) *columns {
 		}
 	}
 	c.others = len(c.schema)
+	c.hasAdds = slices.ContainsFunc(parsed, func(f types.Field) bool { return strings.EqualFold(f.Name, "path") })
 	place := func(name string) int {
 		i := slices.IndexFunc(parsed, func(f types.Field) bool { return f.Name == name && f.Type.Kind() == types.KindStruct })
 		if i < 0 {

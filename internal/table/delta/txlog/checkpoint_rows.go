@@ -1,6 +1,7 @@
 package txlog
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 
@@ -16,6 +17,8 @@ type rowDecoder struct {
 	reader  format.Reader
 	// lostStats is set once stats_parsed could not be read. A table is right without its statistics.
 	lostStats bool
+	// unclaimed is how many rows so far hold no action but, perhaps, an add.
+	unclaimed int
 }
 
 // parsed returns a parsed part of add for the batch.
@@ -31,6 +34,7 @@ func (d *rowDecoder) parsed(column int) (*vector.Vector, error) {
 }
 
 func (d *rowDecoder) batch(rows int) error {
+	d.unclaimed += rows
 	if err := d.adds(rows); err != nil {
 		return err
 	}
@@ -53,7 +57,11 @@ func (d *rowDecoder) batch(rows int) error {
 			if err := d.decode(`{"`+name+`":`+string(d.buffer)+`}`, false); err != nil {
 				return fmt.Errorf("its %s action is damaged: %w", name, err)
 			}
+			d.unclaimed--
 		}
+	}
+	if d.unclaimed > 0 && !d.columns.hasAdds {
+		return errors.New("it has rows for files, and no column add.path")
 	}
 	return nil
 }
@@ -132,6 +140,7 @@ func (d *rowDecoder) removes(rows int) error {
 			r.PartitionValues = d.partitionAt(fields[removePartitionValues], i)
 		}
 		d.actions, d.bytes = append(d.actions, Action{Remove: r}), d.bytes+actionBytes
+		d.unclaimed--
 	}
 	return nil
 }

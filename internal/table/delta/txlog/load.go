@@ -199,7 +199,7 @@ func (l *Log) advance(ctx context.Context, known *head, entries []logFile) (_ *h
 		return nil, err
 	}
 	h.bytes = r.held.Load()
-	h.State, err = l.replay(known.State, entries[len(entries)-1].version, commits)
+	h.State, err = l.replay(known.State, entries, commits)
 	return &h, err
 }
 
@@ -233,11 +233,12 @@ func (l *Log) replayFromAny(ctx context.Context, list *listing, version int64) (
 		if err != nil {
 			return nil, err
 		}
-		state, err := l.replay(&State{}, version, append(base, commits...))
+		basis := slices.Concat(start.files, entries)
+		state, err := l.replay(&State{}, basis, append(base, commits...))
 		if err != nil {
 			return nil, err
 		}
-		return &head{State: state, basis: slices.Concat(start.files, entries), replayed: version, bytes: r.held.Load()}, nil
+		return &head{State: state, basis: basis, replayed: version, bytes: r.held.Load()}, nil
 	}
 	return nil, nil
 }

@@ -6,7 +6,6 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -39,9 +38,17 @@ func TestDamageIsNamed(t *testing.T) {
 			d.write("00000000000000000004.crc", `{"numFiles":6,"tableSizeBytes":6}`)
 		}, entryName(2)},
 		"Spark's, without its vector": {func(d *disk) {
-			d.commit(4, `{"commitInfo":{"operationMetrics":{"numDeletionVectorsAdded":"1"}}}`, removeLine("f0", time.Now()))
-			d.write("00000000000000000004.crc", `{"numFiles":4,"tableSizeBytes":4}`)
+			d.commit(4, `{"commitInfo":{"operationMetrics":{"numDeletionVectorsAdded":"1"}}}`)
+			d.write("00000000000000000004.crc", `{"numFiles":4,"tableSizeBytes":4,"numDeletedRecordsOpt":1}`)
 		}, entryName(4)},
+		"a broken schema": {entry(`{"metaData":{"id":"one","schemaString":"{"}}`), entryName(2)},
+		"a checkpoint without paths": {func(d *disk) {
+			d.checkpoint(2)
+			d.deleteEntries(0, 1)
+			whole, err := os.ReadFile(filepath.Join(d.folder, checkpointName(2)))
+			require.NoError(d.t, err)
+			d.write(checkpointName(2), strings.ReplaceAll(string(whole), "path", "pqth"))
+		}, checkpointName(2)},
 		"a later part":     {func(d *disk) { d.write("00000000000000000005.checkpoint.0000000001.0000000002.parquet", "") }, entryName(5)},
 		"after checkpoint": {func(d *disk) { d.checkpoint(2); d.delete(entryName(3)) }, entryName(3)},
 		"a folder":         {func(d *disk) { d.delete(entryName(2)); d.write(entryName(2)+"/a", "") }, entryName(2)},

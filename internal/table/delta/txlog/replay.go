@@ -48,7 +48,8 @@ type changes struct {
 }
 
 // replay returns the state that commits make of another, which is empty for the start of a log.
-func (l *Log) replay(base *State, version int64, commits [][]Action) (*State, error) {
+// files has those that the commits were read from, and the two lists end together.
+func (l *Log) replay(base *State, files []logFile, commits [][]Action) (*State, error) {
 	count := 0
 	for _, commit := range commits {
 		for i := range commit {
@@ -61,17 +62,22 @@ func (l *Log) replay(base *State, version int64, commits [][]Action) (*State, er
 		txns: map[string]Txn{}, domains: map[string]Domain{},
 		adds: make([]*Add, 0, count), added: make(map[string]int, count), removed: map[fileKey]int{},
 	}
-	for _, commit := range commits {
+	var defining logFile // the one with the latest metadata
+	for k, commit := range commits {
 		for i := range commit {
-			c.apply(&commit[i])
+			if c.apply(&commit[i]); commit[i].Metadata != nil {
+				defining = files[len(files)-len(commits)+k]
+			}
 		}
 	}
 	definition, err := l.define(base.Definition, c.protocol, c.metadata)
-	if err != nil {
+	if hasClass(err, meta.ClassInvalid) && c.metadata != nil {
+		return nil, types.Errorf(meta.ClassInvalid, "cannot read %s: %s", l.folder.Join(defining.Name), message(err))
+	} else if err != nil {
 		return nil, err
 	}
 	state := &State{
-		Version: version, Definition: definition,
+		Version: files[len(files)-1].version, Definition: definition,
 		Files:      merged(base.Files, c.replacesAdd, c.adds),
 		Tombstones: merged(base.Tombstones, c.replacesRemove, c.removes),
 		Txns:       overlaid(base.Txns, c.txns),

@@ -11,15 +11,22 @@ import (
 // checkTotals finds an entry of Spark's that has lost whole lines. The totals in a .crc file may be stale, and a
 // commit's metrics count loosely, so an entry is damaged only if both say so.
 func (l *Log) checkTotals(ctx context.Context, h *head) error {
-	var recorded struct{ NumFiles, TableSizeBytes int64 }
+	var recorded struct {
+		NumFiles, TableSizeBytes int64
+		NumDeletedRecordsOpt     *int64
+	}
 	if !l.readOptional(ctx, versionPrefix(h.Version)+checksumEnding, &recorded) {
 		return nil
 	}
-	var bytes int64
+	var bytes, deleted int64
 	for _, add := range h.Files {
 		bytes += add.Size
+		if add.DeletionVector != nil {
+			deleted += add.DeletionVector.Cardinality
+		}
 	}
-	if recorded.NumFiles == int64(len(h.Files)) && recorded.TableSizeBytes == bytes {
+	sameDeleted := recorded.NumDeletedRecordsOpt == nil || *recorded.NumDeletedRecordsOpt == deleted
+	if recorded.NumFiles == int64(len(h.Files)) && recorded.TableSizeBytes == bytes && sameDeleted {
 		return nil
 	}
 	for _, f := range h.basis {
