@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/gosql-engine/gosql/internal/expr"
+	"github.com/gosql-engine/gosql/internal/expr/cast"
 	rowedit "github.com/gosql-engine/gosql/internal/table/edit"
 	"github.com/gosql-engine/gosql/internal/vector"
 	"github.com/gosql-engine/gosql/planner/logical"
@@ -86,6 +87,27 @@ func (a *Analyzer) Changes(statement syntax.Statement, target Target) (changes *
 		}
 	})
 	return changes, err
+}
+
+// OnNewRows analyzes the WHERE of a DELETE once more, for rows that are about to be stored in the table that has a name
+// and declared columns. The rows start with those columns, which they may widen.
+func (a *Analyzer) OnNewRows(
+	where syntax.Expr, rows logical.Plan, name []string, declared types.Schema,
+) (condition expr.Expr, err error) {
+	err = a.run(where, func(e *env) {
+		r := relationOf(rows).qualified(name...)
+		r.columns = r.columns[:len(declared)]
+		declared = slices.Clone(declared)
+		for i, f := range declared {
+			r.columns[i] = r.columns[i].named(f.Name)
+			if t := r.columns[i].Type(); cast.Nullable(t) != cast.Nullable(cast.WithoutLengths(f.Type)) {
+				declared[i].Type = t
+			}
+		}
+		e.declare(r, declared, false)
+		condition = e.scope(r, changeWhereClause).scalar(where).Expr
+	})
+	return condition, err
 }
 
 var (

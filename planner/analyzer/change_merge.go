@@ -5,6 +5,7 @@ import (
 
 	"github.com/gosql-engine/gosql/internal/expr"
 	rowedit "github.com/gosql-engine/gosql/internal/table/edit"
+	"github.com/gosql-engine/gosql/internal/vector"
 	"github.com/gosql-engine/gosql/planner/logical"
 	"github.com/gosql-engine/gosql/sql/syntax"
 	"github.com/gosql-engine/gosql/types"
@@ -41,7 +42,7 @@ func (c *change) merge(n *syntax.Merge) *Changes {
 	if onlyInserts {
 		c.Input = &logical.Join{Type: logical.Anti, Left: source.plan, Right: c.rows.plan, Condition: condition.Expr}
 		c.Part, c.Position, c.Old = expr.Null(c.Part.Type()), expr.Null(c.Position.Type()), nil
-		c.number(c.choice(NotMatched, expr.Bool(true)))
+		c.number(pinned(c.choice(NotMatched, expr.Bool(true))))
 	} else {
 		if len(n.Matched) == 0 || n.Matched[len(n.Matched)-1].Condition != nil {
 			c.skipPartitions(n)
@@ -162,6 +163,19 @@ func (c *change) choice(when Match, applies expr.Expr) expr.Expr {
 		cases = append(cases, test, number)
 	}
 	return caseOf(cases, none)
+}
+
+// pinned keeps the choice of a clause above the join if it can fail. The optimizer would try it on the matched rows too.
+func pinned(choice expr.Expr) expr.Expr {
+	if !expr.CanFail(choice) {
+		return choice
+	}
+	fn := &expr.Function{Name: "pinned", Volatile: true, Strict: true, Cheap: true, Total: true}
+	fn.New = expr.Stateless(func(out *vector.Vector, args []*vector.Vector) error {
+		copy(vector.Values[int32](out), vector.Values[int32](args[0]))
+		return nil
+	})
+	return expr.NewCall(fn, choice.Type(), choice)
 }
 
 // compute adds to Input a column with the number of a clause.

@@ -26,7 +26,7 @@ type rowEdit struct {
 	// inserts, if set, has further rows to add. They have the table's columns or, if it has a shape, are fitted to that.
 	inserts logical.Plan
 	// admit is set with inserts. It is given those as they will be stored, and returns a plan that may refuse some.
-	admit func(*analyzer.Changes, logical.Plan) logical.Plan
+	admit func(*analyzer.Changes, logical.Plan) (logical.Plan, error)
 	// describe is called once the rows are written. A table may record what it returns.
 	describe func(*analyzer.Changes, edit.Counts) table.Operation
 }

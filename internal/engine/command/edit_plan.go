@@ -27,7 +27,10 @@ func (x *execution) plansOf(
 		if err != nil {
 			return nil, err
 		}
-		plans = append(plans, insertPlan(r.admit(changes, rows), len(changes.Clauses), e.Schema()))
+		if rows, err = r.admit(changes, rows); err != nil {
+			return nil, err
+		}
+		plans = append(plans, insertPlan(rows, len(changes.Clauses), e.Schema()))
 	}
 	for i := 0; i < len(plans) && err == nil; i++ {
 		plans[i], err = logical.Bind(x.q.Context, scope, plans[i])

@@ -99,6 +99,20 @@ func TestASaveWithReplaceWhere(t *testing.T) {
 		require.NoError(t, save("SELECT 7 id, 1 p", table.Overwrite, where, "overwriteSchema=true"))
 		s.Want(all, "1|2|NULL", "3|3|NULL", "7|1|NULL")
 		assert.Regexp(t, `WRITE.*"predicate":"\(p = 1\)".*"numDeletedRows":"1"`, s.Do("DESCRIBE HISTORY delta.`" + dir + "`")[0])
+
+		s.Do("ALTER TABLE delta.`" + dir + "` SET TBLPROPERTIES (delta.enableTypeWidening = true)")
+		widening := []string{"replaceWhere=id > 3", "mergeSchema=true"}
+		assert.ErrorContains(t, save("SELECT 2L id, 1 p", table.Overwrite, widening...), "DELTA_REPLACE_WHERE_MISMATCH")
+		require.NoError(t, save("FROM VALUES (4294967296, 1), (8, 1) v(id, p)", table.Overwrite, widening...))
+		s.Want(all, "1|2|NULL", "3|3|NULL", "8|1|NULL", "4294967296|1|NULL")
+	}
+}
+
+func TestReplaceWhereIsNotAboutFiles(t *testing.T) {
+	s := enginetest.Start(t)
+	s.Do("CREATE TABLE t USING delta AS SELECT 1 id")
+	for _, condition := range []string{"_metadata.row_index = 0", "input_file_name() <> ''"} {
+		s.Refuse("INSERT INTO t REPLACE WHERE "+condition+" VALUES (2)", "UNSUPPORTED_FEATURE", "no file yet")
 	}
 }
 

@@ -5,7 +5,6 @@ import (
 	"maps"
 	"strings"
 
-	"github.com/gosql-engine/gosql/internal/builtin/collection"
 	"github.com/gosql-engine/gosql/internal/catalog"
 	"github.com/gosql-engine/gosql/internal/expr"
 	"github.com/gosql-engine/gosql/internal/format"
@@ -90,7 +89,10 @@ func (x *execution) replaceWhere(r rowEdit, condition syntax.Expr) (err error) {
 		r.options = maps.Clone(r.options)
 		delete(r.options, strings.ToLower(delta.ReplaceWhere))
 	}
-	r.statement, r.admit, r.describe = &syntax.Delete{Where: condition}, x.demandMatch, describeReplacement
+	r.statement, r.describe = &syntax.Delete{Where: condition}, describeReplacement
+	r.admit = func(changes *analyzer.Changes, rows logical.Plan) (logical.Plan, error) {
+		return x.demandMatch(r.table, condition, changes, rows)
+	}
 	counts, err := x.editRows(r)
 	if err == nil {
 		*x.inserted += counts.Inserted
@@ -107,22 +109,25 @@ func (x *execution) conditionOf(options map[string]string) (syntax.Expr, error) 
 	return parser.Expression(o.String(delta.ReplaceWhere, ""), ParserOptions(x.q.Settings))
 }
 
-// demandMatch returns the new rows as a plan that fails on one which does not meet the condition of a DELETE.
+// demandMatch returns the new rows of a table as a plan that fails on one which does not meet the condition of a DELETE.
 // Such a row would be there twice after the write was repeated.
-func (x *execution) demandMatch(changes *analyzer.Changes, rows logical.Plan) logical.Plan {
-	given := rows.Output()
-	var columns []*expr.Column
-	var values []expr.Expr
-	for i, old := range changes.Old[:min(len(changes.Old), len(given))] {
-		columns = append(columns, old.(*expr.Column))
-		values = append(values, collection.Rearrange(given[i], old.Type(), strings.EqualFold)) // It may have new fields.
+func (x *execution) demandMatch(
+	t *catalog.Table, where syntax.Expr, changes *analyzer.Changes, rows logical.Plan,
+) (logical.Plan, error) {
+	if !expr.Free(changes.Input.(*logical.Filter).Condition).Within(expr.Free(changes.Old...)) {
+		return nil, types.Errorf("UNSUPPORTED_FEATURE",
+			"the condition of the rows to replace cannot be about their files, as new rows have no file yet; use DELETE")
 	}
-	condition := replaceColumns(changes.Input.(*logical.Filter).Condition, columns, values)
+	condition, err := x.analyzer().OnNewRows(where, rows, t.Name.Parts(), t.Schema())
+	if err != nil {
+		return nil, err
+	}
+	values := expr.List(rows.Output())
 	mismatch := func(row string) error {
 		return types.Errorf("DELTA_REPLACE_WHERE_MISMATCH",
 			"a new row is not among those to replace, %s: %s", changes.Condition, row)
 	}
-	return &logical.Filter{Input: rows, Condition: x.demandOf("replace", condition, changes.Schema, values, mismatch)}
+	return &logical.Filter{Input: rows, Condition: x.demandOf("replace", condition, changes.Schema, values, mismatch)}, nil
 }
 
 func describeReplacement(changes *analyzer.Changes, counts edit.Counts) table.Operation {

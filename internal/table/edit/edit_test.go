@@ -64,6 +64,9 @@ func TestAClauseThatARowDoesNotTakeCannotMakeItFail(t *testing.T) {
 		WHEN NOT MATCHED AND 1 / (id - 3) = 1 THEN INSERT (k, v) VALUES (id, 8 / (5 - id))
 		WHEN NOT MATCHED BY SOURCE THEN UPDATE SET v = 6 / (2 - k)`, "4|2|1|1")
 	s.Want("SELECT * FROM t ORDER BY k", "0|3", "2|10", "3|3", "4|8")
+	s.Want(`MERGE INTO t USING (SELECT * FROM range(4, 8)) ON k = id
+		WHEN NOT MATCHED AND 1 / (id - 4) = 1 THEN INSERT (k) VALUES (id)
+		WHEN NOT MATCHED AND id = 7 THEN INSERT (k, v) VALUES (id, 0)`, "2|0|0|2")
 }
 
 func TestDefaults(t *testing.T) {
