@@ -9,6 +9,7 @@ import (
 //
 //	Join inner (l, Filter FALSE (r))  =>  no rows
 //	Union (a, no rows)  =>  a
+//	Join full outer on FALSE (l, r)  =>  Union (l with NULLs, r with NULLs)
 func propagateEmpty(_ *optimizer, p logical.Plan) logical.Plan {
 	empty := false
 	switch n := p.(type) {
@@ -60,10 +61,19 @@ func joinWithEmpty(j *logical.Join) logical.Plan {
 			return noRows(j)
 		}
 		remaining = j.Left
+	case j.Type == logical.FullOuter && isBool(j.Condition, false):
+		return &logical.Union{
+			Inputs:  []logical.Plan{logical.Clone(unmatched(j, j.Left)), logical.Clone(unmatched(j, j.Right))},
+			Columns: j.Output(),
+		}
 	default:
 		return j
 	}
-	// No row has a match.
+	return unmatched(j, remaining)
+}
+
+// unmatched returns what a join gives for the rows of one input, if none of them has a match.
+func unmatched(j *logical.Join, remaining logical.Plan) logical.Plan {
 	columns, present := j.Output(), outputs(remaining)
 	var padding []expr.Named
 	for _, c := range columns {

@@ -146,6 +146,14 @@ func TestAMergeLargerThanMemorySpills(t *testing.T) {
 	})
 }
 
+func TestAMergeOnFalseHoldsNeitherSide(t *testing.T) {
+	s := enginetest.Start(t, "gosql.memory.limit=8m", "spark.local.dir="+t.TempDir())
+	s.Do("CREATE TABLE t AS SELECT id AS k, repeat('a', 60) || id AS v FROM range(150000)")
+	s.Want(`MERGE INTO t USING (SELECT -k AS k, upper(v) AS v FROM t) s ON false
+		WHEN NOT MATCHED THEN INSERT * WHEN NOT MATCHED BY SOURCE AND v <> repeat('a', 60) || 7 THEN DELETE`, "299999|0|149999|150000")
+	s.Want("SELECT count(*), min(k), max(k), count_if(v = repeat('A', 60) || -k) FROM t", "150001|-149999|7|150000")
+}
+
 func TestASourceWhoseFirstRowsMisleadIsMergedOnce(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "changes.csv")
 	require.NoError(t, os.WriteFile(path, []byte("k,v\n"+strings.Repeat("0,1\n", 400000)+"1,one\n"), 0o600))
