@@ -68,18 +68,3 @@ const (
 	BeforeUpdate = "update_preimage"
 	AfterUpdate  = "update_postimage"
 )
-
-// Operation describes a commit, for a table that keeps a history. It has Delta Lake's names, such as MERGE,
-// predicate and numTargetRowsUpdated. The table adds the figures that it knows itself, such as those of files.
-type Operation struct {
-	Name       string
-	Parameters map[string]string
-	Metrics    map[string]int64
-}
-
-// Evolving is a table whose columns other programs may change. A value of it has those of one moment.
-type Evolving interface {
-	Table
-	// Current returns the table with the columns that it has now, which is this one if nothing about them has changed.
-	Current(ctx context.Context) (Table, error)
-}

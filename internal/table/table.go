@@ -121,3 +121,10 @@ type Partitioned interface {
 	// Partitions returns the values of each, as [PartitionValue] spells them.
 	Partitions() [][]string
 }
+
+// Evolving is a table whose columns other programs may change. A value of it has those of one moment.
+type Evolving interface {
+	Table
+	// Current returns the table with the columns that it has now, which is this one if nothing about them has changed.
+	Current(ctx context.Context) (Table, error)
+}

@@ -71,6 +71,14 @@ func (v *Vector) EndList(i, start int) {
 	reinterpret[Span](v.Data)[i] = Span{uint32(start), uint32(v.Kids[0].Len - start)}
 }
 
+// Float returns row i of a flat vector of floats or doubles. Hot loops use [Values].
+func (v *Vector) Float(i int) float64 {
+	if v.Layout == Float32 {
+		return float64(Values[float32](v)[i])
+	}
+	return Values[float64](v)[i]
+}
+
 // Int returns row i of a flat vector of any integer layout. Hot loops use [Values].
 func (v *Vector) Int(i int) int64 {
 	switch v.Layout {

@@ -95,7 +95,7 @@ func isFinite(e expr.Expr) bool {
 		return true
 	}
 	l, ok := e.(*expr.Literal)
-	return ok && math.Abs(floatAt(l.Value, 0)) <= math.MaxFloat64
+	return ok && math.Abs(l.Value.Float(0)) <= math.MaxFloat64
 }
 
 // measure says how a difference relates to the stored values of its operands.
@@ -186,7 +186,7 @@ func shiftFloats(sign, direction float64) expr.Kernel {
 			farthest = math.NaN() // It sorts last.
 		}
 		for i, shifted := 0, vector.Values[float64](out); i < len(shifted); i++ {
-			x, width := floatAt(args[0], i), floatAt(args[1], i)
+			x, width := args[0].Float(i), args[1].Float(i)
 			shifted[i] = x + sign*width + direction*rounding*(math.Abs(x)+math.Abs(width))
 			if math.IsNaN(shifted[i]) || math.IsInf(shifted[i], 0) {
 				shifted[i] = farthest
@@ -194,11 +194,4 @@ func shiftFloats(sign, direction float64) expr.Kernel {
 		}
 		return nil
 	}
-}
-
-func floatAt(v *vector.Vector, i int) float64 {
-	if v.Layout == vector.Float32 {
-		return float64(vector.Values[float32](v)[i])
-	}
-	return vector.Values[float64](v)[i]
 }

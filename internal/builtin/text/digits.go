@@ -3,9 +3,6 @@ package text
 import (
 	"strconv"
 	"strings"
-
-	"github.com/gosql-engine/gosql/internal/vector"
-	"github.com/gosql-engine/gosql/types"
 )
 
 // numeral is a finite number in decimal: 0.digits times ten to the power of point.
@@ -30,14 +27,6 @@ func parseNumeral(text string) numeral {
 
 // floatNumeral has the fewest digits that tell f from other doubles.
 func floatNumeral(f float64) numeral { return parseNumeral(strconv.FormatFloat(f, 'e', -1, 64)) }
-
-// floatAt returns row i of a vector of floats or doubles.
-func floatAt(v *vector.Vector, i int) float64 {
-	if v.Type == types.FloatType {
-		return float64(vector.Values[float32](v)[i])
-	}
-	return vector.Values[float64](v)[i]
-}
 
 // isTie reports whether n lies just halfway between two numerals of so many digits.
 func (n numeral) isTie(keep int) bool {

@@ -48,7 +48,7 @@ func appendGrouped(dst []byte, v *vector.Vector, i, decimals int) (_ []byte, ok 
 	var n decimal.Int128
 	if v.Type.IsFloating() {
 		// A numeral that is a tie goes by the double's exact value, which the general way looks at.
-		nearest, certain := decimal.FarFromTie(floatAt(v, i) * math.Pow10(decimals))
+		nearest, certain := decimal.FarFromTie(v.Float(i) * math.Pow10(decimals))
 		n, ok = decimal.FromInt64(int64(nearest)), certain && decimals <= decimal.MaxShort
 	} else {
 		n, ok = v.Decimal(i).Rescale(decimals-v.Type.Scale(), decimal.HalfEven)
@@ -146,7 +146,7 @@ func (p *numberPattern) affix(pattern string) string {
 func (p numberPattern) format(v *vector.Vector, i int) string {
 	var n numeral
 	if v.Type.IsFloating() {
-		f := floatAt(v, i) * math.Pow10(p.powerOf10)
+		f := v.Float(i) * math.Pow10(p.powerOf10)
 		switch {
 		case math.IsNaN(f):
 			return "NaN"

@@ -169,7 +169,7 @@ func (d *directive) appendPlain(dst []byte, args []*vector.Vector, i int) (_ []b
 		return decimal.AppendPadded(dst, uint64(v.Int(i)), d.width), true
 	case d.verb == 'f' && bare && d.precision >= 0 && v.Type.IsFloating():
 		// A negative number that rounds to zero keeps its sign.
-		f := floatAt(v, i)
+		f := v.Float(i)
 		if n, ok := decimal.RoundFloat(f, d.precision, decimal.HalfUp); ok && (n != 0 || !math.Signbit(f)) {
 			return decimal.FromInt64(n).Append(dst, d.precision), true
 		}
@@ -204,7 +204,7 @@ func (d directive) format(args []*vector.Vector, i int) (string, error) {
 	case strings.IndexByte("dox", d.verb) >= 0 && integer:
 		return d.integer(v.Int(i), 8*v.Layout.Width()), nil
 	case strings.IndexByte("efg", d.verb) >= 0 && v.Type.IsFloating():
-		return d.float(floatAt(v, i)), nil
+		return d.float(v.Float(i)), nil
 	case strings.IndexByte("aht", d.verb) >= 0:
 		return "", types.Errorf("UNSUPPORTED_FEATURE", "the directive %s of format_string is not supported", d.source)
 	}

@@ -1,7 +1,6 @@
 package command
 
 import (
-	"encoding/json"
 	"slices"
 	"strconv"
 	"strings"
@@ -80,7 +79,7 @@ func (a deltaAlteration) apply(action syntax.AlterAction) error {
 	case *syntax.SetComment:
 		return a.setProperties([]syntax.Option{{Key: "comment", Value: action.Comment}})
 	case *syntax.UnsetProperties:
-		a.describe("UNSET TBLPROPERTIES", "properties", jsonText(action.Keys), "ifExists", strconv.FormatBool(action.IfExists))
+		a.describe("UNSET TBLPROPERTIES", "properties", table.Parameter(action.Keys), "ifExists", strconv.FormatBool(action.IfExists))
 		if slices.Contains(action.Keys, "comment") {
 			a.SetComment("")
 		}
@@ -117,18 +116,12 @@ func (a deltaAlteration) describe(name string, parameters ...string) {
 	}
 }
 
-// jsonText is for values that JSON can always hold.
-func jsonText(value any) string {
-	text, _ := json.Marshal(value)
-	return string(text)
-}
-
 func (a deltaAlteration) setProperties(given []syntax.Option) error {
 	if err := checkProperties(given); err != nil {
 		return err
 	}
 	properties := withProperties(nil, given)
-	a.describe("SET TBLPROPERTIES", "properties", jsonText(properties))
+	a.describe("SET TBLPROPERTIES", "properties", table.Parameter(properties))
 	if comment, ok := properties["comment"]; ok {
 		a.SetComment(comment)
 		delete(properties, "comment")
@@ -144,7 +137,7 @@ func (a deltaAlteration) addColumns(columns []syntax.ColumnDef) error {
 		}
 		added = append(added, map[string]*meta.Field{"column": new(*a.Field(append(slices.Clone(c.Parent), c.Name)))})
 	}
-	a.describe("ADD COLUMNS", "columns", jsonText(added))
+	a.describe("ADD COLUMNS", "columns", table.Parameter(added))
 	return nil
 }
 
@@ -158,7 +151,7 @@ func (a deltaAlteration) dropColumns(action *syntax.RemoveColumns) error {
 			return err
 		}
 		dropped = append(dropped, strings.Join(path, "."))
-		a.describe("DROP COLUMNS", "columns", jsonText(dropped))
+		a.describe("DROP COLUMNS", "columns", table.Parameter(dropped))
 	}
 	return nil
 }
@@ -176,9 +169,9 @@ func (a deltaAlteration) changeColumns(changes []syntax.ColumnChange) error {
 		changed = append(changed, *a.Field(path))
 	}
 	if len(changed) == 1 {
-		a.describe("CHANGE COLUMN", "column", jsonText(changed[0]))
+		a.describe("CHANGE COLUMN", "column", table.Parameter(changed[0]))
 	} else {
-		a.describe("CHANGE COLUMNS", "columns", jsonText(changed))
+		a.describe("CHANGE COLUMNS", "columns", table.Parameter(changed))
 	}
 	return nil
 }

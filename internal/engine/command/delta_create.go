@@ -319,7 +319,7 @@ func (c *deltaCreation) operation(d *meta.Definition) table.Operation {
 		name += " AS SELECT"
 	}
 	parameters := map[string]string{
-		"partitionBy": jsonText(d.PartitionColumns), "clusterBy": "[]", "properties": jsonText(d.Configuration),
+		"partitionBy": table.Parameter(d.PartitionColumns), "clusterBy": "[]", "properties": table.Parameter(d.Configuration),
 		"isManaged": strconv.FormatBool(c.entry.IsManaged()),
 	}
 	if d.Description != "" {

@@ -9,7 +9,6 @@ import (
 	"github.com/gosql-engine/gosql/internal/table/delta"
 	"github.com/gosql-engine/gosql/internal/table/fileset"
 	"github.com/gosql-engine/gosql/internal/vector"
-	"github.com/gosql-engine/gosql/planner/analyzer"
 	"github.com/gosql-engine/gosql/planner/logical"
 	"github.com/gosql-engine/gosql/sql/syntax"
 	"github.com/gosql-engine/gosql/types"
@@ -60,7 +59,7 @@ func (x *execution) compact(c *delta.Compaction, plan logical.Plan, s *syntax.Op
 	for _, path := range s.ZOrderBy {
 		columns = append(columns, strings.Join(path, "."))
 	}
-	sink, err := c.Sink(map[string]string{"predicate": jsonText(predicates), "zOrderBy": jsonText(columns)}, x.q.Settings)
+	sink, err := c.Sink(map[string]string{"predicate": table.Parameter(predicates), "zOrderBy": table.Parameter(columns)}, x.q.Settings)
 	if err != nil {
 		return err
 	}
@@ -106,8 +105,4 @@ func (x *execution) filesWhere(c *delta.Compaction, condition syntax.Expr) (file
 		return nil
 	})
 	return files, err
-}
-
-func relationOf(plan logical.Plan) syntax.Relation {
-	return &syntax.Resolved{Payload: analyzer.Analyzed{Root: plan}}
 }

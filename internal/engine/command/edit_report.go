@@ -1,9 +1,7 @@
 package command
 
 import (
-	"encoding/json"
 	"errors"
-	"strings"
 
 	"github.com/gosql-engine/gosql/internal/expr"
 	"github.com/gosql-engine/gosql/internal/table"
@@ -62,9 +60,9 @@ func describeMerge(changes *analyzer.Changes, counts edit.Counts) table.Operatio
 		}
 	}
 	parameters := predicateOf(changes)
-	parameters["matchedPredicates"] = jsonList(entries[analyzer.Matched])
-	parameters["notMatchedPredicates"] = jsonList(entries[analyzer.NotMatched])
-	parameters["notMatchedBySourcePredicates"] = jsonList(entries[analyzer.NotMatchedBySource])
+	parameters["matchedPredicates"] = table.Parameter(entries[analyzer.Matched])
+	parameters["notMatchedPredicates"] = table.Parameter(entries[analyzer.NotMatched])
+	parameters["notMatchedBySourcePredicates"] = table.Parameter(entries[analyzer.NotMatchedBySource])
 	return table.Operation{Name: "MERGE", Parameters: parameters, Metrics: map[string]int64{
 		"numTargetRowsInserted":                  counts.Inserted,
 		"numTargetRowsUpdated":                   counts.Updated,
@@ -82,16 +80,7 @@ func predicateOf(changes *analyzer.Changes) map[string]string {
 	if changes.Condition != "" {
 		conditions = append(conditions, changes.Condition)
 	}
-	return map[string]string{"predicate": jsonList(conditions)}
-}
-
-// jsonList leaves < and > as they are, since people read them.
-func jsonList[T any](items []T) string {
-	var text strings.Builder
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(items) // Texts, and structs of them, do not fail.
-	return strings.TrimSpace(text.String())
+	return map[string]string{"predicate": table.Parameter(conditions)}
 }
 
 // deltaClasses has Delta Lake's own class for each error of an edit that has one.

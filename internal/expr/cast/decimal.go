@@ -81,7 +81,7 @@ func (m Mode) floatToDecimal(out *vector.Vector, args []*vector.Vector) error {
 	precision, scale := out.Type.Precision(), out.Type.Scale()
 	unit, limit := math.Pow10(scale), math.Pow10(precision)
 	for i := range out.Len {
-		f := floatAt(args[0], i)
+		f := args[0].Float(i)
 		if n, ok := decimal.FarFromTie(f * unit); ok && out.Layout == vector.Int64 && math.Abs(n) < limit {
 			vector.Values[int64](out)[i] = int64(n)
 			continue

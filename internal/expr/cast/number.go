@@ -86,14 +86,6 @@ func convertEach[A, B vector.Number](out []B, in []A) {
 	}
 }
 
-// floatAt returns row i of a float or double vector.
-func floatAt(v *vector.Vector, i int) float64 {
-	if v.Layout == vector.Float32 {
-		return float64(vector.Values[float32](v)[i])
-	}
-	return vector.Values[float64](v)[i]
-}
-
 // largest returns the largest value of an integer layout. The smallest is its complement.
 func largest(l vector.Layout) int64 { return math.MaxInt64 >> (64 - 8*l.Width()) }
 
@@ -101,7 +93,7 @@ func numberToBoolean(out *vector.Vector, args []*vector.Vector) error {
 	in, results := args[0], vector.Values[bool](out)
 	for i := range results {
 		if in.Type.IsFloating() {
-			results[i] = floatAt(in, i) != 0
+			results[i] = in.Float(i) != 0
 		} else {
 			results[i] = !in.Decimal(i).IsZero()
 		}
@@ -154,7 +146,7 @@ func (m Mode) floatToInteger(out *vector.Vector, args []*vector.Vector) error {
 		return convertNumbers(out, args)
 	}
 	for i := range out.Len {
-		f := floatAt(in, i)
+		f := in.Float(i)
 		switch whole := math.Trunc(f); {
 		case m == Legacy || whole <= float64(most) && whole >= float64(^most):
 			out.SetInt(i, Truncate(f, max(most, math.MaxInt32))) // Java narrows by way of int

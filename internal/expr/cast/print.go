@@ -93,7 +93,7 @@ func (p printing) value(t types.DataType) Printer {
 		return func(dst []byte, v *vector.Vector, i int) []byte { return decimal.AppendInt(dst, v.Int(i)) }
 	case t.IsFloating():
 		return func(dst []byte, v *vector.Vector, i int) []byte {
-			return appendFloat(dst, floatAt(v, i), 8*v.Layout.Width())
+			return appendFloat(dst, v.Float(i), 8*v.Layout.Width())
 		}
 	case IsDecimal(t) && p.plain:
 		return func(dst []byte, v *vector.Vector, i int) []byte { return v.Decimal(i).Append(dst, t.Scale()) }

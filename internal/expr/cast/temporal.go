@@ -256,7 +256,7 @@ func numberToTimestamp(from types.DataType, mode Mode, s conf.Settings) conversi
 		micros := &vector.Values[int64](out)[i]
 		switch {
 		case from.IsFloating():
-			seconds := floatAt(in, i)
+			seconds := in.Float(i)
 			if math.IsNaN(seconds) || math.IsInf(seconds, 0) {
 				return mode.reject(out, i, invalidInput(Text(in, i, AsString, s), types.TimestampType))
 			}

@@ -59,7 +59,7 @@ func appendVariant(b *variant.Builder, dst []byte, v *vector.Vector, i int) (_ [
 	case IsDecimal(t):
 		return variant.AppendDecimal(dst, v.Decimal(i), t.Scale()), nil
 	case t.IsFloating():
-		return variant.AppendFloat(dst, kind, floatAt(v, i)), nil
+		return variant.AppendFloat(dst, kind, v.Float(i)), nil
 	case v.Layout == vector.Bytes:
 		return variant.AppendText(dst, cmp.Or(kind, variant.String), v.Str(i)), nil
 	case !t.IsNested():

@@ -25,19 +25,6 @@ type View interface {
 	With(ctx context.Context, options map[string]string, settings conf.Settings) (View, error)
 }
 
-// Open returns a table as it is now. It refuses the options that ask for its past.
-func Open(ctx context.Context, spec table.Spec, settings conf.Settings) (*Table, error) {
-	view, err := Read(ctx, spec, settings)
-	if err != nil {
-		return nil, err
-	}
-	t, ok := view.(*Table)
-	if !ok {
-		return nil, types.Errorf("UNSUPPORTED_FEATURE.TIME_TRAVEL", "%s can only be read", view)
-	}
-	return t, nil
-}
-
 // Read returns the view of a table that the options or the end of the path ask for.
 func Read(ctx context.Context, spec table.Spec, settings conf.Settings) (View, error) {
 	source, err := format.NewSource(spec.Options, settings, spec.Logger)

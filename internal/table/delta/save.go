@@ -3,7 +3,6 @@ package delta
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"maps"
 	"slices"
@@ -108,8 +107,8 @@ func (s *saver) plan(ctx context.Context, intent table.Intent) (o outline, err e
 
 func (s *saver) operation(mode table.SaveMode) table.Operation {
 	names := [...]string{table.ErrorIfExists: "ErrorIfExists", table.Append: "Append", table.Overwrite: "Overwrite", table.Ignore: "Ignore"}
-	partitionBy, _ := json.Marshal(append([]string{}, s.partitionBy...)) // Texts always have a form in JSON.
-	return table.Operation{Name: "WRITE", Parameters: map[string]string{"mode": names[mode], "partitionBy": string(partitionBy)}}
+	partitionBy := table.Parameter(append([]string{}, s.partitionBy...))
+	return table.Operation{Name: "WRITE", Parameters: map[string]string{"mode": names[mode], "partitionBy": partitionBy}}
 }
 
 // checkSameColumns refuses a statement that was analyzed for a definition, if rows for that are none for the table now.

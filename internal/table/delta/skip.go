@@ -90,19 +90,12 @@ func (t *Table) newSkipper(ranges []format.Range) *skipper {
 			continue
 		}
 		// NaN is the greatest value, and most writers leave it out of their bounds.
-		if kind.IsFloating() && (r.Max == nil || math.IsNaN(floatIn(r.Max))) {
+		if kind.IsFloating() && (r.Max == nil || math.IsNaN(r.Max.Float(0))) {
 			r.Min, r.Max, r.Values = nil, nil, nil
 		}
 		s.tests = append(s.tests, rangeTest{r, path, vector.Make(kind, 1), vector.Make(kind, 1)})
 	}
 	return s
-}
-
-func floatIn(v *vector.Vector) float64 {
-	if v.Type == types.FloatType {
-		return float64(vector.Values[float32](v)[0])
-	}
-	return vector.Values[float64](v)[0]
 }
 
 // excludes reports whether statistics show for certain that a file has no row in one of the ranges.

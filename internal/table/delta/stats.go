@@ -94,10 +94,8 @@ func statsBound(v *vector.Vector, isUpper bool) any {
 		return v.Int(0)
 	case t.Kind() == types.KindDecimal:
 		return json.Number(cast.Text(v, 0, cast.AsString, logSettings))
-	case t == types.FloatType: // All its digits as a double keep it true when the column is widened.
-		return floatBound(float64(vector.Values[float32](v)[0]), isUpper)
-	case t == types.DoubleType:
-		return floatBound(vector.Values[float64](v)[0], isUpper)
+	case t.IsFloating(): // All the digits that a FLOAT has as a double keep it true when the column is widened.
+		return floatBound(v.Float(0), isUpper)
 	case t == types.DateType:
 		return timeBound(time.Unix(0, 0).UTC().AddDate(0, 0, int(v.Int(0))), time.DateOnly)
 	case t == types.TimestampType:

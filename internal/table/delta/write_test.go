@@ -250,16 +250,16 @@ func TestTheEmptyTextIsNullToTheRulesOfAPartitionColumn(t *testing.T) {
 func TestAWriteForOtherColumnsDoesNotStart(t *testing.T) {
 	w := startWriting(t)
 	w.append("SELECT 1 a, 2 b", "delta.columnMapping.mode=name")
-	opened, err := delta.Open(t.Context(), table.Spec{Paths: []string{w.folder}}, conf.Settings{})
+	opened, err := delta.Read(t.Context(), table.Spec{Paths: []string{w.folder}}, conf.Settings{})
 	require.NoError(t, err)
-	sink, err := opened.Sink(t.Context(), table.Insert{})
+	sink, err := opened.(*delta.Table).Sink(t.Context(), table.Insert{})
 	require.NoError(t, err)
 	w.do("ALTER TABLE @t DROP COLUMN b", "ALTER TABLE @t ADD COLUMN b INT")
 	var scope table.Scope
 	defer scope.End()
 	_, err = sink.Begin(t.Context(), &scope, table.Intent{Mode: table.Append, Schema: opened.Schema()})
 	assert.ErrorContains(t, err, "got other columns")
-	_, err = opened.Edit(t.Context(), &scope, table.Insert{})
+	_, err = opened.(*delta.Table).Edit(t.Context(), &scope, table.Insert{})
 	assert.ErrorContains(t, err, "got other columns")
 }
 

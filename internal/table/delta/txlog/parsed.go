@@ -82,20 +82,13 @@ func appendValue(dst []byte, v *vector.Vector, i int) ([]byte, bool) {
 		return jsontext.AppendQuoted(dst, v.Str(i)), utf8.ValidString(v.Str(i))
 	case t.IsFloating():
 		// A float has the digits of the double that it widens to, which are right for either type.
-		f := floatAt(v, i)
+		f := v.Float(i)
 		return strconv.AppendFloat(dst, f, 'g', -1, 64), !math.IsNaN(f) && !math.IsInf(f, 0)
 	case t.IsNumeric() || t == types.BooleanType:
 		return appendPlain(dst, v, i)
 	}
 	dst, ok := appendPlain(append(dst, '"'), v, i)
 	return append(dst, '"'), ok
-}
-
-func floatAt(v *vector.Vector, i int) float64 {
-	if v.Type == types.FloatType {
-		return float64(vector.Values[float32](v)[i])
-	}
-	return vector.Values[float64](v)[i]
 }
 
 // appendPlain adds a boolean, an exact number, a date or a timestamp, and reports whether it was one.
@@ -151,7 +144,7 @@ func partitionText(v *vector.Vector, i int) (string, bool) {
 	case t.IsString() || t == types.BinaryType:
 		return strings.Clone(v.Str(i)), true
 	case t.IsFloating():
-		return strings.NewReplacer("+Inf", "Infinity", "-Inf", "-Infinity").Replace(strconv.FormatFloat(floatAt(v, i), 'g', -1, 64)), true
+		return strings.NewReplacer("+Inf", "Infinity", "-Inf", "-Infinity").Replace(strconv.FormatFloat(v.Float(i), 'g', -1, 64)), true
 	case t == types.TimestampNTZType:
 		text, ok := appendPlain(nil, v, i)
 		return strings.Replace(string(text), "T", " ", 1), ok
