@@ -301,12 +301,18 @@ func (a *aggregator) update(b *vector.Batch, values []*vector.Vector, groups []i
 	clear(a.flat)
 	lists := a.listRows(groups, total)
 	for _, f := range a.inputs {
+		f.Resize(total)
+		if rows, ok := f.screen(values, groups); ok {
+			if err := f.addRows(values, groups, rows); err != nil {
+				return err
+			}
+			continue
+		}
 		for _, i := range f.places {
 			if a.flat[i] == nil {
 				a.flat[i] = values[i].Flat(&a.scratch[i])
 			}
 		}
-		f.Resize(total)
 		var err error
 		switch {
 		case a.phase == physical.Final:

@@ -26,6 +26,8 @@ type aggregateInput struct {
 	key          []*vector.Vector
 	firsts       *vector.Batch
 
+	screened *vector.Vector
+
 	task *expr.Task
 }
 
@@ -95,6 +97,34 @@ func (f *aggregateInput) add(b *vector.Batch, values []*vector.Vector, groups []
 		return all.UpdateAll(len(groups), args)
 	}
 	return f.Update(groups, args)
+}
+
+// screen returns the rows that can change the state, if the accumulator can tell those by a dictionary.
+// A state that is merged is a struct, which has none.
+func (f *aggregateInput) screen(values []*vector.Vector, groups []int32) (rows []int32, ok bool) {
+	accumulator, screens := f.Accumulator.(expr.ScreeningAccumulator)
+	if !screens || f.filter != nil || f.seen != nil || values[f.places[0]].Dict == nil {
+		return nil, false
+	}
+	return accumulator.Screen(groups, values[f.places[0]])
+}
+
+// addRows adds the rows that screen has left.
+func (f *aggregateInput) addRows(values []*vector.Vector, groups, rows []int32) error {
+	if len(rows) == 0 {
+		return nil
+	}
+	coded := values[f.places[0]]
+	if f.screened == nil {
+		f.screened = vector.New(coded.Type)
+	}
+	f.screened.Gather(coded, rows)
+	f.groups = vector.Resize(f.groups, len(rows))
+	for k, row := range rows {
+		f.groups[k] = groups[row]
+	}
+	f.args = append(f.args[:0], f.screened)
+	return f.Update(f.groups, f.args)
 }
 
 func (f *aggregateInput) applyFilter(b *vector.Batch, groups []int32) (_ []int32, args []*vector.Vector, err error) {

@@ -3,6 +3,7 @@ package exec_test
 import (
 	"fmt"
 	"math/big"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -138,4 +139,30 @@ func TestStructsAsKeys(t *testing.T) {
 	enginetest.Start(t).Want(`SELECT count(*), sum(n), count(k) FROM (SELECT k, count(*) AS n FROM (
 		SELECT IF(id % 5 = 0, NULL, struct(nullif(id % 3, 0) AS a, struct(nullif(string(id % 4), '1')) AS b)) AS k FROM range(0, 9000, 1, 4))
 		GROUP BY k)`, "13|9000|12")
+}
+
+// Groups come late, stay NULL or have only weak values, and each file has a dictionary of its own.
+func TestExtremesOfDictionariesMissNoRow(t *testing.T) {
+	const rows, files = 120_000, 3
+	group := func(id int) int { return id % (3 + id/20_000) }
+	value := func(id int) int { return id * id % (40 + 25*group(id) + id/9_000) }
+	texts := map[int][]string{}
+	for id := range rows {
+		if group(id) != 2 && id%7 != 0 {
+			texts[group(id)] = append(texts[group(id)], strconv.Itoa(value(id)))
+		}
+	}
+	var want []string
+	for g := range 8 {
+		extremes := "NULL|NULL"
+		if texts[g] != nil {
+			extremes = slices.Min(texts[g]) + "|" + slices.Max(texts[g])
+		}
+		want = append(want, fmt.Sprintf("%d|%s", g, extremes))
+	}
+	s, folder := enginetest.Start(t, "spark.sql.files.maxRecordsPerFile="+strconv.Itoa(rows/files)), filepath.ToSlash(t.TempDir())
+	s.Do(fmt.Sprintf(`INSERT OVERWRITE DIRECTORY '%s' USING parquet
+		SELECT g, if(g != 2 AND id %% 7 != 0, string(id * id %% (40 + 25 * g + id DIV 9000)), NULL) AS text
+		FROM (SELECT id, id %% (3 + id DIV 20000) AS g FROM range(%d))`, folder, rows))
+	s.Want("SELECT g, min(text), max(text) FROM parquet.`"+folder+"` GROUP BY g ORDER BY g", want...)
 }

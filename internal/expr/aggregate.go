@@ -34,6 +34,12 @@ type ListAccumulator interface {
 	UpdateGroup(group int, rows []int32, args []*vector.Vector)
 }
 
+// ScreeningAccumulator is an optional fast path for one argument that has a dictionary.
+type ScreeningAccumulator interface {
+	// Screen returns the rows that Update needs to see, or false if it cannot tell. They are good until the next call.
+	Screen(groups []int32, coded *vector.Vector) (rows []int32, ok bool)
+}
+
 // RecyclingAccumulator is an accumulator whose memory another can reuse.
 type RecyclingAccumulator interface {
 	// Recycle gives up the state, and leaves no groups.

@@ -103,17 +103,20 @@ type chooser struct {
 	compacted int64 // the size of values when it last held no replaced strings or lists
 	rows      []int32
 	words     []uint64
+	screen    screen
+	screened  []int32
 }
 
 func (c *chooser) Resize(groups int) {
 	if groups == 0 {
 		c.values.Reset(0)
+		c.screen.dict = nil
 	}
 	c.values.Grow(groups - c.values.Len)
 	c.chosen = resized(c.chosen, groups)
 }
 
-func (c *chooser) Size() int64 { return c.values.Size() + int64(cap(c.chosen)) }
+func (c *chooser) Size() int64 { return c.values.Size() + int64(cap(c.chosen)+cap(c.screen.mayBeat)) }
 
 func (c *chooser) Update(groups []int32, args []*vector.Vector) error {
 	var skip []bool
