@@ -108,6 +108,17 @@ func TestASaveWithReplaceWhere(t *testing.T) {
 	}
 }
 
+func TestReplaceWhereTakesAViewOfASource(t *testing.T) {
+	for _, format := range []string{"parquet", "delta"} {
+		s, folder := enginetest.Start(t), filepath.ToSlash(t.TempDir())
+		s.Do("CREATE TABLE t USING "+format+" LOCATION '"+folder+"' AS SELECT id FROM range(3)",
+			"CREATE TEMPORARY VIEW v USING "+format+" OPTIONS (path '"+folder+"')", "CREATE TEMPORARY VIEW q AS SELECT * FROM t WHERE id > 0",
+			"INSERT INTO v REPLACE WHERE id > 1 VALUES (7)", "DELETE FROM v WHERE id = 0")
+		s.Refuse("INSERT INTO q REPLACE WHERE id > 1 VALUES (8)", "is a view")
+		s.Want("FROM t ORDER BY id", "1", "7")
+	}
+}
+
 func TestReplaceWhereIsNotAboutFiles(t *testing.T) {
 	s := enginetest.Start(t)
 	s.Do("CREATE TABLE t USING delta AS SELECT 1 id")

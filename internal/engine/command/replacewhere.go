@@ -45,9 +45,6 @@ func (x *execution) insertReplacing(s *syntax.Insert) error {
 	if err != nil {
 		return err
 	}
-	if w.table.IsView() {
-		return notATable(w.table, "REPLACE WHERE")
-	}
 	return x.replaceWhere(rowEdit{table: w.table, options: options, inserts: w.plan}, s.ReplaceWhere)
 }
 

@@ -130,7 +130,7 @@ func (f *feed) Snapshot(ctx context.Context, scope *table.Scope) (table.Snapshot
 			return nil, err
 		}
 		before := definition
-		if definition, err = definedAfter(definition, actions); err != nil {
+		if definition, err = f.table.log.DefinitionAfter(definition, actions); err != nil {
 			return nil, err
 		}
 		if version == f.start || definition != before {
@@ -168,26 +168,6 @@ func (f *feed) commitOf(
 			"the log of %s no longer has version %d", f.table.root, version)
 	}
 	return commits[i], nil
-}
-
-// definedAfter returns the definition that a commit leaves, which is the same one if it changes none.
-func definedAfter(before *meta.Definition, actions []txlog.Action) (*meta.Definition, error) {
-	protocol, metadata := &before.Protocol, &before.Metadata
-	for _, action := range actions {
-		if action.Protocol != nil {
-			protocol = action.Protocol
-		}
-		if action.Metadata != nil {
-			metadata = action.Metadata
-		}
-	}
-	if protocol == &before.Protocol && metadata == &before.Metadata {
-		return before, nil
-	}
-	if err := protocol.CheckRead(); err != nil {
-		return nil, err
-	}
-	return meta.Define(*protocol, *metadata)
 }
 
 // check fails unless a version with some definition has recorded its changes, and they fit the feed's columns.

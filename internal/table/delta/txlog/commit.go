@@ -89,12 +89,12 @@ type commit struct {
 func (l *Log) newCommit(p Proposal) (c *commit, err error) {
 	c = &commit{Proposal: p, log: l, id: uuid.NewString()}
 	if p.Base != nil {
-		c.version = p.Base.Version + 1
+		c.version, c.definition = p.Base.Version+1, p.Base.Definition
 		if err := p.Base.CheckWrite(); err != nil {
 			return nil, err
 		}
 	}
-	if c.definition, err = p.definition(); err != nil {
+	if c.definition, err = l.DefinitionAfter(c.definition, p.Actions); err != nil {
 		return nil, err
 	}
 	removesRows := func(a Action) bool { return a.Remove != nil && a.Remove.DataChange }
@@ -103,26 +103,6 @@ func (l *Log) newCommit(p Proposal) (c *commit, err error) {
 			"%s only takes new rows; to change or remove any, set its property delta.appendOnly to false", l.root)
 	}
 	return c, c.definition.CheckWrite()
-}
-
-// definition returns the one that the table will have.
-func (p Proposal) definition() (*meta.Definition, error) {
-	if !slices.ContainsFunc(p.Actions, Action.redefines) {
-		return p.Base.Definition, nil
-	}
-	var next meta.Definition
-	if p.Base != nil {
-		next.Protocol, next.Metadata = p.Base.Protocol, p.Base.Metadata
-	}
-	for _, a := range p.Actions {
-		switch {
-		case a.Protocol != nil:
-			next.Protocol = *a.Protocol
-		case a.Metadata != nil:
-			next.Metadata = *a.Metadata
-		}
-	}
-	return meta.Define(next.Protocol, next.Metadata)
 }
 
 func (a Action) redefines() bool { return a.Protocol != nil || a.Metadata != nil }

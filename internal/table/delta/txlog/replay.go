@@ -175,6 +175,17 @@ func overlaid[T any](old, news map[string]T) map[string]T {
 	return all
 }
 
+// DefinitionAfter returns the definition that a commit leaves, which is the same one if it changes none.
+// A new table has none before.
+func (l *Log) DefinitionAfter(before *meta.Definition, actions []Action) (*meta.Definition, error) {
+	var protocol *meta.Protocol
+	var metadata *meta.Metadata
+	for _, a := range actions {
+		protocol, metadata = cmp.Or(a.Protocol, protocol), cmp.Or(a.Metadata, metadata)
+	}
+	return l.define(before, protocol, metadata)
+}
+
 // define returns the definition after a new protocol or new metadata. Any of the three may be nil.
 func (l *Log) define(old *meta.Definition, protocol *meta.Protocol, metadata *meta.Metadata) (*meta.Definition, error) {
 	if old != nil {
