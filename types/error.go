@@ -3,6 +3,7 @@ package types
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -50,6 +51,15 @@ func (e *Error) Error() string {
 
 // Unwrap returns the cause, or nil.
 func (e *Error) Unwrap() error { return e.cause }
+
+// HasClass reports whether the first *[Error] in err's chain has one of the classes, or a subclass of one.
+// So UNRESOLVED_COLUMN matches UNRESOLVED_COLUMN.WITH_SUGGESTION.
+func HasClass(err error, classes ...string) bool {
+	e, ok := errors.AsType[*Error](err)
+	return ok && slices.ContainsFunc(classes, func(class string) bool {
+		return e.Class == class || strings.HasPrefix(e.Class, class+".")
+	})
+}
 
 // Position is a place in SQL text, or the Go call that built part of a DataFrame.
 type Position struct {
