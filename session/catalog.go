@@ -2,8 +2,6 @@ package session
 
 import (
 	"context"
-	"errors"
-	"slices"
 
 	"github.com/gosql-engine/gosql/dataframe"
 	"github.com/gosql-engine/gosql/internal/engine/dsl"
@@ -62,7 +60,7 @@ func (c Catalog) show(ctx context.Context, kind syntax.ShowKind, database string
 
 // exists reads the outcome of describing something.
 func exists(err error, missing ...string) (bool, error) {
-	if failure, ok := errors.AsType[*types.Error](err); ok && (failure.Class == "SCHEMA_NOT_FOUND" || slices.Contains(missing, failure.Class)) {
+	if types.HasClass(err, "SCHEMA_NOT_FOUND") || types.HasClass(err, missing...) {
 		return false, nil
 	}
 	return err == nil, err

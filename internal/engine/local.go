@@ -75,12 +75,7 @@ func resultOf(r command.Result) Result {
 	if r.Draft != nil {
 		return Result{Relation: &syntax.Resolved{Payload: r.Draft}}
 	}
-	return Result{Relation: relationOf(r.Plan), Layout: r.Layout, Affected: r.Affected}
-}
-
-// relationOf returns a relation that stands for an analyzed plan.
-func relationOf(plan logical.Plan) syntax.Relation {
-	return &syntax.Resolved{Payload: analyzer.Analyzed{Root: plan}}
+	return Result{Relation: analyzer.RelationOf(r.Plan), Layout: r.Layout, Affected: r.Affected}
 }
 
 // plan starts an action: it returns r's analyzed plan.
@@ -96,7 +91,7 @@ func (l *local) Analyze(ctx context.Context, r syntax.Relation) (syntax.Relation
 	if err != nil {
 		return nil, nil, err
 	}
-	return relationOf(plan), logical.Schema(plan), nil
+	return analyzer.RelationOf(plan), logical.Schema(plan), nil
 }
 
 func (l *local) Run(

@@ -19,7 +19,7 @@ type Write struct {
 
 	mu      sync.Mutex
 	written map[int][]Part // by task
-	rows    map[int]int64  // by task
+	rows    int64
 }
 
 // BeginWrite starts a write, or returns [ErrSkipped]. It must come before the snapshots
@@ -31,7 +31,7 @@ func BeginWrite(ctx context.Context, scope *Scope, sink *Sink, intent Intent) (*
 		return nil, err
 	}
 	w := &Write{Sink: sink, intent: intent, static: sink.Values(intent.Static), transaction: transaction}
-	w.written, w.rows = map[int][]Part{}, map[int]int64{}
+	w.written = map[int][]Part{}
 	if !intent.IfNotExists {
 		return w, nil
 	}
@@ -55,7 +55,8 @@ func (w *Write) Task(ctx context.Context, task int, budget int64, fill func(Writ
 	parts, err := writer.Finish()
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.written[task], w.rows[task] = parts, counted.rows
+	w.written[task] = parts
+	w.rows += counted.rows
 	return err
 }
 
@@ -70,12 +71,7 @@ func (c *countingWriter) Write(b *vector.Batch) error {
 }
 
 // Rows returns how many rows the tasks have written. It comes after the last of them.
-func (w *Write) Rows() (total int64) {
-	for _, rows := range w.rows {
-		total += rows
-	}
-	return total
-}
+func (w *Write) Rows() int64 { return w.rows }
 
 // Commit adds what the tasks wrote, in their order, and removes what that replaces.
 func (w *Write) Commit(ctx context.Context) (err error) {

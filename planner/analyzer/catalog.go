@@ -72,6 +72,11 @@ type Planner interface {
 // Analyzed is the [Planner] for a plan that has been analyzed already.
 type Analyzed struct{ Root logical.Plan }
 
+// RelationOf returns the relation that stands for an analyzed plan.
+func RelationOf(plan logical.Plan) syntax.Relation {
+	return &syntax.Resolved{Payload: Analyzed{Root: plan}}
+}
+
 func (Analyzed) String() string { return "a DataFrame" }
 
 // Plan returns a clone of the plan.

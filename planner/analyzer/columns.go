@@ -5,6 +5,7 @@ import (
 
 	"github.com/gosql-engine/gosql/internal/expr"
 	"github.com/gosql-engine/gosql/sql/syntax"
+	"github.com/gosql-engine/gosql/types"
 )
 
 // withColumns adds or replaces columns.
@@ -79,7 +80,7 @@ func (e *env) dropped(n *syntax.DropColumns, in *relation) (columns []attribute)
 		switch err := e.attempt(func() { v = e.scope(in, loneClause).expr(x) }); {
 		case err == nil && v.column != nil:
 			columns = append(columns, *v.column)
-		case !hasClass(err, "UNRESOLVED_COLUMN", "CANNOT_RESOLVE_DATAFRAME_COLUMN"):
+		case !types.HasClass(err, "UNRESOLVED_COLUMN", "CANNOT_RESOLVE_DATAFRAME_COLUMN"):
 			check(err)
 		}
 	}

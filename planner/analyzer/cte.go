@@ -150,17 +150,7 @@ func (e *env) recursiveCTE(def syntax.CTE) *relation {
 
 // mapParts passes the parts of a nested type through f.
 func mapParts(t types.DataType, f func(types.Field) types.Field) types.DataType {
-	parts := syntax.MapList(t.Fields(), f)
-	switch t.Kind() {
-	case types.KindArray:
-		return types.ArrayType(parts[0].Type, parts[0].Nullable)
-	case types.KindMap:
-		return types.MapType(parts[0].Type, parts[1].Type, parts[1].Nullable)
-	case types.KindStruct:
-		return types.StructType(parts...)
-	default:
-		return t
-	}
+	return cast.WithParts(t, syntax.MapList(t.Fields(), f))
 }
 
 // refuseRecursive refuses a place that needs all rows at once, which a round of a recursion does not have.

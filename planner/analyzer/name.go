@@ -62,7 +62,7 @@ func unresolvedColumn(parts []string, in *relation) {
 // unresolvedBecause fails if there is a cause. Where a name has other places to
 // be looked for, Spark reports one that is ambiguous or lacks a field as unknown.
 func unresolvedBecause(cause error) {
-	if e, ok := errors.AsType[*types.Error](cause); ok && hasClass(e, "AMBIGUOUS_REFERENCE", "FIELD_NOT_FOUND", "INVALID_EXTRACT_BASE_FIELD_TYPE") {
+	if e, ok := errors.AsType[*types.Error](cause); ok && types.HasClass(e, "AMBIGUOUS_REFERENCE", "FIELD_NOT_FOUND", "INVALID_EXTRACT_BASE_FIELD_TYPE") {
 		fail("UNRESOLVED_COLUMN.WITH_SUGGESTION", "%s", e.Message)
 	}
 	check(cause)

@@ -1,8 +1,6 @@
 package analyzer
 
 import (
-	"errors"
-	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -74,16 +72,6 @@ func check(err error) {
 func must[T any](result T, err error) T {
 	check(err)
 	return result
-}
-
-// hasClass reports whether err has one of the classes, with any subclass.
-func hasClass(err error, classes ...string) bool {
-	e, ok := errors.AsType[*types.Error](err)
-	if !ok {
-		return false
-	}
-	class, _, _ := strings.Cut(e.Class, ".")
-	return slices.Contains(classes, class)
 }
 
 // attempt runs f, and returns its failure, placed at the node that it had reached.

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/gosql-engine/gosql/internal/expr"
+	"github.com/gosql-engine/gosql/internal/expr/cast"
 	"github.com/gosql-engine/gosql/internal/vector"
 	"github.com/gosql-engine/gosql/types"
 )
@@ -48,15 +49,10 @@ func arrange(have, want types.DataType, sameName func(a, b string) bool) arrange
 		fields[k] = types.Field{Name: f.Name, Type: parts[k].t, Nullable: true}
 		isSame = isSame && from == k && parts[k].parts == nil
 	}
-	switch {
-	case isSame:
+	if isSame {
 		return arrangement{t: have}
-	case have.Kind() == types.KindArray:
-		return arrangement{t: types.ArrayType(fields[0].Type, true), parts: parts}
-	case have.Kind() == types.KindMap:
-		return arrangement{t: types.MapType(fields[0].Type, fields[1].Type, true), parts: parts}
 	}
-	return arrangement{t: types.StructType(fields...), parts: parts}
+	return arrangement{t: cast.WithParts(have, fields), parts: parts}
 }
 
 // apply fills out, which has been reset to as many rows as in has.

@@ -10,6 +10,7 @@ import (
 	"github.com/gosql-engine/gosql/internal/table"
 	"github.com/gosql-engine/gosql/planner/logical"
 	"github.com/gosql-engine/gosql/sql/syntax"
+	"github.com/gosql-engine/gosql/types"
 )
 
 func (x *execution) cache(s *syntax.Cache) error {
@@ -64,7 +65,7 @@ func (x *execution) setCache(t *catalog.Table, to catalog.Cache) error {
 
 func (x *execution) uncache(s *syntax.Uncache) error {
 	switch t, err := x.entry(s.Name); {
-	case s.IfExists && hasClass(err, notFound):
+	case s.IfExists && types.HasClass(err, notFound):
 		return nil
 	case err != nil:
 		return err

@@ -9,6 +9,7 @@ import (
 	"github.com/gosql-engine/gosql/internal/expr/cast"
 	"github.com/gosql-engine/gosql/internal/table"
 	"github.com/gosql-engine/gosql/internal/vector"
+	"github.com/gosql-engine/gosql/planner/analyzer"
 	"github.com/gosql-engine/gosql/planner/logical"
 	"github.com/gosql-engine/gosql/sql/parser"
 	"github.com/gosql-engine/gosql/sql/syntax"
@@ -73,7 +74,7 @@ func (x *execution) bindOver(text string, columns types.Schema, values []expr.Ex
 	for i, c := range columns {
 		row.Columns = append(row.Columns, expr.NewColumn(c.Name, values[i].Type(), true))
 	}
-	input := relationOf(row)
+	input := analyzer.RelationOf(row)
 	names := x.names.Fresh()
 	plan, err := names.Analyzer(x.q, x.args).Plan(&syntax.Project{Input: input, Exprs: []syntax.Expr{parsed}})
 	if err != nil {

@@ -91,7 +91,7 @@ func (x *execution) defaultValue(c catalog.Column) (*vector.Vector, error) {
 	}
 	exact := func(t types.DataType) bool { return t.IsNested() || t == types.BooleanType }
 	if cast.IsLossless(cast.Nullable(value.Type), want) || !exact(value.Type) && !exact(want) {
-		if stored, err := x.store(value, c.Type, c.Name); err == nil || hasClass(err, "EXCEED_LIMIT_LENGTH") {
+		if stored, err := x.store(value, c.Type, c.Name); err == nil || types.HasClass(err, "EXCEED_LIMIT_LENGTH") {
 			return stored, err
 		}
 	}

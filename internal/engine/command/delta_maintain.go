@@ -17,7 +17,7 @@ import (
 // This file has the statements on the past of a Delta table.
 
 func (x *execution) describeHistory(s *syntax.DescribeHistory) (Result, error) {
-	t, _, err := x.deltaTable(s.Table, "DESCRIBE HISTORY")
+	t, err := x.deltaTable(s.Table, "DESCRIBE HISTORY")
 	if err != nil {
 		return x.describeInstead(s.Otherwise, err)
 	}
@@ -72,7 +72,7 @@ type pathRow struct {
 }
 
 func (x *execution) vacuum(s *syntax.Vacuum) (Result, error) {
-	t, _, err := x.deltaTable(s.Table, "VACUUM")
+	t, err := x.deltaTable(s.Table, "VACUUM")
 	if err != nil {
 		return Result{}, err
 	}
@@ -95,7 +95,7 @@ func (x *execution) vacuum(s *syntax.Vacuum) (Result, error) {
 }
 
 func (x *execution) restore(s *syntax.Restore) (Result, error) {
-	t, _, err := x.deltaTable(s.Table, "RESTORE")
+	t, err := x.deltaTable(s.Table, "RESTORE")
 	if err != nil {
 		return Result{}, err
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/gosql-engine/gosql/internal/table/delta"
 	"github.com/gosql-engine/gosql/internal/table/fileset"
 	"github.com/gosql-engine/gosql/internal/vector"
+	"github.com/gosql-engine/gosql/planner/analyzer"
 	"github.com/gosql-engine/gosql/planner/logical"
 	"github.com/gosql-engine/gosql/sql/syntax"
 	"github.com/gosql-engine/gosql/types"
@@ -20,7 +21,7 @@ type optimized struct {
 }
 
 func (x *execution) optimize(s *syntax.Optimize) (Result, error) {
-	t, _, err := x.deltaTable(s.Table, "OPTIMIZE")
+	t, err := x.deltaTable(s.Table, "OPTIMIZE")
 	if err != nil {
 		return Result{}, err
 	}
@@ -94,7 +95,7 @@ func (x *execution) filesWhere(c *delta.Compaction, condition syntax.Expr) (file
 		piece.View(batch, from, min(from+size, batch.Len))
 		values.Batches = append(values.Batches, piece)
 	}
-	plan, err := x.analyzer().Plan(&syntax.Filter{Input: relationOf(values), Condition: condition})
+	plan, err := x.analyzer().Plan(&syntax.Filter{Input: analyzer.RelationOf(values), Condition: condition})
 	if err != nil {
 		return nil, err
 	}

@@ -4,6 +4,7 @@ import (
 	"github.com/gosql-engine/gosql/internal/catalog"
 	"github.com/gosql-engine/gosql/internal/expr"
 	"github.com/gosql-engine/gosql/internal/table"
+	"github.com/gosql-engine/gosql/planner/analyzer"
 	"github.com/gosql-engine/gosql/planner/logical"
 	"github.com/gosql-engine/gosql/sql/syntax"
 	"github.com/gosql-engine/gosql/types"
@@ -31,7 +32,7 @@ func (x *execution) showDeltaPartitions(t *catalog.Table, clause []syntax.Partit
 	}
 	matching := &logical.Filter{Input: rows, Condition: expr.AllOf(conditions...)}
 	values := &logical.Project{Input: matching, Items: expr.Keep(columns...)}
-	plan, err := x.analyzer().Plan(&syntax.Distinct{Input: relationOf(values)})
+	plan, err := x.analyzer().Plan(&syntax.Distinct{Input: analyzer.RelationOf(values)})
 	return Result{Plan: plan}, err
 }
 

@@ -10,6 +10,7 @@ import (
 	"github.com/gosql-engine/gosql/internal/expr"
 	"github.com/gosql-engine/gosql/internal/table/delta"
 	"github.com/gosql-engine/gosql/internal/vector"
+	"github.com/gosql-engine/gosql/planner/analyzer"
 	"github.com/gosql-engine/gosql/planner/logical"
 	"github.com/gosql-engine/gosql/sql/syntax"
 	"github.com/gosql-engine/gosql/types"
@@ -79,7 +80,7 @@ func (x *execution) sampleOf(c *delta.Compaction, rows *logical.Scan, keys []exp
 	named := syntax.MapList(keys, func(key expr.Expr) expr.Named { return expr.As(key, "key") })
 	share := min(1, sampleRows/float64(max(stats.Rows, 1)))
 	plan, err := x.analyzer().Plan(&syntax.Sample{
-		Input: relationOf(&logical.Project{Input: rows, Items: named}), Upper: share, HasSeed: true,
+		Input: analyzer.RelationOf(&logical.Project{Input: rows, Items: named}), Upper: share, HasSeed: true,
 	})
 	if err != nil {
 		return nil, err

@@ -155,7 +155,7 @@ func (x *execution) dropFunction(s *syntax.Drop) (err error) {
 	var name catalog.Name
 	if s.Temporary {
 		name, err = x.functionName(s.Name, true)
-	} else if name, err = x.lastingFunction(s.Name); s.IfExists && hasClass(err, "UNRESOLVED_ROUTINE") {
+	} else if name, err = x.lastingFunction(s.Name); s.IfExists && types.HasClass(err, "UNRESOLVED_ROUTINE") {
 		return nil
 	}
 	if err != nil {

@@ -32,7 +32,7 @@ func (x *execution) executeImmediate(s *syntax.ExecuteImmediate) (Result, error)
 		return Result{}, err
 	}
 	var into assignment
-	if into, err = x.assignment(s.Into); hasClass(err, "UNRESOLVED_VARIABLE") {
+	if into, err = x.assignment(s.Into); types.HasClass(err, "UNRESOLVED_VARIABLE") {
 		return Result{}, types.Errorf("UNRESOLVED_COLUMN.WITHOUT_SUGGESTION", "INTO takes variables: %w", err)
 	} else if err != nil {
 		return Result{}, err

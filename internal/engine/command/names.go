@@ -3,7 +3,6 @@ package command
 import (
 	"errors"
 	"slices"
-	"strings"
 
 	"github.com/gosql-engine/gosql/internal/catalog"
 	"github.com/gosql-engine/gosql/internal/table/delta"
@@ -14,12 +13,6 @@ import (
 )
 
 const notFound = "TABLE_OR_VIEW_NOT_FOUND"
-
-// hasClass reports whether err is of an error class or one of its subclasses.
-func hasClass(err error, class string) bool {
-	e, ok := errors.AsType[*types.Error](err)
-	return ok && (e.Class == class || strings.HasPrefix(e.Class, class+"."))
-}
 
 func (x *execution) fold(name string) string { return catalog.Fold(x.q.Settings, name) }
 
@@ -95,7 +88,7 @@ func (x *execution) databaseName(n syntax.ObjectName) (string, error) {
 // relation returns the table or view that n names, as it is now. That may be format.`path`.
 func (x *execution) relation(n syntax.ObjectName) (*catalog.Table, error) {
 	t, err := x.entry(n)
-	if hasClass(err, notFound) {
+	if types.HasClass(err, notFound) {
 		t, err = x.atPath(n, err)
 	}
 	if err == nil {
@@ -115,23 +108,23 @@ func (x *execution) atPath(n syntax.ObjectName, missing error) (*catalog.Table, 
 		return nil, missing
 	}
 	t := &catalog.Table{Name: name, Created: x.q.Now, Format: name.Database, Location: name.Object}
-	if err = x.openSource(t); hasClass(err, "PATH_NOT_FOUND") || errors.Is(err, txlog.ErrNoTable) {
+	if err = x.openSource(t); types.HasClass(err, "PATH_NOT_FOUND") || errors.Is(err, txlog.ErrNoTable) {
 		err = types.Errorf(notFound, "there is no table named %s, and no %s table at the path %s", name, t.Format, t.Location)
 	}
 	return t, err
 }
 
 // deltaTable is relation for a command that only a Delta table takes.
-func (x *execution) deltaTable(n syntax.ObjectName, command string) (*delta.Table, *catalog.Table, error) {
+func (x *execution) deltaTable(n syntax.ObjectName, command string) (*delta.Table, error) {
 	t, err := x.table(n, command)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	logged, ok := t.Data.(*delta.Table)
 	if !ok {
-		return nil, nil, notDelta(t, command)
+		return nil, notDelta(t, command)
 	}
-	return logged, t, nil
+	return logged, nil
 }
 
 func notDelta(t *catalog.Table, command string) error {

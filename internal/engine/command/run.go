@@ -33,11 +33,6 @@ func (x *execution) plan(r syntax.Relation) (logical.Plan, error) {
 	return x.analyzer().Plan(r)
 }
 
-// relationOf returns the relation that stands for a plan.
-func relationOf(plan logical.Plan) syntax.Relation {
-	return &syntax.Resolved{Payload: analyzer.Analyzed{Root: plan}}
-}
-
 // Run gives a relation's columns to start, once they are certain, and then its rows to yield.
 func (s *Session) Run(
 	ctx context.Context, r syntax.Relation, start func(types.Schema) error, yield func(*vector.Batch) error,

@@ -278,7 +278,7 @@ func holds(format string, t types.DataType) bool {
 func (x *execution) dropTable(s *syntax.Drop) error {
 	t, err := x.entry(s.Name)
 	switch {
-	case s.IfExists && hasClass(err, notFound):
+	case s.IfExists && types.HasClass(err, notFound):
 		return nil
 	case err != nil:
 		return err

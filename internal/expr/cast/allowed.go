@@ -177,7 +177,7 @@ func WithoutLengths(t types.DataType) types.DataType {
 	if !changed {
 		return t
 	}
-	return assemble(t.Kind(), parts)
+	return WithParts(t, parts)
 }
 
 // Nullable returns t with NULL allowed in every element, value and field, as files and tables have it.
@@ -189,17 +189,18 @@ func Nullable(t types.DataType) types.DataType {
 	for i, part := range parts {
 		parts[i].Type, parts[i].Nullable = Nullable(part.Type), true
 	}
-	return assemble(t.Kind(), parts)
+	return WithParts(t, parts)
 }
 
-// assemble undoes DataType.Fields.
-func assemble(kind types.Kind, parts types.Schema) types.DataType {
-	switch kind {
+// WithParts undoes DataType.Fields: it returns a type of the kind of t that is made of parts, or t if that has none.
+func WithParts(t types.DataType, parts types.Schema) types.DataType {
+	switch t.Kind() {
 	case types.KindArray:
 		return types.ArrayType(parts[0].Type, parts[0].Nullable)
 	case types.KindMap:
 		return types.MapType(parts[0].Type, parts[1].Type, parts[1].Nullable)
-	default:
+	case types.KindStruct:
 		return types.StructType(parts...)
 	}
+	return t
 }

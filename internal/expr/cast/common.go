@@ -96,7 +96,7 @@ func mergeNulls(a, b types.DataType) types.DataType {
 	for i, part := range parts {
 		parts[i].Type, parts[i].Nullable = mergeNulls(part.Type, b.Field(i).Type), part.Nullable || b.Field(i).Nullable
 	}
-	return assemble(a.Kind(), parts)
+	return WithParts(a, parts)
 }
 
 func holdsString(t types.DataType) bool {
@@ -198,5 +198,5 @@ func widenParts(a, b types.DataType, r reach, s conf.Settings) (types.DataType, 
 	}) {
 		return a, false
 	}
-	return assemble(a.Kind(), parts), true
+	return WithParts(a, parts), true
 }

@@ -190,3 +190,17 @@ func (c *Compaction) Scan(_ context.Context, request table.Request) (scan table.
 	}
 	return scan, nil
 }
+
+// chain is a whole scan as one split, which reads the scan's own splits in turn.
+type chain struct {
+	snapshot table.Snapshot
+	request  table.Request
+}
+
+func (c *chain) Open(ctx context.Context) (format.Reader, error) {
+	scan, err := c.snapshot.Scan(ctx, c.request)
+	if err != nil {
+		return nil, err
+	}
+	return table.InTurn(scan.Splits, func(split table.Split) (format.Reader, error) { return split.Open(ctx) }), nil
+}

@@ -31,7 +31,10 @@ func (b *bundle) take(held *vector.Batch, row int32) {
 
 func (b *bundle) Open(ctx context.Context) (format.Reader, error) {
 	l := b.layout
-	r := &bundleReader{layout: l, ctx: ctx, splits: b.splits, newRows: b.held, widener: newWidener(l.spec.Schema)}
+	r := &bundleReader{layout: l, newRows: b.held, widener: newWidener(l.spec.Schema)}
+	r.oldRows = table.InTurn(b.splits, func(split table.PlacedSplit) (format.Reader, error) {
+		return l.openKept(ctx, split)
+	})
 	stored := 0
 	for _, column := range l.columns {
 		r.places, r.picked = append(r.places, stored), append(r.picked, vector.New(l.spec.Schema[column].Type))
@@ -42,81 +45,60 @@ func (b *bundle) Open(ctx context.Context) (format.Reader, error) {
 	return r, nil
 }
 
-type bundleReader struct {
-	*layout
-	ctx     context.Context
-	splits  []table.PlacedSplit // not yet opened
-	newRows []vector.Batch      // not yet given
-	places  []int               // of each column in the splits
-	widener widener
-
-	// The batch has rows of the open split or, if there is none, of a batch that was held.
-	source  format.Reader
-	current vector.Batch
-	length  int
-	picked  []*vector.Vector
-}
-
-func (r *bundleReader) Next() (_ int, err error) {
-	for r.source != nil || len(r.splits) > 0 {
-		if r.source == nil {
-			if r.source, err = r.open(r.splits[0]); err != nil {
-				return 0, err
-			}
-			r.splits = r.splits[1:]
-		}
-		if r.length, err = r.source.Next(); r.length > 0 || err != nil {
-			return r.length, err
-		}
-		if err := r.Close(); err != nil {
-			return 0, err
-		}
-	}
-	if len(r.newRows) == 0 {
-		return 0, nil
-	}
-	r.current, r.newRows = r.newRows[0], r.newRows[1:]
-	return r.current.Rows(), nil
-}
-
-func (r *bundleReader) open(split table.PlacedSplit) (format.Reader, error) {
+// openKept reads the rows of a split that stay.
+func (l *layout) openKept(ctx context.Context, split table.PlacedSplit) (format.Reader, error) {
 	place := split.Place()
-	deleted, err := r.target.editor.Deleted(r.ctx, place.Part)
+	deleted, err := l.target.editor.Deleted(ctx, place.Part)
 	if err != nil {
 		return nil, err
 	}
-	gone := &r.ledger.parts[place.Part].gone
+	gone := &l.ledger.parts[place.Part].gone
 	if deleted != nil {
 		gone = roaring64.Or(gone, deleted)
 	}
-	source, err := split.Open(r.ctx)
+	source, err := split.Open(ctx)
 	if err != nil {
 		return nil, err
 	}
 	return table.Without(source, place.FirstRow, gone), nil
 }
 
+type bundleReader struct {
+	*layout
+	oldRows format.Reader
+	newRows []vector.Batch // not yet given
+	places  []int          // of each column in the splits
+	widener widener
+
+	// The batch has so many old rows or, if that is none, the rows of current.
+	oldLength int
+	current   vector.Batch
+	picked    []*vector.Vector
+}
+
+func (r *bundleReader) Next() (_ int, err error) {
+	r.oldLength, err = r.oldRows.Next()
+	if r.oldLength > 0 || err != nil || len(r.newRows) == 0 {
+		return r.oldLength, err
+	}
+	r.current, r.newRows = r.newRows[0], r.newRows[1:]
+	return r.current.Rows(), nil
+}
+
 func (r *bundleReader) Column(i int, sel []int32) (old *vector.Vector, err error) {
 	column := r.columns[i]
-	if r.source == nil {
+	if r.oldLength == 0 {
 		r.picked[i].Gather(r.current.Cols[column], r.current.Sel)
 		return r.picked[i], nil
 	}
 	if column < len(r.target.Stored()) {
-		if old, err = r.source.Column(r.places[i], sel); err != nil {
+		if old, err = r.oldRows.Column(r.places[i], sel); err != nil {
 			return nil, err
 		}
 	}
-	return r.widener.column(column, old, r.length)
+	return r.widener.column(column, old, r.oldLength)
 }
 
-func (r *bundleReader) BufferedBytes() int64 { return format.BufferedBytes(r.source) }
+func (r *bundleReader) BufferedBytes() int64 { return format.BufferedBytes(r.oldRows) }
 
-// Close closes the split that is open.
-func (r *bundleReader) Close() error {
-	source := r.source
-	if r.source = nil; source == nil {
-		return nil
-	}
-	return source.Close()
-}
+func (r *bundleReader) Close() error { return r.oldRows.Close() }

@@ -8,6 +8,7 @@ import (
 	"github.com/gosql-engine/gosql/internal/format/parquet"
 	"github.com/gosql-engine/gosql/internal/storage"
 	"github.com/gosql-engine/gosql/internal/table"
+	"github.com/gosql-engine/gosql/internal/table/rolling"
 	"github.com/gosql-engine/gosql/types"
 )
 
@@ -112,7 +113,7 @@ func (e *editor) checkStillThere(ctx context.Context, number int) error {
 	t, file := e.start.table, e.start.files[number]
 	switch info, err := file.At.Lstat(ctx); {
 	case storage.UnlessMissing(err) != nil:
-		return writeFailed(e.root, err)
+		return rolling.Failed(e.root, err)
 	case err == nil && info.Kind == storage.Link:
 		return t.cannotEdit("%s is a link, and the old rows would stay where it leads; name that folder instead", file.Path)
 	case err != nil || info.Size != file.Size || !info.Modified.Equal(file.Modified):

@@ -11,6 +11,7 @@ import (
 	"github.com/gosql-engine/gosql/internal/table"
 	"github.com/gosql-engine/gosql/internal/table/folder/commit"
 	"github.com/gosql-engine/gosql/internal/table/reshape"
+	"github.com/gosql-engine/gosql/internal/table/rolling"
 	"github.com/gosql-engine/gosql/internal/vector"
 	"github.com/gosql-engine/gosql/types"
 )
@@ -161,7 +162,7 @@ func (x *edit) Commit(ctx context.Context, change table.Change) error {
 			return err
 		}
 		if err := x.removeSidecars(ctx, &files); err != nil {
-			return writeFailed(x.path, err)
+			return rolling.Failed(x.path, err)
 		}
 	}
 	var refusal error

@@ -12,6 +12,7 @@ import (
 	"github.com/gosql-engine/gosql/internal/storage/local"
 	"github.com/gosql-engine/gosql/internal/table"
 	"github.com/gosql-engine/gosql/internal/table/folder/commit"
+	"github.com/gosql-engine/gosql/internal/table/rolling"
 	"github.com/gosql-engine/gosql/types"
 )
 
@@ -21,7 +22,7 @@ func (x *transaction) checkPlace(ctx context.Context) error {
 	info, err := x.path.Stat(ctx)
 	switch exists := err == nil; {
 	case !exists && !errors.Is(err, fs.ErrNotExist):
-		return writeFailed(x.path, err)
+		return rolling.Failed(x.path, err)
 	case exists && mode == table.Ignore && info.Kind != storage.Folder:
 		return table.ErrSkipped
 	case exists && info.Kind != storage.Folder:
@@ -37,7 +38,7 @@ func (x *transaction) checkPlace(ctx context.Context) error {
 	}
 	owner, err := findWriter(ctx, commit.Top(x.followed))
 	if err != nil {
-		return writeFailed(x.path, err)
+		return rolling.Failed(x.path, err)
 	}
 	return owner.refuse("written as plain files")
 }
@@ -51,7 +52,7 @@ func CheckUnowned(ctx context.Context, path storage.Path) error {
 	}
 	owner, err := findWriter(ctx, commit.Top(followed))
 	if err != nil {
-		return writeFailed(path, err)
+		return rolling.Failed(path, err)
 	}
 	return owner.refuse("written through the folder of a partition")
 }
@@ -141,7 +142,7 @@ func (s *Snapshot) checkColumns(ctx context.Context, replaced map[storage.Path]b
 			continue
 		}
 		found, err := s.table.format.Infer(ctx, []format.File{file})
-		if e, ok := errors.AsType[*types.Error](err); ok && e.Class == "UNABLE_TO_INFER_SCHEMA" {
+		if types.HasClass(err, "UNABLE_TO_INFER_SCHEMA") {
 			continue // It has no rows.
 		} else if err != nil {
 			return err

@@ -9,6 +9,7 @@ import (
 	"github.com/gosql-engine/gosql/internal/storage"
 	"github.com/gosql-engine/gosql/internal/table"
 	"github.com/gosql-engine/gosql/internal/table/folder/commit"
+	"github.com/gosql-engine/gosql/internal/table/rolling"
 	"github.com/gosql-engine/gosql/types"
 )
 
@@ -38,7 +39,7 @@ func (x *transaction) Parts(ctx context.Context, prefixes [][]string) ([]table.P
 func (v *inventory) visit(ctx context.Context, folder storage.Path, values []string) error {
 	entries, err := folder.Entries(ctx)
 	if err != nil {
-		return writeFailed(v.path, err)
+		return rolling.Failed(v.path, err)
 	}
 	isSelected := len(values) >= v.depth
 	if len(entries) == 0 && isSelected && folder != v.path {

@@ -90,7 +90,7 @@ func (t *Table) isWholeFolder(ctx context.Context) (bool, error) {
 	f, path := t.finder, t.finder.paths[0]
 	info, err := path.Stat(ctx)
 	if err != nil {
-		return false, writeFailed(path, storage.UnlessMissing(err))
+		return false, rolling.Failed(path, storage.UnlessMissing(err))
 	}
 	return info.Kind == storage.Folder && len(f.paths) == 1 && (f.base == nil || *f.base == path) && f.names == nil, nil
 }
@@ -123,7 +123,7 @@ func (t *Table) currentKeys(ctx context.Context) ([]string, error) {
 	}
 	keys, _, err := firstKeys(ctx, t.finder.paths[0])
 	if err != nil || slices.Equal(keys, t.latest.Load().keys) {
-		return keys, writeFailed(t.finder.paths[0], err)
+		return keys, rolling.Failed(t.finder.paths[0], err)
 	}
 	var scope table.Scope
 	defer scope.End()
@@ -152,5 +152,3 @@ func firstKeys(ctx context.Context, folder storage.Path) (keys []string, hasFile
 	}
 	return nil, false, nil
 }
-
-var writeFailed = rolling.Failed

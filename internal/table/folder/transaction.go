@@ -14,6 +14,7 @@ import (
 	"github.com/gosql-engine/gosql/internal/storage/local"
 	"github.com/gosql-engine/gosql/internal/table"
 	"github.com/gosql-engine/gosql/internal/table/folder/commit"
+	"github.com/gosql-engine/gosql/internal/table/rolling"
 	"github.com/gosql-engine/gosql/types"
 )
 
@@ -66,7 +67,7 @@ func (s *sink) begin(ctx context.Context, scope *table.Scope, intent table.Inten
 		if err == nil {
 			scope.OnEnd(func() { held.Release(ctx) })
 		}
-		return held, writeFailed(s.path, err)
+		return held, rolling.Failed(s.path, err)
 	})
 	switch {
 	case err != nil:
@@ -180,5 +181,5 @@ func (x *transaction) commit(ctx context.Context, files commit.Change) error {
 	if !x.owned {
 		defer noteCommit(x.followed)
 	}
-	return writeFailed(x.path, x.held.Commit(ctx, files))
+	return rolling.Failed(x.path, x.held.Commit(ctx, files))
 }

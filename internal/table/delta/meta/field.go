@@ -102,26 +102,12 @@ func schemaOf(fields []Field, name func(*Field) string) types.Schema {
 	for i := range fields {
 		f := &fields[i]
 		schema[i] = f.Field
-		schema[i].Name, schema[i].Type = name(f), nest(f.Type, schemaOf(f.Parts, name))
+		schema[i].Name, schema[i].Type = name(f), cast.WithParts(f.Type, schemaOf(f.Parts, name))
 	}
 	return schema
 }
 
 func logicalName(f *Field) string { return f.Name }
-
-// nest returns a type of the kind of t that is made of parts.
-func nest(t types.DataType, parts types.Schema) types.DataType {
-	switch t.Kind() {
-	case types.KindArray:
-		return types.ArrayType(parts[0].Type, parts[0].Nullable)
-	case types.KindMap:
-		return types.MapType(parts[0].Type, parts[1].Type, parts[1].Nullable)
-	case types.KindStruct:
-		return types.StructType(parts...)
-	default:
-		return t
-	}
-}
 
 // retype makes the nested types follow their parts, after those have changed.
 func retype(fields []Field) {
@@ -132,7 +118,7 @@ func retype(fields []Field) {
 		for j, part := range f.Parts {
 			parts[j] = part.Field
 		}
-		f.Type = nest(f.Type, parts)
+		f.Type = cast.WithParts(f.Type, parts)
 	}
 }
 

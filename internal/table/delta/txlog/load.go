@@ -98,16 +98,11 @@ func (l *Log) settle(ctx context.Context, known *head, version int64) (*head, er
 	var previous string
 	for attempt := 1; ; attempt++ {
 		h, err := l.read(ctx, known, version)
-		if !hasClass(err, classGap, classTruncated) || err.Error() == previous || attempt == mostAttempts {
+		if !types.HasClass(err, classGap, classTruncated) || err.Error() == previous || attempt == mostAttempts {
 			return h, err
 		}
 		previous = err.Error()
 	}
-}
-
-func hasClass(err error, classes ...string) bool {
-	e, ok := errors.AsType[*types.Error](err)
-	return ok && slices.Contains(classes, e.Class)
 }
 
 // read lists as little of the log as will do, and returns the state at a version. known may be nil.
@@ -119,7 +114,7 @@ func (l *Log) read(ctx context.Context, known *head, version int64) (*head, erro
 	}
 	if from > 0 && from <= version {
 		h, err := l.readListed(ctx, from, hint, known, version)
-		if h != nil || err != nil && !hasClass(err, classGap, classTruncated) {
+		if h != nil || err != nil && !types.HasClass(err, classGap, classTruncated) {
 			return h, err
 		}
 	}
@@ -216,14 +211,14 @@ func (l *Log) replayFromAny(ctx context.Context, list *listing, version int64) (
 			break
 		}
 		entries, err := l.entries(ctx, list, start.version+1, version)
-		if damage != nil && hasClass(err, classGap, classTruncated) {
+		if damage != nil && types.HasClass(err, classGap, classTruncated) {
 			return nil, types.Errorf(classTruncated, "a checkpoint cannot be read: %s; and %s", message(damage), message(err))
 		} else if err != nil {
 			return nil, err
 		}
 		r := l.newReading()
 		base, err := r.checkpoint(ctx, start)
-		if ctx.Err() != nil || hasClass(err, classMemory) {
+		if ctx.Err() != nil || types.HasClass(err, classMemory) {
 			return nil, cmp.Or(ctx.Err(), err)
 		} else if err != nil {
 			damage = cmp.Or(damage, err)

@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/gosql-engine/gosql/internal/storage/storagetest"
+	"github.com/gosql-engine/gosql/types"
 )
 
 func TestDamageIsNamed(t *testing.T) {
@@ -164,7 +165,7 @@ func TestVersionsThatAreNotKept(t *testing.T) {
 	d.delete(entryName(0))
 	for _, version := range []int64{-1, 1, 6, newest} {
 		_, err := d.open().At(t.Context(), version)
-		assert.True(t, hasClass(err, "DELTA_VERSION_NOT_FOUND"), err)
+		assert.True(t, types.HasClass(err, "DELTA_VERSION_NOT_FOUND"), err)
 		assert.ErrorContains(t, err, "2 to 5")
 	}
 	state, err := d.open().At(t.Context(), 3)

@@ -71,7 +71,7 @@ func (l *Log) replay(base *State, files []logFile, commits [][]Action) (*State, 
 		}
 	}
 	definition, err := l.define(base.Definition, c.protocol, c.metadata)
-	if hasClass(err, meta.ClassInvalid) && c.metadata != nil {
+	if types.HasClass(err, meta.ClassInvalid) && c.metadata != nil {
 		return nil, types.Errorf(meta.ClassInvalid, "cannot read %s: %s", l.folder.Join(defining.Name), message(err))
 	} else if err != nil {
 		return nil, err

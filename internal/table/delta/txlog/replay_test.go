@@ -13,6 +13,7 @@ import (
 
 	"github.com/gosql-engine/gosql/internal/conf"
 	"github.com/gosql-engine/gosql/internal/storage"
+	"github.com/gosql-engine/gosql/types"
 )
 
 func TestActionsAreReconciled(t *testing.T) {
@@ -140,7 +141,7 @@ func TestALogBeyondTheMemoryLimitIsRefused(t *testing.T) {
 	} {
 		d.write(entryName(1), content)
 		_, err = d.open().Latest(t.Context())
-		assert.True(t, hasClass(err, classMemory), err)
+		assert.True(t, types.HasClass(err, classMemory), err)
 		assert.ErrorContains(t, err, entryName(1))
 	}
 }
