@@ -57,24 +57,30 @@ func main() {
 
 func parseFlags() (configs []config, chartFile string) {
 	c := config{settings: map[string]string{}}
-	names := flag.String("suite", "tpch", "`names` of suites, each with a scale of its own if need be, as in tpch:10: "+suiteNames())
+	names := flag.String("suite", "tpch",
+		"`names` of suites, each with a scale of its own if need be, as in tpch:10: "+suiteNames())
 	flag.Float64Var(&c.scale, "scale", 1, "scale `factor` of the data")
 	flag.StringVar(&c.data, "data", "data", "`folder` in which the files are made and kept")
 	flag.StringVar(&chartFile, "chart", "", "SVG `file` for a chart of the suites' totals, or of one suite's queries")
-	flag.BoolVar(&c.memory, "memory", runtime.GOOS == "linux", "run each query once more, in a process of its own, for its peak memory (Linux only)")
+	flag.BoolVar(&c.memory, "memory", runtime.GOOS == "linux",
+		"run each query once more, in a process of its own, for its peak memory (Linux only)")
 	flag.Func("queries", "`numbers` of the queries to run, such as 1,6,9-12 (default all)", func(list string) (err error) {
 		c.queries, err = parseNumbers(list)
 		return err
 	})
-	flag.StringVar(&c.script, "sql", "", "`file` of queries to run on the suite's tables in place of its own, each ending its line with ;")
+	flag.StringVar(&c.script, "sql", "",
+		"`file` of queries to run on the suite's tables in place of its own, each ending its line with ;")
 	flag.BoolVar(&c.listen, "listen", false, "record gosql's events as the web UI does, to measure what that costs")
-	flag.BoolVar(&c.cores, "cores", false, "run gosql alone, and report the time in which its workers stood idle or waited for locks")
+	flag.BoolVar(&c.cores, "cores", false,
+		"run gosql alone, and report the time in which its workers stood idle or waited for locks")
 	flag.BoolVar(&c.explain, "explain", false, "print gosql's EXPLAIN ANALYZE of each query, in place of the table")
-	flag.StringVar(&c.python, "peers", "", "`python` with polars, datafusion and pyarrow, to time those engines too; for the suite delta, with deltalake and pyarrow")
+	flag.StringVar(&c.python, "peers", "",
+		"`python` with polars, datafusion and pyarrow, to time those engines too; for the suite delta, with deltalake and pyarrow")
 	flag.IntVar(&c.repeats, "repeats", 3, "`runs` of each query on each engine, of which the fastest counts")
 	flag.IntVar(&c.threads, "threads", runtime.GOMAXPROCS(0), "`number` of threads for each engine")
 	flag.DurationVar(&c.timeout, "timeout", 2*time.Minute, "`time` after which one run fails")
-	flag.StringVar(&c.profile, "cpuprofile", "", "`file` for a CPU profile of further runs on gosql alone; those of allocations and lock waits get the endings .allocs and .mutex")
+	flag.StringVar(&c.profile, "cpuprofile", "",
+		"`file` for a CPU profile of further runs on gosql alone; those of allocations and lock waits get the endings .allocs and .mutex")
 	flag.Func("spark", "`command` that runs real Spark behind the pipe protocol, to settle differences from DuckDB", func(command string) error {
 		c.spark = strings.Fields(command)
 		return nil
