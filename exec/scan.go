@@ -15,8 +15,21 @@ import (
 	"github.com/gosql-engine/gosql/physical"
 )
 
+// chargeSplits makes others spill for splits that wait for their tasks. It is their table that bounds their number.
+func (s *stageRun) chargeSplits(count int) error {
+	const splitBytes = 600 // about what describes a piece of a file
+	s.splits += int64(count)
+	return s.splitMemory.Hold(min(s.splits*splitBytes, s.memory.Limit()))
+}
+
 func (s *stageRun) scan(ctx context.Context, n *physical.Node, op *physical.Scan) (pipeline, error) {
 	splits, terms, err := s.negotiate(ctx, op)
+	if err != nil {
+		return pipeline{}, err
+	}
+	if err := s.chargeSplits(len(splits)); err != nil {
+		return pipeline{}, err
+	}
 	race := s.raceOf(n, op, splits)
 	return pipeline{max(len(splits), 1), func(w *worker) operator {
 		s := &scanner{worker: w, steps: w.scanSteps(op, terms), output: placesOf(n.Columns, op.Columns)}
@@ -37,7 +50,7 @@ func (s *stageRun) scan(ctx context.Context, n *physical.Node, op *physical.Scan
 			}()
 			return s.run(emit)
 		}
-	}}, err
+	}}, nil
 }
 
 // scanStep is one test of a scan's rows, on as few columns as it can be.

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/gosql-engine/gosql/internal/expr"
+	"github.com/gosql-engine/gosql/internal/memory"
 	"github.com/gosql-engine/gosql/internal/memory/spill"
 	"github.com/gosql-engine/gosql/internal/parallel"
 	"github.com/gosql-engine/gosql/internal/vector"
@@ -83,11 +84,17 @@ type stageRun struct {
 	tasks   *parallel.TaskSet // one for each partition
 	// batchSize is the rows in a batch of any of its operators.
 	batchSize int
+	// splits counts those of all its scans.
+	splits      int64
+	splitMemory *memory.Reservation
 }
 
 func (j *Job) newStageRun(stage *physical.Stage) *stageRun {
 	figures := &Figures{Stage: stage, start: time.Now(), meters: map[*physical.Node]*meter{}}
-	return &stageRun{Job: j, plan: stage, figures: figures, batchSize: j.batchRows(stage.Body)}
+	return &stageRun{
+		Job: j, plan: stage, figures: figures, batchSize: j.batchRows(stage.Body),
+		splitMemory: j.memory.Reserve("the splits of a scan"),
+	}
 }
 
 // begin finds the stage's partitions and queues their tasks. If it succeeds, work must follow.
@@ -127,6 +134,7 @@ func (s *stageRun) end(err error) {
 	if s.Trace != nil {
 		s.Trace.EndStage(s.figures.Describe(), err)
 	}
+	s.splitMemory.Release()
 	for _, read := range s.plan.Reads() {
 		if s.isLastReader(read) {
 			s.dropOutput(read.Stage)

@@ -58,19 +58,20 @@ func (f *RecordFormat) Records(r *Reader) *Records { return &Records{Reader: r, 
 func (f *RecordFormat) Splits(
 	file format.File, request format.Request, newReader func(*Records) (format.Reader, error),
 ) []format.Split {
+	columns := len(request.Columns) // A scan may hold very many splits, so each keeps no more than it needs.
 	return f.Dialect.Splits(file, request, func(source *Reader) (format.Reader, error) {
 		r := f.Records(source)
 		if source.From == 0 {
 			return newReader(r)
 		}
 		r.replay = func(stop func() bool) error {
-			earlier, err := f.Dialect.Open(source.ctx, Range{file, 0, source.From})
+			earlier, err := f.Dialect.Open(source.ctx, Range{source.File, 0, source.From})
 			if err != nil {
 				return err
 			}
 			reader, err := newReader(f.Records(earlier))
 			if err == nil {
-				err = drain(reader, len(request.Columns), func() bool { return source.ctx.Err() != nil || stop() })
+				err = drain(reader, columns, func() bool { return source.ctx.Err() != nil || stop() })
 			}
 			return cmp.Or(err, source.ctx.Err(), earlier.Close())
 		}

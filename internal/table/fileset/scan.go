@@ -6,9 +6,12 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"sync/atomic"
 
+	"github.com/gosql-engine/gosql/internal/conf"
 	"github.com/gosql-engine/gosql/internal/format"
 	"github.com/gosql-engine/gosql/internal/format/auto"
+	"github.com/gosql-engine/gosql/internal/memory"
 	"github.com/gosql-engine/gosql/internal/table"
 	"github.com/gosql-engine/gosql/internal/vector"
 	"github.com/gosql-engine/gosql/types"
@@ -20,6 +23,7 @@ type projection struct {
 	columns []int          // as requested
 	inner   []int          // for each, its place in the format's request, or -1
 	request format.Request // the format's
+	splits  atomic.Int64   // counts those that have been cut
 }
 
 // Scan applies ranges on constant columns exactly, and passes the others on to the format.
@@ -139,7 +143,7 @@ func (p *projection) cut(ctx context.Context, number int) (splits []*split, err 
 	}
 	file := &source{projection: p, number: number}
 	if rows, ok := p.countOf(number); ok {
-		return file.unopened(rows), nil
+		return file.unopened(rows), p.admit(1)
 	}
 	if file.File, err = p.spec.File(ctx, number); err != nil {
 		return nil, err
@@ -171,7 +175,19 @@ func (p *projection) cut(ctx context.Context, number int) (splits []*split, err 
 			splits = append(splits, s)
 		}
 	}
-	return splits, nil
+	return splits, p.admit(len(splits))
+}
+
+// admit counts more splits, and fails once they outgrow their share of memory.
+func (p *projection) admit(splits int) error {
+	const taskBytes = 1 << 10 // about what a split and its task's output take, however few its rows
+	most := memory.ForPlanning(conf.MemoryLimit.Get(p.request.Settings)) / taskBytes
+	if p.splits.Add(int64(splits)) <= most {
+		return nil
+	}
+	return types.Errorf("UNABLE_TO_ACQUIRE_MEMORY",
+		"the scan has more than the %d files or pieces of files that %s allows; raise that, or filter by partition",
+		most, conf.MemoryLimit.Name)
 }
 
 // countOf returns the row count of a file, if it is known and is all that the scan needs of the file's content.

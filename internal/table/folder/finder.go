@@ -6,7 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gosql-engine/gosql/internal/conf"
 	"github.com/gosql-engine/gosql/internal/format"
+	"github.com/gosql-engine/gosql/internal/memory"
 	"github.com/gosql-engine/gosql/internal/storage"
 	"github.com/gosql-engine/gosql/types"
 )
@@ -19,6 +21,11 @@ type finder struct {
 	// everything is for the format auto. It leaves out no file, and reads ** as any number of folders.
 	everything bool
 	names      []string // the patterns of pathGlobFilter, one of which a file's name must match
+	most       int64    // the bytes of memory that a list of the files may take
+}
+
+func mostListed(settings conf.Settings) int64 {
+	return memory.ForPlanning(conf.MemoryLimit.Get(settings))
 }
 
 // newFinder reads the options that bear on finding files.
@@ -30,7 +37,7 @@ func newFinder(locations []string, source format.Source) (_ *finder, err error) 
 	if len(locations) == 0 {
 		return nil, types.Errorf("UNABLE_TO_INFER_SCHEMA", "no path is given to read from; set the option path")
 	}
-	f := &finder{paths: make([]storage.Path, len(locations)), everything: source.Lossless}
+	f := &finder{paths: make([]storage.Path, len(locations)), everything: source.Lossless, most: mostListed(source.Settings)}
 	f.recursive = o.Bool("recursiveFileLookup", false)
 	o.Only("ignoreCorruptFiles", "false")
 	o.Only("ignoreMissingFiles", "false")

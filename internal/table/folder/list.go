@@ -94,7 +94,7 @@ func (f *finder) tryList(
 		return nil, nil, err
 	}
 	if fenced && len(tops) <= maxFences && !first.disturbed && first.equals(known) {
-		return first, nil, nil
+		return known, nil, nil
 	}
 	second, err := f.walk(ctx)
 	if err != nil {

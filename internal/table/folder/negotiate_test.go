@@ -47,3 +47,14 @@ func TestALimitOpensNoMoreFilesThanItNeeds(t *testing.T) {
 	s.Want("SELECT n + 1 FROM t LIMIT 2 OFFSET 3", "4", "5")
 	s.Refuse("SELECT n FROM t WHERE n % 2 = 0 LIMIT 5", "part-damaged")
 }
+
+func TestAScanOfMoreSplitsThanMemoryAllowsIsRefused(t *testing.T) {
+	s, root := enginetest.Start(t, "gosql.memory.limit=256m"), filepath.ToSlash(t.TempDir())
+	s.Do("CREATE TABLE t USING csv PARTITIONED BY (k) LOCATION '" + root + "' AS " +
+		"SELECT id AS n, int(id < 10) AS k FROM range(40000)")
+	s.Want("SELECT sum(n) FROM t", "799980000")
+
+	s.Do("SET spark.sql.files.maxPartitionBytes=1") // Each of over 200,000 bytes is a split.
+	s.Refuse("SELECT sum(n) FROM t", "UNABLE_TO_ACQUIRE_MEMORY", "131072 files", "gosql.memory.limit")
+	s.Want("SELECT sum(n) FROM t WHERE k = 1", "45")
+}

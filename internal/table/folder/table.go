@@ -103,7 +103,7 @@ func OpenOwned(path storage.Path, schema types.Schema, partitionBy []string) (*T
 	if err != nil {
 		return nil, err
 	}
-	t := newTable(source, &finder{paths: []storage.Path{path}})
+	t := newTable(source, &finder{paths: []storage.Path{path}, most: mostListed(source.Settings)})
 	if err := t.setFormat("parquet", path.String()); err != nil {
 		return nil, err
 	}

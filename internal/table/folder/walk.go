@@ -5,7 +5,9 @@ import (
 	"errors"
 	"io/fs"
 	"slices"
+	"unsafe"
 
+	"github.com/gosql-engine/gosql/internal/conf"
 	"github.com/gosql-engine/gosql/internal/format"
 	"github.com/gosql-engine/gosql/internal/storage"
 	"github.com/gosql-engine/gosql/internal/table/folder/commit"
@@ -16,10 +18,10 @@ import (
 type walker struct {
 	*finder
 	listing
-	seen    []found
 	folders []visited
 	ahead   listedAhead
 	isTop   map[storage.Path]bool // has each of listing.tops
+	held    int64                 // about the bytes that the files take
 }
 
 // visited is a folder below one of the table's paths.
@@ -49,7 +51,7 @@ func (f *finder) walk(ctx context.Context) (*listing, error) {
 		marker, _ := top.Join(commit.Marker).Stat(ctx) // One that cannot be seen counts as none.
 		w.markers = append(w.markers, marker)
 	}
-	return &w.listing, nil
+	return new(w.listing), nil // A copy lets the rest of the walker go.
 }
 
 // outermost leaves out the matches that lie in another, as those of ** can, so that no file is read twice.
@@ -71,11 +73,12 @@ func outermost(matches []entry, deep bool) []entry {
 	})
 }
 
-// applyRecords sorts what was seen by the records of unfinished commits.
+// applyRecords sets aside what the records of unfinished commits hide.
 func (w *walker) applyRecords(ctx context.Context) error {
 	var records commit.Filter
 	withheldIn := map[storage.Path]int{}
-	for _, file := range w.seen {
+	visible := w.files[:0]
+	for _, file := range w.files {
 		switch withheld, err := records.Hides(ctx, file.At, file.root); {
 		case err != nil:
 			return format.Failed(file.root.String(), err)
@@ -83,9 +86,10 @@ func (w *walker) applyRecords(ctx context.Context) error {
 			w.withheld = append(w.withheld, file.At)
 			withheldIn[file.At.Parent()]++
 		default:
-			w.files = append(w.files, file)
+			visible = append(visible, file)
 		}
 	}
+	w.files = visible
 	for _, folder := range w.folders {
 		if folder.entries > withheldIn[folder.path] {
 			continue
@@ -147,12 +151,24 @@ func (w *walker) visit(ctx context.Context, e entry, at found, log *streamLog) e
 	case storage.File:
 		if (log == nil || log.claim(e.path)) && w.admits(e.Name) {
 			at.File = format.NewFile(e.path, e.Info)
-			w.seen = append(w.seen, at)
+			return w.add(at)
 		}
 		return nil
 	default:
 		return format.Failed(e.path.String(), errors.New("it is a pipe or a device, not a file"))
 	}
+}
+
+// add lists a file, unless the list would outgrow its share of memory.
+func (w *walker) add(file found) error {
+	w.held += int64(unsafe.Sizeof(file)) + int64(len(file.Path)+len(file.Name)+len(file.Identity))
+	if w.held > w.most {
+		return types.Errorf("UNABLE_TO_ACQUIRE_MEMORY",
+			"%s has more than %d files, whose list takes the %d MiB that %s leaves for it; raise that, or read fewer at once",
+			w.paths[0], len(w.files), w.most>>20, conf.MemoryLimit.Name)
+	}
+	w.files = append(w.files, file)
+	return nil
 }
 
 func (w *walker) visitFolder(ctx context.Context, folder storage.Path, at found, log *streamLog) error {
