@@ -196,15 +196,17 @@ func (r *Resolver) Read(q *builtin.QueryContext, read *syntax.Read) (table.Table
 		spec.Format = conf.DefaultFormat.Get(q.Settings)
 	}
 	if read.Schema != nil {
-		spec.Schema = cast.Nullable(types.StructType(Plain(read.Schema)...)).Fields()
+		spec.Schema = cast.StoredColumns(read.Schema)
 	}
 	_, hasPath := spec.Options["path"]
 	if !hasPath && len(spec.Paths) == 0 && spec.Schema != nil && tables.Has(spec.Format) && !tables.OnServer(spec.Format) {
 		return withoutFiles(spec), nil
 	}
-	spec = tables.Detect(q.Context, spec, q.Settings)
-	if r.OpenFiles != nil && strings.EqualFold(spec.Format, auto.Name) {
-		return r.OpenFiles(q.Context, read, spec, q.Settings)
+	if r.OpenFiles != nil {
+		spec = tables.Detect(q.Context, spec, q.Settings) // OpenFiles takes no Delta table.
+		if strings.EqualFold(spec.Format, auto.Name) {
+			return r.OpenFiles(q.Context, read, spec, q.Settings)
+		}
 	}
 	return r.session.opener(spec.Format)(q.Context, spec, q.Settings)
 }

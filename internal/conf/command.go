@@ -2,8 +2,7 @@ package conf
 
 // Settings that commands read.
 var (
-	DefaultFormat = declare("spark.sql.sources.default", "parquet", "The format of a table or a read that names none.",
-		func(text string) (string, error) { return text, nil })
+	DefaultFormat          = verbatim("spark.sql.sources.default", "parquet", "The format of a table or a read that names none.")
 	PartitionOverwriteMode = choice("spark.sql.sources.partitionOverwriteMode",
 		"What INSERT OVERWRITE replaces: every partition that its PARTITION clause matches, or only those that get rows.", "STATIC", "DYNAMIC")
 	NullsForMissingDefaults = boolean("spark.sql.defaultColumn.useNullsForMissingDefaultValues", true,

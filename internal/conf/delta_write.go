@@ -9,12 +9,10 @@ import (
 var (
 	DeltaAutoMerge = boolean("spark.databricks.delta.schema.autoMerge.enabled", false,
 		"A write to a Delta table adds the columns that the table lacks, as with the option mergeSchema.")
-	DeltaUserMetadata = declare("spark.databricks.delta.commitInfo.userMetadata", "",
-		"A text that is kept with each commit to a Delta table, and that DESCRIBE HISTORY shows.",
-		func(text string) (string, error) { return text, nil })
-	DeltaAppID = declare("spark.databricks.delta.write.txnAppId", "",
-		"The name of the application that txnVersion counts the writes of.",
-		func(text string) (string, error) { return text, nil })
+	DeltaUserMetadata = verbatim("spark.databricks.delta.commitInfo.userMetadata", "",
+		"A text that is kept with each commit to a Delta table, and that DESCRIBE HISTORY shows.")
+	DeltaAppID = verbatim("spark.databricks.delta.write.txnAppId", "",
+		"The name of the application that txnVersion counts the writes of.")
 	DeltaAppVersion = declare("spark.databricks.delta.write.txnVersion", "",
 		"A write to a Delta table is skipped if the table has this version of txnAppId, or a later one.",
 		func(text string) (string, error) {

@@ -5,7 +5,7 @@ import "strconv"
 // Settings that tune how a query runs. None changes an answer.
 var (
 	MemoryLimit = size("gosql.memory.limit", "0", "The most memory that running queries hold together; 0 shares half of the machine's among all such Sessions.")
-	LocalDir    = declare("spark.local.dir", "", "The folder for spill files; empty for the system's temporary folder.", func(text string) (string, error) { return text, nil })
+	LocalDir    = verbatim("spark.local.dir", "", "The folder for spill files; empty for the system's temporary folder.")
 	SpillLimit  = size("gosql.spill.limit", "0",
 		"The most that the process's spill files in spark.local.dir hold together; 0 for nine tenths of the disk's free space, -1 for no limit.")
 	BatchSize = integer("gosql.exec.batchSize", 2048, 1, 1<<16, "The rows that operators work on at a time.")

@@ -114,6 +114,10 @@ func declare[T any](name, fallback, help string, parse func(string) (T, error)) 
 	return Key[T]{name, parsed}
 }
 
+func verbatim(name, fallback, help string) Key[string] {
+	return declare(name, fallback, help, func(text string) (string, error) { return text, nil })
+}
+
 func boolean(name string, fallback bool, help string) Key[bool] {
 	return declare(name, strconv.FormatBool(fallback), help, func(text string) (bool, error) {
 		if on := strings.EqualFold(text, "true"); on || strings.EqualFold(text, "false") {

@@ -1,5 +1,4 @@
 package conf
 
 // WarehouseDir is the folder in which tables outlast the process.
-var WarehouseDir = declare("spark.sql.warehouse.dir", "", "The folder that keeps databases, tables, views and functions; without one they last as long as the Session.",
-	func(text string) (string, error) { return text, nil })
+var WarehouseDir = verbatim("spark.sql.warehouse.dir", "", "The folder that keeps databases, tables, views and functions; without one they last as long as the Session.")

@@ -40,6 +40,14 @@ func (o *Options) Lookup(name string) (value string, ok bool) {
 	return given.value, ok
 }
 
+// Paths returns some paths, and after them that of the option path unless it is among them.
+func (o *Options) Paths(given []string) []string {
+	if path, ok := o.Lookup("path"); ok && !slices.Contains(given, path) {
+		return append(slices.Clone(given), path)
+	}
+	return given
+}
+
 // Default gives an option a value, unless it has one.
 func (o *Options) Default(name, value string) {
 	if _, ok := o.Lookup(name); !ok {

@@ -74,6 +74,12 @@ func (p Path) ListAfter(ctx context.Context, after string) iter.Seq2[Info, error
 	}
 }
 
+// HasFolders reports whether the storage has real folders, which must be made before a file is put in one.
+func (p Path) HasFolders() bool {
+	_, ok := p.Storage.(FileSystem)
+	return ok
+}
+
 func (p Path) lacks(ability string) error {
 	return fmt.Errorf("the storage of %s has no %s: %w", p, ability, errors.ErrUnsupported)
 }

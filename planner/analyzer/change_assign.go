@@ -22,7 +22,7 @@ type assignment struct {
 }
 
 func (c *change) setSchema() {
-	c.declared = cast.Nullable(types.StructType(c.declared...)).Fields()
+	c.declared = cast.NullableColumns(c.declared)
 	c.Schema = cast.WithoutLengths(types.StructType(c.declared...)).Fields()
 }
 

@@ -239,7 +239,7 @@ func (c *deltaCreation) readColumns() (err error) {
 	case c.Query != nil:
 		var schema types.Schema
 		c.query, schema, err = c.x.analyzer().Describe(c.Query)
-		c.columns = catalog.ColumnsOf(cast.Nullable(types.StructType(schema...)).Fields())
+		c.columns = catalog.ColumnsOf(cast.NullableColumns(schema))
 	case c.like != nil:
 		c.columns = c.like.Columns
 	default:

@@ -192,6 +192,16 @@ func Nullable(t types.DataType) types.DataType {
 	return WithParts(t, parts)
 }
 
+// NullableColumns returns a copy of some columns with NULL allowed in them and in all their parts.
+func NullableColumns(columns types.Schema) types.Schema {
+	return Nullable(types.StructType(columns...)).Fields()
+}
+
+// StoredColumns is [NullableColumns] with STRING for every CHAR and VARCHAR, as files hold declared columns.
+func StoredColumns(columns types.Schema) types.Schema {
+	return Nullable(WithoutLengths(types.StructType(columns...))).Fields()
+}
+
 // WithParts undoes DataType.Fields: it returns a type of the kind of t that is made of parts, or t if that has none.
 func WithParts(t types.DataType, parts types.Schema) types.DataType {
 	switch t.Kind() {

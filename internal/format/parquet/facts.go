@@ -7,7 +7,6 @@ import (
 
 	"github.com/gosql-engine/gosql/internal/format"
 	"github.com/gosql-engine/gosql/internal/vector"
-	"github.com/gosql-engine/gosql/types"
 )
 
 // writerName is how our files name their writer. Java's reader wants this shape before it trusts the statistics of strings.
@@ -64,15 +63,8 @@ func (f *footer) isExact(b bounds, c *chunk) (least, greatest bool) {
 		return false, false
 	}
 	// Writers turn a least zero into -0.0 and a greatest into 0.0, and leave out NaN, which Spark's max gives.
-	low, high := floatOf(b.min), floatOf(b.max)
+	low, high := b.min.Float(0), b.max.Float(0)
 	return low != 0 || !math.Signbit(low), (high != 0 || math.Signbit(high)) && f.boundsMeanNoNaN()
-}
-
-func floatOf(v *vector.Vector) float64 {
-	if v.Type == types.FloatType {
-		return float64(vector.Values[float32](v)[0])
-	}
-	return vector.Values[float64](v)[0]
 }
 
 // boundsMeanNoNaN reports whether the file's writer gives no bounds for a chunk that holds a NaN.

@@ -42,7 +42,7 @@ func (b bounds) decode(dst *vector.Vector, raw []byte) bool {
 	return b.convert(dst, raw, spans) == nil && !isNaN(dst)
 }
 
-func isNaN(v *vector.Vector) bool { return v.Type.IsFloating() && math.IsNaN(floatOf(v)) }
+func isNaN(v *vector.Vector) bool { return v.Type.IsFloating() && math.IsNaN(v.Float(0)) }
 
 // rangeFilter finds row groups and pages that have no row in a range.
 type rangeFilter struct {

@@ -16,13 +16,6 @@ import (
 	"github.com/gosql-engine/gosql/types"
 )
 
-// feedColumns follow the table's own in a change feed.
-var feedColumns = types.Schema{
-	{Name: "_change_type", Type: types.StringType, Nullable: true},
-	{Name: "_commit_version", Type: types.LongType, Nullable: true},
-	{Name: "_commit_timestamp", Type: types.TimestampType, Nullable: true},
-}
-
 // feed is the rows that some versions of a table have changed.
 type feed struct {
 	table *Table // with the columns that the changes are read as
@@ -60,7 +53,7 @@ func (t *Table) changes(ctx context.Context, start moment, end *moment) (View, e
 		f.end = &last
 	}
 	f.table = t.defined(state.Definition)
-	for _, column := range feedColumns {
+	for _, column := range meta.FeedColumns {
 		if slices.ContainsFunc(f.table.schema, func(own types.Field) bool { return strings.EqualFold(own.Name, column.Name) }) {
 			return nil, types.Errorf("RESERVED_CDC_COLUMNS_ON_WRITE",
 				"%s has a column `%s`, which a change feed has too", t.root, column.Name)
@@ -94,8 +87,8 @@ func (f *feed) String() string {
 	return text
 }
 
-func (f *feed) Schema() types.Schema   { return slices.Concat(f.table.schema, feedColumns) }
-func (f *feed) Declared() types.Schema { return slices.Concat(f.table.Declared(), feedColumns) }
+func (f *feed) Schema() types.Schema   { return slices.Concat(f.table.schema, meta.FeedColumns) }
+func (f *feed) Declared() types.Schema { return slices.Concat(f.table.Declared(), meta.FeedColumns) }
 
 func (f *feed) With(context.Context, map[string]string, conf.Settings) (View, error) {
 	return nil, errTravelInView

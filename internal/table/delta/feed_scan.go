@@ -143,7 +143,7 @@ func (f *feed) snapshotOf(files []changedFile) (table.Snapshot, error) {
 	s.inferred = fileset.New(spec)
 
 	spec.Numbers, spec.Constants = recorded, slices.Concat(partitions, []*vector.Vector{nil, versions, times})
-	spec.Format = newFormat(f.table.source, f.table.definition, parquet.Stored{Name: feedColumns[0].Name})
+	spec.Format = newFormat(f.table.source, f.table.definition, parquet.Stored{Name: changeType.Name})
 	spec.Skipping = nil // They have no statistics.
 	s.recorded = fileset.New(spec)
 	return s, nil

@@ -53,7 +53,7 @@ func Read(ctx context.Context, spec table.Spec, settings conf.Settings) (View, e
 	return view, nil
 }
 
-// OpenAt is [Open] without options, for a folder that no path of a user's may name.
+// OpenAt is [Read] without options, for a folder that no path of a user's may name.
 func OpenAt(ctx context.Context, root storage.Path, settings conf.Settings, logger *slog.Logger) (*Table, error) {
 	source, err := format.NewSource(nil, settings, logger)
 	if err != nil {
@@ -90,10 +90,7 @@ func IsAt(ctx context.Context, spec table.Spec, settings conf.Settings) bool {
 }
 
 func rootOf(spec table.Spec, source format.Source) (storage.Path, error) {
-	paths := spec.Paths
-	if path, ok := source.Options.Lookup("path"); ok && !slices.Contains(paths, path) {
-		paths = append(slices.Clone(paths), path)
-	}
+	paths := source.Options.Paths(spec.Paths)
 	switch {
 	case len(paths) == 0:
 		return storage.Path{}, types.Errorf("DELTA_PATH_NOT_SPECIFIED", "no path is given to read from; set the option path")

@@ -85,7 +85,8 @@ func (s *saver) plan(ctx context.Context, intent table.Intent) (o outline, err e
 	o.operation = s.operation(intent.Mode)
 	switch o.base, err = s.table.log.Latest(ctx); {
 	case errors.Is(err, txlog.ErrNoTable) && s.known == nil:
-		o.definition, err = meta.New(storable(intent.Schema), s.partitionBy, WithDefaults(s.properties, s.source.Settings), time.Now())
+		properties := WithDefaults(s.properties, s.source.Settings)
+		o.definition, err = meta.New(cast.NullableColumns(intent.Schema), s.partitionBy, properties, time.Now())
 		return o, cmp.Or(err, folder.CheckUnowned(ctx, s.root))
 	case err != nil:
 		return o, err
@@ -130,7 +131,7 @@ func (s *saver) define(d *meta.Definition, intent table.Intent) (*meta.Definitio
 			return nil, types.Errorf("DELTA_OVERWRITE_SCHEMA_WITH_DYNAMIC_PARTITION_OVERWRITE",
 				"overwriteSchema replaces the whole table, so it does not go with the partitionOverwriteMode dynamic")
 		}
-		return d.Replaced(storable(intent.Schema), s.partitionBy, nil)
+		return d.Replaced(cast.NullableColumns(intent.Schema), s.partitionBy, nil)
 	}
 	if len(s.partitionBy) > 0 && !slices.EqualFunc(s.partitionBy, d.PartitionColumns, strings.EqualFold) {
 		return nil, types.Errorf("DELTA_METADATA_MISMATCH",
@@ -180,11 +181,6 @@ func WithDefaults(given map[string]string, settings conf.Settings) map[string]st
 	return properties
 }
 
-// storable returns the columns of a query as a new table has them, which is with NULL allowed everywhere.
-func storable(schema types.Schema) types.Schema {
-	return cast.Nullable(types.StructType(schema...)).Fields()
-}
-
 // checkDistinctFields refuses two columns, or two fields of a struct, whose names differ at most in case.
 func checkDistinctFields(schema types.Schema) error {
 	for t := range types.StructType(schema...).Walk() {
@@ -212,7 +208,7 @@ func checkNoneMissing(d *meta.Definition, given types.Schema) error {
 	for i, f := range d.Fields {
 		switch {
 		case has[strings.ToLower(f.Name)], f.Default() != "":
-		case slices.Contains(d.Partitions(), i):
+		case isPartition(d, i):
 			return types.Errorf("DELTA_PARTITION_COLUMN_NOT_FOUND", "the data to write lacks the partition column %s", f.Name)
 		case !f.Nullable:
 			return types.Errorf("DELTA_MISSING_NOT_NULL_COLUMN_VALUE", "the data to write lacks %s, which is NOT NULL", f.Name)

@@ -39,7 +39,7 @@ func (t *Table) defined(definition *meta.Definition) *Table {
 	if definition == t.definition {
 		return t
 	}
-	schema := cast.Nullable(cast.WithoutLengths(types.StructType(definition.Schema()...))).Fields()
+	schema := cast.StoredColumns(definition.Schema())
 	return &Table{
 		root: t.root, source: t.source, log: t.log,
 		definition: definition, schema: schema, format: newFormat(t.source, definition),

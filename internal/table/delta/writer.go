@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"io/fs"
-	"maps"
 	"path"
 	"regexp"
 	"slices"
@@ -33,10 +32,7 @@ var logSettings, _ = conf.Settings{}.With(conf.TimeZone.Name, "UTC")
 var ourFile = regexp.MustCompile(`^part-[0-9a-f-]{36}-gosql\.`)
 
 // changeType is the column that the files of the feed have after the table's own.
-var changeType = meta.Field{
-	Field:        types.Field{Name: "_change_type", Type: types.StringType, Nullable: true},
-	PhysicalName: "_change_type",
-}
+var changeType = meta.Field{Field: meta.FeedColumns[0], PhysicalName: meta.FeedColumns[0].Name}
 
 // newFiles are the files that one transaction has made. They lie under their final names from the start, and no
 // reader knows of them before a commit.
@@ -122,7 +118,7 @@ func (n *newFiles) create(ctx context.Context, f *newFile) (err error) {
 	const attempts = 3 // Others may delete a folder for as long as it is empty.
 	at := n.root.Join(f.name)
 	f.Writer, err = at.Create(ctx, storage.Usual)
-	for i := 0; i < attempts && errors.Is(err, fs.ErrNotExist) && n.hasFolders(); i++ {
+	for i := 0; i < attempts && errors.Is(err, fs.ErrNotExist) && n.root.HasFolders(); i++ {
 		if err = at.Parent().MakeFolders(ctx); err == nil {
 			f.Writer, err = at.Create(ctx, storage.Usual)
 		}
@@ -136,11 +132,6 @@ func (n *newFiles) create(ctx context.Context, f *newFile) (err error) {
 	return err
 }
 
-func (n *newFiles) hasFolders() bool {
-	_, ok := n.root.Storage.(storage.FileSystem)
-	return ok
-}
-
 // folders returns those that the files lie in, up to the table's own, with each after those within it.
 func (n *newFiles) folders() []storage.Path {
 	names := map[string]bool{}
@@ -150,7 +141,7 @@ func (n *newFiles) folders() []storage.Path {
 		}
 	}
 	var folders []storage.Path
-	for name := range maps.Keys(names) {
+	for name := range names {
 		folders = append(folders, n.root.Join(name))
 	}
 	slices.SortFunc(folders, func(a, b storage.Path) int { return strings.Compare(b.Name, a.Name) })
@@ -159,7 +150,7 @@ func (n *newFiles) folders() []storage.Path {
 
 // sync makes the names of the files outlast a power cut.
 func (n *newFiles) sync(ctx context.Context) error {
-	if !n.hasFolders() {
+	if !n.root.HasFolders() {
 		return nil
 	}
 	for _, folder := range n.folders() {

@@ -78,7 +78,7 @@ func Begin(ctx context.Context, scope *table.Scope, target *Target, spec Spec, a
 		e.feed = feed
 	}
 	if shape := e.Shape(); shape != nil {
-		e.spec.Schema = cast.Nullable(cast.WithoutLengths(types.StructType(shape.Columns...))).Fields()
+		e.spec.Schema = cast.StoredColumns(shape.Columns)
 	}
 	e.ledger = newLedger(target, spec, account.Reserve("the positions of changed rows"))
 	return e, nil

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/gosql-engine/gosql/internal/expr/cast"
 	"github.com/gosql-engine/gosql/internal/format"
 	"github.com/gosql-engine/gosql/internal/format/parquet"
 	"github.com/gosql-engine/gosql/internal/storage"
@@ -56,7 +57,7 @@ func (e *editor) isKey(f types.Field) bool {
 
 // withoutKeys returns a struct of those of some columns that lie in files.
 func (e *editor) withoutKeys(columns types.Schema) types.DataType {
-	return types.StructType(slices.DeleteFunc(nullable(columns), e.isKey)...)
+	return types.StructType(slices.DeleteFunc(cast.NullableColumns(columns), e.isKey)...)
 }
 
 func (e *editor) checkFile(file format.File, found parquet.Survey) error {

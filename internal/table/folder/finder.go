@@ -31,9 +31,7 @@ func mostListed(settings conf.Settings) int64 {
 // newFinder reads the options that bear on finding files.
 func newFinder(locations []string, source format.Source) (_ *finder, err error) {
 	o := source.Options
-	if location, ok := o.Lookup("path"); ok && !slices.Contains(locations, location) {
-		locations = append(slices.Clone(locations), location)
-	}
+	locations = o.Paths(locations)
 	if len(locations) == 0 {
 		return nil, types.Errorf("UNABLE_TO_INFER_SCHEMA", "no path is given to read from; set the option path")
 	}

@@ -107,7 +107,7 @@ func OpenOwned(path storage.Path, schema types.Schema, partitionBy []string) (*T
 	if err := t.setFormat("parquet", path.String()); err != nil {
 		return nil, err
 	}
-	t.schema, t.partitionBy, t.owned = nullable(schema), partitionBy, true
+	t.schema, t.partitionBy, t.owned = cast.NullableColumns(schema), partitionBy, true
 	return t, t.format.Check(t.schema[:len(schema)-len(partitionBy)])
 }
 
@@ -227,7 +227,7 @@ func (t *Table) resolveSchema(ctx context.Context, given types.Schema, parts par
 			schema = append(schema, field)
 		}
 	}
-	return nullable(schema), checkDistinct(schema, t.name, settings)
+	return cast.NullableColumns(schema), checkDistinct(schema, t.name, settings)
 }
 
 func (t *Table) infer(ctx context.Context, files []format.File) (types.Schema, error) {
@@ -241,10 +241,6 @@ func (t *Table) infer(ctx context.Context, files []format.File) (types.Schema, e
 func (t *Table) keyOf(parts partitions, column string) int {
 	same := format.SameName(t.source.Settings)
 	return slices.IndexFunc(parts.keys, func(key string) bool { return same(column, key) && !slices.Contains(t.inFiles, key) })
-}
-
-func nullable(schema types.Schema) types.Schema {
-	return cast.Nullable(types.StructType(schema...)).Fields()
 }
 
 // indexOf returns the place of the field with a name, or -1.

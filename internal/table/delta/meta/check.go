@@ -7,8 +7,12 @@ import (
 	"github.com/gosql-engine/gosql/types"
 )
 
-// feedColumns are those that the change feed adds.
-var feedColumns = []string{"_change_type", "_commit_version", "_commit_timestamp"}
+// FeedColumns follow the table's own in a change feed. They are never written.
+var FeedColumns = types.Schema{
+	{Name: "_change_type", Type: types.StringType, Nullable: true},
+	{Name: "_commit_version", Type: types.LongType, Nullable: true},
+	{Name: "_commit_timestamp", Type: types.TimestampType, Nullable: true},
+}
 
 func (t *Draft) checkNames() error {
 	if len(t.row.Parts) == 0 {
@@ -28,7 +32,7 @@ func (t *Draft) checkNames() error {
 				dotted(path), propertyMapping)
 		}
 	}
-	for _, name := range feedColumns {
+	for _, name := range FeedColumns.Names() {
 		if t.metadata.isOn(propertyFeed) && indexOf(t.row.Parts, name) >= 0 {
 			return types.Errorf("DELTA_TABLE_ALREADY_CONTAINS_CDC_COLUMNS",
 				"a table with a change feed cannot have a column %s, which the feed adds", name)

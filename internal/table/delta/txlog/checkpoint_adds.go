@@ -29,7 +29,7 @@ func (l *Log) newAddEncoder(state *State) (e *addEncoder, err error) {
 	}
 	if strings.EqualFold(state.Configuration["delta.checkpoint.writeStatsAsStruct"], "true") {
 		var partitions, data types.Schema
-		columns := cast.Nullable(cast.WithoutLengths(types.StructType(state.Physical()...))).Fields()
+		columns := cast.StoredColumns(state.Physical())
 		for _, i := range state.Partitions() {
 			convert, err := cast.NewConverter(types.StringType, columns[i].Type, cast.ANSI, l.source.Settings)
 			if err != nil {

@@ -134,7 +134,7 @@ func (c *commit) catchUp(ctx context.Context) error {
 }
 
 func (c *commit) makeLogFolder(ctx context.Context) error {
-	if _, hasFolders := c.log.root.Storage.(storage.FileSystem); !hasFolders {
+	if !c.log.root.HasFolders() {
 		return nil
 	}
 	return c.failed(c.log.folder.MakeFolders(ctx))
