@@ -24,7 +24,7 @@ const module = "github.com/gosql-engine/gosql/"
 var layers = [][]string{
 	{"cmd", "examples", "internal/tools"},
 	{"internal/shell", "sqldriver", "arrowv17", "rdd", "cluster"},
-	{"source", "internal/connect"},
+	{"source", "internal/connect", "connectors"},
 	{"session"},
 	{"dataframe"},
 	{"internal/engine/dsl"},
@@ -39,7 +39,9 @@ var layers = [][]string{
 	{"internal/storage"},
 }
 
-var offered = []string{"session", "dataframe", "rdd", "types", "source", "arrowv17", "sqldriver", "cluster", "event"}
+var offered = []string{
+	"session", "dataframe", "rdd", "types", "source", "arrowv17", "sqldriver", "cluster", "event", "connectors",
+}
 
 func within(path, folder string) bool { return path == folder || strings.HasPrefix(path, folder+"/") }
 

@@ -10,7 +10,7 @@ import (
 
 // static lists the settings that a running session cannot change.
 var static = []string{
-	MemoryLimit.Name, UIEnabled.Name, FilesRoot.Name, "spark.master",
+	MemoryLimit.Name, UIEnabled.Name, FilesRoot.Name, AllowedURLs.Name, "spark.master",
 	"spark.sql.catalogImplementation", "spark.sql.extensions", "spark.sql.globalTempDatabase", WarehouseDir.Name,
 }
 

@@ -11,7 +11,8 @@ import (
 
 // FilesRoot is an absolute path, or empty.
 var FilesRoot = declare("gosql.files.root", "",
-	"The folder below which every file that a query names must lie. It also bars network sources, and SET of the limits. Empty for none.",
+	"The folder below which every file that a query names must lie. It also bars SET of the limits, "+
+		"and network sources outside gosql.files.allowedUrls. Empty for none.",
 	func(text string) (string, error) {
 		if text == "" {
 			return "", nil
@@ -22,9 +23,16 @@ var FilesRoot = declare("gosql.files.root", "",
 		return filepath.Abs(text)
 	})
 
+// AllowedURLs matters only with [FilesRoot].
+var AllowedURLs = declare("gosql.files.allowedUrls", "",
+	"The URLs, with commas between, at and below which a session with gosql.files.root may still read and write.",
+	parseURLPrefixes)
+
 // CheckChangeBySQL returns an error if the key is one that gosql.files.root keeps from SET and RESET.
 func (s Settings) CheckChangeBySQL(key string) error {
-	if FilesRoot.Get(s) != "" && (key == LocalDir.Name || strings.HasPrefix(key, "gosql.") && !strings.HasPrefix(key, "gosql.sql.")) {
+	isLimit := key == LocalDir.Name || strings.HasPrefix(key, "gosql.") && !strings.HasPrefix(key, "gosql.sql.")
+	isRoute := strings.HasPrefix(key, "spark.hadoop.") // An endpoint would lead an allowed URL to another server.
+	if FilesRoot.Get(s) != "" && (isLimit || isRoute) {
 		return types.Errorf("CANNOT_MODIFY_CONFIG", "SQL cannot change %s in a session with %s", key, FilesRoot.Name)
 	}
 	return nil

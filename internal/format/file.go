@@ -46,7 +46,7 @@ func (f File) open(ctx context.Context, mayGrow bool) (*Handle, error) {
 	if unchanged || grown && mayGrow {
 		return &Handle{ctx, object}, nil
 	}
-	return nil, errors.Join(errors.New("the file changed while it was being read"), object.Close())
+	return nil, errors.Join(storage.ErrChanged, object.Close())
 }
 
 func (h *Handle) ReadAt(p []byte, offset int64) (int, error) {

@@ -80,6 +80,12 @@ func (p Path) HasFolders() bool {
 	return ok
 }
 
+// IsRemote reports whether the storage is a [Remote].
+func (p Path) IsRemote() bool {
+	_, ok := p.Storage.(Remote)
+	return ok
+}
+
 func (p Path) lacks(ability string) error {
 	return fmt.Errorf("the storage of %s has no %s: %w", p, ability, errors.ErrUnsupported)
 }

@@ -1,7 +1,6 @@
 package storage
 
 import (
-	"io/fs"
 	"regexp"
 	"strings"
 
@@ -34,21 +33,30 @@ func Resolve(location string, settings conf.Settings) (Path, error) {
 	}
 	resolve := resolvers[scheme]
 	if resolve == nil {
-		return Path{}, types.Errorf("UNSUPPORTED_FEATURE", "%s:// paths are not supported, only local files", scheme)
+		return Path{}, unknownScheme(scheme)
 	}
 	if scheme != LocalScheme {
-		if err := RefuseNetwork(scheme, settings); err != nil {
+		if err := AllowedBy(settings).CheckSource(scheme); err != nil {
 			return Path{}, err
 		}
 	}
 	return resolve(location, settings)
 }
 
-// RefuseNetwork returns an error unless a session with these settings may open a connection for the named source.
-func RefuseNetwork(source string, settings conf.Settings) error {
-	if conf.FilesRoot.Get(settings) == "" {
-		return nil
+// connectors names, for each scheme that a connector serves, its folder in connectors.
+var connectors = map[string]string{"s3": "s3", "s3a": "s3", "hdfs": "hdfs", "http": "web", "https": "web"}
+
+func unknownScheme(scheme string) error {
+	if connector, ok := connectors[scheme]; ok {
+		return NotImported(scheme+":// paths", connector)
 	}
-	return types.Errorf("INSUFFICIENT_PERMISSIONS", "%s is a network source, and a session with %s opens none: %w",
-		source, conf.FilesRoot.Name, fs.ErrPermission)
+	return types.Errorf("UNSUPPORTED_FEATURE",
+		"%s:// paths are not supported, only local files, s3://, hdfs://, http:// and https://", scheme)
+}
+
+// NotImported returns the error for some things, such as "s3:// paths", whose connector the program does not link.
+func NotImported(things, connector string) error {
+	return types.Errorf("UNSUPPORTED_FEATURE",
+		`%s need a connector; add this line to the program: import _ "github.com/gosql-engine/gosql/connectors/%s"`,
+		things, connector)
 }

@@ -39,6 +39,51 @@ type Seeker interface {
 	ListAfter(ctx context.Context, folder, after string) iter.Seq2[Info, error]
 }
 
+// Remote is a storage on another machine, where each call waits for a round trip. Its callers
+// make few calls, and many at once.
+type Remote interface {
+	Storage
+	// OpenKnown is Open without a round trip, for a version that Stat or a listing has described. A read fails
+	// with [ErrChanged] if the object has another size, or another identity than one that is given.
+	OpenKnown(ctx context.Context, name string, version Info) (Object, error)
+}
+
+// Flat is a storage with no real folders, such as S3. A folder is there for as long as a name starts with
+// its own. Delete may succeed where there is nothing, and an object is seen only once it is finished.
+type Flat interface {
+	Remote
+	// ListPrefix is List for the names that start with prefix. Where there are none, it gives no error.
+	ListPrefix(ctx context.Context, folder, prefix string) iter.Seq2[Info, error]
+	// ListTree is ListPrefix for the objects at any depth, each named by its path within the folder.
+	// A folder is among them only where an object marks it.
+	ListTree(ctx context.Context, folder, prefix string) iter.Seq2[Info, error]
+}
+
+// Uploader is a storage that can hold a whole object back, which serves where others rename.
+type Uploader interface {
+	Storage
+	// Upload starts an object that nobody sees, even after Finish, until it is published.
+	Upload(ctx context.Context, name string) (Upload, error)
+	// Uploads lists those of any process that are held back, at any depth below a folder.
+	Uploads(ctx context.Context, folder string) iter.Seq2[Pending, error]
+	// AbortUpload makes sure that an upload is never published, unless it already has been.
+	AbortUpload(ctx context.Context, upload Pending) error
+}
+
+// Upload is an object that is held back.
+type Upload interface {
+	Writer
+	// Publish gives a finished upload its name, in one step. It fails if the upload has been aborted.
+	Publish(ctx context.Context) error
+}
+
+// Pending describes an upload that is neither published nor aborted.
+type Pending struct {
+	Name    string // in full
+	ID      string
+	Started time.Time
+}
+
 // FileSystem is a storage that has real folders, and can rename.
 type FileSystem interface {
 	Storage
@@ -88,6 +133,8 @@ const (
 var (
 	// ErrLocked means that someone else holds a lock.
 	ErrLocked = errors.New("it is locked")
+	// ErrChanged means that another version has taken the place of the one that was being read.
+	ErrChanged = errors.New("the file changed while it was being read")
 	// ErrFull means that the storage, or the user's share of it, has no room.
 	ErrFull = errors.New("the storage is full")
 )
@@ -129,4 +176,10 @@ type Writer interface {
 	Finish(ctx context.Context) error
 	// Abort deletes the object.
 	Abort() error
+}
+
+// Buffering is a Writer that holds bytes in memory until it has enough to send, which its caller charges for.
+type Buffering interface {
+	Writer
+	Buffered() int64
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/gosql-engine/gosql/internal/conf"
 	"github.com/gosql-engine/gosql/internal/format"
 	"github.com/gosql-engine/gosql/internal/format/mysqltype"
+	"github.com/gosql-engine/gosql/internal/storage"
 	"github.com/gosql-engine/gosql/sql/parser"
 	"github.com/gosql-engine/gosql/types"
 )
@@ -94,6 +95,9 @@ func readOptions(given map[string]string, settings conf.Settings) (*options, err
 		"useUnicode", "characterEncoding", "allowPublicKeyRetrieval", "autoReconnect")
 	table, query := strings.TrimSpace(o.String("dbtable", "")), strings.TrimRight(o.String("query", ""), "; \t\r\n")
 	if err := o.Finish("MySQL"); err != nil {
+		return nil, err
+	}
+	if err := storage.AllowedBy(settings).Check("jdbc:"+address.Scheme, s.config.Addr, "/"+s.config.DBName); err != nil {
 		return nil, err
 	}
 	_, counted := o.Lookup("numPartitions")

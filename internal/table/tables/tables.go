@@ -5,6 +5,7 @@ package tables
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -19,12 +20,24 @@ import (
 	"github.com/gosql-engine/gosql/types"
 )
 
-// database is the format whose tables lie on a server.
-const database = "jdbc"
+// Server is a kind of table that lies on a server, and so has options in place of a path.
+// It checks each address with [storage.Allowed] before it connects.
+type Server struct {
+	Open    func(context.Context, table.Spec, conf.Settings) (table.Table, error)
+	NewSink func(table.Target, conf.Settings) (*table.Sink, error)
+}
+
+// servers has a zero Server for each format that the connector of its name serves, until that is imported.
+var servers = map[string]Server{"jdbc": {sqldb.Open, sqldb.NewSink}, "hbase": {}}
+
+// Register gives a format, in lower case, its tables. It is for the init function of a connector.
+func Register(format string, server Server) { servers[format] = server }
 
 // Names returns the formats, in order.
 func Names() []string {
-	return slices.Sorted(slices.Values(append(formats.Names(), database, delta.Name)))
+	names := slices.AppendSeq(append(formats.Names(), delta.Name), maps.Keys(servers))
+	slices.Sort(names)
+	return names
 }
 
 // Has reports whether name, in any letter case, is a format.
@@ -44,18 +57,25 @@ func Detect(ctx context.Context, spec table.Spec, settings conf.Settings) table.
 	return spec
 }
 
-// OnServer reports whether name is the format that has no files, and so no path.
-func OnServer(name string) bool { return strings.EqualFold(name, database) }
+// OnServer reports whether name is a format that has no files, and so no path.
+func OnServer(name string) bool {
+	_, ok := servers[strings.ToLower(name)]
+	return ok
+}
 
 // check refuses a format that is unknown, or that a session with these settings may not use.
 func check(name string, settings conf.Settings) error {
-	switch {
-	case OnServer(name):
-		return storage.RefuseNetwork(database, settings)
-	case !Has(name):
+	if !Has(name) {
 		return NotFound(name)
 	}
-	return nil
+	name = strings.ToLower(name)
+	switch server, ok := servers[name]; {
+	case !ok:
+		return nil
+	case server.Open == nil:
+		return storage.NotImported(name+" tables", name)
+	}
+	return storage.AllowedBy(settings).CheckSource(name)
 }
 
 // NotFound returns the error for a name that is no format.
@@ -78,7 +98,7 @@ func Open(ctx context.Context, spec table.Spec, settings conf.Settings) (table.T
 	}
 	switch spec = Detect(ctx, spec, settings); {
 	case OnServer(spec.Format):
-		return sqldb.Open(ctx, spec, settings)
+		return servers[strings.ToLower(spec.Format)].Open(ctx, spec, settings)
 	case IsDelta(spec.Format):
 		return delta.Read(ctx, spec, settings)
 	}
@@ -95,7 +115,7 @@ func NewSink(target table.Target, settings conf.Settings) (*table.Sink, error) {
 		return nil, err
 	}
 	if OnServer(target.Format) {
-		return sqldb.NewSink(target, settings)
+		return servers[strings.ToLower(target.Format)].NewSink(target, settings)
 	}
 	if IsDelta(target.Format) {
 		return delta.NewSink(target, settings)
