@@ -1,5 +1,6 @@
 // Package storagetest is a storage for tests: the local disk, with a hook ahead
 // of each call that can fail it, stall it, or have its process seem to die. It
+// can also act as an object store, or as a remote file system with no locks. It
 // is not offered to users and may change.
 package storagetest
 
@@ -27,6 +28,8 @@ var (
 	ErrInjected = errors.New("an injected failure")
 	// ErrDied, returned by a hook, kills the storage's process: its locks end, and all its calls fail.
 	ErrDied = errors.New("the process has died")
+	// ErrAnswerLost, returned by a hook, lets the call happen and then fails it.
+	ErrAnswerLost = errors.New("the answer was lost")
 )
 
 // Call is one call of a storage.
@@ -59,12 +62,13 @@ func RunAt(number int, do func()) Hook {
 	}
 }
 
-// Storage is one process's view of a local folder. It is a [storage.FileSystem] and a [storage.Locker].
+// Storage is one process's view of a local folder. From [New] it is a [storage.FileSystem] and a [storage.Locker].
 // It saves the time of syncing, since no test cuts the power.
 type Storage struct {
 	disk   local.Disk
 	folder string // as the disk names it
 	host   string
+	view   storage.Storage // what its paths lead to: itself, or a flavour of it
 
 	mu    sync.Mutex
 	hook  Hook
@@ -95,7 +99,7 @@ func New(t testing.TB, folder string) *Storage {
 	path, err := storage.Resolve(folder, conf.Settings{})
 	require.NoError(t, err)
 	s := &Storage{disk: path.Storage.(local.Disk), folder: path.Name, locks: map[*lock]bool{}}
-	s.host = fmt.Sprint("process", lastHost.Add(1))
+	s.host, s.view = fmt.Sprint("process", lastHost.Add(1)), s
 	hosts.Store(s.host, s)
 	t.Cleanup(func() { hosts.Delete(s.host) })
 	return s
@@ -103,7 +107,7 @@ func New(t testing.TB, folder string) *Storage {
 
 // Path returns a path in the storage. Its String is a URL that SQL can name.
 func (s *Storage) Path(name string) storage.Path {
-	return storage.Path{Storage: s, Name: "/"}.Join(name)
+	return storage.Path{Storage: s.view, Name: "/"}.Join(name)
 }
 
 // SetHook replaces the hook, which may be nil, and counts calls from 1 again.
@@ -144,8 +148,11 @@ func (s *Storage) call(method, name string, do func(name string) error) error {
 	}
 	if hook != nil {
 		err := hook(Call{number, method, name})
-		if errors.Is(err, ErrDied) {
+		switch {
+		case errors.Is(err, ErrDied):
 			s.Kill()
+		case errors.Is(err, ErrAnswerLost):
+			_ = do(s.folder + name) // Nobody hears how it went.
 		}
 		if err != nil {
 			return err
@@ -158,6 +165,9 @@ func ask[T any](
 	ctx context.Context, s *Storage, method, name string, do func(context.Context, string) (T, error),
 ) (T, error) {
 	var result T
+	if _, isRemote := s.view.(storage.Remote); isRemote && ctx.Err() != nil {
+		return result, ctx.Err()
+	}
 	err := s.call(method, name, func(name string) (err error) {
 		result, err = do(ctx, name)
 		return err
