@@ -47,6 +47,14 @@ func TestValues(t *testing.T) {
 		"hourly", "https://h:8080/a/b", "jdbc:mysql://me@h/d", "the password is wrong", "jdbc:mysql://u:${pw}@h/d")
 }
 
+func TestWebURLs(t *testing.T) {
+	check(t, secret.HideValue,
+		"https://h/a.csv?X-Amz-Credential=«a%2Fb»&X-Amz-Expires=9&X-Amz-Signature=«c»",
+		"https://h/a.csv?AWSAccessKeyId=«a»&Signature=«b»", "https://h/a.csv?sv=2024&sig=«a%3D»#top", "HTTP://h/a?key=«a»",
+		"https://«abc»@h/a.csv", "https://me:«abc»@h/a.csv",
+		"https://h/@me/a.csv?sortkey=a&design=b&author=c", "s3://bucket/key=1/a?key=2")
+}
+
 func TestStatements(t *testing.T) {
 	options := func(list string) string {
 		return "CREATE TABLE t USING jdbc OPTIONS (user 'u', " + list + ", dbtable 'd')"

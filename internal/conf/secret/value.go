@@ -43,6 +43,9 @@ func InValue(value string) []Span {
 	if login, ok := loginPassword(value); ok {
 		add(login.From, login.To)
 	}
+	for _, part := range webKeys(value) {
+		add(part.From, part.To)
+	}
 	if at := strings.IndexByte(value, ';'); at >= 0 && strings.HasPrefix(value, "sc://") {
 		add(at+1, len(value)) // Any parameter of a cluster's address is sent as a header, and so may be a login.
 	}
@@ -93,3 +96,24 @@ func loginPassword(value string) (Span, bool) {
 	start := len(scheme) + len("://")
 	return Span{start + colon + 1, start + at}, true
 }
+
+// webKeys finds what opens a web URL and has no secret's name: a login without a password, which is a token,
+// and the parameters that sign the URL.
+func webKeys(value string) (spans []Span) {
+	if prefixLen(value, "http://", "https://") == 0 {
+		return nil
+	}
+	for _, pattern := range webKeyPatterns() {
+		for _, match := range pattern.FindAllStringSubmatchIndex(value, -1) {
+			spans = append(spans, Span{match[2], match[3]})
+		}
+	}
+	return spans
+}
+
+var webKeyPatterns = sync.OnceValue(func() []*regexp.Regexp {
+	return []*regexp.Regexp{
+		regexp.MustCompile(`\A\w+://([^/?#:@]+):?@`),
+		regexp.MustCompile(`(?i)[?&](?:[\w.-]*(?:signature|hmac|accesskeyid)|sig|key|rlkey|auth|authkey|jwt)=([^&#]*)`),
+	}
+})
