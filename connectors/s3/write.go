@@ -1,0 +1,151 @@
+package s3
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+
+	"github.com/gosql-engine/gosql/internal/storage"
+)
+
+// writer gathers an object part by part. One that ends within its first part takes a single request, unless it is held back.
+type writer struct {
+	draft
+	ctx       context.Context
+	isHeld    bool
+	part      []byte
+	multipart *multipart // nil while a single request may do
+	mayBeMade bool       // A request to make the object has been sent.
+	err       error      // why nothing more can be written
+}
+
+var _ storage.Buffering = (*writer)(nil)
+
+// Create asks nothing of the server, so a name that is taken shows only at Finish.
+func (b bucket) Create(ctx context.Context, name string, access storage.Access) (storage.Writer, error) {
+	d, err := b.newDraft(name, access)
+	if err != nil {
+		return nil, err
+	}
+	return &writer{draft: d, ctx: ctx}, nil
+}
+
+func (b bucket) Upload(ctx context.Context, name string) (storage.Upload, error) {
+	d, err := b.newDraft(name, storage.Usual)
+	if err != nil {
+		return nil, err
+	}
+	started, err := d.startMultipart(ctx)
+	if err != nil {
+		return nil, b.failed(d.key, err)
+	}
+	return &writer{draft: d, ctx: ctx, isHeld: true, multipart: started}, nil
+}
+
+func (w *writer) Pending() storage.Pending {
+	return storage.Pending{Name: "/" + w.key, ID: w.multipart.id}
+}
+
+func (w *writer) Buffered() int64 { return int64(cap(w.part)) + w.multipart.buffered() }
+
+func (w *writer) Write(p []byte) (int, error) {
+	rest := p
+	for len(rest) > 0 && w.err == nil {
+		size := partSize(w.multipart.count())
+		if len(w.part) == size {
+			w.err = w.sendPart(w.ctx)
+			continue
+		}
+		n := min(len(rest), size-len(w.part))
+		w.grow(n, size)
+		w.part, rest = append(w.part, rest[:n]...), rest[n:]
+	}
+	return len(p) - len(rest), w.bucket.failed(w.key, w.err)
+}
+
+// grow makes room for n more bytes. The first part grows by steps, since most objects are small.
+func (w *writer) grow(n, partSize int) {
+	if len(w.part)+n <= cap(w.part) {
+		return
+	}
+	room := partSize
+	if w.multipart.count() == 0 {
+		room = min(max(len(w.part)+n, 2*cap(w.part)), partSize)
+	}
+	w.part = append(make([]byte, 0, room), w.part...)
+}
+
+func (w *writer) sendPart(ctx context.Context) (err error) {
+	if w.multipart == nil {
+		if w.multipart, err = w.startMultipart(ctx); err != nil {
+			return err
+		}
+	}
+	part := w.part
+	w.part = nil
+	return w.multipart.send(ctx, part)
+}
+
+// errFinished is what keeps a finished writer from taking more.
+var errFinished = fs.ErrClosed
+
+func (w *writer) Finish(ctx context.Context) error {
+	if w.err == nil {
+		w.err = w.finish(ctx)
+	}
+	w.part = nil
+	if w.err != nil {
+		return w.bucket.failed(w.key, w.err)
+	}
+	w.err = errFinished
+	return nil
+}
+
+func (w *writer) finish(ctx context.Context) error {
+	if w.multipart == nil {
+		w.mayBeMade = true
+		return w.settle(ctx, w.put(ctx, w.part))
+	}
+	if err := w.sendPart(ctx); err != nil {
+		return err
+	}
+	if err := w.multipart.wait(ctx); err != nil || w.isHeld {
+		return err
+	}
+	return w.complete(ctx, new("*"))
+}
+
+// Publish replaces any object that has the name, as a rename would.
+func (w *writer) Publish(ctx context.Context) error {
+	if !w.isHeld || !errors.Is(w.err, errFinished) {
+		return w.bucket.failed(w.key, errors.Join(errors.New("the upload is not finished"), w.err))
+	}
+	return w.bucket.failed(w.key, w.complete(ctx, nil))
+}
+
+func (w *writer) complete(ctx context.Context, ifNoneMatch *string) error {
+	w.mayBeMade = true
+	return w.settle(ctx, w.multipart.complete(ctx, ifNoneMatch))
+}
+
+var errAborted = &refusal{code: "NoSuchUpload"}
+
+// Abort also works once the context has ended. It never deletes another writer's object.
+func (w *writer) Abort() error {
+	ctx, cancel := forCleaning(w.ctx)
+	defer cancel()
+	w.part, w.err = nil, errAborted
+	if w.multipart != nil {
+		if err := w.multipart.abort(ctx); err != nil {
+			return w.bucket.failed(w.key, err)
+		}
+	}
+	if !w.mayBeMade {
+		return nil
+	}
+	isMade, err := w.isMade(ctx)
+	if isMade {
+		err = w.bucket.deleteKey(ctx, w.key)
+	}
+	return w.bucket.failed(w.key, err)
+}
