@@ -29,9 +29,9 @@ func MetadataColumn(f format.Format) types.Field {
 // metadata returns the _metadata column of the current batch.
 func (r *reader) metadata() *vector.Vector {
 	file := r.File
-	path := (&url.URL{Path: "/" + strings.TrimPrefix(filepath.ToSlash(file.Path), "/")}).EscapedPath()
+	path := urlOf(file)
 	constants := []*vector.Vector{
-		vector.OfStrings(types.StringType, "file:"+path),
+		vector.OfStrings(types.StringType, path),
 		vector.OfStrings(types.StringType, path[strings.LastIndexByte(path, '/')+1:]),
 		vector.Of(types.LongType, file.Size),
 		vector.Of(types.LongType, r.piece.Start),
@@ -49,4 +49,18 @@ func (r *reader) metadata() *vector.Vector {
 		}
 	}
 	return v
+}
+
+// urlOf returns a file's location as Spark gives it: a URL with its path escaped.
+func urlOf(file format.File) string {
+	escape := func(path string) string { return (&url.URL{Path: "/" + strings.TrimPrefix(path, "/")}).EscapedPath() }
+	if !file.At.IsRemote() {
+		return "file:" + escape(filepath.ToSlash(file.Path))
+	}
+	scheme, rest, _ := strings.Cut(file.Path, "://")
+	if scheme == "http" || scheme == "https" {
+		return file.Path // It is escaped already.
+	}
+	host, path, _ := strings.Cut(rest, "/")
+	return scheme + "://" + host + escape(path)
 }

@@ -17,7 +17,7 @@ var watched = struct {
 	commits map[storage.Path]*atomic.Int64
 }{commits: map[storage.Path]*atomic.Int64{}}
 
-type versionKey string
+type versionKey finderKey
 
 // Version implements [table.Versioned]. As in Spark, a cache does not notice what other programs do to its files.
 func (t *Table) Version(_ context.Context, scope *table.Scope) (string, error) {

@@ -16,6 +16,7 @@ import (
 // finder says which files a table's paths stand for.
 type finder struct {
 	paths     []storage.Path
+	shown     string        // the paths as the user wrote them, but with no secret of a URL
 	base      *storage.Path // where partition folders start, if not at each path
 	recursive bool
 	// everything is for the format auto. It leaves out no file, and reads ** as any number of folders.
@@ -44,11 +45,16 @@ func newFinder(locations []string, source format.Source) (_ *finder, err error) 
 			return nil, err
 		}
 	}
+	shown := slices.Clone(locations)
 	for i, location := range locations {
 		if f.paths[i], err = storage.Resolve(location, source.Settings); err != nil {
 			return nil, err
 		}
+		if f.paths[i].IsRemote() {
+			shown[i] = f.paths[i].String()
+		}
 	}
+	f.shown = strings.Join(shown, ", ")
 	if location, ok := o.Lookup("basePath"); ok {
 		f.base = new(storage.Path)
 		*f.base, err = storage.Resolve(location, source.Settings)
@@ -56,13 +62,30 @@ func newFinder(locations []string, source format.Source) (_ *finder, err error) 
 	return f, err
 }
 
-// key is equal for finders that give the same listing.
-func (f *finder) key() string {
-	base := ""
+// finderKey is equal for finders that give the same listing. It holds the storages themselves, since one
+// location can stand for several: on two endpoints, with two logins, or with two queries.
+type finderKey struct {
+	paths      pathChain
+	base       storage.Path
+	names      string
+	everything bool
+}
+
+// pathChain is a list of paths that can be compared.
+type pathChain struct {
+	last   storage.Path
+	before any // a pathChain, or nil
+}
+
+func (f *finder) key() finderKey {
+	key := finderKey{names: fmt.Sprintf("%q", f.names), everything: f.everything}
 	if f.base != nil {
-		base = f.base.String()
+		key.base = *f.base
 	}
-	return fmt.Sprintf("%T %q %q %q %t", f.paths[0].Storage, f.paths, base, f.names, f.everything)
+	for _, path := range f.paths {
+		key.paths = pathChain{path, key.paths}
+	}
+	return key
 }
 
 func (f *finder) admits(name string) bool {

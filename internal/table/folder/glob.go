@@ -26,7 +26,7 @@ func match(ctx context.Context, glob storage.Path, deep bool) ([]entry, error) {
 	switch {
 	case err == nil:
 		return []entry{{glob, info}}, nil
-	case !IsGlob(glob) && !errors.Is(err, fs.ErrNotExist):
+	case (!IsGlob(glob) || glob.IsRemote()) && !errors.Is(err, fs.ErrNotExist): // Windows takes no * in a name.
 		return nil, format.Failed(glob.String(), err)
 	}
 	var matches []entry

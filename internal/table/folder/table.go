@@ -3,7 +3,6 @@
 package folder
 
 import (
-	"cmp"
 	"context"
 	"log/slog"
 	"maps"
@@ -28,7 +27,7 @@ type Table struct {
 	name   string
 	kind   string // the format's name
 	finder *finder
-	key    string // the finder's
+	key    finderKey // the finder's
 	format format.Format
 	schema types.Schema
 	// partitionBy is known only for a table from [OpenOwned]. The files of any other tell it.
@@ -54,7 +53,7 @@ func open(ctx context.Context, spec table.Spec, settings conf.Settings, mayGuess
 	source.MayGuess = mayGuess
 	t := newTable(source, finder)
 	if !source.Lossless { // Its options are judged before any file is looked for.
-		if err := t.setFormat(spec.Format, pathsOf(spec, source)); err != nil {
+		if err := t.setFormat(spec.Format, finder.shown); err != nil {
 			return nil, err
 		}
 	}
@@ -63,7 +62,7 @@ func open(ctx context.Context, spec table.Spec, settings conf.Settings, mayGuess
 		return nil, err
 	}
 	if source.Lossless {
-		if err := t.findFormat(ctx, parts.files, pathsOf(spec, source)); err != nil {
+		if err := t.findFormat(ctx, parts.files, finder.shown); err != nil {
 			return nil, err
 		}
 	}
@@ -163,11 +162,6 @@ func (t *Table) passesOver(file format.File) bool {
 	return file.Size == 0 && !t.owned && (t.source.Lossless || t.kind == "parquet" || t.kind == "arrow")
 }
 
-// pathsOf returns a spec's paths as the user wrote them.
-func pathsOf(spec table.Spec, source format.Source) string {
-	return cmp.Or(strings.Join(spec.Paths, ", "), source.Options.String("path", ""))
-}
-
 // Detect returns spec with the format that opens its files without options, and the files that have data.
 // That format is auto, unless they are a dump, whose tables the caller may want to open one by one.
 func Detect(ctx context.Context, spec table.Spec, settings conf.Settings) (table.Spec, []format.File, error) {
@@ -180,7 +174,7 @@ func Detect(ctx context.Context, spec table.Spec, settings conf.Settings) (table
 	if err != nil {
 		return spec, nil, err
 	}
-	kind, err := auto.Find(ctx, source, parts.files, pathsOf(spec, source))
+	kind, err := auto.Find(ctx, source, parts.files, finder.shown)
 	if kind == "mysqldump" {
 		spec.Format = kind
 	}
@@ -267,7 +261,7 @@ func checkDistinct(schema types.Schema, owner string, settings conf.Settings) er
 func (t *Table) String() string       { return t.name }
 func (t *Table) Schema() types.Schema { return t.schema }
 
-type listingKey string
+type listingKey finderKey
 
 // Snapshot lists the files, unless the statement has done so for another table of the same paths.
 // Nothing keeps a write from deleting them afterwards, and the scan then fails.

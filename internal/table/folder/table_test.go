@@ -59,7 +59,7 @@ func TestPathsAndGlobs(t *testing.T) {
 		assert.ErrorContains(t, err, "[PATH_NOT_FOUND] "+filepath.Join(root, missing))
 	}
 	_, err := open(t, "s3a://bucket/a", nil)
-	assert.ErrorContains(t, err, "s3a:// paths are not supported")
+	assert.ErrorContains(t, err, "s3a:// paths need a connector")
 }
 
 func TestFilesLeftOutAreWarnedOf(t *testing.T) {
