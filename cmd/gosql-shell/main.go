@@ -6,6 +6,7 @@ import (
 	"os"
 
 	_ "github.com/gosql-engine/gosql/cluster" // for --master sc://
+	_ "github.com/gosql-engine/gosql/connectors/hdfs"
 	_ "github.com/gosql-engine/gosql/connectors/s3"
 	_ "github.com/gosql-engine/gosql/connectors/web"
 	"github.com/gosql-engine/gosql/internal/shell"

@@ -22,7 +22,7 @@ var NetworkTimeout = declare("gosql.network.timeout", "20s",
 	})
 
 var defaultPorts = map[string]string{
-	"http": "80", "https": "443", "hbase": "2181", "jdbc:mysql": "3306", "jdbc:postgresql": "5432",
+	"http": "80", "https": "443", "hdfs": "8020", "hbase": "2181", "jdbc:mysql": "3306", "jdbc:postgresql": "5432",
 }
 
 var schemeAliases = map[string]string{"s3a": "s3", "jdbc:mariadb": "jdbc:mysql"}
