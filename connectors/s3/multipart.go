@@ -74,12 +74,17 @@ func (m *multipart) buffered() int64 {
 }
 
 // send takes over the next part, once there is room for it. It fails if an earlier one has.
-func (m *multipart) send(ctx context.Context, data []byte) error {
+func (m *multipart) send(ctx context.Context, next *part) error {
 	if len(m.parts) == mostParts {
 		return errors.New("the object is larger than S3 allows")
 	}
 	defer m.cancelWith(ctx)()
 	m.slots <- struct{}{}
+	data, err := next.take(ctx)
+	if err != nil {
+		<-m.slots
+		return err
+	}
 	part := &s3types.CompletedPart{PartNumber: new(int32(len(m.parts) + 1))}
 	m.parts = append(m.parts, part)
 	m.held.Add(int64(cap(data)))

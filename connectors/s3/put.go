@@ -3,7 +3,7 @@ package s3
 import (
 	"bytes"
 	"context"
-	"crypto/md5" //nolint:gosec // It guards against damage on the way, and is the one checksum that all stores take.
+	"crypto/md5" // It guards against damage on the way, and is the one checksum that all stores take.
 	"crypto/rand"
 	"encoding/base64"
 	"errors"
@@ -76,7 +76,7 @@ func (d draft) acl() s3types.ObjectCannedACL {
 }
 
 func checksum(data []byte) *string {
-	sum := md5.Sum(data) //nolint:gosec // See the import.
+	sum := md5.Sum(data)
 	return new(base64.StdEncoding.EncodeToString(sum[:]))
 }
 

@@ -13,7 +13,7 @@ type writer struct {
 	draft
 	ctx       context.Context
 	isHeld    bool
-	part      []byte
+	part      part
 	multipart *multipart // nil while a single request may do
 	mayBeMade bool       // A request to make the object has been sent.
 	err       error      // why nothing more can be written
@@ -46,33 +46,28 @@ func (w *writer) Pending() storage.Pending {
 	return storage.Pending{Name: "/" + w.key, ID: w.multipart.id}
 }
 
-func (w *writer) Buffered() int64 { return int64(cap(w.part)) + w.multipart.buffered() }
+func (w *writer) Buffered() int64 { return w.part.buffered() + w.multipart.buffered() }
 
 func (w *writer) Write(p []byte) (int, error) {
 	rest := p
 	for len(rest) > 0 && w.err == nil {
 		size := partSize(w.multipart.count())
-		if len(w.part) == size {
+		if w.part.size == size {
 			w.err = w.sendPart(w.ctx)
 			continue
 		}
-		n := min(len(rest), size-len(w.part))
-		w.grow(n, size)
-		w.part, rest = append(w.part, rest[:n]...), rest[n:]
+		n := min(len(rest), size-w.part.size)
+		w.part.add(rest[:n], size)
+		rest = rest[n:]
 	}
 	return len(p) - len(rest), w.bucket.failed(w.key, w.err)
 }
 
-// grow makes room for n more bytes. The first part grows by steps, since most objects are small.
-func (w *writer) grow(n, partSize int) {
-	if len(w.part)+n <= cap(w.part) {
-		return
+func (w *writer) Spill(to storage.Storage) error {
+	if w.multipart != nil {
+		w.multipart.sending.Wait()
 	}
-	room := partSize
-	if w.multipart.count() == 0 {
-		room = min(max(len(w.part)+n, 2*cap(w.part)), partSize)
-	}
-	w.part = append(make([]byte, 0, room), w.part...)
+	return w.part.spill(w.ctx, to)
 }
 
 func (w *writer) sendPart(ctx context.Context) (err error) {
@@ -81,9 +76,7 @@ func (w *writer) sendPart(ctx context.Context) (err error) {
 			return err
 		}
 	}
-	part := w.part
-	w.part = nil
-	return w.multipart.send(ctx, part)
+	return w.multipart.send(ctx, &w.part)
 }
 
 // errFinished is what keeps a finished writer from taking more.
@@ -93,7 +86,7 @@ func (w *writer) Finish(ctx context.Context) error {
 	if w.err == nil {
 		w.err = w.finish(ctx)
 	}
-	w.part = nil
+	w.part = part{}
 	if w.err != nil {
 		return w.bucket.failed(w.key, w.err)
 	}
@@ -103,8 +96,12 @@ func (w *writer) Finish(ctx context.Context) error {
 
 func (w *writer) finish(ctx context.Context) error {
 	if w.multipart == nil {
+		content, err := w.part.take(ctx)
+		if err != nil {
+			return err
+		}
 		w.mayBeMade = true
-		return w.settle(ctx, w.put(ctx, w.part))
+		return w.settle(ctx, w.put(ctx, content))
 	}
 	if err := w.sendPart(ctx); err != nil {
 		return err
@@ -134,7 +131,7 @@ var errAborted = &refusal{code: "NoSuchUpload"}
 func (w *writer) Abort() error {
 	ctx, cancel := forCleaning(w.ctx)
 	defer cancel()
-	w.part, w.err = nil, errAborted
+	w.part, w.err = part{}, errAborted
 	if w.multipart != nil {
 		if err := w.multipart.abort(ctx); err != nil {
 			return w.bucket.failed(w.key, err)

@@ -31,7 +31,8 @@ var AllowedURLs = declare("gosql.files.allowedUrls", "",
 // CheckChangeBySQL returns an error if the key is one that gosql.files.root keeps from SET and RESET.
 func (s Settings) CheckChangeBySQL(key string) error {
 	isLimit := key == LocalDir.Name || strings.HasPrefix(key, "gosql.") && !strings.HasPrefix(key, "gosql.sql.")
-	isRoute := strings.HasPrefix(key, "spark.hadoop.") // An endpoint would lead an allowed URL to another server.
+	// An endpoint would lead an allowed URL to another server. Spark takes Hadoop's settings without the prefix too.
+	isRoute := strings.HasPrefix(key, "spark.hadoop.") || strings.HasPrefix(key, "fs.s3a.")
 	if FilesRoot.Get(s) != "" && (isLimit || isRoute) {
 		return types.Errorf("CANNOT_MODIFY_CONFIG", "SQL cannot change %s in a session with %s", key, FilesRoot.Name)
 	}

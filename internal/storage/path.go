@@ -39,8 +39,11 @@ func (p Path) IsTop() bool { return p.Name == "/" }
 // Contains reports whether other is p or lies below it, going by names alone.
 func (p Path) Contains(other Path) bool {
 	rest, ok := strings.CutPrefix(other.Name, p.Name)
-	return ok && (rest == "" || rest[0] == '/' || p.IsTop()) && p.Storage.Location("/") == other.Storage.Location("/")
+	return ok && (rest == "" || rest[0] == '/' || p.IsTop()) && topOf(p.Storage) == topOf(other.Storage)
 }
+
+// topOf returns the one spelling of a storage's top folder, where S3 has two.
+func topOf(s Storage) string { return strings.Replace(s.Location("/"), "s3a://", "s3://", 1) }
 
 // Relative returns the name within p of a path that p contains, which is "." for p itself.
 func (p Path) Relative(below Path) string {

@@ -182,4 +182,6 @@ type Writer interface {
 type Buffering interface {
 	Writer
 	Buffered() int64
+	// Spill frees that memory. What is too little to send waits in another storage.
+	Spill(to Storage) error
 }

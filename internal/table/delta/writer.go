@@ -58,6 +58,8 @@ type newFile struct {
 	finished   time.Time // zero until it is
 }
 
+func (f *newFile) Output() storage.Writer { return f.Writer }
+
 // layout says how rows with the table's columns become data files, or with a change type too, files of the feed.
 func (n *newFiles) layout(source format.Source, maxRows int64, isFeed bool) (_ *rolling.Files, err error) {
 	d := n.definition

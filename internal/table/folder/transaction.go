@@ -40,6 +40,8 @@ type staged struct {
 
 func (s *staged) Partition() []string { return s.values }
 
+func (s *staged) Output() storage.Writer { return s.file.Writer }
+
 // stored is a part that lies in the folder: a file, or a partition's folder that is empty.
 type stored struct {
 	entry

@@ -15,6 +15,7 @@ import (
 
 	"github.com/gosql-engine/gosql/internal/conf"
 	"github.com/gosql-engine/gosql/internal/format"
+	"github.com/gosql-engine/gosql/internal/memory/spill"
 	"github.com/gosql-engine/gosql/internal/storage"
 	"github.com/gosql-engine/gosql/internal/table"
 	"github.com/gosql-engine/gosql/internal/vector"
@@ -39,7 +40,9 @@ type Files struct {
 type File interface {
 	table.Part
 	io.Writer
-	// Finish is given the encoder that filled the file, once that is closed.
+	// Output returns the storage's writer that the bytes go to.
+	Output() storage.Writer
+	// Finish is given the encoder that filled the file, once that is closed. Several files may finish at once.
 	Finish(ctx context.Context, encoder format.Encoder) error
 }
 
@@ -84,6 +87,7 @@ type writer struct {
 	parts    []table.Part
 	budget   int64 // the bytes that all encoders together may hold
 	buffered int64
+	uploads  uploads
 	flat     []*vector.Vector
 }
 
@@ -91,6 +95,7 @@ type writer struct {
 type output struct {
 	values   []string
 	file     File
+	upload   *upload        // nil unless the file is on its way to a server
 	encoder  format.Encoder // nil between files
 	rows     int64
 	buffered int64
@@ -99,17 +104,22 @@ type output struct {
 // NewWriter returns the writer of one task, whose parts are those that Create gave.
 func (f *Files) NewWriter(ctx context.Context, budget int64) table.Writer {
 	w := &writer{Files: f, ctx: ctx, budget: budget, flat: make([]*vector.Vector, len(f.Schema))}
+	w.uploads = uploads{ctx: ctx, budget: budget, spillDir: spill.DirOf(f.Settings)}
 	w.router = table.NewRouter(f.Schema, f.Keys, f.Settings, w.addOutput)
 	return w
 }
 
 // Empty writes a file with no rows, in no partition.
 func (f *Files) Empty(ctx context.Context) (File, error) {
-	w, o := &writer{Files: f, ctx: ctx}, &output{}
-	if err := w.startFile(o); err != nil {
+	file, err := f.Create(ctx, nil)
+	if err != nil {
 		return nil, Failed(f.Folder, err)
 	}
-	return o.file, Failed(f.Folder, w.endFile(o))
+	encoder := f.Encoding.New(ctx, file)
+	if err := encoder.Close(); err != nil {
+		return nil, Failed(f.Folder, err)
+	}
+	return file, Failed(f.Folder, file.Finish(ctx, encoder))
 }
 
 func (w *writer) addOutput(values []string) (*output, error) {
@@ -157,17 +167,24 @@ func (w *writer) send(o *output, b *vector.Batch) error {
 			}
 		}
 	}
-	w.account(o)
+	if err := w.account(o); err != nil {
+		return err
+	}
 	return w.keepToBudget()
 }
 
-func (w *writer) account(o *output) {
+// account notes what an output holds after its encoder has been called.
+func (w *writer) account(o *output) error {
 	w.buffered -= o.buffered
 	o.buffered = 0
 	if o.encoder != nil {
 		o.buffered = o.encoder.Buffered()
 	}
 	w.buffered += o.buffered
+	if o.upload == nil {
+		return nil
+	}
+	return w.uploads.account(o.upload)
 }
 
 // keepToBudget flushes the fullest encoders, down to half the budget so that it is not needed at every batch.
@@ -183,12 +200,14 @@ func (w *writer) keepToBudget() error {
 		if err := o.encoder.Flush(); err != nil {
 			return err
 		}
-		w.account(o)
+		if err := w.account(o); err != nil {
+			return err
+		}
 	}
 	return nil
 }
 
-func (w *writer) Buffered() int64 { return w.buffered }
+func (w *writer) Buffered() int64 { return w.buffered + w.uploads.buffered }
 
 // startFile gives an output a file, unless it has one.
 func (w *writer) startFile(o *output) (err error) {
@@ -198,19 +217,27 @@ func (w *writer) startFile(o *output) (err error) {
 	if o.file, err = w.Create(w.ctx, o.values); err != nil {
 		return err
 	}
-	o.encoder, o.rows = w.Encoding.New(w.ctx, o.file), 0
+	var out io.Writer = o.file
+	if buffer, ok := o.file.Output().(storage.Buffering); ok {
+		o.upload = w.uploads.add(o.file, buffer)
+		out = o.upload
+	}
+	o.encoder, o.rows = w.Encoding.New(w.ctx, out), 0
 	w.parts = append(w.parts, o.file)
 	return nil
 }
 
 func (w *writer) endFile(o *output) error {
-	encoder := o.encoder
+	encoder, upload := o.encoder, o.upload
 	if encoder == nil {
 		return nil
 	}
-	o.encoder = nil
+	o.encoder, o.upload = nil, nil
 	if err := encoder.Close(); err != nil {
 		return err
+	}
+	if upload != nil {
+		return w.uploads.end(upload, encoder)
 	}
 	return o.file.Finish(w.ctx, encoder)
 }
@@ -220,6 +247,9 @@ func (w *writer) Finish() ([]table.Part, error) {
 		if err := cmp.Or(w.ctx.Err(), w.endFile(o)); err != nil {
 			return nil, Failed(w.Folder, err)
 		}
+	}
+	if err := w.uploads.finishEnded(); err != nil {
+		return nil, Failed(w.Folder, err)
 	}
 	return w.parts, nil
 }
