@@ -31,7 +31,7 @@ func Select(c Column, want types.DataType) string {
 	if r.sentAs == "" {
 		return value
 	}
-	if r.sentAs == "text" && (kind == "inet" || kind == "bool") {
+	if r.sentAs == "text" && (kind == "inet" || kind == "bool" && depth == 0) {
 		// Their casts to text give 10.0.0.1/32 and true, where a client such as Spark gets 10.0.0.1 and t.
 		value = "CASE WHEN " + value + " IS NOT NULL THEN pg_catalog.concat(" + value + ") END"
 	}
