@@ -202,11 +202,10 @@ func (r *Resolver) Read(q *builtin.QueryContext, read *syntax.Read) (table.Table
 	if !hasPath && len(spec.Paths) == 0 && spec.Schema != nil && tables.Has(spec.Format) && !tables.OnServer(spec.Format) {
 		return withoutFiles(spec), nil
 	}
-	if r.OpenFiles != nil {
-		spec = tables.Detect(q.Context, spec, q.Settings) // OpenFiles takes no Delta table.
-		if strings.EqualFold(spec.Format, auto.Name) {
-			return r.OpenFiles(q.Context, read, spec, q.Settings)
-		}
+	if r.OpenFiles != nil && strings.EqualFold(spec.Format, auto.Name) {
+		return tables.OpenAuto(q.Context, spec, q.Settings, func(ctx context.Context) (table.Table, error) {
+			return r.OpenFiles(ctx, read, spec, q.Settings)
+		})
 	}
 	return r.session.opener(spec.Format)(q.Context, spec, q.Settings)
 }

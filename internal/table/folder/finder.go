@@ -5,6 +5,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/gosql-engine/gosql/internal/conf"
 	"github.com/gosql-engine/gosql/internal/format"
@@ -23,6 +24,8 @@ type finder struct {
 	everything bool
 	names      []string // the patterns of pathGlobFilter, one of which a file's name must match
 	most       int64    // the bytes of memory that a list of the files may take
+	// kinds has the storage.Kind that each remote path last had. It only tells which request to make first.
+	kinds sync.Map
 }
 
 func mostListed(settings conf.Settings) int64 {
@@ -86,6 +89,15 @@ func (f *finder) key() finderKey {
 		key.paths = pathChain{path, key.paths}
 	}
 	return key
+}
+
+func (f *finder) isRemote() bool { return slices.ContainsFunc(f.paths, storage.Path.IsRemote) }
+
+// tooManyFiles returns the error for a list of files that outgrows its share of memory.
+func (f *finder) tooManyFiles(count int64) error {
+	return types.Errorf("UNABLE_TO_ACQUIRE_MEMORY",
+		"%s has more than %d files, whose list takes the %d MiB that %s leaves for it; raise that, or read fewer at once",
+		f.paths[0], count, f.most>>20, conf.MemoryLimit.Name)
 }
 
 func (f *finder) admits(name string) bool {

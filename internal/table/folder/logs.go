@@ -45,14 +45,33 @@ func (o *logOwner) refuse(done string) error {
 }
 
 // findLogOwner returns the table with a log that a folder is, or holds the files of, or nil.
-func findLogOwner(ctx context.Context, folder storage.Path) (_ *logOwner, failure error) {
+func findLogOwner(ctx context.Context, folder storage.Path) (*logOwner, error) {
+	s := newScout(nil) // It lists nothing.
+	if err := s.lookForLogs(ctx, []storage.Path{folder}, nil); err != nil {
+		return nil, err
+	}
+	return s.findLogOwner(ctx, folder)
+}
+
+// signsOf returns the paths that findLogOwner looks at first.
+func signsOf(folder storage.Path) (signs []storage.Path) {
+	for _, sign := range logSigns {
+		signs = append(signs, folder.Join(sign.name))
+	}
+	if folder.Base() == icebergDataName {
+		signs = append(signs, folder.Parent().Join(icebergLogName))
+	}
+	return signs
+}
+
+func (s *scout) findLogOwner(ctx context.Context, folder storage.Path) (_ *logOwner, failure error) {
 	in := func(folder storage.Path) func(string) bool {
 		return func(name string) bool {
-			there, err := folder.Join(name).Exists(ctx)
-			if !errors.Is(err, fs.ErrPermission) { // A folder above may lie outside gosql.files.root.
-				failure = errors.Join(failure, err)
+			err := s.lookUp(ctx, folder.Join(name))
+			if failure == nil && !errors.Is(err, fs.ErrPermission) { // A folder above may lie outside what is allowed.
+				failure = storage.UnlessMissing(err)
 			}
-			return there
+			return err == nil
 		}
 	}
 	owner, err := logOwnerAt(ctx, folder, in(folder))

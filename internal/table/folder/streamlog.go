@@ -31,7 +31,7 @@ func readStreamLog(ctx context.Context, folder storage.Path) (*streamLog, error)
 	if err != nil {
 		return nil, err
 	}
-	batches := map[int]string{}
+	batches := map[int]storage.Info{}
 	first, last := 0, -1
 	for _, entry := range entries {
 		digits, compact := strings.CutSuffix(entry.Name, ".compact")
@@ -39,29 +39,46 @@ func readStreamLog(ctx context.Context, folder storage.Path) (*streamLog, error)
 		if err != nil {
 			continue
 		}
-		batches[number], last = entry.Name, max(last, number)
+		batches[number], last = entry, max(last, number)
 		if compact {
 			first = max(first, number)
 		}
 	}
-	log := &streamLog{folder, map[string][]string{}}
+	var needed []storage.Info
 	for number := first; number <= last; number++ {
-		if batches[number] == "" {
+		if batches[number].Name == "" {
 			return nil, fmt.Errorf("%s lacks batch %d", streamLogName, number)
 		}
-		if err := log.read(ctx, batches[number]); err != nil {
-			return nil, fmt.Errorf("%s/%s: %w", streamLogName, batches[number], err)
+		needed = append(needed, batches[number])
+	}
+	const atOnce = 10 // Spark compacts its log after so many batches, unless told otherwise.
+	log := &streamLog{folder, map[string][]string{}}
+	for some := range slices.Chunk(needed, atOnce) {
+		if err := log.readBatches(ctx, some); err != nil {
+			return nil, err
 		}
 	}
 	return log, nil
 }
 
-// read takes in one file of the log: a version, and then a line of JSON for each file.
-func (l *streamLog) read(ctx context.Context, name string) error {
-	data, err := l.folder.Join(streamLogName, name).ReadAll(ctx)
-	if err != nil {
+func (l *streamLog) readBatches(ctx context.Context, batches []storage.Info) error {
+	contents := make([][]byte, len(batches))
+	if err := each(ctx, l.folder.IsRemote(), len(batches), func(ctx context.Context, i int) (err error) {
+		contents[i], err = l.folder.Join(streamLogName, batches[i].Name).ReadAll(ctx)
+		return err
+	}); err != nil {
 		return err
 	}
+	for i, content := range contents {
+		if err := l.add(content); err != nil {
+			return fmt.Errorf("%s/%s: %w", streamLogName, batches[i].Name, err)
+		}
+	}
+	return nil
+}
+
+// add takes in one file of the log: a version, and then a line of JSON for each file.
+func (l *streamLog) add(data []byte) error {
 	version, lines, _ := bytes.Cut(data, []byte("\n"))
 	if string(bytes.TrimSpace(version)) != "v1" {
 		return fmt.Errorf("it starts with %.20q, and only version v1 is supported", version)

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"unsafe"
 
-	"github.com/gosql-engine/gosql/internal/conf"
 	"github.com/gosql-engine/gosql/internal/format"
 	"github.com/gosql-engine/gosql/internal/storage"
 	"github.com/gosql-engine/gosql/internal/table/folder/commit"
@@ -19,6 +18,7 @@ type walker struct {
 	*finder
 	listing
 	folders []visited
+	scout   *scout
 	ahead   listedAhead
 	isTop   map[storage.Path]bool // has each of listing.tops
 	held    int64                 // about the bytes that the files take
@@ -32,13 +32,13 @@ type visited struct {
 
 // walk lists the files once, whatever commits are under way.
 func (f *finder) walk(ctx context.Context) (*listing, error) {
-	w := &walker{finder: f, isTop: map[storage.Path]bool{}, ahead: listedAhead{}}
-	for _, pattern := range f.paths {
-		matches, err := match(ctx, pattern, f.everything)
-		if err != nil {
-			return nil, err
-		}
-		for _, m := range outermost(matches, f.everything) {
+	w := &walker{finder: f, isTop: map[storage.Path]bool{}, ahead: listedAhead{}, scout: newScout(f)}
+	matches, err := w.scout.matchPaths(ctx)
+	if err != nil {
+		return nil, err
+	}
+	for i, pattern := range f.paths {
+		for _, m := range matches[i] {
 			if err := w.start(ctx, m, pattern); err != nil {
 				return nil, err
 			}
@@ -112,8 +112,8 @@ func (w *walker) start(ctx context.Context, m entry, pattern storage.Path) error
 	if m.Kind != storage.Folder {
 		root = root.Parent()
 	}
-	if m.Kind == storage.Folder || globbed { // Whoever names one file of a table with a log means just that file.
-		if err := w.addTop(ctx, commit.Top(root)); err != nil {
+	if top, matters := topOf(m, pattern); matters {
+		if err := w.addTop(ctx, top); err != nil {
 			return err
 		}
 	}
@@ -129,12 +129,20 @@ func (w *walker) start(ctx context.Context, m entry, pattern storage.Path) error
 	return w.visit(ctx, m, found{root: root, depth: -1}, nil)
 }
 
+// topOf returns the folder whose commits and log bear on a match. Whoever names one file means just that file.
+func topOf(m entry, pattern storage.Path) (_ storage.Path, matters bool) {
+	if m.Kind == storage.Folder {
+		return commit.Top(m.path), true
+	}
+	return commit.Top(m.path.Parent()), m.path != pattern
+}
+
 // addTop notes a folder whose commits matter, and refuses one that has a log of its own.
 func (w *walker) addTop(ctx context.Context, top storage.Path) error {
 	if w.isTop[top] {
 		return nil
 	}
-	owner, err := findLogOwner(ctx, top)
+	owner, err := w.scout.findLogOwner(ctx, top)
 	if err != nil {
 		return format.Failed(top.String(), err)
 	}
@@ -163,16 +171,14 @@ func (w *walker) visit(ctx context.Context, e entry, at found, log *streamLog) e
 func (w *walker) add(file found) error {
 	w.held += int64(unsafe.Sizeof(file)) + int64(len(file.Path)+len(file.Name)+len(file.Identity))
 	if w.held > w.most {
-		return types.Errorf("UNABLE_TO_ACQUIRE_MEMORY",
-			"%s has more than %d files, whose list takes the %d MiB that %s leaves for it; raise that, or read fewer at once",
-			w.paths[0], len(w.files), w.most>>20, conf.MemoryLimit.Name)
+		return w.tooManyFiles(int64(len(w.files)))
 	}
 	w.files = append(w.files, file)
 	return nil
 }
 
 func (w *walker) visitFolder(ctx context.Context, folder storage.Path, at found, log *streamLog) error {
-	entries, err := w.ahead.entries(ctx, folder)
+	entries, err := w.entries(ctx, folder)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		w.disturbed = true
@@ -194,7 +200,9 @@ func (w *walker) visitFolder(ctx context.Context, folder storage.Path, at found,
 		}
 	}
 	at.depth++
-	w.ahead.listBelow(ctx, folder, entries)
+	if !folder.IsRemote() {
+		w.ahead.listBelow(ctx, folder, entries)
+	}
 	for _, info := range entries {
 		if hidden(info.Name) {
 			continue
@@ -212,11 +220,23 @@ func (w *walker) visitFolder(ctx context.Context, folder storage.Path, at found,
 	return nil
 }
 
+func (w *walker) entries(ctx context.Context, folder storage.Path) ([]storage.Info, error) {
+	if !folder.IsRemote() {
+		return w.ahead.entries(ctx, folder)
+	}
+	found := w.scout.listOnce(ctx, folder)
+	return found.entries, found.err
+}
+
 // visitStream walks a folder that a stream of Spark's writes. Its log is read first, since it names only whole files.
 func (w *walker) visitStream(ctx context.Context, folder storage.Path, at found) error {
 	log, err := readStreamLog(ctx, folder)
 	if err != nil {
 		return format.Failed(folder.String(), err)
+	}
+	w.scout.forget(folder)
+	if err := w.scout.listTrees(ctx, []storage.Path{folder}); err != nil {
+		return err
 	}
 	if err := w.visitFolder(ctx, folder, at, log); err != nil {
 		return err

@@ -11,6 +11,7 @@ import (
 
 	"github.com/gosql-engine/gosql/internal/conf"
 	"github.com/gosql-engine/gosql/internal/format"
+	"github.com/gosql-engine/gosql/internal/storage/storagetest"
 	"github.com/gosql-engine/gosql/types"
 )
 
@@ -52,4 +53,13 @@ func TestAFolderThatHasNotChangedKeepsOneList(t *testing.T) {
 	second, err := f.list(t.Context(), first)
 	require.NoError(t, err)
 	assert.Same(t, first, second)
+}
+
+func TestARemoteListingStopsAtItsShareOfMemory(t *testing.T) {
+	f := finderOf(t, 100, "1g")
+	s := storagetest.NewObjectStore(t, f.paths[0].String(), storagetest.StoreOptions{PageSize: 5})
+	f.paths[0], f.most = s.Path(""), 1<<10
+	_, err := f.list(t.Context(), nil)
+	assert.True(t, types.HasClass(err, "UNABLE_TO_ACQUIRE_MEMORY"), err)
+	assert.Less(t, s.Calls(), 10, "of 20 pages")
 }

@@ -8,8 +8,10 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/gosql-engine/gosql/internal/conf"
+	"github.com/gosql-engine/gosql/internal/format"
 	"github.com/gosql-engine/gosql/internal/format/auto"
 	"github.com/gosql-engine/gosql/internal/format/formats"
 	"github.com/gosql-engine/gosql/internal/storage"
@@ -57,6 +59,42 @@ func Detect(ctx context.Context, spec table.Spec, settings conf.Settings) table.
 	return spec
 }
 
+// OpenAuto returns the Delta table that a spec of the format auto leads to, or else what openFiles gives.
+func OpenAuto(
+	ctx context.Context, spec table.Spec, settings conf.Settings, openFiles func(context.Context) (table.Table, error),
+) (table.Table, error) {
+	if !isRemote(spec, settings) {
+		if delta.IsAt(ctx, spec, settings) {
+			return delta.Read(ctx, spec, settings)
+		}
+		return openFiles(ctx)
+	}
+	// It saves a round trip to try both at once. The folder of a Delta table never opens as files.
+	trying, stop := context.WithCancel(ctx)
+	defer stop()
+	var asking sync.WaitGroup
+	var isDelta bool
+	asking.Go(func() {
+		if isDelta = delta.IsAt(trying, spec, settings); isDelta {
+			stop()
+		}
+	})
+	files, err := openFiles(trying)
+	if asking.Wait(); isDelta {
+		return delta.Read(ctx, spec, settings)
+	}
+	return files, err
+}
+
+func isRemote(spec table.Spec, settings conf.Settings) bool {
+	paths := format.NewOptions(spec.Options).Paths(spec.Paths)
+	if len(paths) == 0 {
+		return false
+	}
+	path, err := storage.Resolve(paths[0], settings)
+	return err == nil && path.IsRemote()
+}
+
 // OnServer reports whether name is a format that has no files, and so no path.
 func OnServer(name string) bool {
 	_, ok := servers[strings.ToLower(name)]
@@ -96,17 +134,22 @@ func Open(ctx context.Context, spec table.Spec, settings conf.Settings) (table.T
 	if err := check(spec.Format, settings); err != nil {
 		return nil, err
 	}
-	switch spec = Detect(ctx, spec, settings); {
+	openFiles := func(ctx context.Context) (table.Table, error) {
+		t, err := folder.Open(ctx, spec, settings)
+		if err != nil {
+			return nil, err
+		}
+		return t, nil
+	}
+	switch {
 	case OnServer(spec.Format):
 		return servers[strings.ToLower(spec.Format)].Open(ctx, spec, settings)
 	case IsDelta(spec.Format):
 		return delta.Read(ctx, spec, settings)
+	case strings.EqualFold(spec.Format, auto.Name):
+		return OpenAuto(ctx, spec, settings, openFiles)
 	}
-	t, err := folder.Open(ctx, spec, settings)
-	if err != nil {
-		return nil, err
-	}
-	return t, nil
+	return openFiles(ctx)
 }
 
 // NewSink returns the sink that a target names. It reads only the options.
