@@ -98,6 +98,8 @@ type packet struct {
 	isLast, sync   bool
 }
 
+func (p packet) end() int64 { return p.offset + int64(len(p.data)) }
+
 const (
 	checksumSize  = 4
 	longestPacket = 16 << 20 // as in Hadoop

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net"
 	"slices"
+	"sync"
 
 	"google.golang.org/protobuf/encoding/protowire"
 
@@ -20,12 +21,11 @@ type pipeline struct {
 	block block       // has no replicas until the name node has given one
 	conn  *connection // nil after a failure
 
-	acknowledged, sent int64 // bytes
+	acknowledged, sent int64 // bytes; the second may be too high
 	packets            int64 // how many have been numbered
 	closing            bool  // whether the last packet may have been sent
 
-	suspect  string    // the node that failed last, if there has been no progress since
-	excluded []replica // nodes that a new block must avoid
+	suspect string // the node that failed last, if there has been no progress since
 }
 
 // The stages at which a pipeline is set up.
@@ -121,12 +121,11 @@ func (p *pipeline) blame(failure nodeFailure) string {
 	node := p.block.replicas[failure.at]
 	cause, ok := errors.AsType[*net.OpError](failure)
 	isDown := errors.Is(failure, errRefused) || ok && (cause.Op == "dial" || cause.Timeout())
-	switch {
-	case !isDown && node.address != p.suspect:
-	case p.acknowledged == 0:
-		p.excluded = append(p.excluded, node)
-	case len(p.block.replicas) > 1:
-		p.block.replicas = slices.Delete(p.block.replicas, failure.at, failure.at+1)
+	if isDown || node.address == p.suspect {
+		p.file.excluded = append(p.file.excluded, node)
+		if len(p.block.replicas) > 1 {
+			p.block.replicas = slices.Delete(p.block.replicas, failure.at, failure.at+1)
+		}
 	}
 	p.suspect = node.address
 	return node.address
@@ -166,12 +165,12 @@ func (p *pipeline) allocate(ctx context.Context) error {
 	if file.previous != nil {
 		request = request.with(3, file.previous)
 	}
-	for _, node := range p.excluded {
+	for _, node := range file.excluded {
 		request = request.with(4, node.node)
 	}
 	answer, err := file.client.call(ctx, "addBlock", request)
-	if _, isRefusal := errors.AsType[*Exception](err); isRefusal && len(p.excluded) > 0 {
-		p.excluded = nil // No others are left, so these get another chance.
+	if _, isRefusal := errors.AsType[*Exception](err); isRefusal && len(file.excluded) > 0 {
+		file.excluded = nil // No others are left, so these get another chance.
 		return p.allocate(ctx)
 	}
 	if err != nil {
@@ -235,26 +234,29 @@ func (p *pipeline) setUp(ctx context.Context, stage, newStamp int64) error {
 	})
 }
 
-// deliver sends packets and reads their acknowledgements.
+// deliver sends packets, and meanwhile reads their acknowledgements. Those alone tell how far the data got,
+// and which node is at fault.
 func (p *pipeline) deliver(packets ...packet) error {
-	var failure error
 	for i := range packets {
 		packets[i].number = p.packets
 		p.packets++
-		p.sent = max(p.sent, packets[i].offset+int64(len(packets[i].data)))
-		if failure = p.conn.sendPacket(packets[i]); failure != nil {
-			break
+		p.sent = max(p.sent, packets[i].end())
+	}
+	var sender sync.WaitGroup
+	defer sender.Wait()
+	sender.Go(func() {
+		for _, next := range packets {
+			if p.conn.sendPacket(next) != nil {
+				return
+			}
 		}
-	}
-	if cause, ok := errors.AsType[net.Error](failure); ok && cause.Timeout() {
-		return nodeFailure{0, failure}
-	}
-	// Even after a failure to send, what has come back tells how far the data got, and which node is at fault.
+	})
 	for _, sent := range packets {
 		if err := p.await(sent.number); err != nil {
+			p.conn.close() // This stops the sender.
 			return err
 		}
-		p.acknowledged = sent.offset + int64(len(sent.data))
+		p.acknowledged = sent.end()
 	}
 	return nil
 }

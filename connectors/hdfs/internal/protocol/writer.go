@@ -15,8 +15,6 @@ const (
 	// ChunkSize is how many bytes a checksum covers in what we write. A block's size is a multiple of it.
 	ChunkSize  = 512
 	packetSize = 64 << 10
-	// burstSize is how much is sent before its acknowledgements are read. They must fit in the socket's buffer.
-	burstSize = 8 << 20
 	// A lease and an idle pipeline each last a minute.
 	keepAliveEvery = 20 * time.Second
 )
@@ -35,6 +33,7 @@ type Writer struct {
 	pending  []byte    // less than a packet
 	previous message   // the name of the last block that is finished
 	current  *pipeline // nil between blocks
+	excluded []replica // nodes that new blocks avoid
 	failure  error     // once set, nothing more is written
 }
 
@@ -92,7 +91,7 @@ func (w *Writer) Write(ctx context.Context, p []byte) error {
 	defer w.mu.Unlock()
 	for len(p) > 0 && w.failure == nil {
 		if len(w.pending) == 0 && len(p) >= packetSize {
-			size := min(len(p)-len(p)%ChunkSize, burstSize)
+			size := len(p) - len(p)%ChunkSize
 			w.failure = w.send(ctx, p[:size])
 			p = p[size:]
 			continue
