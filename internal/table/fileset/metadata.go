@@ -1,9 +1,11 @@
 package fileset
 
 import (
-	"net/url"
+	"fmt"
 	"path/filepath"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/gosql-engine/gosql/internal/format"
 	"github.com/gosql-engine/gosql/internal/vector"
@@ -53,14 +55,31 @@ func (r *reader) metadata() *vector.Vector {
 
 // urlOf returns a file's location as Spark gives it: a URL with its path escaped.
 func urlOf(file format.File) string {
-	escape := func(path string) string { return (&url.URL{Path: "/" + strings.TrimPrefix(path, "/")}).EscapedPath() }
 	if !file.At.IsRemote() {
-		return "file:" + escape(filepath.ToSlash(file.Path))
+		return "file:/" + escapePath(strings.TrimPrefix(filepath.ToSlash(file.Path), "/"))
 	}
 	scheme, rest, _ := strings.Cut(file.Path, "://")
 	if scheme == "http" || scheme == "https" {
 		return file.Path // It is escaped already.
 	}
 	host, path, _ := strings.Cut(rest, "/")
-	return scheme + "://" + host + escape(path)
+	return scheme + "://" + host + "/" + escapePath(path)
+}
+
+// escapePath escapes what Java's URI does, which leaves the letters of all languages and more marks than package url.
+func escapePath(path string) string {
+	var escaped []byte
+	for len(path) > 0 {
+		r, size := utf8.DecodeRuneInString(path)
+		isInvalid := r == utf8.RuneError && size == 1
+		if isInvalid || unicode.In(r, unicode.Cc, unicode.Z) || strings.ContainsRune("\"#%<>?[\\]^`{|}", r) {
+			for _, b := range []byte(path[:size]) {
+				escaped = fmt.Appendf(escaped, "%%%02X", b)
+			}
+		} else {
+			escaped = append(escaped, path[:size]...)
+		}
+		path = path[size:]
+	}
+	return string(escaped)
 }
