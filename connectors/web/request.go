@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"net/http"
 	"net/url"
@@ -42,7 +43,7 @@ func (r resource) get(ctx context.Context, header http.Header) (*http.Response, 
 		if answer.StatusCode == http.StatusOK || answer.StatusCode == http.StatusPartialContent {
 			return answer, nil
 		}
-		_ = answer.Body.Close() // It is not shown, as a page may repeat the request.
+		discard(answer)
 		if !isRedirect(answer) {
 			return nil, statusError(at, answer.StatusCode)
 		}
@@ -53,6 +54,15 @@ func (r resource) get(ctx context.Context, header http.Header) (*http.Response, 
 			return nil, err
 		}
 	}
+}
+
+// discard ends an answer that has no content for us. It is not shown, as a page may repeat the request.
+func discard(answer *http.Response) {
+	const short = 4 << 10
+	if 0 < answer.ContentLength && answer.ContentLength <= short {
+		_, _ = io.Copy(io.Discard, answer.Body) // That keeps the connection.
+	}
+	_ = answer.Body.Close()
 }
 
 func (r resource) send(ctx context.Context, to *url.URL, header http.Header, login *url.Userinfo) (*http.Response, error) {
