@@ -15,9 +15,21 @@ var (
 	writing atomic.Int64 // writes that are under way
 )
 
+// NoteChange makes caches fetch their rows again.
+func NoteChange() { changes.Add(1) }
+
+// NoteWriting counts a write as under way until its scope ends.
+func NoteWriting(scope *table.Scope) {
+	writing.Add(1)
+	scope.OnEnd(func() { writing.Add(-1) })
+}
+
+// IsWriting reports whether a write is under way, for which a read may have to wait.
+func IsWriting() bool { return writing.Load() > 0 }
+
 type versionKey struct{}
 
 // Version implements [table.Versioned]. As in Spark, a cache does not notice what other programs write.
-func (t *remote) Version(_ context.Context, scope *table.Scope) (string, error) {
+func (t *Table[C]) Version(_ context.Context, scope *table.Scope) (string, error) {
 	return table.Share(scope, versionKey{}, func() (string, error) { return strconv.FormatInt(changes.Load(), 10), nil })
 }

@@ -1,196 +1,161 @@
-// Package sqldb reads and writes MySQL tables, under the format name and the
-// options that Spark has for JDBC. docs/mysql.md describes them. It is not
-// offered to users and may change.
 package sqldb
 
 import (
 	"cmp"
+	"context"
+	"errors"
 	"math"
 	"net"
-	"net/url"
 	"strconv"
 	"strings"
 	"time"
 
-	"github.com/go-sql-driver/mysql"
-
 	"github.com/gosql-engine/gosql/internal/conf"
 	"github.com/gosql-engine/gosql/internal/format"
-	"github.com/gosql-engine/gosql/internal/format/mysqltype"
 	"github.com/gosql-engine/gosql/internal/storage"
 	"github.com/gosql-engine/gosql/sql/parser"
 	"github.com/gosql-engine/gosql/types"
 )
 
-// maxConnections bounds numPartitions.
-const maxConnections = 1024
+// MaxConnections bounds numPartitions.
+const MaxConnections = 1024
 
-// options are those of reading and of writing, since one table serves both.
-type options struct {
-	server
-	mapping mysqltype.Mapping
-	from    string    // what follows FROM
-	name    tableName // zero for a query
+// Options are those of reading and of writing, since one table serves both.
+type Options struct {
+	Dialect
+	Host, Address, Database string // The address is the host with its port.
+	User, Password          string
+	SetUp                   string        // a statement to start each connection with
+	Patience                time.Duration // with a server that is silent and is not at work
 
-	partitions            int
+	// DBTable is the option of that name. From it, the kind sets the next three.
+	DBTable string
+	From    string // what follows FROM
+	IsNamed bool   // From is the name of a table or a view
+	// OtherDatabase is the database that such a name leads to, if that is not the URL's.
+	OtherDatabase string
+
+	Partitions         int
+	BatchSize          int
+	Upsert, Truncate   bool
+	PrimaryKey         []string
+	ColumnTypes        types.Schema
+	CreateTableOptions string
+
+	scheme                string
+	query                 string
 	splitBy, lower, upper string
 	pushDown              bool
 	customSchema          types.Schema
-	batchSize             int
-	upsert, truncate      bool
-	primaryKey            []string
-	columnTypes           types.Schema
-	createTableOptions    string
+	explain               func(error) error
 }
 
-// tableName is a table's name, and that of its database unless it is the URL's.
-type tableName struct{ database, table string }
-
-func (n tableName) String() string {
-	if n.database == "" {
-		return quote(n.table)
-	}
-	return quote(n.database) + "." + quote(n.table)
-}
-
-// fullName returns the table's name with its database.
-func (s *options) fullName() tableName {
-	return tableName{cmp.Or(s.name.database, s.config.DBName), s.name.table}
-}
-
-func quote(name string) string { return "`" + strings.ReplaceAll(name, "`", "``") + "`" }
-
-func invalid(format string, args ...any) error {
+// Invalid returns the error for bad options.
+func Invalid(format string, args ...any) error {
 	return types.Errorf("INVALID_OPTIONS", format, args...)
 }
 
-func readOptions(given map[string]string, settings conf.Settings) (*options, error) {
-	address, merged, err := splitURL(given)
-	if err != nil {
-		return nil, err
+func readOptions(dialect Dialect, u *location, given *format.Options, settings conf.Settings) *Options {
+	o := &Options{
+		Dialect:  dialect,
+		Host:     u.Hostname(),
+		Address:  net.JoinHostPort(u.Hostname(), cmp.Or(u.Port(), dialect.Port)),
+		Database: strings.TrimPrefix(u.Path, "/"),
+		User:     given.String("user", ""),
+		Password: given.String("password", ""),
+		SetUp:    given.String("sessionInitStatement", ""),
+		Patience: conf.NetworkTimeout.Get(settings),
+		DBTable:  strings.TrimSpace(given.String("dbtable", "")),
+
+		Partitions:         Number(given, "numPartitions", 1, 1, MaxConnections),
+		BatchSize:          Number(given, "batchsize", 1000, 1, math.MaxInt32),
+		Upsert:             given.Bool("upsert", false),
+		Truncate:           given.Bool("truncate", false),
+		ColumnTypes:        schemaOption(given, "createTableColumnTypes"),
+		CreateTableOptions: given.String("createTableOptions", ""),
+
+		scheme:       "jdbc:" + u.Scheme,
+		query:        strings.TrimRight(given.String("query", ""), "; \t\r\n"),
+		splitBy:      given.String("partitionColumn", ""),
+		lower:        given.String("lowerBound", ""),
+		upper:        given.String("upperBound", ""),
+		pushDown:     given.Bool("pushDownPredicate", true),
+		customSchema: schemaOption(given, "customSchema"),
 	}
-	o := format.NewOptions(merged)
-	s := &options{
-		server:             newServer(address, o, settings),
-		mapping:            mysqltype.NewMapping(o, settings),
-		partitions:         number(o, "numPartitions", 1, 1, maxConnections),
-		splitBy:            o.String("partitionColumn", ""),
-		lower:              o.String("lowerBound", ""),
-		upper:              o.String("upperBound", ""),
-		pushDown:           o.Bool("pushDownPredicate", true),
-		customSchema:       schemaOption(o, "customSchema"),
-		batchSize:          number(o, "batchsize", 1000, 1, math.MaxInt32),
-		upsert:             o.Bool("upsert", false),
-		truncate:           o.Bool("truncate", false),
-		columnTypes:        schemaOption(o, "createTableColumnTypes"),
-		createTableOptions: o.String("createTableOptions", ""),
-	}
-	if key, ok := o.Lookup("primaryKey"); ok {
+	if key, ok := given.Lookup("primaryKey"); ok {
 		for name := range strings.SplitSeq(key, ",") {
-			s.primaryKey = append(s.primaryKey, strings.TrimSpace(name))
+			o.PrimaryKey = append(o.PrimaryKey, strings.TrimSpace(name))
 		}
 	}
-	// These tune Java's driver, or choose what is always so here.
-	o.Allow("driver", "fetchsize", "rewriteBatchedStatements", "useCursorFetch", "useServerPrepStmts", "cachePrepStmts",
-		"useUnicode", "characterEncoding", "allowPublicKeyRetrieval", "autoReconnect")
-	table, query := strings.TrimSpace(o.String("dbtable", "")), strings.TrimRight(o.String("query", ""), "; \t\r\n")
-	if err := o.Finish("MySQL"); err != nil {
-		return nil, err
+	if o.query != "" {
+		o.From = Subquery(o.query)
 	}
-	if err := storage.AllowedBy(settings).Check("jdbc:"+address.Scheme, s.config.Addr, "/"+s.config.DBName); err != nil {
-		return nil, err
-	}
-	_, counted := o.Lookup("numPartitions")
-	if some := s.splitBy+s.lower+s.upper != ""; some && (s.splitBy == "" || s.lower == "" || s.upper == "" || !counted) {
-		return nil, invalid("reading in ranges takes all of the options partitionColumn, lowerBound, upperBound and numPartitions")
-	}
-	return s, s.readSource(table, query)
+	given.Allow("url", "driver", "fetchsize")
+	return o
 }
 
-func (s *options) readSource(table, query string) (err error) {
-	parts := strings.Split(table, ".")
-	switch {
-	case (table == "") == (query == ""):
-		return invalid("give one of the options dbtable and query")
-	case query != "":
-		s.from = "(" + query + "\n) AS gosql_query" // the query may end in a comment
-		return nil
-	case strings.HasPrefix(table, "("):
-		s.from = table
-		return nil
-	case strings.Contains(table, "`"):
-		parts, err = parser.Name(table, parser.Options{})
+// Subquery returns a query as it can follow FROM. The query may end in a comment.
+func Subquery(query string) string { return "(" + query + "\n) AS gosql_query" }
+
+// check comes after the kind has read its options.
+func (o *Options) check(given *format.Options, settings conf.Settings) error {
+	allowed := storage.AllowedBy(settings)
+	for _, database := range []string{o.Database, cmp.Or(o.OtherDatabase, o.Database)} {
+		if strings.Contains(database, "/") { // It is no folder, so only a URL that allows the whole server covers it.
+			database = ""
+		}
+		if err := allowed.Check(o.scheme, o.Address, "/"+database); err != nil {
+			return err
+		}
 	}
-	if err != nil || len(parts) > 2 {
-		return invalid("the option dbtable takes table, database.table or (query) alias, not %s", table)
+	_, counted := given.Lookup("numPartitions")
+	some, all := o.splitBy+o.lower+o.upper != "", o.splitBy != "" && o.lower != "" && o.upper != "" && counted
+	if some && !all {
+		return Invalid("reading in ranges takes all of the options partitionColumn, lowerBound, upperBound and numPartitions")
 	}
-	if s.name.table = parts[len(parts)-1]; len(parts) == 2 {
-		s.name.database = parts[0]
+	if (o.DBTable == "") == (o.query == "") {
+		return Invalid("give one of the options dbtable and query")
 	}
-	s.from = s.name.String()
 	return nil
 }
 
-// splitURL returns the option url, and the other options together with the
-// URL's parameters. Its errors quote nothing of the URL, which may hold a password.
-func splitURL(given map[string]string) (*url.URL, map[string]string, error) {
-	merged := map[string]string{}
-	for key, value := range given {
-		merged[strings.ToLower(key)] = value
-	}
-	u, err := url.Parse(strings.TrimPrefix(strings.TrimSpace(merged["url"]), "jdbc:"))
-	var parameters url.Values
-	if err == nil {
-		parameters, err = url.ParseQuery(u.RawQuery)
-	}
-	if err != nil || u.Scheme != "mysql" && u.Scheme != "mariadb" ||
-		u.Hostname() == "" || u.Fragment != "" || strings.ContainsAny(u.Path, "@:") {
-		return nil, nil, invalid("the option url takes jdbc:mysql://host[:port]/database, " +
-			"with special characters written as %%XX; no other kind of database is supported")
-	}
-	if u.User != nil {
-		password, _ := u.User.Password()
-		parameters.Add("user", u.User.Username())
-		parameters.Add("password", password)
-	}
-	for key, values := range parameters {
-		if _, ok := merged[strings.ToLower(key)]; !ok {
-			merged[strings.ToLower(key)] = values[0]
-		}
-	}
-	return u, merged, nil
-}
-
-func newServer(u *url.URL, o *format.Options, settings conf.Settings) server {
-	o.Allow("url")
-	c := mysql.NewConfig()
-	c.Net, c.Addr, c.DBName = "tcp", net.JoinHostPort(u.Hostname(), cmp.Or(u.Port(), "3306")), strings.TrimPrefix(u.Path, "/")
-	c.User, c.Passwd = o.String("user", ""), o.String("password", "")
-	c.Timeout = time.Duration(number(o, "connectTimeout", 30_000, 0, math.MaxInt32)) * time.Millisecond
-	c.ReadTimeout = time.Duration(number(o, "socketTimeout", 0, 0, math.MaxInt32)) * time.Millisecond
-	c.Logger = &mysql.NopLogger{}
-	if zone := o.String("serverTimezone", "UTC"); zone != "UTC" {
-		o.Invalid("serverTimezone", "DATETIME values are in the zone that spark.sql.session.timeZone names")
-	}
-	return server{config: c, security: readSecurity(u.Hostname(), o, settings), setUp: o.String("sessionInitStatement", "")}
-}
-
-func number(o *format.Options, name string, fallback, least, most int) int {
-	n, err := strconv.Atoi(o.String(name, strconv.Itoa(fallback)))
+// Number returns an option that is a whole number within bounds.
+func Number(given *format.Options, name string, fallback, least, most int) int {
+	n, err := strconv.Atoi(given.String(name, strconv.Itoa(fallback)))
 	if err != nil || n < least || n > most {
-		o.Invalid(name, "it takes a whole number from "+strconv.Itoa(least)+" to "+strconv.Itoa(most))
+		given.Invalid(name, "it takes a whole number from "+strconv.Itoa(least)+" to "+strconv.Itoa(most))
 	}
 	return n
 }
 
-func schemaOption(o *format.Options, name string) types.Schema {
-	text, ok := o.Lookup(name)
+func schemaOption(given *format.Options, name string) types.Schema {
+	text, ok := given.Lookup(name)
 	if !ok {
 		return nil
 	}
 	schema, err := parser.Schema(text, parser.Options{})
 	if err != nil {
-		o.Invalid(name, "it takes columns with Spark's types, such as id BIGINT, name VARCHAR(80)")
+		given.Invalid(name, "it takes columns with Spark's types, such as id BIGINT, name VARCHAR(80)")
 	}
 	return schema
+}
+
+// What names the table or the query in errors.
+func (o *Options) What() string {
+	if o.IsNamed {
+		return o.From
+	}
+	return "the query"
+}
+
+// Failed says what could not be done where. An error that has a class keeps it.
+func (o *Options) Failed(ctx context.Context, doing string, err error) error {
+	if _, classed := errors.AsType[*types.Error](err); err == nil || classed {
+		return err
+	}
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	return types.Errorf("FAILED_JDBC.UNCLASSIFIED", "cannot %s on %s at %s/%s: %w",
+		doing, o.Name, o.Address, o.Database, o.explain(err))
 }

@@ -4,63 +4,68 @@ import (
 	"context"
 	"crypto/tls"
 	"crypto/x509"
-	"errors"
+	"fmt"
 	"net"
+	"slices"
 	"strings"
-
-	"github.com/go-sql-driver/mysql"
 
 	"github.com/gosql-engine/gosql/internal/conf"
 	"github.com/gosql-engine/gosql/internal/format"
 	"github.com/gosql-engine/gosql/internal/storage"
 )
 
-// sslMode is a value of the option of that name.
-type sslMode string
+// SSLMode says how much is asked of a server.
+type SSLMode int
 
+// The modes.
 const (
-	sslDisabled       sslMode = "DISABLED"
-	sslPreferred      sslMode = "PREFERRED"
-	sslRequired       sslMode = "REQUIRED"
-	sslVerifyCA       sslMode = "VERIFY_CA"
-	sslVerifyIdentity sslMode = "VERIFY_IDENTITY"
+	Disabled       SSLMode = iota
+	Preferred              // encrypts if the server can
+	Required               // encrypts, and checks nothing
+	VerifyCA               // checks who signed the certificate
+	VerifyIdentity         // checks its host name too
 )
 
-// security says how a connection is encrypted, and whom it trusts.
-type security struct {
+// SSLOptions are a driver's names for the options on encryption.
+type SSLOptions struct {
+	Switch, Mode, Authority string
+	Modes                   []string // in the order of [SSLMode]
+}
+
+// Security says how a connection is encrypted, and whom it trusts. It is comparable.
+type Security struct {
+	Mode      SSLMode
+	names     *SSLOptions
 	host      string
-	mode      sslMode
 	authority storage.Path // of certificates to trust in place of the system's; zero for none
 }
 
-func readSecurity(host string, o *format.Options, settings conf.Settings) security {
-	s := security{host: host}
-	location, hasAuthority := o.Lookup("serverSslCert")
-	_, hasUseSSL := o.Lookup("useSSL")
+// Read returns the security for a host. Unless the options say otherwise, a server beyond loopback must prove its name.
+func (names *SSLOptions) Read(host string, given *format.Options, settings conf.Settings) Security {
+	s := Security{names: names, host: host}
+	location, hasAuthority := given.Lookup(names.Authority)
+	_, hasSwitch := given.Lookup(names.Switch)
 	switch {
-	case !o.Bool("useSSL", true):
-		s.mode = sslDisabled
+	case !given.Bool(names.Switch, true):
+		s.Mode = Disabled
 	case hasAuthority || !isLoopback(host):
-		s.mode = sslVerifyIdentity
-	case hasUseSSL:
-		s.mode = sslRequired
+		s.Mode = VerifyIdentity
+	case hasSwitch:
+		s.Mode = Required
 	default:
-		s.mode = sslPreferred
+		s.Mode = Preferred
 	}
-	s.mode = sslMode(strings.ToUpper(o.String("sslMode", string(s.mode))))
-	switch s.mode {
-	case sslVerifyCA, sslVerifyIdentity:
-	case sslDisabled, sslPreferred, sslRequired:
-		if hasAuthority {
-			o.Invalid("serverSslCert", "no certificate is checked with the sslMode "+string(s.mode))
-		}
-	default:
-		o.Invalid("sslMode", "it takes DISABLED, PREFERRED, REQUIRED, VERIFY_CA or VERIFY_IDENTITY")
-	}
-	if hasAuthority {
+	mode := given.String(names.Mode, names.Modes[s.Mode])
+	s.Mode = SSLMode(slices.IndexFunc(names.Modes, func(name string) bool { return strings.EqualFold(name, mode) }))
+	switch {
+	case s.Mode < 0:
+		given.Invalid(names.Mode, "it takes one of "+strings.Join(names.Modes, ", "))
+	case hasAuthority && s.Mode < VerifyCA:
+		given.Invalid(names.Authority, "no certificate is checked with the "+names.Mode+" "+names.Modes[s.Mode])
+	case hasAuthority:
 		var err error
 		if s.authority, err = storage.Resolve(location, settings); err != nil {
-			o.Invalid("serverSslCert", err.Error())
+			given.Invalid(names.Authority, err.Error())
 		}
 	}
 	return s
@@ -71,32 +76,31 @@ func isLoopback(host string) bool {
 	return strings.EqualFold(host, "localhost") || net.ParseIP(host).IsLoopback()
 }
 
-// apply sets up the driver's TLS.
-func (s security) apply(ctx context.Context, c *mysql.Config) error {
+// Config returns the TLS for a connection, or nil for none.
+func (s Security) Config(ctx context.Context) (*tls.Config, error) {
 	switch {
-	case s.mode == sslDisabled:
-	case s.mode == sslPreferred || s.mode == sslRequired:
-		c.TLS = &tls.Config{InsecureSkipVerify: true}
-		c.AllowFallbackToPlaintext = s.mode == sslPreferred
+	case s.Mode == Disabled:
+		return nil, nil
+	case s.Mode < VerifyCA: // Some hosted servers are found by the name in the handshake.
+		return &tls.Config{ServerName: s.host, InsecureSkipVerify: true}, nil
 	case s.authority == storage.Path{}:
-		// The system's authorities sign for anyone, so even VERIFY_CA has to check the name.
-		c.TLS = &tls.Config{ServerName: s.host}
-	default:
-		text, err := s.authority.ReadAll(ctx)
-		if err != nil {
-			return invalid("the option serverSslCert names a file that cannot be read: %v", err)
-		}
-		roots := x509.NewCertPool()
-		if !roots.AppendCertsFromPEM(text) {
-			return invalid("the option serverSslCert names %s, which holds no certificate in PEM form", s.authority)
-		}
-		c.TLS = &tls.Config{ServerName: s.host, RootCAs: roots}
-		if s.mode == sslVerifyCA {
-			c.TLS.InsecureSkipVerify = true // which leaves the checking to VerifyConnection
-			c.TLS.VerifyConnection = func(state tls.ConnectionState) error { return verifyChain(state, roots) }
-		}
+		// The system's authorities sign for anyone, so even VerifyCA has to check the name.
+		return &tls.Config{ServerName: s.host}, nil
 	}
-	return nil
+	text, err := s.authority.ReadAll(ctx)
+	if err != nil {
+		return nil, Invalid("the option %s names a file that cannot be read: %v", s.names.Authority, err)
+	}
+	roots := x509.NewCertPool()
+	if !roots.AppendCertsFromPEM(text) {
+		return nil, Invalid("the option %s names %s, which holds no certificate in PEM form", s.names.Authority, s.authority)
+	}
+	config := &tls.Config{ServerName: s.host, RootCAs: roots}
+	if s.Mode == VerifyCA {
+		config.InsecureSkipVerify = true // which leaves the checking to VerifyConnection
+		config.VerifyConnection = func(state tls.ConnectionState) error { return verifyChain(state, roots) }
+	}
+	return config, nil
 }
 
 // verifyChain checks who signed the server's certificate, whatever its name.
@@ -112,14 +116,14 @@ func verifyChain(state tls.ConnectionState, roots *x509.CertPool) error {
 	return nil
 }
 
-// tlsAdvice returns what to do about a server that could not prove who it is, or nothing for any other error.
-func tlsAdvice(err error) string {
-	if _, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
-		return "; name the file of the server's certificate authority in the option serverSslCert, " +
-			"or set sslMode to REQUIRED to encrypt without checking who answers"
-	}
-	if errors.Is(err, mysql.ErrNoTLS) {
-		return "; set the option sslMode to DISABLED to connect without encryption"
-	}
-	return ""
+// Untrusted says what to do about a server that could not prove who it is.
+func (names *SSLOptions) Untrusted(err *tls.CertificateVerificationError) error {
+	return fmt.Errorf("%w; name the file of the server's certificate authority in the option %s, "+
+		"or set %s to %s to encrypt without checking who answers", err, names.Authority, names.Mode, names.Modes[Required])
+}
+
+// Unencrypted says what to do about a server that has no TLS.
+func (names *SSLOptions) Unencrypted() error {
+	return fmt.Errorf("the server does not support TLS; set the option %s to %s to connect without encryption",
+		names.Mode, names.Modes[Disabled])
 }

@@ -19,6 +19,7 @@ import (
 	"github.com/gosql-engine/gosql/internal/table/delta"
 	"github.com/gosql-engine/gosql/internal/table/folder"
 	"github.com/gosql-engine/gosql/internal/table/sqldb"
+	_ "github.com/gosql-engine/gosql/internal/table/sqldb/mysql" // MySQL needs no connector.
 	"github.com/gosql-engine/gosql/types"
 )
 

@@ -1,4 +1,4 @@
-package sqldb
+package mysql
 
 import (
 	"maps"
@@ -6,49 +6,50 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gosql-engine/gosql/internal/table/sqldb"
 	"github.com/gosql-engine/gosql/types"
 )
 
 // alterations returns the clauses of ALTER TABLE that make a table fit the rows of an overwrite. What fits stays.
 func (w *write) alterations(l *layout) ([]string, error) {
-	if w.truncate {
+	if w.Truncate {
 		return nil, nil
 	}
 	var clauses []string
 	indexes := maps.Clone(l.indexes)
-	if key := indexes["PRIMARY"]; w.primaryKey != nil && !slices.EqualFunc(w.primaryKey, key, strings.EqualFold) {
+	if key := indexes["PRIMARY"]; w.PrimaryKey != nil && !slices.EqualFunc(w.PrimaryKey, key, strings.EqualFold) {
 		if key != nil {
 			clauses = append(clauses, "DROP PRIMARY KEY")
 		}
-		clauses = append(clauses, "ADD PRIMARY KEY ("+quoteAll(w.primaryKey)+")")
-		indexes["PRIMARY"] = w.primaryKey
+		clauses = append(clauses, "ADD PRIMARY KEY ("+dialect.QuoteAll(w.PrimaryKey)+")")
+		indexes["PRIMARY"] = w.PrimaryKey
 	}
 	var dropped []string
 	for _, c := range l.columns {
-		if _, given := fieldOf(w.schema, c.Name); !given && !c.automatic {
+		if _, given := sqldb.FieldOf(w.schema, c.Name); !given && !c.automatic {
 			dropped = append(dropped, c.Name)
 			clauses = append(clauses, "DROP COLUMN "+quote(c.Name))
 		}
 	}
 	var indexed []string
 	for _, name := range slices.Sorted(maps.Keys(indexes)) {
-		left := slices.DeleteFunc(slices.Clone(indexes[name]), func(column string) bool { return hasName(dropped, column) })
+		left := slices.DeleteFunc(slices.Clone(indexes[name]), func(column string) bool { return sqldb.HasName(dropped, column) })
 		if len(left) > 0 && len(left) < len(indexes[name]) {
 			return nil, refusal(l, "the rows lack a column of its index %s, which would be cut short; %s",
-				quote(name), fitAdvice)
+				quote(name), sqldb.FitAdvice)
 		}
 		indexed = append(indexed, left...)
 	}
 	place := " FIRST"
 	for _, f := range w.schema {
 		c, exists := columnNamed(l.columns, f.Name)
-		definition, err := w.columnDefinition(f, hasName(indexed, f.Name), hasName(indexes["PRIMARY"], f.Name))
+		definition, err := w.columnDefinition(f, sqldb.HasName(indexed, f.Name), sqldb.HasName(indexes["PRIMARY"], f.Name))
 		switch {
 		case err != nil:
 			return nil, err
 		case !exists:
 			clauses = append(clauses, "ADD COLUMN "+definition+place)
-		case !w.fits(f, c, !hasName(l.indexes["PRIMARY"], f.Name) && hasName(w.primaryKey, f.Name)):
+		case !w.fits(f, c, !sqldb.HasName(l.indexes["PRIMARY"], f.Name) && sqldb.HasName(w.PrimaryKey, f.Name)):
 			clauses = append(clauses, "MODIFY COLUMN "+definition)
 		}
 		place = " AFTER " + quote(f.Name)
@@ -56,19 +57,17 @@ func (w *write) alterations(l *layout) ([]string, error) {
 	return clauses, nil
 }
 
-const fitAdvice = "alter or drop the table on the server, or set the option truncate to keep its columns as they are"
-
 // displayWidth is the part of int(11) that only MariaDB shows.
 var displayWidth = regexp.MustCompile(`(int)\(\d+\)`)
 
 // fits reports whether a column can stay as it is to take a field's values.
 func (w *write) fits(f types.Field, c definedColumn, becomesKey bool) bool {
-	custom, isCustom := fieldOf(w.columnTypes, f.Name)
+	custom, isCustom := sqldb.FieldOf(w.ColumnTypes, f.Name)
 	switch {
 	case c.generated:
 		return true
 	case isCustom:
-		wanted, _ := w.columnType(custom, hasName(w.primaryKey, f.Name)) // The definition has been checked.
+		wanted, _ := w.columnType(custom, sqldb.HasName(w.PrimaryKey, f.Name)) // The definition has been checked.
 		return strings.EqualFold(strings.Fields(wanted)[0], displayWidth.ReplaceAllString(c.declared, "$1"))
 	case becomesKey && (f.Type.IsString() || f.Type == types.BinaryType):
 		return false

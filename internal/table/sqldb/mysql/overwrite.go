@@ -1,12 +1,11 @@
-package sqldb
+package mysql
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 
-	"github.com/gosql-engine/gosql/types"
+	"github.com/gosql-engine/gosql/internal/table/sqldb"
 )
 
 // overwrite makes ready to replace the rows of a table that exists.
@@ -38,7 +37,7 @@ func (d *destination) overwrite(ctx context.Context, w *write) error {
 	}
 	cause, advice := "its engine "+l.engine+" has no transactions", "move the table to InnoDB, or append"
 	if l.transactional {
-		cause, advice = "the rows do not fit it without "+strings.Join(alterations, ", "), fitAdvice
+		cause, advice = "the rows do not fit it without "+strings.Join(alterations, ", "), sqldb.FitAdvice
 	}
 	loss, err := d.lossInCopy(ctx, l, keys)
 	if err != nil {
@@ -48,7 +47,7 @@ func (d *destination) overwrite(ctx context.Context, w *write) error {
 		return refusal(l, "%s, and a new table in its place would lose %s; %s", cause, loss, advice)
 	}
 	d.staging = &staging{destination: d, replaces: true}
-	if err := d.staging.copyDefinition(ctx, alterations, w.createTableOptions); err != nil {
+	if err := d.staging.copyDefinition(ctx, alterations, w.CreateTableOptions); err != nil {
 		return err
 	}
 	if w.readsServer {
@@ -72,7 +71,7 @@ func (d *destination) emptyInPlace(ctx context.Context, l *layout, keys foreignK
 	if err != nil {
 		return err
 	}
-	steps := []string{"SET sql_safe_updates = 0", "DELETE FROM " + d.from}
+	steps := []string{"SET sql_safe_updates = 0", "DELETE FROM " + d.From}
 	if keys.cyclic {
 		// A row would hold back its parent in the same table, unless the checks are off. No trigger may run without them.
 		triggers, all, err := d.control.triggersOf(ctx, l.name)
@@ -111,6 +110,5 @@ func (d *destination) lossInCopy(ctx context.Context, l *layout, keys foreignKey
 }
 
 func refusal(l *layout, format string, args ...any) error {
-	return types.Errorf("UNSUPPORTED_FEATURE.TABLE_OPERATION", "the MySQL table %s cannot be overwritten: %s",
-		l.name, fmt.Sprintf(format, args...))
+	return dialect.NotOverwritten(l.name.String(), format, args...)
 }

@@ -1,13 +1,13 @@
-package sqldb
+package mysql
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"math"
 	"strings"
 
 	"github.com/gosql-engine/gosql/internal/table"
+	"github.com/gosql-engine/gosql/internal/table/sqldb"
 	"github.com/gosql-engine/gosql/internal/vector"
 )
 
@@ -40,7 +40,7 @@ func (w *write) newLoader(ctx context.Context) (*loader, error) {
 	for _, f := range w.schema {
 		c, ok := columnNamed(columns, f.Name)
 		if !ok {
-			return nil, w.noColumn(describedOf(columns), f.Name)
+			return nil, w.NoColumn(namesOf(columns), f.Name)
 		}
 		l.sent = append(l.sent, !c.generated)
 		if c.generated {
@@ -52,10 +52,10 @@ func (w *write) newLoader(ctx context.Context) (*loader, error) {
 	}
 	width := len(l.form.columns)
 	if width == 0 {
-		return nil, errors.New("the rows have only columns that the server generates")
+		return nil, sqldb.ErrOnlyGenerated
 	}
-	l.full = min(w.batchSize, maxMarkers/width) * width
-	if w.upsert {
+	l.full = min(w.BatchSize, maxMarkers/width) * width
+	if w.Upsert {
 		l.form.onDuplicate, err = w.onDuplicate(ctx, l.form.columns)
 	}
 	return l, err
@@ -130,20 +130,17 @@ func (w *write) onDuplicate(ctx context.Context, columns []string) (string, erro
 	if err != nil {
 		return "", err
 	}
-	if len(key) == 0 {
-		return "", errors.New("an upsert needs a primary key; for a new table, give the option primaryKey")
+	if err := w.CheckUpsert(key, columns); err != nil {
+		return "", err
 	}
 	var sets []string
 	for _, name := range key {
-		if !hasName(columns, name) {
-			return "", fmt.Errorf("an upsert needs the primary key's column %s", quote(name))
-		}
 		// The clause also fires on a row that only shares some other unique key. An overflow then fails the statement.
 		const guard = "%[1]s = IF(%[2]d + (%[1]s <> VALUES(%[1]s)), %[1]s, %[1]s)"
 		sets = append(sets, fmt.Sprintf(guard, quote(name), int64(math.MaxInt64)))
 	}
 	for _, name := range columns {
-		if !hasName(key, name) {
+		if !sqldb.HasName(key, name) {
 			sets = append(sets, fmt.Sprintf("%[1]s = VALUES(%[1]s)", quote(name)))
 		}
 	}

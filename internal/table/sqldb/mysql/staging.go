@@ -1,4 +1,4 @@
-package sqldb
+package mysql
 
 import (
 	"context"
@@ -60,7 +60,7 @@ var nextID = regexp.MustCompile(`(?m)^\) ENGINE=\w+ (AUTO_INCREMENT=\d+)`)
 
 // copyDefinition makes the table like its destination, but for some alterations and the options that go with them.
 func (s *staging) copyDefinition(ctx context.Context, alterations []string, options string) error {
-	if err := s.create(ctx, "LIKE "+s.from); err != nil {
+	if err := s.create(ctx, "LIKE "+s.From); err != nil {
 		return err
 	}
 	var steps []string
@@ -68,7 +68,7 @@ func (s *staging) copyDefinition(ctx context.Context, alterations []string, opti
 		steps = append(steps, strings.Join(alterations, ", "), options)
 	}
 	// LIKE starts the counter again, which would give new rows the ids of old ones.
-	shown, err := s.control.column(ctx, "Create Table", "SHOW CREATE TABLE "+s.from)
+	shown, err := s.control.column(ctx, "Create Table", "SHOW CREATE TABLE "+s.From)
 	if err != nil {
 		return err
 	}
@@ -93,7 +93,7 @@ func (s *staging) commit(ctx context.Context) error {
 		return err
 	}
 	if changed {
-		return table.Conflict("the MySQL table "+s.from, "was changed")
+		return table.Conflict("the MySQL table "+s.From, "was changed")
 	}
 	if err := s.swap(ctx); err != nil {
 		return err

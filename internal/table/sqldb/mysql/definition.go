@@ -1,51 +1,24 @@
-package sqldb
+package mysql
 
 import (
-	"slices"
-	"strings"
-
+	"github.com/gosql-engine/gosql/internal/table/sqldb"
 	"github.com/gosql-engine/gosql/types"
 )
 
 // definition returns what follows the name in CREATE TABLE. It refuses the types that MySQL lacks.
 func (w *write) definition() (string, error) {
-	for _, name := range slices.Concat(w.primaryKey, w.columnTypes.Names()) {
-		if _, ok := fieldOf(w.schema, name); !ok {
-			return "", invalid("an option names the column %s, which is not in %s", quote(name), w.schema)
-		}
-	}
-	var parts []string
-	for _, f := range w.schema {
-		isKey := hasName(w.primaryKey, f.Name)
-		part, err := w.columnDefinition(f, isKey, isKey)
-		if err != nil {
-			return "", err
-		}
-		parts = append(parts, part)
-	}
-	if w.primaryKey != nil {
-		parts = append(parts, "PRIMARY KEY ("+quoteAll(w.primaryKey)+")")
-	}
-	return "(" + strings.Join(parts, ", ") + ") " + w.createTableOptions, nil
+	return w.Definition(w.schema, func(f types.Field, isKey bool) (string, error) { return w.columnDefinition(f, isKey, isKey) })
 }
 
 func (w *write) columnDefinition(f types.Field, isIndexed, isPrimary bool) (string, error) {
 	declared, err := w.columnType(f, isIndexed)
-	if custom, ok := fieldOf(w.columnTypes, f.Name); ok && err == nil {
+	if custom, ok := sqldb.FieldOf(w.ColumnTypes, f.Name); ok && err == nil {
 		declared, err = w.columnType(custom, isIndexed)
 	}
 	if isPrimary || !f.Nullable {
 		declared += " NOT"
 	}
 	return quote(f.Name) + " " + declared + " NULL", err
-}
-
-func quoteAll(names []string) string {
-	quoted := make([]string, len(names))
-	for i, name := range names {
-		quoted[i] = quote(name)
-	}
-	return strings.Join(quoted, ", ")
 }
 
 var columnTypes = map[types.Kind]string{

@@ -1,4 +1,4 @@
-package sqldb_test
+package mysql_test
 
 import (
 	"context"

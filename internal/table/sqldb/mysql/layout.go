@@ -1,4 +1,4 @@
-package sqldb
+package mysql
 
 import (
 	"context"
@@ -67,7 +67,7 @@ func (c connection) definedColumns(ctx context.Context, name tableName) ([]defin
 	}
 	var columns []definedColumn
 	for _, row := range shown {
-		at := indexOf(described, row["Field"])
+		at := slices.IndexFunc(described, func(c mysqltype.Column) bool { return strings.EqualFold(c.Name, row["Field"]) })
 		if at < 0 {
 			continue
 		}
@@ -89,14 +89,9 @@ func columnNamed(columns []definedColumn, name string) (definedColumn, bool) {
 	return definedColumn{}, false
 }
 
-func describedOf(columns []definedColumn) (described []mysqltype.Column) {
+func namesOf(columns []definedColumn) (names []string) {
 	for _, c := range columns {
-		described = append(described, c.Column)
+		names = append(names, c.Name)
 	}
-	return described
-}
-
-// hasName finds a column's name as MySQL does, in any letter case.
-func hasName(names []string, name string) bool {
-	return slices.ContainsFunc(names, func(other string) bool { return strings.EqualFold(other, name) })
+	return names
 }

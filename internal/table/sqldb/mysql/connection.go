@@ -1,4 +1,4 @@
-package sqldb
+package mysql
 
 import (
 	"context"
@@ -11,6 +11,7 @@ import (
 	"github.com/go-sql-driver/mysql"
 
 	"github.com/gosql-engine/gosql/internal/format/mysqltype"
+	"github.com/gosql-engine/gosql/internal/table/sqldb"
 )
 
 // The server's error numbers.
@@ -31,7 +32,9 @@ const (
 // connection is one session on the server. Unlike a pool, it never reconnects and repeats a statement.
 type connection struct {
 	*sql.Conn
-	pool *sql.DB
+	pool    *sql.DB
+	line    *sqldb.Line
+	session string // its name among those of all servers
 }
 
 // close ends the session, which makes the server roll back what was not committed.

@@ -1,7 +1,6 @@
-package sqldb
+package mysql
 
 import (
-	"fmt"
 	"math"
 	"time"
 
@@ -88,7 +87,7 @@ func wallClockBinder(settings conf.Settings) binder {
 // generatedBinder refuses every value, which the server would put its own in the place of.
 func generatedBinder(to mysqltype.Column) binder {
 	return func(*vector.Vector, int) (any, error) {
-		return nil, fmt.Errorf("the server computes the generated column %s; leave it out, or write NULL", quote(to.Name))
+		return nil, dialect.Generated(to.Name)
 	}
 }
 

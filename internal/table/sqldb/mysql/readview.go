@@ -1,12 +1,11 @@
-package sqldb
+package mysql
 
 import (
 	"context"
-	"errors"
 	"sync"
-	"sync/atomic"
 
 	"github.com/gosql-engine/gosql/internal/table"
+	"github.com/gosql-engine/gosql/internal/table/sqldb"
 	"github.com/gosql-engine/gosql/types"
 )
 
@@ -16,31 +15,21 @@ import (
 // Tables are added while the statement is planned. The transactions begin at the first read, and end with the scope.
 type readView struct {
 	server
-	// ctx ends with the scope. All reads run under it, because the driver cancels a query by closing its connection.
-	ctx     context.Context
-	cursors sync.WaitGroup
+	turns *sqldb.Turns
 
 	mu      sync.Mutex
 	links   []*link // the first serves every source, and the others those that are shared
 	sources []*source
 	scanned map[tableName]bool // the tables without snapshots that have been read
 	sealed  bool               // no source can be added any more
-
-	begun     sync.Once
-	beginning error
-	idleFirst chan *link
-	idleOther chan *link
-	waiting   atomic.Int32 // cursors that have no link
 }
 
 // source is a table, view or query in a read view.
 type source struct {
-	traits
+	sqldb.Relation
 	name        tableName   // zero for a query
-	relation    string      // what follows FROM
 	database    string      // that a query's names lie in, or empty
 	unversioned []tableName // the tables without snapshots that it may read
-	splits      int         // the most that a scan of it has
 }
 
 // link is a connection of a read view.
@@ -48,8 +37,6 @@ type link struct {
 	connection
 	database  string // the current one
 	inOwnZone bool
-	// err is that of a query, which may have ended the transaction. A further one would then see another state.
-	err error
 }
 
 func (l *link) use(ctx context.Context, database string) error {
@@ -73,11 +60,10 @@ func (l *link) useZone(ctx context.Context, own bool) error {
 
 func readViewOf(ctx context.Context, scope *table.Scope, s server) *readView {
 	view, _ := table.Share(scope, s.login(), func() (*readView, error) {
-		ctx, cancel := context.WithCancel(context.WithoutCancel(ctx))
-		v := &readView{server: s, ctx: ctx, scanned: map[tableName]bool{}}
+		v := &readView{server: s, scanned: map[tableName]bool{}}
+		v.turns = sqldb.NewTurns(ctx, v.begin)
 		scope.OnEnd(func() {
-			cancel()
-			v.cursors.Wait()
+			v.turns.End()
 			v.closeLinks()
 		})
 		return v, nil
@@ -93,7 +79,7 @@ func (v *readView) grow(ctx context.Context, links int) error {
 			return err
 		}
 		v.links = append(v.links, &link{connection: c, database: v.config.DBName})
-		if writing.Load() > 0 {
+		if sqldb.IsWriting() {
 			if err := c.run(ctx, limitLockWait); err != nil {
 				return err
 			}
@@ -110,33 +96,34 @@ func (v *readView) closeLinks() {
 }
 
 // add returns the source of a table, which it adds unless another table has the same.
-func (v *readView) add(ctx context.Context, t *remote) (_ *source, err error) {
+func (v *readView) add(ctx context.Context, t *options, splits int) (_ *source, err error) {
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	if v.sealed {
-		return nil, errors.New("the statement named it only after it had begun to read")
+		return nil, sqldb.ErrSealed
 	}
-	s := &source{name: t.name, relation: t.from, database: t.config.DBName, splits: len(t.ranges)}
+	s := &source{Relation: sqldb.Relation{From: t.From, Splits: splits, Turns: v.turns}, name: t.name, database: t.Database}
 	if t.name != (tableName{}) && t.setUp == "" { // Its full name means the same in any database.
-		s.name, s.relation, s.database = t.fullName(), t.fullName().String(), ""
+		s.name, s.From, s.database = t.fullName(), t.fullName().String(), ""
 	}
 	for _, known := range v.sources {
-		if known.relation == s.relation && known.database == s.database {
-			known.splits = max(known.splits, s.splits)
+		if known.From == s.From && known.database == s.database {
+			known.Splits = max(known.Splits, s.Splits)
 			return known, nil
 		}
 	}
 	if err := v.grow(ctx, 1); err != nil {
 		return nil, err
 	}
-	if s.traits, err = v.links[0].traitsOf(ctx, s); err != nil {
+	if s.Traits, err = v.links[0].traitsOf(ctx, s); err != nil {
 		return nil, err
 	}
-	if !s.versioned {
-		if s.unversioned, err = v.links[0].unversionedIn(ctx, t.config.DBName, s.relation); err != nil {
+	if !s.Versioned {
+		if s.unversioned, err = v.links[0].unversionedIn(ctx, t.config.DBName, s.From); err != nil {
 			return nil, err
 		}
 	}
+	s.HoldsUpWrites = len(s.unversioned) > 0
 	v.sources = append(v.sources, s)
 	return s, nil
 }
@@ -146,12 +133,12 @@ func (v *readView) explain(ctx context.Context, s *source) ([]string, error) {
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	if v.sealed {
-		return nil, errors.New("the connection is in use")
+		return nil, sqldb.ErrSealed
 	}
 	if err := v.links[0].use(ctx, s.database); err != nil {
 		return nil, err
 	}
-	return v.links[0].column(ctx, "rows", "EXPLAIN SELECT * FROM "+s.relation)
+	return v.links[0].column(ctx, "rows", "EXPLAIN SELECT * FROM "+s.From)
 }
 
 // noteScan refuses a second read of a table that has no snapshots. The mentions of one source share a read.
@@ -166,35 +153,4 @@ func (v *readView) noteScan(s *source) error {
 		v.scanned[name] = true
 	}
 	return nil
-}
-
-// acquire returns a link that can read a source, for the caller alone until it calls release.
-func (v *readView) acquire(s *source, workers int, giveUp <-chan struct{}) (*link, error) {
-	v.begun.Do(func() { v.beginning = v.begin(workers) })
-	if v.beginning != nil {
-		return nil, v.beginning
-	}
-	others := v.idleOther
-	if !s.isShared() {
-		others = nil
-	}
-	v.waiting.Add(1)
-	defer v.waiting.Add(-1)
-	select {
-	case l := <-v.idleFirst:
-		return l, nil
-	case l := <-others:
-		return l, nil
-	case <-giveUp:
-	case <-v.ctx.Done():
-	}
-	return nil, context.Canceled
-}
-
-func (v *readView) release(l *link) {
-	if l == v.links[0] {
-		v.idleFirst <- l
-	} else {
-		v.idleOther <- l
-	}
 }

@@ -1,4 +1,4 @@
-package sqldb
+package mysql
 
 import (
 	"context"
@@ -6,42 +6,34 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-)
 
-// traits say how far the server can repeat a read of a table, a view or a query.
-type traits struct {
-	// versioned means an InnoDB table, of which a transaction sees one state.
-	versioned bool
-	// ordered means that all scans of it give their rows in one order, if they end with orderBy.
-	// Left to itself, the server reads in the order of whichever index suits a scan's columns.
-	ordered bool
-	orderBy string
-}
+	"github.com/gosql-engine/gosql/internal/table/sqldb"
+)
 
 // namedOrCurrent is the database that a marker names, or the connection's if the name is empty.
 const namedOrCurrent = "COALESCE(NULLIF(?, ''), DATABASE())"
 
 // traitsOf finds the traits of a table. Views and queries have none, as they may call functions such as RAND.
-func (c connection) traitsOf(ctx context.Context, s *source) (traits, error) {
+func (c connection) traitsOf(ctx context.Context, s *source) (sqldb.Traits, error) {
 	name := s.name
 	if name == (tableName{}) {
-		return traits{}, nil
+		return sqldb.Traits{}, nil
 	}
 	engines, err := c.column(ctx, "ENGINE", "SELECT ENGINE FROM information_schema.TABLES WHERE TABLE_SCHEMA = "+
 		namedOrCurrent+" AND TABLE_NAME = ?", name.database, name.table)
 	if err != nil || !slices.Equal(engines, []string{"InnoDB"}) {
-		return traits{}, err
+		return sqldb.Traits{}, err
 	}
-	keys, err := c.records(ctx, "SHOW KEYS FROM "+s.relation)
+	keys, err := c.records(ctx, "SHOW KEYS FROM "+s.From)
 	if err != nil || len(keys) == 0 {
-		return traits{versioned: true, ordered: true}, err
+		return sqldb.Traits{Versioned: true, Ordered: true}, err
 	}
 	var order []string
 	for _, part := range keys {
 		switch {
 		case part["Key_name"] != "PRIMARY":
 		case part["Sub_part"] != "": // The server would have to sort by the whole of a long text.
-			return traits{versioned: true}, nil
+			return sqldb.Traits{Versioned: true}, nil
 		case part["Collation"] == "D":
 			order = append(order, quote(part["Column_name"])+" DESC")
 		default:
@@ -49,9 +41,9 @@ func (c connection) traitsOf(ctx context.Context, s *source) (traits, error) {
 		}
 	}
 	if order == nil {
-		return traits{versioned: true}, nil
+		return sqldb.Traits{Versioned: true}, nil
 	}
-	return traits{versioned: true, ordered: true, orderBy: " ORDER BY " + strings.Join(order, ", ")}, nil
+	return sqldb.Traits{Versioned: true, Ordered: true, OrderBy: " ORDER BY " + strings.Join(order, ", ")}, nil
 }
 
 // unversionedIn returns the tables without snapshots, such as MyISAM's, that a table, view or query may read.

@@ -1,4 +1,4 @@
-package sqldb
+package mysql
 
 import (
 	"context"
@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/gosql-engine/gosql/internal/parallel"
+	"github.com/gosql-engine/gosql/internal/table/sqldb"
 )
 
 // insertForm is an INSERT without its rows.
@@ -28,7 +29,7 @@ type insert struct {
 func (i insert) text() string {
 	row := "," + markers(len(i.columns))
 	rows := strings.Repeat(row, len(i.args)/len(i.columns))[1:]
-	return fmt.Sprintf("INSERT INTO %s (%s) VALUES %s%s", i.into, quoteAll(i.columns), rows, i.onDuplicate)
+	return fmt.Sprintf("INSERT INTO %s (%s) VALUES %s%s", i.into, dialect.QuoteAll(i.columns), rows, i.onDuplicate)
 }
 
 // inserters run statements in the background, in one transaction on each of their connections.
@@ -52,7 +53,7 @@ type inserter struct {
 }
 
 func newInserters(ctx context.Context, s server) *inserters {
-	p := &inserters{server: s, idle: make(chan *inserter, maxConnections)}
+	p := &inserters{server: s, idle: make(chan *inserter, sqldb.MaxConnections)}
 	p.ctx, p.fail = context.WithCancelCause(ctx)
 	return p
 }

@@ -1,4 +1,4 @@
-package sqldb
+package mysql
 
 import (
 	"context"
@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/gosql-engine/gosql/internal/table"
-	"github.com/gosql-engine/gosql/types"
+	"github.com/gosql-engine/gosql/internal/table/sqldb"
 )
 
 // destination is a table that a statement writes. If it does so more than once, the writes share
@@ -30,16 +30,15 @@ func openDestination(ctx context.Context, scope *table.Scope, o *options) (*dest
 		return nil, err
 	}
 	d := &destination{options: o, control: control, inserters: newInserters(ctx, o.server)}
-	writing.Add(1)
+	sqldb.NoteWriting(scope)
 	scope.OnEnd(func() {
 		d.inserters.close()
 		if d.staging != nil && !d.staging.swapped {
 			_ = d.staging.tidy(ctx, d.dropBeside) // The statement is reporting why it failed.
 		}
 		d.control.close()
-		writing.Add(-1)
 		if !d.committed && d.staging == nil && len(d.writes) > 0 {
-			changes.Add(1) // An engine without transactions keeps the rows that it got.
+			sqldb.NoteChange() // An engine without transactions keeps the rows that it got.
 		}
 	})
 	collations, err := control.column(ctx, "Collation",
@@ -86,8 +85,7 @@ func (d *destination) into() tableName {
 // add makes ready for a write, which is the statement's last so far.
 func (d *destination) add(ctx context.Context, w *write, mode table.SaveMode) error {
 	if w.login() != d.login() {
-		return types.Errorf("UNSUPPORTED_FEATURE.TABLE_OPERATION",
-			"the statement writes the MySQL table %s through two logins, which cannot share a transaction", w.from)
+		return w.TwoLogins()
 	}
 	definition, err := w.definition()
 	if err != nil {
@@ -123,19 +121,14 @@ func (d *destination) prepare(ctx context.Context, w *write, mode table.SaveMode
 	case !exists:
 		d.staging = &staging{destination: d}
 		return d.staging.create(ctx, definition)
-	case mode == table.Append:
-		return nil
-	case mode == table.Ignore:
-		return table.ErrSkipped
-	case mode == table.ErrorIfExists:
-		return types.Errorf("TABLE_OR_VIEW_ALREADY_EXISTS",
-			"the MySQL table %s exists; use the mode overwrite or append", d.name)
+	case mode == table.Overwrite:
+		return d.overwrite(ctx, w)
 	}
-	return d.overwrite(ctx, w)
+	return d.CheckMode(mode)
 }
 
 func (d *destination) exists(ctx context.Context) (bool, error) {
-	_, err := d.control.describe(ctx, d.from)
+	_, err := d.control.describe(ctx, d.From)
 	if hasNumber(err, errNoSuchTable) {
 		return false, nil
 	}
@@ -149,10 +142,10 @@ func (d *destination) connections() int {
 	}
 	most := 1
 	for _, w := range d.writes {
-		if w.upsert {
+		if w.Upsert {
 			return 1 // so that the last row with a key wins
 		}
-		most = max(most, w.partitions)
+		most = max(most, w.Partitions)
 	}
 	return most
 }
@@ -163,7 +156,7 @@ func (d *destination) commit(ctx context.Context) error {
 		return nil
 	}
 	d.committed = true
-	defer changes.Add(1) // A commit whose answer is lost may have succeeded.
+	defer sqldb.NoteChange() // A commit whose answer is lost may have succeeded.
 	if d.staging == nil {
 		return d.inserters.commit()
 	}
