@@ -25,8 +25,8 @@ type Kind[C any] struct {
 	Dialect
 	// Count is a column of 64-bit integers, such as count(*) gives.
 	Count C
-	// New reads the options that are the kind's own from given, and sets the relation of o. It does not connect.
-	New func(o *Options, given *format.Options, settings conf.Settings) Database[C]
+	// New reads the options that are the kind's own from given, and sets From in o. It does not connect.
+	New func(o *Options, given *format.Options, settings conf.Settings) (Database[C], error)
 }
 
 // Database is the table or query that some options name, on their server.
@@ -104,7 +104,10 @@ func NewSink(target table.Target, settings conf.Settings) (*table.Sink, error) {
 func (k *Kind[C]) configure(u *location, settings conf.Settings) (*Options, Database[C], error) {
 	given := format.NewOptions(u.options)
 	o := readOptions(k.Dialect, u, given, settings)
-	database := k.New(o, given, settings)
+	database, err := k.New(o, given, settings)
+	if err != nil {
+		return nil, nil, err
+	}
 	o.explain = database.Explain
 	if err := given.Finish(k.Name); err != nil {
 		return nil, nil, err

@@ -27,9 +27,13 @@ func (t *Table[C]) cut(all []C, settings conf.Settings) ([]Condition, error) {
 	if o.splitBy == "" {
 		return []Condition{{}}, nil
 	}
-	at := IndexOf(t.namesOf(all), strings.Trim(o.splitBy, "`"+o.Quote("")))
+	names := t.namesOf(all)
+	at := IndexOf(names, o.splitBy)
 	if at < 0 {
-		return nil, o.NoColumn(t.namesOf(all), o.splitBy)
+		at = IndexOf(names, strings.Trim(o.splitBy, o.Quote("")))
+	}
+	if at < 0 {
+		return nil, o.NoColumn(names, o.splitBy)
 	}
 	column := t.database.Column(all[at])
 	name := o.Quote(column.Name)

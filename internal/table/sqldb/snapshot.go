@@ -17,7 +17,8 @@ import (
 type snapshot[C any] struct {
 	*Table[C]
 	*Relation
-	source Source[C]
+	source  Source[C]
+	columns []C // the table's, as they are now
 }
 
 // unsteady is the snapshot of what may differ at each read: a query, a view, or a table of an engine such as MyISAM.
@@ -37,7 +38,10 @@ type unsteadyKey[M comparable] struct {
 func NewSnapshot[C any, M comparable](
 	scope *table.Scope, t *Table[C], relation *Relation, source Source[C], mapping M,
 ) (table.Snapshot, error) {
-	s := &snapshot[C]{t, relation, source}
+	s := &snapshot[C]{Table: t, Relation: relation, source: source}
+	for _, c := range t.columns {
+		s.columns = append(s.columns, source.Current(c))
+	}
 	if relation.Versioned {
 		return s, nil
 	}
@@ -102,8 +106,8 @@ func (s *snapshot[C]) Scan(_ context.Context, request table.Request) (table.Scan
 }
 
 // hasOwnType reports whether a column is read as its own type, and not as one that the user asked for.
-func (t *Table[C]) hasOwnType(column int) bool {
-	return t.schema[column].Type == t.database.Column(t.columns[column]).Type
+func (s *snapshot[C]) hasOwnType(column int) bool {
+	return s.schema[column].Type == s.database.Column(s.columns[column]).Type
 }
 
 // CanAggregate implements [table.Aggregator]. Of a column's values, only whole numbers are surely ordered as here.

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/gosql-engine/gosql/internal/format"
+	"github.com/gosql-engine/gosql/internal/format/mysqltype"
 	"github.com/gosql-engine/gosql/internal/vector"
 	"github.com/gosql-engine/gosql/types"
 )
@@ -36,6 +37,8 @@ func (r *Relation) IsShared() bool { return r.Versioned && r.Splits > 1 }
 type Source[C any] interface {
 	// Estimate returns the rows that the server expects.
 	Estimate(ctx context.Context) (int64, error)
+	// Current returns a column as it is now, as far as that is known. Its type may have changed since it was described.
+	Current(c C) C
 	// NoteScan comes before each scan, and may refuse it.
 	NoteScan() error
 	// Within returns conditions that pass at least the rows in a range. The engine filters again, so they may pass more.
@@ -62,8 +65,7 @@ type Query[C any] struct {
 }
 
 // PageBytes returns the size at which a page ends early.
-// Each worker holds a few copies of its page, so pages are smaller where there are many workers.
-func (q Query[C]) PageBytes() int { return max(vector.BatchBytes/max(q.Request.Workers, 1), 256<<10) }
+func (q Query[C]) PageBytes() int { return mysqltype.BatchBytes(q.Request.Workers) }
 
 // Page is a batch of rows, in a form that only the kind's [Decoder] knows.
 type Page struct {

@@ -51,7 +51,9 @@ func (s *options) fullName() tableName {
 
 func quote(name string) string { return "`" + strings.ReplaceAll(name, "`", "``") + "`" }
 
-func readOptions(shared *sqldb.Options, given *format.Options, settings conf.Settings) sqldb.Database[mysqltype.Column] {
+func readOptions(
+	shared *sqldb.Options, given *format.Options, settings conf.Settings,
+) (sqldb.Database[mysqltype.Column], error) {
 	s := &options{Options: shared, server: newServer(shared, given, settings), mapping: mysqltype.NewMapping(given, settings)}
 	// These tune Java's driver, or choose what is always so here.
 	given.Allow("rewriteBatchedStatements", "useCursorFetch", "useServerPrepStmts", "cachePrepStmts",
@@ -63,7 +65,7 @@ func readOptions(shared *sqldb.Options, given *format.Options, settings conf.Set
 		s.name = readName(s.DBTable, given)
 		s.From, s.IsNamed, s.OtherDatabase = s.name.String(), true, s.name.database
 	}
-	return s
+	return s, nil
 }
 
 func readName(text string, given *format.Options) tableName {

@@ -31,6 +31,9 @@ func (r *reading) Estimate(ctx context.Context) (most int64, err error) {
 	return most, err
 }
 
+// Current need not ask, as values come as text whatever their type.
+func (r *reading) Current(c mysqltype.Column) mysqltype.Column { return c }
+
 func (r *reading) NoteScan() error { return r.view.noteScan(r.source) }
 
 // isInOwnZone reports whether the source is read in the zone that the set-up statement chose, and not in UTC.

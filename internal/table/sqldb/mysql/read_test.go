@@ -221,9 +221,10 @@ func TestBadOptionsAreRefusedBeforeConnecting(t *testing.T) {
 	const url = "url 'jdbc:mysql://127.0.0.1:0/d', "
 	for options, want := range map[string]string{
 		"dbtable 't'": "the option url",
-		"url 'jdbc:postgresql://u:hunter2@h/d', dbtable 't'": "no other kind of database",
+		"url 'jdbc:sqlserver://u:hunter2@h/d', dbtable 't'":  "no other kind of database",
 		"url 'jdbc:mysql://u:hunter2%zz@h/d', dbtable 't'":   "%XX",
 		"url 'jdbc:mysql://u:12/hunter2@h/d', dbtable 't'":   "%XX",
+		"url 'jdbc:postgresql://u:hunter2@h/d', dbtable 't'": "connectors/postgres",
 		url + "user 'u'":                                      "one of the options dbtable and query",
 		url + "dbtable 't', query 'SELECT 1'":                 "one of the options dbtable and query",
 		url + "dbtable 'a.b.c'":                               "database.table",
