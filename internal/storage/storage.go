@@ -75,6 +75,8 @@ type Upload interface {
 	Writer
 	// Publish gives a finished upload its name, in one step. It fails if the upload has been aborted.
 	Publish(ctx context.Context) error
+	// Pending describes a finished upload, so that any process can abort it.
+	Pending() Pending
 }
 
 // Pending describes an upload that is neither published nor aborted.
@@ -184,4 +186,12 @@ type Buffering interface {
 	Buffered() int64
 	// Spill frees that memory. What is too little to send waits in another storage.
 	Spill(to Storage) error
+}
+
+// Buffered returns the bytes that a writer holds in memory, if it is [Buffering].
+func Buffered(w Writer) int64 {
+	if buffering, ok := w.(Buffering); ok {
+		return buffering.Buffered()
+	}
+	return 0
 }

@@ -44,7 +44,7 @@ func BeginWrite(ctx context.Context, scope *Scope, sink *Sink, intent Intent) (*
 
 // Task runs one task of the write: fill gives rows to the writer. Many may run at once.
 func (w *Write) Task(ctx context.Context, task int, budget int64, fill func(Writer) error) error {
-	writer, err := w.transaction.NewWriter(ctx, budget)
+	writer, err := w.transaction.NewWriter(context.WithValue(ctx, taskKey{}, task), budget)
 	if err != nil {
 		return err
 	}
@@ -58,6 +58,14 @@ func (w *Write) Task(ctx context.Context, task int, budget int64, fill func(Writ
 	w.written[task] = parts
 	w.rows += counted.rows
 	return err
+}
+
+type taskKey struct{}
+
+// TaskOf returns the number of the task whose writer has a context, or 0. The parts are added in that order.
+func TaskOf(ctx context.Context) int {
+	task, _ := ctx.Value(taskKey{}).(int)
+	return task
 }
 
 type countingWriter struct {

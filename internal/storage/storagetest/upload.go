@@ -57,6 +57,8 @@ func (s *store) Upload(ctx context.Context, name string) (storage.Upload, error)
 	})
 }
 
+func (u *upload) Pending() storage.Pending { return u.pending }
+
 func (u *upload) Write(p []byte) (int, error) { return u.content.Write(p) }
 
 func (u *upload) Finish(ctx context.Context) error {

@@ -48,7 +48,7 @@ func (x *edit) keepColumns(ctx context.Context, files *commit.Change) error {
 		if err := empty.chooseEncoding(); err != nil {
 			return err
 		}
-		file, err := empty.emptyFile(ctx)
+		file, err := empty.emptyFile(ctx, o.name)
 		if err != nil {
 			return err
 		}

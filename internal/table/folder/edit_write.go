@@ -20,7 +20,6 @@ import (
 type edit struct {
 	*transaction
 	editor *editor
-	names  names
 	// first is a struct of the columns that the folder shows to a reader of its first file, and written of those that
 	// the new files have.
 	first, written types.DataType
@@ -58,7 +57,7 @@ func (e *editor) begin(ctx context.Context, scope *table.Scope, intent table.Int
 		return nil, err
 	}
 	x.transaction = begun.(*transaction)
-	x.names = x.newNames()
+	x.folderOf = e.folders.folderOf
 	if e.folders.origins != nil { // Rows from two folders go to two files.
 		last := len(e.schema) - 1
 		x.keys = append(x.keys, len(x.intent.Schema))
@@ -151,7 +150,7 @@ func (x *edit) Commit(ctx context.Context, change table.Change) error {
 	var files commit.Change
 	for _, part := range change.Add {
 		if file, ok := part.(*staged); ok {
-			files.Add = append(files.Add, commit.Addition{File: file.file, Name: x.names.next(e.folders.folderOf(file.values))})
+			files.Add = append(files.Add, x.addition(file))
 		}
 	}
 	for _, number := range removed {

@@ -21,7 +21,8 @@ type listing struct {
 	emptyFolders []storage.Path
 	// tops are the folders whose commits could change the files. There are none if each path names one file.
 	tops []storage.Path
-	// markers describes the marker of each of tops when the walk had ended.
+	// markers describes the marker of each of tops when the walk had ended or, on a remote storage,
+	// the markers and the records that the walk saw.
 	markers []storage.Info
 	// disturbed means that something vanished during the walk.
 	disturbed bool
@@ -50,6 +51,8 @@ const (
 	fencePatience = 50 * time.Millisecond
 	maxAttempts   = 30
 	maxFences     = 64 // each holds a descriptor or two
+
+	maxRemoteAttempts = 100
 )
 
 // list returns the files of one whole commit, or fails. Known, which may be nil, is an earlier result.
@@ -57,12 +60,16 @@ const (
 // A walk that overlaps a commit can see half of it. So a walk counts only if commits were fenced out
 // and it found what was known, markers included, or else if the next walk shows that no commit was under way.
 func (f *finder) list(ctx context.Context, known *listing) (_ *listing, err error) {
-	if known == nil || known.tops == nil {
+	isKnownFresh := known == nil || known.tops == nil
+	if isKnownFresh {
 		if known, err = f.walk(ctx); err != nil || known.tops == nil {
 			return known, err
 		}
 	}
 	tops := known.tops
+	if !slices.ContainsFunc(tops, isLocal) {
+		return f.listRemote(ctx, known, isKnownFresh)
+	}
 	for attempt := 1; attempt <= maxAttempts; attempt++ {
 		var request commit.Fence
 		if attempt > 1 {
@@ -79,8 +86,47 @@ func (f *finder) list(ctx context.Context, known *listing) (_ *listing, err erro
 			}
 		}
 	}
-	err = errors.New("files were removed or committed each time that it was listed")
-	return nil, format.Failed(f.paths[0].String(), err)
+	return nil, f.neverQuiet()
+}
+
+func (f *finder) neverQuiet() error {
+	return format.Failed(f.paths[0].String(), errors.New("files were removed or committed each time that it was listed"))
+}
+
+func isLocal(path storage.Path) bool { return !path.IsRemote() }
+
+// glance is list for a table's columns, which a statement has to confirm with a snapshot anyway.
+// So on a remote storage one walk will do, unless it has met a commit. The snapshot's walk is then its check.
+func (f *finder) glance(ctx context.Context) (*listing, error) {
+	if slices.ContainsFunc(f.paths, isLocal) {
+		return f.list(ctx, nil)
+	}
+	first, err := f.walk(ctx)
+	if err != nil || first.tops == nil || !first.disturbed && first.withheld == nil {
+		return first, err
+	}
+	return f.listRemote(ctx, first, true)
+}
+
+// listRemote walks until two walks in a row agree, as nothing fences commits out. The first may be an old one.
+func (f *finder) listRemote(ctx context.Context, last *listing, isFresh bool) (*listing, error) {
+	const attemptsAlone = 3 // Then it asks the writers to wait, if it may write.
+	tops := last.tops[:min(len(last.tops), maxFences)]
+	for attempt := 1; attempt <= maxRemoteAttempts; attempt++ {
+		if attempt == attemptsAlone+1 {
+			defer commit.AskForTime(ctx, tops).Release()
+		}
+		next, err := f.walk(ctx)
+		switch {
+		case err != nil:
+			return nil, err
+		case last.disturbed || next.disturbed || !last.isAtSameCommit(next):
+		case last.equals(next) || isFresh && committedBetween(last, next) == nil:
+			return last, nil
+		}
+		last, isFresh = next, true
+	}
+	return nil, f.neverQuiet()
 }
 
 // tryList returns a listing that counts, or else the files that changed meanwhile.

@@ -2,12 +2,7 @@ package folder
 
 import (
 	"context"
-	"crypto/rand"
-	"fmt"
-	"path"
-	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/gosql-engine/gosql/internal/format"
 	"github.com/gosql-engine/gosql/internal/storage"
@@ -27,15 +22,19 @@ type transaction struct {
 	followed storage.Path
 	// keyNames are the partition columns, spelled as the intent's schema has them if there is one.
 	keyNames []string
+	names    *names
+	// folderOf returns the folder, below the table's, for the files of a partition.
+	folderOf func(values []string) string
 
 	keys, data []int // columns of the intent's schema
 	encoding   format.Encoding
 }
 
-// staged is a part that a writer has made. It gets its name at the commit.
+// staged is a part that a writer has made.
 type staged struct {
 	file   commit.Staged
 	values []string
+	name   string // below the folder; empty until the commit, unless the storage is remote
 }
 
 func (s *staged) Partition() []string { return s.values }
@@ -54,6 +53,7 @@ type heldKey struct{ path string }
 
 func (s *sink) begin(ctx context.Context, scope *table.Scope, intent table.Intent) (_ table.Transaction, err error) {
 	x := &transaction{sink: s, intent: intent, followed: local.Real(s.path), keyNames: slices.Clone(s.PartitionBy)}
+	x.folderOf = func(values []string) string { return table.PartitionFolder(x.keyNames, values) }
 	if intent.Schema != nil {
 		if err := x.chooseEncoding(); err != nil {
 			return nil, err
@@ -71,9 +71,11 @@ func (s *sink) begin(ctx context.Context, scope *table.Scope, intent table.Inten
 		}
 		return held, rolling.Failed(s.path, err)
 	})
-	switch {
-	case err != nil:
+	if err != nil {
 		return nil, err
+	}
+	x.names = newNames(x.held.NewJob(), x.encoding.Ending)
+	switch {
 	case x.held.Existed && intent.Mode == table.Ignore:
 		return nil, table.ErrSkipped
 	case x.held.Existed && intent.Mode == table.ErrorIfExists:
@@ -127,35 +129,13 @@ func (x *transaction) chooseEncoding() (err error) {
 	return x.source.Options.Finish("writing " + x.kind)
 }
 
-// ourName matches the names that Commit gives. Spark's have a UUID with dashes in place of the 26 letters.
-var ourName = regexp.MustCompile(`^part-\d{5,}-[a-z2-7]{26}(\.|$)`)
-
-func isOurs(name string) bool { return ourName.MatchString(name) }
-
-// names gives the files of one commit names that no file has had.
-type names struct {
-	job, ending string
-	counts      map[string]int // by folder
-}
-
-func (x *transaction) newNames() names {
-	return names{strings.ToLower(rand.Text()[:26]), x.encoding.Ending, map[string]int{}}
-}
-
-func (n names) next(folder string) string {
-	name := fmt.Sprintf("part-%05d-%s%s", n.counts[folder], n.job, n.ending)
-	n.counts[folder]++
-	return path.Join(folder, name)
-}
-
 func (x *transaction) Commit(ctx context.Context, change table.Change) (err error) {
 	var files commit.Change
-	names := x.newNames()
 	for _, part := range change.Add {
-		folder := table.PartitionFolder(x.keyNames, part.Partition())
+		folder := x.folderOf(part.Partition())
 		file, isFile := part.(*staged)
 		if !isFile && folder == "" && x.intent.Schema != nil { // A file with no rows keeps the schema.
-			if file, err = x.emptyFile(ctx); err != nil {
+			if file, err = x.emptyFile(ctx, ""); err != nil {
 				return err
 			}
 		}
@@ -163,7 +143,7 @@ func (x *transaction) Commit(ctx context.Context, change table.Change) (err erro
 			files.KeepFolders = append(files.KeepFolders, folder)
 			continue
 		}
-		files.Add = append(files.Add, commit.Addition{File: file.file, Name: names.next(folder)})
+		files.Add = append(files.Add, x.addition(file))
 	}
 	for _, part := range change.Remove {
 		old := part.(*stored)
@@ -183,5 +163,9 @@ func (x *transaction) commit(ctx context.Context, files commit.Change) error {
 	if !x.owned {
 		defer noteCommit(x.followed)
 	}
-	return rolling.Failed(x.path, x.held.Commit(ctx, files))
+	err := x.held.Commit(ctx, files)
+	if types.HasClass(err, "CONCURRENT_WRITE") {
+		return err
+	}
+	return rolling.Failed(x.path, err)
 }

@@ -20,6 +20,7 @@ type walker struct {
 	folders []visited
 	scout   *scout
 	ahead   listedAhead
+	records commit.Filter
 	isTop   map[storage.Path]bool // has each of listing.tops
 	held    int64                 // about the bytes that the files take
 }
@@ -47,10 +48,6 @@ func (f *finder) walk(ctx context.Context) (*listing, error) {
 	if err := w.applyRecords(ctx); err != nil {
 		return nil, err
 	}
-	for _, top := range w.tops {
-		marker, _ := top.Join(commit.Marker).Stat(ctx) // One that cannot be seen counts as none.
-		w.markers = append(w.markers, marker)
-	}
 	return new(w.listing), nil // A copy lets the rest of the walker go.
 }
 
@@ -71,39 +68,6 @@ func outermost(matches []entry, deep bool) []entry {
 		}
 		return false
 	})
-}
-
-// applyRecords sets aside what the records of unfinished commits hide.
-func (w *walker) applyRecords(ctx context.Context) error {
-	var records commit.Filter
-	withheldIn := map[storage.Path]int{}
-	visible := w.files[:0]
-	for _, file := range w.files {
-		switch withheld, err := records.Hides(ctx, file.At, file.root); {
-		case err != nil:
-			return format.Failed(file.root.String(), err)
-		case withheld:
-			w.withheld = append(w.withheld, file.At)
-			withheldIn[file.At.Parent()]++
-		default:
-			visible = append(visible, file)
-		}
-	}
-	w.files = visible
-	for _, folder := range w.folders {
-		if folder.entries > withheldIn[folder.path] {
-			continue
-		}
-		switch withheld, err := records.HidesEmpty(ctx, folder.path, folder.root); {
-		case err != nil:
-			return format.Failed(folder.root.String(), err)
-		case withheld:
-			w.withheld = append(w.withheld, folder.path)
-		default:
-			w.emptyFolders = append(w.emptyFolders, folder.path)
-		}
-	}
-	return nil
 }
 
 // start walks from one of the table's paths, or from what a glob matched.
@@ -188,6 +152,7 @@ func (w *walker) visitFolder(ctx context.Context, folder storage.Path, at found,
 	case folder != at.root:
 		w.folders = append(w.folders, visited{folder, at.root, len(entries)})
 	}
+	w.records.Saw(folder, entries)
 	has := func(name string) bool {
 		return slices.ContainsFunc(entries, func(entry storage.Info) bool { return entry.Name == name })
 	}

@@ -4,7 +4,9 @@ import (
 	"context"
 
 	"github.com/gosql-engine/gosql/internal/format"
+	"github.com/gosql-engine/gosql/internal/storage"
 	"github.com/gosql-engine/gosql/internal/table"
+	"github.com/gosql-engine/gosql/internal/table/folder/commit"
 	"github.com/gosql-engine/gosql/internal/table/rolling"
 )
 
@@ -12,9 +14,13 @@ func (x *transaction) NewWriter(ctx context.Context, budget int64) (table.Writer
 	return x.files().NewWriter(ctx, budget), nil
 }
 
-// emptyFile stages a file with no rows.
-func (x *transaction) emptyFile(ctx context.Context) (*staged, error) {
-	file, err := x.files().Empty(ctx)
+// emptyFile stages a file with no rows, under the usual name unless it is given one.
+func (x *transaction) emptyFile(ctx context.Context, name string) (*staged, error) {
+	files := x.files()
+	if name != "" {
+		files.Create = func(ctx context.Context, _ []string) (rolling.File, error) { return x.stageAs(ctx, nil, name) }
+	}
+	file, err := files.Empty(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -29,9 +35,26 @@ func (x *transaction) files() *rolling.Files {
 }
 
 func (x *transaction) stage(ctx context.Context, partition []string) (rolling.File, error) {
-	file, err := x.held.Stage(ctx)
-	return &staged{file, partition}, err
+	if x.path.IsRemote() {
+		return x.stageAs(ctx, partition, x.names.nextOf(table.TaskOf(ctx), x.folderOf(partition)))
+	}
+	return x.stageAs(ctx, partition, "")
 }
+
+func (x *transaction) stageAs(ctx context.Context, partition []string, name string) (rolling.File, error) {
+	file, err := x.held.Stage(ctx, name)
+	return &staged{file, partition, name}, err
+}
+
+// addition gives a file its name, unless it has one.
+func (x *transaction) addition(s *staged) commit.Addition {
+	if s.name == "" {
+		s.name = x.names.next(x.folderOf(s.values))
+	}
+	return commit.Addition{File: s.file, Name: s.name}
+}
+
+func (s *staged) Buffered() int64 { return storage.Buffered(s.file.Writer) }
 
 func (s *staged) Write(p []byte) (int, error) { return s.file.Write(p) }
 

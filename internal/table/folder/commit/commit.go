@@ -9,6 +9,8 @@ import (
 	"maps"
 	"path"
 	"slices"
+	"strings"
+	"sync"
 	"unicode/utf8"
 
 	"github.com/gosql-engine/gosql/internal/storage"
@@ -31,11 +33,16 @@ type Addition struct {
 	Name string
 }
 
-// ErrCommitted marks a failure that came after a change had taken effect.
-var ErrCommitted = errors.New("the change is committed")
+var (
+	// ErrCommitted marks a failure that came after a change had taken effect.
+	ErrCommitted = errors.New("the change is committed")
+	// ErrUnknown marks a commit whose answer was lost. The folder has all of the change or none.
+	ErrUnknown = errors.New("it is not known whether the change is committed, so look before you run it again")
 
-// Commit makes a change. If it fails, the data is as it was, unless the error is [ErrCommitted].
-func (f *Folder) Commit(ctx context.Context, change Change) error {
+	errEarlierFailure = errors.New("an earlier change to the folder has failed")
+)
+
+func (f *locked) Commit(ctx context.Context, change Change) error {
 	if f.failure != nil { // A new record would replace one that may still hide files.
 		return f.failure
 	}
@@ -55,7 +62,7 @@ func (f *Folder) Commit(ctx context.Context, change Change) error {
 	if len(before.Hidden) <= 1 && len(before.Drop)+len(after.Hidden)+len(after.Drop) == 0 {
 		return f.commitByRename(ctx, change.Add, before)
 	}
-	f.failure = errors.New("an earlier change to the folder has failed")
+	f.failure = errEarlierFailure
 	if err := f.publish(ctx, change.Add, before, after); err != nil {
 		_ = f.settleLeftover(context.WithoutCancel(ctx)) // Otherwise Release or the next write does it.
 		return err
@@ -68,7 +75,7 @@ func (f *Folder) Commit(ctx context.Context, change Change) error {
 }
 
 // untidy returns err as a failure that came after the commit, or nil if err is nil.
-func (f *Folder) untidy(err error) error {
+func (f place) untidy(err error) error {
 	if err == nil || f.options.IsDraft {
 		return err
 	}
@@ -76,7 +83,7 @@ func (f *Folder) untidy(err error) error {
 }
 
 // records returns the record under which the folder reads as it did before a change, and the one that commits it.
-func (f *Folder) records(ctx context.Context, change Change) (before, after *record, err error) {
+func (f place) records(ctx context.Context, change Change) (before, after *record, err error) {
 	before = &record{Version: version}
 	for _, a := range change.Add {
 		before.Hidden = append(before.Hidden, a.Name)
@@ -96,24 +103,61 @@ func (f *Folder) records(ctx context.Context, change Change) (before, after *rec
 }
 
 // findFolders looks for some folders and those above them. It refuses a link, which could lead anywhere.
-func (f *Folder) findFolders(ctx context.Context, folders []string) (there, missing []string, err error) {
-	for _, name := range withAncestors(folders) {
-		switch info, err := f.path.Join(name).Lstat(ctx); {
-		case errors.Is(err, fs.ErrNotExist):
-			missing = append(missing, name)
-		case err != nil:
-			return nil, nil, err
-		case info.Kind != storage.Folder:
-			return nil, nil, fmt.Errorf("%s is a file or a link, where a partition's folder must be", name)
-		default:
+func (f place) findFolders(ctx context.Context, folders []string) (there, missing []string, err error) {
+	if !f.path.HasFolders() {
+		return nil, nil, nil
+	}
+	folders = withAncestors(folders)
+	var found sync.Map
+	err = each(ctx, f.path, folders, func(ctx context.Context, name string) error {
+		info, err := f.path.Join(name).Lstat(ctx)
+		if err != nil {
+			return storage.UnlessMissing(err)
+		}
+		if info.Kind != storage.Folder {
+			return fmt.Errorf("%s is a file or a link, where a partition's folder must be", name)
+		}
+		found.Store(name, true)
+		return nil
+	})
+	for _, name := range folders {
+		if _, ok := found.Load(name); ok {
 			there = append(there, name)
+		} else {
+			missing = append(missing, name)
 		}
 	}
-	return there, missing, nil
+	return there, missing, err
+}
+
+// makeFolders makes some folders, each after its parent.
+func (f place) makeFolders(ctx context.Context, folders []string) error {
+	for _, level := range byDepth(folders) {
+		if err := each(ctx, f.path, level, func(ctx context.Context, name string) error {
+			return unlessTaken(f.path.Join(name).MakeFolder(ctx))
+		}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func unlessRefused(err error) error {
+	if errors.Is(err, fs.ErrPermission) {
+		return nil
+	}
+	return err
+}
+
+func unlessTaken(err error) error {
+	if errors.Is(err, fs.ErrExist) {
+		return nil
+	}
+	return err
 }
 
 // commitByRename needs no record, since one rename is all or nothing by itself.
-func (f *Folder) commitByRename(ctx context.Context, atMostOne []Addition, before *record) error {
+func (f *locked) commitByRename(ctx context.Context, atMostOne []Addition, before *record) error {
 	if err := f.moveIn(ctx, atMostOne, nil); err != nil {
 		return err
 	}
@@ -122,7 +166,7 @@ func (f *Folder) commitByRename(ctx context.Context, atMostOne []Addition, befor
 }
 
 // publish takes a change up to the step that makes it count.
-func (f *Folder) publish(ctx context.Context, additions []Addition, before, after *record) error {
+func (f *locked) publish(ctx context.Context, additions []Addition, before, after *record) error {
 	if err := f.withdrawMarkers(ctx, after.Hidden); err != nil {
 		return err
 	}
@@ -144,11 +188,9 @@ func (f *Folder) publish(ctx context.Context, additions []Addition, before, afte
 }
 
 // moveIn makes new folders, each after its parent, and gives staged files their names.
-func (f *Folder) moveIn(ctx context.Context, additions []Addition, folders []string) error {
-	for _, name := range folders {
-		if err := f.path.Join(name).MakeFolder(ctx); err != nil && !errors.Is(err, fs.ErrExist) {
-			return err
-		}
+func (f *locked) moveIn(ctx context.Context, additions []Addition, folders []string) error {
+	if err := f.makeFolders(ctx, folders); err != nil {
+		return err
 	}
 	for _, a := range additions {
 		if err := a.File.path.Rename(ctx, f.path.Join(a.Name)); err != nil {
@@ -158,7 +200,7 @@ func (f *Folder) moveIn(ctx context.Context, additions []Addition, folders []str
 	return nil
 }
 
-func (f *Folder) putRecord(ctx context.Context, r *record) error {
+func (f *locked) putRecord(ctx context.Context, r *record) error {
 	data, err := json.Marshal(r)
 	if err != nil {
 		return err
@@ -167,7 +209,7 @@ func (f *Folder) putRecord(ctx context.Context, r *record) error {
 }
 
 // put gives a name in the folder new content, in one step.
-func (f *Folder) put(ctx context.Context, name string, data []byte) error {
+func (f *locked) put(ctx context.Context, name string, data []byte) error {
 	draft, err := f.nextStaged(ctx)
 	if err != nil {
 		return err
@@ -179,7 +221,7 @@ func (f *Folder) put(ctx context.Context, name string, data []byte) error {
 }
 
 // sync makes the presence or absence of some files or folders outlast a power cut.
-func (f *Folder) sync(ctx context.Context, files []string) error {
+func (f *locked) sync(ctx context.Context, files []string) error {
 	for _, name := range append(withAncestors(parents(files)), ".") {
 		if err := f.path.Join(name).SyncFolder(ctx); storage.UnlessMissing(err) != nil {
 			return err
@@ -205,4 +247,16 @@ func withAncestors(folders []string) []string {
 		}
 	}
 	return slices.Sorted(maps.Keys(all))
+}
+
+// byDepth groups some folders by how deep they lie, the outermost first.
+func byDepth(folders []string) (levels [][]string) {
+	for _, name := range folders {
+		depth := strings.Count(name, "/")
+		for len(levels) <= depth {
+			levels = append(levels, nil)
+		}
+		levels[depth] = append(levels[depth], name)
+	}
+	return levels
 }

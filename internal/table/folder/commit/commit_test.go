@@ -46,7 +46,7 @@ func write(ctx context.Context, to storage.Path, change commit.Change, names ...
 
 func commitTo(ctx context.Context, held *commit.Folder, change commit.Change, names ...string) error {
 	for _, name := range names {
-		file, err := held.Stage(ctx)
+		file, err := held.Stage(ctx, name)
 		if err != nil {
 			return err
 		}

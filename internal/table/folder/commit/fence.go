@@ -60,8 +60,13 @@ func FenceCommits(ctx context.Context, tops []storage.Path, patience time.Durati
 }
 
 // AskForTime has the commits of some [Top] folders wait much longer, for a reader whose listing one has overtaken.
+// On a remote storage it claims the next turn, so that no write begins.
 func AskForTime(ctx context.Context, tops []storage.Path) (fence Fence) {
 	for _, top := range tops {
+		if top.IsRemote() {
+			fence = append(fence, claimForReader(ctx, top))
+			continue
+		}
 		if lock, err := top.Join(slowName).TryLock(ctx); err == nil { // Otherwise another reader has asked, or we may not.
 			fence = append(fence, lock)
 		}

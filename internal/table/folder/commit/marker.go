@@ -15,7 +15,7 @@ const Marker = "_SUCCESS"
 
 // withdrawMarkers takes away what tells other programs that the folder is whole, since for a while it is not.
 // The folder's own marker waits in the staging folder, so that it can come back if the change is undone.
-func (f *Folder) withdrawMarkers(ctx context.Context, removed []string) error {
+func (f *locked) withdrawMarkers(ctx context.Context, removed []string) error {
 	if _, err := f.nextStaged(ctx); err != nil {
 		return err
 	}
@@ -34,7 +34,7 @@ func (f *Folder) withdrawMarkers(ctx context.Context, removed []string) error {
 }
 
 // returnMarker makes a new marker after a commit, and otherwise puts back the one that was withdrawn, if any.
-func (f *Folder) returnMarker(ctx context.Context, committed bool) error {
+func (f *locked) returnMarker(ctx context.Context, committed bool) error {
 	marker, staging := f.path.Join(Marker), f.path.Join(stagingName)
 	if committed {
 		if err := marker.WriteAll(ctx, nil, storage.Usual); err != nil && !errors.Is(err, fs.ErrExist) {
@@ -52,4 +52,4 @@ func (f *Folder) returnMarker(ctx context.Context, committed bool) error {
 }
 
 // renewMarker replaces the marker in one step.
-func (f *Folder) renewMarker(ctx context.Context) error { return f.put(ctx, Marker, nil) }
+func (f *locked) renewMarker(ctx context.Context) error { return f.put(ctx, Marker, nil) }

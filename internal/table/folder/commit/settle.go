@@ -2,15 +2,13 @@ package commit
 
 import (
 	"context"
-	"errors"
-	"io/fs"
 	"slices"
 
 	"github.com/gosql-engine/gosql/internal/storage"
 )
 
 // settleLeftover settles the record of a commit that was cut short, if there is one.
-func (f *Folder) settleLeftover(ctx context.Context) error {
+func (f *locked) settleLeftover(ctx context.Context) error {
 	r, err := readRecord(ctx, f.path)
 	if err != nil {
 		return err
@@ -19,7 +17,7 @@ func (f *Folder) settleLeftover(ctx context.Context) error {
 }
 
 // settle removes what a record hides, puts the marker back, and drops the record, which may be nil.
-func (f *Folder) settle(ctx context.Context, r *record) error {
+func (f *locked) settle(ctx context.Context, r *record) error {
 	if r != nil {
 		if err := f.removeHidden(ctx, r); err != nil {
 			return err
@@ -31,7 +29,7 @@ func (f *Folder) settle(ctx context.Context, r *record) error {
 	return f.path.Join(recordName).Delete(ctx)
 }
 
-func (f *Folder) removeHidden(ctx context.Context, r *record) error {
+func (f *locked) removeHidden(ctx context.Context, r *record) error {
 	if err := f.path.SyncFolder(ctx); err != nil { // Nothing may go before the record is sure to stay.
 		return err
 	}
@@ -42,15 +40,11 @@ func (f *Folder) removeHidden(ctx context.Context, r *record) error {
 	if _, _, err := f.findFolders(ctx, slices.Concat(parents(r.Hidden), r.Drop)); err != nil {
 		return err
 	}
-	files := make([]storage.Path, len(r.Hidden))
-	for i, name := range r.Hidden {
-		files[i] = f.path.Join(name)
-	}
 	remove := Delete
 	if r.Committed && f.options.Dispose != nil {
 		remove = f.options.Dispose
 	}
-	if err := remove(ctx, files); err != nil {
+	if err := remove(ctx, f.paths(r.Hidden)); err != nil {
 		return err
 	}
 	if err := f.prune(ctx, r.emptied()); err != nil {
@@ -59,22 +53,32 @@ func (f *Folder) removeHidden(ctx context.Context, r *record) error {
 	return f.sync(ctx, gone)
 }
 
-// Delete deletes those of some files that are there.
+// Delete deletes those of some files in one storage that are there.
 func Delete(ctx context.Context, files []storage.Path) error {
-	for _, file := range files {
-		if err := file.Delete(ctx); storage.UnlessMissing(err) != nil {
-			return err
-		}
+	if len(files) == 0 {
+		return nil
 	}
-	return nil
+	return each(ctx, files[0], files, func(ctx context.Context, file storage.Path) error {
+		return storage.UnlessMissing(file.Delete(ctx))
+	})
 }
 
-// prune deletes the empty ones among some folders, each of which comes after its parent.
-func (f *Folder) prune(ctx context.Context, folders []string) error {
-	for _, name := range slices.Backward(folders) {
-		err := storage.UnlessMissing(f.path.Join(name).Delete(ctx))
-		// Where we may not delete, the error does not say whether the folder is empty.
-		if err != nil && !errors.Is(err, fs.ErrExist) && !errors.Is(err, fs.ErrPermission) {
+// paths returns the paths of some names in the folder.
+func (f place) paths(names []string) []storage.Path {
+	paths := make([]storage.Path, len(names))
+	for i, name := range names {
+		paths[i] = f.path.Join(name)
+	}
+	return paths
+}
+
+// prune deletes the empty ones among some folders, each before its parent.
+func (f place) prune(ctx context.Context, folders []string) error {
+	for _, level := range slices.Backward(byDepth(folders)) {
+		if err := each(ctx, f.path, level, func(ctx context.Context, name string) error {
+			// Where we may not delete, the error does not say whether the folder is empty.
+			return unlessRefused(unlessTaken(storage.UnlessMissing(f.path.Join(name).Delete(ctx))))
+		}); err != nil {
 			return err
 		}
 	}
