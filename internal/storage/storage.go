@@ -187,11 +187,3 @@ type Buffering interface {
 	// Spill frees that memory. What is too little to send waits in another storage.
 	Spill(to Storage) error
 }
-
-// Buffered returns the bytes that a writer holds in memory, if it is [Buffering].
-func Buffered(w Writer) int64 {
-	if buffering, ok := w.(Buffering); ok {
-		return buffering.Buffered()
-	}
-	return 0
-}

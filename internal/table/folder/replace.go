@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/gosql-engine/gosql/internal/format/auto"
+	"github.com/gosql-engine/gosql/internal/parallel"
 	"github.com/gosql-engine/gosql/internal/storage"
 	"github.com/gosql-engine/gosql/internal/table"
 	"github.com/gosql-engine/gosql/internal/table/folder/commit"
@@ -19,6 +20,7 @@ type inventory struct {
 	depth  int             // the length of the prefixes
 	wanted map[string]bool // by the key of each prefix, and of each start of one
 	parts  []table.Part
+	scout  *scout // has listed a remote folder ahead
 }
 
 // Parts lists only the folders that the prefixes select.
@@ -32,12 +34,52 @@ func (x *transaction) Parts(ctx context.Context, prefixes [][]string) ([]table.P
 			v.wanted[table.PartitionKey(prefix[:k+1])] = true
 		}
 	}
+	v.scout = newScout(&finder{paths: []storage.Path{x.path}, most: mostListed(x.source.Settings)})
+	if x.path.IsRemote() {
+		if err := v.listAhead(ctx); err != nil {
+			return nil, rolling.Failed(x.path, err)
+		}
+	}
 	err := v.visit(ctx, x.path, nil)
 	return v.parts, err
 }
 
+// listAhead lists the folders that the prefixes select, and those on the way to them, a level at a time.
+func (v *inventory) listAhead(ctx context.Context) error {
+	level, values := []storage.Path{v.path}, [][]string{nil}
+	for range v.depth {
+		found := make([]folderEntries, len(level))
+		if err := parallel.Overlap(ctx, len(level), func(ctx context.Context, i int) error {
+			found[i] = v.scout.listStartingWith(ctx, level[i], "")
+			return storage.UnlessMissing(found[i].err)
+		}); err != nil {
+			return err
+		}
+		above, valuesAbove := level, values
+		level, values = nil, nil
+		for i, folder := range above {
+			for _, info := range found[i].entries {
+				key, value, isPartition := table.ParseFolder(info.Name)
+				below := append(slices.Clip(valuesAbove[i]), value)
+				if isPartition && info.Kind == storage.Folder && v.selects(key, below) {
+					level, values = append(level, folder.Join(info.Name)), append(values, below)
+				}
+			}
+		}
+	}
+	return v.scout.listTrees(ctx, level)
+}
+
+// entries lists a folder, unless that has been done. Some stores go on naming a folder that has been emptied.
+func (v *inventory) entries(ctx context.Context, folder storage.Path) ([]storage.Info, error) {
+	if found, ok := v.scout.listed(folder); ok {
+		return found.entries, storage.UnlessMissing(found.err)
+	}
+	return folder.Entries(ctx)
+}
+
 func (v *inventory) visit(ctx context.Context, folder storage.Path, values []string) error {
-	entries, err := folder.Entries(ctx)
+	entries, err := v.entries(ctx, folder)
 	if err != nil {
 		return rolling.Failed(v.path, err)
 	}

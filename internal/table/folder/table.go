@@ -87,7 +87,7 @@ func newSource(spec table.Spec, settings conf.Settings) (format.Source, *finder,
 
 // find lists the files for the first time.
 func (f *finder) find(ctx context.Context, logger *slog.Logger) (*listing, partitions, error) {
-	listed, err := f.list(ctx, nil)
+	listed, err := f.glance(ctx)
 	if err != nil {
 		return nil, partitions{}, err
 	}

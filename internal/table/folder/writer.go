@@ -4,7 +4,6 @@ import (
 	"context"
 
 	"github.com/gosql-engine/gosql/internal/format"
-	"github.com/gosql-engine/gosql/internal/storage"
 	"github.com/gosql-engine/gosql/internal/table"
 	"github.com/gosql-engine/gosql/internal/table/folder/commit"
 	"github.com/gosql-engine/gosql/internal/table/rolling"
@@ -53,8 +52,6 @@ func (x *transaction) addition(s *staged) commit.Addition {
 	}
 	return commit.Addition{File: s.file, Name: s.name}
 }
-
-func (s *staged) Buffered() int64 { return storage.Buffered(s.file.Writer) }
 
 func (s *staged) Write(p []byte) (int, error) { return s.file.Write(p) }
 

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -130,7 +131,7 @@ func (c *claim) await(
 		if err != nil {
 			return nil, false, err
 		}
-		wasAlone = wasAlone && len(live)+len(dead) == 0
+		wasAlone = wasAlone && !slices.ContainsFunc(entries, c.isAnothers)
 		isPut, isFirst = has(entries, c.name()), len(live) == 0 || c.name() < live[0].name()
 		switch {
 		case len(dead) > 0:
@@ -147,6 +148,8 @@ func (c *claim) await(
 		}
 	}
 }
+
+func (c *claim) isAnothers(entry storage.Info) bool { return !strings.Contains(entry.Name, c.token) }
 
 // rivals returns the other claimants among a folder's own entries, in their order.
 func (c *claim) rivals(entries []storage.Info) (live, dead []claimant, err error) {

@@ -51,8 +51,18 @@ func Hold(ctx context.Context, path storage.Path, options Options) (*Folder, err
 // Staged is a file that is being written, and that readers do not see.
 type Staged struct {
 	storage.Writer
+	explain func(error) error // tells a lost turn from other failures
+
 	path storage.Path // where it lies meanwhile, in a folder that is locked
+	held *heldBack    // in a remote folder
 }
+
+func (s Staged) Write(p []byte) (int, error) {
+	n, err := s.Writer.Write(p)
+	return n, s.explain(err)
+}
+
+func (s Staged) Finish(ctx context.Context) error { return s.explain(s.Writer.Finish(ctx)) }
 
 const jobLength = 26
 
@@ -65,7 +75,11 @@ type place struct {
 }
 
 func (f place) hasContent(ctx context.Context) (bool, error) {
-	for entry, err := range f.path.List(ctx) {
+	entries := f.path.List(ctx)
+	if flat, ok := f.path.Storage.(storage.Flat); ok { // Some stores go on listing a folder that has been emptied.
+		entries = flat.ListTree(ctx, f.path.Name, "")
+	}
+	for entry, err := range entries {
 		if err != nil || !IsOwn(entry.Name) {
 			return err == nil, err
 		}

@@ -79,7 +79,7 @@ func (f *locked) Stage(ctx context.Context, _ string) (Staged, error) {
 		return Staged{}, err
 	}
 	w, err := path.Create(ctx, storage.Usual)
-	return Staged{Writer: w, path: path}, err
+	return Staged{Writer: w, path: path, explain: func(err error) error { return err }}, err
 }
 
 // nextStaged returns a free name in the staging folder, which it makes if need be.

@@ -118,9 +118,8 @@ func recordsAmong(ctx context.Context, folder storage.Path, entries []storage.In
 
 // listPrefix returns the entries of a remote folder that start with a prefix.
 func listPrefix(ctx context.Context, folder storage.Path, prefix string) (entries []storage.Info, err error) {
-	flat, isFlat := folder.Storage.(storage.Flat)
-	listed := func(yield func(storage.Info, error) bool) { folder.List(ctx)(yield) }
-	if isFlat {
+	listed := folder.List(ctx)
+	if flat, ok := folder.Storage.(storage.Flat); ok {
 		listed = flat.ListPrefix(ctx, folder.Name, prefix)
 	}
 	for entry, err := range listed {

@@ -34,14 +34,11 @@ func holdByClaim(ctx context.Context, at place) (*Folder, error) {
 	if err := CheckWritable(at.path); err != nil {
 		return nil, err
 	}
-	t := &turn{place: at, unpublished: map[*heldBack]bool{}}
-	if at.path.HasFolders() {
-		isThere, err := at.path.Exists(ctx)
-		if err != nil {
-			return nil, err
-		}
-		t.existed = isThere
+	isThere, err := at.path.Exists(ctx)
+	if err != nil {
+		return nil, err
 	}
+	t := &turn{place: at, existed: isThere, unpublished: map[*heldBack]bool{}}
 	t.claim = newClaim(ctx, at.path, time.Now().UnixNano())
 	t.stager = &renames{folder: at.path, token: t.claim.token}
 	if store, ok := at.path.Storage.(storage.Uploader); ok {
@@ -70,9 +67,10 @@ func (t *turn) begin(ctx context.Context) error {
 	if err := t.recover(ctx, entries); err != nil {
 		return err
 	}
-	if !t.existed || !wasAlone { // Another write may have made the folder, and put nothing in it.
-		t.existed, err = t.hasContent(ctx)
+	if t.existed && wasAlone {
+		return nil
 	}
+	t.existed, err = t.hasContent(ctx) // Another write may have made the folder, and put nothing in it.
 	return err
 }
 
@@ -139,7 +137,7 @@ func (t *turn) Stage(ctx context.Context, name string) (Staged, error) {
 	if err != nil {
 		return Staged{}, t.explain(ctx, err)
 	}
-	return Staged{Writer: stagedInTurn{file, func(err error) error { return t.explain(ctx, err) }}}, nil
+	return Staged{Writer: file.Writer, held: file, explain: func(err error) error { return t.explain(ctx, err) }}, nil
 }
 
 func (t *turn) stage(ctx context.Context, name string) (*heldBack, error) {
@@ -153,21 +151,6 @@ func (t *turn) stage(ctx context.Context, name string) (*heldBack, error) {
 	t.unpublished[file] = true
 	return file, nil
 }
-
-// stagedInTurn is a staged file whose errors say so if the turn has been lost.
-type stagedInTurn struct {
-	file    *heldBack
-	explain func(error) error
-}
-
-func (s stagedInTurn) Write(p []byte) (int, error) {
-	n, err := s.file.Write(p)
-	return n, s.explain(err)
-}
-
-func (s stagedInTurn) Finish(ctx context.Context) error { return s.explain(s.file.Finish(ctx)) }
-func (s stagedInTurn) Abort() error                     { return s.file.Abort() }
-func (s stagedInTurn) Buffered() int64                  { return storage.Buffered(s.file.Writer) }
 
 // explain returns err, or the conflict that is its cause.
 func (t *turn) explain(ctx context.Context, err error) error {

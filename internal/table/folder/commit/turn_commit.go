@@ -51,7 +51,7 @@ func (a *attempt) prepare(ctx context.Context, change Change) error {
 		}
 	}
 	for _, added := range change.Add {
-		file := added.File.Writer.(stagedInTurn).file
+		file := added.File.held
 		if file.name != added.Name {
 			return fmt.Errorf("the file that was staged as %s cannot be added as %s", file.name, added.Name)
 		}
