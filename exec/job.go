@@ -23,6 +23,7 @@ type Job struct {
 	// Produced, if set, is called when the result's last row has been made, which may be long before it is taken.
 	Produced func()
 
+	ctx        context.Context // that it was started under
 	scheduler  *parallel.Scheduler
 	queue      *parallel.Queue
 	memory     *memory.Account
@@ -30,6 +31,7 @@ type Job struct {
 	batchBytes int64
 	filters    scanFilters
 	started    []*Running
+	remote     *remote // nil until a scan needs it
 
 	mu      sync.Mutex
 	outputs map[int]*stageOutput // by the ID of the stage
@@ -46,7 +48,7 @@ type stageOutput struct {
 // NewJob returns a job that is started under ctx, and whose memory is held against the account. It must be closed.
 func NewJob(ctx context.Context, scheduler *parallel.Scheduler, account *memory.Account, settings conf.Settings) *Job {
 	return &Job{
-		scheduler: scheduler, queue: scheduler.NewQueue(ctx), memory: account,
+		ctx: ctx, scheduler: scheduler, queue: scheduler.NewQueue(ctx), memory: account,
 		settings: settings, batchBytes: account.BatchBytes(),
 		outputs: map[int]*stageOutput{},
 	}
@@ -60,6 +62,7 @@ func (j *Job) Close() {
 	for _, r := range j.started {
 		<-r.done
 	}
+	j.remote.close()
 	for stage := range j.outputs {
 		j.dropOutput(stage)
 	}

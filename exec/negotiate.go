@@ -15,20 +15,9 @@ import (
 // negotiate offers a scan's columns, ranges and limit to its snapshot. It returns
 // the splits, and the terms of the condition that are left for the engine to test.
 func (s *stageRun) negotiate(ctx context.Context, op *physical.Scan) ([]table.Split, []expr.Expr, error) {
-	request := table.Request{Request: format.Request{
-		Columns: op.Indexes, BatchSize: s.batchSize, Workers: s.scheduler.Workers(), Settings: s.settings,
-		Memory: s.memory,
-	}}
 	terms := expr.Conjuncts(op.Condition)
-	var sources []expr.Expr // the term of each range that has one
-	for _, term := range terms {
-		arg, r := rangeOf(term)
-		if c, ok := arg.(*expr.Column); ok {
-			r.Column = op.Indexes[placeOf(c, op.Columns)]
-			request.Ranges = append(request.Ranges, r)
-			sources = append(sources, term)
-		}
-	}
+	request, sources := s.newRequest(op, terms)
+	request.BatchSize = s.batchSize
 	request.Ranges = append(request.Ranges, s.keyRanges(op)...)
 	if op.Condition == nil && op.Filters == nil {
 		request.Limit = op.Limit
@@ -42,6 +31,25 @@ func (s *stageRun) negotiate(ctx context.Context, op *physical.Scan) ([]table.Sp
 		applied[term] = scan.Ranges[i] == table.Exact && isRange(term)
 	}
 	return scan.Splits, slices.DeleteFunc(slices.Clone(terms), func(term expr.Expr) bool { return applied[term] }), nil
+}
+
+// newRequest returns what is known of a scan before any stage has run, and the term that each range comes from.
+func (j *Job) newRequest(op *physical.Scan, terms []expr.Expr) (request table.Request, sources []expr.Expr) {
+	request.Request = format.Request{
+		Columns: op.Indexes, Workers: j.scheduler.Workers(), Settings: j.settings, Memory: j.memory,
+	}
+	for _, term := range terms {
+		arg, r := rangeOf(term)
+		if c, ok := arg.(*expr.Column); ok {
+			r.Column = op.Indexes[placeOf(c, op.Columns)]
+			request.Ranges = append(request.Ranges, r)
+			sources = append(sources, term)
+		}
+	}
+	if table.IsRemote(op.Table) {
+		request.Late = lateColumns(op)
+	}
+	return request, sources
 }
 
 // keyRanges returns the bounds that the build sides of joins put on a scan's columns.

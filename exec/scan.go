@@ -9,6 +9,7 @@ import (
 	"github.com/gosql-engine/gosql/internal/expr/eval"
 	"github.com/gosql-engine/gosql/internal/format"
 	"github.com/gosql-engine/gosql/internal/memory"
+	"github.com/gosql-engine/gosql/internal/table"
 	"github.com/gosql-engine/gosql/internal/vector"
 	"github.com/gosql-engine/gosql/internal/vector/hashtable"
 	"github.com/gosql-engine/gosql/internal/vector/kernel"
@@ -31,24 +32,25 @@ func (s *stageRun) scan(ctx context.Context, n *physical.Node, op *physical.Scan
 		return pipeline{}, err
 	}
 	race := s.raceOf(n, op, splits)
+	ahead := s.fetchAhead(op, splits, race)
 	return pipeline{max(len(splits), 1), func(w *worker) operator {
 		s := &scanner{worker: w, steps: w.scanSteps(op, terms), output: placesOf(n.Columns, op.Columns)}
 		s.buffers = w.memory.Reserve("a scan")
 		w.recycleLater(s.buffers.Release) // The next split will need as much.
 		s.loaded.Cols = make([]*vector.Vector, len(op.Columns))
-		return func(partition int, emit emitFunc) (err error) {
-			if len(splits) == 0 || race.isLost(partition) {
+		return func(partition int, emit emitFunc) error {
+			switch {
+			case len(splits) == 0:
 				return nil
+			case race.isLost(partition):
+				ahead.Skip(partition)
+				return nil
+			case ahead == nil:
+				return s.read(w.task.Context, splits[partition], emit)
 			}
-			if s.reader, err = splits[partition].Open(w.task.Context); err != nil {
-				return err
-			}
-			defer func() {
-				if closeErr := s.reader.Close(); closeErr != nil {
-					err = errors.Join(err, closeErr)
-				}
-			}()
-			return s.run(emit)
+			return ahead.Read(w.lending(), partition, func(ctx context.Context) error {
+				return s.read(ctx, splits[partition], emit)
+			})
 		}
 	}}, nil
 }
@@ -122,6 +124,18 @@ type scanner struct {
 	output      []int
 	loaded, out vector.Batch
 	batches     int
+}
+
+func (s *scanner) read(ctx context.Context, split table.Split, emit emitFunc) (err error) {
+	if s.reader, err = split.Open(ctx); err != nil {
+		return err
+	}
+	defer func() {
+		if closeErr := s.reader.Close(); closeErr != nil {
+			err = errors.Join(err, closeErr)
+		}
+	}()
+	return s.run(emit)
 }
 
 func (s *scanner) run(emit emitFunc) (err error) {

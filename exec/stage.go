@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/gosql-engine/gosql/internal/expr"
+	"github.com/gosql-engine/gosql/internal/format/fetch"
 	"github.com/gosql-engine/gosql/internal/memory"
 	"github.com/gosql-engine/gosql/internal/memory/spill"
 	"github.com/gosql-engine/gosql/internal/parallel"
@@ -87,6 +88,7 @@ type stageRun struct {
 	// splits counts those of all its scans.
 	splits      int64
 	splitMemory *memory.Reservation
+	fetching    []*fetch.Scan // those of its scans that read remote files
 }
 
 func (j *Job) newStageRun(stage *physical.Stage) *stageRun {
@@ -110,12 +112,16 @@ func (s *stageRun) begin(ctx context.Context) (p pipeline, err error) {
 	if s.Trace != nil {
 		s.Trace.StartStage(s.figures.Describe())
 	}
-	sharing := parallel.OnDemand
-	if a, ok := s.plan.Body.Op.(*physical.Aggregate); ok && combinesAcrossTasks(a) {
-		sharing = parallel.InRuns
-	}
-	s.tasks = s.queue.Add(p.partitions, sharing)
+	s.tasks = s.queue.Add(p.partitions, sharingOf(s.plan.Body))
 	return p, nil
+}
+
+// sharingOf returns how the tasks of a stage are shared out.
+func sharingOf(body *physical.Node) parallel.Sharing {
+	if a, ok := body.Op.(*physical.Aggregate); ok && combinesAcrossTasks(a) {
+		return parallel.InRuns
+	}
+	return parallel.OnDemand
 }
 
 func (s *stageRun) work(ctx context.Context, p pipeline, yield emitFunc) error {
@@ -130,6 +136,9 @@ func (s *stageRun) work(ctx context.Context, p pipeline, yield emitFunc) error {
 
 // end reports the stage and frees what it read.
 func (s *stageRun) end(err error) {
+	for _, scan := range s.fetching {
+		scan.Close()
+	}
 	s.figures.Elapsed = time.Since(s.figures.start)
 	if s.Trace != nil {
 		s.Trace.EndStage(s.figures.Describe(), err)

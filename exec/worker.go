@@ -83,6 +83,9 @@ func (w *worker) await(wait func()) error {
 	return w.slot.Await(wait)
 }
 
+// lending returns the task's context for its own goroutine, under which a wait for a server lends the slot.
+func (w *worker) lending() context.Context { return parallel.WithLender(w.task.Context, w.await) }
+
 // checkpoint is called at least once a batch. It ends a cancelled task, and makes a long one take turns with other jobs.
 func (w *worker) checkpoint() error {
 	if w.slot.ShouldYield() {

@@ -22,7 +22,7 @@ func (s *stageRun) prepareWrite(op *physical.Write, input pipeline) pipeline {
 	return pipeline{input.partitions, func(w *worker) operator {
 		run := input.open(w)
 		return func(partition int, emit emitFunc) error {
-			return s.writeTask(w.task.Context, op, partition, s.scheduler.Workers(), func(write emitFunc) error {
+			return s.writeTask(w.lending(), op, partition, s.scheduler.Workers(), func(write emitFunc) error {
 				return run(partition, func(b *vector.Batch) error {
 					if err := write(b); err != nil {
 						return err

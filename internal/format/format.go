@@ -8,6 +8,7 @@ import (
 	"context"
 	"io"
 
+	"github.com/gosql-engine/gosql/internal/format/fetch"
 	"github.com/gosql-engine/gosql/internal/vector"
 	"github.com/gosql-engine/gosql/types"
 )
@@ -54,6 +55,8 @@ type Split struct {
 	Open func(ctx context.Context) (Reader, error)
 	// Facts, which may be nil, describes the request's column i without reading it.
 	Facts func(i int) Facts
+	// Needs, which is nil unless the file is remote, says what the reader will read.
+	Needs func() fetch.Needs
 	// Divide, which may be nil, cuts the split into at most n pieces for workers that would otherwise idle.
 	Divide func(n int) []Split
 }

@@ -29,6 +29,8 @@ type Request struct {
 	Parts []Part
 	// Ranges let a format leave out rows, by its statistics. It need not.
 	Ranges []Range
+	// Late is nil, or says for each of Columns whether it is read only for rows that have passed a test on others.
+	Late []bool
 	// Unbroken forbids it to leave out rows from within a split, since their places are counted.
 	Unbroken  bool
 	BatchSize int

@@ -25,11 +25,12 @@ const mostRecycled = 256 << 20
 
 // Pool is a budget that queries share. It is safe for many goroutines.
 type Pool struct {
-	limit   int64
-	used    atomic.Int64
-	blocked atomic.Int64 // the part of used that is blocks
-	leased  atomic.Int64 // and the part that is leases
-	blocks  *recycle.Blocks
+	limit    int64
+	used     atomic.Int64
+	blocked  atomic.Int64 // the part of used that is blocks
+	leased   atomic.Int64 // and the part that is leases
+	borrowed atomic.Int64 // and the part that [Account.Borrow] has charged
+	blocks   *recycle.Blocks
 }
 
 // NewPool returns a pool of limit bytes. For a limit that is not positive it
@@ -164,12 +165,12 @@ func (r *Reservation) Fits(bytes int64) bool {
 
 // FitsShared is Fits for a structure that all tasks share, and that leaves them room to work.
 func (r *Reservation) FitsShared(bytes int64) bool {
-	return r.charge(bytes, r.pool.limit-r.pool.limit/8)
+	return r.charge(bytes, r.pool.limit-r.pool.limit/8+r.pool.borrowed.Load())
 }
 
 // Need sets the heap bytes of a structure that cannot spill, or fails.
 func (r *Reservation) Need(bytes int64) error {
-	ceiling := r.pool.limit
+	ceiling := r.pool.limit + r.pool.borrowed.Load()
 	if bytes <= smallest {
 		ceiling = noCeiling
 	}

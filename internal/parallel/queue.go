@@ -61,6 +61,12 @@ func runsOf(count, workers int) []int {
 	return starts
 }
 
+// Runs returns where the runs of so many tasks start, and then count, if they are shared [InRuns].
+func (q *Queue) Runs(count int) (starts []int, workers int) {
+	workers = min(count, q.width)
+	return runsOf(count, workers), workers
+}
+
 // TaskSet is tasks, numbered from 0, that have their place in a queue.
 type TaskSet struct {
 	queue   *Queue
@@ -74,7 +80,7 @@ type TaskSet struct {
 func (q *Queue) Add(count int, sharing Sharing) *TaskSet {
 	set := &TaskSet{queue: q, count: count, workers: make([]Worker, min(count, q.width))}
 	if sharing == InRuns {
-		set.runs = runsOf(count, len(set.workers))
+		set.runs, _ = q.Runs(count)
 	}
 	q.mu.Lock()
 	defer q.mu.Unlock()

@@ -136,7 +136,8 @@ func (s *Scheduler) isWanted() bool { return s.waiting.Load() > 0 }
 // binding is what a context says about a scheduler.
 type binding struct {
 	scheduler *Scheduler
-	hasSlot   bool // whoever was given the context runs in one of the slots
+	hasSlot   bool   // whoever was given the context runs in one of the slots
+	lend      Lender // may be nil
 }
 
 type bindingKey struct{}

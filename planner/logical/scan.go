@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/gosql-engine/gosql/internal/expr"
+	"github.com/gosql-engine/gosql/internal/parallel"
 	"github.com/gosql-engine/gosql/internal/table"
 	"github.com/gosql-engine/gosql/types"
 )
@@ -79,15 +80,36 @@ func Tables(p Plan) (tables []table.Table) {
 
 // Bind returns p with the scope's snapshot in each scan that has none.
 func Bind(ctx context.Context, scope *table.Scope, p Plan) (_ Plan, err error) {
+	listed := false
 	p = MapScans(p, func(s *Scan) *Scan {
 		if s.Snapshot != nil || err != nil {
 			return s
+		}
+		if !listed && table.IsRemote(s.Table) {
+			listed = true
+			takeRemoteSnapshots(ctx, scope, p)
 		}
 		bound := *s
 		bound.Snapshot, err = scope.Snapshot(ctx, s.Table)
 		return &bound
 	})
 	return p, err
+}
+
+// takeRemoteSnapshots has the scope wait for all remote tables at once. It keeps their errors too.
+func takeRemoteSnapshots(ctx context.Context, scope *table.Scope, p Plan) {
+	var remote []table.Table
+	MapScans(p, func(s *Scan) *Scan {
+		if s.Snapshot == nil && table.IsRemote(s.Table) && !slices.Contains(remote, s.Table) {
+			remote = append(remote, s.Table)
+		}
+		return s
+	})
+	_ = parallel.Overlap(ctx, len(remote), func(_ context.Context, i int) error {
+		// A snapshot may go on using its context, and that of the call ends with the calls.
+		_, err := scope.Snapshot(parallel.WithoutLender(ctx), remote[i])
+		return err
+	})
 }
 
 // Reuse is [Clone] for a plan that the query names once more, such as a view's. Its scans are new mentions.

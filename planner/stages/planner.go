@@ -51,6 +51,9 @@ func NewPlanner(root *physical.Node, o Options) *Planner {
 	return p
 }
 
+// Plan returns what has not been handed out, with its exchanges. It is good until the next call.
+func (p *Planner) Plan() *physical.Node { return p.root }
+
 // Ready hands out the stages that should start now, beside those that are running. If none is running there
 // is at least one. The result stage comes last and alone, once all that it reads has finished.
 func (p *Planner) Ready() []*physical.Stage {

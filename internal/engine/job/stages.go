@@ -22,6 +22,7 @@ func (r *run) newPlanner(root *physical.Node) *stages.Planner {
 // It takes their outcomes in the order that they started, whichever ends first. So the plan,
 // the IDs and which stage's error is reported do not depend on timing.
 func (r *run) runStages(planner *stages.Planner, job *exec.Job, yield func(*vector.Batch) error) error {
+	job.Foresee(planner.Plan())
 	var running []*exec.Running
 	for {
 		var figures *exec.Figures

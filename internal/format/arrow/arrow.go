@@ -6,12 +6,13 @@ package arrow
 import (
 	"context"
 	"errors"
-	"io"
 	"slices"
 
 	"github.com/gosql-engine/gosql/internal/conf"
 	"github.com/gosql-engine/gosql/internal/format"
 	"github.com/gosql-engine/gosql/internal/format/arrow/header"
+	"github.com/gosql-engine/gosql/internal/format/fetch"
+	"github.com/gosql-engine/gosql/internal/parallel"
 	"github.com/gosql-engine/gosql/internal/vector/arrowconv"
 	"github.com/gosql-engine/gosql/types"
 )
@@ -32,19 +33,11 @@ func withIndex(ctx context.Context, file format.File, use func(index) error) err
 	if err != nil {
 		return err
 	}
-	x, err := readIndex(io.NewSectionReader(f, 0, file.Size))
+	x, err := readIndex(f, file)
 	if err == nil {
 		err = use(x)
 	}
 	return errors.Join(err, f.Close())
-}
-
-func entriesOf(ctx context.Context, file format.File) (entries []entry, err error) {
-	err = withIndex(ctx, file, func(x index) (err error) {
-		entries, err = x.entries()
-		return err
-	})
-	return entries, err
 }
 
 func sqlType(f *header.Field) (types.DataType, error) {
@@ -60,13 +53,20 @@ func (a arrowFormat) Infer(ctx context.Context, list []format.File) (schema type
 	if len(list) == 0 {
 		return nil, format.NoSchema()
 	}
-	for _, file := range list {
-		err := withIndex(ctx, file, func(x index) error {
-			schema = a.addColumns(schema, x.fields)
-			return ctx.Err()
-		})
+	for files := range slices.Chunk(list, parallel.MostRequests) {
+		fieldsOf := func(ctx context.Context, i int) (fields []header.Field, _ error) {
+			err := withIndex(ctx, files[i], func(x index) error {
+				fields = x.fields
+				return nil
+			})
+			return fields, format.Failed(files[i].Path, err)
+		}
+		found, err := format.GatherFiles(ctx, files, format.Metadata, fieldsOf)
 		if err != nil {
-			return nil, format.Failed(file.Path, err)
+			return nil, err
+		}
+		for _, fields := range found {
+			schema = a.addColumns(schema, fields)
 		}
 	}
 	return schema, nil
@@ -94,29 +94,45 @@ func (arrowFormat) Check(schema types.Schema) error {
 }
 
 func (arrowFormat) Stats(ctx context.Context, _ types.Schema, list []format.File) (stats format.Stats, _ error) {
-	for _, file := range list {
-		entries, err := entriesOf(ctx, file)
-		if err := errors.Join(err, ctx.Err()); err != nil {
-			return stats, format.Failed(file.Path, err)
-		}
-		for _, m := range entries {
-			stats.Rows += m.rows
-		}
+	counts, err := format.GatherFiles(ctx, list, format.Metadata, func(ctx context.Context, i int) (rows int64, _ error) {
+		err := withIndex(ctx, list[i], func(x index) error {
+			return x.walk(func(m *message) { rows += m.entry().rows })
+		})
+		return rows, format.Failed(list[i].Path, err)
+	})
+	for _, rows := range counts {
+		stats.Rows += rows
 	}
-	return stats, nil
+	return stats, err
 }
 
 // Splits gives each split a run of record batches, and the dictionaries that come before them.
 func (a arrowFormat) Splits(
 	ctx context.Context, schema types.Schema, file format.File, request format.Request,
 ) ([]format.Split, error) {
-	entries, err := entriesOf(ctx, file)
-	if err != nil {
-		return nil, err
-	}
 	columns := make(types.Schema, len(request.Columns))
 	for i, column := range request.Columns {
 		columns[i] = schema[column]
+	}
+	var entries []entry
+	var fields []header.Field // A local file's reader reads them again, so that its splits need not hold them.
+	err := withIndex(ctx, file, func(x index) error {
+		if !file.IsRemote() {
+			return x.walk(func(m *message) { entries = append(entries, m.entry()) })
+		}
+		fields = x.fields
+		r := &reader{index: x, dictionaries: map[int64]*dictionary{}}
+		if err := r.bind(columns, a.same); err != nil {
+			return err
+		}
+		return x.walk(func(m *message) {
+			e := m.entry()
+			e.ranges = r.rangesOf(m)
+			entries = append(entries, e)
+		})
+	})
+	if err != nil {
+		return nil, err
 	}
 	var splits []format.Split
 	var run []entry
@@ -127,9 +143,13 @@ func (a arrowFormat) Splits(
 			continue
 		}
 		part := run
-		splits = append(splits, format.Split{Length: file.Size, Open: func(ctx context.Context) (format.Reader, error) {
-			return a.newReader(ctx, file, part, columns, request)
-		}})
+		split := format.Split{Length: file.Size, Open: func(ctx context.Context) (format.Reader, error) {
+			return a.newReader(ctx, file, fields, part, columns, request)
+		}}
+		if file.IsRemote() {
+			split.Needs = func() fetch.Needs { return needsOf(file, part) }
+		}
+		splits = append(splits, split)
 		run, size = slices.DeleteFunc(slices.Clone(run), func(m entry) bool { return !m.dictionary }), 0
 	}
 	return splits, nil

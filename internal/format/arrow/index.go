@@ -9,7 +9,9 @@ import (
 
 	"github.com/apache/arrow/go/v17/arrow/ipc"
 
+	"github.com/gosql-engine/gosql/internal/format"
 	"github.com/gosql-engine/gosql/internal/format/arrow/header"
+	"github.com/gosql-engine/gosql/internal/format/fetch"
 )
 
 const maxMetadata = 64 << 20
@@ -21,6 +23,7 @@ type entry struct {
 	offset, size int64
 	dictionary   bool
 	rows         int64
+	ranges       []fetch.Range // what a scan of a remote file reads of it
 }
 
 // message is the metadata at an offset. Its Kind is 0 at the mark that ends a stream.
@@ -86,13 +89,26 @@ func (m *message) read(r *io.SectionReader) error {
 // index is a file's schema, with the way to its other messages.
 type index struct {
 	file   *io.SectionReader
+	remote *format.Handle // nil for a local file
 	fields []header.Field
 
 	footer                 *header.Footer // nil for a stream
 	footerStart, schemaEnd int64
 }
 
-func readIndex(r *io.SectionReader) (index, error) {
+func readIndex(handle *format.Handle, file format.File) (index, error) {
+	r := io.NewSectionReader(handle, 0, file.Size)
+	if !file.IsRemote() {
+		return parseIndex(r)
+	}
+	const end = 64 << 10 // A stream's schema lies at the start, and a file's at the end.
+	handle.Expect(fetch.Range{End: end}, fetch.Range{Start: file.Size - end, End: file.Size})
+	x, err := parseIndex(r)
+	x.remote = handle
+	return x, err
+}
+
+func parseIndex(r *io.SectionReader) (index, error) {
 	start, err := readMetadata(r, 0, 8)
 	switch {
 	case err != nil:
@@ -126,47 +142,52 @@ func readFooter(r *io.SectionReader) (index, error) {
 	return x, err
 }
 
-// entries lists the dictionaries and the record batches in the order in which they apply.
-func (x index) entries() ([]entry, error) {
+// walk visits the dictionaries and the record batches in the order in which they apply.
+func (x index) walk(visit func(*message)) error {
 	if x.footer == nil {
-		return x.streamEntries()
+		return x.walkStream(visit)
+	}
+	if x.remote != nil {
+		x.expectMessages(x.footer.Dictionaries)
+		x.expectMessages(x.footer.Records)
 	}
 	const smallestMessage, mostPadding = 64, 128
-	var entries []entry
 	end := x.schemaEnd
 	for i, offset := range append(x.footer.Dictionaries, x.footer.Records...) {
 		m, err := readMessage(x.file, offset)
 		if err != nil {
-			return nil, err
+			return err
 		}
 		want := header.Record
 		if i < len(x.footer.Dictionaries) {
 			want = header.Dictionary
 		}
 		if m.Kind != want || int64(i) > x.file.Size()/smallestMessage {
-			return nil, fmt.Errorf("the message at byte %d: %w", offset, header.ErrGarbled)
+			return fmt.Errorf("the message at byte %d: %w", offset, header.ErrGarbled)
 		}
-		entries, end = append(entries, m.entry()), max(end, m.end())
+		end = max(end, m.end())
+		visit(&m)
 	}
 	if x.footerStart-end > mostPadding {
-		return nil, fmt.Errorf("its footer leaves out what follows byte %d", end)
+		return fmt.Errorf("its footer leaves out what follows byte %d", end)
 	}
-	return entries, nil
+	return nil
 }
 
-func (x index) streamEntries() (entries []entry, _ error) {
+func (x index) walkStream(visit func(*message)) error {
 	for offset := x.schemaEnd; ; {
 		m, err := readMessage(x.file, offset)
 		switch {
 		case err != nil:
-			return nil, err
+			return err
 		case m.Kind == header.Schema:
-			return nil, fmt.Errorf("a second schema starts at byte %d", offset)
+			return fmt.Errorf("a second schema starts at byte %d", offset)
 		case m.Kind == 0 && m.end() < x.file.Size():
-			return nil, fmt.Errorf("the stream ends at byte %d, before the file does", offset)
+			return fmt.Errorf("the stream ends at byte %d, before the file does", offset)
 		case m.Kind == 0:
-			return entries, nil
+			return nil
 		}
-		entries, offset = append(entries, m.entry()), m.end()
+		offset = m.end()
+		visit(&m)
 	}
 }

@@ -45,8 +45,10 @@ type column struct {
 	size, charged int64
 }
 
+// newReader takes the file's fields, or nil to read them.
 func (a arrowFormat) newReader(
-	ctx context.Context, file format.File, entries []entry, columns types.Schema, request format.Request,
+	ctx context.Context, file format.File, fields []header.Field,
+	entries []entry, columns types.Schema, request format.Request,
 ) (format.Reader, error) {
 	handle, err := file.Open(ctx)
 	if err != nil {
@@ -56,7 +58,13 @@ func (a arrowFormat) newReader(
 		handle: handle, entries: entries, nanos: a.nanos, budget: request.NewBudget(), batchSize: request.BatchSize,
 		dictionaries: map[int64]*dictionary{},
 	}
-	if r.index, err = readIndex(io.NewSectionReader(handle, 0, file.Size)); err == nil {
+	if fields == nil {
+		r.index, err = readIndex(handle, file)
+	} else {
+		r.index = index{file: io.NewSectionReader(handle, 0, file.Size), fields: fields}
+		handle.ExpectInOrder(needsOf(file, entries).Ranges...)
+	}
+	if err == nil {
 		err = r.bind(columns, a.same)
 	}
 	if err != nil {

@@ -32,7 +32,7 @@ func Find(ctx context.Context, source format.Source, files []format.File, paths 
 	if err := source.Options.Err(); err != nil {
 		return "", err
 	}
-	names, err := format.Gather(ctx, len(files), func(ctx context.Context, i int) (string, error) {
+	names, err := format.GatherFiles(ctx, files, format.Metadata, func(ctx context.Context, i int) (string, error) {
 		name, err := d.formatOf(ctx, files[i])
 		return name, format.Failed(files[i].Path, err)
 	})
@@ -99,9 +99,8 @@ func magicOf(ctx context.Context, file format.File) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	magic := make([]byte, 8)
-	n, _ := f.ReadAt(magic, 0) // A short file has no magic, and any other fault shows when it is read.
-	return string(magic[:n]), f.Close()
+	magic, err := f.Head(8)
+	return magic, errors.Join(err, f.Close())
 }
 
 const zipMagic = "PK\x03\x04"

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 
+	"github.com/gosql-engine/gosql/internal/format"
 	"github.com/gosql-engine/gosql/internal/format/lines"
 	"github.com/gosql-engine/gosql/internal/parallel"
 )
@@ -38,12 +39,16 @@ func (s *survey) scanParts(ctx context.Context, o *options) error {
 
 // addParts surveys the lines between two offsets, which follow those that s has seen.
 func (s *survey) addParts(ctx context.Context, from, to int64, o *options) error {
-	parts := make([]*survey, (to-from-1)/partBytes+1)
-	if err := parallel.Each(ctx, len(parts), func(ctx context.Context, i int) error {
+	count, atOnce := int((to-from-1)/partBytes+1), 0
+	if s.file.IsRemote() {
+		atOnce = 4 * parallel.Workers(ctx) // A part is too short for fetching ahead to hide the waits.
+	}
+	parts, err := format.GatherAtOnce(ctx, count, atOnce, func(ctx context.Context, i int) (*survey, error) {
 		start := from + int64(i)*partBytes
-		parts[i] = &survey{layout: s.layout, file: s.file}
-		return parts[i].scanRange(ctx, lines.Range{File: s.file, From: start, To: min(start+partBytes, to)}, o, s.profiles)
-	}); err != nil {
+		part := &survey{layout: s.layout, file: s.file}
+		return part, part.scanRange(ctx, lines.Range{File: s.file, From: start, To: min(start+partBytes, to)}, o, s.profiles)
+	})
+	if err != nil {
 		return err
 	}
 	return s.join(parts)

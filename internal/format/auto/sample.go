@@ -47,7 +47,7 @@ func isText(line []byte) bool { return utf8.Valid(line) && bytes.IndexByte(line,
 
 // checkText reads files to see that all of them is text.
 func checkText(ctx context.Context, dialect lines.Dialect, files []format.File) error {
-	_, err := format.Gather(ctx, len(files), func(ctx context.Context, i int) (struct{}, error) {
+	_, err := format.GatherFiles(ctx, files, format.Whole, func(ctx context.Context, i int) (struct{}, error) {
 		return struct{}{}, format.Failed(files[i].Path, checkLines(ctx, dialect, files[i]))
 	})
 	return err

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/gosql-engine/gosql/internal/format"
+	"github.com/gosql-engine/gosql/internal/format/fetch"
 	"github.com/gosql-engine/gosql/internal/format/xlsx"
 )
 
@@ -23,6 +24,8 @@ func newOpenSheet(ctx context.Context, file format.File, o *options) (*openSheet
 	if err != nil {
 		return nil, err
 	}
+	const smallBook = 512 << 10 // A zip file is read from its end, and then here and there.
+	f.Expect(fetch.Range{Start: file.Size - smallBook, End: file.Size})
 	book, err := xlsx.Open(f, file.Size, o.mostHeld)
 	if err != nil {
 		return nil, errors.Join(err, f.Close())

@@ -53,7 +53,7 @@ func (t *tables) survey(ctx context.Context, file format.File) (*survey, error) 
 	t.mu.Lock()
 	s := t.surveys[file.Path]
 	t.mu.Unlock()
-	if s != nil && s.file == file {
+	if s != nil && s.file.Same(file) {
 		return s, nil
 	}
 	s, err := t.newSurvey(ctx, file)
@@ -69,7 +69,7 @@ func (t *tables) survey(ctx context.Context, file format.File) (*survey, error) 
 
 // surveyAll returns the surveys of the files that have columns.
 func (t *tables) surveyAll(ctx context.Context, list []format.File) ([]*survey, error) {
-	surveys, err := format.Gather(ctx, len(list), func(ctx context.Context, i int) (*survey, error) {
+	surveys, err := format.GatherFiles(ctx, list, format.Whole, func(ctx context.Context, i int) (*survey, error) {
 		s, err := t.survey(ctx, list[i])
 		if doubt, ok := errors.AsType[*headerDoubt](err); ok {
 			return nil, types.Errorf(Ambiguous, "in %s, %w", list[i].Path, doubt)

@@ -69,7 +69,7 @@ func (u *union) describe(ctx context.Context, file format.File) (*stored, error)
 	u.mu.Lock()
 	s := u.stored[file.Path]
 	u.mu.Unlock()
-	if s != nil && s.file == file {
+	if s != nil && s.file.Same(file) {
 		return s, nil
 	}
 	schema, err := u.Format.Infer(ctx, []format.File{file})
@@ -109,7 +109,7 @@ func (u *union) Infer(ctx context.Context, list []format.File) (types.Schema, er
 	if len(list) == 0 {
 		return nil, format.NoSchema()
 	}
-	files, err := format.Gather(ctx, len(list), func(ctx context.Context, i int) (*stored, error) {
+	files, err := format.GatherFiles(ctx, list, format.Metadata, func(ctx context.Context, i int) (*stored, error) {
 		return u.describe(ctx, list[i])
 	})
 	if err != nil {

@@ -28,7 +28,7 @@ type head struct {
 
 // newGuess returns a guess, or the exact format if the heads are all of the files. It reports false if they make no table.
 func newGuess(ctx context.Context, f *jsonFormat, files []format.File, mayTurn bool) (_ format.Format, ok bool) {
-	heads, err := format.Gather(ctx, len(files), func(ctx context.Context, i int) (head, error) {
+	heads, err := format.GatherFiles(ctx, files, format.Metadata, func(ctx context.Context, i int) (head, error) {
 		return f.inferFromHead(ctx, files[i])
 	})
 	if err != nil {

@@ -5,6 +5,7 @@ import (
 	"io"
 	"sync"
 
+	"github.com/gosql-engine/gosql/internal/format"
 	"github.com/gosql-engine/gosql/internal/parallel"
 )
 
@@ -16,9 +17,10 @@ const aheadBlocks = 4
 type ahead struct {
 	ctx    context.Context
 	source io.Reader
-	passed int64  // bytes
-	piece  []byte // that is being handed out
-	rest   []byte // of that
+	file   *format.Handle // that the source reads
+	passed int64          // bytes
+	piece  []byte         // that is being handed out
+	rest   []byte         // of that
 
 	mu      sync.Mutex
 	changed sync.Cond
@@ -28,8 +30,8 @@ type ahead struct {
 	closed  bool
 }
 
-func newAhead(ctx context.Context, source io.Reader) *ahead {
-	a := &ahead{ctx: ctx, source: source}
+func newAhead(ctx context.Context, source io.Reader, file *format.Handle) *ahead {
+	a := &ahead{ctx: ctx, source: source, file: file}
 	a.changed.L = &a.mu
 	return a
 }
@@ -58,6 +60,7 @@ func (a *ahead) take() error {
 	defer a.mu.Unlock()
 	for {
 		if !a.helped && a.err == nil && len(a.ready) <= aheadBlocks/2 && a.passed >= aheadBlocks*blockSize {
+			a.file.Under(parallel.WithoutLender(a.ctx)) // The helper has no right to lend the reader's slot.
 			a.helped = parallel.Aside(a.ctx, a.help)
 		}
 		if len(a.ready) > 0 {
@@ -65,10 +68,23 @@ func (a *ahead) take() error {
 			return nil
 		}
 		if !a.helped {
+			a.file.Under(a.ctx)
 			return a.err
 		}
-		a.changed.Wait()
+		if err := a.awaitChange(); err != nil {
+			return err
+		}
 	}
+}
+
+// awaitChange is called under the lock, which it does not hold while it waits to get its slot back.
+func (a *ahead) awaitChange() error {
+	defer a.mu.Lock()
+	return parallel.Await(a.ctx, func() error {
+		a.changed.Wait()
+		a.mu.Unlock()
+		return nil
+	})
 }
 
 // help reads one block at least, and then more until there are enough.

@@ -17,6 +17,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/gosql-engine/gosql/internal/format"
+	"github.com/gosql-engine/gosql/internal/format/fetch"
 	"github.com/gosql-engine/gosql/types"
 )
 
@@ -79,20 +80,41 @@ type content struct {
 	whole bool
 }
 
-// openContent returns the text of a file from an offset, which is 0 unless [Dialect.CanCut] holds.
-func (d Dialect) openContent(ctx context.Context, file format.File, offset int64) (*content, error) {
+// magicBytes is how much of a file's start tells how it is stored.
+const magicBytes = 8
+
+// offsetOf returns where the reading of a range starts. One separator early shows whether a line starts exactly at From.
+func (d Dialect) offsetOf(r Range) int64 { return max(r.From-int64(max(len(d.Separator), 1)), 0) }
+
+// needs returns what is read for a range, unless a line is longer than a block or the first bytes hold a surprise.
+func (d Dialect) needs(r Range) fetch.Needs {
+	ranges := []fetch.Range{{Start: d.offsetOf(r), End: r.To + blockSize}}
+	if d.Lossless {
+		ranges = append(ranges, fetch.Range{End: magicBytes})
+	}
+	return r.File.Needs(ranges)
+}
+
+// openContent returns the text of a file from where a range starts, which is at 0 unless [Dialect.CanCut] holds.
+func (d Dialect) openContent(ctx context.Context, within Range) (*content, error) {
+	file, offset := within.File, d.offsetOf(within)
 	f, err := file.OpenGrowing(ctx)
 	if err != nil {
 		return nil, err
 	}
+	if file.IsRemote() {
+		f.Expect(d.needs(within).Ranges...)
+	}
 	c := &content{file: f, Reader: &exact{io.NewSectionReader(f, offset, file.Size-offset), file.Size - offset}}
 	packing := ending(file)
 	if d.Lossless {
-		head := make([]byte, 8)
-		_, _ = f.ReadAt(head, 0) // A short file has no magic, and any other fault shows when it is read.
-		packing = packingOf(file, string(head))
+		head, err := f.Head(magicBytes)
+		if err != nil {
+			return nil, errors.Join(err, f.Close())
+		}
+		packing = packingOf(file, head)
 		_, packed := codecs[packing]
-		c.whole = packed || hasUTF16Mark(string(head))
+		c.whole = packed || hasUTF16Mark(head)
 	}
 	if c.whole && offset > 0 {
 		c.Reader = strings.NewReader("")
@@ -128,7 +150,7 @@ func (c *content) unpack(ctx context.Context, packing string) error {
 	if err != nil {
 		return fmt.Errorf("it is not in the compression that %s stands for: %w", packing, err)
 	}
-	c.codec, c.ahead = r, newAhead(ctx, r)
+	c.codec, c.ahead = r, newAhead(ctx, r, c.file)
 	c.Reader = c.ahead
 	return nil
 }

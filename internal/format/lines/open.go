@@ -15,6 +15,7 @@ import (
 
 	"github.com/gosql-engine/gosql/internal/conf"
 	"github.com/gosql-engine/gosql/internal/format"
+	"github.com/gosql-engine/gosql/internal/format/fetch"
 )
 
 // Dialect says how a file's bytes become lines.
@@ -98,7 +99,7 @@ func (d Dialect) Splits(
 func (d Dialect) SplitsOf(ranges []Range, newReader func(*Reader) (format.Reader, error)) []format.Split {
 	var splits []format.Split
 	for _, r := range ranges {
-		splits = append(splits, format.Split{Start: r.From, Length: r.To - r.From, Open: func(ctx context.Context) (format.Reader, error) {
+		split := format.Split{Start: r.From, Length: r.To - r.From, Open: func(ctx context.Context) (format.Reader, error) {
 			lines, err := d.Open(ctx, r)
 			if err != nil {
 				return nil, err
@@ -108,7 +109,11 @@ func (d Dialect) SplitsOf(ranges []Range, newReader func(*Reader) (format.Reader
 				return nil, errors.Join(err, lines.Close())
 			}
 			return reader, nil
-		}})
+		}}
+		if r.File.IsRemote() {
+			split.Needs = func() fetch.Needs { return d.needs(r) }
+		}
+		splits = append(splits, split)
 	}
 	return splits
 }

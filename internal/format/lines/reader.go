@@ -51,13 +51,12 @@ type Reader struct {
 
 // Open returns a reader of one of the dialect's ranges.
 func (d Dialect) Open(ctx context.Context, within Range) (*Reader, error) {
-	// Starting one separator early shows whether a line starts exactly at From.
-	offset := max(within.From-int64(max(len(d.Separator), 1)), 0)
-	c, err := d.openContent(ctx, within.File, offset)
+	c, err := d.openContent(ctx, within)
 	if err != nil {
 		return nil, err
 	}
-	r := &Reader{ctx: ctx, Range: within, dialect: d, content: c, block: blocks.Get().(*[blockSize]byte), offset: offset, end: math.MaxInt64}
+	r := &Reader{ctx: ctx, Range: within, dialect: d, content: c, offset: d.offsetOf(within), end: math.MaxInt64}
+	r.block = blocks.Get().(*[blockSize]byte)
 	r.buf = r.block[:0]
 	switch {
 	case within.From > 0 && c.whole:

@@ -208,10 +208,16 @@ func Survey[T any](
 	ctx context.Context, f *RecordFormat, list []format.File, visit func(context.Context, *Records) (T, error),
 ) ([]T, error) {
 	var ranges []Range
+	var bytes int64
 	for _, file := range list {
 		ranges = append(ranges, f.Dialect.Ranges(file, parallel.Workers(ctx), f.Settings)...)
+		bytes += file.Size
 	}
-	return format.Gather(ctx, len(ranges), func(ctx context.Context, i int) (result T, _ error) {
+	atOnce := 0
+	if len(ranges) > 0 && ranges[0].File.IsRemote() {
+		atOnce = format.AtOnce(ctx, bytes/int64(len(ranges)))
+	}
+	return format.GatherAtOnce(ctx, len(ranges), atOnce, func(ctx context.Context, i int) (result T, _ error) {
 		r, err := f.Dialect.Open(ctx, ranges[i])
 		if err == nil {
 			result, err = visit(ctx, f.Records(r))

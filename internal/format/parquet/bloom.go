@@ -6,6 +6,7 @@ import (
 
 	"github.com/parquet-go/parquet-go/bloom/xxhash"
 
+	"github.com/gosql-engine/gosql/internal/format/fetch"
 	"github.com/gosql-engine/gosql/internal/vector"
 	"github.com/gosql-engine/gosql/types"
 )
@@ -14,7 +15,8 @@ import (
 // words. We read only the blocks that we ask about, so a filter takes no memory whatever size it claims.
 
 const (
-	bloomBlock = 32 // bytes
+	bloomBlock  = 32  // bytes
+	bloomHeader = 256 // at most
 	// maxProbes is the most values that are looked up. Each costs a read, and of many, one is soon found by chance.
 	maxProbes = 64
 )
@@ -22,23 +24,39 @@ const (
 // bloomSalts are the format's multipliers, one for each word.
 var bloomSalts = [8]uint32{0x47b6137b, 0x44974d91, 0x8824ad5b, 0xa2b7289d, 0x705495c7, 0x2df1424b, 0x9efc4947, 0x5c6bfb31}
 
+// canProbe reports whether a chunk has a Bloom filter that is worth asking about some values.
+func (f *footer) canProbe(b *binding, c *chunk, values []*vector.Vector) bool {
+	return c.bloomFilter != 0 && len(values) > 0 && len(values) <= maxProbes && isStoredOneWay(b, f.calendars())
+}
+
 // mayHold reports whether a chunk may hold any of the values. With none to ask about, it may.
 func (g *groupReader) mayHold(b *binding, c *chunk, values []*vector.Vector) (bool, error) {
-	if c.bloomFilter == 0 || len(values) == 0 || len(values) > maxProbes || !isStoredOneWay(b, g.footer.calendars()) {
+	if !g.footer.canProbe(b, c, values) {
 		return true, nil
 	}
 	filter, err := g.bloomBlocks(c.bloomFilter)
 	if err != nil || filter.size == 0 {
 		return true, err
 	}
-	for _, value := range values {
+	locate := func(value *vector.Vector) (offset int64, key uint32) {
 		hash := xxhash.Sum64(hashedBytes(b.node.leaf, value))
+		return filter.start + int64((hash>>32)*uint64(filter.size/bloomBlock)>>32)*bloomBlock, uint32(hash)
+	}
+	if g.request != nil {
+		blocks := make([]fetch.Range, len(values))
+		for i, value := range values {
+			offset, _ := locate(value)
+			blocks[i] = fetch.Range{Start: offset, End: offset + bloomBlock}
+		}
+		g.file.Expect(blocks...)
+	}
+	for _, value := range values {
+		offset, key := locate(value)
 		var block [bloomBlock]byte
-		at := (hash >> 32) * uint64(filter.size/bloomBlock) >> 32
-		if _, err := g.file.ReadAt(block[:], filter.start+int64(at)*bloomBlock); err != nil {
+		if _, err := g.file.Peeking().ReadAt(block[:], offset); err != nil {
 			return true, err
 		}
-		if blockHolds(&block, uint32(hash)) {
+		if blockHolds(&block, key) {
 			return true, nil
 		}
 	}
@@ -56,14 +74,13 @@ func blockHolds(block *[bloomBlock]byte, hash uint32) bool {
 
 // bloomBlocks returns where the blocks of a filter lie, or nothing if it is of a kind that we do not know.
 func (g *groupReader) bloomBlocks(start int64) (blocks section, err error) {
-	const longestHeader = 256
 	if start < int64(len(magic)) || start >= g.footer.start {
 		return blocks, errOutside
 	}
 	if err := g.open(); err != nil {
 		return blocks, err
 	}
-	header := make([]byte, min(longestHeader, g.footer.start-start))
+	header := make([]byte, min(bloomHeader, g.footer.start-start))
 	if _, err := g.file.ReadAt(header, start); err != nil {
 		return blocks, err
 	}

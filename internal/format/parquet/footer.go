@@ -58,6 +58,8 @@ type chunk struct {
 	nulls, distinct int64  // 0 if unknown
 	stringBytes     int64
 
+	bloomBytes int32 // the size of the Bloom filter with its header, or 0
+
 	countsNulls        bool // nulls is stated
 	exactMin, exactMax bool // the writer says that it has not shortened the bound
 	shortened          bool // it says that it has shortened one
@@ -285,6 +287,8 @@ func (c *chunk) parseMetadata(t *thrift) {
 			c.parseStatistics(t)
 		case 14:
 			c.bloomFilter = t.int64()
+		case 15:
+			c.bloomBytes = int32(t.int())
 		case 16:
 			for id := range t.fields() {
 				if id == 1 {

@@ -18,6 +18,7 @@ import (
 
 	"github.com/gosql-engine/gosql/internal/conf"
 	"github.com/gosql-engine/gosql/internal/format"
+	"github.com/gosql-engine/gosql/internal/format/fetch"
 	"github.com/gosql-engine/gosql/internal/memory"
 	"github.com/gosql-engine/gosql/internal/table/tabletest"
 	"github.com/gosql-engine/gosql/internal/vector"
@@ -189,6 +190,9 @@ type memoryFile struct {
 	io.ReaderAt
 	io.Closer
 }
+
+func (memoryFile) Expect(...fetch.Range)  {}
+func (f memoryFile) Peeking() io.ReaderAt { return f }
 
 // read returns the rows of a chunk that holds the page twice. With a stride of 2 it skips every other batch,
 // and has a tight budget.

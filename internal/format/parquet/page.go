@@ -132,7 +132,10 @@ func (p *pager) fetch(offset int64, n int) ([]byte, error) {
 	}
 	if !p.holds(offset, n) {
 		const nextHeader = 256
-		size := max(int64(n+nextHeader), min(readAhead, p.chunk.start+p.chunk.size-offset))
+		size := max(int64(n+nextHeader), readAhead)
+		if rest := p.chunk.start + p.chunk.size - offset; rest >= int64(n) {
+			size = min(size, rest) // What follows the chunk may not have been fetched.
+		}
 		p.window = nil
 		window, err := p.raw.resize(int(min(size, p.limit-offset)))
 		if err != nil {

@@ -61,23 +61,24 @@ func (p *parquetFormat) Infer(ctx context.Context, list []format.File) (types.Sc
 		list = list[max(first, 0):][:1]
 	}
 	var merged types.DataType
-	for i, file := range list {
-		if err := ctx.Err(); err != nil {
-			return nil, err
-		}
-		f, err := p.footer(ctx, file)
+	isFirst := true
+	err := p.footers.inOrder(ctx, list, func(file format.File, f *footer, err error) error {
 		if errors.Is(err, errFooterMemory) {
-			return nil, format.Failed(file.Path, err)
+			return format.Failed(file.Path, err)
 		} else if err != nil {
-			return nil, types.Errorf("FAILED_READ_FILE.CANNOT_READ_FILE_FOOTER", "cannot read %s: %w", file.Path, err)
+			return types.Errorf("FAILED_READ_FILE.CANNOT_READ_FILE_FOOTER", "cannot read %s: %w", file.Path, err)
 		}
 		schema := f.schema(p.reading)
-		if i == 0 {
-			merged = types.StructType(schema...)
+		if isFirst {
+			merged, isFirst = types.StructType(schema...), false
 		} else if merged, err = merge(merged, types.StructType(schema...), format.SameName(p.settings)); err != nil {
-			return nil, types.Errorf("CANNOT_MERGE_SCHEMAS",
+			return types.Errorf("CANNOT_MERGE_SCHEMAS",
 				"the schema of %s does not agree with the files before it: %w", file.Path, err)
 		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
 	}
 	return merged.Fields(), nil
 }

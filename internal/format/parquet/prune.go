@@ -69,6 +69,19 @@ func (f rangeFilter) excludes(group *rowGroup) bool {
 	return f.misses()
 }
 
+// within returns the wanted values that a chunk's bounds allow, and whether its indexes could rule out any of its rows.
+func (f rangeFilter) within(c *chunk) (values []*vector.Vector, mayNarrow bool) {
+	switch {
+	case c.refusal() != nil:
+		return nil, false
+	case !f.load(c):
+		return f.want.Values, true
+	case f.covers():
+		return nil, false
+	}
+	return f.candidates(), true
+}
+
 // misses reports whether no wanted value lies between the bounds that are loaded.
 func (f rangeFilter) misses() bool {
 	if f.want.Values != nil {

@@ -6,6 +6,7 @@ import (
 	"io"
 
 	"github.com/gosql-engine/gosql/internal/format"
+	"github.com/gosql-engine/gosql/internal/format/fetch"
 	"github.com/gosql-engine/gosql/internal/vector"
 )
 
@@ -28,7 +29,12 @@ type groupReader struct {
 	wanted    []rowRange // in order; those that the batch has not passed
 	started   bool
 
-	file    readerAtCloser
+	// request is nil unless the file is remote.
+	request     *format.Request
+	probes      bool // a Bloom filter is asked
+	expectsLate bool // its late columns are on their way
+
+	file    openFile
 	columns []column
 	reached []int64 // for each column, the first row that it has not passed
 	leaves  []*leafReader
@@ -36,9 +42,12 @@ type groupReader struct {
 	rows    int
 }
 
-type readerAtCloser interface {
+// openFile is what a reader uses of a [format.Handle].
+type openFile interface {
 	io.ReaderAt
 	io.Closer
+	Expect(...fetch.Range)
+	Peeking() io.ReaderAt
 }
 
 func newGroupReader(ctx context.Context, f *footer, index int, bindings []*binding, request format.Request) *groupReader {
@@ -82,6 +91,9 @@ func (g *groupReader) Next() (int, error) {
 // start leaves out the rows that the file's indexes rule out, and sizes the batches for the rest.
 func (g *groupReader) start() error {
 	g.started = true
+	if err := g.expectIndexes(); err != nil {
+		return err
+	}
 	for _, f := range g.filters {
 		if err := g.narrow(f); err != nil {
 			return fmt.Errorf("row group %d, column %s, %w", g.index, f.node.leaf.path, err)
@@ -90,6 +102,7 @@ func (g *groupReader) start() error {
 			return nil
 		}
 	}
+	g.expectColumns(false)
 	return g.sizeBatches()
 }
 
@@ -99,15 +112,9 @@ func (g *groupReader) narrow(f rangeFilter) error {
 		return nil
 	}
 	c := &g.group().chunks[f.node.leaf.index]
-	values := f.want.Values
-	if c.refusal() != nil {
+	values, mayNarrow := f.within(c)
+	if !mayNarrow {
 		return nil
-	}
-	if f.load(c) {
-		if f.covers() {
-			return nil
-		}
-		values = f.candidates()
 	}
 	if found, err := g.mayHold(f.binding, c, values); err != nil {
 		return fmt.Errorf("its Bloom filter: %w", err)
@@ -125,6 +132,10 @@ func (g *groupReader) narrow(f rangeFilter) error {
 
 func (g *groupReader) Column(i int, sel []int32) (v *vector.Vector, err error) {
 	if g.columns[i] == nil {
+		if g.request != nil && !g.expectsLate && isLate(g.request, i) {
+			g.expectsLate = true
+			g.expectColumns(true)
+		}
 		if g.columns[i], err = g.newColumn(g.bindings[i]); err != nil {
 			return nil, err
 		}

@@ -85,6 +85,9 @@ func (s *fileScan) filters(bound *boundScan) []rangeFilter {
 func (s *fileScan) groupSplit(ctx context.Context, bound *boundScan, g int, firstRow int64) format.Split {
 	rows := bound.footer.groups[g].rows
 	split := s.split(g, firstRow, rowRange{0, rows})
+	if s.file.IsRemote() {
+		split.Needs = s.needs(bound, g)
+	}
 	if s.kept == nil {
 		return split
 	}
@@ -97,7 +100,9 @@ func (s *fileScan) groupSplit(ctx context.Context, bound *boundScan, g int, firs
 		var splits []format.Split
 		step := ((rows-1)/pieces/pageRows + 1) * pageRows
 		for first := int64(0); first < rows; first += step {
-			splits = append(splits, s.split(g, firstRow, rowRange{first, min(first+step, rows)}))
+			piece := s.split(g, firstRow, rowRange{first, min(first+step, rows)})
+			piece.Needs = split.Needs // The pieces are read at once, and share what is fetched.
+			splits = append(splits, piece)
 		}
 		return splits
 	}
@@ -113,6 +118,9 @@ func (s *fileScan) mostPieces(ctx context.Context, g int) int64 {
 	for b := range leavesOf(s.kept.columns...) {
 		c := &f.groups[g].chunks[b.node.leaf.index]
 		held := max(c.uncompressed, 0)
+		if held > largePage && s.file.IsRemote() {
+			return 1 // Each worker would fetch the pages before its own.
+		}
 		if held > largePage && pieces > 1 {
 			dictionary, page, err := firstPages(ctx, f, c)
 			switch held = int64(dictionary.uncompressed + min(page.uncompressed, largePage)); {
@@ -143,6 +151,9 @@ func (s *fileScan) split(g int, firstRow int64, rows rowRange) format.Split {
 			return nil, errors.New("the file changed while it was being read")
 		}
 		r := newGroupReader(ctx, bound.footer, g, bound.columns, s.request)
+		if s.file.IsRemote() {
+			r.request = &s.request
+		}
 		r.wanted = intersect(r.wanted, []rowRange{rows})
 		if !s.request.Unbroken {
 			r.filters = s.filters(bound)

@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/gosql-engine/gosql/internal/format"
+	"github.com/gosql-engine/gosql/internal/parallel"
 	"github.com/gosql-engine/gosql/internal/vector"
 	"github.com/gosql-engine/gosql/types"
 )
@@ -14,13 +15,9 @@ func (p *parquetFormat) Stats(ctx context.Context, schema types.Schema, list []f
 	stats := format.Stats{Columnar: true, Columns: make([]format.ColumnStats, len(schema))}
 	summaries := make([]summary, len(schema))
 	p.footers.keepOnly(list)
-	for _, file := range list {
-		if err := ctx.Err(); err != nil {
-			return stats, err
-		}
-		f, err := p.footer(ctx, file)
+	err := p.footers.inOrder(ctx, list, func(file format.File, f *footer, err error) error {
 		if err != nil {
-			return stats, format.Failed(file.Path, err)
+			return format.Failed(file.Path, err)
 		}
 		for _, group := range f.groups {
 			stats.Rows += group.rows
@@ -31,9 +28,20 @@ func (p *parquetFormat) Stats(ctx context.Context, schema types.Schema, list []f
 				summaries[i].addFile(f, column)
 			}
 		}
+		return nil
+	})
+	if err != nil {
+		return stats, err
 	}
-	for i := range summaries {
+	finish := func(ctx context.Context, i int) error {
 		stats.Columns[i] = summaries[i].finish(ctx, schema[i].Type)
+		return nil
+	}
+	if len(list) > 0 && list[0].IsRemote() { // A column may need the header of a dictionary.
+		return stats, parallel.Overlap(ctx, len(schema), finish)
+	}
+	for i := range schema {
+		_ = finish(ctx, i)
 	}
 	return stats, nil
 }

@@ -81,7 +81,7 @@ func (g *groupReader) sizeBatches() error {
 // survey returns the mean length of the words in a chunk's dictionary. If asked, it goes on to note the dense pages.
 // Damage ends it, and is left for the reading of the column to report.
 func (g *groupReader) survey(c *chunk, everyPage bool) (wordLength float64) {
-	pages := newPager(g.file, g.footer, c, nil)
+	pages := newPager(g.file.Peeking(), g.footer, c, nil)
 	defer pages.release()
 	for row := int64(0); row < c.values; {
 		h, err := pages.header()

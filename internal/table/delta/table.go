@@ -34,6 +34,9 @@ type Table struct {
 	successor  atomic.Pointer[Table]    // what Current gave last, if that was another
 }
 
+// IsRemote implements [table.Remote].
+func (t *Table) IsRemote() bool { return t.root.IsRemote() }
+
 // defined returns the table of the same log that has the columns of a definition.
 func (t *Table) defined(definition *meta.Definition) *Table {
 	if definition == t.definition {

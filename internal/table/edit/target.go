@@ -9,6 +9,7 @@ import (
 	"github.com/RoaringBitmap/roaring/v2/roaring64"
 
 	"github.com/gosql-engine/gosql/internal/format"
+	"github.com/gosql-engine/gosql/internal/format/fetch"
 	"github.com/gosql-engine/gosql/internal/table"
 	"github.com/gosql-engine/gosql/internal/vector"
 	"github.com/gosql-engine/gosql/types"
@@ -138,6 +139,9 @@ type targetSplit struct {
 	source  table.PlacedSplit
 	columns []int // for each one that was asked for, its place in the source
 }
+
+// Needs implements [table.FetchingSplit].
+func (s *targetSplit) Needs() fetch.Needs { return table.NeedsOf(s.source) }
 
 func (s *targetSplit) Open(ctx context.Context) (format.Reader, error) {
 	place := s.source.Place()

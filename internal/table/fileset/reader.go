@@ -6,6 +6,7 @@ import (
 	"github.com/RoaringBitmap/roaring/v2/roaring64"
 
 	"github.com/gosql-engine/gosql/internal/format"
+	"github.com/gosql-engine/gosql/internal/format/fetch"
 	"github.com/gosql-engine/gosql/internal/table"
 	"github.com/gosql-engine/gosql/internal/vector"
 )
@@ -80,6 +81,14 @@ func (s *split) Facts(i int) format.Facts {
 		return s.piece.Facts(s.inner[i])
 	}
 	return format.Facts{}
+}
+
+// Needs implements [table.FetchingSplit].
+func (s *split) Needs() fetch.Needs {
+	if s.piece.Needs == nil {
+		return fetch.Needs{}
+	}
+	return s.piece.Needs()
 }
 
 func (s *split) Open(ctx context.Context) (format.Reader, error) {

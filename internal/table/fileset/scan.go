@@ -12,6 +12,7 @@ import (
 	"github.com/gosql-engine/gosql/internal/format"
 	"github.com/gosql-engine/gosql/internal/format/auto"
 	"github.com/gosql-engine/gosql/internal/memory"
+	"github.com/gosql-engine/gosql/internal/parallel"
 	"github.com/gosql-engine/gosql/internal/table"
 	"github.com/gosql-engine/gosql/internal/vector"
 	"github.com/gosql-engine/gosql/types"
@@ -45,6 +46,25 @@ func (s *Set) Scan(ctx context.Context, request table.Request) (scan table.Scan,
 	return scan, err
 }
 
+// Preview implements [table.Previewer]. It ends before a file whose deleted rows would have to be read.
+func (s *Set) Preview(ctx context.Context, request table.Request) (first []table.KnownSplit) {
+	if !s.KnowsSplits() { // Another format may have to read a file in order to cut it.
+		return nil
+	}
+	numbers := s.Matching(request.Ranges)
+	numbers = numbers[:min(len(numbers), parallel.MostRequests)]
+	if s.spec.Deletions != nil {
+		if at := slices.IndexFunc(numbers, s.spec.Deletions.HasDeleted); at >= 0 {
+			numbers = numbers[:at]
+		}
+	}
+	splits, _ := s.project(request.Request).cutAll(ctx, numbers) // The scan itself reports what fails.
+	for _, split := range splits {
+		first = append(first, split)
+	}
+	return first
+}
+
 func (s *Set) support(r format.Range) table.Support {
 	switch {
 	case s.isConstant(r.Column):
@@ -59,7 +79,7 @@ func (s *Set) support(r format.Range) table.Support {
 func (s *Set) project(request format.Request) *projection {
 	p := &projection{Set: s, columns: request.Columns, inner: make([]int, len(request.Columns))}
 	inner := request
-	inner.Columns, inner.Parts, inner.Ranges = nil, nil, nil
+	inner.Columns, inner.Parts, inner.Ranges, inner.Late = nil, nil, nil, nil
 	inner.Unbroken = s.spec.Unbroken || slices.Contains(request.Columns, len(s.places)) // _metadata has the index of each row.
 	for i, column := range request.Columns {
 		p.inner[i] = -1
@@ -68,6 +88,9 @@ func (s *Set) project(request format.Request) *projection {
 			inner.Columns = append(inner.Columns, s.places[column])
 			if request.Parts != nil {
 				inner.Parts = append(inner.Parts, request.Parts[i])
+			}
+			if len(request.Late) == len(request.Columns) { // A table that has changed the columns knows nothing of it.
+				inner.Late = append(inner.Late, request.Late[i])
 			}
 		}
 	}
@@ -107,10 +130,17 @@ func outside(values *vector.Vector, i int, r format.Range) bool {
 
 // cutAll returns the splits of some files, in order. Where that means reading each file's footer, free workers help.
 func (p *projection) cutAll(ctx context.Context, numbers []int) ([]*split, error) {
-	if !p.KnowsSplits() {
-		return p.cutUpTo(ctx, numbers, math.MaxInt64)
+	switch {
+	case p.areRemote(ctx, numbers):
+		return p.gather(ctx, numbers, format.AtOnce(ctx, format.Metadata))
+	case p.KnowsSplits():
+		return p.gather(ctx, numbers, 0)
 	}
-	splits, err := format.Gather(ctx, len(numbers), func(ctx context.Context, i int) ([]*split, error) {
+	return p.cutUpTo(ctx, numbers, math.MaxInt64)
+}
+
+func (p *projection) gather(ctx context.Context, numbers []int, atOnce int) ([]*split, error) {
+	splits, err := format.GatherAtOnce(ctx, len(numbers), atOnce, func(ctx context.Context, i int) ([]*split, error) {
 		return p.cut(ctx, numbers[i])
 	})
 	if err != nil {
@@ -119,13 +149,33 @@ func (p *projection) cutAll(ctx context.Context, numbers []int) ([]*split, error
 	return slices.Concat(splits...), nil
 }
 
-// cutUpTo returns the first splits that hold so many rows.
-func (p *projection) cutUpTo(ctx context.Context, numbers []int, rows int64) (first []*split, _ error) {
-	for _, n := range numbers {
-		splits, err := p.cut(ctx, n)
+// areRemote goes by the first of several files.
+func (p *projection) areRemote(ctx context.Context, numbers []int) bool {
+	if len(numbers) < 2 {
+		return false
+	}
+	file, err := p.spec.File(ctx, numbers[0])
+	return err == nil && file.IsRemote()
+}
+
+// cutUpTo returns the first splits that hold so many rows. Remote files are cut in waves that double.
+func (p *projection) cutUpTo(ctx context.Context, numbers []int, rows int64) (first []*split, err error) {
+	remote := p.areRemote(ctx, numbers)
+	for done := 0; done < len(numbers); {
+		var splits []*split
+		wave := numbers[done : done+1]
+		if remote && done > 1 {
+			wave = numbers[done:min(2*done, len(numbers))]
+		}
+		if len(wave) == 1 {
+			splits, err = p.cut(ctx, wave[0])
+		} else {
+			splits, err = p.gather(ctx, wave, format.AtOnce(ctx, format.Metadata))
+		}
 		if err != nil {
 			return nil, err
 		}
+		done += len(wave)
 		for _, split := range splits {
 			first = append(first, split)
 			if rows -= split.Rows(); rows <= 0 {

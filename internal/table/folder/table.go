@@ -261,6 +261,9 @@ func checkDistinct(schema types.Schema, owner string, settings conf.Settings) er
 func (t *Table) String() string       { return t.name }
 func (t *Table) Schema() types.Schema { return t.schema }
 
+// IsRemote implements [table.Remote].
+func (t *Table) IsRemote() bool { return slices.ContainsFunc(t.finder.paths, storage.Path.IsRemote) }
+
 type listingKey finderKey
 
 // Snapshot lists the files, unless the statement has done so for another table of the same paths.
