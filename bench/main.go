@@ -29,6 +29,7 @@ type config struct {
 	repeats  int
 	threads  int
 	timeout  time.Duration
+	delay    time.Duration // of each request to S3
 	memory   bool
 	listen   bool
 	cores    bool
@@ -45,6 +46,8 @@ func main() {
 	var err error
 	if os.Getenv(aloneVariable) != "" {
 		err = runAlone(ctx, os.Stdin, os.Stdout)
+	} else if setting := os.Getenv(proxyVariable); setting != "" {
+		err = runProxy(ctx, setting, os.Stdin, os.Stdout)
 	} else {
 		configs, chartFile := parseFlags()
 		err = runAll(ctx, configs, chartFile, os.Stdout)
@@ -79,6 +82,7 @@ func parseFlags() (configs []config, chartFile string) {
 	flag.IntVar(&c.repeats, "repeats", 3, "`runs` of each query on each engine, of which the fastest counts")
 	flag.IntVar(&c.threads, "threads", runtime.GOMAXPROCS(0), "`number` of threads for each engine")
 	flag.DurationVar(&c.timeout, "timeout", 2*time.Minute, "`time` after which one run fails")
+	flag.DurationVar(&c.delay, "delay", 20*time.Millisecond, "`time` that the suite s3 adds to each request")
 	flag.StringVar(&c.profile, "cpuprofile", "",
 		"`file` for a CPU profile of further runs on gosql alone; those of allocations and lock waits get the endings .allocs and .mutex")
 	flag.Func("spark", "`command` that runs real Spark behind the pipe protocol, to settle differences from DuckDB", func(command string) error {

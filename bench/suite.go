@@ -28,7 +28,7 @@ type suite struct {
 
 var suites = map[string]suite{
 	"tpch": tpc("tpch", "dbgen"), "tpcds": tpc("tpcds", "dsdgen"), "text": textSuite, "web": webSuite,
-	"small": smallSuite, "cancel": cancelSuite, "api": apiSuite, "write": writeSuite, "everyday": everydaySuite,
+	"s3": s3Suite, "small": smallSuite, "cancel": cancelSuite, "api": apiSuite, "write": writeSuite, "everyday": everydaySuite,
 	"functions": functionsSuite, "growth": growthSuite, "delta": deltaSuite,
 }
 
