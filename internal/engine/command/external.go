@@ -37,6 +37,11 @@ func (x *execution) createExternal(t *catalog.Table, query logical.Plan, replace
 	if query == nil {
 		return openAndAdd()
 	}
+	if tables.IsPremade(t.Format) { // If it would not open with the query's columns, it gets no rows either.
+		if err := x.openSource(t); err != nil {
+			return err
+		}
+	}
 	w, err := writeTo(x.q, query, target)
 	if err != nil {
 		return err

@@ -300,6 +300,10 @@ func (x *execution) truncate(s *syntax.Truncate) error {
 	if t.IsDelta() {
 		return x.truncateDelta(t, s)
 	}
+	if tables.OnServer(t.Format) {
+		return types.Errorf("UNSUPPORTED_FEATURE.TABLE_OPERATION",
+			"the rows of %s lie on a server, so TRUNCATE leaves them alone", t.Name)
+	}
 	if !t.IsManaged() {
 		return types.Errorf("UNSUPPORTED_FEATURE.TABLE_OPERATION",
 			"as in Spark, TRUNCATE leaves alone the files of %s, which has a LOCATION; use INSERT OVERWRITE", t.Name)

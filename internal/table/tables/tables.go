@@ -28,10 +28,12 @@ import (
 type Server struct {
 	Open    func(context.Context, table.Spec, conf.Settings) (table.Table, error)
 	NewSink func(table.Target, conf.Settings) (*table.Sink, error)
+	// Premade means that a write never creates a table, which must be there and has columns of its own.
+	Premade bool
 }
 
 // servers has a zero Server for each format that the connector of its name serves, until that is imported.
-var servers = map[string]Server{"jdbc": {sqldb.Open, sqldb.NewSink}, "hbase": {}}
+var servers = map[string]Server{"jdbc": {Open: sqldb.Open, NewSink: sqldb.NewSink}, "hbase": {}}
 
 // Register gives a format, in lower case, its tables. It is for the init function of a connector.
 func Register(format string, server Server) { servers[format] = server }
@@ -101,6 +103,9 @@ func OnServer(name string) bool {
 	_, ok := servers[strings.ToLower(name)]
 	return ok
 }
+
+// IsPremade reports whether name is a format whose tables are [Server.Premade].
+func IsPremade(name string) bool { return servers[strings.ToLower(name)].Premade }
 
 // check refuses a format that is unknown, or that a session with these settings may not use.
 func check(name string, settings conf.Settings) error {
