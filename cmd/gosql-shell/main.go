@@ -6,6 +6,7 @@ import (
 	"os"
 
 	_ "github.com/gosql-engine/gosql/cluster" // for --master sc://
+	_ "github.com/gosql-engine/gosql/connectors/hbase"
 	_ "github.com/gosql-engine/gosql/connectors/hdfs"
 	_ "github.com/gosql-engine/gosql/connectors/postgres"
 	_ "github.com/gosql-engine/gosql/connectors/s3"
