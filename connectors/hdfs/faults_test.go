@@ -223,6 +223,18 @@ func TestACallWaitsWhileNoNameNodeIsActive(t *testing.T) {
 	}
 }
 
+func TestASilentNameNodeBesideAStandbyIsGivenUp(t *testing.T) {
+	proxy := networktest.New(t)
+	silent, standby := proxy.Forward(t, nameNode(t)), admin(t, "standby", "")
+	proxy.SetRule(networktest.Always(networktest.Stall))
+	path := resolve(t, "hdfs://half/a", "gosql.network.timeout=1s", "spark.hadoop.dfs.ha.namenodes.half=a,b",
+		"spark.hadoop.dfs.namenode.rpc-address.half.a="+silent, "spark.hadoop.dfs.namenode.rpc-address.half.b="+standby)
+	_, err := path.Stat(t.Context())
+	for _, part := range []string{"hdfs://half/a", "no name node is active", silent, standby + ": it is a standby"} {
+		assert.ErrorContains(t, err, part)
+	}
+}
+
 func TestSafeMode(t *testing.T) {
 	configurePair(t, networktest.New(t))
 	folder := newFolder(t, "pair")

@@ -56,15 +56,15 @@ func TestSparkAndWeReadEachOthersTables(t *testing.T) {
 		"a b|12000|359970000|12000", "a+b|12000|359982000|12000", "100%|12000|359994000|12000",
 		"订单|12000|360006000|12000", "12:30/x=y|12000|360018000|12000",
 	}
+	clauses := map[string]string{"parquet": "PARTITIONED BY (k)", "delta": "PARTITIONED BY (k)", "csv": ""}
 	for i, turn := range []struct{ writer, reader func(...string) []string }{{gosql, spark}, {spark, gosql}} {
-		for format, clauses := range map[string]string{"parquet": "PARTITIONED BY (k)", "delta": "PARTITIONED BY (k)", "csv": ""} {
+		for format, clause := range clauses {
 			table := fmt.Sprint(format, i)
 			location := url + "/" + table + " +%数"
-			turn.writer(fmt.Sprintf("CREATE TABLE %s USING %s %s LOCATION '%s' AS %s", table, format, clauses, location, rows))
+			turn.writer(fmt.Sprintf("CREATE TABLE %s USING %s %s LOCATION '%s' AS ", table, format, clause, location) + rows)
 			source := format + ".`" + location + "`"
 			if format == "csv" {
-				source += " AS t(id, digest, k)"
-				source = "(SELECT bigint(id) AS id, digest, k FROM " + source + ")"
+				source = "(SELECT bigint(_c0) AS id, _c1 AS digest, _c2 AS k FROM " + source + ")"
 			}
 			assert.Equal(t, want, turn.reader(fmt.Sprintf(totals, source)), table)
 			if format == "delta" {

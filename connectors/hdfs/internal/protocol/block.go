@@ -160,8 +160,9 @@ func (c *connection) sendPacket(p packet) error {
 	out := binary.BigEndian.AppendUint32(c.packet[:0], uint32(4+chunks*checksumSize+len(p.data)))
 	out = binary.BigEndian.AppendUint16(out, uint16(len(header)))
 	out = checksums{crc32.MakeTable(crc32.Castagnoli), ChunkSize}.append(append(out, header...), p.data)
-	c.packet = append(out, p.data...)
-	return c.send(c.packet)
+	out = append(out, p.data...)
+	c.packet = out
+	return c.send(out)
 }
 
 // receivePacket returns only data that has passed its checksums. It is valid until the next call.

@@ -39,20 +39,23 @@ type call struct {
 	id       uuid.UUID
 	tries    int64
 	answer   message
+	start    time.Time
+	rounds   int  // how often all name nodes of several have failed
 	changing bool // whether the last round found a standby, and nobody active
 }
 
 // call waits for as long as the timeout while the name nodes change roles.
 func (c Client) call(ctx context.Context, method string, request message) (message, error) {
-	pending := call{Client: c, method: method, request: request, id: uuid.New()}
-	for start := time.Now(); ; {
+	pending := call{Client: c, method: method, request: request, id: uuid.New(), start: time.Now()}
+	for {
 		err := network.Retry(ctx, func() error { return pending.tryAll(ctx) })
-		if !errors.Is(err, network.ErrGaveUp) || !pending.changing || time.Since(start) > c.Policy.Timeout {
+		if !errors.Is(err, network.ErrGaveUp) || !pending.changing {
 			return pending.answer, err
 		}
 	}
 }
 
+// tryAll asks the name nodes in turn, starting with the one that was active last.
 func (c *call) tryAll(ctx context.Context) error {
 	addresses := strings.Fields(c.NameNodes)
 	if len(addresses) == 1 {
@@ -77,8 +80,13 @@ func (c *call) tryAll(ctx context.Context) error {
 		}
 		failures = err
 	}
-	if c.changing {
-		return network.Transient(fmt.Errorf("no name node is active: %s", failures.Error()))
+	c.rounds++
+	noneActive := fmt.Errorf("no name node is active: %s", failures.Error())
+	switch {
+	case c.rounds > 1 && time.Since(c.start) > c.Policy.Timeout:
+		return noneActive
+	case c.changing:
+		return network.Transient(noneActive)
 	}
 	return failures
 }

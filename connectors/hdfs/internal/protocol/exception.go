@@ -19,7 +19,7 @@ type Exception struct {
 func (e *Exception) Error() string { return e.text }
 func (e *Exception) Unwrap() error { return e.kind }
 
-var errStandby = errors.New("it is a standby; use the name service, or the active name node")
+var errStandby = errors.New("it is a standby")
 
 // Unsupported returns the error for a feature of HDFS that we lack.
 func Unsupported(feature string) error {
