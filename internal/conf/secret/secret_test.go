@@ -51,7 +51,7 @@ func TestWebURLs(t *testing.T) {
 	check(t, secret.HideValue,
 		"https://h/a.csv?X-Amz-Credential=«a%2Fb»&X-Amz-Expires=9&X-Amz-Signature=«c»",
 		"https://h/a.csv?AWSAccessKeyId=«a»&Signature=«b»", "https://h/a.csv?sv=2024&sig=«a%3D»#top", "HTTP://h/a?key=«a»",
-		"https://«abc»@h/a.csv", "https://me:«abc»@h/a.csv",
+		"https://«abc»@h/a.csv", "https://«me»:«abc»@h/a.csv",
 		"https://h/@me/a.csv?sortkey=a&design=b&author=c", "s3://bucket/key=1/a?key=2")
 }
 

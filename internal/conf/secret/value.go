@@ -97,7 +97,7 @@ func loginPassword(value string) (Span, bool) {
 	return Span{start + colon + 1, start + at}, true
 }
 
-// webKeys finds what opens a web URL and has no secret's name: a login without a password, which is a token,
+// webKeys finds what opens a web URL and has no secret's name: the login's name, which may be a token,
 // and the parameters that sign the URL.
 func webKeys(value string) (spans []Span) {
 	if prefixLen(value, "http://", "https://") == 0 {
@@ -113,7 +113,7 @@ func webKeys(value string) (spans []Span) {
 
 var webKeyPatterns = sync.OnceValue(func() []*regexp.Regexp {
 	return []*regexp.Regexp{
-		regexp.MustCompile(`\A\w+://([^/?#:@]+):?@`),
-		regexp.MustCompile(`(?i)[?&](?:[\w.-]*(?:signature|hmac|accesskeyid)|sig|key|rlkey|auth|authkey|jwt)=([^&#]*)`),
+		regexp.MustCompile(`\A\w+://([^/?#:@]+)(?::[^/]*)?@`),
+		regexp.MustCompile(`(?i)[?&](?:[\w.-]*(?:signature|hmac|accesskeyid)|sig|code|key|rlkey|auth|authkey|jwt)=([^&#]*)`),
 	}
 })
