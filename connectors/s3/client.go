@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/url"
+	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -27,6 +29,7 @@ type client struct {
 
 	probing          chan struct{} // held by whoever finds out about conditional puts
 	honoursCondition atomic.Bool
+	rejectsCondition atomic.Bool
 }
 
 var clients struct {
@@ -78,7 +81,7 @@ func (c *client) connect(ctx context.Context) (*connection, error) {
 	api := sdk.NewFromConfig(loaded, func(o *sdk.Options) {
 		o.Region = cmp.Or(o.Region, "us-east-1")
 		o.BaseEndpoint = cmp.Or(optional(c.endpoint), o.BaseEndpoint)
-		o.UsePathStyle = c.byPath                                   // The SDK does so by itself for an IP address.
+		o.UsePathStyle = c.byPath || hasPlainHost(aws.ToString(o.BaseEndpoint))
 		o.HTTPClient = smithyhttp.ClientDoFunc(transport.RoundTrip) // It follows no redirect.
 		o.Retryer, o.RetryMaxAttempts = aws.NopRetryer{}, 0
 		o.ContinueHeaderThresholdBytes = -1
@@ -97,6 +100,13 @@ func (c *client) connect(ctx context.Context) (*connection, error) {
 		return conn, nil
 	}
 	return c.connect(ctx)
+}
+
+// hasPlainHost reports whether an endpoint is one such as localhost, before which no bucket's name can be put.
+// The SDK knows that of an IP address.
+func hasPlainHost(endpoint string) bool {
+	u, err := url.Parse(endpoint)
+	return err == nil && u.Host != "" && !strings.Contains(u.Host, ".")
 }
 
 // provider returns nil if the SDK is to search.
@@ -151,7 +161,7 @@ func (c *client) try(ctx context.Context, request func(api *sdk.Client) error) e
 	refused, ok := errors.AsType[*refusal](err)
 	switch {
 	case !ok:
-	case refused.isOfRegion() && refused.region != conn.region:
+	case refused.leadsAwayFrom(conn.region):
 		moved := sdk.New(conn.Options(), func(o *sdk.Options) { o.Region = refused.region })
 		c.connected.CompareAndSwap(conn, &connection{moved, refused.region, conn.credentials})
 		return network.Transient(err)

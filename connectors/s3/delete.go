@@ -29,8 +29,9 @@ func (b bucket) Delete(ctx context.Context, name string) error {
 
 // deleteFolder deletes the markers of a folder that has nothing else.
 func (c *client) deleteFolder(ctx context.Context, folderKey string) error {
+	const fewKeys = 10
 	var markers []string
-	for entry, err := range c.keys(ctx, query{prefix: folderKey}) {
+	for entry, err := range c.keys(ctx, query{prefix: folderKey, isDeep: true, pageSize: fewKeys}) {
 		if err != nil {
 			return err
 		}

@@ -22,10 +22,11 @@ import (
 
 // refusal is a server's answer that a request has failed.
 type refusal struct {
-	status        int
-	code, message string // The answer to a HEAD has no body, so the SDK makes them up from the status.
-	bucket        string
-	region        string // that of the bucket, if the server tells it
+	status int
+	code   string // The answer to a HEAD has no body, so the SDK makes it up from the status.
+	words  string // the code and the message, without the keys
+	bucket string
+	region string // that of the bucket, if the server tells it
 }
 
 // meanings has our words for the codes that users meet most.
@@ -51,9 +52,9 @@ func (r *refusal) Error() string {
 	case r.status/100 == 3:
 		return fmt.Sprintf("the server redirects (%d), which is not followed; check the endpoint and the region", r.status)
 	case r.code == "AccessDenied":
-		return fmt.Sprintf("access is denied: %.500q", r.message)
+		return fmt.Sprintf("access is denied; the server says %.500q", r.words)
 	}
-	return fmt.Sprintf("the server answered %d, %.500q", r.status, r.code+": "+r.message)
+	return fmt.Sprintf("the server answered %d, %.500q", r.status, r.words)
 }
 
 // Unwrap gives the kind of failure. A missing bucket is not a missing object, which callers would take for an answer.
@@ -67,7 +68,7 @@ func (r *refusal) Unwrap() error {
 		return storage.ErrFull
 	case r.status == http.StatusForbidden, r.status == http.StatusUnauthorized, r.isOfKeys():
 		return fs.ErrPermission
-	case r.status == http.StatusNotImplemented:
+	case r.status == http.StatusNotImplemented, r.code == "NotImplemented":
 		return errors.ErrUnsupported
 	}
 	return nil
@@ -76,6 +77,11 @@ func (r *refusal) Unwrap() error {
 func (r *refusal) isOfRegion() bool {
 	isOfSignature := r.code == "AuthorizationHeaderMalformed" || r.code == "IllegalLocationConstraintException"
 	return r.region != "" && (r.status/100 == 3 || isOfSignature)
+}
+
+// leadsAwayFrom reports whether the request may succeed in the bucket's region. A HEAD gets only a bare 400 for that.
+func (r *refusal) leadsAwayFrom(region string) bool {
+	return r.region != "" && r.region != region && (r.isOfRegion() || r.status == http.StatusBadRequest)
 }
 
 func (r *refusal) isOfKeys() bool {
@@ -109,19 +115,23 @@ func translate(err error, bucket string, keys aws.Credentials) error {
 		return err
 	}
 	if unsent, ok := errors.AsType[*smithyhttp.RequestSendError](err); ok {
-		return unreachable(unsent.Err)
+		return unreachable(unsent.Err, bucket)
 	}
 	answer, ok := errors.AsType[*smithyhttp.ResponseError](err)
 	if !ok {
 		return errors.New(hide(operation.Err.Error(), keys))
 	}
 	refused := &refusal{status: answer.HTTPStatusCode(), bucket: bucket, region: answer.Response.Header.Get("X-Amz-Bucket-Region")}
-	if cause, ok := errors.AsType[smithy.APIError](err); ok {
-		refused.code, refused.message = hide(cause.ErrorCode(), keys), hide(cause.ErrorMessage(), keys)
-	} else if network.IsTransient(answer.Err) {
+	cause, isNamed := errors.AsType[smithy.APIError](err)
+	switch {
+	case isNamed:
+		refused.code, refused.words = cause.ErrorCode(), hide(cause.ErrorCode()+": "+cause.ErrorMessage(), keys)
+	case network.IsTransient(answer.Err): // The body was cut.
 		return answer.Err
-	} else {
-		refused.code, refused.message = http.StatusText(refused.status), errNotS3.Error()
+	case refused.status < http.StatusMultipleChoices:
+		return errNotS3
+	default:
+		refused.words = http.StatusText(refused.status)
 	}
 	if refused.isTransient() {
 		return network.Transient(refused)
@@ -133,12 +143,15 @@ var errNotS3 = errors.New("the answer is not that of an S3 server; check the end
 
 // unreachable describes a request that got no answer. The transport has many words for a connection that broke,
 // so all but a failure of TLS or of the name may pass.
-func unreachable(cause error) error {
+func unreachable(cause error, bucket string) error {
 	if _, ok := errors.AsType[*tls.CertificateVerificationError](cause); ok {
 		return fmt.Errorf("the server is not trusted; AWS_CA_BUNDLE names a file of certificates that are: %w", cause)
 	}
 	if _, ok := errors.AsType[tls.RecordHeaderError](cause); ok {
 		return errors.New("the server does not speak TLS; an endpoint without it starts with http://")
+	}
+	if lookup, ok := errors.AsType[*net.DNSError](cause); ok && strings.HasPrefix(lookup.Name, bucket+".") {
+		return fmt.Errorf("cannot reach the server, which may need %spath.style.access=true: %w", sparkPrefix, cause)
 	}
 	err := fmt.Errorf("cannot reach the server: %w", cause)
 	if _, ok := errors.AsType[*net.OpError](cause); ok {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"iter"
+	"net/http"
 	"net/url"
 	"strings"
 	"unicode/utf8"
@@ -57,10 +58,12 @@ func (c *client) keys(ctx context.Context, q query) iter.Seq2[storage.Info, erro
 	}
 }
 
+var errCutShort = errors.New("the server cut a listing short, and does not say how it goes on")
+
 func (c *client) page(ctx context.Context, input *sdk.ListObjectsV2Input) (entries []storage.Info, next *string, err error) {
 	page, err := ask(ctx, c, func(api *sdk.Client) (*sdk.ListObjectsV2Output, error) { return api.ListObjectsV2(ctx, input) })
 	switch {
-	case errors.Is(err, fs.ErrNotExist): // A listing has no key that could be missing.
+	case isNotFound(err):
 		return nil, nil, errNotS3
 	case err != nil:
 		return nil, nil, err
@@ -69,7 +72,7 @@ func (c *client) page(ctx context.Context, input *sdk.ListObjectsV2Input) (entri
 	case *page.IsTruncated:
 		next = page.NextContinuationToken
 		if aws.ToString(next) == "" || *next == aws.ToString(input.ContinuationToken) {
-			return nil, nil, errors.New("the server cut a listing short, and does not say how it goes on")
+			return nil, nil, errCutShort
 		}
 	}
 	for _, object := range page.Contents {
@@ -89,6 +92,12 @@ func (c *client) page(ctx context.Context, input *sdk.ListObjectsV2Input) (entri
 	return entries, next, nil
 }
 
+// isNotFound reports whether an error is a 404 that does not name the bucket, which S3 never gives for a listing.
+func isNotFound(err error) bool {
+	refused, ok := errors.AsType[*refusal](err)
+	return ok && refused.status == http.StatusNotFound && refused.code != "NoSuchBucket"
+}
+
 // decodeKey goes by what the server says that it did, since some ignore the request to encode.
 func decodeKey(key string, encoding s3types.EncodingType) (string, error) {
 	if encoding != s3types.EncodingTypeUrl {
@@ -98,8 +107,9 @@ func decodeKey(key string, encoding s3types.EncodingType) (string, error) {
 }
 
 // firstKey returns the first key that starts with a prefix, or "" if there is none.
+// It lists deep, since some stores go on naming a folder for a while after its last key is gone.
 func (c *client) firstKey(ctx context.Context, prefix string) (string, error) {
-	for entry, err := range c.keys(ctx, query{prefix: prefix, pageSize: 1}) {
+	for entry, err := range c.keys(ctx, query{prefix: prefix, isDeep: true, pageSize: 1}) {
 		return entry.Name, err
 	}
 	return "", nil

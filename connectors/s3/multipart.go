@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"iter"
+	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -37,9 +38,15 @@ type multipart struct {
 	held    atomic.Int64 // the bytes of the parts that are under way
 }
 
+// startMultipart lets a request that is under way outlast the context, as only its answer tells what to abort.
 func (d draft) startMultipart(ctx context.Context) (*multipart, error) {
+	if ctx.Err() != nil {
+		return nil, context.Cause(ctx)
+	}
+	longer, cancel := outlast(ctx)
+	defer cancel()
 	started, err := ask(ctx, d.bucket.client, func(api *sdk.Client) (*sdk.CreateMultipartUploadOutput, error) {
-		return api.CreateMultipartUpload(ctx, &sdk.CreateMultipartUploadInput{
+		return api.CreateMultipartUpload(longer, &sdk.CreateMultipartUploadInput{
 			Bucket:               &d.bucket.bucket,
 			Key:                  &d.key,
 			Metadata:             map[string]string{tokenName: d.token},
@@ -191,12 +198,16 @@ func (c *client) uploads(ctx context.Context, prefix string, yield func(storage.
 		}
 		for _, upload := range page.Uploads {
 			pending := storage.Pending{Name: "/" + aws.ToString(upload.Key), ID: aws.ToString(upload.UploadId), Started: aws.ToTime(upload.Initiated)}
-			if !yield(pending, nil) {
+			if strings.HasPrefix(pending.Name, "/"+prefix) && !yield(pending, nil) {
 				return nil
 			}
 		}
 		if !aws.ToBool(page.IsTruncated) {
 			return nil
+		}
+		if aws.ToString(page.NextKeyMarker)+aws.ToString(page.NextUploadIdMarker) ==
+			aws.ToString(input.KeyMarker)+aws.ToString(input.UploadIdMarker) {
+			return errCutShort
 		}
 		input.KeyMarker, input.UploadIdMarker = page.NextKeyMarker, page.NextUploadIdMarker
 	}

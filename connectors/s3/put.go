@@ -23,6 +23,9 @@ import (
 // Equal content would not do: two writers may put the same bytes, and only one may win.
 const tokenName = "gosql-put"
 
+// ifAbsent is the If-None-Match that holds where the key is free.
+var ifAbsent = new("*")
+
 // draft is an object that is to be made.
 type draft struct {
 	bucket bucket
@@ -45,11 +48,11 @@ func (b bucket) PutIfAbsent(ctx context.Context, name string, data []byte, acces
 	if err := b.checkCondition(ctx, path.Dir(name)); err != nil {
 		return b.failed(d.key, err)
 	}
-	return b.failed(d.key, d.settle(ctx, d.put(ctx, data)))
+	return b.failed(d.key, d.settle(ctx, d.put(ctx, data, ifAbsent)))
 }
 
-// put sends the whole object in one request, on the condition that the key is free.
-func (d draft) put(ctx context.Context, data []byte) error {
+// put sends the whole object in one request.
+func (d draft) put(ctx context.Context, data []byte, ifNoneMatch *string) error {
 	digest := checksum(data)
 	_, err := ask(ctx, d.bucket.client, func(api *sdk.Client) (*sdk.PutObjectOutput, error) {
 		return api.PutObject(ctx, &sdk.PutObjectInput{
@@ -57,7 +60,7 @@ func (d draft) put(ctx context.Context, data []byte) error {
 			Key:                  &d.key,
 			Body:                 bytes.NewReader(data),
 			ContentMD5:           digest,
-			IfNoneMatch:          new("*"),
+			IfNoneMatch:          ifNoneMatch,
 			Metadata:             map[string]string{tokenName: d.token},
 			ACL:                  d.acl(),
 			ServerSideEncryption: d.bucket.encryption,
@@ -129,10 +132,10 @@ var errNoCondition = fmt.Errorf("the store does not honour conditional puts (If-
 // probe puts one hidden object twice, and deletes it.
 func (b bucket) probe(ctx context.Context, folder string) error {
 	d := draft{bucket: b, key: path.Join(folder, ".draft-"+rand.Text())[1:], token: rand.Text()}
-	err := d.settle(ctx, d.put(ctx, nil))
+	err := d.settle(ctx, d.put(ctx, nil, ifAbsent))
 	if err == nil || ctx.Err() != nil {
 		defer func() {
-			ctx, cancel := forCleaning(ctx)
+			ctx, cancel := outlast(ctx)
 			defer cancel()
 			_ = b.deleteKey(ctx, d.key) // Whoever may only add objects can still commit.
 		}()
@@ -143,7 +146,7 @@ func (b bucket) probe(ctx context.Context, folder string) error {
 	if err != nil {
 		return err
 	}
-	switch err := d.put(ctx, nil); {
+	switch err := d.put(ctx, nil, ifAbsent); {
 	case err == nil:
 		return errNoCondition
 	case statusOf(err) != http.StatusPreconditionFailed:
@@ -152,11 +155,19 @@ func (b bucket) probe(ctx context.Context, folder string) error {
 	return nil
 }
 
-// forCleaning returns a context that outlasts a cancelled one for a short while.
-func forCleaning(ctx context.Context) (context.Context, context.CancelFunc) {
+// outlast returns a context that ends a short while after another, which is time to clean up.
+func outlast(ctx context.Context) (context.Context, context.CancelFunc) {
 	const afterCancel = 3 * time.Second
-	if ctx.Err() == nil {
-		return context.WithCancel(context.WithoutCancel(ctx))
+	longer, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	stop := context.AfterFunc(ctx, func() {
+		select {
+		case <-time.After(afterCancel):
+			cancel()
+		case <-longer.Done():
+		}
+	})
+	return longer, func() {
+		stop()
+		cancel()
 	}
-	return context.WithTimeout(context.WithoutCancel(ctx), afterCancel)
 }

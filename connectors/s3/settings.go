@@ -6,6 +6,7 @@ import (
 	"maps"
 	"net/url"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -97,7 +98,7 @@ func readSetup(bucket string, settings conf.Settings) (setup, error) {
 	}
 	s := setup{
 		bucket:        bucket,
-		region:        o["endpoint.region"].value,
+		region:        cmp.Or(o["endpoint.region"].value, regionIn(o["endpoint"].value)),
 		encryptionKey: o["encryption.key"].value,
 		acl:           o.acl(),
 		policy:        network.PolicyOf(settings),
@@ -173,6 +174,16 @@ func (o options) endpoint() (string, error) {
 		return "", o["endpoint"].invalid(err.Error())
 	}
 	return endpoint, nil
+}
+
+var regionalHost = regexp.MustCompile(`\bs3[.-](?:dualstack\.)?([a-z]+(?:-[a-z]+)+-\d+)\.(?:vpce\.)?amazonaws\.com\b`)
+
+// regionIn returns the region that an endpoint of Amazon's names, which Hadoop signs for too.
+func regionIn(endpoint string) string {
+	if match := regionalHost.FindStringSubmatch(endpoint); match != nil {
+		return match[1]
+	}
+	return ""
 }
 
 func checkEndpoint(endpoint string) error {

@@ -73,7 +73,11 @@ func (c *client) head(ctx context.Context, key string) (*sdk.HeadObjectOutput, e
 
 func (c *client) askHead(ctx context.Context, key string) (*sdk.HeadObjectOutput, error) {
 	return ask(ctx, c, func(api *sdk.Client) (*sdk.HeadObjectOutput, error) {
-		return api.HeadObject(ctx, &sdk.HeadObjectInput{Bucket: &c.bucket, Key: &key})
+		head, err := api.HeadObject(ctx, &sdk.HeadObjectInput{Bucket: &c.bucket, Key: &key})
+		if err == nil && (head.ContentLength == nil || head.ETag == nil && head.LastModified == nil) {
+			return nil, errNotS3
+		}
+		return head, err
 	})
 }
 
@@ -86,14 +90,16 @@ func (c *client) explain(ctx context.Context, key string, err error) error {
 	if status == http.StatusNotFound && c.exists.Load() {
 		return errMissing
 	}
-	if status/100 != 4 {
+	if status != http.StatusNotFound && status != http.StatusForbidden && status != http.StatusBadRequest {
 		return err
 	}
 	first, listErr := c.firstKey(ctx, key)
 	switch {
+	case status == http.StatusNotFound && (listErr == nil || errors.Is(listErr, fs.ErrPermission)):
+		return errMissing
 	case listErr != nil:
 		return listErr
-	case first != key || status == http.StatusNotFound:
+	case first != key:
 		return errMissing
 	case status == http.StatusForbidden:
 		return fmt.Errorf("access to the object is denied: %w", fs.ErrPermission)

@@ -1,9 +1,9 @@
 package s3
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"io/fs"
 
 	"github.com/gosql-engine/gosql/internal/storage"
 )
@@ -14,7 +14,7 @@ type writer struct {
 	ctx       context.Context
 	isHeld    bool
 	part      part
-	multipart *multipart // nil while a single request may do
+	multipart *multipart // nil until the first part is sent
 	mayBeMade bool       // A request to make the object has been sent.
 	err       error      // why nothing more can be written
 }
@@ -35,15 +35,19 @@ func (b bucket) Upload(ctx context.Context, name string) (storage.Upload, error)
 	if err != nil {
 		return nil, err
 	}
-	started, err := d.startMultipart(ctx)
-	if err != nil {
-		return nil, b.failed(d.key, err)
-	}
-	return &writer{draft: d, ctx: ctx, isHeld: true, multipart: started}, nil
+	return upload{&writer{draft: d, ctx: ctx, isHeld: true}}, nil
 }
 
-func (w *writer) Pending() storage.Pending {
-	return storage.Pending{Name: "/" + w.key, ID: w.multipart.id}
+// upload is a writer that is held back.
+type upload struct{ *writer }
+
+// Pending has an ID only once the upload is finished, since the server hears of it with its first part.
+func (w upload) Pending() storage.Pending {
+	pending := storage.Pending{Name: "/" + w.key}
+	if w.multipart != nil {
+		pending.ID = w.multipart.id
+	}
+	return pending
 }
 
 func (w *writer) Buffered() int64 { return w.part.buffered() + w.multipart.buffered() }
@@ -80,7 +84,7 @@ func (w *writer) sendPart(ctx context.Context) (err error) {
 }
 
 // errFinished is what keeps a finished writer from taking more.
-var errFinished = fs.ErrClosed
+var errFinished = errors.New("the object is finished")
 
 func (w *writer) Finish(ctx context.Context) error {
 	if w.err == nil {
@@ -95,13 +99,12 @@ func (w *writer) Finish(ctx context.Context) error {
 }
 
 func (w *writer) finish(ctx context.Context) error {
-	if w.multipart == nil {
+	if w.multipart == nil && !w.isHeld {
 		content, err := w.part.take(ctx)
 		if err != nil {
 			return err
 		}
-		w.mayBeMade = true
-		return w.settle(ctx, w.put(ctx, content))
+		return w.makeUnlessTaken(ctx, func(ifNoneMatch *string) error { return w.put(ctx, content, ifNoneMatch) })
 	}
 	if err := w.sendPart(ctx); err != nil {
 		return err
@@ -109,27 +112,38 @@ func (w *writer) finish(ctx context.Context) error {
 	if err := w.multipart.wait(ctx); err != nil || w.isHeld {
 		return err
 	}
-	return w.complete(ctx, new("*"))
+	return w.makeUnlessTaken(ctx, func(ifNoneMatch *string) error { return w.multipart.complete(ctx, ifNoneMatch) })
+}
+
+// makeUnlessTaken spares another's object where the store can. Whoever relies on that uses PutIfAbsent.
+func (w *writer) makeUnlessTaken(ctx context.Context, request func(ifNoneMatch *string) error) error {
+	w.mayBeMade = true
+	if !w.bucket.rejectsCondition.Load() {
+		if err := request(ifAbsent); !errors.Is(err, errors.ErrUnsupported) {
+			return w.settle(ctx, err)
+		}
+	}
+	err := w.settle(ctx, request(nil))
+	if err == nil {
+		w.bucket.rejectsCondition.Store(true)
+	}
+	return err
 }
 
 // Publish replaces any object that has the name, as a rename would.
-func (w *writer) Publish(ctx context.Context) error {
-	if !w.isHeld || !errors.Is(w.err, errFinished) {
-		return w.bucket.failed(w.key, errors.Join(errors.New("the upload is not finished"), w.err))
+func (w upload) Publish(ctx context.Context) error {
+	if !errors.Is(w.err, errFinished) {
+		return w.bucket.failed(w.key, cmp.Or(w.err, errors.New("the upload is not finished")))
 	}
-	return w.bucket.failed(w.key, w.complete(ctx, nil))
-}
-
-func (w *writer) complete(ctx context.Context, ifNoneMatch *string) error {
 	w.mayBeMade = true
-	return w.settle(ctx, w.multipart.complete(ctx, ifNoneMatch))
+	return w.bucket.failed(w.key, w.settle(ctx, w.multipart.complete(ctx, nil)))
 }
 
 var errAborted = &refusal{code: "NoSuchUpload"}
 
 // Abort also works once the context has ended. It never deletes another writer's object.
 func (w *writer) Abort() error {
-	ctx, cancel := forCleaning(w.ctx)
+	ctx, cancel := outlast(w.ctx)
 	defer cancel()
 	w.part, w.err = part{}, errAborted
 	if w.multipart != nil {

@@ -8,6 +8,7 @@ import (
 	"io"
 	"io/fs"
 	"slices"
+	"sync"
 	"sync/atomic"
 
 	"github.com/stretchr/testify/assert"
@@ -129,24 +130,32 @@ func aReadKeepsToItsVersion(p *place) {
 }
 
 func oneOfManyPutsWins(p *place) {
+	var rounds sync.WaitGroup // They run at once, as a server may keep each loser waiting for seconds.
 	for round := range 10 {
 		path := p.vacant(fmt.Sprint("contested", round))
-		var winners, winner atomic.Int64
-		require.NoError(p, parallel.Overlap(p.Context(), 8, func(ctx context.Context, i int) error {
-			err := path.PutIfAbsent(ctx, fmt.Append(nil, i), storage.Usual)
-			if err == nil {
-				winners.Add(1)
-				winner.Store(int64(i))
-			}
-			if errors.Is(err, fs.ErrExist) {
-				return nil
-			}
-			return err
-		}))
-		require.EqualValues(p, 1, winners.Load())
-		assert.Equal(p, fmt.Sprint(winner.Load()), p.content(path))
+		rounds.Go(func() { contest(p, path) })
 	}
+	rounds.Wait()
 	assert.Len(p, p.tree(p.top), 10)
+}
+
+func contest(p *place, path storage.Path) {
+	var winners, winner atomic.Int64
+	assert.NoError(p, parallel.Overlap(p.Context(), 8, func(ctx context.Context, i int) error {
+		err := path.PutIfAbsent(ctx, fmt.Append(nil, i), storage.Usual)
+		if err == nil {
+			winners.Add(1)
+			winner.Store(int64(i))
+		}
+		if errors.Is(err, fs.ErrExist) {
+			return nil
+		}
+		return err
+	}))
+	content, err := path.ReadAll(p.Context())
+	assert.NoError(p, err)
+	assert.EqualValues(p, 1, winners.Load())
+	assert.Equal(p, fmt.Sprint(winner.Load()), string(content))
 }
 
 func overAThousandObjects(p *place) {
