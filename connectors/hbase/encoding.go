@@ -116,18 +116,18 @@ func toMillis(v *vector.Vector, i int, zone *calendar.Zone) (int64, error) {
 	return millis, nil
 }
 
-// decode appends a stored value to a vector. Bytes that are no value of its type are an error.
-func decode(v *vector.Vector, stored []byte, zone *calendar.Zone) error {
+// decode sets row i to a stored value. Bytes that are no value of its type are an error.
+func decode(v *vector.Vector, i int, stored []byte, zone *calendar.Zone) error {
 	t := v.Type
 	switch {
-	case stored != nil && isBytes(t):
-		v.SetBytes(v.Grow(1), stored)
+	case isBytes(t):
+		v.SetBytes(i, stored)
 		return nil
 	case len(stored) == 0:
-		v.AppendNull()
+		v.SetNull(i)
 		return nil
 	case t.Kind() == types.KindDecimal:
-		return decodeDecimal(v, stored)
+		return decodeDecimal(v, i, stored)
 	case len(stored) != widthOf(t):
 		return fmt.Errorf("it has %d bytes, and %s takes %d", len(stored), t.SQL(), widthOf(t))
 	}
@@ -137,20 +137,20 @@ func decode(v *vector.Vector, stored []byte, zone *calendar.Zone) error {
 	}
 	switch t {
 	case types.BooleanType:
-		vector.Append(v, n != 0)
+		vector.Values[bool](v)[i] = n != 0
 	case types.FloatType:
-		vector.Append(v, math.Float32frombits(uint32(n)))
+		vector.Values[float32](v)[i] = math.Float32frombits(uint32(n))
 	case types.DoubleType:
-		vector.Append(v, math.Float64frombits(uint64(n)))
+		vector.Values[float64](v)[i] = math.Float64frombits(uint64(n))
 	case types.DateType, types.TimestampType:
-		return decodeMillis(v, n, zone)
+		return decodeMillis(v, i, n, zone)
 	default:
-		v.SetInt(v.Grow(1), n)
+		v.SetInt(i, n)
 	}
 	return nil
 }
 
-func decodeMillis(v *vector.Vector, millis int64, zone *calendar.Zone) error {
+func decodeMillis(v *vector.Vector, i int, millis int64, zone *calendar.Zone) error {
 	if millis < firstMilli {
 		return errAncient
 	}
@@ -161,12 +161,12 @@ func decodeMillis(v *vector.Vector, millis int64, zone *calendar.Zone) error {
 	if v.Type == types.DateType {
 		n = zone.Local(n).Days
 	}
-	v.SetInt(v.Grow(1), n)
+	v.SetInt(i, n)
 	return nil
 }
 
 // decodeDecimal takes a BigDecimal of any scale, if the column's type holds it exactly.
-func decodeDecimal(v *vector.Vector, stored []byte) error {
+func decodeDecimal(v *vector.Vector, i int, stored []byte) error {
 	const scaleBytes, longest, farthestShift = 4, 128, 400 // The bounds keep the arithmetic on other data small.
 	if len(stored) <= scaleBytes || len(stored) > longest {
 		return fmt.Errorf("its %d bytes are no BigDecimal", len(stored))
@@ -189,6 +189,6 @@ func decodeDecimal(v *vector.Vector, stored []byte) error {
 	if !ok || !isExact || !unscaled.Fits(v.Type.Precision()) {
 		return fmt.Errorf("%sE%d does not fit %s", n, -scale, v.Type.SQL())
 	}
-	v.SetDecimal(v.Grow(1), unscaled)
+	v.SetDecimal(i, unscaled)
 	return nil
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"net"
 	"regexp"
 	"strconv"
 	"sync/atomic"
@@ -14,6 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/gosql-engine/gosql/internal/engine"
+	"github.com/gosql-engine/gosql/internal/storage/network"
 	"github.com/gosql-engine/gosql/internal/storage/network/networktest"
 	"github.com/gosql-engine/gosql/internal/table"
 	"github.com/gosql-engine/gosql/internal/vector"
@@ -91,6 +93,29 @@ func TestCutConnections(t *testing.T) {
 	f.Do("INSERT INTO t " + manyRows)
 	proxy.SetRule(networktest.Every(2_500_000, networktest.Cut))
 	f.Want(manySummary, manyAnswer)
+}
+
+func TestServersThatGoDownAreWaitedFor(t *testing.T) {
+	f := connect(t).create(manyMapping)
+	proxy, nobody := proxied(t), closedPort(t)
+	var isDown atomic.Bool
+	through := dial
+	dial = func(p network.Policy, ctx context.Context, kind, address string) (net.Conn, error) {
+		if isDown.Load() && address != f.quorum {
+			return p.Dial(ctx, kind, nobody)
+		}
+		return through(p, ctx, kind, address)
+	}
+	restart := func() {
+		isDown.Store(true)
+		proxy.CutAll()
+		time.AfterFunc(2*time.Second, func() { isDown.Store(false) })
+	}
+	during(t, proxy, true, restart, func() { f.Do("INSERT INTO t " + manyRows) })
+	during(t, proxy, false, restart, func() { f.Want(manySummary, manyAnswer) })
+
+	isDown.Store(true)
+	f.Refuse(manySummary, "gave up after 4 tries", "region server", "refused")
 }
 
 func TestAStalledConnectionIsReplaced(t *testing.T) {

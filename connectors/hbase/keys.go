@@ -94,7 +94,8 @@ func floatsBetween(t types.DataType, least, most *vector.Vector) (intervals []cl
 	if math.IsNaN(high) {
 		high = math.Inf(1)
 		firstNaN, lastNaN := floatBits(high, t)+1, sign-1
-		intervals = append(intervals, bitsBetween(firstNaN, lastNaN, width), bitsBetween(sign|firstNaN, sign|lastNaN, width))
+		intervals = append(intervals, bitsBetween(firstNaN, lastNaN, width))
+		intervals = append(intervals, bitsBetween(sign|firstNaN, sign|lastNaN, width))
 	}
 	size := func(f float64) uint64 { return floatBits(math.Abs(f), t) }
 	if low <= high && high >= 0 {

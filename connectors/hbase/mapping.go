@@ -70,6 +70,9 @@ func parseColumn(entry string) (column, error) {
 	if len(words) < 3 || !strings.Contains(words[last], ":") {
 		return column{}, fmt.Errorf("%q is neither 'name TYPE family:qualifier' nor 'name TYPE :key'", entry)
 	}
+	if strings.Contains(words[0], "`") {
+		return column{}, fmt.Errorf("in %q, the name must be one word without backticks", entry)
+	}
 	typeName := strings.Join(words[1:last], " ")
 	t, err := parser.DataType(typeName, parser.Options{})
 	if err != nil || !canStore(t) {
@@ -79,7 +82,8 @@ func parseColumn(entry string) (column, error) {
 	if len(family) > math.MaxInt8 {
 		return column{}, fmt.Errorf("the name of a column family has at most %d bytes", math.MaxInt8)
 	}
-	return column{types.Field{Name: words[0], Type: t, Nullable: true}, client.Column{Family: family, Qualifier: qualifier}}, nil
+	field := types.Field{Name: words[0], Type: t, Nullable: true}
+	return column{field, client.Column{Family: family, Qualifier: qualifier}}, nil
 }
 
 // key returns the place of the row key, or -1.

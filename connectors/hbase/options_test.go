@@ -31,6 +31,7 @@ func TestBadOptionsAreNamed(t *testing.T) {
 		"":                                   "neither",
 		"k STRING":                           "neither",
 		"k STRING :key, v INT v":             `"v INT v" is neither`,
+		"`k` STRING :key":                    "without backticks",
 		"v INT f:v":                          "one column must be the row key",
 		"a INT :key, b INT :key2":            "several columns",
 		"k INT :key, K INT f:k":              "column K twice",

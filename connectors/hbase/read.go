@@ -24,79 +24,110 @@ type split struct {
 
 func (s *split) Open(ctx context.Context) (format.Reader, error) {
 	r := &reader{split: s, ctx: ctx, zone: conf.TimeZone.Get(s.request.Settings), budget: s.request.NewBudget()}
+	r.rowKeys = vector.New(types.BinaryType)
 	query := client.Query{Columns: s.mapping.cells(), Limit: s.request.Limit}
 	query.Grow = func(bytes int64) error { return r.budget.Reach(&r.answerBytes, bytes) }
 	for _, i := range s.request.Columns {
-		c := s.columns[i]
-		place := slices.Index(query.Columns, c.cell)
+		c := gathered{column: s.columns[i], stored: r.rowKeys, values: vector.New(s.columns[i].Type)}
 		if !c.isKey() {
-			query.Wanted = append(query.Wanted, place)
+			c.place, c.stored = slices.Index(query.Columns, c.cell), vector.New(types.BinaryType)
+			query.Wanted = append(query.Wanted, c.place)
 		}
-		r.places, r.vectors = append(r.places, place), append(r.vectors, vector.New(c.Type))
+		r.batch = append(r.batch, c)
 	}
 	r.scanner = s.client.Scan(query, s.keys)
 	return r, nil
 }
 
-// reader decodes the rows of a split.
+// reader gathers the rows of a split into batches. It decodes only the
+// values that pass the query's filters, so that a filter can leave out a row with a bad cell.
 type reader struct {
 	*split
 	ctx     context.Context
 	zone    *calendar.Zone
 	scanner *client.Scanner
-	places  []int // of each requested column among the mapping's cells; -1 for the key
-	vectors []*vector.Vector
 	rows    int64 // read so far
+
+	rowKeys *vector.Vector
+	batch   []gathered // for each requested column
 
 	budget                  *format.Budget
 	answerBytes, batchBytes int64 // that are charged to it
 }
 
-func (r *reader) Next() (rows int, err error) {
-	for _, v := range r.vectors {
-		v.Reset(0)
+// gathered is one column of a batch.
+type gathered struct {
+	column
+	place          int // among the mapping's cells
+	stored, values *vector.Vector
+}
+
+func (r *reader) Next() (int, error) {
+	r.rowKeys.Reset(0)
+	for _, c := range r.batch {
+		c.stored.Reset(0)
 	}
 	most := int64(vector.BatchBytes)
 	if r.request.Memory != nil {
 		most = min(most, r.request.Memory.BatchBytes())
 	}
-	var bytes int64
-	for rows < r.request.BatchSize && bytes < most && !r.hasEnough() {
+	for bytes := int64(0); r.rowKeys.Len < r.request.BatchSize && bytes < most && !r.hasEnough(); r.rows++ {
 		row, err := r.scanner.Next(r.ctx)
+		if err != nil {
+			return 0, r.failed(r.ctx, "read", err)
+		}
 		if row == nil {
-			return rows, r.failed(r.ctx, "read", err)
+			break
 		}
+		const copies = 4 // Bytes lie in the row, then in vectors that grow by doubling, and then as values.
 		bytes += int64(row.Size())
-		if err := r.budget.Reach(&r.batchBytes, 2*max(bytes, most)); err != nil { // Vectors grow by doubling.
+		if err := r.budget.Reach(&r.batchBytes, copies*roundUp(bytes)); err != nil {
 			return 0, err
 		}
-		if err := r.add(row); err != nil {
-			return 0, err
-		}
-		rows++
-		r.rows++
+		r.add(row)
 	}
-	return rows, nil
+	return r.rowKeys.Len, nil
+}
+
+// roundUp keeps the charges for a growing batch few.
+func roundUp(bytes int64) int64 {
+	const step = 64 << 10
+	return (bytes/step + 1) * step
 }
 
 func (r *reader) hasEnough() bool { return r.request.Limit > 0 && r.rows >= r.request.Limit }
 
-func (r *reader) add(row *client.Row) error {
-	for i, place := range r.places {
-		stored := row.Key
-		if place >= 0 {
-			stored = row.Value(place)
-		}
-		if err := decode(r.vectors[i], stored, r.zone); err != nil {
-			c := r.columns[r.request.Columns[i]]
-			return types.Errorf("FAILED_HBASE.BAD_VALUE", "cannot read the column `%s` (%s) in the row %s of the HBase table %s: %w",
-				c.Name, c.cell, quoteKey(row.Key), r.Table, err)
+func (r *reader) add(row *client.Row) {
+	r.rowKeys.SetBytes(r.rowKeys.Grow(1), row.Key)
+	for i := range r.batch {
+		switch c := &r.batch[i]; {
+		case c.isKey():
+		case row.Value(c.place) == nil:
+			c.stored.AppendNull()
+		default:
+			c.stored.SetBytes(c.stored.Grow(1), row.Value(c.place))
 		}
 	}
-	return nil
 }
 
-func (r *reader) Column(i int, _ []int32) (*vector.Vector, error) { return r.vectors[i], nil }
+func (r *reader) Column(i int, sel []int32) (*vector.Vector, error) {
+	c := r.batch[i]
+	c.values.Reset(c.stored.Len)
+	if sel == nil {
+		sel = vector.Sequence(c.stored.Len)
+	}
+	for _, at := range sel {
+		row := int(at)
+		if c.stored.IsNull(row) {
+			c.values.SetNull(row)
+		} else if err := decode(c.values, row, c.stored.BytesAt(row), r.zone); err != nil {
+			return nil, types.Errorf("FAILED_HBASE.BAD_VALUE",
+				"cannot read the column `%s` (%s) in the row %s of the HBase table %s: %w",
+				c.Name, c.cell, quoteKey(r.rowKeys.BytesAt(row)), r.Table, err)
+		}
+	}
+	return c.values, nil
+}
 
 func (r *reader) Close() error {
 	r.scanner.Close(r.ctx)

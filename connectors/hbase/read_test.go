@@ -138,6 +138,7 @@ func TestOnlyWhatIsWantedTravels(t *testing.T) {
 	want(5_000, "SELECT n, length(a) FROM t WHERE k = -7", "993|1000")
 	want(10_000, "SELECT sum(length(a)) FROM t WHERE k IN (-900, 3, 400, 900, 5000)", "4000")
 	want(20_000, "SELECT sum(length(a)) FROM t WHERE k BETWEEN -5 AND 4", "10000")
+	want(10_000, "SELECT x.n, y.n FROM t x, t y WHERE x.k = 1 AND y.k = 2", "1001|1002")
 	want(20_000, "SELECT length(a) FROM t LIMIT 2", "1000", "1000")
 
 	f.Do("CREATE TABLE named "+f.using("k STRING :key, a STRING f:other"),

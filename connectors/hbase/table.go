@@ -77,10 +77,9 @@ type snapshot struct {
 	client *client.Client
 }
 
+// Repeatable returns false. As in Spark, each mention of the table is a scan of its own. To share one
+// between them would turn the look-up of two keys into a read of the whole table.
 func (s *snapshot) Repeatable() bool { return false }
-
-// ReadOnceInAll implements [table.Unsteady], so that all mentions of the table in a statement agree.
-func (s *snapshot) ReadOnceInAll() {}
 
 // Stats guesses, as HBase does not count its rows.
 func (s *snapshot) Stats(context.Context) (format.Stats, error) {

@@ -37,7 +37,8 @@ var samples = []struct {
 }
 
 func TestEveryTypeIsStoredAsJavaDoes(t *testing.T) {
-	f := connect(t, "spark.sql.session.timeZone=America/Los_Angeles").create("k INT :key, v INT f:v")
+	f := connect(t, "spark.sql.session.timeZone=America/Los_Angeles")
+	f.peer("create", "family f")
 	ours := *f
 	ours.name += "b"
 	ours.peer("create", "family f")
@@ -78,6 +79,7 @@ func TestBytesThatAreNoValueAreAnError(t *testing.T) {
 		"string=ancient f:ts date=1500-01-01", "string=far f:ts long=9223372036854775807")
 	f.Refuse("SELECT n FROM t WHERE k = 'text'", `row "text"`, "`n` (f:n)", f.name, "it has 2 bytes, and BIGINT takes 8")
 	f.Refuse("SELECT n FROM t", `row "\x00\xFF"`, "4 bytes")
+	f.Want("SELECT count(n) FROM t WHERE k <> 'text' AND length(k) > 2", "0")
 	f.Want("SELECT n, d FROM t WHERE k = 'empty'", "NULL|NULL")
 	f.Want("SELECT d FROM t WHERE k IN ('rescaled', 'shortened', 'exponent')", "100.00", "1.50", "-1.50")
 	f.Refuse("SELECT d FROM t WHERE k = 'fine'", "1505E-3 does not fit DECIMAL(5,2)")

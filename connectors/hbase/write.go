@@ -2,7 +2,6 @@ package hbase
 
 import (
 	"context"
-	"fmt"
 
 	"github.com/gosql-engine/gosql/connectors/hbase/internal/client"
 	"github.com/gosql-engine/gosql/internal/conf"
@@ -55,8 +54,9 @@ func (w *write) begin(ctx context.Context, intent table.Intent) (err error) {
 		return err
 	}
 	if w.columns.key() < 0 || len(w.columns) < 2 {
+		key := w.mapping[w.mapping.key()]
 		return types.Errorf("INCOMPATIBLE_DATA_FOR_TABLE.CANNOT_FIND_DATA",
-			"the rows for the HBase table %s need its key `%s`, and another column", w.Table, w.mapping[w.mapping.key()].Name)
+			"the rows for the HBase table %s need its key `%s`, and another column", w.Table, key.Name)
 	}
 	if err := w.client.Check(ctx, w.mapping.cells()); err != nil || intent.Mode == table.Append {
 		return w.failed(ctx, "write", err)
@@ -121,7 +121,7 @@ func (w *write) Commit(ctx context.Context, change table.Change) error {
 }
 
 func (w *write) failedPartly(cause error, stored, unsure, total int64) error {
-	outcome := fmt.Sprintf("of its %d rows, %d are stored, %d may be, and %d are not", total, stored, unsure, total-stored-unsure)
-	return types.Errorf("FAILED_HBASE.PARTIAL_WRITE", "a write to the HBase table %s failed: %w; %s; writing the same rows again is safe",
-		w.Table, cause, outcome)
+	return types.Errorf("FAILED_HBASE.PARTIAL_WRITE", "a write to the HBase table %s failed: %w; "+
+		"of its %d rows, %d are stored, %d may be, and %d are not; writing the same rows again is safe",
+		w.Table, cause, total, stored, unsure, total-stored-unsure)
 }

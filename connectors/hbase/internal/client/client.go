@@ -34,7 +34,7 @@ type Client struct {
 	regions atomic.Pointer[regionList] // nil if they must be listed again
 
 	mu   sync.Mutex
-	idle map[string][]*conn // by server; nil once closed
+	idle map[string][]*conn // by server, for each that has answered; nil once closed
 }
 
 // New returns a client that has not connected yet.
@@ -105,8 +105,17 @@ func (c *Client) putIdle(server string, conn *conn) {
 func (c *Client) dropIdle(server string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	closeAll(c.idle[server])
-	delete(c.idle, server)
+	if conns, ok := c.idle[server]; ok {
+		closeAll(conns)
+		c.idle[server] = nil
+	}
+}
+
+func (c *Client) hasAnswered(server string) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	_, ok := c.idle[server]
+	return ok
 }
 
 // retry is [network.Retry], except that a region which is on the move or busy is given as long as a silent server.

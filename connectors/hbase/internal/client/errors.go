@@ -17,7 +17,7 @@ var (
 
 	errDisabled = errors.New("the table is disabled")
 	// errUnavailable marks the failures that are part of a cluster's normal life.
-	errUnavailable = errors.New("a region is on the move or busy")
+	errUnavailable = errors.New("a region is unavailable")
 )
 
 func unavailable(cause string) error {

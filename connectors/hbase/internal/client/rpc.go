@@ -34,6 +34,9 @@ type response struct {
 func (c *Client) connect(ctx context.Context, server string) (*conn, error) {
 	raw, err := c.config.Dial(ctx, "tcp", server)
 	if err != nil {
+		if c.hasAnswered(server) { // It has gone down, so the master will move its regions.
+			err = unavailable(err.Error())
+		}
 		return nil, onServer(server, err)
 	}
 	const preamble = "HBas\x00\x50" // version 0, with simple authentication

@@ -57,8 +57,9 @@ func (c *Client) readNode(ctx context.Context, host, node string) ([]byte, error
 	if err != nil {
 		return nil, err
 	}
-	defer conn.Close()
-	defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
+	hangUp := func() { _ = conn.Close() }
+	defer hangUp()
+	defer context.AfterFunc(ctx, hangUp)()
 
 	const sessionMillis, passwordLength = 10_000, 16
 	connect := make([]byte, 4+8) // the protocol's version and the last change seen, both 0
