@@ -13,8 +13,8 @@ import (
 // The server counts days and microseconds from the year 2000, in the same calendar as Spark. The ends of its integers
 // stand for the infinities.
 const (
-	microsPerSecond = 1_000_000
-	microsPerDay    = 86_400 * microsPerSecond
+	microsPerSecond = calendar.MicrosPerSecond
+	microsPerDay    = calendar.MicrosPerDay
 	epochDays       = 10_957
 	epochMicros     = epochDays * microsPerDay
 	firstDay        = -2_440_588 // 4714-11-24 BC, which is the server's earliest

@@ -74,7 +74,7 @@ func (d *Decoder) Load(p Page) error {
 		return errDamaged
 	}
 	d.page = p
-	d.cells = vector.Resize(d.cells, p.Rows*len(d.columns))
+	d.cells = vector.Resize(d.cells, p.stride()*len(d.columns))
 	return p.split(len(d.columns), d.cells)
 }
 
@@ -82,7 +82,7 @@ func (d *Decoder) Load(p Page) error {
 func (d *Decoder) Column(i int) (*vector.Vector, error) {
 	c, rows := &d.columns[i], d.page.Rows
 	c.decoded.Reset(rows)
-	if err := c.decode(c.decoded, d.page.Data, d.cells[i*rows:][:rows]); err != nil {
+	if err := c.decode(c.decoded, d.page.Data, d.cells[i*d.page.stride():][:rows]); err != nil {
 		return nil, c.failed(err)
 	}
 	if c.convert == nil {

@@ -88,6 +88,10 @@ func nextCell(data []byte, at int) (_ cell, next int, ok bool) {
 	return cell{int32(at + 4), size}, next, size >= -1 && next <= len(data)
 }
 
+// stride returns how far apart the columns start among the page's cells. The gap keeps them off a power of two, at
+// which they would all compete for the same lines of the CPU's cache.
+func (p Page) stride() int { return p.Rows + 8 }
+
 // split finds the values of a page's rows. It puts those of each column side by side in cells.
 func (p Page) split(columns int, cells []cell) error {
 	if len(p.Data) > math.MaxInt32 {
@@ -99,7 +103,7 @@ func (p Page) split(columns int, cells []cell) error {
 			return errDamaged
 		}
 		at += 2
-		for place := row; place < len(cells); place += p.Rows {
+		for place := row; place < len(cells); place += p.stride() {
 			var ok bool
 			if cells[place], at, ok = nextCell(p.Data, at); !ok {
 				return errDamaged
