@@ -1,4 +1,4 @@
-"""Runs Polars, DataFusion or deltalake for the benchmark. Requests and replies are lines of JSON.
+"""Runs Polars, DataFusion, deltalake or Spark for the benchmark. Requests and replies are lines of JSON.
 
 The first request names the engine, the threads and the tables, and gets the engine's version. Each later
 one has a query or a task, and gets its time and rows, or an error. A cell is a kind, as in compare.go, and a text.
@@ -16,6 +16,8 @@ import pyarrow as pa
 
 TYPES = {"STRING": pa.string(), "INT": pa.int32(), "BIGINT": pa.int64(), "DOUBLE": pa.float64(), "DATE": pa.date32()}
 NULL, VERBATIM, INTEGER, DECIMAL, DOUBLE = range(5)
+# The processes, besides this one, whose CPU time counts.
+children = []
 
 
 def schema_of(table):
@@ -104,6 +106,32 @@ def open_deltalake(_, threads):
     return deltalake.__version__, lambda asked: tasks[asked["Task"]](asked), to_arrow
 
 
+def open_spark(tables, threads):
+    from pyspark.sql import SparkSession
+
+    builder = SparkSession.builder.master(f"local[{threads}]").config("spark.driver.memory", "2g")
+    builder = builder.config("spark.driver.bindAddress", "127.0.0.1").config("spark.driver.host", "127.0.0.1")
+    spark = builder.config("spark.ui.enabled", "false").config("spark.ui.showConsoleProgress", "false").getOrCreate()
+    children.append(spark.sparkContext._gateway.proc.pid)
+    for table in tables:
+        spark.read.parquet(table["Path"]).createTempView(table["Name"])
+
+    def to_arrow(rows):
+        return pa.Table.from_pylist([row.asDict() for row in rows])
+
+    return spark.version, lambda asked: spark.sql(asked["SQL"]).collect(), to_arrow
+
+
+def cpu_time():
+    """Returns nanoseconds. Those of children are known only on Linux."""
+    total = time.process_time_ns()
+    for pid in children if sys.platform == "linux" else []:
+        with open(f"/proc/{pid}/stat") as file:
+            user, system = file.read().rpartition(")")[2].split()[11:13]
+        total += (int(user) + int(system)) * 10**9 // os.sysconf("SC_CLK_TCK")
+    return total
+
+
 def cell(value):
     if value is None:
         return NULL, ""
@@ -122,9 +150,9 @@ def cell(value):
 
 
 def answer(asked, run, to_arrow):
-    start, cpu = time.perf_counter_ns(), time.process_time_ns()
+    start, cpu = time.perf_counter_ns(), cpu_time()
     result = run(asked)
-    reply = {"Wall": time.perf_counter_ns() - start, "CPU": time.process_time_ns() - cpu}
+    reply = {"Wall": time.perf_counter_ns() - start, "CPU": cpu_time() - cpu}
     table = to_arrow(result)
     rows = zip(*(column.to_pylist() for column in table.columns))
     cells = [[dict(zip(("Kind", "Text"), cell(value))) for value in row] for row in rows]
@@ -136,8 +164,8 @@ def main():
     half = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") // 2
     resource.setrlimit(resource.RLIMIT_DATA, (half, half))
     setup = json.loads(sys.stdin.readline())
-    open_engine = {"Polars": open_polars, "DataFusion": open_datafusion, "deltalake": open_deltalake}[setup["Engine"]]
-    version, run, to_arrow = open_engine(setup["Tables"], setup["Threads"])
+    engines = {"Polars": open_polars, "DataFusion": open_datafusion, "deltalake": open_deltalake, "PySpark": open_spark}
+    version, run, to_arrow = engines[setup["Engine"]](setup["Tables"], setup["Threads"])
     print(json.dumps({"Version": version}), flush=True)
     for line in sys.stdin:
         try:
