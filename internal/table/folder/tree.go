@@ -4,9 +4,7 @@ import (
 	"context"
 	"iter"
 	"maps"
-	"path"
 	"slices"
-	"strings"
 	"unsafe"
 
 	"github.com/gosql-engine/gosql/internal/format"
@@ -125,78 +123,5 @@ func (s *scout) release(entries []storage.Info) {
 	for _, entry := range entries {
 		s.count.Add(-1)
 		s.held.Add(-sizeOf(entry))
-	}
-}
-
-// listFlat makes one listing of all the objects below a folder, and sorts them into the visible folders. It gives up,
-// and returns nil, once most of them lie in hidden ones, such as a table's log or another job's unfinished work.
-func (s *scout) listFlat(ctx context.Context, flat storage.Flat, top storage.Path) map[storage.Path]folderEntries {
-	const halfAPage = 500
-	objects := objectTree{".": nil}
-	surplus := 0 // of hidden objects over visible ones
-	for object, err := range flat.ListTree(ctx, top.Name, "") {
-		if outer, ok := hiddenFolderOf(object.Name); ok {
-			object = storage.Info{Name: outer, Kind: storage.Folder}
-			surplus++
-		} else {
-			surplus--
-		}
-		if err == nil {
-			err = objects.add(object, s.charge)
-		}
-		if err != nil {
-			return map[storage.Path]folderEntries{top: {err: err}}
-		}
-		if surplus > halfAPage {
-			for _, entries := range objects {
-				s.release(entries)
-			}
-			return nil
-		}
-	}
-	return objects.visibleFolders(top)
-}
-
-// objectTree has the entries of folders, by their paths within the one that was listed.
-type objectTree map[string][]storage.Info
-
-// add enters an object that is named by its path, and the folders on the way to it.
-func (t objectTree) add(object storage.Info, charge func(storage.Info) error) error {
-	if object.Kind == storage.Folder {
-		if _, ok := t[object.Name]; ok {
-			return nil
-		}
-		t[object.Name] = nil
-	}
-	parent := path.Dir(object.Name)
-	if err := t.add(storage.Info{Name: parent, Kind: storage.Folder}, charge); err != nil {
-		return err
-	}
-	object.Name = strings.Clone(path.Base(object.Name)) // The whole path can go.
-	t[parent] = append(t[parent], object)
-	return charge(object)
-}
-
-func (t objectTree) visibleFolders(top storage.Path) map[storage.Path]folderEntries {
-	folders := make(map[storage.Path]folderEntries, len(t))
-	for name, entries := range t {
-		if name == "." || !hidden(path.Base(name)) {
-			slices.SortFunc(entries, byName)
-			folders[top.Join(name)] = folderEntries{entries: entries}
-		}
-	}
-	return folders
-}
-
-// hiddenFolderOf returns the outermost hidden folder on the way to an object, if there is one.
-func hiddenFolderOf(name string) (folder string, ok bool) {
-	for end := 0; ; {
-		part, _, isFolder := strings.Cut(name[end:], "/")
-		if end += len(part) + 1; !isFolder {
-			return "", false
-		}
-		if hidden(part) {
-			return name[:end-1], true
-		}
 	}
 }
