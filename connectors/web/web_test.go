@@ -139,16 +139,16 @@ func TestWhatTheWebCannotDoIsRefusedByName(t *testing.T) {
 	export(t, folder, "sales/n.csv", "csv", "SELECT 1")
 	s := serve(t, http.FileServer(http.Dir(folder)).ServeHTTP)
 	for statement, cause := range map[string]string{
-		"SELECT * FROM '$/sales/*.csv'":                              "globs",
-		"SELECT * FROM csv.`$/sales/{m,n}.csv`":                      "globs",
-		"SELECT * FROM csv.`$/sales`":                                "the index of a folder",
-		"SELECT * FROM '$/sales/'":                                   "the index of a folder",
-		"SELECT * FROM delta.`$/sales`":                              "Delta tables",
-		"CREATE TABLE b USING delta LOCATION '$/new' AS SELECT 1 id": "writes",
+		"SELECT * FROM '$/sales/*.csv'":                                 "globs",
+		"SELECT * FROM csv.`$/sales/{m,n}.csv`":                         "globs",
+		"SELECT * FROM csv.`$/sales`":                                   "the index of a folder",
+		"SELECT * FROM '$/sales/'":                                      "the index of a folder",
+		"SELECT * FROM delta.`$/sales`":                                 "Delta tables",
+		"CREATE TABLE a USING delta LOCATION '$/new' AS SELECT 1 id":    "writes are not supported",
+		"CREATE TABLE b USING csv LOCATION '$/new' AS SELECT 1 id":      "can only be read",
+		"INSERT OVERWRITE DIRECTORY '$/sales/n.csv' USING csv SELECT 1": "can only be read",
 	} {
-		_, err := session.Try(strings.ReplaceAll(statement, "$", s.URL))
-		assert.ErrorContains(t, err, cause, statement)
-		assert.ErrorContains(t, err, "not supported", statement)
+		session.Refuse(strings.ReplaceAll(statement, "$", s.URL), cause)
 	}
 }
 
@@ -166,4 +166,26 @@ func TestAPageIsNotTakenForData(t *testing.T) {
 	session.Refuse("SELECT * FROM '"+s.URL+"/n.csv?whole'", "a web page in place of data")
 	session.Want("SELECT count(*) FROM text.`"+s.URL+"/login.html`", "3")
 	session.Want("SELECT * FROM csv.`"+s.URL+"/export.php`", "n", "1")
+}
+
+func TestAFileThatChangesDuringAQueryFailsIt(t *testing.T) {
+	f, session := fileOf(numbers(1000)), enginetest.Start(t)
+	s := serve(t, func(w http.ResponseWriter, r *http.Request) {
+		if r.Header.Get("If-Match") != "" {
+			f.set(strings.ReplaceAll(numbers(1000), "1", "2"))
+		}
+		f.handler(habits{})(w, r)
+	})
+	session.Refuse("SELECT count(*) FROM text.`"+s.URL+"/n.csv`", "changed while it was being read")
+}
+
+func TestAQueryFetchesAFileWithoutRangesOnce(t *testing.T) {
+	content, session := numbers(100000), enginetest.Start(t)
+	s := serve(t, fileOf(content).handler(copiedServers["nothing"]))
+	session.Do("CREATE TEMP VIEW v USING csv OPTIONS (path '" + s.URL + "/n.csv', header true, inferSchema true)")
+	_, sent := s.take()
+	assert.Equal(t, len(content), sent)
+	session.Want("SELECT count(*) FROM v a JOIN v b USING (n)", "100000")
+	_, sent = s.take()
+	assert.Equal(t, len(content), sent)
 }

@@ -22,6 +22,7 @@ type walker struct {
 	ahead   listedAhead
 	records commit.Filter
 	isTop   map[storage.Path]bool // has each of listing.tops
+	isNoted map[storage.Path]bool // by noteSearched
 	held    int64                 // about the bytes that the files take
 }
 
@@ -33,7 +34,10 @@ type visited struct {
 
 // walk lists the files once, whatever commits are under way.
 func (f *finder) walk(ctx context.Context) (*listing, error) {
-	w := &walker{finder: f, isTop: map[storage.Path]bool{}, ahead: listedAhead{}, scout: newScout(f)}
+	w := &walker{
+		finder: f, scout: newScout(f), ahead: listedAhead{},
+		isTop: map[storage.Path]bool{}, isNoted: map[storage.Path]bool{},
+	}
 	matches, err := w.scout.matchPaths(ctx)
 	if err != nil {
 		return nil, err
@@ -81,6 +85,9 @@ func (w *walker) start(ctx context.Context, m entry, pattern storage.Path) error
 			return err
 		}
 	}
+	if globbed && m.path.IsRemote() {
+		w.noteSearched(m.path.Parent())
+	}
 	if fixed := fixedFolder(pattern); w.everything && globbed && fixed.Contains(root) {
 		root = fixed // The folders that a wildcard matches may be partitions.
 	}
@@ -91,6 +98,19 @@ func (w *walker) start(ctx context.Context, m entry, pattern storage.Path) error
 		root = *w.base
 	}
 	return w.visit(ctx, m, found{root: root, depth: -1}, nil)
+}
+
+// noteSearched spares the requests for the records at and above a folder, as far as a glob has listed those in full.
+func (w *walker) noteSearched(folder storage.Path) {
+	for ; !w.isNoted[folder]; folder = folder.Parent() {
+		w.isNoted[folder] = true
+		if found, ok := w.scout.listed(folder); ok && found.err == nil {
+			w.records.Saw(folder, found.entries)
+		}
+		if folder == commit.Top(folder) {
+			return
+		}
+	}
 }
 
 // topOf returns the folder whose commits and log bear on a match. Whoever names one file means just that file.
