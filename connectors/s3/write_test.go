@@ -20,11 +20,6 @@ import (
 
 const partSize = 5 << 20
 
-type held interface {
-	storage.Upload
-	Pending() storage.Pending
-}
-
 func isPart(r *http.Request) bool { return r.URL.Query().Has("partNumber") }
 
 // makesObject reports whether a request is the put or the completion of an object with a name.
@@ -51,13 +46,13 @@ func loseAnswer(_ http.ResponseWriter, r *http.Request, pass http.Handler) {
 	hangUp()
 }
 
-func (p *place) upload(name string, content []byte) held {
+func (p *place) upload(name string, content []byte) storage.Upload {
 	path := p.path(name)
 	upload, err := path.Storage.(storage.Uploader).Upload(p.Context(), path.Name)
 	require.NoError(p, err)
 	require.NoError(p, second(upload.Write(content)))
 	require.NoError(p, upload.Finish(p.Context()))
-	return upload.(held)
+	return upload
 }
 
 func TestRequestsOfAWrite(t *testing.T) {
@@ -207,7 +202,7 @@ func TestAnUploadIsHeldBackUntilItIsPublished(t *testing.T) {
 
 	require.NoError(t, kept.Publish(ctx))
 	require.NoError(t, empty.Publish(ctx))
-	for _, upload := range []held{kept, dropped, dropped} {
+	for _, upload := range []storage.Upload{kept, dropped, dropped} {
 		require.NoError(t, uploader.AbortUpload(ctx, upload.Pending()))
 	}
 	assert.ErrorIs(t, dropped.Publish(ctx), fs.ErrNotExist)
@@ -265,12 +260,12 @@ func TestThreePartsAreUnderWayAtOnce(t *testing.T) {
 
 // The files have more bytes than the limit, and none but the last is as large as a part.
 func TestAWriteToManyPartitionsKeepsToASmallLimit(t *testing.T) {
-	const rows = "SELECT if(id < 500000, id % 500, 500) AS k, id, sha2(string(id), 512) AS s FROM range(0, 600000, 1, 1)"
+	const rows = "SELECT if(id < 180000, id % 500, 500) AS k, id, lpad(id, 300, 'x') AS s FROM range(0, 200000, 1, 1)"
 	p := newPlace(t)
 	s := p.session("gosql.memory.limit=48m")
 	s.Do(p.sql("CREATE TABLE t USING json PARTITIONED BY (k) LOCATION '$/t' AS ") + rows)
 	s.Want("SELECT count(*), sum(id), count(DISTINCT k), count(DISTINCT _metadata.file_path) FROM t "+
-		"WHERE s = sha2(string(id), 512)", "600000|179999700000|501|501")
+		"WHERE s = lpad(id, 300, 'x')", "200000|19999900000|501|501")
 }
 
 func TestEncryptionAndGrantsAreAskedFor(t *testing.T) {
