@@ -203,7 +203,8 @@ func TestCertificatesAreVerified(t *testing.T) {
 	secure := p.with("endpoint=" + server.Listener.Addr().String())
 	failsClearly(t, secure.path("a"), "the server is not trusted")
 
-	t.Setenv("AWS_CA_BUNDLE", writeFile(t, string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw}))))
+	bundle := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw})
+	t.Setenv("AWS_CA_BUNDLE", writeFile(t, string(bundle)))
 	require.NoError(t, secure.path("a").WriteAll(t.Context(), []byte("x"), storage.Usual))
 	assert.Equal(t, "x", string(p.get("a")))
 	failsClearly(t, p.with("endpoint="+strings.Replace(server.URL, "127.0.0.1", "localhost", 1)).path("a"), "not trusted")

@@ -197,7 +197,11 @@ func (c *client) uploads(ctx context.Context, prefix string, yield func(storage.
 			return err
 		}
 		for _, upload := range page.Uploads {
-			pending := storage.Pending{Name: "/" + aws.ToString(upload.Key), ID: aws.ToString(upload.UploadId), Started: aws.ToTime(upload.Initiated)}
+			pending := storage.Pending{
+				Name:    "/" + aws.ToString(upload.Key),
+				ID:      aws.ToString(upload.UploadId),
+				Started: aws.ToTime(upload.Initiated),
+			}
 			if strings.HasPrefix(pending.Name, "/"+prefix) && !yield(pending, nil) {
 				return nil
 			}

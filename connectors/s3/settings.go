@@ -211,8 +211,8 @@ func (o options) login() (login, error) {
 				return keys, nil
 			}
 		case "EnvironmentVariableCredentialsProvider":
-			if os.Getenv("AWS_ACCESS_KEY_ID") != "" {
-				return login{os.Getenv("AWS_ACCESS_KEY_ID"), os.Getenv("AWS_SECRET_ACCESS_KEY"), os.Getenv("AWS_SESSION_TOKEN"), fromKeys}, nil
+			if id := os.Getenv("AWS_ACCESS_KEY_ID"); id != "" {
+				return login{id, os.Getenv("AWS_SECRET_ACCESS_KEY"), os.Getenv("AWS_SESSION_TOKEN"), fromKeys}, nil
 			}
 		case "DefaultCredentialsProvider", "DefaultAWSCredentialsProviderChain":
 			return login{}, nil
