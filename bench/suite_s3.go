@@ -35,7 +35,6 @@ type s3Run struct {
 	duck          *duckDB
 	local, remote []table
 	proxy         *slowProxy
-	s3Settings    map[string]string // gosql's, which lead through the proxy
 }
 
 func runS3(ctx context.Context, c config, out io.Writer) (err error) {
@@ -61,12 +60,20 @@ func runS3(ctx context.Context, c config, out io.Writer) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, r.proxy.stop()) }()
-	r.s3Settings = r.settingsFor("http://" + r.proxy.address)
 	if r.duck, err = openDuckDB(ctx, r.local, c.threads); err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, r.duck.Close()) }()
-	return errors.Join(r.timeQueries(ctx), r.weighColumn(ctx), r.err)
+	return errors.Join(r.timeQueries(ctx, false), r.timeQueries(ctx, true), r.weighColumn(ctx), r.err)
+}
+
+// openRemote returns a session that reads through the proxy.
+func (r *s3Run) openRemote(ctx context.Context, tables []table, cached bool) (*gosql, error) {
+	settings := r.settingsFor("http://" + r.proxy.address)
+	if !cached {
+		settings[conf.NetworkCache.Name] = "0"
+	}
+	return openGosql(ctx, tables, r.threads, settings)
 }
 
 func (r *s3Run) settingsFor(endpoint string) map[string]string {
@@ -139,6 +146,12 @@ type s3Line struct {
 	serverCPU time.Duration
 }
 
+func (l s3Line) plus(more s3Line) s3Line {
+	add := func(a, b cost) cost { return cost{wall: a.wall + b.wall, cpu: a.cpu + b.cpu} }
+	moved := traffic{l.Requests + more.Requests, l.Bytes + more.Bytes, l.CPU + more.CPU}
+	return s3Line{add(l.local, more.local), add(l.remote, more.remote), moved, l.serverCPU + more.serverCPU}
+}
+
 const s3Columns = "| %-5s | %8s | %8s | %5s | %8s | %6s | %9s | %8s | %9s | %10s |\n"
 
 func (r *s3Run) printLine(name string, l s3Line) {
@@ -147,7 +160,7 @@ func (r *s3Run) printLine(name string, l s3Line) {
 		milliseconds(l.local.cpu), milliseconds(l.remote.cpu), milliseconds(l.CPU), milliseconds(l.serverCPU))
 }
 
-func (r *s3Run) timeQueries(ctx context.Context) (err error) {
+func (r *s3Run) timeQueries(ctx context.Context, cached bool) (err error) {
 	queries, err := r.chosenQueries(ctx, r.duck.db)
 	if err != nil {
 		return err
@@ -157,65 +170,69 @@ func (r *s3Run) timeQueries(ctx context.Context) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, local.Close()) }()
-	remote, err := openGosql(ctx, r.remote, r.threads, r.s3Settings)
+	remote, err := r.openRemote(ctx, r.remote, cached)
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, remote.Close()) }()
 
-	r.printf("tpch at scale %g from S3, with %s added to each request, %d threads, fastest of %d runs\n\n",
-		r.scale, r.delay, r.threads, r.repeats)
+	cache := "no cache"
+	if cached {
+		cache = "the cache"
+	}
+	r.printf("tpch at scale %g from S3, with %s added to each request and %s, %d threads, fastest of %d runs\n\n",
+		r.scale, r.delay, cache, r.threads, r.repeats)
 	r.printf(s3Columns, "query", "local ms", "S3 ms", "ratio", "requests", "MiB", "local CPU", "S3 CPU", "proxy CPU", "server CPU")
 	r.printf("|-------|---------:|---------:|------:|---------:|-------:|----------:|---------:|----------:|-----------:|\n")
-	var total s3Line
+	var total, firsts s3Line
 	for _, q := range queries {
-		l, err := r.timeQuery(ctx, q, local, remote)
+		l, first, err := r.timeQuery(ctx, q, local, remote)
 		if err != nil {
 			return fmt.Errorf("query %d: %w", q.number, err)
 		}
 		r.printLine(strconv.Itoa(q.number), l)
-		total = s3Line{
-			cost{wall: total.local.wall + l.local.wall, cpu: total.local.cpu + l.local.cpu},
-			cost{wall: total.remote.wall + l.remote.wall, cpu: total.remote.cpu + l.remote.cpu},
-			traffic{total.Requests + l.Requests, total.Bytes + l.Bytes, total.CPU + l.CPU}, total.serverCPU + l.serverCPU,
-		}
+		total, firsts = total.plus(l), firsts.plus(first)
 	}
 	r.printLine("total", total)
-	r.printf("\nEvery answer agrees with DuckDB's.\n")
-	if r.profile != "" {
+	r.printLine("first", firsts)
+	r.printf("\nThe last line adds up each query's first run. Every answer agrees with DuckDB's.\n\n")
+	if r.profile != "" && !cached {
 		return profile(ctx, r.config, queries, remote)
 	}
 	return nil
 }
 
 // timeQuery runs a query on the local files and on the remote ones in turn, and checks every answer.
-func (r *s3Run) timeQuery(ctx context.Context, q query, local, remote engine) (best s3Line, _ error) {
+func (r *s3Run) timeQuery(ctx context.Context, q query, local, remote engine) (best, first s3Line, _ error) {
 	once := r.config
 	once.repeats = 1
 	expected := measure(ctx, once, q, local, r.duck)
 	if expected.err != nil {
-		return best, expected.err
+		return best, first, expected.err
 	}
 	for i := range r.repeats {
 		answer, took, err := timed(ctx, r.timeout, local, q.spark)
 		if err != nil {
-			return best, err
+			return best, first, err
 		}
 		if i == 0 || took.wall < best.local.wall {
 			best.local = took
 		}
 		remoteAnswer, next, err := r.watch(ctx, remote, q.spark)
 		if err != nil {
-			return best, err
+			return best, first, err
 		}
 		if next.local = best.local; i == 0 || next.remote.wall < best.remote.wall {
 			best = next
 		}
+		if i == 0 {
+			first = next
+		}
 		if err := errors.Join(expected.check(answer), expected.check(remoteAnswer)); err != nil {
-			return best, err
+			return best, first, err
 		}
 	}
-	return best, nil
+	return best, first, nil
 }
 
 // watch runs a query on remote files, and notes what the proxy and the server did meanwhile.
@@ -275,7 +292,7 @@ func (r *s3Run) trafficOf(ctx context.Context, t table, text string) (_ traffic,
 	if _, err := r.proxy.take(); err != nil {
 		return traffic{}, err
 	}
-	remote, err := openGosql(ctx, []table{t}, r.threads, r.s3Settings)
+	remote, err := r.openRemote(ctx, []table{t}, false)
 	if err != nil {
 		return traffic{}, err
 	}

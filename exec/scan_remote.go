@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sort"
 
+	"github.com/gosql-engine/gosql/internal/conf"
 	"github.com/gosql-engine/gosql/internal/expr"
 	"github.com/gosql-engine/gosql/internal/format/fetch"
 	"github.com/gosql-engine/gosql/internal/parallel"
@@ -29,7 +30,8 @@ type preview struct {
 
 func (j *Job) fetcher() *remote {
 	if j.remote == nil {
-		j.remote = &remote{fetch.NewFetcher(j.ctx, j.memory, j.scheduler.Workers()), map[*physical.Scan]*preview{}}
+		fetcher := fetch.NewFetcher(j.ctx, j.memory, j.scheduler.Workers(), conf.NetworkCache.Get(j.settings))
+		j.remote = &remote{fetcher, map[*physical.Scan]*preview{}}
 	}
 	return j.remote
 }
@@ -64,7 +66,7 @@ func (s *stageRun) fetchAhead(op *physical.Scan, splits []table.Split, race *rac
 		return nil
 	}
 	plan := s.planFetch(sharingOf(s.plan.Body), len(splits))
-	plan.Wary = race != nil || mayStopEarly(s.plan.Body, op)
+	plan.Wary = race != nil && slices.ContainsFunc(op.Filters, isSortedTopN(splits)) || mayStopEarly(s.plan.Body, op)
 	plan.Needs = func(i int) fetch.Needs {
 		if race.isLost(i) {
 			return fetch.Needs{}
@@ -134,8 +136,7 @@ func (j *Job) Foresee(root *physical.Node) {
 		case *physical.Limit:
 			limited = true
 		case *physical.Scan:
-			isTopN := slices.ContainsFunc(op.Filters, func(f physical.ScanFilter) bool { return f.Source.TopN })
-			if table.IsRemote(op.Table) && !limited && op.Limit == 0 && !isTopN && len(j.fetcher().previews) < mostScans {
+			if table.IsRemote(op.Table) && !limited && op.Limit == 0 && len(j.fetcher().previews) < mostScans {
 				j.startPreview(op, sharingOf(body))
 			}
 		}
@@ -159,7 +160,7 @@ func (j *Job) startPreview(op *physical.Scan, sharing parallel.Sharing) {
 		defer close(p.done)
 		_ = parallel.Guard(func() error { // The scan itself reports what fails.
 			splits := previewer.Preview(ctx, request)
-			if len(splits) == 0 {
+			if len(splits) == 0 || slices.ContainsFunc(filters, isSortedTopN(splits)) {
 				return nil
 			}
 			plan := j.planFetch(sharing, len(splits))
@@ -178,19 +179,26 @@ func (j *Job) startPreview(op *physical.Scan, sharing parallel.Sharing) {
 
 // likelyRead returns the test of whether a split is worth fetching before the keys of joins are known.
 // Where those could rule splits out, only an eighth of them are: those with which the workers start.
-func likelyRead(splits []table.KnownSplit, firsts []int, filters []physical.ScanFilter) func(split int) bool {
+func likelyRead(splits []table.Split, firsts []int, filters []physical.ScanFilter) func(split int) bool {
 	const share = 8
-	isSorted := func(f physical.ScanFilter) bool {
-		first, last := splits[0].Facts(f.Column), splits[len(splits)-1].Facts(f.Column)
-		return isBelow(first.Max, last.Min) || isBelow(last.Max, first.Min)
-	}
-	if !slices.ContainsFunc(filters, isSorted) {
+	if !slices.ContainsFunc(filters, func(f physical.ScanFilter) bool { return isSorted(splits, f.Column) }) {
 		return func(int) bool { return true }
 	}
 	each := max(len(splits)/share/len(firsts), 1)
 	return func(split int) bool {
 		return slices.ContainsFunc(firsts, func(first int) bool { return first <= split && split < first+each })
 	}
+}
+
+// isSortedTopN returns the test of whether a filter is that of a top-N which will rule out most of some known splits.
+func isSortedTopN(splits []table.Split) func(physical.ScanFilter) bool {
+	return func(f physical.ScanFilter) bool { return f.Source.TopN && isSorted(splits, f.Column) }
+}
+
+// isSorted reports whether the first and the last of some known splits have no value of a column in common.
+func isSorted(splits []table.Split, column int) bool {
+	first, last := splits[0].(table.KnownSplit).Facts(column), splits[len(splits)-1].(table.KnownSplit).Facts(column)
+	return isBelow(first.Max, last.Min) || isBelow(last.Max, first.Min)
 }
 
 func isBelow(a, b *vector.Vector) bool {

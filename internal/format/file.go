@@ -41,7 +41,9 @@ func (f File) Needs(ranges []fetch.Range) fetch.Needs {
 	return fetch.Needs{Source: f.source(), Ranges: ranges}
 }
 
-func (f File) source() fetch.Source { return fetch.Source{At: f.At, Version: f.Info} }
+func (f File) source() fetch.Source {
+	return fetch.Source{At: f.At, Version: f.Info, Lasting: f.Identity != "" || f.WrittenOnce}
+}
 
 // Handle is an open file, as an [io.ReaderAt] for as long as the context that opened it lasts.
 // That of a remote file is for one goroutine at a time.

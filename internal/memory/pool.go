@@ -31,6 +31,7 @@ type Pool struct {
 	leased   atomic.Int64 // and the part that is leases
 	borrowed atomic.Int64 // and the part that [Account.Borrow] has charged
 	blocks   *recycle.Blocks
+	spare    atomic.Pointer[Spare]
 }
 
 // NewPool returns a pool of limit bytes. For a limit that is not positive it
@@ -78,6 +79,7 @@ func (p *Pool) take(bytes, ceiling int64) bool {
 		return false
 	}
 	p.trimSpareBlocks()
+	p.trimSpare()
 	return true
 }
 

@@ -37,6 +37,6 @@ func NeedsOf(s Split) fetch.Needs {
 // Previewer is a Snapshot that can tell cheaply, and without any effect, how a scan of it would start.
 type Previewer interface {
 	Snapshot
-	// Preview returns the first splits of such a scan, or none. They are not opened.
-	Preview(ctx context.Context, request Request) []KnownSplit
+	// Preview returns the first splits of such a scan, or none. They are [KnownSplit], and are not opened.
+	Preview(ctx context.Context, request Request) []Split
 }

@@ -13,6 +13,7 @@ import (
 	"io"
 	"math/bits"
 	"sync"
+	"sync/atomic"
 
 	"github.com/gosql-engine/gosql/internal/memory"
 	"github.com/gosql-engine/gosql/internal/memory/recycle"
@@ -24,6 +25,8 @@ import (
 type Source struct {
 	At      storage.Path
 	Version storage.Info
+	// Lasting means that other content never has the same Version, so that its bytes may be kept.
+	Lasting bool
 }
 
 // Fetcher makes the requests of one query. It is safe for many goroutines.
@@ -34,17 +37,26 @@ type Fetcher struct {
 	requests chan struct{}   // has an element for each request that is under way, unless a reader has hurried it
 	running  sync.WaitGroup
 
+	cache      *cache // nil if it is not used
+	cacheBytes int64
+	cached     atomic.Int64 // the bytes that it has offered to the cache
+
 	// mu guards the rest, and the state of the fetcher's files, pieces, loads and scans.
 	mu    sync.Mutex
 	held  int64
 	files map[Source]*file
 }
 
-// NewFetcher returns the fetcher of a query that has so many workers. It must be closed.
-func NewFetcher(ctx context.Context, account *memory.Account, workers int) *Fetcher {
+// NewFetcher returns the fetcher of a query that has so many workers, and that may
+// keep so many bytes for later queries. It must be closed.
+func NewFetcher(ctx context.Context, account *memory.Account, workers int, cacheBytes int64) *Fetcher {
 	// With this much, a worker that reads 600 MB in a second can be kept 100 ms ahead.
 	const memoryShare, mostForWorker = 16, 128 << 20
-	return newFetcher(ctx, account, min(account.Limit()/memoryShare, int64(workers)*mostForWorker))
+	f := newFetcher(ctx, account, min(account.Limit()/memoryShare, int64(workers)*mostForWorker))
+	if cacheBytes > 0 {
+		f.cache, f.cacheBytes = account.Spare(func() memory.Spare { return newCache() }).(*cache), cacheBytes
+	}
+	return f
 }
 
 func newFetcher(ctx context.Context, account *memory.Account, most int64) *Fetcher {
@@ -170,7 +182,27 @@ func (f *Fetcher) request(ctx context.Context, p *piece) error {
 		return context.Cause(ctx)
 	}
 	p.data = recycle.Get[byte](int(p.size()))
-	return p.file.read(ctx, p.data, p.start)
+	return f.read(ctx, p.file, p.data, p.start)
+}
+
+// read fills data from the cache, and with one request for the rest.
+func (f *Fetcher) read(ctx context.Context, from *file, data []byte, offset int64) error {
+	if f.cache == nil || !from.Lasting {
+		return from.read(ctx, data, offset)
+	}
+	missing := f.cache.read(from.Source, span{offset, offset + int64(len(data))}, data)
+	if missing.size() == 0 {
+		return nil
+	}
+	data = data[missing.start-offset : missing.end-offset]
+	if err := from.read(ctx, data, missing.start); err != nil {
+		return err
+	}
+	// A query that reads more than the cache holds would only push out its own bytes.
+	if most := min(f.cacheBytes, f.account.SpareRoom()); f.cached.Add(missing.size()) <= most {
+		f.cache.add(from.Source, missing, data, most)
+	}
+	return nil
 }
 
 // release takes nil too. It stops the request of a piece that nobody else holds.

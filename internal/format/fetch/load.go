@@ -11,6 +11,8 @@ type load struct {
 	file  *file
 	lanes []*lane
 	split int
+	// doubtful has the needs that are left out, for as long as their doubts are not trusted.
+	doubtful Needs
 	// left counts the bytes of the slots that the reader has not passed.
 	left int64
 	// Of each doubt: whether the split has such ranges, and whether its reader has asked for any.
@@ -56,6 +58,24 @@ func (l *load) add(ranges []Range, inOrder bool) {
 	for i := range spans {
 		l.addLane(cut(spans[i:i+1], first, largest))
 	}
+}
+
+// addTrusted moves the ranges whose doubts are trusted from doubtful into lanes.
+func (l *load) addTrusted() {
+	isTrusted := func(r Range) bool { return l.scan.trust[r.Doubt] >= 0 }
+	if !slices.ContainsFunc(l.doubtful.Ranges, isTrusted) {
+		return
+	}
+	var trusted, rest []Range
+	for _, r := range l.doubtful.Ranges {
+		if isTrusted(r) {
+			trusted = append(trusted, r)
+		} else {
+			rest = append(rest, r)
+		}
+	}
+	l.doubtful.Ranges = rest
+	l.add(trusted, l.doubtful.InOrder)
 }
 
 func (l *load) addLane(slots []slot) *lane {

@@ -91,7 +91,7 @@ func (o *Object) read(ctx context.Context, p []byte, offset int64, pieceFor func
 		o.fetcher.mu.Unlock()
 		rest := p[n : end-offset]
 		if from == nil {
-			if err := parallel.Await(ctx, func() error { return o.load.file.read(ctx, rest, at) }); err != nil {
+			if err := parallel.Await(ctx, func() error { return o.fetcher.read(ctx, o.load.file, rest, at) }); err != nil {
 				return n, err
 			}
 			n += len(rest)

@@ -2,7 +2,6 @@ package fetch
 
 import (
 	"context"
-	"slices"
 )
 
 // Plan describes the splits of a scan, which are numbered from 0.
@@ -131,6 +130,7 @@ func (s *Scan) Close() {
 // loadOf returns the load of a split, or nil if it needs nothing of a remote file.
 func (s *Scan) loadOf(split int) *load {
 	if l := s.loads[split]; l != nil {
+		l.addTrusted()
 		return l
 	}
 	needs := s.Needs(split)
@@ -144,7 +144,8 @@ func (s *Scan) loadOf(split int) *load {
 			s.unsure = s.unsure || !s.informed && s.trust[r.Doubt] >= 0
 		}
 	}
-	l.add(slices.DeleteFunc(slices.Clone(needs.Ranges), func(r Range) bool { return s.trust[r.Doubt] < 0 }), needs.InOrder)
+	l.doubtful = needs
+	l.addTrusted()
 	s.loads[split] = l
 	return l
 }

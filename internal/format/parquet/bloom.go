@@ -81,7 +81,7 @@ func (g *groupReader) bloomBlocks(start int64) (blocks section, err error) {
 		return blocks, err
 	}
 	header := make([]byte, min(bloomHeader, g.footer.start-start))
-	if _, err := g.file.ReadAt(header, start); err != nil {
+	if _, err := g.file.Peeking().ReadAt(header, start); err != nil {
 		return blocks, err
 	}
 	t := newThrift(header)

@@ -52,7 +52,7 @@ func (g *groupReader) readIndex(at section) ([]byte, error) {
 		return nil, err
 	}
 	data := make([]byte, at.size)
-	_, err := g.file.ReadAt(data, at.start)
+	_, err := g.file.Peeking().ReadAt(data, at.start)
 	return data, err
 }
 

@@ -44,10 +44,13 @@ func doubtOf(probes, late bool) fetch.Doubt {
 	return fetch.Certain
 }
 
-// indexRanges returns what [groupReader.narrow] reads for some filters, and whether any asks a Bloom filter.
+// indexRanges returns what [groupReader.narrow] reads for some filters,
+// and whether any asks a Bloom filter that is likely to rule the row group out.
 func (f *footer) indexRanges(group *rowGroup, filters []rangeFilter) (ranges []fetch.Range, probes bool) {
 	// A larger Bloom filter takes a second request, for the blocks that are asked about.
 	const largestBloom = 256 << 10
+	// One that is no larger than this stands for a few hundred values, of which most row groups have all.
+	const smallBloom = 1 << 10
 	for _, filter := range filters {
 		if !filter.isLeaf() {
 			continue
@@ -62,21 +65,28 @@ func (f *footer) indexRanges(group *rowGroup, filters []rangeFilter) (ranges []f
 			if c.bloomBytes <= largestBloom {
 				size = max(size, int64(c.bloomBytes))
 			}
-			ranges, probes = append(ranges, fetch.Range{Start: c.bloomFilter, End: c.bloomFilter + size}), true
+			ranges = append(ranges, inBlocks(c.bloomFilter, size))
+			probes = probes || c.bloomBytes <= 0 || c.bloomBytes > smallBloom
 		}
 		if c.columnIndex.size > 0 {
-			ranges = appendIndex(ranges, c.columnIndex, fetch.Certain)
-			ranges = appendIndex(ranges, c.offsetIndex, fetch.Certain)
+			ranges = appendIndex(ranges, c.columnIndex)
+			ranges = appendIndex(ranges, c.offsetIndex)
 		}
 	}
 	return ranges, probes
 }
 
-func appendIndex(ranges []fetch.Range, index section, doubt fetch.Doubt) []fetch.Range {
+func appendIndex(ranges []fetch.Range, index section) []fetch.Range {
 	if index.start == 0 || index.size <= 0 || index.size > maxIndex {
 		return ranges
 	}
-	return append(ranges, fetch.Range{Start: index.start, End: index.start + int64(index.size), Doubt: doubt})
+	return append(ranges, inBlocks(index.start, int64(index.size)))
+}
+
+// inBlocks widens a range to whole blocks. The indexes of many row groups lie side by side, and so share a request.
+func inBlocks(start, size int64) fetch.Range {
+	const block = 16 << 10
+	return fetch.Range{Start: start / block * block, End: (start + size + block - 1) / block * block}
 }
 
 func appendColumn(ranges []fetch.Range, group *rowGroup, column *binding, doubt fetch.Doubt) []fetch.Range {

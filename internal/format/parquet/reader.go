@@ -31,7 +31,7 @@ type groupReader struct {
 
 	// request is nil unless the file is remote.
 	request     *format.Request
-	probes      bool // a Bloom filter is asked
+	probes      bool // a Bloom filter was likely to rule it out
 	expectsLate bool // its late columns are on their way
 
 	file    openFile

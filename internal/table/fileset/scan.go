@@ -47,7 +47,7 @@ func (s *Set) Scan(ctx context.Context, request table.Request) (scan table.Scan,
 }
 
 // Preview implements [table.Previewer]. It ends before a file whose deleted rows would have to be read.
-func (s *Set) Preview(ctx context.Context, request table.Request) (first []table.KnownSplit) {
+func (s *Set) Preview(ctx context.Context, request table.Request) (first []table.Split) {
 	if !s.KnowsSplits() { // Another format may have to read a file in order to cut it.
 		return nil
 	}
