@@ -2,12 +2,12 @@ package shell
 
 import (
 	"context"
-	"path/filepath"
 	"strings"
 	"unicode"
 
 	"github.com/gosql-engine/gosql/internal/format/auto"
 	"github.com/gosql-engine/gosql/internal/format/mysqldump"
+	"github.com/gosql-engine/gosql/internal/storage"
 	sources "github.com/gosql-engine/gosql/internal/table"
 	"github.com/gosql-engine/gosql/internal/table/folder"
 	"github.com/gosql-engine/gosql/internal/table/tables"
@@ -16,13 +16,13 @@ import (
 
 // attach makes a file or a folder a temporary view named after it, or each table of a dump one named after the table.
 func (s *shell) attach(ctx context.Context, path string) error {
-	full, err := filepath.Abs(path)
+	spec, settings := sources.Spec{Format: auto.Name, Paths: []string{path}}, s.engine.Settings().Current()
+	full, err := storage.Resolve(path, settings)
 	if err != nil {
 		return err
 	}
-	name, _ := auto.SplitName(full)
+	name, _ := auto.SplitName(full.Name)
 	options := []syntax.Option{{Key: "path", Value: path}}
-	spec, settings := sources.Spec{Format: auto.Name, Paths: []string{path}}, s.engine.Settings().Current()
 	if found := tables.Detect(ctx, spec, settings); found.Format != auto.Name {
 		return s.addView(ctx, name, &syntax.Read{Format: found.Format, Options: options})
 	}

@@ -15,6 +15,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/gosql-engine/gosql/internal/conf/secret"
 	"github.com/gosql-engine/gosql/internal/engine"
 )
 
@@ -76,7 +77,7 @@ func (s *shell) work(ctx context.Context, o options, stdin io.Reader) error {
 	}
 	for _, path := range o.files {
 		if err := s.attach(ctx, path); err != nil {
-			return fmt.Errorf("%s: %w", path, err)
+			return fmt.Errorf("%s: %w", secret.HideValue(path), err)
 		}
 	}
 	switch {
