@@ -39,7 +39,7 @@ func (r resource) describe(ctx context.Context) (storage.Info, error) {
 	if err != nil {
 		return info, err
 	}
-	defer answer.Body.Close()
+	defer answer.Body.Close() //nolint:errcheck // It is only read.
 	return r.describeWhole(answer)
 }
 
@@ -54,7 +54,7 @@ func (r resource) probe(ctx context.Context) (storage.Info, error) {
 	if err != nil {
 		return storage.Info{}, err
 	}
-	defer answer.Body.Close()
+	defer answer.Body.Close() //nolint:errcheck // It is only read.
 	if answer.StatusCode == http.StatusOK {
 		if trustOf(answer) == tooFresh && answer.ContentLength > worthWaiting {
 			return storage.Info{}, errTooFresh

@@ -92,7 +92,7 @@ func (o *object) readRange(ctx context.Context, p []byte, offset int64) (int, er
 	if err != nil {
 		return 0, err
 	}
-	defer answer.Body.Close()
+	defer answer.Body.Close() //nolint:errcheck // It is only read.
 	sent, isPart := partOf(answer)
 	switch {
 	case !o.version.admits(answer) || isPart && sent.size != o.described.Size:
@@ -109,7 +109,7 @@ func (o *object) fetchWhole(ctx context.Context) (*fetched, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer answer.Body.Close()
+	defer answer.Body.Close() //nolint:errcheck // It is only read.
 	if o.version.hash == "" && !o.version.admits(answer) {
 		return nil, storage.ErrChanged
 	}
