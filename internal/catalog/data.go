@@ -7,8 +7,10 @@ import (
 	"sync"
 
 	"github.com/gosql-engine/gosql/internal/conf"
+	"github.com/gosql-engine/gosql/internal/storage"
 	"github.com/gosql-engine/gosql/internal/table"
 	"github.com/gosql-engine/gosql/internal/table/managed"
+	"github.com/gosql-engine/gosql/internal/table/tables"
 	"github.com/gosql-engine/gosql/sql/syntax"
 	"github.com/gosql-engine/gosql/types"
 )
@@ -20,6 +22,37 @@ type unopened struct {
 	table.Table // nil until it is opened
 	mu          sync.Mutex
 	open        func(context.Context, conf.Settings) (table.Table, error)
+
+	// A table on a remote storage is opened again for settings that reach it in another way, such as with other keys.
+	latest  table.Table
+	through storage.Storage
+}
+
+// remoteStorage returns how some settings reach the table's location, or nil if that is not remote.
+func (t *Table) remoteStorage(settings conf.Settings) (storage.Storage, error) {
+	if t.Location == "" || !tables.Has(t.Format) || storage.SchemeOf(t.Location) == storage.LocalScheme {
+		return nil, nil
+	}
+	path, err := storage.Resolve(t.Location, settings)
+	if err != nil || !path.IsRemote() {
+		return nil, err
+	}
+	return path.Storage, nil
+}
+
+// Unbind keeps a new table, which has been opened with some settings, from lending their credentials to other sessions.
+func (s *Store) Unbind(t *Table, settings conf.Settings) error {
+	through, err := t.remoteStorage(settings)
+	if through == nil {
+		return err
+	}
+	opened := t.Data
+	if err := s.Reopen(t); err != nil {
+		return err
+	}
+	u := t.Data.(*unopened)
+	u.Table, u.latest, u.through = opened, opened, through
+	return nil
 }
 
 // Reopen gives a table of the warehouse, or a Delta table, new Data, for its name, columns and options as they are now.
@@ -111,15 +144,22 @@ func (t *Table) Open(ctx context.Context, settings conf.Settings) (table.Table, 
 	if !ok {
 		return t.Data, nil
 	}
+	through, err := t.remoteStorage(settings)
+	if err != nil {
+		return nil, err
+	}
 	u.mu.Lock()
 	defer u.mu.Unlock()
-	if u.Table != nil {
-		return u.Table, nil
+	if u.latest != nil && u.through == through {
+		return u.latest, nil
 	}
 	opened, err := u.open(ctx, settings)
 	if err != nil {
 		return nil, err
 	}
-	u.Table = opened
+	if u.Table == nil {
+		u.Table = opened
+	}
+	u.latest, u.through = opened, through
 	return opened, nil
 }

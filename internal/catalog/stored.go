@@ -41,7 +41,8 @@ func (s *Store) storeTable(t *Table) (stored warehouse.Table, err error) {
 		err = cannotStore(t.Name, "its statement has parameters")
 	case v != nil:
 		stored.View = &warehouse.View{Definition: storeDefinition(v.Text, v.Database, v.Settings), Mode: v.Mode, QueryColumns: v.QueryColumns, Renamed: v.Renamed}
-	case t.Location != "" && tables.Has(t.Format): // The next process may start in another folder.
+	case t.Location != "" && tables.Has(t.Format) && storage.SchemeOf(t.Location) == storage.LocalScheme:
+		// The next process may start in another folder.
 		path, err := storage.Resolve(t.Location, s.limits)
 		if err != nil {
 			return stored, err

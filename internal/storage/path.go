@@ -149,12 +149,34 @@ func (p Path) Entries(ctx context.Context) ([]Info, error) {
 	return entries, nil
 }
 
+// OpenListed is Open for a version that Stat or a listing has described, which saves a [Remote] a round trip.
+// Another storage opens whichever version it has now.
+func (p Path) OpenListed(ctx context.Context, version Info) (Object, error) {
+	if remote, ok := p.Storage.(Remote); ok {
+		return remote.OpenKnown(ctx, p.Name, version)
+	}
+	return p.Open(ctx)
+}
+
 // ReadAll returns the content of a small object.
 func (p Path) ReadAll(ctx context.Context) ([]byte, error) {
 	object, err := p.Open(ctx)
 	if err != nil {
 		return nil, err
 	}
+	return readAndClose(ctx, object)
+}
+
+// ReadListed is to ReadAll as OpenListed is to Open.
+func (p Path) ReadListed(ctx context.Context, version Info) ([]byte, error) {
+	object, err := p.OpenListed(ctx, version)
+	if err != nil {
+		return nil, err
+	}
+	return readAndClose(ctx, object)
+}
+
+func readAndClose(ctx context.Context, object Object) ([]byte, error) {
 	data := make([]byte, object.Info().Size)
 	n, err := object.ReadAt(ctx, data, 0)
 	if n == len(data) {
@@ -186,6 +208,9 @@ func (p Path) MakeFolders(ctx context.Context) error {
 	_, err := p.Stat(ctx)
 	if !errors.Is(err, fs.ErrNotExist) || p.IsTop() {
 		return err
+	}
+	if flat, ok := p.Storage.(Flat); ok {
+		return flat.MarkFolder(ctx, p.Name)
 	}
 	if err := p.Parent().MakeFolders(ctx); err != nil {
 		return err

@@ -22,15 +22,20 @@ func Register(scheme string, resolve Resolver) { resolvers[scheme] = resolve }
 // A scheme has two letters or more, which leaves Windows its drives.
 var schemePrefix = regexp.MustCompile(`^([a-zA-Z][a-zA-Z0-9+.-]+):/`)
 
+// SchemeOf returns the scheme of a path or URL, in lower case.
+func SchemeOf(location string) string {
+	if match := schemePrefix.FindStringSubmatch(location); match != nil {
+		return strings.ToLower(match[1])
+	}
+	return LocalScheme
+}
+
 // Resolve returns the path that a user's path or URL stands for.
 func Resolve(location string, settings conf.Settings) (Path, error) {
 	if location == "" {
 		return Path{}, types.Errorf("INVALID_EMPTY_LOCATION", "a path cannot be empty")
 	}
-	scheme := LocalScheme
-	if match := schemePrefix.FindStringSubmatch(location); match != nil {
-		scheme = strings.ToLower(match[1])
-	}
+	scheme := SchemeOf(location)
 	resolve := resolvers[scheme]
 	if resolve == nil {
 		return Path{}, unknownScheme(scheme)

@@ -57,6 +57,8 @@ type Flat interface {
 	// ListTree is ListPrefix for the objects at any depth, each named by its path within the folder.
 	// A folder is among them only where an object marks it.
 	ListTree(ctx context.Context, folder, prefix string) iter.Seq2[Info, error]
+	// MarkFolder makes a folder be there while it is empty, until it is deleted.
+	MarkFolder(ctx context.Context, name string) error
 }
 
 // Uploader is a storage that can hold a whole object back, which serves where others rename.

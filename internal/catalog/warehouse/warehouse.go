@@ -42,6 +42,10 @@ func Open(ctx context.Context, location string, first []Edit, adopt func(Edit) e
 	if err != nil {
 		return nil, err
 	}
+	if root.IsRemote() {
+		return nil, types.Errorf("UNSUPPORTED_FEATURE",
+			"a warehouse must be a local folder, and %s is not; keep it on a disk, and give its tables a LOCATION there", root)
+	}
 	w := &Warehouse{root: root, log: newLog(root), adopt: adopt}
 	if w.Rows, err = managed.NewArea(root); err != nil {
 		return nil, w.failed(err)

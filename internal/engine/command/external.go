@@ -1,6 +1,7 @@
 package command
 
 import (
+	"context"
 	"errors"
 	"io/fs"
 
@@ -22,6 +23,9 @@ var errWritingBuckets = unsupported("writing files in buckets")
 func (x *execution) createExternal(t *catalog.Table, query logical.Plan, replace bool, add func() error) error {
 	openAndAdd := func() error {
 		if err := x.openSource(t); err != nil {
+			return err
+		}
+		if err := x.Catalog.Unbind(t, x.q.Settings); err != nil {
 			return err
 		}
 		return add()
@@ -58,16 +62,26 @@ func (x *execution) prepareLocation(t *catalog.Table, getsRows bool) (table.Save
 	if err != nil {
 		return 0, err
 	}
-	entries, err := path.Entries(x.q.Context)
+	if path.CheckWritable() != nil {
+		return table.ErrorIfExists, nil // Reading it or writing it says what is wrong.
+	}
+	isEmpty, err := isEmptyFolder(x.q.Context, path)
 	switch {
 	case getsRows && t.Buckets != nil:
 		return 0, errWritingBuckets
-	case getsRows && err == nil && len(entries) == 0:
+	case getsRows && isEmpty:
 		return table.Append, nil
 	case !getsRows && errors.Is(err, fs.ErrNotExist) && !folder.IsGlob(path) && tables.Has(t.Format):
 		return 0, path.MakeFolders(x.q.Context)
 	}
 	return table.ErrorIfExists, nil
+}
+
+func isEmptyFolder(ctx context.Context, path storage.Path) (bool, error) {
+	for _, err := range path.List(ctx) {
+		return false, err
+	}
+	return true, nil
 }
 
 // openSource opens where a table lies, and takes from there the columns that were not declared.

@@ -222,6 +222,13 @@ func (s *store) put(onDisk string, data []byte) error {
 	return os.WriteFile(file, data, 0o600)
 }
 
+// MarkFolder lasts only until the folder has been emptied, as the disk cannot tell a marker from none.
+func (s *store) MarkFolder(ctx context.Context, name string) error {
+	return s.request(ctx, "MarkFolder", name, func(onDisk string) error {
+		return os.MkdirAll(s.process.disk.Location(onDisk), 0o750)
+	})
+}
+
 // Delete takes with an object the folders that were there only for its sake.
 func (s *store) Delete(ctx context.Context, name string) error {
 	return s.request(ctx, "Delete", name, func(onDisk string) error {

@@ -5,7 +5,9 @@ import (
 	"slices"
 	"time"
 
+	"github.com/gosql-engine/gosql/internal/storage"
 	"github.com/gosql-engine/gosql/internal/table/delta/txlog"
+	"github.com/gosql-engine/gosql/internal/table/fileset"
 )
 
 // Event is a row of DESCRIBE HISTORY.
@@ -48,18 +50,16 @@ func (t *Table) History(ctx context.Context, limit int64) ([]Event, error) {
 	if err != nil {
 		return nil, err
 	}
-	var events []Event
-	for _, commit := range slices.Backward(commits) {
-		if int64(len(events)) >= limit {
-			break
+	slices.Reverse(commits)
+	commits = commits[:max(min(int64(len(commits)), limit), 0)]
+	events := make([]Event, len(commits))
+	return events, storage.Each(ctx, t.root, fileset.All(len(commits)), func(ctx context.Context, i int) error {
+		actions, err := t.log.Actions(ctx, commits[i].Version)
+		if err == nil {
+			events[i] = eventOf(commits[i], txlog.InfoOf(actions))
 		}
-		actions, err := t.log.Actions(ctx, commit.Version)
-		if err != nil {
-			return nil, err
-		}
-		events = append(events, eventOf(commit, txlog.InfoOf(actions)))
-	}
-	return events, nil
+		return err
+	})
 }
 
 func eventOf(commit txlog.Commit, info txlog.CommitInfo) Event {

@@ -4,12 +4,14 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"maps"
 	"reflect"
 	"slices"
 	"strconv"
 	"time"
 
 	"github.com/gosql-engine/gosql/internal/conf"
+	"github.com/gosql-engine/gosql/internal/storage"
 	"github.com/gosql-engine/gosql/internal/table"
 	"github.com/gosql-engine/gosql/internal/table/delta/txlog"
 	"github.com/gosql-engine/gosql/types"
@@ -93,17 +95,14 @@ func (t *Table) checkStillThere(ctx context.Context, files []*txlog.Add, version
 	if needed.err != nil {
 		return needed.err
 	}
-	for path := range needed.paths {
+	return storage.Each(ctx, t.root, slices.Collect(maps.Keys(needed.paths)), func(ctx context.Context, path storage.Path) error {
 		_, err := path.Stat(ctx)
 		if errors.Is(err, fs.ErrNotExist) {
 			return types.Errorf("FAILED_READ_FILE.FILE_NOT_EXIST",
 				"version %d cannot be restored, since its file %s is gone, as after a VACUUM", version, path)
 		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
+		return err
+	})
 }
 
 // restoreDefinition returns the actions that give a table an earlier definition.

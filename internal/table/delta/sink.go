@@ -1,6 +1,7 @@
 package delta
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"strconv"
@@ -50,7 +51,7 @@ func newSink(t *Table, source format.Source, plan func(context.Context, table.In
 		return s.start(ctx, scope, intent, o)
 	}
 	source.Options.Only("dataChange", "true")
-	return s, s.readApplication()
+	return s, cmp.Or(t.root.CheckWritable(), s.readApplication())
 }
 
 // readApplication takes txnAppId and txnVersion from the options, or if those have neither, from the settings.
@@ -80,7 +81,7 @@ func (s *sink) admit(base *txlog.State) error {
 
 func (s *sink) isOwnTable(t table.Table) bool {
 	other, ok := t.(*Table)
-	return ok && local.Real(other.Root()) == local.Real(s.root)
+	return ok && local.Real(other.Root()).String() == local.Real(s.root).String()
 }
 
 // Sink implements [table.Writable]. Its rows must have been made for the columns that the table has when they are written.

@@ -91,7 +91,7 @@ func (s *sink) start(ctx context.Context, scope *table.Scope, intent table.Inten
 		return nil, err
 	}
 	x.feed = sync.OnceValues(func() (*rolling.Files, error) { return x.files.layout(s.source, s.maxRows, true) })
-	scope.OnEnd(func() { x.files.discard(context.WithoutCancel(ctx)) })
+	scope.OnEnd(func() { x.files.discard(ctx) })
 	return x, s.source.Options.Finish("writing delta")
 }
 

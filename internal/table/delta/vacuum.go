@@ -5,15 +5,18 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"path"
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/gosql-engine/gosql/internal/conf"
 	"github.com/gosql-engine/gosql/internal/storage"
 	"github.com/gosql-engine/gosql/internal/table"
 	"github.com/gosql-engine/gosql/internal/table/delta/txlog"
+	"github.com/gosql-engine/gosql/internal/table/fileset"
 	"github.com/gosql-engine/gosql/types"
 )
 
@@ -27,7 +30,7 @@ type Vacuum struct {
 
 	listed  map[storage.Path]bool // the plain files, of any age
 	garbage []garbageFile
-	folders []visitedFolder // each after those inside it
+	folders [][]visitedFolder // by depth, the deepest first
 }
 
 type garbageFile struct {
@@ -63,7 +66,7 @@ func (t *Table) PlanVacuum(ctx context.Context, retain *time.Duration, settings 
 	if err := v.setRetention(state, retain, conf.DeltaRetentionCheck.Get(settings)); err != nil {
 		return nil, err
 	}
-	if err := v.visit(ctx, t.Root(), state); err != nil {
+	if err := v.visit(ctx, []visitedFolder{{path: t.root}}, state); err != nil {
 		return nil, err
 	}
 	if state, err = t.log.Latest(ctx); err != nil { // What was committed during the listing stays.
@@ -98,32 +101,45 @@ func (v *Vacuum) setRetention(state *txlog.State, retain *time.Duration, isCheck
 	return nil
 }
 
-// visit lists the old files of a folder and those below it. It follows no link, and leaves another table alone.
-func (v *Vacuum) visit(ctx context.Context, folder storage.Path, state *txlog.State) error {
-	entries, err := folder.Entries(ctx)
-	if err != nil {
+// visit notes the old files of some folders and those below them. It follows no link, and leaves another table alone.
+func (v *Vacuum) visit(ctx context.Context, folders []visitedFolder, state *txlog.State) error {
+	entries := make([][]storage.Info, len(folders))
+	if err := storage.Each(ctx, v.table.root, fileset.All(len(folders)), func(ctx context.Context, i int) (err error) {
+		entries[i], err = folders[i].path.Entries(ctx)
 		return storage.UnlessMissing(err)
+	}); err != nil {
+		return err
 	}
-	isLog := func(entry storage.Info) bool { return entry.Name == txlog.Folder }
-	if folder != v.table.Root() && slices.ContainsFunc(entries, isLog) {
+	var below []visitedFolder
+	for i, folder := range folders {
+		isLog := func(entry storage.Info) bool { return entry.Name == txlog.Folder }
+		if folder.path == v.table.root || !slices.ContainsFunc(entries[i], isLog) {
+			below = append(below, v.note(folder.path, entries[i], state)...)
+		}
+	}
+	if below == nil {
 		return nil
 	}
+	err := v.visit(ctx, below, state)
+	v.folders = append(v.folders, below)
+	return err
+}
+
+// note takes in the files among a folder's entries, and returns the folders.
+func (v *Vacuum) note(folder storage.Path, entries []storage.Info, state *txlog.State) (folders []visitedFolder) {
 	for _, entry := range entries {
 		path, isOld := folder.Join(entry.Name), entry.Modified.Before(v.cutoff)
 		switch {
 		case isHidden(entry.Name, state):
 		case entry.Kind == storage.Folder:
-			if err := v.visit(ctx, path, state); err != nil {
-				return err
-			}
-			v.folders = append(v.folders, visitedFolder{path, isOld})
+			folders = append(folders, visitedFolder{path, isOld && path.HasFolders()})
 		case entry.Kind == storage.File:
 			if v.listed[path] = true; isOld {
 				v.garbage = append(v.garbage, garbageFile{path, fingerprintOf(entry)})
 			}
 		}
 	}
-	return nil
+	return folders
 }
 
 // isHidden reports whether a name is that of the log, or of something else that is no data.
@@ -217,6 +233,7 @@ func (v *Vacuum) Garbage() []string {
 	for i, f := range v.garbage {
 		paths[i] = f.path.String()
 	}
+	slices.Sort(paths)
 	return paths
 }
 
@@ -245,7 +262,7 @@ func (v *Vacuum) Run(ctx context.Context) error {
 	if v.state, err = v.table.log.Latest(ctx); err != nil {
 		return err
 	}
-	metrics = map[string]int64{"numDeletedFiles": int64(len(v.garbage)), "numVacuumedDirectories": int64(len(v.folders) + 1)}
+	metrics = map[string]int64{"numDeletedFiles": int64(len(v.garbage)), "numVacuumedDirectories": int64(len(slices.Concat(v.folders...)) + 1)}
 	_, err = v.record(ctx, table.Operation{Name: "VACUUM END", Parameters: map[string]string{"status": "COMPLETED"}, Metrics: metrics})
 	return err
 }
@@ -256,25 +273,59 @@ func (v *Vacuum) record(ctx context.Context, operation table.Operation) (version
 
 // delete removes the folders that it empties too, since the name of a partition is data.
 func (v *Vacuum) delete(ctx context.Context) error {
-	thinned := map[storage.Path]bool{}
-	for _, f := range v.garbage {
-		checksums := f.path.Parent().Join("." + f.path.Base() + ".crc") // Hadoop leaves these on a local disk.
-		err := errors.Join(ctx.Err(), storage.UnlessMissing(checksums.Delete(ctx)), storage.UnlessMissing(f.path.Delete(ctx)))
-		if err != nil {
-			return types.Errorf("TASK_WRITE_FAILED", "VACUUM cannot delete %s: %w", f.path, err)
+	root := v.table.root
+	var thinned sync.Map // the folders that have lost something
+	err := storage.Each(ctx, root, v.garbage, func(ctx context.Context, f garbageFile) error {
+		err := ctx.Err()
+		if !root.IsRemote() { // Hadoop leaves checksums on a local disk.
+			err = errors.Join(err, storage.UnlessMissing(f.path.Parent().Join("."+f.path.Base()+".crc").Delete(ctx)))
 		}
-		thinned[f.path.Parent()] = true
+		thinned.Store(f.path.Parent(), true)
+		return cannotDelete(f.path, errors.Join(err, storage.UnlessMissing(f.path.Delete(ctx))))
+	})
+	for i := 0; i < len(v.folders) && err == nil; i++ {
+		err = storage.Each(ctx, root, v.folders[i], func(ctx context.Context, f visitedFolder) error {
+			if _, isThinned := thinned.Load(f.path); !f.isOld && !isThinned {
+				return nil
+			}
+			err := storage.UnlessMissing(f.path.Delete(ctx))
+			if errors.Is(err, fs.ErrExist) { // The folder is not empty.
+				return nil
+			}
+			thinned.Store(f.path.Parent(), true)
+			return cannotDelete(f.path, err)
+		})
 	}
-	for _, f := range v.folders {
-		if !f.isOld && !thinned[f.path] {
-			continue
+	if err != nil {
+		return err
+	}
+	return cannotDelete(root, v.abortUploads(ctx))
+}
+
+// abortUploads ends the old uploads that killed writers of ours have left, if we may.
+func (v *Vacuum) abortUploads(ctx context.Context) error {
+	store, ok := v.table.root.Storage.(storage.Uploader)
+	if !ok {
+		return nil
+	}
+	var old []storage.Pending
+	for upload, err := range store.Uploads(ctx, v.table.root.Name) {
+		if errors.Is(err, fs.ErrPermission) {
+			return nil
+		} else if err != nil {
+			return err
 		}
-		switch err := storage.UnlessMissing(f.path.Delete(ctx)); {
-		case err == nil:
-			thinned[f.path.Parent()] = true
-		case !errors.Is(err, fs.ErrExist): // That is a folder which is not empty.
-			return types.Errorf("TASK_WRITE_FAILED", "VACUUM cannot delete %s: %w", f.path, err)
+		isOld := v.retention == 0 || !upload.Started.IsZero() && upload.Started.Before(v.cutoff) // Some stores tell no time.
+		if isOld && strings.Contains(path.Base(upload.Name), "-gosql.") {
+			old = append(old, upload)
 		}
 	}
-	return nil
+	return storage.Each(ctx, v.table.root, old, store.AbortUpload)
+}
+
+func cannotDelete(path storage.Path, err error) error {
+	if err == nil {
+		return nil
+	}
+	return types.Errorf("TASK_WRITE_FAILED", "VACUUM cannot delete %s: %w", path, err)
 }

@@ -152,7 +152,7 @@ func (n *newFiles) folders() []storage.Path {
 
 // sync makes the names of the files outlast a power cut.
 func (n *newFiles) sync(ctx context.Context) error {
-	if !n.root.HasFolders() {
+	if !n.root.HasFolders() || n.root.IsRemote() { // A server sees to that itself.
 		return nil
 	}
 	for _, folder := range n.folders() {
@@ -170,12 +170,18 @@ func (n *newFiles) keep() { n.all = nil }
 func (n *newFiles) discard(ctx context.Context) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	for _, f := range n.all {
+	ctx, cancel := n.root.Linger(ctx)
+	defer cancel()
+	_ = storage.Each(ctx, n.root, n.all, func(ctx context.Context, f *newFile) error {
 		if f.Writer != nil && f.finished.IsZero() {
 			_ = f.Abort()
 		} else {
 			_ = n.root.Join(f.name).Delete(ctx)
 		}
+		return nil
+	})
+	if !n.root.HasFolders() {
+		return
 	}
 	for _, folder := range n.folders() {
 		if folder == n.root && n.hadRoot {

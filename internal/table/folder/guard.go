@@ -1,6 +1,7 @@
 package folder
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -18,6 +19,16 @@ import (
 
 // checkPlace refuses a folder in which a write would do harm, before anything is put there.
 func (x *transaction) checkPlace(ctx context.Context) error {
+	var ofPath, ofOwner error
+	checks := []func(){func() { ofPath = x.checkPath(ctx) }, func() { ofOwner = x.checkOwner(ctx) }}
+	err := storage.Each(ctx, x.path, checks, func(_ context.Context, check func()) error {
+		check()
+		return nil // Which failure counts must not depend on which came first.
+	})
+	return cmp.Or(err, ofPath, ofOwner)
+}
+
+func (x *transaction) checkPath(ctx context.Context) error {
 	mode := x.intent.Mode
 	info, err := x.path.Stat(ctx)
 	switch exists := err == nil; {
@@ -28,11 +39,20 @@ func (x *transaction) checkPlace(ctx context.Context) error {
 	case exists && info.Kind != storage.Folder:
 		return types.Errorf("PATH_ALREADY_EXISTS", "%s is a file, and a write makes a folder", x.path)
 	}
-	if mode == table.Overwrite {
-		if reason := local.Precious(x.path); reason != "" {
-			return types.Errorf("UNSUPPORTED_OVERWRITE.PATH", "%s cannot be overwritten: %s", x.path, reason)
-		}
+	if mode != table.Overwrite {
+		return nil
 	}
+	reason := local.Precious(x.path)
+	if x.path.IsRemote() && x.path.IsTop() {
+		reason = "it is the whole bucket or file system"
+	}
+	if reason != "" {
+		return types.Errorf("UNSUPPORTED_OVERWRITE.PATH", "%s cannot be overwritten: %s", x.path, reason)
+	}
+	return nil
+}
+
+func (x *transaction) checkOwner(ctx context.Context) error {
 	if err := checkOutsideWarehouse(ctx, x.path, x.followed); err != nil {
 		return err
 	}
@@ -66,15 +86,22 @@ func checkOutsideWarehouse(ctx context.Context, path, followed storage.Path) err
 }
 
 // findWriter is findLogOwner that counts a stream of Spark's too, whose readers would not see other files.
-func findWriter(ctx context.Context, top storage.Path) (*logOwner, error) {
-	isStream, err := top.Join(streamLogName).Exists(ctx)
+func findWriter(ctx context.Context, top storage.Path) (owner *logOwner, _ error) {
+	var isStream bool
+	searches := []func(context.Context) error{
+		func(ctx context.Context) (err error) {
+			if isStream, err = top.Join(streamLogName).Exists(ctx); errors.Is(err, fs.ErrPermission) {
+				return nil
+			}
+			return err
+		},
+		func(ctx context.Context) (err error) { owner, err = findLogOwner(ctx, top); return err },
+	}
+	err := each(ctx, top.IsRemote(), len(searches), func(ctx context.Context, i int) error { return searches[i](ctx) })
 	if isStream {
 		return &logOwner{top, "the output of a Spark stream", streamLogName}, nil
 	}
-	if err != nil && !errors.Is(err, fs.ErrPermission) {
-		return nil, err
-	}
-	return findLogOwner(ctx, top)
+	return owner, err
 }
 
 // catalogStart is how a warehouse's catalog.json starts, as docs/warehouse.md gives it.
@@ -82,6 +109,9 @@ var catalogStart = regexp.MustCompile(`^\{\s*"version":\s*\d+,\s*"(sequence|data
 
 // enclosingWarehouse returns the warehouse that a folder is, or whose own folders hold it.
 func enclosingWarehouse(ctx context.Context, folder storage.Path) (storage.Path, bool) {
+	if folder.IsRemote() { // No warehouse can be opened there.
+		return folder, false
+	}
 	if isWarehouse(ctx, folder) {
 		return folder, true
 	}
@@ -114,9 +144,9 @@ func (x *transaction) checkNothingIsLost(ctx context.Context, removed []table.Pa
 	if len(removed) == 0 {
 		return nil
 	}
-	replaced := make(map[storage.Path]bool, len(removed))
+	replaced := make(map[string]bool, len(removed)) // by location, which is the same under any settings
 	for _, part := range removed {
-		replaced[x.followed.Join(x.path.Relative(part.(*stored).path))] = true
+		replaced[x.followed.Join(x.path.Relative(part.(*stored).path)).String()] = true
 	}
 	for _, read := range x.intent.Reads {
 		t, ok := read.(*Table)
@@ -131,14 +161,14 @@ func (x *transaction) checkNothingIsLost(ctx context.Context, removed []table.Pa
 }
 
 // checkColumns fails if one of the files that are replaced has a column that the snapshot does not.
-func (s *Snapshot) checkColumns(ctx context.Context, replaced map[storage.Path]bool) error {
+func (s *Snapshot) checkColumns(ctx context.Context, replaced map[string]bool) error {
 	followed := map[storage.Path]storage.Path{} // by folder
 	for _, file := range s.files {
 		folder := file.At.Parent()
 		if _, ok := followed[folder]; !ok {
 			followed[folder] = local.Real(folder)
 		}
-		if !replaced[followed[folder].Join(file.At.Base())] || file.Size == 0 {
+		if !replaced[followed[folder].Join(file.At.Base()).String()] || file.Size == 0 {
 			continue
 		}
 		found, err := s.table.format.Infer(ctx, []format.File{file})

@@ -70,7 +70,7 @@ func (v *inventory) listAhead(ctx context.Context) error {
 	return v.scout.listTrees(ctx, level)
 }
 
-// entries lists a folder, unless that has been done. Some stores go on naming a folder that has been emptied.
+// entries lists a folder, unless that has been done.
 func (v *inventory) entries(ctx context.Context, folder storage.Path) ([]storage.Info, error) {
 	if found, ok := v.scout.listed(folder); ok {
 		return found.entries, storage.UnlessMissing(found.err)
@@ -84,7 +84,9 @@ func (v *inventory) visit(ctx context.Context, folder storage.Path, values []str
 		return rolling.Failed(v.path, err)
 	}
 	isSelected := len(values) >= v.depth
-	if len(entries) == 0 && isSelected && folder != v.path {
+	_, isFlat := folder.Storage.(storage.Flat)
+	mayBeGone := isFlat && len(values) == v.depth // Some stores go on naming a folder that has been emptied.
+	if len(entries) == 0 && isSelected && folder != v.path && !mayBeGone {
 		v.parts = append(v.parts, &stored{entry{folder, storage.Info{Kind: storage.Folder}}, values})
 	}
 	for _, info := range entries {

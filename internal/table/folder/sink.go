@@ -40,7 +40,7 @@ func NewSink(target table.Target, settings conf.Settings) (*table.Sink, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := commit.CheckWritable(path); err != nil {
+	if err := path.CheckWritable(); err != nil {
 		return nil, err
 	}
 	s := &sink{path: path, kind: strings.ToLower(target.Format), source: source}

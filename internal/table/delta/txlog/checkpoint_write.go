@@ -58,10 +58,11 @@ func (l *Log) pointTo(ctx context.Context, last lastCheckpoint) error {
 	}
 	path := l.folder.Join(lastCheckpointName)
 	// On a local disk Spark keeps a checksum beside each file, and would take ours for damaged by the old one.
-	for _, old := range []storage.Path{l.folder.Join("." + lastCheckpointName + ".crc"), path} {
-		if err := storage.UnlessMissing(old.Delete(ctx)); err != nil {
-			return err
-		}
+	old := []storage.Path{l.folder.Join("." + lastCheckpointName + ".crc"), path}
+	if err := storage.Each(ctx, path, old, func(ctx context.Context, old storage.Path) error {
+		return storage.UnlessMissing(old.Delete(ctx))
+	}); err != nil {
+		return err
 	}
 	if err := path.PutIfAbsent(ctx, append(data, '\n'), storage.Usual); !errors.Is(err, fs.ErrExist) {
 		return err

@@ -44,10 +44,11 @@ func (l *Log) cleanUp(ctx context.Context, state *State, now time.Time) error {
 	if _, err := l.newReading().checkpoint(ctx, first); err != nil {
 		return err
 	}
-	for _, f := range old { // The oldest first, so that a log is whole wherever this stops.
-		if err := storage.UnlessMissing(l.folder.Join(f.Name).Delete(ctx)); err != nil {
-			return err
-		}
+	// The oldest go first, so that a log is whole wherever this stops. On a remote storage some of them may stay behind.
+	if err := storage.Each(ctx, l.root, old, func(ctx context.Context, f logFile) error {
+		return storage.UnlessMissing(l.folder.Join(f.Name).Delete(ctx))
+	}); err != nil {
+		return err
 	}
 	kept := slices.DeleteFunc(list.checkpoints, func(c checkpoint) bool { return c.version < first.version })
 	return l.cleanUpSidecars(ctx, kept, cutoff.Add(-day))

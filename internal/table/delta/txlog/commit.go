@@ -150,8 +150,9 @@ func (c *commit) attempt(ctx context.Context) (won bool, err error) {
 		return false, err
 	}
 	// From here on the outcome must be learned, even if the statement is cancelled.
-	ctx = context.WithoutCancel(ctx)
 	entry := c.log.entry(c.version)
+	ctx, cancel := entry.Linger(ctx)
+	defer cancel()
 	failure := entry.PutIfAbsent(ctx, content, storage.Usual)
 	if failure == nil {
 		return true, nil
@@ -159,10 +160,12 @@ func (c *commit) attempt(ctx context.Context) (won bool, err error) {
 	// A put that is sent twice can lose to itself, and one that fails can have happened.
 	found, err := entry.ReadAll(ctx)
 	isOurs := err == nil && bytes.Equal(found, content)
+	isRefused := errors.Is(failure, errors.ErrUnsupported) || errors.Is(failure, fs.ErrPermission)
+	mayStillArrive := entry.IsRemote() && !isRefused
 	switch isTaken := errors.Is(failure, fs.ErrExist); {
-	case isTaken && err == nil:
+	case isTaken && err == nil, isOurs && entry.IsRemote(): // A disk may have failed to make it last.
 		return isOurs, nil
-	case err == nil && !isOurs, errors.Is(err, fs.ErrNotExist):
+	case err == nil && !isOurs, errors.Is(err, fs.ErrNotExist) && !mayStillArrive:
 		return false, c.failed(failure)
 	}
 	return false, c.failed(fmt.Errorf("%w; %w", failure, ErrUndecided))

@@ -224,9 +224,10 @@ func (l *Log) hint(ctx context.Context) int64 {
 // readOptional decodes a JSON file that a log is whole without, and reports whether it could.
 func (l *Log) readOptional(ctx context.Context, name string, into any) bool {
 	path := l.folder.Join(name)
-	if info, err := path.Stat(ctx); err != nil || info.Kind != storage.File || info.Size > l.source.MostHeld() {
+	info, err := path.Stat(ctx)
+	if err != nil || info.Kind != storage.File || info.Size > l.source.MostHeld() {
 		return false
 	}
-	data, err := path.ReadAll(ctx)
+	data, err := path.ReadListed(ctx, info)
 	return err == nil && json.Unmarshal(data, into) == nil
 }

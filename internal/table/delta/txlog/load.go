@@ -57,9 +57,10 @@ func (l *Log) load(ctx context.Context, version int64) (*State, error) {
 
 // follow brings a state up to date by asking for the next entries by name, or returns nil if the log must be listed.
 // A listing costs as much as the log is long, so a long log that is in steady use is listed only now and then.
+// On a remote storage the listing takes fewer round trips.
 func (l *Log) follow(ctx context.Context, known *head, version int64) (*head, error) {
 	const longLog, trusted, mostEntries = 100, time.Second, 32
-	if known == nil || known.Version < longLog || time.Since(known.listed) > trusted {
+	if known == nil || known.Version < longLog || time.Since(known.listed) > trusted || l.root.IsRemote() {
 		return nil, nil
 	}
 	var entries []logFile
@@ -107,7 +108,10 @@ func (l *Log) settle(ctx context.Context, known *head, version int64) (*head, er
 
 // read lists as little of the log as will do, and returns the state at a version. known may be nil.
 func (l *Log) read(ctx context.Context, known *head, version int64) (*head, error) {
-	hint := l.hint(ctx) // Before the listing, which so has every entry that the hint knows of.
+	hint := int64(-1)
+	if known == nil || !l.root.IsRemote() { // A known state tells where to start, which saves the round trips.
+		hint = l.hint(ctx) // Before the listing, which so has every entry that the hint knows of.
+	}
 	from := hint
 	if known != nil {
 		from = known.basis[0].version
@@ -152,7 +156,8 @@ func (l *Log) readListed(ctx context.Context, from, hint int64, known *head, ver
 			return nil, err
 		}
 	}
-	if known == nil || h.State != known.State {
+	hasTotals := func(f logFile) bool { return f.version == version && f.ending() == checksumEnding }
+	if (known == nil || h.State != known.State) && slices.ContainsFunc(list.files, hasTotals) {
 		if err := l.checkTotals(ctx, h); err != nil {
 			return nil, err
 		}
@@ -263,7 +268,7 @@ func unreadable(path storage.Path, err error) error {
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		return types.Errorf(classGap, "%s is missing", path)
-	case errors.Is(err, errReplaced):
+	case errors.Is(err, errReplaced) || errors.Is(err, storage.ErrChanged):
 		return types.Errorf(classGap, "cannot read %s: %v", path, err)
 	}
 	return format.Failed(path.String(), err)

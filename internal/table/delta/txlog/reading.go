@@ -76,12 +76,24 @@ func joined(parts []content) content {
 // commits returns the actions of each entry.
 func (r *reading) commits(ctx context.Context, entries []logFile) ([][]Action, error) {
 	commits := make([][]Action, len(entries))
-	return commits, parallel.Each(ctx, len(entries), func(ctx context.Context, i int) error {
+	read := func(ctx context.Context, i int) error {
 		path := r.folder.Join(entries[i].Name)
 		found, err := r.jsonFile(ctx, path, &entries[i].Info)
 		commits[i] = found.actions
 		return unreadable(path, err)
-	})
+	}
+	var small, others []int // A small remote entry takes hardly more than its round trip, and little memory.
+	for i, entry := range entries {
+		if r.root.IsRemote() && entry.Size <= r.longest/parallel.MostRequests {
+			small = append(small, i)
+		} else {
+			others = append(others, i)
+		}
+	}
+	if err := storage.Each(ctx, r.root, small, read); err != nil {
+		return nil, err
+	}
+	return commits, parallel.Each(ctx, len(others), func(ctx context.Context, i int) error { return read(ctx, others[i]) })
 }
 
 // pieceBytes is how much of a large JSON file one task reads.
@@ -94,7 +106,11 @@ func (r *reading) jsonFile(ctx context.Context, path storage.Path, listed *stora
 	if listed != nil && (listed.Kind == storage.Folder || listed.Kind == storage.Device) {
 		return content{}, errNotAFile
 	}
-	object, err := path.Open(ctx)
+	open := path.Open
+	if listed != nil {
+		open = func(ctx context.Context) (storage.Object, error) { return path.OpenListed(ctx, *listed) }
+	}
+	object, err := open(ctx)
 	if err != nil {
 		return content{}, err
 	}

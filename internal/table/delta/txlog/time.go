@@ -64,7 +64,11 @@ func (l *Log) timeline(ctx context.Context) (*timeline, error) {
 	}
 	t.stamped = state.TimestampsSince()
 	stamped := t.commits[firstFrom(t.commits, t.stamped):]
-	err = parallel.Each(ctx, len(stamped), func(ctx context.Context, i int) (err error) {
+	each := parallel.Each
+	if l.root.IsRemote() {
+		each = parallel.Overlap
+	}
+	err = each(ctx, len(stamped), func(ctx context.Context, i int) (err error) {
 		stamped[i].Time, err = l.inCommitTimestamp(ctx, stamped[i].Version)
 		if errors.Is(err, fs.ErrNotExist) { // A clean-up has just taken it.
 			stamped[i].Version, err = -1, nil

@@ -19,8 +19,6 @@ const (
 	pulseEvery = 3 * time.Second
 	// mostSilence is how long others wait for a pulse, by the storage's clock, before they delete the claim.
 	mostSilence = 15 * time.Second
-	// mostTidying is how long a write that has been cancelled goes on tidying up.
-	mostTidying = 3 * time.Second
 
 	tokenLength = 13
 )
@@ -135,7 +133,7 @@ func (c *claim) await(
 		isPut, isFirst = has(entries, c.name()), len(live) == 0 || c.name() < live[0].name()
 		switch {
 		case len(dead) > 0:
-			err = each(ctx, c.folder, dead, giveUp)
+			err = storage.Each(ctx, c.folder, dead, giveUp)
 		case isPut && len(live) == 0:
 			return entries, wasAlone, nil
 		case isPut && !isFirst:
@@ -194,19 +192,6 @@ func sleep(ctx context.Context, pause time.Duration) error {
 	}
 }
 
-// forTidying returns a context that outlasts ctx by mostTidying.
-func forTidying(ctx context.Context) (context.Context, context.CancelFunc) {
-	later, cancel := context.WithCancel(context.WithoutCancel(ctx))
-	stop := context.AfterFunc(ctx, func() {
-		_ = sleep(later, mostTidying) // It ends early only if all is done.
-		cancel()
-	})
-	return later, func() {
-		stop()
-		cancel()
-	}
-}
-
 // readerClaim is a claim that only keeps writers waiting.
 type readerClaim func() error
 
@@ -217,7 +202,7 @@ func claimForReader(ctx context.Context, folder storage.Path) storage.Lock {
 	c := newClaim(ctx, folder, 0)
 	_ = c.path().WriteAll(ctx, nil, storage.Usual) // A reader does without.
 	return readerClaim(func() error {
-		ctx, cancel := forTidying(ctx)
+		ctx, cancel := folder.Linger(ctx)
 		defer cancel()
 		return c.drop(ctx)
 	})

@@ -109,7 +109,7 @@ func (f place) findFolders(ctx context.Context, folders []string) (there, missin
 	}
 	folders = withAncestors(folders)
 	var found sync.Map
-	err = each(ctx, f.path, folders, func(ctx context.Context, name string) error {
+	err = storage.Each(ctx, f.path, folders, func(ctx context.Context, name string) error {
 		info, err := f.path.Join(name).Lstat(ctx)
 		if err != nil {
 			return storage.UnlessMissing(err)
@@ -133,7 +133,7 @@ func (f place) findFolders(ctx context.Context, folders []string) (there, missin
 // makeFolders makes some folders, each after its parent.
 func (f place) makeFolders(ctx context.Context, folders []string) error {
 	for _, level := range byDepth(folders) {
-		if err := each(ctx, f.path, level, func(ctx context.Context, name string) error {
+		if err := storage.Each(ctx, f.path, level, func(ctx context.Context, name string) error {
 			return unlessTaken(f.path.Join(name).MakeFolder(ctx))
 		}); err != nil {
 			return err

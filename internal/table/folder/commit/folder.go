@@ -93,19 +93,6 @@ func (f place) deleteIfEmpty(ctx context.Context) {
 	}
 }
 
-// each calls do for some items: all at once on a remote storage, and otherwise in order.
-func each[T any](ctx context.Context, on storage.Path, items []T, do func(context.Context, T) error) error {
-	if on.IsRemote() {
-		return parallel.Overlap(ctx, len(items), func(ctx context.Context, i int) error { return do(ctx, items[i]) })
-	}
-	for _, item := range items {
-		if err := do(ctx, item); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
 // together runs some steps whose round trips may overlap.
 func together(ctx context.Context, steps ...func() error) error {
 	return parallel.Overlap(ctx, len(steps), func(_ context.Context, i int) error { return steps[i]() })

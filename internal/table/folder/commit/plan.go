@@ -4,8 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"io"
-	"io/fs"
 	"slices"
 	"strings"
 
@@ -47,17 +45,12 @@ func (p *plan) inForce(committed bool) *record {
 // readPlan returns the plan that a listing has shown, or nil if it is gone.
 func readPlan(ctx context.Context, folder storage.Path, entry storage.Info) (*plan, error) {
 	path := folder.Join(entry.Name)
-	object, err := path.Storage.(storage.Remote).OpenKnown(ctx, path.Name, entry)
+	data, err := path.ReadListed(ctx, entry)
+	if errors.Is(err, storage.ErrChanged) { // That is how some storages say that it is gone.
+		return nil, nil
+	}
 	if err != nil {
 		return nil, storage.UnlessMissing(err)
-	}
-	defer object.Close() //nolint:errcheck // Nothing is written through it.
-	data := make([]byte, entry.Size)
-	switch _, err := object.ReadAt(ctx, data, 0); {
-	case errors.Is(err, fs.ErrNotExist) || errors.Is(err, storage.ErrChanged):
-		return nil, nil
-	case err != nil && !errors.Is(err, io.EOF):
-		return nil, err
 	}
 	p := &plan{id: strings.TrimPrefix(entry.Name, planPrefix)}
 	if err := json.Unmarshal(data, p); err != nil {

@@ -58,7 +58,7 @@ func Delete(ctx context.Context, files []storage.Path) error {
 	if len(files) == 0 {
 		return nil
 	}
-	return each(ctx, files[0], files, func(ctx context.Context, file storage.Path) error {
+	return storage.Each(ctx, files[0], files, func(ctx context.Context, file storage.Path) error {
 		return storage.UnlessMissing(file.Delete(ctx))
 	})
 }
@@ -75,7 +75,7 @@ func (f place) paths(names []string) []storage.Path {
 // prune deletes the empty ones among some folders, each before its parent.
 func (f place) prune(ctx context.Context, folders []string) error {
 	for _, level := range slices.Backward(byDepth(folders)) {
-		if err := each(ctx, f.path, level, func(ctx context.Context, name string) error {
+		if err := storage.Each(ctx, f.path, level, func(ctx context.Context, name string) error {
 			// Where we may not delete, the error does not say whether the folder is empty.
 			return unlessRefused(unlessTaken(storage.UnlessMissing(f.path.Join(name).Delete(ctx))))
 		}); err != nil {

@@ -59,7 +59,7 @@ func (u uploads) sweep(ctx context.Context, token string) error {
 			found = append(found, pending)
 		}
 	}
-	return unlessRefused(each(ctx, u.folder, found, u.store.AbortUpload))
+	return unlessRefused(storage.Each(ctx, u.folder, found, u.store.AbortUpload))
 }
 
 // renames stages files in a folder of the writer's own.
@@ -107,7 +107,7 @@ func (r *renames) sweep(ctx context.Context, token string) error {
 	if err != nil {
 		return storage.UnlessMissing(err)
 	}
-	if err := each(ctx, staging, entries, func(ctx context.Context, entry storage.Info) error {
+	if err := storage.Each(ctx, staging, entries, func(ctx context.Context, entry storage.Info) error {
 		return storage.UnlessMissing(staging.Join(entry.Name).Delete(ctx))
 	}); err != nil {
 		return err

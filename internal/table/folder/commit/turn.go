@@ -13,7 +13,6 @@ import (
 
 	"github.com/gosql-engine/gosql/internal/storage"
 	"github.com/gosql-engine/gosql/internal/table"
-	"github.com/gosql-engine/gosql/types"
 )
 
 // turn is a remote folder that is held by a claim.
@@ -31,7 +30,7 @@ type turn struct {
 }
 
 func holdByClaim(ctx context.Context, at place) (*Folder, error) {
-	if err := CheckWritable(at.path); err != nil {
+	if err := at.path.CheckWritable(); err != nil {
 		return nil, err
 	}
 	isThere, err := at.path.Exists(ctx)
@@ -49,14 +48,6 @@ func holdByClaim(ctx context.Context, at place) (*Folder, error) {
 		return nil, err
 	}
 	return &Folder{t.existed, t}, nil
-}
-
-// CheckWritable refuses a storage that is only for reading, such as the web.
-func CheckWritable(path storage.Path) error {
-	if _, uploads := path.Storage.(storage.Uploader); uploads || path.HasFolders() {
-		return nil
-	}
-	return types.Errorf("UNSUPPORTED_FEATURE", "%s can only be read; write to a local folder, to s3:// or to hdfs://", path)
 }
 
 func (t *turn) begin(ctx context.Context) error {
@@ -169,7 +160,7 @@ func (t *turn) takenOver() error {
 }
 
 func (t *turn) Release(ctx context.Context) {
-	ctx, cancel := forTidying(ctx)
+	ctx, cancel := t.path.Linger(ctx)
 	defer cancel()
 	if t.discard(ctx) != nil {
 		t.claim.abandon()
@@ -186,7 +177,7 @@ func (t *turn) discard(ctx context.Context) error {
 	files, mayHaveLost := slices.Collect(maps.Keys(t.unpublished)), t.mayHaveLost
 	clear(t.unpublished)
 	t.mu.Unlock()
-	err := each(ctx, t.path, files, func(_ context.Context, file *heldBack) error {
+	err := storage.Each(ctx, t.path, files, func(_ context.Context, file *heldBack) error {
 		return storage.UnlessMissing(file.Abort())
 	})
 	if err == nil && !mayHaveLost && t.failure == nil && !t.path.HasFolders() {

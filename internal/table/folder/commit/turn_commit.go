@@ -31,7 +31,7 @@ func (t *turn) Commit(ctx context.Context, change Change) error {
 	if err := a.prepare(ctx, change); err != nil {
 		return t.explain(ctx, err)
 	}
-	later, cancel := forTidying(ctx)
+	later, cancel := t.path.Linger(ctx)
 	defer cancel()
 	if err := a.moveIn(ctx); err != nil {
 		_ = a.undo(later) // Otherwise the next write does it.
@@ -135,12 +135,12 @@ func (a *attempt) moveIn(ctx context.Context) error {
 	if err := a.makeFolders(ctx, a.Before.Drop); err != nil {
 		return err
 	}
-	return each(ctx, a.path, a.files, a.publish)
+	return storage.Each(ctx, a.path, a.files, a.publish)
 }
 
 // undo is for a change whose "done" is never going to be published.
 func (a *attempt) undo(ctx context.Context) error {
-	if err := each(ctx, a.path, append(a.Staged, a.planFile.ticket()), a.stager.abort); err != nil {
+	if err := storage.Each(ctx, a.path, append(a.Staged, a.planFile.ticket()), a.stager.abort); err != nil {
 		return err
 	}
 	if !a.hasWithdrawn { // Only the plan can have been seen, and another write may have the folder by now.
@@ -194,7 +194,7 @@ func (a *attempt) wasCommitted(ctx context.Context) (bool, error) {
 // decide aborts all that a plan has staged, and reports whether it was committed before that.
 // If the plan is no longer open, another write has settled it, and that may not be known.
 func (t *turn) decide(ctx context.Context, p *plan) (isDone, isOpen bool, err error) {
-	if err := each(ctx, t.path, p.Staged, t.stager.abort); err != nil {
+	if err := storage.Each(ctx, t.path, p.Staged, t.stager.abort); err != nil {
 		return false, false, err
 	}
 	if isDone, err = t.path.Join(p.doneName()).Exists(ctx); err != nil {

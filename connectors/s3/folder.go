@@ -1,0 +1,21 @@
+package s3
+
+import (
+	"context"
+	"net/http"
+
+	"github.com/gosql-engine/gosql/internal/storage"
+)
+
+// MarkFolder puts the empty object, with a slash at the end of its key, that Hadoop and the AWS console take for a folder.
+func (b bucket) MarkFolder(ctx context.Context, name string) error {
+	d, err := b.newDraft(name, storage.Usual)
+	if err != nil {
+		return err
+	}
+	d.key = folderKey(d.key)
+	if err := d.put(ctx, nil); statusOf(err) != http.StatusPreconditionFailed {
+		return b.failed(d.key, err)
+	}
+	return nil
+}

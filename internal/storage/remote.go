@@ -1,0 +1,46 @@
+package storage
+
+import (
+	"context"
+	"time"
+
+	"github.com/gosql-engine/gosql/internal/parallel"
+	"github.com/gosql-engine/gosql/types"
+)
+
+// Each calls do for some items that each take a call or two of a path's storage:
+// many at once if that is a [Remote], and otherwise in order.
+func Each[T any](ctx context.Context, on Path, items []T, do func(context.Context, T) error) error {
+	if on.IsRemote() {
+		return parallel.Overlap(ctx, len(items), func(ctx context.Context, i int) error { return do(ctx, items[i]) })
+	}
+	for _, item := range items {
+		if err := do(ctx, item); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// CheckWritable refuses a [Remote] that has no way to hold a file back, such as the web.
+func (p Path) CheckWritable() error {
+	if _, uploads := p.Storage.(Uploader); uploads || p.HasFolders() || !p.IsRemote() {
+		return nil
+	}
+	return types.Errorf("UNSUPPORTED_FEATURE", "%s can only be read; write to a local folder, to s3:// or to hdfs://", p)
+}
+
+// Linger returns a context for what should be finished or undone even after ctx has ended.
+// A [Remote] may not answer, so there it lasts only a few seconds longer.
+func (p Path) Linger(ctx context.Context) (context.Context, context.CancelFunc) {
+	const grace = 3 * time.Second
+	later, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	if !p.IsRemote() {
+		return later, cancel
+	}
+	stop := context.AfterFunc(ctx, func() { time.AfterFunc(grace, cancel) })
+	return later, func() {
+		stop()
+		cancel()
+	}
+}
