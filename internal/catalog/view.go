@@ -22,7 +22,7 @@ func (r *Resolver) expand(q *builtin.QueryContext, t *Table) (*analyzer.Relation
 	inner := &Resolver{session: r.session, own: r.own, within: t, chain: append(slices.Clip(r.chain), t.Name)}
 	inner.found = r.known()
 	asDefined := *q
-	asDefined.Settings, asDefined.Database = t.View.Settings, t.View.Database
+	asDefined.Settings, asDefined.Database = t.View.Settings.WithAccessOf(q.Settings), t.View.Database
 	analysis := inner.Analyzer(&asDefined, t.View.Args)
 	plan, schema, err := analysis.Describe(t.View.Query)
 	r.Used.inputs = append(r.Used.inputs, inner.Used.inputs...)

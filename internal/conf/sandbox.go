@@ -32,8 +32,7 @@ var AllowedURLs = declare("gosql.files.allowedUrls", "",
 func (s Settings) CheckChangeBySQL(key string) error {
 	isLimit := key == LocalDir.Name || strings.HasPrefix(key, "gosql.") && !strings.HasPrefix(key, "gosql.sql.")
 	// An endpoint would lead an allowed URL to another server. Spark takes Hadoop's settings without the prefix too.
-	isRoute := strings.HasPrefix(key, "spark.hadoop.") || strings.HasPrefix(key, "fs.s3a.")
-	if FilesRoot.Get(s) != "" && (isLimit || isRoute) {
+	if FilesRoot.Get(s) != "" && (isLimit || isRoute(key)) {
 		return types.Errorf("CANNOT_MODIFY_CONFIG", "SQL cannot change %s in a session with %s", key, FilesRoot.Name)
 	}
 	return nil

@@ -41,7 +41,7 @@ func (i *invocation) ownsAll(columns expr.Set) bool {
 // body returns the environment of a function's body, which sees nothing of the caller.
 func (e *env) body(f *Function) *env {
 	q := *e.q
-	q.Settings, q.Database = f.Settings, f.Database
+	q.Settings, q.Database = f.Settings.WithAccessOf(q.Settings), f.Database
 	inner := newEnv(e.pass, &q)
 	inner.function = &invocation{function: f, caller: e.function, args: map[expr.ID]expr.Expr{}}
 	if e.function != nil {

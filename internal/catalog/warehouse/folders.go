@@ -40,11 +40,10 @@ func (w *Warehouse) NewFolder(ctx context.Context, database, table string) (fold
 	w.Rows.Restock(ctx)
 	// No name is used twice, so that a table can be renamed, and a query on one that was dropped cannot read another.
 	folder = fmt.Sprintf("%.40s-%.60s-%s", database, table, strings.ToLower(rand.Text()[:12]))
-	mark, err := commit.Hold(ctx, w.mark(folder), commit.Options{})
+	mark, err := commit.Hold(ctx, w.mark(folder), commit.Options{Stays: true})
 	if err != nil {
 		return "", nil, w.failed(err)
 	}
-	mark.Existed = true // or else releasing it would remove it
 	release = func() { mark.Release(ctx) }
 	if err := w.Rows.Create(ctx, folder); err != nil {
 		release()

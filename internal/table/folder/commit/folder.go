@@ -33,6 +33,8 @@ type protocol interface {
 type Options struct {
 	// MustExist makes Hold fail with fs.ErrNotExist rather than make the folder.
 	MustExist bool
+	// Stays keeps a folder that Hold has made, even if nothing is committed to it.
+	Stays bool
 	// IsDraft means that nobody reads the folder yet, and that it is thrown away after any failure.
 	IsDraft bool
 	// Dispose, if set, takes the files that a commit has removed out of the folder, in place of deleting them.
@@ -88,6 +90,9 @@ func (f place) hasContent(ctx context.Context) (bool, error) {
 }
 
 func (f place) deleteIfEmpty(ctx context.Context) {
+	if f.options.Stays {
+		return
+	}
 	if info, err := f.path.Lstat(ctx); err == nil && info.Kind == storage.Folder {
 		_ = f.path.Delete(ctx) // It fails unless the folder is empty.
 	}
