@@ -2,7 +2,6 @@ package s3
 
 import (
 	"context"
-	"net/http"
 
 	"github.com/gosql-engine/gosql/internal/storage"
 )
@@ -14,7 +13,7 @@ func (b bucket) MarkFolder(ctx context.Context, name string) error {
 		return err
 	}
 	d.key = folderKey(d.key)
-	if err := d.put(ctx, nil); statusOf(err) != http.StatusPreconditionFailed {
+	if err := d.put(ctx, nil, nil); err != nil {
 		return b.failed(d.key, err)
 	}
 	return nil
