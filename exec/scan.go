@@ -24,6 +24,7 @@ func (s *stageRun) chargeSplits(count int) error {
 }
 
 func (s *stageRun) scan(ctx context.Context, n *physical.Node, op *physical.Scan) (pipeline, error) {
+	s.remote.awaitPreview(ctx, op)
 	splits, terms, err := s.negotiate(ctx, op)
 	if err != nil {
 		return pipeline{}, err

@@ -36,6 +36,17 @@ func (j *Job) fetcher() *remote {
 	return j.remote
 }
 
+// awaitPreview returns once a scan's preview has read its footers, which the scan would otherwise fetch as well.
+func (r *remote) awaitPreview(ctx context.Context, op *physical.Scan) {
+	if r == nil || r.previews[op] == nil {
+		return
+	}
+	select {
+	case <-r.previews[op].done:
+	case <-ctx.Done():
+	}
+}
+
 // endPreview lets go of what has been fetched for a scan, unless the scan itself has come to hold it.
 func (r *remote) endPreview(op *physical.Scan) {
 	if r == nil || r.previews[op] == nil {

@@ -59,7 +59,7 @@ func (r *remote) onRead(do func(number int64) error) {
 func (r *remote) cost(query string, rows ...string) (reads, bytes int) {
 	r.onRead(func(int64) error { return nil })
 	r.Want(query, rows...)
-	assert.Zero(r.t, r.Engine.Runtime().Memory.Used())
+	assert.Zero(r.t, r.Runtime().Memory.Used())
 	return int(r.reads.Load()), r.store.Bulk()
 }
 
@@ -201,7 +201,7 @@ func TestFetchingKeepsToItsShareOfMemory(t *testing.T) {
 			"SELECT id, xxhash64(id) AS a, xxhash64(id, 1) AS b FROM range(0, %d, 1, 1)", r.dir, format, rows))
 		require.Greater(t, r.size("t"), limit)
 		r.view("t", format)
-		pool := r.Engine.Runtime().Memory
+		pool := r.Runtime().Memory
 		r.onRead(func(int64) error {
 			if format == "json" { // Parquet's pages alone take more.
 				assert.Less(t, pool.Used(), int64(limit*3/2), "the readers take about the limit, and the file twice that")
@@ -230,7 +230,7 @@ func TestAFailedRequestFailsOnlyAQueryThatNeedsIt(t *testing.T) {
 		return nil
 	})
 	r.Refuse("SELECT sum(id) FROM t", "FAILED_READ_FILE", last, storagetest.ErrInjected.Error())
-	assert.Zero(t, r.Engine.Runtime().Memory.Used())
+	assert.Zero(t, r.Runtime().Memory.Used())
 	r.Want("SELECT count(a) FROM t JOIN (SELECT max(id) AS k FROM range(5)) ON id = k", "1")
 }
 
@@ -260,7 +260,7 @@ func TestTheCacheServesOnlyTheSameVersion(t *testing.T) {
 	require.NoError(t, os.Rename(other, r.files("t")[0]))
 	r.Want("SELECT n FROM t", "7")
 
-	account := r.Engine.Runtime().Memory.Open(1)
+	account := r.Runtime().Memory.Open(1)
 	require.NoError(t, account.Reserve("another query").Hold(128<<20))
 	account.Close()
 	reads, _ = r.cost("SELECT n FROM t", "7")
