@@ -13,8 +13,5 @@ func (b bucket) MarkFolder(ctx context.Context, name string) error {
 		return err
 	}
 	d.key = folderKey(d.key)
-	if err := d.put(ctx, nil, nil); err != nil {
-		return b.failed(d.key, err)
-	}
-	return nil
+	return b.failed(d.key, d.put(ctx, nil, nil))
 }
