@@ -64,7 +64,7 @@ func (r Reader) Arrow(paths ...string) DataFrame { return r.Format("arrow").Load
 // File reads files as people save them, finding their format, separator, header and types.
 func (r Reader) File(paths ...string) DataFrame { return r.Format("auto").Load(paths...) }
 
-// JDBC reads a table of a MySQL server, at a URL such as jdbc:mysql://host/database.
+// JDBC reads a table of a MySQL or PostgreSQL server, at a URL such as jdbc:mysql://host/database.
 func (r Reader) JDBC(url, table string) DataFrame {
 	return r.Format("jdbc").Option("url", url).Option("dbtable", table).Load()
 }

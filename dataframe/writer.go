@@ -128,7 +128,7 @@ func (w Writer) Arrow(ctx context.Context, path string) error {
 	return w.Format("arrow").Save(ctx, path)
 }
 
-// JDBC saves to a table of a MySQL server, at a URL such as jdbc:mysql://host/database.
+// JDBC saves to a table of a MySQL or PostgreSQL server, at a URL such as jdbc:mysql://host/database.
 // With the mode Append and the option upsert, a row replaces the one that has its primary key.
 func (w Writer) JDBC(ctx context.Context, url, table string) error {
 	return w.Format("jdbc").Option("url", url).Option("dbtable", table).Save(ctx, "")

@@ -144,14 +144,18 @@ func (o *options) Explain(err error) error {
 	return err
 }
 
-// serverError adds the detail, which names the key that clashed or the view that is in the way.
+// serverError adds what the server tells beside its message, such as the key that clashed or the column that is too short.
 type serverError struct{ *pgconn.PgError }
 
 func (e serverError) Error() string {
-	if e.Detail == "" {
-		return fmt.Sprintf("%s (SQLSTATE %s)", e.Message, e.Code)
+	text := e.Message
+	if _, column, ok := strings.Cut(e.Where, ", column "); ok && strings.HasPrefix(e.Where, "COPY ") {
+		text += fmt.Sprintf(", in the column %.100s", column)
 	}
-	return fmt.Sprintf("%s: %.300s (SQLSTATE %s)", e.Message, e.Detail, e.Code)
+	if e.Detail != "" {
+		text += fmt.Sprintf(": %.300s", e.Detail)
+	}
+	return text + " (SQLSTATE " + e.Code + ")"
 }
 
 func (e serverError) Unwrap() error { return e.PgError }

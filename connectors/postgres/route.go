@@ -78,8 +78,9 @@ func (w *write) stage(ctx context.Context, names []string) (string, error) {
 		}
 		// The server refuses to change a row twice in one statement, so only the last row with each key goes in.
 		definitions = append(definitions, "_gosql_place bigint GENERATED ALWAYS AS IDENTITY (CACHE 1000)")
-		rows = fmt.Sprintf("SELECT DISTINCT ON (%[1]s) %[2]s FROM %[3]s ORDER BY %[1]s, _gosql_place DESC ON CONFLICT (%[1]s) %[4]s",
-			dialect.QuoteAll(w.layout.Key), list, staging, onConflict(names, w.layout.Key))
+		key := dialect.QuoteAll(w.layout.Key)
+		rows = fmt.Sprintf("SELECT DISTINCT ON (%[1]s) %s FROM %s ORDER BY %[1]s, _gosql_place DESC", key, list, staging)
+		rows += " ON CONFLICT (" + key + ") " + onConflict(names, w.layout.Key)
 	}
 	w.move = []string{fmt.Sprintf("INSERT INTO %s (%s) %s", w.From, list, rows), "TRUNCATE " + staging}
 	return staging, w.in.run(ctx, fmt.Sprintf("CREATE TABLE %s (%s) ON COMMIT DROP", staging, strings.Join(definitions, ", ")))

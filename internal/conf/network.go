@@ -12,7 +12,8 @@ import (
 
 // NetworkTimeout bounds a wait for a server, and not a whole transfer.
 var NetworkTimeout = declare("gosql.network.timeout", "20s",
-	"How long S3, HDFS, HBase or a web server may be silent before the request is given up, and perhaps tried again.",
+	"How long S3, HDFS, HBase or a web server may be silent before the request is given up, and perhaps tried again. "+
+		"A database may be silent for longer, if it says that it is at work.",
 	func(text string) (time.Duration, error) {
 		timeout, err := time.ParseDuration(text)
 		if err != nil || timeout <= 0 {

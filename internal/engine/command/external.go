@@ -12,6 +12,7 @@ import (
 	"github.com/gosql-engine/gosql/internal/table/tables"
 	"github.com/gosql-engine/gosql/planner/logical"
 	"github.com/gosql-engine/gosql/sql/syntax"
+	"github.com/gosql-engine/gosql/types"
 )
 
 // This file is about tables whose rows lie elsewhere: in the user's files, on a server, or in a source of theirs.
@@ -97,7 +98,11 @@ func (x *execution) openSource(t *catalog.Table) (err error) {
 		return err
 	}
 	declared, names := t.Columns, t.Schema().Names()
-	t.Columns = catalog.ColumnsOf(t.Data.Schema())
+	found := t.Data.Schema()
+	if defined, ok := t.Data.(interface{ Declared() types.Schema }); ok && tables.OnServer(t.Format) {
+		found = defined.Declared() // A server's CHAR column is compared as one.
+	}
+	t.Columns = catalog.ColumnsOf(found)
 	for i, c := range t.Columns {
 		if at := x.index(names, c.Name); at >= 0 {
 			t.Columns[i] = declared[at]

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/gosql-engine/gosql/internal/expr/cast"
 	"github.com/gosql-engine/gosql/internal/format"
 	"github.com/gosql-engine/gosql/internal/table"
 	"github.com/gosql-engine/gosql/internal/vector"
@@ -107,7 +108,7 @@ func (s *snapshot[C]) Scan(_ context.Context, request table.Request) (table.Scan
 
 // hasOwnType reports whether a column is read as its own type, and not as one that the user asked for.
 func (s *snapshot[C]) hasOwnType(column int) bool {
-	return s.schema[column].Type == s.database.Column(s.columns[column]).Type
+	return s.schema[column].Type == cast.WithoutLengths(s.database.Column(s.columns[column]).Type)
 }
 
 // CanAggregate implements [table.Aggregator]. Of a column's values, only whole numbers are surely ordered as here.

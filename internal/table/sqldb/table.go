@@ -21,6 +21,7 @@ type Table[C any] struct {
 	database Database[C]
 	given    map[string]string
 	schema   types.Schema
+	declared types.Schema // the same with CHAR and VARCHAR
 	columns  []C          // one for each of the schema's
 	ranges   []Condition  // one for each split
 	rows     atomic.Int64 // the estimate; 0 until it is asked for
@@ -53,19 +54,20 @@ func (t *Table[C]) chooseColumns(all []C, given types.Schema) error {
 			return t.options.NoColumn(names, f.Name)
 		}
 	}
-	if t.schema = slices.Clone(given); given == nil {
+	if t.declared = slices.Clone(given); given == nil {
 		for i, c := range all {
-			t.schema = append(t.schema, types.Field{Name: names[i], Type: t.database.Column(c).Type, Nullable: true})
+			t.declared = append(t.declared, types.Field{Name: names[i], Type: t.database.Column(c).Type, Nullable: true})
 		}
 	}
-	for _, f := range t.schema {
+	for _, f := range t.declared {
 		t.columns = append(t.columns, all[IndexOf(names, f.Name)])
 	}
 	for _, custom := range slices.Backward(t.options.customSchema) { // The first for a column wins.
-		if at := IndexOf(t.schema.Names(), custom.Name); at >= 0 {
-			t.schema[at].Type = cast.WithoutLengths(custom.Type)
+		if at := IndexOf(t.declared.Names(), custom.Name); at >= 0 {
+			t.declared[at].Type = cast.Nullable(cast.WithoutLengths(custom.Type))
 		}
 	}
+	t.schema = cast.WithoutLengths(types.StructType(t.declared...)).Fields()
 	return nil
 }
 
@@ -83,6 +85,9 @@ func (t *Table[C]) String() string {
 
 // Schema implements [table.Table].
 func (t *Table[C]) Schema() types.Schema { return t.schema }
+
+// Declared returns the columns with CHAR and VARCHAR, where Spark keeps those.
+func (t *Table[C]) Declared() types.Schema { return t.declared }
 
 // Splits returns the most ranges that a scan of the table has.
 func (t *Table[C]) Splits() int { return len(t.ranges) }

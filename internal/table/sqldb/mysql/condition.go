@@ -32,7 +32,9 @@ func within(c mysqltype.Column, r format.Range) []sqldb.Condition {
 		}
 		return []sqldb.Condition{marked(quote(c.Name)+" = ?", r.Min.Str(0))}
 	}
-	return sqldb.Between(quote(c.Name), r, func(v *vector.Vector, outward int64) sqldb.Condition { return bound(c, v, outward) })
+	return sqldb.Between(quote(c.Name), r, func(v *vector.Vector, outward int64) sqldb.Condition {
+		return bound(c, v, outward)
+	})
 }
 
 // bound returns one end of a range for the server, or nothing if the server would compare it otherwise than we do.

@@ -7,7 +7,9 @@ import (
 
 // definition returns what follows the name in CREATE TABLE. It refuses the types that MySQL lacks.
 func (w *write) definition() (string, error) {
-	return w.Definition(w.schema, func(f types.Field, isKey bool) (string, error) { return w.columnDefinition(f, isKey, isKey) })
+	return w.Definition(w.schema, func(f types.Field, isKey bool) (string, error) {
+		return w.columnDefinition(f, isKey, isKey)
+	})
 }
 
 func (w *write) columnDefinition(f types.Field, isIndexed, isPrimary bool) (string, error) {

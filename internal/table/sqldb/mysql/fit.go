@@ -31,9 +31,10 @@ func (w *write) alterations(l *layout) ([]string, error) {
 			clauses = append(clauses, "DROP COLUMN "+quote(c.Name))
 		}
 	}
+	isDropped := func(column string) bool { return sqldb.HasName(dropped, column) }
 	var indexed []string
 	for _, name := range slices.Sorted(maps.Keys(indexes)) {
-		left := slices.DeleteFunc(slices.Clone(indexes[name]), func(column string) bool { return sqldb.HasName(dropped, column) })
+		left := slices.DeleteFunc(slices.Clone(indexes[name]), isDropped)
 		if len(left) > 0 && len(left) < len(indexes[name]) {
 			return nil, refusal(l, "the rows lack a column of its index %s, which would be cut short; %s",
 				quote(name), sqldb.FitAdvice)

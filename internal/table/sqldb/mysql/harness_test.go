@@ -142,10 +142,9 @@ func (s *server) view(name, options string) {
 	s.Do("CREATE OR REPLACE TEMP VIEW " + name + " " + s.using(s.config.Addr, options))
 }
 
-// proxy stands between the engine and the server, and counts and limits the bytes of each connection.
+// proxy stands between the engine and the server, and shows a test what passes.
 type proxy struct {
 	address string
-	cutAt   atomic.Int64 // a connection is cut once it has carried this much in one direction
 	fetched atomic.Int64 // from the server
 
 	mu   sync.Mutex
@@ -189,7 +188,6 @@ func (s *server) proxy() *proxy {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	require.NoError(s.t, err)
 	p := &proxy{address: listener.Addr().String()}
-	p.cutAt.Store(1 << 60)
 	var running sync.WaitGroup
 	running.Go(func() {
 		for {
@@ -203,7 +201,7 @@ func (s *server) proxy() *proxy {
 				continue
 			}
 			relay := func(to io.Writer, from io.Reader) {
-				_, _ = io.CopyN(to, from, p.cutAt.Load())
+				_, _ = io.Copy(to, from)
 				_, _ = client.Close(), database.Close()
 			}
 			running.Go(func() { relay(io.MultiWriter(requests{p}, database), client) })

@@ -146,20 +146,6 @@ func TestFiltersAndColumnsArePushedDown(t *testing.T) {
 	s.Want("SELECT id FROM v LIMIT 1", "1")
 }
 
-func TestRangesHoldEveryRowOnce(t *testing.T) {
-	s := start(t, berlin)
-	s.makeEvents()
-	for _, c := range [][3]string{
-		{"id", "100", "2000"}, {"id", "5", "5"}, {"id", "-9223372036854775808", "9223372036854775807"}, {"score", "0", "700"},
-		{"day", "2020-06-01", "2030-01-01"}, {"stamp", "2024-03-02", "2024-06-01 12:00:00"}, {"wall", "2024-03-02", "2024-06-01"},
-	} {
-		s.view("v", fmt.Sprintf("dbtable '(SELECT * FROM events) e', partitionColumn '%s', lowerBound '%s', upperBound '%s', numPartitions 7", c[0], c[1], c[2]))
-		s.Want("SELECT count(*), count(DISTINCT id) FROM v", "3001|3000")
-	}
-	s.view("v", "dbtable 'events', partitionColumn 'id', lowerBound 1, upperBound 3001, numPartitions 3")
-	s.Want("SELECT min(id), max(id) FROM v GROUP BY spark_partition_id() ORDER BY 1", "1|1000", "1001|2000", "2001|3000")
-}
-
 func TestBatchesOfLargeValuesEndEarly(t *testing.T) {
 	s := start(t)
 	s.exec("CREATE TABLE t (s LONGTEXT); INSERT INTO t SELECT REPEAT('x', 262144) FROM " + seq(1, 40))
@@ -177,43 +163,6 @@ func TestBatchesOfLargeValuesEndEarly(t *testing.T) {
 		}))
 		require.Equal(t, 40, total)
 	}
-}
-
-func TestAConnectionLostWhileReadingIsAnError(t *testing.T) {
-	s := start(t)
-	s.makeEvents()
-	p := s.proxy()
-	s.Do("CREATE TEMP VIEW v " + s.using(p.address, "dbtable 'events'"))
-	p.cutAt.Store(250_000)
-	s.Refuse("SELECT count(pad) FROM v", "FAILED_JDBC", "`events`", "the connection was lost")
-}
-
-func TestPasswordsAreNeverShown(t *testing.T) {
-	const secret = "hunter2Zq"
-	s := start(t)
-	user := s.config.DBName
-	s.exec(fmt.Sprintf("CREATE TABLE t (n INT); CREATE USER %[1]s@localhost IDENTIFIED BY '%[2]s'; GRANT SELECT ON %[1]s.* TO %[1]s@localhost", user, secret))
-	t.Cleanup(func() { s.exec("DROP USER " + user + "@localhost") })
-	where := s.config.Addr + "/" + s.config.DBName
-	var shown []string
-	for _, login := range []string{
-		fmt.Sprintf("password '%s', user '%s', url 'jdbc:mysql://%s'", secret, user, where),
-		fmt.Sprintf("url 'jdbc:mysql://%s?password=%s&user=%s'", where, secret, user),
-		fmt.Sprintf("url 'jdbc:mysql://%s:%s@%s'", user, secret, where),
-	} {
-		create := "CREATE TABLE t USING jdbc OPTIONS (\n" + login + ", dbtable 't')"
-		s.Do(create)
-		for _, statement := range []string{
-			"EXPLAIN EXTENDED SELECT * FROM t", "EXPLAIN ANALYZE SELECT * FROM t", "SHOW CREATE TABLE t", "DESCRIBE EXTENDED t", "SHOW TABLE EXTENDED LIKE 't'", "SHOW TBLPROPERTIES t",
-		} {
-			shown = append(shown, s.Do(statement)...)
-		}
-		shown = append(shown, s.Refuse("INSERT INTO t VALUES (1)", "denied"), s.Refuse(strings.Replace(create, ", dbtable", " dbtable", 1), "PARSE_SYNTAX_ERROR"))
-		s.Do("DROP TABLE t")
-		shown = append(shown, s.Refuse(strings.Replace(strings.ReplaceAll(create, "\n", ""), secret, secret+"x", 1), "denied"))
-	}
-	require.Contains(t, shown[0], "jdbc "+where)
-	require.NotContains(t, strings.Join(shown, "\n")+s.Log.String(), secret)
 }
 
 func TestBadOptionsAreRefusedBeforeConnecting(t *testing.T) {

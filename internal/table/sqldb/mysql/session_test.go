@@ -1,21 +1,10 @@
 package mysql_test
 
 import (
-	"crypto/ed25519"
-	"crypto/rand"
-	"crypto/x509"
-	"encoding/pem"
-	"io"
-	"net"
-	"os"
-	"path/filepath"
-	"strings"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/gosql-engine/gosql/internal/engine/enginetest"
 	"github.com/gosql-engine/gosql/internal/table"
 )
 
@@ -146,21 +135,6 @@ func TestASlowQueryOutlastsTheServersIdleTimeouts(t *testing.T) {
 	require.Equal(t, "1|1", s.ids("t")+"|"+s.ids("m"))
 }
 
-func TestConnectTimeoutCoversTheGreeting(t *testing.T) {
-	silent, err := net.Listen("tcp", "127.0.0.1:0")
-	require.NoError(t, err)
-	defer func() { require.NoError(t, silent.Close()) }()
-	go func() {
-		if client, err := silent.Accept(); err == nil {
-			_ = client.SetDeadline(time.Now().Add(20 * time.Second))
-			_, _ = io.Copy(io.Discard, client)
-			_ = client.Close()
-		}
-	}()
-	enginetest.Start(t).Refuse("CREATE TEMP VIEW v USING jdbc OPTIONS (url 'jdbc:mysql://"+silent.Addr().String()+
-		"/d', dbtable 't', connectTimeout 50)", "FAILED_JDBC", "connectTimeout of 50 ms")
-}
-
 func TestConnectTimeoutEndsWithTheLogin(t *testing.T) {
 	s := start(t)
 	s.exec("CREATE TABLE t (id INT); INSERT INTO t VALUES (1)")
@@ -169,45 +143,4 @@ func TestConnectTimeoutEndsWithTheLogin(t *testing.T) {
 	s.Refuse("CREATE TEMP VIEW v "+s.using(s.config.Addr, "query 'SELECT 1', connectTimeout 100, "+login), "connectTimeout")
 	s.view("v", "query 'SELECT SLEEP(id * 1.2) FROM t', connectTimeout 1000")
 	s.Want("TABLE v", "0")
-}
-
-func TestCertificatesAreChecked(t *testing.T) {
-	s := start(t)
-	certificate := os.Getenv("GOSQL_TEST_MYSQL_CERT")
-	if certificate == "" {
-		t.Skip("set GOSQL_TEST_MYSQL_CERT to the file of the server's own certificate, for 127.0.0.1 alone")
-	}
-	byName := strings.Replace(s.config.Addr, "127.0.0.1", "localhost", 1)
-	trust := "serverSslCert '" + certificate + "'"
-	for _, c := range []struct{ address, options, refusal string }{
-		{s.config.Addr, "sslMode 'REQUIRED'", ""},
-		{s.config.Addr, "sslMode 'VERIFY_CA'", "serverSslCert"},
-		{s.config.Addr, "sslMode 'VERIFY_IDENTITY'", "serverSslCert"},
-		{s.config.Addr, trust, ""},
-		{byName, trust, "localhost"},
-		{byName, trust + ", sslMode 'VERIFY_CA'", ""},
-		{s.config.Addr, "serverSslCert '" + strangersCertificate(t) + "', sslMode 'VERIFY_CA'", "unknown authority"},
-		{s.config.Addr, "serverSslCert 'session_test.go'", "no certificate in PEM form"},
-		{s.config.Addr, trust + ", sslMode 'REQUIRED'", "no certificate is checked"},
-	} {
-		create := "CREATE OR REPLACE TEMP VIEW v " + s.using(c.address, "query 'SELECT 1', "+c.options)
-		if c.refusal != "" {
-			s.Refuse(create, c.refusal)
-			continue
-		}
-		s.Do(create)
-		s.Want("TABLE v", "1")
-	}
-}
-
-// strangersCertificate returns the file of a certificate that has signed nothing.
-func strangersCertificate(t *testing.T) string {
-	public, private, err := ed25519.GenerateKey(nil)
-	require.NoError(t, err)
-	template := &x509.Certificate{NotAfter: time.Now().Add(time.Hour), IsCA: true, BasicConstraintsValid: true}
-	der, err := x509.CreateCertificate(rand.Reader, template, template, public, private)
-	require.NoError(t, err)
-	path := filepath.Join(t.TempDir(), "stranger.pem")
-	require.NoError(t, os.WriteFile(path, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: der}), 0o600))
-	return filepath.ToSlash(path)
 }

@@ -4,14 +4,13 @@ import (
 	"context"
 	"fmt"
 	"strings"
-	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/gosql-engine/gosql/internal/engine"
-	"github.com/gosql-engine/gosql/internal/engine/enginetest"
+	"github.com/gosql-engine/gosql/internal/engine/databasesuite"
 	"github.com/gosql-engine/gosql/internal/vector"
 )
 
@@ -20,18 +19,6 @@ const inRanges = ", partitionColumn 'id', lowerBound 1, upperBound 1000, numPart
 // makeUniform makes the table t, whose 1000 rows have one value of v after each commit.
 func (s *server) makeUniform(engine string) {
 	s.exec("CREATE TABLE t (id INT PRIMARY KEY, v INT) ENGINE " + engine + "; INSERT INTO t SELECT seq, 0 FROM " + seq(1, 1000))
-}
-
-// twoReads give 1000 if all reads of the views a and b see one state of t.
-var twoReads = []string{
-	"SELECT count(*) FROM a WHERE v = (SELECT max(v) FROM a)",
-	"SELECT count(*) FROM a WHERE v = (SELECT avg(v) FROM b)",
-	"SELECT count(*) FROM a x JOIN a y USING (id, v)",
-	"SELECT count(*) FROM a JOIN b USING (id, v)",
-	"SELECT count(*) FROM (TABLE a UNION TABLE b)",
-	"SELECT count(*) * count(DISTINCT v) FROM a",
-	"WITH RECURSIVE r(n, v) AS (SELECT 1, min(v) FROM a UNION ALL SELECT n + 1, v FROM r JOIN b USING (v) WHERE id = 1 AND n < 4)" +
-		" SELECT 250 * count(*) FROM r",
 }
 
 // changeBeforeEachRead commits a change to t before each scan or aggregate is prepared.
@@ -73,7 +60,7 @@ func TestAStatementReadsOneStateWhileOthersCommit(t *testing.T) {
 			s.viewAt(p, "a", c.a+login)
 			s.viewAt(p, "b", c.b+login)
 			s.changeBeforeEachRead(p)
-			for _, query := range twoReads {
+			for _, query := range databasesuite.TwoReads {
 				before := s.ask("SELECT max(v) FROM t")
 				s.Want(query, "1000")
 				require.NotEqual(t, before, s.ask("SELECT max(v) FROM t"))
@@ -148,34 +135,6 @@ func TestALimitTakesTheSameRowsForAnyColumns(t *testing.T) {
 			"INSERT INTO t%[1]d SELECT seq, 1001 - seq, '' FROM "+seq(1, 1000), i, key))
 		s.view("a", fmt.Sprintf("dbtable 't%d'", i))
 		s.Want("WITH c AS (TABLE a LIMIT 5) SELECT (SELECT sum(down) FROM c) = (SELECT sum(down + length(pad)) FROM c)", "true")
-	}
-}
-
-func TestReadersAndOverwritesRunTogether(t *testing.T) {
-	s := start(t)
-	s.makeUniform("InnoDB")
-	s.view("a", "dbtable 't'"+inRanges)
-	s.view("b", "dbtable 't'")
-	writer := enginetest.Start(t)
-	writer.Do("CREATE TEMP VIEW t " + s.using(s.config.Addr, "dbtable 't'"))
-	var running sync.WaitGroup
-	defer running.Wait()
-	done := make(chan struct{})
-	running.Go(func() {
-		defer close(done)
-		for range 25 {
-			_, err := writer.Try("INSERT OVERWRITE t SELECT id, v + 1 FROM t")
-			assert.NoError(t, err)
-		}
-	})
-	for i := 0; ; i++ {
-		s.Want(twoReads[i%len(twoReads)], "1000")
-		select {
-		case <-done:
-			s.Want("SELECT DISTINCT v FROM a", "25")
-			return
-		default:
-		}
 	}
 }
 
@@ -288,19 +247,6 @@ func TestACancelledReadEndsAtOnce(t *testing.T) {
 	s.exec("KILL " + s.ask("SELECT ID FROM information_schema.PROCESSLIST WHERE STATE = 'User sleep'"))
 }
 
-func TestATableCanBeOverwrittenWhileItsRowsAreTaken(t *testing.T) {
-	s := start(t)
-	s.makeUniform("InnoDB")
-	s.view("a", "dbtable 't'")
-	for _, query := range []string{"TABLE a", "SELECT sum(v) FROM a"} {
-		require.NoError(t, s.run(t.Context(), query, func(*vector.Batch) error {
-			_, err := s.Try("INSERT OVERWRITE a SELECT id, v + 1 FROM a")
-			return err
-		}))
-	}
-	s.Want("SELECT DISTINCT v FROM a", "2")
-}
-
 func TestLimitsAndAggregatesArePushedDown(t *testing.T) {
 	s := start(t)
 	s.makeEvents()
@@ -324,19 +270,4 @@ func TestLimitsAndAggregatesArePushedDown(t *testing.T) {
 	s.Want("SELECT id FROM v WHERE name >= 'n' AND id > 1 LIMIT 1", "3")
 	s.viewAt(p, "v", "dbtable 'events', customSchema 'id STRING'")
 	s.Want("SELECT max(id) FROM v", "999")
-}
-
-func TestACacheFollowsTheWritesOfThisProcess(t *testing.T) {
-	s := start(t)
-	s.makeUniform("InnoDB")
-	s.view("a", "dbtable 't'")
-	s.view("q", "query 'SELECT id FROM t'")
-	s.Do("CACHE TABLE a", "CACHE TABLE q")
-	s.exec("DELETE FROM t WHERE id > 10")
-	const counts = "SELECT (SELECT count(*) FROM a), (SELECT count(*) FROM q)"
-	s.Want(counts, "1000|1000")
-	s.Do("INSERT INTO a VALUES (11, 0)")
-	s.Want(counts, "11|11")
-	s.Do("INSERT OVERWRITE a SELECT * FROM a WHERE id < 3")
-	s.Want(counts, "2|2")
 }
