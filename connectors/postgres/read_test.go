@@ -123,6 +123,11 @@ func TestLimitsAndAggregatesArePushedDown(t *testing.T) {
 	d.view("v")
 	d.Want("SELECT count(*), min(id), max(id) FROM v", "1000|1|1000")
 	require.Regexp(t, `(?s)COUNT\(\*\).*MIN\("id"\).*MAX\("id"\)`, take())
+	d.view("q", "query", "SELECT id FROM t WHERE random() < 0.5")
+	d.Want("SELECT (SELECT count(*) FROM q) = (SELECT sum(sign(id)) FROM q)", "true")
+	require.NotContains(t, take(), "COUNT")
+	d.Want("WITH c AS (TABLE v) SELECT (SELECT count(*) FROM c), (SELECT sum(id) FROM c), (SELECT max(pad) FROM c)",
+		"1000|500500|x")
 	d.Want("SELECT pad FROM v LIMIT 2", "x", "x")
 	require.Contains(t, take(), `SELECT "pad" FROM "t" LIMIT 2`)
 	d.view("v", "pushDownPredicate", "false")

@@ -19,7 +19,7 @@ type Summary struct {
 func (s *Summary) String() string                                     { return "summary of " + s.Of.String() }
 func (s *Summary) Schema() types.Schema                               { return s.Columns }
 func (s *Summary) Snapshot(context.Context, *Scope) (Snapshot, error) { return s, nil }
-func (s *Summary) Repeatable() bool                                   { return s.Source.Repeatable() }
+func (s *Summary) Repeatable() bool                                   { return true }
 func (s *Summary) Stats(context.Context) (format.Stats, error)        { return format.Stats{Rows: 1}, nil }
 
 // Scan returns one split, which asks the source when it is opened.

@@ -65,7 +65,8 @@ type Split interface {
 // Aggregator is a Snapshot that knows some aggregates of all its rows without giving the rows.
 type Aggregator interface {
 	Snapshot
-	// CanAggregate reports whether Aggregate answers exactly. It reads nothing.
+	// CanAggregate reports whether Aggregate answers exactly, which takes every scan to give the same rows, in any order.
+	// It reads nothing.
 	CanAggregate(Aggregate) bool
 	// Aggregate returns one row: a BIGINT for Count, and otherwise a value of the column, or NULL if it has none.
 	Aggregate(ctx context.Context, a Aggregate, request format.Request) (*vector.Vector, error)

@@ -17,11 +17,12 @@ func aggregateInScan(_ *optimizer, a *logical.Aggregate) logical.Plan {
 		return a
 	}
 	source, ok := scan.Snapshot.(table.Aggregator)
-	if !ok || !source.Repeatable() { // Another scan of this mention may be replayed.
+	if !ok {
 		return a
 	}
 	summary := &table.Summary{Of: scan.Table, Source: source, Columns: logical.Schema(a)}
-	answer := &logical.Scan{Table: summary, Snapshot: summary, Mention: scan.Mention, Columns: a.Output()}
+	// It is a mention of its own, since the other scans of this one may be replaced by a replay of their rows.
+	answer := &logical.Scan{Table: summary, Snapshot: summary, Mention: &logical.Mention{}, Columns: a.Output()}
 	for i, item := range a.Aggregates {
 		wanted, ok := asTableAggregate(item.Expr.(*expr.Aggregate), scan)
 		if !ok || !source.CanAggregate(wanted) {

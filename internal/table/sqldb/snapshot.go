@@ -113,6 +113,9 @@ func (s *snapshot[C]) hasOwnType(column int) bool {
 
 // CanAggregate implements [table.Aggregator]. Of a column's values, only whole numbers are surely ordered as here.
 func (s *snapshot[C]) CanAggregate(a table.Aggregate) bool {
+	if !s.Versioned {
+		return false
+	}
 	return a.Function == table.Count || s.hasOwnType(a.Column) && s.database.Column(s.columns[a.Column]).IsInteger
 }
 
