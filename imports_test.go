@@ -6,6 +6,7 @@ import (
 	"go/parser"
 	"go/token"
 	"go/types"
+	"maps"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -96,6 +97,18 @@ func TestFilesAreReachedOnlyThroughAStorage(t *testing.T) {
 		for _, direct := range []string{"os", "io/ioutil", "syscall", "golang.org/x/sys/unix"} {
 			assert.NotContains(t, strings.Fields(imports), direct, path)
 		}
+	}
+}
+
+func TestAProgramLinksOnlyTheConnectorsThatItImports(t *testing.T) {
+	clients := []string{"connectors/", "github.com/aws/", "github.com/jackc/"}
+	linked := func(program string) string {
+		return strings.Join(slices.Collect(maps.Keys(list(t, "", "-deps", program))), " ")
+	}
+	library, shell := linked("./session"), linked("./cmd/gosql-shell")
+	for _, client := range clients {
+		assert.NotContains(t, library, client)
+		assert.Contains(t, shell, client)
 	}
 }
 
