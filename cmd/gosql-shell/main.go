@@ -1,4 +1,4 @@
-// Command gosql-shell runs Spark SQL on local files. Run it with --help, or see docs/shell.md.
+// Command gosql-shell runs Spark SQL on files and databases. Run it with --help, or see docs/shell.md.
 package main
 
 import (

@@ -11,7 +11,7 @@ import (
 	"github.com/gosql-engine/gosql/internal/observe/ui"
 )
 
-const usage = `gosql-shell runs Spark SQL on local files.
+const usage = `gosql-shell runs Spark SQL on files and databases.
 
 Usage: gosql-shell [flags] [FILE ...]
 
