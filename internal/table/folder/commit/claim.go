@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,6 +12,7 @@ import (
 	"time"
 
 	"github.com/gosql-engine/gosql/internal/storage"
+	"github.com/gosql-engine/gosql/internal/storage/local"
 )
 
 const (
@@ -27,19 +27,18 @@ const (
 type claimant struct {
 	arrival int64
 	token   string // is in the name of all that it puts in the folder
-	machine string
-	process int
+	process local.Process
 }
 
 const claimantFormat = "%016x %s %s %d"
 
 func (c claimant) name() string {
-	return claimPrefix + strings.ReplaceAll(fmt.Sprintf(claimantFormat, c.arrival, c.token, c.machine, c.process), " ", "-")
+	return claimPrefix + strings.ReplaceAll(fmt.Sprintf(claimantFormat, c.arrival, c.token, c.process.Machine, c.process.ID), " ", "-")
 }
 
 func parseClaim(name string) (c claimant, err error) {
 	fields := strings.ReplaceAll(strings.TrimPrefix(name, claimPrefix), "-", " ")
-	_, err = fmt.Sscanf(fields, claimantFormat, &c.arrival, &c.token, &c.machine, &c.process)
+	_, err = fmt.Sscanf(fields, claimantFormat, &c.arrival, &c.token, &c.process.Machine, &c.process.ID)
 	if err != nil || c.name() != name || len(c.token) != tokenLength {
 		return c, fmt.Errorf("%s is not a claim that this release knows; delete it if nothing is writing the folder", name)
 	}
@@ -56,7 +55,7 @@ type claim struct {
 
 // newClaim returns a claim that has not been put yet.
 func newClaim(ctx context.Context, folder storage.Path, arrival int64) *claim {
-	c := &claim{claimant: claimant{arrival, randomLetters(tokenLength), machine(), os.Getpid()}, folder: folder}
+	c := &claim{claimant: claimant{arrival, randomLetters(tokenLength), local.ThisProcess()}, folder: folder}
 	ownTokens.Store(c.token, true)
 	ctx, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	var sender sync.WaitGroup
@@ -172,6 +171,18 @@ func (c *claim) rivals(entries []storage.Info) (live, dead []claimant, err error
 		}
 	}
 	return live, dead, nil
+}
+
+// ownTokens has the token of each claim that this process still stands by.
+var ownTokens sync.Map
+
+// hasEnded reports whether a claimant is known to be gone, which saves waiting for its pulse to fail.
+func (c claimant) hasEnded() bool {
+	if c.process != local.ThisProcess() {
+		return c.process.HasEnded()
+	}
+	_, isLive := ownTokens.Load(c.token)
+	return !isLive
 }
 
 func (c claimant) isSilentSince(moment time.Time, entries []storage.Info) bool {
