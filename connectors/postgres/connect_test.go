@@ -33,6 +33,21 @@ func TestBadOptionsAreRefusedBeforeConnecting(t *testing.T) {
 	}
 }
 
+func TestAPasswordInABadURLIsNotShown(t *testing.T) {
+	s := enginetest.Start(t)
+	for _, url := range []string{
+		"127.0.0.1:0/d?user=u&password=a&Hunter2", "127.0.0.1:0/d?password=a&Hunter2=b&user=u",
+		"127.0.0.1:0?Hunter2@127.0.0.1:0/d", "127.0.0.1:0?Hunter2&z=@127.0.0.1:0/d",
+		"127.0.0.1:0/d;user=u;password=Hunter2", "127.0.0.1:0/d?user=u?password=Hunter2",
+	} {
+		for _, scheme := range []string{"postgresql", "mysql"} {
+			message := s.Refuse("CREATE TEMP VIEW v USING jdbc OPTIONS (dbtable 't', url 'jdbc:"+scheme+"://"+url+"')", "%XX")
+			require.NotContains(t, message, "unter2")
+		}
+	}
+	s.Refuse("CREATE TEMP VIEW v USING jdbc OPTIONS (url 'jdbc:postgresql://127.0.0.1:0/d?usr=u&password=p')", "option usr")
+}
+
 func TestTheOptionsOfJavasDriverShapeTheSession(t *testing.T) {
 	d := start(t)
 	d.ask(`CREATE SCHEMA "Shop"; CREATE TABLE "Shop".t AS SELECT 1 AS n; CREATE TABLE t AS SELECT 2 AS n`)

@@ -105,13 +105,22 @@ func (o *Options) All() map[string]string {
 // Err returns the first bad value so far.
 func (o *Options) Err() error { return o.err }
 
+// Unknown returns the sorted keys, in lower case, of the options that nobody has asked for.
+func (o *Options) Unknown() []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(o.given)), func(key string) bool {
+		_, ok := o.known[key]
+		return ok
+	})
+}
+
+// Known lists the options that have been asked for, with commas between.
+func (o *Options) Known() string { return strings.Join(slices.Sorted(maps.Values(o.known)), ", ") }
+
 // Finish returns the first bad value, or else refuses an option that nobody asked for.
 func (o *Options) Finish(purpose string) error {
-	for _, key := range slices.Sorted(maps.Keys(o.given)) {
-		if _, ok := o.known[key]; !ok && o.err == nil {
-			return types.Errorf("UNSUPPORTED_FEATURE", "the option %s is not supported for %s; the options are %s",
-				o.given[key].name, purpose, strings.Join(slices.Sorted(maps.Values(o.known)), ", "))
-		}
+	if unknown := o.Unknown(); len(unknown) > 0 && o.err == nil {
+		return types.Errorf("UNSUPPORTED_FEATURE", "the option %s is not supported for %s; the options are %s",
+			o.given[unknown[0]].name, purpose, o.Known())
 	}
 	return o.err
 }

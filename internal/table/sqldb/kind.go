@@ -4,6 +4,7 @@
 package sqldb
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/gosql-engine/gosql/internal/conf"
@@ -109,7 +110,7 @@ func (k *Kind[C]) configure(u *location, settings conf.Settings) (*Options, Data
 		return nil, nil, err
 	}
 	o.explain = database.Explain
-	if err := given.Finish(k.Name); err != nil {
+	if err := cmp.Or(u.checkParameters(given), given.Finish(k.Name)); err != nil {
 		return nil, nil, err
 	}
 	return o, database, o.check(given, settings)
