@@ -17,11 +17,12 @@ import (
 // the writes could wait for each other's locks. It is the only thing that changes the server, so a kill leaves nothing.
 type transaction struct {
 	*connection
-	server server
-	reads  *reads
-	writes []*write
-	ctx    context.Context // ends at the first failure, which is its cause
-	fail   context.CancelCauseFunc
+	server   server
+	database string // tells it from all others, on any server
+	reads    *reads
+	writes   []*write
+	ctx      context.Context // ends at the first failure, which is its cause
+	fail     context.CancelCauseFunc
 
 	mu        sync.Mutex
 	copying   *copying // nil between COPYs
@@ -47,8 +48,34 @@ func transactionOf(ctx context.Context, scope *table.Scope, s server) (*transact
 		t.ctx, t.fail = context.WithCancelCause(ctx)
 		sqldb.NoteWriting(scope)
 		scope.OnEnd(t.end)
-		// At this level, a statement that has waited for a lock sees what was committed meanwhile.
-		return t, c.run(ctx, "BEGIN ISOLATION LEVEL READ COMMITTED")
+		return t, t.begin(ctx, scope)
+	})
+}
+
+// firstKey leads to a statement's first transaction in a database.
+type firstKey struct{ database string }
+
+func (t *transaction) begin(ctx context.Context, scope *table.Scope) (err error) {
+	// At this level, a statement that has waited for a lock sees what was committed meanwhile.
+	if err := t.run(ctx, "BEGIN ISOLATION LEVEL READ COMMITTED"); err != nil {
+		return err
+	}
+	if t.database, err = t.first(ctx, "SELECT "+serverStart+" || ' ' || pg_catalog.current_database()"); err != nil {
+		return err
+	}
+	first, _ := table.Share(scope, firstKey{t.database}, func() (*transaction, error) { return t, nil })
+	if first == t {
+		return nil
+	}
+	// A partition, a view, a trigger or a foreign key can make either wait for the other, which the server cannot see.
+	if err := t.run(ctx, limitLockWait); err != nil {
+		return err
+	}
+	return first.step(ctx, func() error {
+		if err := first.endCopy(); err != nil {
+			return err
+		}
+		return first.run(ctx, limitLockWait)
 	})
 }
 

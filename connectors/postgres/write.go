@@ -58,11 +58,8 @@ func (w *write) wrap(ctx context.Context, err error) error {
 	return w.Failed(ctx, "write "+w.From, err)
 }
 
-// tableKey is equal for tables that are one on the server.
-type tableKey struct {
-	place
-	oid string
-}
+// tableKey is equal for tables that are one on the server, by whichever address it is reached.
+type tableKey struct{ database, oid string }
 
 func (w *write) begin(ctx context.Context, scope *table.Scope, mode table.SaveMode) error {
 	kind, err := w.findOrCreate(ctx)
@@ -72,7 +69,7 @@ func (w *write) begin(ctx context.Context, scope *table.Scope, mode table.SaveMo
 	if err != nil {
 		return err
 	}
-	first, _ := table.Share(scope, tableKey{w.server.place, w.oid}, func() (*transaction, error) { return w.in, nil })
+	first, _ := table.Share(scope, tableKey{w.in.database, w.oid}, func() (*transaction, error) { return w.in, nil })
 	if first != w.in {
 		return w.TwoLogins()
 	}

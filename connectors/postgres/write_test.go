@@ -117,6 +117,22 @@ func TestAStatementsWritesCommitTogether(t *testing.T) {
 	require.Equal(t, "100000:0", d.ask("SELECT count(*), sum(id) FROM (TABLE t UNION ALL TABLE u) x"))
 }
 
+func TestWritesThroughTwoLoginsDoNotWaitForEachOtherForever(t *testing.T) {
+	d := start(t)
+	d.ask(`CREATE TABLE t (id int); CREATE TABLE u (id int, bound text DEFAULT current_setting('lock_timeout'));
+		CREATE TABLE w (LIKE u INCLUDING DEFAULTS); CREATE VIEW u_id AS SELECT id FROM u; CREATE VIEW w_id AS SELECT id FROM w`)
+	direct := "jdbc:postgresql://" + d.address + "/" + d.config.Database
+	d.view("a")
+	d.view("b", "url", direct, "options", "-c lock_timeout=5s")
+	d.Refuse("FROM range(1) INSERT OVERWRITE a SELECT id INSERT INTO b SELECT id", "two logins")
+
+	d.view("a", "dbtable", "u_id")
+	d.view("b", "dbtable", "w_id", "url", direct)
+	d.Do("FROM range(1) INSERT INTO a SELECT 1 INSERT INTO b SELECT 2")
+	d.Do("INSERT INTO a VALUES (3)")
+	require.Equal(t, "1:2min,2:2min,3:0", d.ask("TABLE u UNION ALL TABLE w ORDER BY id"))
+}
+
 func TestALostAnswerToCommitIsSettledOrSaid(t *testing.T) {
 	d := start(t, "gosql.network.timeout=1s")
 	d.ask("CREATE TABLE t (id bigint)")
