@@ -2,12 +2,17 @@ package postgres
 
 import (
 	"context"
+	"errors"
+	"math"
 	"slices"
 	"strings"
+
+	"github.com/jackc/pgx/v5/pgproto3"
 
 	"github.com/gosql-engine/gosql/connectors/postgres/internal/pgcopy"
 	"github.com/gosql-engine/gosql/internal/table"
 	"github.com/gosql-engine/gosql/internal/table/sqldb"
+	"github.com/gosql-engine/gosql/types"
 )
 
 type query = sqldb.Query[pgcopy.Column]
@@ -54,15 +59,30 @@ func (r *reading) Fetch(ctx context.Context, link int, q query, emit func(sqldb.
 		defer c.line.Rest(false)
 		return emit(sqldb.Page(p))
 	})
+	c.conn.Frontend().SetMaxBodyLen(longestRow(q))
 	err := c.await(func() error {
 		_, err := c.conn.CopyTo(ctx, pager, "COPY ("+q.Text+") TO STDOUT (FORMAT binary)")
 		return err
 	})
+	if long, ok := errors.AsType[*pgproto3.ExceededMaxBodyLenErr](err); ok {
+		err = types.Errorf("UNABLE_TO_ACQUIRE_MEMORY", "a row of %d bytes from PostgreSQL is too large for "+
+			"gosql.memory.limit; raise that, or select fewer columns", long.ActualBodyLen)
+	}
 	if err != nil {
 		return sqldb.Page{}, err
 	}
 	last, err := pager.Finish()
 	return sqldb.Page(last), err
+}
+
+// longestRow returns a size, or 0 for none, past which a row is refused before the driver makes room for it.
+// The driver and the page each hold a copy before the scan is charged for it.
+func longestRow(q query) int {
+	if q.Request.Memory == nil {
+		return 0
+	}
+	const copies, least = 2, 32 << 20
+	return int(min(max(q.Request.Memory.Limit()/copies, least), math.MaxInt32))
 }
 
 func (r *reading) NewDecoder(q query) (sqldb.Decoder, error) {

@@ -136,6 +136,14 @@ func TestLimitsAndAggregatesArePushedDown(t *testing.T) {
 	d.Want("SELECT sum(1) FROM v", "1000")
 }
 
+func TestARowTooLargeForTheMemoryLimitIsNotFetched(t *testing.T) {
+	d := start(t, "gosql.memory.limit=32m")
+	d.ask("CREATE TABLE t AS SELECT n, repeat('x', n) AS s FROM unnest(ARRAY[2000000, 40000000]) AS n")
+	d.view("v")
+	d.Want("SELECT length(s) FROM v WHERE n = 2000000", "2000000")
+	d.Refuse("SELECT length(s) FROM v", "UNABLE_TO_ACQUIRE_MEMORY", "a row of 40000")
+}
+
 func TestAViewFollowsAChangeOfTypeOrFails(t *testing.T) {
 	d := start(t)
 	d.ask("CREATE TABLE t AS SELECT generate_series(9, 10) AS n")
