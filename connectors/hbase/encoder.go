@@ -11,8 +11,8 @@ import (
 // encoder turns the rows of one task into puts, and keeps those in the spool.
 type encoder struct {
 	*write
-	chunkBytes int
-	parts      []table.Part
+	budget int64
+	parts  []table.Part
 
 	puts client.Puts // not in the spool yet
 	rows int64       // in puts
@@ -37,7 +37,7 @@ func (e *encoder) Write(b *vector.Batch) error {
 			return err
 		}
 		e.rows++
-		if len(e.puts) >= e.chunkBytes {
+		if isFull(e.puts, e.rows, chunkBytes, e.budget) {
 			if err := e.flush(); err != nil {
 				return err
 			}

@@ -154,6 +154,16 @@ func TestAFailedWriteSaysWhatMayBeStored(t *testing.T) {
 	f.Refuse("INSERT INTO t VALUES (1, repeat('a', 11000000), 1)", "exceeds limit", "0 are stored, 1 may be")
 }
 
+// The first batch stalls, so the error tells how many rows it has. All 100,000 would take over 25 MB to send.
+func TestASmallMemoryLimitMakesBatchesSmall(t *testing.T) {
+	f := connect(t, "gosql.memory.limit=32m").create("k INT :key, a BOOLEAN f:a")
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	proxied(t).SetRule(after(50_000, true, cancel, networktest.Stall))
+	err := f.save(ctx, "SELECT int(id) AS k, true AS a FROM range(100000)", table.Append)
+	require.Regexp(t, `of its 100000 rows, 0 are stored, 1?\d{4} may be`, err)
+}
+
 func TestASilentClusterIsGivenUp(t *testing.T) {
 	f := connect(t).create(manyMapping)
 	f.Do("INSERT INTO t "+manyRows, "SET gosql.network.timeout=1s", "CREATE OR REPLACE TABLE t "+f.using(manyMapping))

@@ -2,6 +2,7 @@ package hbase
 
 import (
 	"context"
+	"sync/atomic"
 
 	"github.com/gosql-engine/gosql/connectors/hbase/internal/client"
 	"github.com/gosql-engine/gosql/internal/conf"
@@ -19,6 +20,7 @@ type write struct {
 	columns mapping // those that the rows have
 	zone    *calendar.Zone
 	spool   *spool
+	budget  atomic.Int64 // of a writer. The commit keeps to it too, since the writers have given theirs back by then.
 }
 
 // newSink returns the sink of the table that the target's options name.
@@ -83,7 +85,8 @@ func (w *write) requireEmpty(ctx context.Context, mode table.SaveMode) error {
 func (w *write) Shape() *table.Shape { return &table.Shape{Columns: w.columns.schema()} }
 
 func (w *write) NewWriter(_ context.Context, budget int64) (table.Writer, error) {
-	return &encoder{write: w, chunkBytes: int(min(budget/2, chunkBytes))}, nil
+	w.budget.Store(budget)
+	return &encoder{write: w, budget: budget}, nil
 }
 
 // Parts refuses, since whoever asks is going to remove them.
@@ -91,6 +94,12 @@ func (w *write) Parts(context.Context, [][]string) ([]table.Part, error) { retur
 
 // batchBytes is about how much of the spool is sent at once.
 const batchBytes = 4 << 20
+
+// isFull reports whether some puts have reached a size, or would take half of a budget to send.
+// A batch that is not full and one more chunk are then within the budget.
+func isFull(puts client.Puts, rows int64, size int, budget int64) bool {
+	return len(puts) >= size || puts.Footprint(rows) > budget/2
+}
 
 // Commit sends the rows in their order, a batch at a time. Unlike other commits, it may fail half done.
 func (w *write) Commit(ctx context.Context, change table.Change) error {
@@ -106,7 +115,7 @@ func (w *write) Commit(ctx context.Context, change table.Change) error {
 	for len(chunks) > 0 {
 		var rows int64
 		var err error
-		for batch = batch[:0]; len(chunks) > 0 && len(batch) < batchBytes; chunks = chunks[1:] {
+		for batch = batch[:0]; len(chunks) > 0 && !isFull(batch, rows, batchBytes, w.budget.Load()); chunks = chunks[1:] {
 			if batch, err = w.spool.read(batch, chunks[0]); err != nil {
 				return w.failedPartly(err, stored, 0, total)
 			}

@@ -24,6 +24,13 @@ func (p Puts) Delete(key []byte, column Column) Puts {
 	return appendCell(p, key, column, kindDeleteColumn, nil)
 }
 
+// Footprint returns about how much memory [Client.Put] takes for these puts, which are so many rows.
+func (p Puts) Footprint(rows int64) int64 {
+	const copies = 3   // the puts, a call's cells and its frame
+	const perRow = 256 // its key, and its places in a map and in the lists of all rows and of its region's
+	return copies*int64(len(p)) + perRow*rows
+}
+
 // put is one row of a Puts.
 type put struct {
 	key   string
