@@ -125,7 +125,7 @@ func innermost(t types.DataType) (_ types.DataType, depth int) {
 }
 
 // Holds reports whether a column is of the kind for values of some type.
-// A value that is too long or too large for it then fails the write, and none is changed in silence.
+// A value that is too long or too large for it then fails the write. Only a time may be rounded, to the column's digits.
 func (m Mapping) Holds(c Column, written types.DataType) bool {
 	read, readDepth := innermost(m.Type(c))
 	written, depth := innermost(written)
