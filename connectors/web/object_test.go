@@ -16,6 +16,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/gosql-engine/gosql/internal/engine/enginetest"
 	"github.com/gosql-engine/gosql/internal/parallel"
 	"github.com/gosql-engine/gosql/internal/storage"
 	"github.com/gosql-engine/gosql/internal/storage/network"
@@ -165,6 +166,20 @@ func TestATimeInThisSecondTellsNoVersion(t *testing.T) {
 	got, err := read(t, before, 0, 4)
 	require.NoError(t, err)
 	assert.Equal(t, "n\n1\n", got)
+}
+
+func TestATagThatIsMadeOfATimeInThisSecondTellsNoVersion(t *testing.T) {
+	f, session := fileOf("n\n1\n"), enginetest.Start(t)
+	s := serve(t, func(w http.ResponseWriter, r *http.Request) {
+		content, _, _ := f.get()
+		w.Header().Set("Date", longAgo.Format(http.TimeFormat))
+		w.Header().Set("ETag", fmt.Sprintf(`"%x-%x"`, longAgo.Unix(), len(content))) // as nginx makes it
+		http.ServeContent(w, r, "n.csv", longAgo, bytes.NewReader(content))
+	})
+	session.Do("CREATE TEMP VIEW v USING csv OPTIONS (header true, path '" + s.URL + "/n.csv')")
+	session.Want("SELECT n FROM v", "1")
+	f.set("n\n2\n")
+	session.Want("SELECT n FROM v", "2")
 }
 
 func TestALargeFileThatHasJustBeenWrittenIsStillReadByRanges(t *testing.T) {

@@ -57,27 +57,26 @@ type trust uint8
 const (
 	untrusted trust = iota
 	// tooFresh is a time in the current second, within which the file could change again (RFC 9110, 8.8.2.2).
+	// A strong tag does not help, since nginx makes its tags of that second and the size.
 	tooFresh
 	trusted
 )
 
 func trustOf(answer *http.Response) trust {
 	v := versionOf(answer)
-	if v.hasStrongTag() {
-		return trusted
-	}
 	modified, err := http.ParseTime(v.modified)
-	if err != nil || modified.Unix() <= 0 { // The year 1970 stands for no time.
-		return untrusted
-	}
+	hasTime := err == nil && modified.Unix() > 0 // The year 1970 stands for no time.
 	now, err := http.ParseTime(answer.Header.Get("Date"))
 	if err != nil {
 		now = time.Now()
 	}
-	if now.Unix() == modified.Unix() {
+	switch {
+	case hasTime && now.Unix() == modified.Unix():
 		return tooFresh
+	case hasTime || v.hasStrongTag():
+		return trusted
 	}
-	return trusted
+	return untrusted
 }
 
 // modifiedOf returns the time of an answer's file, or the start of 1970 if it has none.
