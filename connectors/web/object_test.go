@@ -295,3 +295,23 @@ func TestStalls(t *testing.T) {
 	_, err = pathAt(t, location, "gosql.network.timeout=1h").Stat(ctx)
 	require.ErrorIs(t, err, context.DeadlineExceeded)
 }
+
+func TestARedirectToAnotherFileIsAnotherVersion(t *testing.T) {
+	var latest, visits atomic.Int64
+	s := serve(t, func(w http.ResponseWriter, r *http.Request) {
+		switch name := r.URL.Path[strings.LastIndex(r.URL.Path, "/")+1:]; name {
+		case "latest.csv":
+			http.Redirect(w, r, fmt.Sprintf("/%d", latest.Load()), http.StatusFound)
+		case "ticket.csv": // Some hosts give each request a path of its own.
+			http.Redirect(w, r, fmt.Sprintf("/%d/7", visits.Add(1)), http.StatusFound)
+		default: // All files have one time and one size.
+			http.ServeContent(w, r, "n.csv", longAgo, strings.NewReader("n\n"+name+"\n"))
+		}
+	})
+	session := enginetest.Start(t)
+	session.Do("CREATE TEMP VIEW v USING csv OPTIONS (header true, path '" + s.URL + "/latest.csv')")
+	session.Want("SELECT n FROM v", "0")
+	latest.Store(1)
+	session.Want("SELECT n FROM v", "1")
+	session.Want("SELECT n FROM '"+s.URL+"/ticket.csv'", "7")
+}

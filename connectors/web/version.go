@@ -12,19 +12,27 @@ import (
 type version struct {
 	tag, modified string // the headers ETag and Last-Modified
 	hash          string
+	// target is the path that any redirects have led to, since a server's version counts only for one path. It keeps
+	// the caches of two files apart. An answer need not have the same, as some hosts make a path for each request.
+	target string
 }
 
 // versionOf returns what an answer says of its version.
 func versionOf(answer *http.Response) version {
-	return version{tag: answer.Header.Get("ETag"), modified: answer.Header.Get("Last-Modified")}
+	return version{
+		tag: answer.Header.Get("ETag"), modified: answer.Header.Get("Last-Modified"), target: answer.Request.URL.EscapedPath(),
+	}
 }
 
 // String returns the version as a file's identity. No header has a line break.
-func (v version) String() string { return v.tag + "\n" + v.modified + "\n" + v.hash }
+func (v version) String() string {
+	return strings.Join([]string{v.tag, v.modified, v.hash, v.target}, "\n")
+}
 
 func parseVersion(identity string) (v version) {
 	v.tag, identity, _ = strings.Cut(identity, "\n")
-	v.modified, v.hash, _ = strings.Cut(identity, "\n")
+	v.modified, identity, _ = strings.Cut(identity, "\n")
+	v.hash, v.target, _ = strings.Cut(identity, "\n")
 	return v
 }
 
