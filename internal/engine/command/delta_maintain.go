@@ -58,7 +58,7 @@ func (x *execution) describeDetail(s *syntax.DescribeDetail) (Result, error) {
 		}
 	}
 	if named.Location != "" && detail.Location == nil {
-		detail.Location = &named.Location
+		detail.Location = new(shownLocation(named))
 	}
 	if !named.Name.IsPath {
 		detail.Name = new(strings.Join(named.Name.Parts(), "."))

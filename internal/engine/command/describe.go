@@ -172,7 +172,7 @@ func (x *execution) detailsOf(t *catalog.Table) []detail {
 		add("View Query Output Columns", quotedList(v.QueryColumns))
 	}
 	add("Table Properties", pairList(t.Properties))
-	add("Location", t.Location)
+	add("Location", shownLocation(t))
 	if t.Folder != "" {
 		add("Location", x.Catalog.FolderOf(t))
 	}

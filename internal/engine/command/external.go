@@ -6,6 +6,7 @@ import (
 	"io/fs"
 
 	"github.com/gosql-engine/gosql/internal/catalog"
+	"github.com/gosql-engine/gosql/internal/conf/secret"
 	"github.com/gosql-engine/gosql/internal/storage"
 	"github.com/gosql-engine/gosql/internal/table"
 	"github.com/gosql-engine/gosql/internal/table/folder"
@@ -83,6 +84,14 @@ func isEmptyFolder(ctx context.Context, path storage.Path) (bool, error) {
 		return false, err
 	}
 	return true, nil
+}
+
+// shownLocation returns where a table lies, without the login and the signature that only a web URL may have.
+func shownLocation(t *catalog.Table) string {
+	if scheme := storage.SchemeOf(t.Location); scheme == "http" || scheme == "https" {
+		return secret.HideValue(t.Location)
+	}
+	return t.Location
 }
 
 // openSource opens where a table lies, and takes from there the columns that were not declared.

@@ -69,7 +69,7 @@ func tableText(t *catalog.Table) []string {
 		lines = append(lines, "COMMENT "+stringLiteral(t.Comment))
 	}
 	if t.Location != "" && !t.Name.IsPath {
-		lines = append(lines, "LOCATION "+stringLiteral(t.Location))
+		lines = append(lines, "LOCATION "+stringLiteral(shownLocation(t)))
 	}
 	properties := withProperties(t.Properties, nil)
 	if t.IsDelta() {
