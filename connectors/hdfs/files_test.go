@@ -208,7 +208,9 @@ func TestServersThatAreNotThere(t *testing.T) {
 	require.NoError(t, err)
 	require.NoError(t, listener.Close())
 	s := enginetest.Start(t)
-	t.Log(s.Refuse(fmt.Sprintf("SELECT * FROM 'hdfs://%s/a.csv'", listener.Addr()), listener.Addr().String(), "refused"))
+	location := fmt.Sprintf("hdfs://%s/a.csv", listener.Addr())
+	message := s.Refuse("SELECT * FROM '"+location+"'", "cannot read "+location, "refused")
+	assert.Equal(t, 1, strings.Count(message, location+":"), "the place is named once")
 
 	// A name with an empty label is not found without a question to any server.
 	resolver := net.DefaultResolver

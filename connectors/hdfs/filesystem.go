@@ -44,7 +44,7 @@ func (f fileSystem) failure(verb, name string, err error) error {
 	if lookup, ok := errors.AsType[*net.DNSError](err); ok && f.authority == lookup.Name+":"+defaultPort {
 		err = fmt.Errorf("%s is neither a known host nor a name service in HADOOP_CONF_DIR", lookup.Name)
 	}
-	return &fs.PathError{Op: verb, Path: f.Location(name), Err: err}
+	return &storage.Error{Location: f.Location(name), Err: fmt.Errorf("%s: %w", verb, err)}
 }
 
 func (f fileSystem) Stat(ctx context.Context, name string) (info storage.Info, err error) {

@@ -209,3 +209,9 @@ func TestCertificatesAreVerified(t *testing.T) {
 	assert.Equal(t, "x", string(p.get("a")))
 	failsClearly(t, p.with("endpoint="+strings.Replace(server.URL, "127.0.0.1", "localhost", 1)).path("a"), "not trusted")
 }
+
+func TestAnErrorNamesItsPlaceOnce(t *testing.T) {
+	s := newPlace(t).session()
+	s.Refuse("SELECT * FROM 's3://missing/a.csv'", "cannot read s3://missing/a.csv: the bucket missing does not exist")
+	s.Refuse("INSERT OVERWRITE DIRECTORY 's3://missing/t' USING csv SELECT 1", "cannot write s3://missing/t: the bucket")
+}

@@ -31,6 +31,7 @@ type bucket struct {
 }
 
 var (
+	_ storage.Aliased  = bucket{}
 	_ storage.Flat     = bucket{}
 	_ storage.Seeker   = bucket{}
 	_ storage.Uploader = bucket{}
@@ -62,6 +63,11 @@ func resolve(location string, settings conf.Settings) (storage.Path, error) {
 }
 
 func (b bucket) Location(name string) string { return b.scheme + "://" + b.bucket + name }
+
+func (b bucket) Canonical() storage.Storage {
+	b.scheme = "s3"
+	return b
+}
 
 // key returns the key of a name that the session may reach. That of the top folder is empty.
 func (b bucket) key(name string) (string, error) {
@@ -96,5 +102,5 @@ func (b bucket) failed(key string, err error) error {
 	if err == nil {
 		return nil
 	}
-	return fmt.Errorf("%s: %w", b.Location("/"+key), err)
+	return &storage.Error{Location: b.Location("/" + key), Err: err}
 }

@@ -132,5 +132,5 @@ func Failed(path string, err error) error {
 	if e, ok := errors.AsType[*types.Error](err); ok && slices.Contains(aboutTheQuery, e.Class) {
 		return types.Errorf(e.Class, "cannot read %s: %s", path, e.Message)
 	}
-	return types.Errorf("FAILED_READ_FILE.NO_HINT", "cannot read %s: %w", path, err)
+	return types.Errorf("FAILED_READ_FILE.NO_HINT", "cannot read %s: %w", path, storage.CauseAt(path, err))
 }

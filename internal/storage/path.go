@@ -39,11 +39,17 @@ func (p Path) IsTop() bool { return p.Name == "/" }
 // Contains reports whether other is p or lies below it, going by names alone.
 func (p Path) Contains(other Path) bool {
 	rest, ok := strings.CutPrefix(other.Name, p.Name)
-	return ok && (rest == "" || rest[0] == '/' || p.IsTop()) && topOf(p.Storage) == topOf(other.Storage)
+	isBelow := ok && (rest == "" || rest[0] == '/' || p.IsTop())
+	return isBelow && p.Canonical().Storage.Location("/") == other.Canonical().Storage.Location("/")
 }
 
-// topOf returns the one spelling of a storage's top folder, where S3 has two.
-func topOf(s Storage) string { return strings.Replace(s.Location("/"), "s3a://", "s3://", 1) }
+// Canonical returns the same path for all the spellings of an [Aliased] storage.
+func (p Path) Canonical() Path {
+	if aliased, ok := p.Storage.(Aliased); ok {
+		p.Storage = aliased.Canonical()
+	}
+	return p
+}
 
 // Relative returns the name within p of a path that p contains, which is "." for p itself.
 func (p Path) Relative(below Path) string {

@@ -48,6 +48,13 @@ type Remote interface {
 	OpenKnown(ctx context.Context, name string, version Info) (Object, error)
 }
 
+// Aliased is a storage whose locations have several spellings, as with s3:// and s3a://.
+type Aliased interface {
+	Storage
+	// Canonical returns the same storage, with the spelling that stands for them all.
+	Canonical() Storage
+}
+
 // Flat is a storage with no real folders, such as S3. A folder is there for as long as a name starts with
 // its own. Delete may succeed where there is nothing, and an object is seen only once it is finished.
 type Flat interface {

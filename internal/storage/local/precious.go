@@ -42,11 +42,12 @@ func holds(folder fs.FileInfo, path string) bool {
 	return false
 }
 
-// Real returns a path with its links followed. It returns any other path, and one that leads nowhere, as it is.
+// Real returns the one name of a place that may have several: a local path with its links followed as far as they
+// lead, and any other in its canonical spelling.
 func Real(path storage.Path) storage.Path {
 	disk, ok := path.Storage.(Disk)
 	if !ok {
-		return path
+		return path.Canonical()
 	}
 	followed, err := filepath.EvalSymlinks(path.String())
 	if err != nil && !path.IsTop() {

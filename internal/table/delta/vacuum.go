@@ -327,5 +327,5 @@ func cannotDelete(path storage.Path, err error) error {
 	if err == nil {
 		return nil
 	}
-	return types.Errorf("TASK_WRITE_FAILED", "VACUUM cannot delete %s: %w", path, err)
+	return types.Errorf("TASK_WRITE_FAILED", "VACUUM cannot delete %s: %w", path, storage.CauseAt(path.String(), err))
 }

@@ -75,7 +75,7 @@ func Failed(folder storage.Path, cause error) error {
 	if cause == nil || errors.Is(cause, context.Canceled) || errors.Is(cause, context.DeadlineExceeded) {
 		return cause
 	}
-	return types.Errorf("TASK_WRITE_FAILED", "cannot write %s: %w", folder, cause)
+	return types.Errorf("TASK_WRITE_FAILED", "cannot write %s: %w", folder, storage.CauseAt(folder.String(), cause))
 }
 
 // writer encodes one task's rows into a file for each partition.
