@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"net"
 	"slices"
 	"sync"
@@ -57,6 +58,7 @@ func (p *pipeline) name() message {
 func (p *pipeline) write(ctx context.Context, data []byte) error {
 	start := p.acknowledged
 	for p.acknowledged < start+int64(len(data)) {
+		burst := math.MaxInt
 		err := p.persist(ctx, func() error {
 			var packets []packet
 			offset := p.acknowledged
@@ -64,6 +66,8 @@ func (p *pipeline) write(ctx context.Context, data []byte) error {
 				packets = append(packets, packet{offset: offset, data: piece})
 				offset += int64(len(piece))
 			}
+			packets = packets[:min(len(packets), burst)]
+			burst = max(1, len(packets)/2) // A line that is often cut may never carry them all before the first answer.
 			return p.deliver(packets...)
 		})
 		if err != nil {
