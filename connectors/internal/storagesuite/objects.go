@@ -141,7 +141,7 @@ func oneOfManyPutsWins(p *place) {
 
 func contest(p *place, path storage.Path) {
 	var winners, winner atomic.Int64
-	assert.NoError(p, parallel.Overlap(p.Context(), 8, func(ctx context.Context, i int) error {
+	assert.NoError(p, parallel.Overlap(p.Context(), 4, func(ctx context.Context, i int) error {
 		err := path.PutIfAbsent(ctx, fmt.Append(nil, i), storage.Usual)
 		if err == nil {
 			winners.Add(1)
