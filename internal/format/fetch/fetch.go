@@ -71,7 +71,7 @@ func (f *Fetcher) Close() { f.running.Wait() }
 
 // largestPiece is small enough for many to fit in memory, and for each to arrive soon over one connection.
 func (f *Fetcher) largestPiece() int64 {
-	const least, most, pieces = 64 << 10, 4 << 20, 32
+	const least, most, pieces = 64 << 10, 4 << 20, 8
 	return min(max(roundUp(f.most/pieces+1)/2, least), most)
 }
 
