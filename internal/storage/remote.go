@@ -2,6 +2,7 @@ package storage
 
 import (
 	"context"
+	"fmt"
 	"time"
 
 	"github.com/gosql-engine/gosql/internal/parallel"
@@ -28,6 +29,25 @@ func (p Path) CheckWritable() error {
 		return nil
 	}
 	return types.Errorf("UNSUPPORTED_FEATURE", "%s can only be read; write to a local folder, to s3:// or to hdfs://", p)
+}
+
+// CheckNoFileAbove refuses the place for a new folder if it lies below a file. Only a storage without real
+// folders would make one there, and some of those can then no longer read the file.
+func (p Path) CheckNoFileAbove(ctx context.Context) error {
+	if p.HasFolders() {
+		return nil
+	}
+	var above []Path
+	for at := p.Parent(); !at.IsTop(); at = at.Parent() {
+		above = append(above, at)
+	}
+	return Each(ctx, p, above, func(ctx context.Context, at Path) error {
+		// It may lie above the prefix that is allowed. An empty object may only mark a folder.
+		if info, err := at.Stat(ctx); err == nil && info.Kind == File && info.Size > 0 {
+			return fmt.Errorf("%s is a file, so no folder can lie below it", at)
+		}
+		return nil
+	})
 }
 
 // Linger returns a context for what should be finished or undone even after ctx has ended.

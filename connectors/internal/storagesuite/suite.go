@@ -47,6 +47,7 @@ func Run(t *testing.T, newFolder NewFolder) {
 		{"PartitionsAndGlobs", partitionsAndGlobs},
 		{"EmptyFiles", emptyFiles},
 		{"AFailedWriteLeavesNothing", aFailedWriteLeavesNothing},
+		{"NoFolderIsMadeBelowAFile", noFolderIsMadeBelowAFile},
 		{"RowsAreChanged", rowsAreChanged},
 		{"ReadersSeeWholeCommits", readersSeeWholeCommits},
 		{"RacingAppendsAllLand", racingAppendsAllLand},

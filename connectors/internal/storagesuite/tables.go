@@ -86,6 +86,15 @@ func aFailedWriteLeavesNothing(p *place) {
 	s.Want(p.sql("SELECT * FROM text.`$/old`"), "kept")
 }
 
+func noFolderIsMadeBelowAFile(p *place) {
+	s, file := p.session(), p.put("a.csv", "kept")
+	for _, format := range []string{"parquet", "delta"} {
+		s.Refuse(p.sql("CREATE TABLE t USING %s LOCATION '$/a.csv/deeper/t' AS SELECT 1 AS n", format), "a.csv")
+	}
+	assert.Equal(p, "kept", p.content(file))
+	assert.Equal(p, []string{"a.csv"}, p.tree(p.top))
+}
+
 func rowsAreChanged(p *place) {
 	s := p.session("spark.databricks.delta.retentionDurationCheck.enabled=false")
 	for _, format := range []string{"parquet", "delta"} {

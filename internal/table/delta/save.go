@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"io/fs"
 	"maps"
 	"slices"
 	"strings"
@@ -222,8 +223,10 @@ func checkNoneMissing(d *meta.Definition, given types.Schema) error {
 func checkVacant(ctx context.Context, root storage.Path) (exists bool, err error) {
 	info, err := root.Stat(ctx)
 	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return false, rolling.Failed(root, root.CheckNoFileAbove(ctx))
 	case err != nil:
-		return false, rolling.Failed(root, storage.UnlessMissing(err))
+		return false, rolling.Failed(root, err)
 	case info.Kind != storage.Folder:
 		return true, types.Errorf("PATH_ALREADY_EXISTS", "%s is a file, and a Delta table is a folder", root)
 	}

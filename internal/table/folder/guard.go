@@ -31,12 +31,16 @@ func (x *transaction) checkPlace(ctx context.Context) error {
 func (x *transaction) checkPath(ctx context.Context) error {
 	mode := x.intent.Mode
 	info, err := x.path.Stat(ctx)
-	switch exists := err == nil; {
-	case !exists && !errors.Is(err, fs.ErrNotExist):
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		if err := x.path.CheckNoFileAbove(ctx); err != nil {
+			return rolling.Failed(x.path, err)
+		}
+	case err != nil:
 		return rolling.Failed(x.path, err)
-	case exists && mode == table.Ignore && info.Kind != storage.Folder:
+	case mode == table.Ignore && info.Kind != storage.Folder:
 		return table.ErrSkipped
-	case exists && info.Kind != storage.Folder:
+	case info.Kind != storage.Folder:
 		return types.Errorf("PATH_ALREADY_EXISTS", "%s is a file, and a write makes a folder", x.path)
 	}
 	if mode != table.Overwrite {
