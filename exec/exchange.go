@@ -34,7 +34,12 @@ func (s *stageRun) writeExchange(ctx context.Context, p pipeline) error {
 		if first.enough == 0 {
 			return run
 		}
-		return func(partition int) error { return first.finish(partition, run(partition)) }
+		return func(partition int) error {
+			if !first.mayNeed(partition) {
+				return nil
+			}
+			return first.finish(partition, run(partition))
+		}
 	})
 	if errors.Is(err, errEnough) {
 		rows.KeepTasks(first.tasks)
@@ -92,6 +97,16 @@ type prefix struct {
 	ended map[int]error
 	tasks int // how many from the first on have succeeded
 	rows  int64
+	// The tasks up to furthest have at least so many rows, though some of them may still be running.
+	furthest int
+	found    int64
+}
+
+// mayNeed reports whether the tasks before one may yet have too few rows. So a slow first task does not have the rest all read.
+func (p *prefix) mayNeed(task int) bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.found < p.enough || task < p.furthest
 }
 
 // finish records a task's end. It returns errEnough once the first tasks hold
@@ -99,6 +114,9 @@ type prefix struct {
 func (p *prefix) finish(task int, err error) error {
 	p.mu.Lock()
 	defer p.mu.Unlock()
+	if err == nil && p.found < p.enough {
+		p.furthest, p.found = max(p.furthest, task), p.found+p.output.TaskRows(task)
+	}
 	for p.ended[task] = err; p.rows < p.enough; p.tasks++ {
 		switch err, ended := p.ended[p.tasks]; {
 		case errors.Is(err, errEnoughGroups):

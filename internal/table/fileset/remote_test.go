@@ -93,6 +93,20 @@ func (r *remote) writeGroups() {
 	r.Want("SELECT sum(id) FROM t", idSum) // It reads the footers.
 }
 
+func TestALimitDoesNotReadOnWhileItsFirstSplitIsLate(t *testing.T) {
+	r := newRemote(t)
+	r.writeGroups()
+	first := filepath.Base(r.files("t")[0])
+	r.store.SetHook(func(c storagetest.Call) error {
+		if c.Method == "ReadAt" && filepath.Base(c.Name) == first {
+			time.Sleep(200 * time.Millisecond)
+		}
+		return nil
+	})
+	r.Want("SELECT id, a = xxhash64(id) FROM t WHERE id % 2 = 1 LIMIT 1", "1|true")
+	assert.Less(t, r.store.Bulk(), 2*columnBytes/3)
+}
+
 func TestOnlyWhatIsNeededIsFetched(t *testing.T) {
 	r := newRemote(t)
 	r.writeGroups()
