@@ -288,7 +288,9 @@ func (c *chunk) parseMetadata(t *thrift) {
 		case 14:
 			c.bloomFilter = t.int64()
 		case 15:
-			c.bloomBytes = int32(t.int())
+			if t.wire == wireI32 { // Some writers had put a field of their own here before the format did.
+				c.bloomBytes = int32(t.int())
+			}
 		case 16:
 			for id := range t.fields() {
 				if id == 1 {

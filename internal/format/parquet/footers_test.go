@@ -59,3 +59,17 @@ func TestFootersKeepToTheirShare(t *testing.T) {
 	_, err = p.Infer(t.Context(), files)
 	assert.ErrorContains(t, err, "[UNABLE_TO_ACQUIRE_MEMORY]")
 }
+
+func TestAnotherFieldInThePlaceOfTheBloomFiltersLengthIsSkipped(t *testing.T) {
+	const field15 = 15 << 4
+	for want, metadata := range map[int32][]byte{
+		21: {field15 | wireI32, 42, 0},
+		0:  {field15 | wireList, 1<<4 | wireStruct, 0, 0},
+	} {
+		var c chunk
+		in := newThrift(metadata)
+		c.parseMetadata(&in)
+		assert.NoError(t, in.err)
+		assert.Equal(t, want, c.bloomBytes)
+	}
+}
