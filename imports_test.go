@@ -28,7 +28,7 @@ var layers = [][]string{
 	{"source", "internal/connect", "connectors"},
 	{"session"},
 	{"dataframe"},
-	{"internal/engine/dsl"},
+	{"internal/engine/dsl", "streaming"},
 	{"internal/engine"},
 	{"internal/catalog"},
 	{"planner", "exec"},
@@ -41,7 +41,7 @@ var layers = [][]string{
 }
 
 var offered = []string{
-	"session", "dataframe", "rdd", "types", "source", "arrowv17", "sqldriver", "cluster", "event", "connectors",
+	"session", "dataframe", "rdd", "types", "source", "arrowv17", "sqldriver", "cluster", "event", "streaming", "connectors",
 }
 
 func within(path, folder string) bool { return path == folder || strings.HasPrefix(path, folder+"/") }

@@ -27,17 +27,27 @@ const (
 	JobEnded     Kind = "jobEnded"
 )
 
-// Event is one step of a job.
+// The events of a streaming query have no Job. Each batch runs jobs, which name it.
+const (
+	StreamStarted    Kind = "streamStarted"
+	StreamProgressed Kind = "streamProgressed"
+	StreamEnded      Kind = "streamEnded"
+)
+
+// Event is one step of a job or of a streaming query.
 type Event struct {
 	Kind  Kind   `json:"kind"`
 	Job   Job    `json:"job"`
 	Stage *Stage `json:"stage,omitempty"` // for StageStarted and StageEnded
 	Task  *Task  `json:"task,omitempty"`  // for TaskEnded
 
+	Stream   *Stream   `json:"stream,omitempty"`   // for the three kinds of a streaming query
+	Progress *Progress `json:"progress,omitempty"` // for StreamProgressed
+
 	_ struct{}
 }
 
-// Status is the state of a job or a stage.
+// Status is the state of a job, a stage or a streaming query.
 type Status string
 
 // The statuses.
@@ -60,6 +70,9 @@ type Job struct {
 	Start    time.Time     `json:"start"`
 	Elapsed  time.Duration `json:"elapsedNanos"` // once it has ended
 	Error    string        `json:"error"`
+	// StreamRunID and BatchID say which batch of a streaming query the job is for. Other jobs have no StreamRunID.
+	StreamRunID string `json:"streamRunId,omitempty"`
+	BatchID     int64  `json:"batchId,omitempty"`
 
 	_ struct{}
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/gosql-engine/gosql/internal/engine"
 	"github.com/gosql-engine/gosql/internal/engine/dsl"
 	"github.com/gosql-engine/gosql/sql/syntax"
+	"github.com/gosql-engine/gosql/streaming"
 	"github.com/gosql-engine/gosql/types"
 )
 
@@ -29,8 +30,8 @@ func (s *Session) engine() *engine.Engine { return (*engine.Engine)(s) }
 // has its own settings and temporary views. It ends when s does.
 func (s *Session) NewSession() *Session { return (*Session)(s.engine().NewSession()) }
 
-// Stop cancels the running queries and frees what the Session holds. Later
-// calls on it, or on its DataFrames, fail. Stopping again does nothing.
+// Stop cancels the running queries, waits for its streams to end, and frees what the Session holds.
+// Later calls on it, or on its DataFrames, fail. Stopping again does nothing.
 func (s *Session) Stop() error { return s.engine().Close() }
 
 // SQL runs a command at once, or analyzes a query and leaves it to run at an
@@ -89,6 +90,14 @@ func (s *Session) TableFunction(name string, args ...any) dataframe.DataFrame {
 
 // Read returns a reader of files, tables and other sources.
 func (s *Session) Read() dataframe.Reader { return dataframe.Reader(dsl.NewReader(s.engine())) }
+
+// ReadStream returns a reader of rows that keep arriving.
+func (s *Session) ReadStream() dataframe.StreamReader {
+	return dataframe.StreamReader(dsl.NewStreamReader(s.engine()))
+}
+
+// Streams returns the streaming queries that the Session has started.
+func (s *Session) Streams() *streaming.Manager { return (*streaming.Manager)(s.engine().Streams()) }
 
 // Range returns a column "id" of bigints, as SQL's range does: Range(end),
 // Range(start, end), Range(start, end, step) or Range(start, end, step, partitions).

@@ -59,7 +59,7 @@ func (u Uses) Calls(name Name) bool {
 }
 
 // Resolver returns a resolver for a statement that starts now.
-func (s *Session) Resolver() *Resolver { return &Resolver{session: s, own: s.current()} }
+func (s *Session) Resolver() *Resolver { return &Resolver{session: s, own: s.visible()} }
 
 // Fresh returns a resolver that sees what r sees and has found nothing yet. It may be called from any goroutine.
 func (r *Resolver) Fresh() *Resolver { return &Resolver{session: r.session, own: r.own} }
@@ -197,6 +197,9 @@ func (r *Resolver) Read(q *builtin.QueryContext, read *syntax.Read) (table.Table
 	}
 	if read.Schema != nil {
 		spec.Schema = cast.StoredColumns(read.Schema)
+	}
+	if read.Stream {
+		return r.openStream(q, read, spec)
 	}
 	_, hasPath := spec.Options["path"]
 	if !hasPath && len(spec.Paths) == 0 && spec.Schema != nil && tables.Has(spec.Format) && !tables.OnServer(spec.Format) {

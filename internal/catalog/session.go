@@ -26,12 +26,14 @@ type Session struct {
 	changing sync.Mutex
 	own      atomic.Pointer[temporaries]
 	host     *Session // if set, it holds the views and functions
+	pins     bool     // see [Session.Pinning]
 }
 
 // temporaries is what belongs to one session. It is immutable, so a statement or a DataFrame can keep it.
 type temporaries struct {
 	database  string
 	views     *definitions[Table]
+	pinned    map[string]*Table   // the views that stand in for the host's of the same names
 	variables map[string]Variable // by lower-case name
 	functions *definitions[analyzer.Function]
 }
@@ -49,6 +51,25 @@ func (s *Session) Connection() *Session {
 	session := &Session{Store: s.Store, host: s}
 	session.own.Store(s.current())
 	return session
+}
+
+// Pinning is Connection for a session that goes on seeing the temporary views that it has made, even if another
+// replaces them. So two streaming queries can give their batches the same name.
+func (s *Session) Pinning() *Session {
+	session := s.Connection()
+	session.pins = true
+	return session
+}
+
+// visible is current with the pinned views in their places.
+func (s *Session) visible() *temporaries {
+	own := s.current()
+	if s.pins {
+		for name, view := range own.pinned {
+			own.views = own.views.with(name, view)
+		}
+	}
+	return own
 }
 
 func (s *Session) current() *temporaries {
@@ -97,7 +118,7 @@ func (s *Session) Use(database string) error {
 // Table returns the table or view with a full name, or nil.
 func (s *Session) Table(name Name) (t *Table) {
 	if name.Database == "" {
-		return s.current().views.get(name.Object)
+		return s.visible().views.get(name.Object)
 	}
 	s.read(name.Database, func(d *database) { t = d.tables[name.Object] })
 	return t
@@ -106,7 +127,7 @@ func (s *Session) Table(name Name) (t *Table) {
 // Tables lists a database's tables and views by name; those of "" are the session's temporary views.
 func (s *Session) Tables(databaseName string) (tables []*Table) {
 	if databaseName == "" {
-		return byName(s.current().views.all())
+		return byName(s.visible().views.all())
 	}
 	s.read(databaseName, func(d *database) { tables = byName(d.tables) })
 	return tables
@@ -153,9 +174,23 @@ func (s *Session) UpdateTable(name Name, change func(old *Table) (*Table, error)
 		}
 		for _, e := range edits {
 			own.views = own.views.with(e.name.Object, e.table)
+			if s.pins {
+				own.pin(e.name.Object, e.table)
+			}
 		}
 		return nil
 	})
+}
+
+// pin keeps a view or, given nil, lets go of one.
+func (t *temporaries) pin(name string, view *Table) {
+	pinned := map[string]*Table{}
+	maps.Copy(pinned, t.pinned)
+	pinned[name] = view
+	if view == nil {
+		delete(pinned, name)
+	}
+	t.pinned = pinned
 }
 
 // AlreadyExists returns the error for a name that a table or view has taken.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/gosql-engine/gosql/internal/conf"
 	"github.com/gosql-engine/gosql/internal/engine/command"
+	"github.com/gosql-engine/gosql/internal/engine/microbatch"
 	"github.com/gosql-engine/gosql/internal/table"
 	"github.com/gosql-engine/gosql/internal/vector"
 	"github.com/gosql-engine/gosql/sql/parser"
@@ -43,6 +44,11 @@ type Backend interface {
 	// SaveAsTable writes the rows of create.Query to the table. The mode says what happens if that exists.
 	SaveAsTable(ctx context.Context, create syntax.CreateTable, mode table.SaveMode) error
 
+	// IsStreaming reports whether r reads a stream.
+	IsStreaming(ctx context.Context, r syntax.Relation) (bool, error)
+	// OpenStream checks a streaming query and takes its checkpoint. The caller must then call Run.
+	OpenStream(ctx context.Context, r syntax.Relation, spec microbatch.Spec) (StreamRun, error)
+
 	// CheckGoCode returns an error that names the call, unless the backend can run the program's Go code.
 	CheckGoCode(call string) error
 	// CheckMixing returns an error unless the backend's relations may be combined with those of another session.
@@ -57,6 +63,16 @@ type Backend interface {
 	Connection(state command.Session) Backend
 	// Close ends the session, and those from its NewSession. Closing again returns the same error.
 	Close() error
+}
+
+// StreamRun is one run of a streaming query on a [Backend].
+type StreamRun interface {
+	IDs() (id, runID string)
+	// Run runs batches until the query is done, fails, or ctx ends. It then frees all that the query holds.
+	Run(ctx context.Context) error
+	// ProcessAllAvailable waits until the rows that have arrived are committed, and their progress is reported.
+	// It is called beside Run, and its context ends when that returns.
+	ProcessAllAvailable(ctx context.Context) error
 }
 
 // Result is what a statement gives: a query that has not run, or the rows of a command that has.

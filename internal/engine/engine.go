@@ -41,6 +41,7 @@ type Engine struct {
 	life    context.Context // ends at Stop
 	stop    context.CancelCauseFunc
 	ui      *webUI
+	streams *Streams
 }
 
 // Args are the values of a statement's markers, ? and :name.
@@ -71,7 +72,7 @@ func New(o Options) (*Engine, error) {
 	if err != nil {
 		return nil, err
 	}
-	e := &Engine{backend: backend, session: state}
+	e := &Engine{backend: backend, session: state, streams: newStreams(new(activeStreams))}
 	e.life, e.stop = context.WithCancelCause(context.Background())
 	context.AfterFunc(e.life, store.ClearScratch)
 	if err := e.setUpUI(); err != nil {
@@ -120,12 +121,12 @@ func (e *Engine) Connection() *Engine {
 // child returns an engine that stops when e does.
 func (e *Engine) child(backend Backend, state command.Session) *Engine {
 	state.Settings = backend.Settings()
-	child := &Engine{backend: backend, session: state, ui: e.ui}
+	child := &Engine{backend: backend, session: state, ui: e.ui, streams: newStreams(e.streams.all)}
 	child.life, child.stop = context.WithCancelCause(e.life)
 	return child
 }
 
-// Stop cancels the running statements, makes later ones fail, and closes the backend.
+// Stop cancels the running statements, makes later ones fail, waits for the streams to end, and closes the backend.
 func (e *Engine) Stop() {
 	_ = e.Close() // Whoever wants the error calls Close.
 }
@@ -133,6 +134,7 @@ func (e *Engine) Stop() {
 // Close is Stop that returns the backend's error.
 func (e *Engine) Close() error {
 	e.stop(errStopped)
+	e.streams.all.awaitStopped()
 	return e.backend.Close()
 }
 
@@ -222,27 +224,33 @@ func (e *Engine) DropTempView(ctx context.Context, name string, global bool) (fo
 }
 
 // guard runs one statement or action. Stop cancels it, and a panic becomes its error.
-func (e *Engine) guard(ctx context.Context, work func(context.Context) error) (err error) {
+func (e *Engine) guard(ctx context.Context, work func(context.Context) error) error {
 	if e.Stopped() {
 		return errStopped
 	}
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	ctx, cancel := context.WithCancel(parallel.WithScheduler(ctx, e.Runtime().Scheduler()))
+	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	defer context.AfterFunc(e.life, cancel)()
+	err := e.shield(ctx, work)
+	if e.Stopped() && errors.Is(err, context.Canceled) {
+		return errStopped
+	}
+	return err
+}
+
+// shield runs work on the engine's workers, and makes a panic its error.
+func (e *Engine) shield(ctx context.Context, work func(context.Context) error) (err error) {
 	defer func() {
 		switch r := recover().(type) {
 		case nil:
-			if e.Stopped() && errors.Is(err, context.Canceled) {
-				err = errStopped
-			}
 		case *types.Error: // a limit met deep inside a vector
 			err = r
 		default:
 			err = types.Errorf("INTERNAL_ERROR", "panic: %v\n%s", r, debug.Stack())
 		}
 	}()
-	return work(ctx)
+	return work(parallel.WithScheduler(ctx, e.Runtime().Scheduler()))
 }

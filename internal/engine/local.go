@@ -7,6 +7,8 @@ import (
 	"github.com/gosql-engine/gosql/internal/catalog"
 	"github.com/gosql-engine/gosql/internal/conf"
 	"github.com/gosql-engine/gosql/internal/engine/command"
+	"github.com/gosql-engine/gosql/internal/engine/incremental"
+	"github.com/gosql-engine/gosql/internal/engine/microbatch"
 	"github.com/gosql-engine/gosql/internal/vector"
 	"github.com/gosql-engine/gosql/planner/analyzer"
 	"github.com/gosql-engine/gosql/planner/logical"
@@ -109,6 +111,19 @@ func (l *local) Explain(ctx context.Context, r syntax.Relation, mode string) (st
 		return "", err
 	}
 	return l.session.Explain(l.session.Query(ctx), plan, mode)
+}
+
+func (l *local) IsStreaming(ctx context.Context, r syntax.Relation) (bool, error) {
+	plan, err := l.plan(ctx, r)
+	return err == nil && incremental.IsStreaming(plan), err
+}
+
+func (l *local) OpenStream(ctx context.Context, r syntax.Relation, spec microbatch.Spec) (StreamRun, error) {
+	plan, err := l.plan(ctx, r)
+	if err != nil {
+		return nil, err
+	}
+	return microbatch.Open(ctx, &l.session, plan, spec)
 }
 
 func (*local) CheckGoCode(string) error { return nil }

@@ -1,6 +1,10 @@
 package syntax
 
-import "github.com/gosql-engine/gosql/types"
+import (
+	"time"
+
+	"github.com/gosql-engine/gosql/types"
+)
 
 // The clauses of a SELECT nest in this order, innermost first, as in Spark:
 // FROM, LateralView, Filter, Project or Aggregate, Having, Distinct,
@@ -16,6 +20,7 @@ type Table struct {
 	Name    ObjectName
 	Options []Option // WITH (key = value)
 	AsOf    *AsOf    // nil for the table as it is now
+	Stream  bool     // its rows are read as they arrive
 }
 
 // Read scans files or another source, as a DataFrame's reader describes it.
@@ -25,6 +30,7 @@ type Read struct {
 	Paths   []string
 	Options []Option
 	Schema  types.Schema // nil to infer it
+	Stream  bool         // the rows are read as they arrive
 }
 
 // TableFunction is a function in FROM, such as range(10) or explode(a).
@@ -113,6 +119,16 @@ type Distinct struct {
 	At
 	Input   Relation
 	Columns []string
+	// WithinWatermark lets a stream forget a row once the watermark has passed it by its delay.
+	WithinWatermark bool
+}
+
+// Watermark says that the times in a column of a stream come at most Delay behind the latest so far.
+type Watermark struct {
+	At
+	Input  Relation
+	Column string
+	Delay  time.Duration
 }
 
 // Sort is ORDER BY, or with WithinPartitions SORT BY. In SQL an integer literal
@@ -336,6 +352,7 @@ func (*Filter) relation()        {}
 func (*Aggregate) relation()     {}
 func (*Having) relation()        {}
 func (*Distinct) relation()      {}
+func (*Watermark) relation()     {}
 func (*Sort) relation()          {}
 func (*Limit) relation()         {}
 func (*Offset) relation()        {}

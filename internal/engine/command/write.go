@@ -51,6 +51,13 @@ func (s *Session) Save(ctx context.Context, r syntax.Relation, target table.Targ
 	})
 }
 
+// Write runs a plan into a sink, all or nothing, and returns how many rows it wrote.
+func (s *Session) Write(ctx context.Context, plan logical.Plan, sink *table.Sink, mode table.SaveMode) (int64, error) {
+	x := s.start(ctx, catalog.Args{})
+	err := x.write([]*write{{sink: sink, intent: table.Intent{Mode: mode}, plan: plan}}, func() error { return nil })
+	return *x.inserted, err
+}
+
 func writeTo(q *builtin.QueryContext, plan logical.Plan, target table.Target) (*write, error) {
 	target.Format = cmp.Or(target.Format, conf.DefaultFormat.Get(q.Settings))
 	sink, err := tables.NewSink(target, q.Settings)

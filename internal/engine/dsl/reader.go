@@ -17,6 +17,9 @@ type Reader struct{ frame engine.Frame }
 // NewReader returns a reader with no settings.
 func NewReader(e *engine.Engine) Reader { return Reader{e.Frame(&syntax.Read{})} }
 
+// NewStreamReader returns a reader of streams, with no settings.
+func NewStreamReader(e *engine.Engine) Reader { return Reader{e.Frame(&syntax.Read{Stream: true})} }
+
 // With returns a reader with a changed copy of r's description.
 func (r Reader) With(change func(*Builder, *syntax.Read)) Reader {
 	return Reader{Then(r.frame, func(b *Builder, in syntax.Relation) syntax.Relation {
@@ -50,7 +53,7 @@ func (r Reader) Table(name string) engine.Frame {
 	}
 	b := NewBuilder(r.frame.Engine())
 	read := r.frame.Relation().(*syntax.Read)
-	table := &syntax.Table{At: b.At, Name: b.ObjectName(name), Options: read.Options}
+	table := &syntax.Table{At: b.At, Name: b.ObjectName(name), Options: read.Options, Stream: read.Stream}
 	if read.Schema != nil {
 		b.Fail(types.Errorf("INVALID_PARAMETER_VALUE", "a table has its own schema"))
 	}

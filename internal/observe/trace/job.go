@@ -37,6 +37,9 @@ func (b *Bus) StartJob(ctx context.Context, own ...Listener) *Job {
 	if statement := StatementOf(ctx); statement != nil {
 		j.job.SQL = statement.Shown()
 	}
+	if b, ok := ctx.Value(batchKey{}).(batch); ok {
+		j.job.StreamRunID, j.job.BatchID = b.runID, b.id
+	}
 	j.send(event.Event{Kind: event.JobStarted, Job: j.job})
 	return j
 }

@@ -20,6 +20,7 @@ import (
 	"github.com/gosql-engine/gosql/internal/table/folder"
 	"github.com/gosql-engine/gosql/internal/table/sqldb"
 	_ "github.com/gosql-engine/gosql/internal/table/sqldb/mysql" // MySQL needs no connector.
+	"github.com/gosql-engine/gosql/internal/table/stream"
 	"github.com/gosql-engine/gosql/types"
 )
 
@@ -28,6 +29,10 @@ import (
 type Server struct {
 	Open    func(context.Context, table.Spec, conf.Settings) (table.Table, error)
 	NewSink func(table.Target, conf.Settings) (*table.Sink, error)
+	// OpenStream is nil for a kind that cannot be read as a stream.
+	OpenStream func(context.Context, table.Spec, conf.Settings) (stream.Table, error)
+	// TakesStreams means that a stream may append its batches to what NewSink gives, each at least once.
+	TakesStreams bool
 	// Premade means that a write never creates a table, which must be there and has columns of its own.
 	Premade bool
 }
