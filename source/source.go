@@ -3,6 +3,9 @@
 //
 // A [Source] has one method. It gains further abilities by also implementing
 // [Partitioned], [Estimated], [Described], or [fmt.Stringer] for its name in plans.
+//
+// Rows that keep arriving are a stream. [Channel] and [ReadStream] make one of rows that can
+// be read only once, and [ReadReplayable] of rows that can be read again after a crash.
 package source
 
 import (
@@ -11,6 +14,7 @@ import (
 	"iter"
 	"maps"
 	"reflect"
+	"slices"
 	"time"
 
 	"github.com/gosql-engine/gosql/dataframe"
@@ -99,31 +103,47 @@ func Register[T any](
 	if err := (*engine.Engine)(spark).CheckGoCode("source.Register of " + name); err != nil {
 		return err
 	}
-	return (*engine.Engine)(spark).Catalog().RegisterFormat(name, func(ctx context.Context, spec table.Spec, _ conf.Settings) (table.Table, error) {
-		s, err := open(ctx, Spec{Paths: append([]string(nil), spec.Paths...), Options: maps.Clone(spec.Options), Schema: spec.Schema})
+	return (*engine.Engine)(spark).Catalog().RegisterFormat(name, opener(name, open, tableOf[T]))
+}
+
+// opener returns what opens a registered format, whose sources have the type S.
+func opener[S any, T table.Table](
+	name string, open func(context.Context, Spec) (S, error), tableOf func(S) (T, error),
+) catalog.Opener {
+	return func(ctx context.Context, spec table.Spec, _ conf.Settings) (table.Table, error) {
+		s, err := open(ctx, Spec{Paths: slices.Clone(spec.Paths), Options: maps.Clone(spec.Options), Schema: spec.Schema})
 		if err != nil {
 			return nil, dsl.SourceFailed(name, err)
 		}
-		table, err := tableOf(s)
-		if err == nil && spec.Schema != nil && spec.Schema.String() != table.Columns.String() {
+		t, err := tableOf(s)
+		if err == nil && spec.Schema != nil && spec.Schema.String() != t.Schema().String() {
 			err = types.Errorf("DATA_SOURCE_TABLE_SCHEMA_MISMATCH",
-				"%s has the columns %s, not %s", name, table.Columns, spec.Schema)
+				"%s has the columns %s, not %s", name, t.Schema(), spec.Schema)
 		}
-		return table, err
-	})
+		return t, err
+	}
+}
+
+// describe returns the name in plans of a source of any kind, and what copies its rows.
+func describe[T any](s any) (name string, writer gotype.RowWriter, err error) {
+	if s == nil {
+		return "", writer, types.Errorf("INVALID_PARAMETER_VALUE.NULL", "the source is nil")
+	}
+	name = fmt.Sprintf("%T", s)
+	if named, ok := s.(fmt.Stringer); ok {
+		name = named.String()
+	}
+	var columns types.Schema
+	if described, ok := s.(Described); ok {
+		columns = catalog.Plain(described.Schema())
+	}
+	writer, err = gotype.NewRowWriter(reflect.TypeFor[T](), columns)
+	return name, writer, err
 }
 
 func tableOf[T any](s Source[T]) (*custom.Table, error) {
-	t := &custom.Table{Name: fmt.Sprintf("%T", s)}
-	if s == nil {
-		return t, types.Errorf("INVALID_PARAMETER_VALUE.NULL", "the source is nil")
-	}
-	if named, ok := s.(fmt.Stringer); ok {
-		t.Name = named.String()
-	}
-	if described, ok := s.(Described); ok {
-		t.Columns = catalog.Plain(described.Schema())
-	}
+	name, writer, err := describe[T](s)
+	t := &custom.Table{Name: name, Columns: writer.Schema}
 	if estimated, ok := s.(Estimated); ok {
 		t.Estimate = estimated.EstimateRows
 	}
@@ -133,8 +153,6 @@ func tableOf[T any](s Source[T]) (*custom.Table, error) {
 			return n, dsl.SourceFailed(t.Name, err)
 		}
 	}
-	writer, err := gotype.NewRowWriter(reflect.TypeFor[T](), t.Columns)
-	t.Columns = writer.Schema
 	t.Read = func(ctx context.Context, request format.Request, partition int, emit func(*vector.Batch) error) error {
 		scan := scanOf(t.Columns, request)
 		scan.Partition = partition

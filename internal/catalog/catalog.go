@@ -47,7 +47,8 @@ type Store struct {
 	jobs   analyzer.Jobs // for the analyzer
 	logger *slog.Logger
 
-	openers sync.Map // users' formats, from a lower-case name to an Opener
+	openers       sync.Map // users' formats, from a lower-case name to an Opener
+	streamOpeners sync.Map // the same, for streams
 
 	warehouse *warehouse.Warehouse // nil if nothing outlasts the process
 	limits    conf.Settings        // what its views take from this process, gosql.files.root above all

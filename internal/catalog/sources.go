@@ -3,6 +3,7 @@ package catalog
 import (
 	"context"
 	"strings"
+	"sync"
 
 	"github.com/gosql-engine/gosql/internal/conf"
 	"github.com/gosql-engine/gosql/internal/table"
@@ -15,10 +16,19 @@ type Opener func(ctx context.Context, spec table.Spec, settings conf.Settings) (
 
 // RegisterFormat adds a user's format, in place of any of theirs with that name.
 func (s *Store) RegisterFormat(name string, open Opener) error {
+	return register(&s.openers, name, open)
+}
+
+// RegisterStream is RegisterFormat for reading a stream. One name may have both.
+func (s *Store) RegisterStream(name string, open Opener) error {
+	return register(&s.streamOpeners, name, open)
+}
+
+func register(openers *sync.Map, name string, open Opener) error {
 	if name == "" || tables.Has(name) {
 		return types.Errorf("DATA_SOURCE_ALREADY_EXISTS", "%q cannot name a source: it is empty or a built-in format", name)
 	}
-	s.openers.Store(strings.ToLower(name), open)
+	openers.Store(strings.ToLower(name), open)
 	return nil
 }
 

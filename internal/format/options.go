@@ -2,6 +2,7 @@ package format
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"slices"
 	"strconv"
@@ -70,6 +71,20 @@ func (o *Options) Bool(name string, fallback bool) bool {
 		o.Invalid(name, "it takes true or false")
 	}
 	return strings.EqualFold(value, "true")
+}
+
+// Int is String for a whole number that is no less than least.
+func (o *Options) Int(name string, fallback, least int64) int64 {
+	text, ok := o.Lookup(name)
+	if !ok {
+		return fallback
+	}
+	n, err := strconv.ParseInt(text, 10, 64)
+	if err != nil || n < least {
+		o.Invalid(name, fmt.Sprintf("it takes a whole number from %d", least))
+		return fallback
+	}
+	return n
 }
 
 // Only accepts an option at the one value that we honour.

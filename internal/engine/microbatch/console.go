@@ -3,7 +3,6 @@ package microbatch
 import (
 	"context"
 	"fmt"
-	"strconv"
 	"strings"
 
 	"github.com/gosql-engine/gosql/internal/engine/command"
@@ -22,11 +21,7 @@ type printing struct {
 }
 
 func openConsole(session *command.Session, options *format.Options) (sink, error) {
-	p := printing{session: session}
-	var err error
-	if p.rows, err = strconv.Atoi(options.String("numRows", "20")); err != nil || p.rows < 0 {
-		options.Invalid("numRows", "it takes a whole number from 0")
-	}
+	p := printing{session: session, rows: int(options.Int("numRows", 20, 0))}
 	if options.Bool("truncate", true) {
 		p.options.Truncate = 20
 	}

@@ -59,21 +59,6 @@ func New(pool *memory.Pool, name string, schema types.Schema, partitionBy []stri
 	return t
 }
 
-// Fill returns a table of the batches that produce lends to its argument.
-func Fill(
-	pool *memory.Pool, name string, schema types.Schema, settings conf.Settings,
-	produce func(add func(*vector.Batch) error) error,
-) (*Table, error) {
-	t, all := New(pool, name, schema, nil), newPartition(nil)
-	store := newStore(pool, schema, settings)
-	if err := produce(func(b *vector.Batch) error { return all.append(store, b) }); err != nil {
-		store.Discard()
-		return nil, err
-	}
-	t.content.Store(&content{schema: schema, partitions: []*partition{all}})
-	return t, nil
-}
-
 func newStore(pool *memory.Pool, schema types.Schema, settings conf.Settings) *spill.BlockStore {
 	columns := make([]types.DataType, len(schema))
 	for i, f := range schema {

@@ -7,11 +7,21 @@ import (
 	"github.com/gosql-engine/gosql/internal/conf"
 	"github.com/gosql-engine/gosql/internal/table"
 	"github.com/gosql-engine/gosql/internal/table/stream"
+	"github.com/gosql-engine/gosql/internal/table/stream/rate"
+	"github.com/gosql-engine/gosql/internal/table/stream/socket"
 	"github.com/gosql-engine/gosql/types"
 )
 
 // OpenStream is [Open] for rows that keep arriving.
 func OpenStream(ctx context.Context, spec table.Spec, settings conf.Settings) (stream.Table, error) {
+	switch strings.ToLower(spec.Format) {
+	case rate.Name:
+		return rate.Open(spec)
+	case rate.MicroBatchName:
+		return rate.OpenMicroBatch(spec)
+	case socket.Name:
+		return socket.Open(spec, settings)
+	}
 	if err := check(spec.Format, settings); err != nil {
 		return nil, err
 	}
