@@ -123,7 +123,7 @@ func (df DataFrame) Distinct() DataFrame { return df.DropDuplicates() }
 // DropDuplicates keeps one row for each distinct value of the columns, or with none, of all columns.
 func (df DataFrame) DropDuplicates(columns ...string) DataFrame {
 	return df.then(func(b *dsl.Builder, in syntax.Relation) syntax.Relation {
-		return &syntax.Distinct{At: b.At, Input: in, Columns: slices.Concat(columns)}
+		return &syntax.Distinct{At: b.At, Input: in, Columns: slices.Concat(columns), Deduplicates: true}
 	})
 }
 

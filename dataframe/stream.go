@@ -73,6 +73,8 @@ func (df DataFrame) WithWatermark(column string, delay time.Duration) DataFrame 
 // other times, but lie within the delay of the watermark. It forgets a row once no copy can come.
 func (df DataFrame) DropDuplicatesWithinWatermark(columns ...string) DataFrame {
 	return df.then(func(b *dsl.Builder, in syntax.Relation) syntax.Relation {
-		return &syntax.Distinct{At: b.At, Input: in, Columns: slices.Concat(columns), WithinWatermark: true}
+		return &syntax.Distinct{
+			At: b.At, Input: in, Columns: slices.Concat(columns), Deduplicates: true, WithinWatermark: true,
+		}
 	})
 }

@@ -7,7 +7,6 @@ import (
 	"github.com/gosql-engine/gosql/internal/catalog"
 	"github.com/gosql-engine/gosql/internal/conf"
 	"github.com/gosql-engine/gosql/internal/engine/command"
-	"github.com/gosql-engine/gosql/internal/engine/incremental"
 	"github.com/gosql-engine/gosql/internal/engine/microbatch"
 	"github.com/gosql-engine/gosql/internal/vector"
 	"github.com/gosql-engine/gosql/planner/analyzer"
@@ -115,7 +114,7 @@ func (l *local) Explain(ctx context.Context, r syntax.Relation, mode string) (st
 
 func (l *local) IsStreaming(ctx context.Context, r syntax.Relation) (bool, error) {
 	plan, err := l.plan(ctx, r)
-	return err == nil && incremental.IsStreaming(plan), err
+	return err == nil && logical.IsStreaming(plan), err
 }
 
 func (l *local) OpenStream(ctx context.Context, r syntax.Relation, spec microbatch.Spec) (StreamRun, error) {

@@ -58,6 +58,8 @@ func (e *env) dispatch(n syntax.Relation) *relation {
 		return e.aggregate(n.Input.(*syntax.Aggregate), n.Condition)
 	case *syntax.Distinct:
 		return e.distinct(n)
+	case *syntax.Watermark:
+		return e.watermark(n)
 	case *syntax.Sort:
 		return e.sort(n)
 	case *syntax.Limit:
@@ -156,9 +158,6 @@ func (e *env) filter(n *syntax.Filter) *relation {
 
 func (e *env) distinct(n *syntax.Distinct) *relation {
 	in := e.relation(n.Input)
-	if n.Columns == nil {
-		return distinct(in)
-	}
 	var keys []attribute
 	for _, name := range n.Columns {
 		found := e.called(in, name)
@@ -166,6 +165,12 @@ func (e *env) distinct(n *syntax.Distinct) *relation {
 			unresolvedColumn([]string{name}, in)
 		}
 		keys = append(keys, found...)
+	}
+	if n.WithinWatermark || n.Deduplicates && logical.IsStreaming(in.plan) {
+		return deduplicate(in, keys, n.WithinWatermark)
+	}
+	if n.Columns == nil {
+		return distinct(in)
 	}
 	node := distinct(&relation{plan: in.plan, columns: keys}).plan.(*logical.Aggregate)
 	kept, columns := expr.SetOf(columnsOf(keys)), slices.Clone(in.columns)

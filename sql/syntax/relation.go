@@ -119,6 +119,8 @@ type Distinct struct {
 	At
 	Input   Relation
 	Columns []string
+	// Deduplicates tells dropDuplicates from SQL's DISTINCT, which on a stream is an aggregation.
+	Deduplicates bool
 	// WithinWatermark lets a stream forget a row once the watermark has passed it by its delay.
 	WithinWatermark bool
 }

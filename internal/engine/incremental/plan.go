@@ -5,28 +5,39 @@
 package incremental
 
 import (
-	"errors"
+	"math"
 	"slices"
 
-	"github.com/gosql-engine/gosql/event"
 	"github.com/gosql-engine/gosql/internal/builtin"
 	"github.com/gosql-engine/gosql/internal/engine/job"
-	"github.com/gosql-engine/gosql/internal/table"
 	"github.com/gosql-engine/gosql/internal/table/stream"
 	"github.com/gosql-engine/gosql/internal/table/stream/state"
 	"github.com/gosql-engine/gosql/planner/logical"
+	"github.com/gosql-engine/gosql/planner/optimizer"
 )
 
-// IsStreaming reports whether an analyzed plan reads a stream.
-func IsStreaming(p logical.Plan) bool {
-	return slices.ContainsFunc(logical.Tables(p), func(t table.Table) bool {
-		_, ok := t.(stream.Table)
-		return ok
-	})
+// Plan is a streaming query and its state. It is for one goroutine. After an error, it is not used again.
+type Plan struct {
+	runtime *job.Runtime
+	root    *node
+	streams []stream.Table
+	stages  []*node // those with an operator, from the leaves up
+	// watermarks is how many nodes define one. A checkpoint has their values in the order of the nodes, from the left.
+	watermarks int
+	current    *batchRun
 }
 
-// Plan is a streaming query and its state. It is for one goroutine. After an error, it is not used again.
-type Plan struct{}
+// node is a node of the query's plan that reads a stream.
+type node struct {
+	plan logical.Plan
+	// inputs has one for each child of the plan, or nil where that reads no stream.
+	inputs []*node
+	// operator is set if the node keeps state, which is in stores.
+	operator operator
+	stores   []*state.Store
+	// hasWatermark means that it or a node below defines one.
+	hasWatermark bool
+}
 
 // Host is what a query lends to its plan.
 type Host struct {
@@ -38,40 +49,98 @@ type Host struct {
 
 // Prepare plans an analyzed query that reads a stream, or refuses it as Spark does.
 func Prepare(q *builtin.QueryContext, host Host, analyzed logical.Plan, mode stream.OutputMode) (*Plan, error) {
-	return nil, errors.ErrUnsupported
+	p := &Plan{runtime: host.Runtime}
+	for _, t := range logical.Tables(analyzed) {
+		if t, ok := t.(stream.Table); ok {
+			p.streams = append(p.streams, t)
+		}
+	}
+	rewritten, err := optimizer.ForStream(q, analyzed)
+	if err != nil {
+		return nil, err
+	}
+	shared := site{definitions: newDefinitions(), query: q, mode: mode, times: eventTimes{}, host: host}
+	p.root, err = p.build(shared, withColumns(rewritten, analyzed.Output()))
+	return p, err
+}
+
+// build returns the node of a plan, or nil if that reads no stream.
+func (p *Plan) build(s site, plan logical.Plan) (_ *node, err error) {
+	n := &node{plan: plan}
+	scan, isStreaming := plan.(*logical.Scan)
+	isStreaming = isStreaming && logical.IsStream(scan.Table)
+	for _, child := range plan.Children() {
+		input, err := p.build(s, child)
+		if err != nil {
+			return nil, err
+		}
+		n.inputs = append(n.inputs, input)
+		if input != nil {
+			isStreaming, n.hasWatermark = true, n.hasWatermark || input.hasWatermark
+		}
+	}
+	s.define(plan)
+	if !isStreaming {
+		return nil, nil
+	}
+	s.times.note(plan)
+	if _, ok := plan.(*logical.Watermark); ok {
+		n.hasWatermark = true
+		p.watermarks++
+	}
+	if n.operator, err = newOperator(&s, n); n.operator != nil {
+		n.stores = s.stores
+		p.stages = append(p.stages, n)
+	}
+	return n, err
+}
+
+// newOperator returns nil for a node that needs no state.
+func newOperator(s *site, n *node) (operator, error) {
+	switch plan := n.plan.(type) {
+	case *logical.Aggregate:
+		return newAggregate(s, plan)
+	case *logical.Join:
+		if !slices.Contains(n.inputs, nil) {
+			return newJoin(s, plan)
+		}
+	}
+	return nil, nil
 }
 
 // Streams returns the streams that the query reads, each once, in the order that it names them.
-func (p *Plan) Streams() []stream.Table { return nil }
+func (p *Plan) Streams() []stream.Table { return p.streams }
 
 // WantsBatch reports whether a batch without rows would output or drop anything, given its watermarks.
-func (p *Plan) WantsBatch(next stream.Watermarks) bool { return false }
-
-// Batch is the input of one batch.
-type Batch struct {
-	// Snapshots has the new rows of each of the Streams, or nil where there are none.
-	Snapshots  []table.Snapshot
-	Watermarks stream.Watermarks
-	// Scope ends when the batch does.
-	Scope *table.Scope
+func (p *Plan) WantsBatch(next stream.Watermarks) bool {
+	return slices.ContainsFunc(p.stages, func(n *node) bool {
+		return n.operator.evicts() && n.watermark(next.Evict) > n.watermark(next.Late)
+	})
 }
 
-// Advance brings the state up to date with a batch, whose time is q.Now. It returns the plan of the rows for the
-// sink, which reads no stream and has the query's columns. That may run any number of times, and gives an error once
-// the scope has ended.
-func (p *Plan) Advance(q *builtin.QueryContext, batch Batch) (logical.Plan, error) {
-	return nil, errors.ErrUnsupported
+// watermark returns the watermark of n's operator, given that of the query.
+func (n *node) watermark(query int64) int64 {
+	if !n.hasWatermark {
+		return 0
+	}
+	return max(0, n.inputWatermark(query))
 }
 
-// Outcome is what a batch has come to.
-type Outcome struct {
-	// Next has the watermarks of the batch after it.
-	Next stream.Watermarks
-	// InputRows counts the rows that were read of each of the Streams.
-	InputRows []int64
-	EventTime event.EventTime
-	Operators []event.StateOperator
+// inputWatermark returns the least of the watermarks that n's inputs have.
+func (n *node) inputWatermark(query int64) int64 {
+	if _, ok := n.plan.(*logical.Watermark); ok {
+		return query
+	}
+	least := int64(math.MaxInt64)
+	for _, input := range n.inputs {
+		if input == nil || !input.hasWatermark {
+			continue
+		}
+		watermark := input.inputWatermark(query)
+		if op, ok := input.operator.(delaying); ok {
+			watermark = op.outputWatermark(watermark)
+		}
+		least = min(least, watermark)
+	}
+	return least
 }
-
-// Finish comes after the sink has taken the rows of Advance.
-func (p *Plan) Finish() Outcome { return Outcome{} }

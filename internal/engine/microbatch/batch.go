@@ -76,11 +76,17 @@ func (q *Query) isWorthRunning(batch checkpoint.Batch) bool {
 // runBatch takes a planned batch to its commit.
 func (q *Query) runBatch(ctx context.Context, batch checkpoint.Batch, began time.Time) error {
 	ctx = trace.WithBatch(ctx, q.runID, batch.ID)
-	written, err := q.process(ctx, batch)
+	var scope table.Scope
+	defer scope.End()
+	written, err := q.process(ctx, batch, &scope)
 	if err != nil {
 		return err
 	}
-	outcome := q.plan.Finish()
+	outcome, err := q.plan.Finish()
+	if err != nil {
+		return err
+	}
+	scope.End()
 	// The sink has the batch. If a Stop kept it from being committed, the next run would give it to the sink again.
 	committing, cancel := outlasting(ctx)
 	defer cancel()
@@ -108,21 +114,19 @@ func outlasting(ctx context.Context) (context.Context, context.CancelFunc) {
 }
 
 // process reads the rows of a batch, and gives what the plan makes of them to the sink.
-func (q *Query) process(ctx context.Context, batch checkpoint.Batch) (written int64, err error) {
-	var scope table.Scope
-	defer scope.End()
+func (q *Query) process(ctx context.Context, batch checkpoint.Batch, scope *table.Scope) (written int64, err error) {
 	snapshots := make([]table.Snapshot, len(q.sources))
 	for i, r := range batch.Ranges {
 		if r.IsEmpty() {
 			continue
 		}
-		if snapshots[i], err = q.sources[i].Read(ctx, &scope, r); err != nil {
+		if snapshots[i], err = q.sources[i].Read(ctx, scope, r); err != nil {
 			return 0, err
 		}
 	}
 	query := q.session.Query(ctx)
 	query.Now = batch.Time
-	rows, err := q.plan.Advance(query, incremental.Batch{Snapshots: snapshots, Watermarks: q.past.Watermarks, Scope: &scope})
+	rows, err := q.plan.Advance(query, incremental.Batch{Snapshots: snapshots, Watermarks: q.past.Watermarks, Scope: scope})
 	if err != nil {
 		return 0, err
 	}

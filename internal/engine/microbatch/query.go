@@ -73,7 +73,7 @@ type journal interface {
 
 // Open checks a query, takes its checkpoint, and finds where its sources start. The caller must then call Run.
 func Open(ctx context.Context, session *command.Session, analyzed logical.Plan, spec Spec) (*Query, error) {
-	if !incremental.IsStreaming(analyzed) {
+	if !logical.IsStreaming(analyzed) {
 		return nil, types.Errorf("WRITE_STREAM_NOT_ALLOWED", "WriteStream needs a DataFrame that reads a stream; use Write")
 	}
 	q := &Query{session: session, spec: spec, runID: uuid.NewString(), waiters: newWaiters()}

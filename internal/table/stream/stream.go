@@ -23,10 +23,15 @@ type Table interface {
 	Kind() string
 	// NewSource returns one query's own reader. It touches no file and no network.
 	NewSource(host Host) (Source, error)
+	// HasNoLastRow is how the planner tells a stream. [Unbounded] provides it.
+	HasNoLastRow()
 }
 
 // Unbounded gives a [Table] its Snapshot, which refuses.
 type Unbounded struct{}
+
+// HasNoLastRow does nothing.
+func (Unbounded) HasNoLastRow() {}
 
 // Snapshot fails, since only a streaming query can read a stream.
 func (Unbounded) Snapshot(context.Context, *table.Scope) (table.Snapshot, error) {

@@ -1,0 +1,186 @@
+package incremental
+
+import (
+	"slices"
+	"time"
+
+	"github.com/gosql-engine/gosql/event"
+	"github.com/gosql-engine/gosql/internal/builtin"
+	"github.com/gosql-engine/gosql/internal/table"
+	"github.com/gosql-engine/gosql/internal/table/stream"
+	"github.com/gosql-engine/gosql/internal/vector"
+	"github.com/gosql-engine/gosql/planner/logical"
+	"github.com/gosql-engine/gosql/planner/optimizer"
+)
+
+// Batch is the input of one batch.
+type Batch struct {
+	// Snapshots has the new rows of each of the Streams, or nil where there are none.
+	Snapshots  []table.Snapshot
+	Watermarks stream.Watermarks
+	// Scope ends when the batch does.
+	Scope *table.Scope
+}
+
+// batchRun is a batch between Advance and Finish.
+type batchRun struct {
+	*run
+	watermarks stream.Watermarks
+	sources    map[table.Table]*lent // by the stream, if that has new rows
+	watched    []watched
+	figures    []event.StateOperator
+}
+
+// Advance brings the state up to date with a batch, whose time is q.Now. It returns the plan of the rows for the
+// sink, which reads no stream and has the query's columns. That may run any number of times, and gives an error once
+// the scope has ended.
+func (p *Plan) Advance(q *builtin.QueryContext, batch Batch) (logical.Plan, error) {
+	b := &batchRun{run: newRun(q, p.runtime, batch.Scope), watermarks: batch.Watermarks, sources: map[table.Table]*lent{}}
+	for i, snapshot := range batch.Snapshots {
+		if snapshot != nil {
+			b.sources[p.streams[i]] = &lent{p.streams[i], snapshot, b.run}
+		}
+	}
+	p.current = b
+	rows, err := b.rows(p.root, false)
+	if err != nil {
+		return nil, err
+	}
+	return optimizer.ReadClock(q, rows), nil
+}
+
+// rows returns an ordinary plan for the rows that a node gives in this batch.
+// IsDrained says that whatever reads that plan will run it to its end.
+func (b *batchRun) rows(n *node, isDrained bool) (_ logical.Plan, err error) {
+	inputs := slices.Clone(n.plan.Children())
+	for i, input := range n.inputs {
+		if input == nil {
+			continue
+		}
+		if inputs[i], err = b.rows(input, n.drains(isDrained)); err != nil {
+			return nil, err
+		}
+	}
+	if n.operator != nil {
+		return b.advance(n, inputs)
+	}
+	switch plan := n.plan.(type) {
+	case *logical.Scan:
+		return b.scan(plan), nil
+	case *logical.Watermark:
+		w := watch(plan, inputs[0])
+		b.watched = append(b.watched, w)
+		if isDrained {
+			return w.rows, nil
+		}
+		w.hasRun = true
+		return b.materialize(w.rows)
+	}
+	return logical.MapChildren(n.plan, func(child logical.Plan) logical.Plan {
+		return inputs[slices.Index(n.plan.Children(), child)]
+	}), nil
+}
+
+// drains reports whether n is sure to read all rows of its inputs, given whether all of its own are read.
+func (n *node) drains(isDrained bool) bool {
+	switch n.plan.(type) {
+	case *logical.Watermark:
+		return true
+	case *logical.Project, *logical.Extend, *logical.Filter, *logical.Generate, *logical.Expand, *logical.Union,
+		*logical.Repartition:
+		return isDrained
+	}
+	return n.operator != nil
+}
+
+func (b *batchRun) scan(of *logical.Scan) logical.Plan {
+	source := b.sources[of.Table]
+	if source == nil {
+		return &logical.Values{Columns: of.Columns}
+	}
+	scan := *of
+	scan.Table = source
+	return &scan
+}
+
+func (b *batchRun) advance(n *node, inputs []logical.Plan) (logical.Plan, error) {
+	s := &step{run: b.run, late: n.watermark(b.watermarks.Late), evict: n.watermark(b.watermarks.Evict)}
+	rows, err := n.operator.advance(s, inputs)
+	s.figures.OperatorName = n.operator.name()
+	s.figures.NumRowsDroppedByWatermark += s.dropped.Load()
+	for _, store := range n.stores {
+		size := store.Size()
+		s.figures.NumRowsTotal += size.Rows
+		s.figures.MemoryUsedBytes += size.Memory
+		s.figures.SpilledBytes += size.Spilled
+	}
+	b.figures = append(b.figures, s.figures)
+	return rows, err
+}
+
+// Outcome is what a batch has come to.
+type Outcome struct {
+	// Next has the watermarks of the batch after it.
+	Next stream.Watermarks
+	// InputRows counts the rows of each of the Streams.
+	InputRows []int64
+	EventTime event.EventTime
+	Operators []event.StateOperator
+}
+
+// Finish comes after the sink has taken the rows of Advance, and before the scope ends.
+func (p *Plan) Finish() (Outcome, error) {
+	b := p.current
+	p.current = nil
+	slices.Reverse(b.figures) // Spark lists them from the root down.
+	outcome := Outcome{Operators: b.figures, InputRows: make([]int64, len(p.streams))}
+	for _, w := range b.watched {
+		if w.hasRun {
+			continue
+		}
+		// The optimizer may have found that the rows make no difference to what read them.
+		if err := b.each(withColumns(w.rows, nil), func(*vector.Batch) error { return nil }); err != nil {
+			return outcome, err
+		}
+	}
+	outcome.Next, outcome.EventTime = b.nextWatermarks(), b.eventTime()
+	for i, t := range p.streams {
+		if b.sources[t] == nil {
+			continue
+		}
+		err := b.each(withColumns(logical.NewScan(b.sources[t]), nil), func(rows *vector.Batch) error {
+			outcome.InputRows[i] += int64(rows.Len)
+			return nil
+		})
+		if err != nil {
+			return outcome, err
+		}
+	}
+	return outcome, nil
+}
+
+func (b *batchRun) nextWatermarks() stream.Watermarks {
+	next := stream.Watermarks{Evict: b.watermarks.Evict, Late: b.watermarks.Evict}
+	if len(b.watched) == 0 {
+		return next
+	}
+	next.Columns = make([]int64, len(b.watched))
+	copy(next.Columns, b.watermarks.Columns)
+	for i, w := range b.watched {
+		next.Columns[i] = max(next.Columns[i], w.watermark())
+	}
+	next.Evict = max(next.Evict, slices.Min(next.Columns))
+	return next
+}
+
+// eventTime has the times of the first column that had any, as Spark's report does.
+func (b *batchRun) eventTime() (t event.EventTime) {
+	if len(b.watched) == 0 {
+		return t
+	}
+	t.Watermark = time.UnixMilli(b.watermarks.Evict).UTC()
+	if first := slices.IndexFunc(b.watched, func(w watched) bool { return !w.isEmpty() }); first >= 0 {
+		t.Min, t.Max = time.UnixMilli(b.watched[first].min/1000).UTC(), time.UnixMilli(b.watched[first].max/1000).UTC()
+	}
+	return t
+}
