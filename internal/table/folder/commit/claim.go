@@ -51,6 +51,8 @@ type claim struct {
 	folder     storage.Path
 	stopPulses func()
 	pulses     []storage.Path // those that may be there
+	// watch, if set, sees the live rivals of each listing, and may end the wait for them.
+	watch func(live []claimant, entries []storage.Info) error
 }
 
 // newClaim returns a claim that has not been put yet.
@@ -125,6 +127,9 @@ func (c *claim) await(
 			return nil, false, err
 		}
 		live, dead, err := c.rivals(entries)
+		if err == nil && c.watch != nil {
+			err = c.watch(live, entries)
+		}
 		if err != nil {
 			return nil, false, err
 		}
