@@ -11,6 +11,9 @@ type Stream struct {
 	ID    string `json:"id"`
 	RunID string `json:"runId"`
 	Name  string `json:"name"` // it may be empty
+	// Sources and Sink describe what it reads and writes. They may be empty if it runs on a cluster.
+	Sources []string `json:"sources"`
+	Sink    string   `json:"sink"`
 	// CallSite is the Go call that started it, as in [Job].
 	CallSite string    `json:"callSite"`
 	Status   Status    `json:"status"`

@@ -68,6 +68,8 @@ type Backend interface {
 // StreamRun is one run of a streaming query on a [Backend].
 type StreamRun interface {
 	IDs() (id, runID string)
+	// Describe says, without secrets, what the query reads and writes, as far as that is known before its first batch.
+	Describe() (sources []string, sink string)
 	// Run runs batches until the query is done, fails, or ctx ends. It then frees all that the query holds.
 	Run(ctx context.Context) error
 	// ProcessAllAvailable waits until the rows that have arrived are committed, and their progress is reported.

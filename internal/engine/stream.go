@@ -73,7 +73,9 @@ func (f Frame) StartStream(
 	}
 	s.id, s.runID = s.run.IDs()
 	ctx, s.stop = context.WithCancelCause(ctx)
-	s.trace = f.engine.Events().StartStream(s.id, s.runID, s.name)
+	started := event.Stream{ID: s.id, RunID: s.runID, Name: s.name}
+	started.Sources, started.Sink = s.run.Describe()
+	s.trace = f.engine.Events().StartStream(started)
 	f.engine.streams.show(s)
 	go s.live(ctx)
 	return s, nil

@@ -93,6 +93,14 @@ func Open(ctx context.Context, session *command.Session, analyzed logical.Plan, 
 // IDs returns the ID that the query has in every run on its checkpoint, and that of this run.
 func (q *Query) IDs() (id, runID string) { return q.past.QueryID, q.runID }
 
+// Describe says what the query reads and writes.
+func (q *Query) Describe() (sources []string, sink string) {
+	for _, t := range q.plan.Streams() {
+		sources = append(sources, t.String())
+	}
+	return sources, q.sink.String()
+}
+
 func (q *Query) settings() conf.Settings { return q.session.Settings.Current() }
 
 func (q *Query) open(ctx context.Context, analyzed logical.Plan) (err error) {

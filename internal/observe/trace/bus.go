@@ -22,6 +22,7 @@ type Bus struct {
 	mu            sync.Mutex
 	jobs          int
 	subscriptions []*subscription // replaced, never changed in place
+	streams       []*Stream       // those that run
 }
 
 // subscription makes the calls of a listener one at a time.

@@ -2,6 +2,7 @@ package ui_test
 
 import (
 	"context"
+	"errors"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -13,6 +14,9 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/gosql-engine/gosql/event"
+	"github.com/gosql-engine/gosql/internal/observe/trace"
 )
 
 // open returns a page as Chromium has drawn it, and the lines of its console.
@@ -39,10 +43,27 @@ func open(t *testing.T, url string) (page string, console []string) {
 	return string(out), console
 }
 
-func TestBrowser(t *testing.T) {
+func needBrowser(t *testing.T) {
 	if os.Getenv("GOSQL_TEST_BROWSER") == "" {
 		t.Skip("set GOSQL_TEST_BROWSER to Chromium's program, or run .ci/browser")
 	}
+}
+
+// checkPages opens each route, and counts texts in what is drawn.
+func checkPages(t *testing.T, address string, routes map[string]map[string]int) {
+	for route, counts := range routes {
+		page, console := open(t, address+"#/"+route)
+		assert.Empty(t, console, route)
+		assert.Contains(t, page, `role="status" hidden=""`, route)
+		assert.Equal(t, 1, strings.Count(page, "</script>"), "%s has only its own script", route)
+		for text, count := range counts {
+			assert.Equal(t, count, strings.Count(page, text), "%s in %s", text, route)
+		}
+	}
+}
+
+func TestBrowser(t *testing.T) {
+	needBrowser(t)
 	broken := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "<script>nope()</script>") }))
 	defer broken.Close()
 	_, console := open(t, broken.URL)
@@ -53,20 +74,32 @@ func TestBrowser(t *testing.T) {
 	run(t, spark,
 		"SELECT word, count(*) FROM (SELECT explode(split('to be or not to be ' || id % 9, ' ')) AS word FROM range(0, 5000, 1, 4)) GROUP BY word",
 		"SELECT a.id + b.id AS `<script>` FROM range(9000) a JOIN range(9000) b ON a.id = b.id")
-	for route, counts := range map[string]map[string]int{
+	checkPages(t, spark.UIWebURL(), map[string]map[string]int{
 		"jobs":            {`<span class="succeeded">`: 2, "&lt;script&gt;": 1},
 		"jobs/0":          {`class="stage succeeded"`: 2, `class="edge"`: 1, "operator costliest": 1, `<p class="dim">200 partitions`: 1, `<g class="even">`: 1},
 		"jobs/1":          {`class="stage succeeded"`: 3, `class="edge"`: 2, "panel partitions": 2, "<b>Shuffled join</b>": 1, "`&lt;script&gt;` FROM": 1},
 		"jobs/0/stages/0": {`class="task `: 4, "panel partitions": 1},
 		"memory":          {"Nothing is cached.": 1},
 		"settings":        {"<code>spark.ui.enabled</code>": 1},
-	} {
-		page, console := open(t, spark.UIWebURL()+"#/"+route)
-		assert.Empty(t, console, route)
-		assert.Contains(t, page, `role="status" hidden=""`, route)
-		assert.Equal(t, 1, strings.Count(page, "</script>"), "%s has only its own script", route)
-		for text, count := range counts {
-			assert.Equal(t, count, strings.Count(page, text), "%s in %s", text, route)
-		}
+	})
+}
+
+func TestBrowserShowsStreams(t *testing.T) {
+	needBrowser(t)
+	const markup, text = "<script>nope()</script>", "&lt;script&gt;nope()"
+	var bus trace.Bus
+	address := serve(t, &bus)
+	long := bus.StartStream(event.Stream{RunID: "long", Name: markup, Sources: []string{markup, "rate"}, Sink: markup})
+	for id := range 400 {
+		long.Progress(batch(id))
 	}
+	bus.StartJob(trace.WithBatch(t.Context(), "long", 400)).End(errors.New("broken"))
+	long.End(errors.New(markup))
+	bus.StartStream(event.Stream{RunID: "short"}).Progress(event.Progress{Timestamp: noon})
+	checkPages(t, address, map[string]map[string]int{
+		"streams":             {text: 4, `<span class="running">`: 1, `<span class="failed">`: 1, "100 rows/s": 1},
+		"streams/long":        {text: 4, `class="trend"`: 5, "<title>Batches 398 to 399,": 5, `href="#/jobs/0"`: 2},
+		"streams/long/recent": {"<circle": 500, "<title>Batch 300,": 5, "NaN": 0},
+		"streams/short":       {"<circle": 1, "none yet": 1, "NaN": 0},
+	})
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/gosql-engine/gosql/event"
+	"github.com/gosql-engine/gosql/internal/observe/trace"
 )
 
 // The bounds of the history. docs/web-ui.md states them.
@@ -48,15 +49,63 @@ type jobRecord struct {
 	bytes  int
 }
 
-// history is the latest jobs, as their events told them.
-type history struct {
-	mu    sync.Mutex
-	jobs  []*jobRecord // oldest first
-	bytes int
+// jobList is the latest jobs of some kind, as their events told them.
+type jobList struct {
+	maxJobs, maxBytes int
+	keepsFailure      bool // whether the last job that failed stays, however old it is
+
+	jobs    []*jobRecord // oldest first
+	bytes   int
+	failure *jobRecord
 }
 
+// history is all that the UI has recorded.
+type history struct {
+	mu      sync.Mutex
+	jobs    jobList         // without those of batches, which their streams have
+	streams []*streamRecord // oldest first
+}
+
+// record returns a history of what happens from now on, and of the streaming queries that run already.
+func record(events *trace.Bus) *history {
+	h := &history{jobs: jobList{maxJobs: maxJobs, maxBytes: maxBytes}}
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	events.Listen(h.add)
+	for _, e := range events.RunningStreams() {
+		h.addToStream(e)
+	}
+	return h
+}
+
+func (h *history) add(e event.Event) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	switch {
+	case e.Stream != nil:
+		h.addToStream(e)
+	case e.Job.StreamRunID == "":
+		h.jobs.add(e)
+	default:
+		// A context of ForeachBatch can outlast its query's record.
+		if s := h.findStream(e.Job.StreamRunID); s != nil {
+			s.jobs.add(e)
+		}
+	}
+}
+
+// find looks among the jobs of batches too.
 func (h *history) find(id int) *jobRecord {
-	for _, j := range slices.Backward(h.jobs) {
+	for _, s := range h.streams {
+		if j := s.jobs.find(id); j != nil {
+			return j
+		}
+	}
+	return h.jobs.find(id)
+}
+
+func (l *jobList) find(id int) *jobRecord {
+	for _, j := range slices.Backward(l.jobs) {
 		if j.ID == id {
 			return j
 		}
@@ -73,14 +122,12 @@ func (j *jobRecord) stage(id int) *stageDetail {
 	return nil
 }
 
-func (h *history) add(e event.Event) {
-	h.mu.Lock()
-	defer h.mu.Unlock()
+func (l *jobList) add(e event.Event) {
 	if e.Kind == event.JobStarted {
-		h.jobs = append(h.jobs, &jobRecord{})
-		h.jobs[len(h.jobs)-1].ID = e.Job.ID
+		l.jobs = append(l.jobs, &jobRecord{})
+		l.jobs[len(l.jobs)-1].ID = e.Job.ID
 	}
-	j := h.find(e.Job.ID)
+	j := l.find(e.Job.ID)
 	switch e.Kind {
 	case event.StageStarted, event.StageEnded:
 		j.setStage(*e.Stage)
@@ -89,22 +136,27 @@ func (h *history) add(e event.Event) {
 	case event.JobStarted, event.JobEnded:
 		j.Job = e.Job
 		j.SQL, j.Error = shortened(j.SQL), shortened(j.Error)
+	default:
 	}
-	if e.Kind == event.JobEnded {
-		j.bytes = j.weight()
-		h.bytes += j.bytes
-		h.trim(j)
+	if e.Kind != event.JobEnded {
+		return
 	}
+	if l.keepsFailure && j.Status == event.Failed {
+		l.failure = j
+	}
+	j.bytes = j.weight()
+	l.bytes += j.bytes
+	l.trim(j)
 }
 
 // trim drops the oldest jobs that have ended, but for the one that just has.
-func (h *history) trim(latest *jobRecord) {
-	count := len(h.jobs)
-	h.jobs = slices.DeleteFunc(h.jobs, func(j *jobRecord) bool {
-		if j == latest || j.Status == event.Running || count <= maxJobs && h.bytes <= maxBytes {
+func (l *jobList) trim(latest *jobRecord) {
+	count := len(l.jobs)
+	l.jobs = slices.DeleteFunc(l.jobs, func(j *jobRecord) bool {
+		if j == latest || j == l.failure || j.Status == event.Running || count <= l.maxJobs && l.bytes <= l.maxBytes {
 			return false
 		}
-		count, h.bytes = count-1, h.bytes-j.bytes
+		count, l.bytes = count-1, l.bytes-j.bytes
 		return true
 	})
 }
@@ -184,15 +236,19 @@ func (s *stageDetail) summary() stageSummary {
 	return summary
 }
 
-// list returns the jobs, newest first.
-func (h *history) list() []jobSummary {
-	h.mu.Lock()
-	defer h.mu.Unlock()
+// summaries returns the jobs, newest first.
+func (l *jobList) summaries() []jobSummary {
 	jobs := []jobSummary{}
-	for _, j := range slices.Backward(h.jobs) {
+	for _, j := range slices.Backward(l.jobs) {
 		jobs = append(jobs, j.summary())
 	}
 	return jobs
+}
+
+func (h *history) listJobs() []jobSummary {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return h.jobs.summaries()
 }
 
 func (h *history) job(id int) (jobDetail, bool) {

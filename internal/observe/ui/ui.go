@@ -32,8 +32,7 @@ type Source struct {
 
 // NewHandler returns the UI, which records the jobs that start from now on. Its links are relative, so it may be mounted anywhere.
 func NewHandler(source Source) http.Handler {
-	h := &history{}
-	source.Events.Listen(h.add)
+	h := record(source.Events)
 	routes := http.NewServeMux()
 	get := func(path string, value func(*http.Request) (any, bool)) {
 		routes.HandleFunc("/api/v1/"+path, func(w http.ResponseWriter, r *http.Request) {
@@ -41,15 +40,17 @@ func NewHandler(source Source) http.Handler {
 			body, found := value(r)
 			if !found {
 				w.WriteHeader(http.StatusNotFound)
-				body = map[string]string{"error": "there is no such route, job or stage, or it has left the history"}
+				body = map[string]string{"error": "there is no such route, job, stage or stream, or it has left the history"}
 			}
 			_ = json.NewEncoder(w).Encode(body) // It fails only if the client has gone.
 		})
 	}
 	get("", func(*http.Request) (any, bool) { return nil, false })
-	get("jobs", func(*http.Request) (any, bool) { return h.list(), true })
+	get("jobs", func(*http.Request) (any, bool) { return h.listJobs(), true })
 	get("jobs/{job}", func(r *http.Request) (any, bool) { return h.job(number(r, "job")) })
 	get("jobs/{job}/stages/{stage}", func(r *http.Request) (any, bool) { return h.stage(number(r, "job"), number(r, "stage")) })
+	get("streams", func(*http.Request) (any, bool) { return h.listStreams(), true })
+	get("streams/{run}", func(r *http.Request) (any, bool) { return h.stream(r.PathValue("run")) })
 	get("application", func(*http.Request) (any, bool) { return source.application(), true })
 	get("caches", func(*http.Request) (any, bool) { return append(source.Events.Caches.Read(), source.Tables()...), true })
 	get("accumulators", func(*http.Request) (any, bool) { return source.Events.Accumulators.Read(), true })

@@ -15,11 +15,12 @@ async function get(route) {
 function draw(page, hash, answers) {
   const state = JSON.stringify([innerWidth, answers]), samePage = hash === shown.hash;
   if (samePage && state === shown.state) return;
-  const down = scrollY, {scrollLeft, scrollTop} = document.getElementById('dag') ?? {};
+  const panes = () => [...main.querySelectorAll('#dag, .scroll')];
+  const down = scrollY, scrolled = samePage ? panes().map(pane => [pane.scrollLeft, pane.scrollTop]) : [];
   main.replaceChildren();
   page.draw(main, ...answers);
   scrollTo(0, samePage ? down : 0);
-  if (samePage) document.getElementById('dag')?.scrollTo(scrollLeft, scrollTop);
+  panes().forEach((pane, i) => scrolled[i] && pane.scrollTo(...scrolled[i]));
   shown = {hash, state};
 }
 

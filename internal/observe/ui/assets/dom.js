@@ -8,13 +8,14 @@ function fill(node, attributes, children) {
 
 export const html = (tag, attributes, ...children) => fill(document.createElement(tag), attributes, children);
 export const svg = (tag, attributes, ...children) => fill(document.createElementNS('http://www.w3.org/2000/svg', tag), attributes, children);
+export const add = (main, ...nodes) => main.append(...nodes.flat().filter(Boolean));
 export const span = (kind, ...children) => html('span', {class: kind}, children);
 export const note = text => html('p', {class: 'dim'}, text);
 
 // table takes columns as [heading, class, cell of a row].
-export function table(columns, rows, whenEmpty) {
+export function table(columns, rows, whenEmpty, style = '') {
   if (!rows.length) return html('p', {class: 'panel dim'}, whenEmpty);
-  return html('div', {class: 'scroll'}, html('table', {},
+  return html('div', {class: `scroll ${style}`}, html('table', {},
     html('thead', {}, html('tr', {}, columns.map(([heading, kind]) => html('th', {class: kind}, heading)))),
     html('tbody', {}, rows.map(row => html('tr', {}, columns.map(([, kind, cell]) => html('td', {class: kind}, cell(row))))))));
 }
@@ -26,7 +27,9 @@ export const sum = numbers => numbers.reduce((a, b) => a + b, 0);
 export const most = numbers => numbers.reduce((a, b) => Math.max(a, b), 0);
 export const whole = n => n.toLocaleString('en');
 export const several = (n, noun) => `${whole(n)} ${noun}${n === 1 ? '' : 's'}`;
-export const rows = n => n < 1e4 ? several(n, 'row') : `${n.toLocaleString('en', {notation: 'compact', maximumSignificantDigits: 3})} rows`;
+export const compact = n => n.toLocaleString('en', {notation: 'compact', maximumSignificantDigits: 3});
+export const rows = n => n < 1e4 ? several(n, 'row') : `${compact(n)} rows`;
+export const clock = time => new Date(time).toLocaleTimeString([], {hourCycle: 'h23'});
 
 export function bytes(n) {
   const power = Math.min(4, Math.floor(Math.log2(Math.max(n, 1)) / 10)), scaled = n / 1024 ** power;

@@ -1,12 +1,11 @@
 // Each page names the routes that it reads, and draws their answers into main.
 import {partitionChart, timeline} from './charts.js';
 import {drawDAG} from './dag.js';
-import {bytes, duration, facts, html, note, several, span, sum, table, whole} from './dom.js';
+import {add, bytes, clock, duration, facts, html, note, several, span, sum, table, whole} from './dom.js';
 import {bytesRead, costliest, operators, readsOf, writerOf} from './plan.js';
+import {drawStream, drawStreams} from './streams.js';
 
-const add = (main, ...nodes) => main.append(...nodes.flat().filter(Boolean));
 const status = of => span(of.status, of.status);
-const clock = time => new Date(time).toLocaleTimeString([], {hourCycle: 'h23'});
 const stageLink = (job, stage, text) => html('a', {href: `#/jobs/${job.id}/stages/${stage.id}`}, text);
 const progress = of => [html('progress', {value: of.status === 'succeeded' ? of.tasks || 1 : of.tasksEnded, max: of.tasks || 1}), `${whole(of.tasksEnded)} / ${whole(of.tasks)}`];
 const bytesOrDash = n => n ? bytes(n) : '–';
@@ -21,9 +20,10 @@ function exchanges(main, job, stages, also = () => false) {
     html('div', {class: 'charts'}, charted.map(({read, writer}) => partitionChart(writer, read.spans, panelWidth(main) / columns)))];
 }
 
-function jobs(main, list) {
-  add(main, html('h1', {}, 'Jobs'), table([
+function jobTable(list, whenEmpty) {
+  return table([
     ['Job', 'number tight', job => `${job.id}`],
+    ...list[0]?.streamRunId ? [['Batch', 'number tight', job => `${job.batchId ?? 0}`]] : [],
     ['Query', '', job => [
       html('a', {href: `#/jobs/${job.id}`}, html('code', {class: 'clip'}, job.sql.slice(0, 600) || job.callSite || `Job ${job.id}`)),
       job.sql && job.callSite && span('dim', job.callSite), job.error && span('failed clip', job.error.slice(0, 600))]],
@@ -32,7 +32,13 @@ function jobs(main, list) {
     ['Time', 'number tight', job => duration(job.elapsedNanos)],
     ['Stages', 'number tight', job => whole(job.stagesEnded)],
     ['Tasks', 'tight', progress],
-  ], list, 'No job has started since the UI was turned on.'));
+  ], list, whenEmpty);
+}
+
+function jobs(main, list, streams) {
+  add(main, html('h1', {}, 'Jobs'),
+    streams.length > 0 && note(['The jobs of streaming queries are under ', html('a', {href: '#/streams'}, 'Streams'), '.']),
+    jobTable(list, `No ${streams.length ? 'other ' : ''}job has started since the UI was turned on.`));
 }
 
 function job(main, job) {
@@ -40,6 +46,7 @@ function job(main, job) {
   add(main, html('h1', {}, `Job ${job.id}`), facts({
     'Status': status(job), 'Started': clock(job.start), 'Time': duration(job.elapsedNanos), 'Stages': whole(job.stages.length),
     'Shuffled': bytes(sum(job.stages.map(s => s.write?.bytes ?? 0))), 'Spilled': spilled && bytes(spilled), 'Called from': job.callSite,
+    'Part of': job.streamRunId && html('a', {href: `#/streams/${job.streamRunId}`}, `Batch ${job.batchId ?? 0} of a stream`),
     'Costliest operator': top && stageLink(job, top.stage, span('hot', `${top.op.name} in stage ${top.stage.id}, ${Math.round(100 * top.share)}% of operator time`)),
   }), job.sql && html('pre', {id: 'sql'}, job.sql), job.error && html('pre', {class: 'failed'}, job.error));
   if (!job.stages.length) return;
@@ -72,6 +79,11 @@ function stage(main, job, stage) {
   exchanges(main, job, job.stages.filter(s => s.id === stage.id), writer => writer.id === stage.id));
 }
 
+function stream(main, stream, isRecent) {
+  drawStream(main, stream, isRecent);
+  add(main, html('h2', {}, 'Last jobs'), jobTable(stream.jobs, 'No job has been recorded.'));
+}
+
 function memory(main, application, caches, accumulators) {
   add(main, html('h1', {}, 'Memory'),
     html('div', {class: 'panel'}, facts({'Reserved': bytes(application.memoryUsedBytes), 'Limit': bytes(application.memoryLimitBytes)}),
@@ -93,7 +105,10 @@ export function pageAt(hash) {
   const [, jobRoute, stageRoute] = /^#\/(jobs\/\d+)(\/stages\/\d+)?$/.exec(hash) ?? [];
   if (stageRoute) return {tab: 'jobs', routes: [jobRoute, jobRoute + stageRoute], draw: stage};
   if (jobRoute) return {tab: 'jobs', routes: [jobRoute], draw: job};
+  const [, streamRoute, recent] = /^#\/(streams\/[\w-]+)(\/recent)?$/.exec(hash) ?? [];
+  if (streamRoute) return {tab: 'streams', routes: [streamRoute], draw: (main, answer) => stream(main, answer, Boolean(recent))};
+  if (hash === '#/streams') return {tab: 'streams', routes: ['streams'], draw: drawStreams};
   if (hash === '#/memory') return {tab: 'memory', routes: ['application', 'caches', 'accumulators'], draw: memory};
   if (hash === '#/settings') return {tab: 'settings', routes: ['settings'], draw: settings};
-  return {tab: 'jobs', routes: ['jobs'], draw: jobs};
+  return {tab: 'jobs', routes: ['jobs', 'streams'], draw: jobs};
 }
