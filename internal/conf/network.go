@@ -12,8 +12,8 @@ import (
 
 // NetworkTimeout bounds a wait for a server, and not a whole transfer.
 var NetworkTimeout = declare("gosql.network.timeout", "20s",
-	"How long S3, HDFS, HBase or a web server may be silent before the request is given up, and perhaps tried again. "+
-		"A database may be silent for longer, if it says that it is at work.",
+	"How long S3, HDFS, HBase, Kafka or a web server may be silent before the request is given up, "+
+		"and perhaps tried again. A database may be silent for longer, if it says that it is at work.",
 	func(text string) (time.Duration, error) {
 		timeout, err := time.ParseDuration(text)
 		if err != nil || timeout <= 0 {
@@ -23,7 +23,8 @@ var NetworkTimeout = declare("gosql.network.timeout", "20s",
 	})
 
 var defaultPorts = map[string]string{
-	"http": "80", "https": "443", "hdfs": "8020", "hbase": "2181", "jdbc:mysql": "3306", "jdbc:postgresql": "5432",
+	"http": "80", "https": "443", "hdfs": "8020", "hbase": "2181", "kafka": "9092",
+	"jdbc:mysql": "3306", "jdbc:postgresql": "5432",
 }
 
 var schemeAliases = map[string]string{"s3a": "s3", "jdbc:mariadb": "jdbc:mysql"}

@@ -41,6 +41,8 @@ func nameEnd(text string) int {
 			n = prefixLen(rest, "authorization")
 		case 'c':
 			n = prefixLen(rest, "credential")
+		case 'j':
+			n = prefixLen(rest, "jaas.config") // Java's login, whose password may hold any character.
 		case 'k':
 			if n = prefixLen(rest, "key"); n > 0 && !endsInKindOfKey(text[:i]) {
 				n = 0
@@ -66,7 +68,7 @@ func nameEnd(text string) int {
 // endsInKindOfKey reports whether a "key" after text is a secret one, unlike a sort key or a foreign key.
 func endsInKindOfKey(text string) bool {
 	text = strings.TrimRight(text, "._-")
-	for _, kind := range [...]string{"access", "account", "aes", "api", "encryption", "private"} {
+	for _, kind := range [...]string{"access", "account", "aes", "api", "encryption", "keystore", "private"} {
 		if len(text) >= len(kind) && strings.EqualFold(text[len(text)-len(kind):], kind) {
 			return true
 		}

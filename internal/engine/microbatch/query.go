@@ -207,7 +207,7 @@ func (q *Query) findPositions(ctx context.Context) (err error) {
 func (q *Query) moveOn(ctx context.Context, ranges []stream.Range) error {
 	for i, r := range ranges {
 		q.positions[i] = r.End
-		if r.IsEmpty() {
+		if r.IsEmpty() && r.Detail == nil {
 			continue
 		}
 		if err := q.sources[i].Commit(ctx, r); err != nil {

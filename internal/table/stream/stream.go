@@ -81,6 +81,7 @@ type Source interface {
 	// It is called once for a range, but again in the next run, without Next, if the batch was not committed.
 	Read(ctx context.Context, scope *table.Scope, r Range) (table.Snapshot, error)
 	// Commit says that no run will read up to the range's end again. The next run says so once more.
+	// It is called for an empty range only if that has a Detail, which so reaches the next run.
 	Commit(ctx context.Context, r Range) error
 	// Close ends the source's goroutines and connections.
 	Close() error

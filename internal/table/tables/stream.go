@@ -38,9 +38,8 @@ func NewStreamSink(
 	if err := check(target.Format, settings); err != nil {
 		return nil, err
 	}
-	if servers[strings.ToLower(target.Format)].TakesStreams {
-		sink, err := NewSink(target, settings)
-		return stream.Repeating(sink, table.Append), err
+	if newSink := servers[strings.ToLower(target.Format)].NewStreamSink; newSink != nil {
+		return newSink(ctx, target, output, settings)
 	}
 	return nil, types.Errorf("UNSUPPORTED_FEATURE",
 		"a stream cannot be written in the format %s; write each batch to it in ForeachBatch", target.Format)

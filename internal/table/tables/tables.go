@@ -31,14 +31,14 @@ type Server struct {
 	NewSink func(table.Target, conf.Settings) (*table.Sink, error)
 	// OpenStream is nil for a kind that cannot be read as a stream.
 	OpenStream func(context.Context, table.Spec, conf.Settings) (stream.Table, error)
-	// TakesStreams means that a stream may append its batches to what NewSink gives, each at least once.
-	TakesStreams bool
+	// NewStreamSink is nil for a kind that a stream cannot be written to.
+	NewStreamSink func(context.Context, table.Target, stream.Output, conf.Settings) (stream.Sink, error)
 	// Premade means that a write never creates a table, which must be there and has columns of its own.
 	Premade bool
 }
 
 // servers has a zero Server for each format that the connector of its name serves, until that is imported.
-var servers = map[string]Server{"jdbc": {Open: sqldb.Open, NewSink: sqldb.NewSink}, "hbase": {}}
+var servers = map[string]Server{"jdbc": {Open: sqldb.Open, NewSink: sqldb.NewSink}, "hbase": {}, "kafka": {}}
 
 // Register gives a format, in lower case, its tables. It is for the init function of a connector.
 func Register(format string, server Server) { servers[format] = server }
