@@ -17,7 +17,7 @@ import (
 	"github.com/gosql-engine/gosql/types"
 )
 
-// File holds the rows of one shuffle or BlockStore that memory had no room for. It is
+// File holds the rows of one shuffle, BlockStore or stream's state that memory had no room for. It is
 // made on first use and has no name in its folder, so it goes when it is closed
 // or its process dies, and nobody else can open it.
 type File struct {
@@ -71,6 +71,14 @@ func (f *File) extend(dir Dir, bytes int64) (file *os.File, offset int64, err er
 func (f *File) Read(data []byte, offset int64) error {
 	if _, err := f.file.ReadAt(data, offset); err != nil {
 		return failed("read", f.dir, err)
+	}
+	return nil
+}
+
+// Overwrite puts data in the place of bytes that Append has written.
+func (f *File) Overwrite(data []byte, offset int64) error {
+	if _, err := f.file.WriteAt(data, offset); err != nil {
+		return failed("write", f.dir, err)
 	}
 	return nil
 }
