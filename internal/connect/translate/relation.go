@@ -42,9 +42,10 @@ func (t *Translator) relation(r syntax.Relation) *wire.Relation {
 	case *syntax.Resolved:
 		return t.resolved(r)
 	case *syntax.Table:
-		w.Read = &wire.Read{Table: &wire.Table{Name: syntax.Quote(r.Name.Parts...), Options: optionMap(r.Options)}}
+		table := &wire.Table{Name: syntax.Quote(r.Name.Parts...), Options: optionMap(r.Options)}
+		w.Read = &wire.Read{Table: table, Stream: r.Stream}
 	case *syntax.Read:
-		w.Read = &wire.Read{Source: t.source(r)}
+		w.Read = &wire.Read{Source: t.source(r), Stream: r.Stream}
 	case *syntax.TableFunction:
 		w.TableFunction = &wire.TableFunction{Name: r.Name.String(), Args: t.exprs(r.Args)}
 	case *syntax.Alias:
@@ -67,7 +68,11 @@ func (t *Translator) relation(r syntax.Relation) *wire.Relation {
 	case *syntax.Unpivot:
 		w.Unpivot = t.unpivot(r)
 	case *syntax.Distinct:
-		w.Distinct = &wire.Distinct{Input: t.Relation(r.Input), Columns: r.Columns, AllColumns: len(r.Columns) == 0}
+		w.Distinct = &wire.Distinct{
+			Input: t.Relation(r.Input), Columns: r.Columns, AllColumns: len(r.Columns) == 0, WithinWatermark: r.WithinWatermark,
+		}
+	case *syntax.Watermark:
+		w.Watermark = &wire.Watermark{Input: t.Relation(r.Input), Column: r.Column, Delay: intervalText(r.Delay)}
 	case *syntax.Sort:
 		w.Sort = &wire.Sort{Input: t.Relation(r.Input), Keys: syntax.MapList(r.Keys, t.sortKey), Global: new(!r.WithinPartitions)}
 	case *syntax.Limit:

@@ -498,7 +498,7 @@ func (x Write_Mode) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Write_Mode.Descriptor instead.
 func (Write_Mode) EnumDescriptor() ([]byte, []int) {
-	return file_gosql_connect_proto_rawDescGZIP(), []int{68, 0}
+	return file_gosql_connect_proto_rawDescGZIP(), []int{69, 0}
 }
 
 type WriteTable_Method int32
@@ -547,7 +547,7 @@ func (x WriteTable_Method) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use WriteTable_Method.Descriptor instead.
 func (WriteTable_Method) EnumDescriptor() ([]byte, []int) {
-	return file_gosql_connect_proto_rawDescGZIP(), []int{69, 0}
+	return file_gosql_connect_proto_rawDescGZIP(), []int{70, 0}
 }
 
 type WriteTo_Mode int32
@@ -608,7 +608,7 @@ func (x WriteTo_Mode) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use WriteTo_Mode.Descriptor instead.
 func (WriteTo_Mode) EnumDescriptor() ([]byte, []int) {
-	return file_gosql_connect_proto_rawDescGZIP(), []int{70, 0}
+	return file_gosql_connect_proto_rawDescGZIP(), []int{71, 0}
 }
 
 type MergeClause_Action int32
@@ -666,7 +666,7 @@ func (x MergeClause_Action) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use MergeClause_Action.Descriptor instead.
 func (MergeClause_Action) EnumDescriptor() ([]byte, []int) {
-	return file_gosql_connect_proto_rawDescGZIP(), []int{72, 0}
+	return file_gosql_connect_proto_rawDescGZIP(), []int{73, 0}
 }
 
 type InterruptRequest_Kind int32
@@ -712,7 +712,7 @@ func (x InterruptRequest_Kind) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use InterruptRequest_Kind.Descriptor instead.
 func (InterruptRequest_Kind) EnumDescriptor() ([]byte, []int) {
-	return file_gosql_connect_proto_rawDescGZIP(), []int{85, 0}
+	return file_gosql_connect_proto_rawDescGZIP(), []int{93, 0}
 }
 
 type Question_Mode int32
@@ -770,7 +770,7 @@ func (x Question_Mode) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Question_Mode.Descriptor instead.
 func (Question_Mode) EnumDescriptor() ([]byte, []int) {
-	return file_gosql_connect_proto_rawDescGZIP(), []int{88, 0}
+	return file_gosql_connect_proto_rawDescGZIP(), []int{96, 0}
 }
 
 type DataType struct {
@@ -2942,6 +2942,7 @@ type Relation struct {
 	Hint           *Hint                  `protobuf:"bytes,24,opt,name=hint,proto3" json:"hint,omitempty"`
 	Unpivot        *Unpivot               `protobuf:"bytes,25,opt,name=unpivot,proto3" json:"unpivot,omitempty"`
 	RepartitionBy  *RepartitionBy         `protobuf:"bytes,27,opt,name=repartition_by,json=repartitionBy,proto3" json:"repartition_by,omitempty"`
+	Watermark      *Watermark             `protobuf:"bytes,33,opt,name=watermark,proto3" json:"watermark,omitempty"`
 	Checkpointed   *Text                  `protobuf:"bytes,37,opt,name=checkpointed,proto3" json:"checkpointed,omitempty"`
 	WithSubqueries *WithSubqueries        `protobuf:"bytes,41,opt,name=with_subqueries,json=withSubqueries,proto3" json:"with_subqueries,omitempty"`
 	TableFunction  *TableFunction         `protobuf:"bytes,43,opt,name=table_function,json=tableFunction,proto3" json:"table_function,omitempty"`
@@ -3142,6 +3143,13 @@ func (x *Relation) GetRepartitionBy() *RepartitionBy {
 	return nil
 }
 
+func (x *Relation) GetWatermark() *Watermark {
+	if x != nil {
+		return x.Watermark
+	}
+	return nil
+}
+
 func (x *Relation) GetCheckpointed() *Text {
 	if x != nil {
 		return x.Checkpointed
@@ -3225,6 +3233,7 @@ type Read struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Table         *Table                 `protobuf:"bytes,1,opt,name=table,proto3" json:"table,omitempty"`
 	Source        *Source                `protobuf:"bytes,2,opt,name=source,proto3" json:"source,omitempty"`
+	Stream        bool                   `protobuf:"varint,3,opt,name=stream,proto3" json:"stream,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -3271,6 +3280,13 @@ func (x *Read) GetSource() *Source {
 		return x.Source
 	}
 	return nil
+}
+
+func (x *Read) GetStream() bool {
+	if x != nil {
+		return x.Stream
+	}
+	return false
 }
 
 type Table struct {
@@ -4138,12 +4154,13 @@ func (x *Sample) GetSeed() int64 {
 }
 
 type Distinct struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Input         *Relation              `protobuf:"bytes,1,opt,name=input,proto3" json:"input,omitempty"`
-	Columns       []string               `protobuf:"bytes,2,rep,name=columns,proto3" json:"columns,omitempty"`
-	AllColumns    bool                   `protobuf:"varint,3,opt,name=all_columns,json=allColumns,proto3" json:"all_columns,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	state           protoimpl.MessageState `protogen:"open.v1"`
+	Input           *Relation              `protobuf:"bytes,1,opt,name=input,proto3" json:"input,omitempty"`
+	Columns         []string               `protobuf:"bytes,2,rep,name=columns,proto3" json:"columns,omitempty"`
+	AllColumns      bool                   `protobuf:"varint,3,opt,name=all_columns,json=allColumns,proto3" json:"all_columns,omitempty"`
+	WithinWatermark bool                   `protobuf:"varint,4,opt,name=within_watermark,json=withinWatermark,proto3" json:"within_watermark,omitempty"`
+	unknownFields   protoimpl.UnknownFields
+	sizeCache       protoimpl.SizeCache
 }
 
 func (x *Distinct) Reset() {
@@ -4197,6 +4214,73 @@ func (x *Distinct) GetAllColumns() bool {
 	return false
 }
 
+func (x *Distinct) GetWithinWatermark() bool {
+	if x != nil {
+		return x.WithinWatermark
+	}
+	return false
+}
+
+type Watermark struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Input         *Relation              `protobuf:"bytes,1,opt,name=input,proto3" json:"input,omitempty"`
+	Column        string                 `protobuf:"bytes,2,opt,name=column,proto3" json:"column,omitempty"`
+	Delay         string                 `protobuf:"bytes,3,opt,name=delay,proto3" json:"delay,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Watermark) Reset() {
+	*x = Watermark{}
+	mi := &file_gosql_connect_proto_msgTypes[50]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Watermark) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Watermark) ProtoMessage() {}
+
+func (x *Watermark) ProtoReflect() protoreflect.Message {
+	mi := &file_gosql_connect_proto_msgTypes[50]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Watermark.ProtoReflect.Descriptor instead.
+func (*Watermark) Descriptor() ([]byte, []int) {
+	return file_gosql_connect_proto_rawDescGZIP(), []int{50}
+}
+
+func (x *Watermark) GetInput() *Relation {
+	if x != nil {
+		return x.Input
+	}
+	return nil
+}
+
+func (x *Watermark) GetColumn() string {
+	if x != nil {
+		return x.Column
+	}
+	return ""
+}
+
+func (x *Watermark) GetDelay() string {
+	if x != nil {
+		return x.Delay
+	}
+	return ""
+}
+
 type Alias struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Input         *Relation              `protobuf:"bytes,1,opt,name=input,proto3" json:"input,omitempty"`
@@ -4207,7 +4291,7 @@ type Alias struct {
 
 func (x *Alias) Reset() {
 	*x = Alias{}
-	mi := &file_gosql_connect_proto_msgTypes[50]
+	mi := &file_gosql_connect_proto_msgTypes[51]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -4219,7 +4303,7 @@ func (x *Alias) String() string {
 func (*Alias) ProtoMessage() {}
 
 func (x *Alias) ProtoReflect() protoreflect.Message {
-	mi := &file_gosql_connect_proto_msgTypes[50]
+	mi := &file_gosql_connect_proto_msgTypes[51]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -4232,7 +4316,7 @@ func (x *Alias) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Alias.ProtoReflect.Descriptor instead.
 func (*Alias) Descriptor() ([]byte, []int) {
-	return file_gosql_connect_proto_rawDescGZIP(), []int{50}
+	return file_gosql_connect_proto_rawDescGZIP(), []int{51}
 }
 
 func (x *Alias) GetInput() *Relation {
@@ -4260,7 +4344,7 @@ type Repartition struct {
 
 func (x *Repartition) Reset() {
 	*x = Repartition{}
-	mi := &file_gosql_connect_proto_msgTypes[51]
+	mi := &file_gosql_connect_proto_msgTypes[52]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -4272,7 +4356,7 @@ func (x *Repartition) String() string {
 func (*Repartition) ProtoMessage() {}
 
 func (x *Repartition) ProtoReflect() protoreflect.Message {
-	mi := &file_gosql_connect_proto_msgTypes[51]
+	mi := &file_gosql_connect_proto_msgTypes[52]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -4285,7 +4369,7 @@ func (x *Repartition) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Repartition.ProtoReflect.Descriptor instead.
 func (*Repartition) Descriptor() ([]byte, []int) {
-	return file_gosql_connect_proto_rawDescGZIP(), []int{51}
+	return file_gosql_connect_proto_rawDescGZIP(), []int{52}
 }
 
 func (x *Repartition) GetInput() *Relation {
@@ -4320,7 +4404,7 @@ type RepartitionBy struct {
 
 func (x *RepartitionBy) Reset() {
 	*x = RepartitionBy{}
-	mi := &file_gosql_connect_proto_msgTypes[52]
+	mi := &file_gosql_connect_proto_msgTypes[53]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -4332,7 +4416,7 @@ func (x *RepartitionBy) String() string {
 func (*RepartitionBy) ProtoMessage() {}
 
 func (x *RepartitionBy) ProtoReflect() protoreflect.Message {
-	mi := &file_gosql_connect_proto_msgTypes[52]
+	mi := &file_gosql_connect_proto_msgTypes[53]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -4345,7 +4429,7 @@ func (x *RepartitionBy) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RepartitionBy.ProtoReflect.Descriptor instead.
 func (*RepartitionBy) Descriptor() ([]byte, []int) {
-	return file_gosql_connect_proto_rawDescGZIP(), []int{52}
+	return file_gosql_connect_proto_rawDescGZIP(), []int{53}
 }
 
 func (x *RepartitionBy) GetInput() *Relation {
@@ -4379,7 +4463,7 @@ type ToDF struct {
 
 func (x *ToDF) Reset() {
 	*x = ToDF{}
-	mi := &file_gosql_connect_proto_msgTypes[53]
+	mi := &file_gosql_connect_proto_msgTypes[54]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -4391,7 +4475,7 @@ func (x *ToDF) String() string {
 func (*ToDF) ProtoMessage() {}
 
 func (x *ToDF) ProtoReflect() protoreflect.Message {
-	mi := &file_gosql_connect_proto_msgTypes[53]
+	mi := &file_gosql_connect_proto_msgTypes[54]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -4404,7 +4488,7 @@ func (x *ToDF) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ToDF.ProtoReflect.Descriptor instead.
 func (*ToDF) Descriptor() ([]byte, []int) {
-	return file_gosql_connect_proto_rawDescGZIP(), []int{53}
+	return file_gosql_connect_proto_rawDescGZIP(), []int{54}
 }
 
 func (x *ToDF) GetInput() *Relation {
@@ -4431,7 +4515,7 @@ type Rename struct {
 
 func (x *Rename) Reset() {
 	*x = Rename{}
-	mi := &file_gosql_connect_proto_msgTypes[54]
+	mi := &file_gosql_connect_proto_msgTypes[55]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -4443,7 +4527,7 @@ func (x *Rename) String() string {
 func (*Rename) ProtoMessage() {}
 
 func (x *Rename) ProtoReflect() protoreflect.Message {
-	mi := &file_gosql_connect_proto_msgTypes[54]
+	mi := &file_gosql_connect_proto_msgTypes[55]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -4456,7 +4540,7 @@ func (x *Rename) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Rename.ProtoReflect.Descriptor instead.
 func (*Rename) Descriptor() ([]byte, []int) {
-	return file_gosql_connect_proto_rawDescGZIP(), []int{54}
+	return file_gosql_connect_proto_rawDescGZIP(), []int{55}
 }
 
 func (x *Rename) GetInput() *Relation {
@@ -4484,7 +4568,7 @@ type Drop struct {
 
 func (x *Drop) Reset() {
 	*x = Drop{}
-	mi := &file_gosql_connect_proto_msgTypes[55]
+	mi := &file_gosql_connect_proto_msgTypes[56]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -4496,7 +4580,7 @@ func (x *Drop) String() string {
 func (*Drop) ProtoMessage() {}
 
 func (x *Drop) ProtoReflect() protoreflect.Message {
-	mi := &file_gosql_connect_proto_msgTypes[55]
+	mi := &file_gosql_connect_proto_msgTypes[56]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -4509,7 +4593,7 @@ func (x *Drop) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Drop.ProtoReflect.Descriptor instead.
 func (*Drop) Descriptor() ([]byte, []int) {
-	return file_gosql_connect_proto_rawDescGZIP(), []int{55}
+	return file_gosql_connect_proto_rawDescGZIP(), []int{56}
 }
 
 func (x *Drop) GetInput() *Relation {
@@ -4543,7 +4627,7 @@ type WithColumns struct {
 
 func (x *WithColumns) Reset() {
 	*x = WithColumns{}
-	mi := &file_gosql_connect_proto_msgTypes[56]
+	mi := &file_gosql_connect_proto_msgTypes[57]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -4555,7 +4639,7 @@ func (x *WithColumns) String() string {
 func (*WithColumns) ProtoMessage() {}
 
 func (x *WithColumns) ProtoReflect() protoreflect.Message {
-	mi := &file_gosql_connect_proto_msgTypes[56]
+	mi := &file_gosql_connect_proto_msgTypes[57]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -4568,7 +4652,7 @@ func (x *WithColumns) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WithColumns.ProtoReflect.Descriptor instead.
 func (*WithColumns) Descriptor() ([]byte, []int) {
-	return file_gosql_connect_proto_rawDescGZIP(), []int{56}
+	return file_gosql_connect_proto_rawDescGZIP(), []int{57}
 }
 
 func (x *WithColumns) GetInput() *Relation {
@@ -4596,7 +4680,7 @@ type Hint struct {
 
 func (x *Hint) Reset() {
 	*x = Hint{}
-	mi := &file_gosql_connect_proto_msgTypes[57]
+	mi := &file_gosql_connect_proto_msgTypes[58]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -4608,7 +4692,7 @@ func (x *Hint) String() string {
 func (*Hint) ProtoMessage() {}
 
 func (x *Hint) ProtoReflect() protoreflect.Message {
-	mi := &file_gosql_connect_proto_msgTypes[57]
+	mi := &file_gosql_connect_proto_msgTypes[58]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -4621,7 +4705,7 @@ func (x *Hint) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Hint.ProtoReflect.Descriptor instead.
 func (*Hint) Descriptor() ([]byte, []int) {
-	return file_gosql_connect_proto_rawDescGZIP(), []int{57}
+	return file_gosql_connect_proto_rawDescGZIP(), []int{58}
 }
 
 func (x *Hint) GetInput() *Relation {
@@ -4658,7 +4742,7 @@ type Unpivot struct {
 
 func (x *Unpivot) Reset() {
 	*x = Unpivot{}
-	mi := &file_gosql_connect_proto_msgTypes[58]
+	mi := &file_gosql_connect_proto_msgTypes[59]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -4670,7 +4754,7 @@ func (x *Unpivot) String() string {
 func (*Unpivot) ProtoMessage() {}
 
 func (x *Unpivot) ProtoReflect() protoreflect.Message {
-	mi := &file_gosql_connect_proto_msgTypes[58]
+	mi := &file_gosql_connect_proto_msgTypes[59]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -4683,7 +4767,7 @@ func (x *Unpivot) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Unpivot.ProtoReflect.Descriptor instead.
 func (*Unpivot) Descriptor() ([]byte, []int) {
-	return file_gosql_connect_proto_rawDescGZIP(), []int{58}
+	return file_gosql_connect_proto_rawDescGZIP(), []int{59}
 }
 
 func (x *Unpivot) GetInput() *Relation {
@@ -4731,7 +4815,7 @@ type WithSubqueries struct {
 
 func (x *WithSubqueries) Reset() {
 	*x = WithSubqueries{}
-	mi := &file_gosql_connect_proto_msgTypes[59]
+	mi := &file_gosql_connect_proto_msgTypes[60]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -4743,7 +4827,7 @@ func (x *WithSubqueries) String() string {
 func (*WithSubqueries) ProtoMessage() {}
 
 func (x *WithSubqueries) ProtoReflect() protoreflect.Message {
-	mi := &file_gosql_connect_proto_msgTypes[59]
+	mi := &file_gosql_connect_proto_msgTypes[60]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -4756,7 +4840,7 @@ func (x *WithSubqueries) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WithSubqueries.ProtoReflect.Descriptor instead.
 func (*WithSubqueries) Descriptor() ([]byte, []int) {
-	return file_gosql_connect_proto_rawDescGZIP(), []int{59}
+	return file_gosql_connect_proto_rawDescGZIP(), []int{60}
 }
 
 func (x *WithSubqueries) GetRoot() *Relation {
@@ -4783,7 +4867,7 @@ type TableFunction struct {
 
 func (x *TableFunction) Reset() {
 	*x = TableFunction{}
-	mi := &file_gosql_connect_proto_msgTypes[60]
+	mi := &file_gosql_connect_proto_msgTypes[61]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -4795,7 +4879,7 @@ func (x *TableFunction) String() string {
 func (*TableFunction) ProtoMessage() {}
 
 func (x *TableFunction) ProtoReflect() protoreflect.Message {
-	mi := &file_gosql_connect_proto_msgTypes[60]
+	mi := &file_gosql_connect_proto_msgTypes[61]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -4808,7 +4892,7 @@ func (x *TableFunction) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TableFunction.ProtoReflect.Descriptor instead.
 func (*TableFunction) Descriptor() ([]byte, []int) {
-	return file_gosql_connect_proto_rawDescGZIP(), []int{60}
+	return file_gosql_connect_proto_rawDescGZIP(), []int{61}
 }
 
 func (x *TableFunction) GetName() string {
@@ -4835,7 +4919,7 @@ type Catalog struct {
 
 func (x *Catalog) Reset() {
 	*x = Catalog{}
-	mi := &file_gosql_connect_proto_msgTypes[61]
+	mi := &file_gosql_connect_proto_msgTypes[62]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -4847,7 +4931,7 @@ func (x *Catalog) String() string {
 func (*Catalog) ProtoMessage() {}
 
 func (x *Catalog) ProtoReflect() protoreflect.Message {
-	mi := &file_gosql_connect_proto_msgTypes[61]
+	mi := &file_gosql_connect_proto_msgTypes[62]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -4860,7 +4944,7 @@ func (x *Catalog) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Catalog.ProtoReflect.Descriptor instead.
 func (*Catalog) Descriptor() ([]byte, []int) {
-	return file_gosql_connect_proto_rawDescGZIP(), []int{61}
+	return file_gosql_connect_proto_rawDescGZIP(), []int{62}
 }
 
 func (x *Catalog) GetDropTempView() *Text {
@@ -4887,7 +4971,7 @@ type Plan struct {
 
 func (x *Plan) Reset() {
 	*x = Plan{}
-	mi := &file_gosql_connect_proto_msgTypes[62]
+	mi := &file_gosql_connect_proto_msgTypes[63]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -4899,7 +4983,7 @@ func (x *Plan) String() string {
 func (*Plan) ProtoMessage() {}
 
 func (x *Plan) ProtoReflect() protoreflect.Message {
-	mi := &file_gosql_connect_proto_msgTypes[62]
+	mi := &file_gosql_connect_proto_msgTypes[63]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -4912,7 +4996,7 @@ func (x *Plan) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Plan.ProtoReflect.Descriptor instead.
 func (*Plan) Descriptor() ([]byte, []int) {
-	return file_gosql_connect_proto_rawDescGZIP(), []int{62}
+	return file_gosql_connect_proto_rawDescGZIP(), []int{63}
 }
 
 func (x *Plan) GetRelation() *Relation {
@@ -4935,6 +5019,8 @@ type Command struct {
 	CreateView     *CreateView            `protobuf:"bytes,3,opt,name=create_view,json=createView,proto3" json:"create_view,omitempty"`
 	WriteTo        *WriteTo               `protobuf:"bytes,4,opt,name=write_to,json=writeTo,proto3" json:"write_to,omitempty"`
 	Sql            *SqlCommand            `protobuf:"bytes,5,opt,name=sql,proto3" json:"sql,omitempty"`
+	StartStream    *StartStream           `protobuf:"bytes,6,opt,name=start_stream,json=startStream,proto3" json:"start_stream,omitempty"`
+	Stream         *StreamCommand         `protobuf:"bytes,7,opt,name=stream,proto3" json:"stream,omitempty"`
 	Checkpoint     *Checkpoint            `protobuf:"bytes,14,opt,name=checkpoint,proto3" json:"checkpoint,omitempty"`
 	DropCheckpoint *Checkpointed          `protobuf:"bytes,15,opt,name=drop_checkpoint,json=dropCheckpoint,proto3" json:"drop_checkpoint,omitempty"`
 	Merge          *Merge                 `protobuf:"bytes,16,opt,name=merge,proto3" json:"merge,omitempty"`
@@ -4944,7 +5030,7 @@ type Command struct {
 
 func (x *Command) Reset() {
 	*x = Command{}
-	mi := &file_gosql_connect_proto_msgTypes[63]
+	mi := &file_gosql_connect_proto_msgTypes[64]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -4956,7 +5042,7 @@ func (x *Command) String() string {
 func (*Command) ProtoMessage() {}
 
 func (x *Command) ProtoReflect() protoreflect.Message {
-	mi := &file_gosql_connect_proto_msgTypes[63]
+	mi := &file_gosql_connect_proto_msgTypes[64]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -4969,7 +5055,7 @@ func (x *Command) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Command.ProtoReflect.Descriptor instead.
 func (*Command) Descriptor() ([]byte, []int) {
-	return file_gosql_connect_proto_rawDescGZIP(), []int{63}
+	return file_gosql_connect_proto_rawDescGZIP(), []int{64}
 }
 
 func (x *Command) GetWrite() *Write {
@@ -4996,6 +5082,20 @@ func (x *Command) GetWriteTo() *WriteTo {
 func (x *Command) GetSql() *SqlCommand {
 	if x != nil {
 		return x.Sql
+	}
+	return nil
+}
+
+func (x *Command) GetStartStream() *StartStream {
+	if x != nil {
+		return x.StartStream
+	}
+	return nil
+}
+
+func (x *Command) GetStream() *StreamCommand {
+	if x != nil {
+		return x.Stream
 	}
 	return nil
 }
@@ -5032,7 +5132,7 @@ type Checkpoint struct {
 
 func (x *Checkpoint) Reset() {
 	*x = Checkpoint{}
-	mi := &file_gosql_connect_proto_msgTypes[64]
+	mi := &file_gosql_connect_proto_msgTypes[65]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -5044,7 +5144,7 @@ func (x *Checkpoint) String() string {
 func (*Checkpoint) ProtoMessage() {}
 
 func (x *Checkpoint) ProtoReflect() protoreflect.Message {
-	mi := &file_gosql_connect_proto_msgTypes[64]
+	mi := &file_gosql_connect_proto_msgTypes[65]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -5057,7 +5157,7 @@ func (x *Checkpoint) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Checkpoint.ProtoReflect.Descriptor instead.
 func (*Checkpoint) Descriptor() ([]byte, []int) {
-	return file_gosql_connect_proto_rawDescGZIP(), []int{64}
+	return file_gosql_connect_proto_rawDescGZIP(), []int{65}
 }
 
 func (x *Checkpoint) GetInput() *Relation {
@@ -5090,7 +5190,7 @@ type Checkpointed struct {
 
 func (x *Checkpointed) Reset() {
 	*x = Checkpointed{}
-	mi := &file_gosql_connect_proto_msgTypes[65]
+	mi := &file_gosql_connect_proto_msgTypes[66]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -5102,7 +5202,7 @@ func (x *Checkpointed) String() string {
 func (*Checkpointed) ProtoMessage() {}
 
 func (x *Checkpointed) ProtoReflect() protoreflect.Message {
-	mi := &file_gosql_connect_proto_msgTypes[65]
+	mi := &file_gosql_connect_proto_msgTypes[66]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -5115,7 +5215,7 @@ func (x *Checkpointed) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Checkpointed.ProtoReflect.Descriptor instead.
 func (*Checkpointed) Descriptor() ([]byte, []int) {
-	return file_gosql_connect_proto_rawDescGZIP(), []int{65}
+	return file_gosql_connect_proto_rawDescGZIP(), []int{66}
 }
 
 func (x *Checkpointed) GetId() *Text {
@@ -5134,7 +5234,7 @@ type SqlCommand struct {
 
 func (x *SqlCommand) Reset() {
 	*x = SqlCommand{}
-	mi := &file_gosql_connect_proto_msgTypes[66]
+	mi := &file_gosql_connect_proto_msgTypes[67]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -5146,7 +5246,7 @@ func (x *SqlCommand) String() string {
 func (*SqlCommand) ProtoMessage() {}
 
 func (x *SqlCommand) ProtoReflect() protoreflect.Message {
-	mi := &file_gosql_connect_proto_msgTypes[66]
+	mi := &file_gosql_connect_proto_msgTypes[67]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -5159,7 +5259,7 @@ func (x *SqlCommand) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SqlCommand.ProtoReflect.Descriptor instead.
 func (*SqlCommand) Descriptor() ([]byte, []int) {
-	return file_gosql_connect_proto_rawDescGZIP(), []int{66}
+	return file_gosql_connect_proto_rawDescGZIP(), []int{67}
 }
 
 func (x *SqlCommand) GetInput() *Relation {
@@ -5181,7 +5281,7 @@ type CreateView struct {
 
 func (x *CreateView) Reset() {
 	*x = CreateView{}
-	mi := &file_gosql_connect_proto_msgTypes[67]
+	mi := &file_gosql_connect_proto_msgTypes[68]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -5193,7 +5293,7 @@ func (x *CreateView) String() string {
 func (*CreateView) ProtoMessage() {}
 
 func (x *CreateView) ProtoReflect() protoreflect.Message {
-	mi := &file_gosql_connect_proto_msgTypes[67]
+	mi := &file_gosql_connect_proto_msgTypes[68]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -5206,7 +5306,7 @@ func (x *CreateView) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CreateView.ProtoReflect.Descriptor instead.
 func (*CreateView) Descriptor() ([]byte, []int) {
-	return file_gosql_connect_proto_rawDescGZIP(), []int{67}
+	return file_gosql_connect_proto_rawDescGZIP(), []int{68}
 }
 
 func (x *CreateView) GetInput() *Relation {
@@ -5252,7 +5352,7 @@ type Write struct {
 
 func (x *Write) Reset() {
 	*x = Write{}
-	mi := &file_gosql_connect_proto_msgTypes[68]
+	mi := &file_gosql_connect_proto_msgTypes[69]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -5264,7 +5364,7 @@ func (x *Write) String() string {
 func (*Write) ProtoMessage() {}
 
 func (x *Write) ProtoReflect() protoreflect.Message {
-	mi := &file_gosql_connect_proto_msgTypes[68]
+	mi := &file_gosql_connect_proto_msgTypes[69]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -5277,7 +5377,7 @@ func (x *Write) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Write.ProtoReflect.Descriptor instead.
 func (*Write) Descriptor() ([]byte, []int) {
-	return file_gosql_connect_proto_rawDescGZIP(), []int{68}
+	return file_gosql_connect_proto_rawDescGZIP(), []int{69}
 }
 
 func (x *Write) GetInput() *Relation {
@@ -5339,7 +5439,7 @@ type WriteTable struct {
 
 func (x *WriteTable) Reset() {
 	*x = WriteTable{}
-	mi := &file_gosql_connect_proto_msgTypes[69]
+	mi := &file_gosql_connect_proto_msgTypes[70]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -5351,7 +5451,7 @@ func (x *WriteTable) String() string {
 func (*WriteTable) ProtoMessage() {}
 
 func (x *WriteTable) ProtoReflect() protoreflect.Message {
-	mi := &file_gosql_connect_proto_msgTypes[69]
+	mi := &file_gosql_connect_proto_msgTypes[70]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -5364,7 +5464,7 @@ func (x *WriteTable) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WriteTable.ProtoReflect.Descriptor instead.
 func (*WriteTable) Descriptor() ([]byte, []int) {
-	return file_gosql_connect_proto_rawDescGZIP(), []int{69}
+	return file_gosql_connect_proto_rawDescGZIP(), []int{70}
 }
 
 func (x *WriteTable) GetName() string {
@@ -5397,7 +5497,7 @@ type WriteTo struct {
 
 func (x *WriteTo) Reset() {
 	*x = WriteTo{}
-	mi := &file_gosql_connect_proto_msgTypes[70]
+	mi := &file_gosql_connect_proto_msgTypes[71]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -5409,7 +5509,7 @@ func (x *WriteTo) String() string {
 func (*WriteTo) ProtoMessage() {}
 
 func (x *WriteTo) ProtoReflect() protoreflect.Message {
-	mi := &file_gosql_connect_proto_msgTypes[70]
+	mi := &file_gosql_connect_proto_msgTypes[71]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -5422,7 +5522,7 @@ func (x *WriteTo) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WriteTo.ProtoReflect.Descriptor instead.
 func (*WriteTo) Descriptor() ([]byte, []int) {
-	return file_gosql_connect_proto_rawDescGZIP(), []int{70}
+	return file_gosql_connect_proto_rawDescGZIP(), []int{71}
 }
 
 func (x *WriteTo) GetInput() *Relation {
@@ -5496,7 +5596,7 @@ type Merge struct {
 
 func (x *Merge) Reset() {
 	*x = Merge{}
-	mi := &file_gosql_connect_proto_msgTypes[71]
+	mi := &file_gosql_connect_proto_msgTypes[72]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -5508,7 +5608,7 @@ func (x *Merge) String() string {
 func (*Merge) ProtoMessage() {}
 
 func (x *Merge) ProtoReflect() protoreflect.Message {
-	mi := &file_gosql_connect_proto_msgTypes[71]
+	mi := &file_gosql_connect_proto_msgTypes[72]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -5521,7 +5621,7 @@ func (x *Merge) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Merge.ProtoReflect.Descriptor instead.
 func (*Merge) Descriptor() ([]byte, []int) {
-	return file_gosql_connect_proto_rawDescGZIP(), []int{71}
+	return file_gosql_connect_proto_rawDescGZIP(), []int{72}
 }
 
 func (x *Merge) GetTable() string {
@@ -5584,7 +5684,7 @@ type MergeClause struct {
 
 func (x *MergeClause) Reset() {
 	*x = MergeClause{}
-	mi := &file_gosql_connect_proto_msgTypes[72]
+	mi := &file_gosql_connect_proto_msgTypes[73]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -5596,7 +5696,7 @@ func (x *MergeClause) String() string {
 func (*MergeClause) ProtoMessage() {}
 
 func (x *MergeClause) ProtoReflect() protoreflect.Message {
-	mi := &file_gosql_connect_proto_msgTypes[72]
+	mi := &file_gosql_connect_proto_msgTypes[73]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -5609,7 +5709,7 @@ func (x *MergeClause) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use MergeClause.ProtoReflect.Descriptor instead.
 func (*MergeClause) Descriptor() ([]byte, []int) {
-	return file_gosql_connect_proto_rawDescGZIP(), []int{72}
+	return file_gosql_connect_proto_rawDescGZIP(), []int{73}
 }
 
 func (x *MergeClause) GetAction() MergeClause_Action {
@@ -5643,7 +5743,7 @@ type Assignment struct {
 
 func (x *Assignment) Reset() {
 	*x = Assignment{}
-	mi := &file_gosql_connect_proto_msgTypes[73]
+	mi := &file_gosql_connect_proto_msgTypes[74]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -5655,7 +5755,7 @@ func (x *Assignment) String() string {
 func (*Assignment) ProtoMessage() {}
 
 func (x *Assignment) ProtoReflect() protoreflect.Message {
-	mi := &file_gosql_connect_proto_msgTypes[73]
+	mi := &file_gosql_connect_proto_msgTypes[74]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -5668,7 +5768,7 @@ func (x *Assignment) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Assignment.ProtoReflect.Descriptor instead.
 func (*Assignment) Descriptor() ([]byte, []int) {
-	return file_gosql_connect_proto_rawDescGZIP(), []int{73}
+	return file_gosql_connect_proto_rawDescGZIP(), []int{74}
 }
 
 func (x *Assignment) GetColumn() *Expr {
@@ -5685,6 +5785,434 @@ func (x *Assignment) GetValue() *Expr {
 	return nil
 }
 
+type StartStream struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Input         *Relation              `protobuf:"bytes,1,opt,name=input,proto3" json:"input,omitempty"`
+	Format        string                 `protobuf:"bytes,2,opt,name=format,proto3" json:"format,omitempty"`
+	Options       map[string]string      `protobuf:"bytes,3,rep,name=options,proto3" json:"options,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	PartitionBy   []string               `protobuf:"bytes,4,rep,name=partition_by,json=partitionBy,proto3" json:"partition_by,omitempty"`
+	Interval      string                 `protobuf:"bytes,5,opt,name=interval,proto3" json:"interval,omitempty"`
+	AvailableNow  bool                   `protobuf:"varint,6,opt,name=available_now,json=availableNow,proto3" json:"available_now,omitempty"`
+	Mode          string                 `protobuf:"bytes,9,opt,name=mode,proto3" json:"mode,omitempty"`
+	Name          string                 `protobuf:"bytes,10,opt,name=name,proto3" json:"name,omitempty"`
+	Table         string                 `protobuf:"bytes,12,opt,name=table,proto3" json:"table,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *StartStream) Reset() {
+	*x = StartStream{}
+	mi := &file_gosql_connect_proto_msgTypes[75]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *StartStream) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*StartStream) ProtoMessage() {}
+
+func (x *StartStream) ProtoReflect() protoreflect.Message {
+	mi := &file_gosql_connect_proto_msgTypes[75]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use StartStream.ProtoReflect.Descriptor instead.
+func (*StartStream) Descriptor() ([]byte, []int) {
+	return file_gosql_connect_proto_rawDescGZIP(), []int{75}
+}
+
+func (x *StartStream) GetInput() *Relation {
+	if x != nil {
+		return x.Input
+	}
+	return nil
+}
+
+func (x *StartStream) GetFormat() string {
+	if x != nil {
+		return x.Format
+	}
+	return ""
+}
+
+func (x *StartStream) GetOptions() map[string]string {
+	if x != nil {
+		return x.Options
+	}
+	return nil
+}
+
+func (x *StartStream) GetPartitionBy() []string {
+	if x != nil {
+		return x.PartitionBy
+	}
+	return nil
+}
+
+func (x *StartStream) GetInterval() string {
+	if x != nil {
+		return x.Interval
+	}
+	return ""
+}
+
+func (x *StartStream) GetAvailableNow() bool {
+	if x != nil {
+		return x.AvailableNow
+	}
+	return false
+}
+
+func (x *StartStream) GetMode() string {
+	if x != nil {
+		return x.Mode
+	}
+	return ""
+}
+
+func (x *StartStream) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *StartStream) GetTable() string {
+	if x != nil {
+		return x.Table
+	}
+	return ""
+}
+
+type StreamStarted struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Stream        *StreamId              `protobuf:"bytes,1,opt,name=stream,proto3" json:"stream,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *StreamStarted) Reset() {
+	*x = StreamStarted{}
+	mi := &file_gosql_connect_proto_msgTypes[76]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *StreamStarted) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*StreamStarted) ProtoMessage() {}
+
+func (x *StreamStarted) ProtoReflect() protoreflect.Message {
+	mi := &file_gosql_connect_proto_msgTypes[76]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use StreamStarted.ProtoReflect.Descriptor instead.
+func (*StreamStarted) Descriptor() ([]byte, []int) {
+	return file_gosql_connect_proto_rawDescGZIP(), []int{76}
+}
+
+func (x *StreamStarted) GetStream() *StreamId {
+	if x != nil {
+		return x.Stream
+	}
+	return nil
+}
+
+type StreamId struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Id            string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
+	RunId         string                 `protobuf:"bytes,2,opt,name=run_id,json=runId,proto3" json:"run_id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *StreamId) Reset() {
+	*x = StreamId{}
+	mi := &file_gosql_connect_proto_msgTypes[77]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *StreamId) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*StreamId) ProtoMessage() {}
+
+func (x *StreamId) ProtoReflect() protoreflect.Message {
+	mi := &file_gosql_connect_proto_msgTypes[77]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use StreamId.ProtoReflect.Descriptor instead.
+func (*StreamId) Descriptor() ([]byte, []int) {
+	return file_gosql_connect_proto_rawDescGZIP(), []int{77}
+}
+
+func (x *StreamId) GetId() string {
+	if x != nil {
+		return x.Id
+	}
+	return ""
+}
+
+func (x *StreamId) GetRunId() string {
+	if x != nil {
+		return x.RunId
+	}
+	return ""
+}
+
+type StreamCommand struct {
+	state               protoimpl.MessageState `protogen:"open.v1"`
+	Stream              *StreamId              `protobuf:"bytes,1,opt,name=stream,proto3" json:"stream,omitempty"`
+	LastProgress        bool                   `protobuf:"varint,3,opt,name=last_progress,json=lastProgress,proto3" json:"last_progress,omitempty"`
+	RecentProgress      bool                   `protobuf:"varint,4,opt,name=recent_progress,json=recentProgress,proto3" json:"recent_progress,omitempty"`
+	Stop                bool                   `protobuf:"varint,5,opt,name=stop,proto3" json:"stop,omitempty"`
+	ProcessAllAvailable bool                   `protobuf:"varint,6,opt,name=process_all_available,json=processAllAvailable,proto3" json:"process_all_available,omitempty"`
+	AwaitEnd            *Timeout               `protobuf:"bytes,9,opt,name=await_end,json=awaitEnd,proto3" json:"await_end,omitempty"`
+	unknownFields       protoimpl.UnknownFields
+	sizeCache           protoimpl.SizeCache
+}
+
+func (x *StreamCommand) Reset() {
+	*x = StreamCommand{}
+	mi := &file_gosql_connect_proto_msgTypes[78]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *StreamCommand) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*StreamCommand) ProtoMessage() {}
+
+func (x *StreamCommand) ProtoReflect() protoreflect.Message {
+	mi := &file_gosql_connect_proto_msgTypes[78]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use StreamCommand.ProtoReflect.Descriptor instead.
+func (*StreamCommand) Descriptor() ([]byte, []int) {
+	return file_gosql_connect_proto_rawDescGZIP(), []int{78}
+}
+
+func (x *StreamCommand) GetStream() *StreamId {
+	if x != nil {
+		return x.Stream
+	}
+	return nil
+}
+
+func (x *StreamCommand) GetLastProgress() bool {
+	if x != nil {
+		return x.LastProgress
+	}
+	return false
+}
+
+func (x *StreamCommand) GetRecentProgress() bool {
+	if x != nil {
+		return x.RecentProgress
+	}
+	return false
+}
+
+func (x *StreamCommand) GetStop() bool {
+	if x != nil {
+		return x.Stop
+	}
+	return false
+}
+
+func (x *StreamCommand) GetProcessAllAvailable() bool {
+	if x != nil {
+		return x.ProcessAllAvailable
+	}
+	return false
+}
+
+func (x *StreamCommand) GetAwaitEnd() *Timeout {
+	if x != nil {
+		return x.AwaitEnd
+	}
+	return nil
+}
+
+type Timeout struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Milliseconds  *int64                 `protobuf:"varint,2,opt,name=milliseconds,proto3,oneof" json:"milliseconds,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Timeout) Reset() {
+	*x = Timeout{}
+	mi := &file_gosql_connect_proto_msgTypes[79]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Timeout) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Timeout) ProtoMessage() {}
+
+func (x *Timeout) ProtoReflect() protoreflect.Message {
+	mi := &file_gosql_connect_proto_msgTypes[79]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Timeout.ProtoReflect.Descriptor instead.
+func (*Timeout) Descriptor() ([]byte, []int) {
+	return file_gosql_connect_proto_rawDescGZIP(), []int{79}
+}
+
+func (x *Timeout) GetMilliseconds() int64 {
+	if x != nil && x.Milliseconds != nil {
+		return *x.Milliseconds
+	}
+	return 0
+}
+
+type StreamResult struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Progress      *Reports               `protobuf:"bytes,3,opt,name=progress,proto3" json:"progress,omitempty"`
+	Ended         *Verdict               `protobuf:"bytes,6,opt,name=ended,proto3" json:"ended,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *StreamResult) Reset() {
+	*x = StreamResult{}
+	mi := &file_gosql_connect_proto_msgTypes[80]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *StreamResult) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*StreamResult) ProtoMessage() {}
+
+func (x *StreamResult) ProtoReflect() protoreflect.Message {
+	mi := &file_gosql_connect_proto_msgTypes[80]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use StreamResult.ProtoReflect.Descriptor instead.
+func (*StreamResult) Descriptor() ([]byte, []int) {
+	return file_gosql_connect_proto_rawDescGZIP(), []int{80}
+}
+
+func (x *StreamResult) GetProgress() *Reports {
+	if x != nil {
+		return x.Progress
+	}
+	return nil
+}
+
+func (x *StreamResult) GetEnded() *Verdict {
+	if x != nil {
+		return x.Ended
+	}
+	return nil
+}
+
+type Reports struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Json          []string               `protobuf:"bytes,5,rep,name=json,proto3" json:"json,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Reports) Reset() {
+	*x = Reports{}
+	mi := &file_gosql_connect_proto_msgTypes[81]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Reports) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Reports) ProtoMessage() {}
+
+func (x *Reports) ProtoReflect() protoreflect.Message {
+	mi := &file_gosql_connect_proto_msgTypes[81]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Reports.ProtoReflect.Descriptor instead.
+func (*Reports) Descriptor() ([]byte, []int) {
+	return file_gosql_connect_proto_rawDescGZIP(), []int{81}
+}
+
+func (x *Reports) GetJson() []string {
+	if x != nil {
+		return x.Json
+	}
+	return nil
+}
+
 type User struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Id            string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
@@ -5694,7 +6222,7 @@ type User struct {
 
 func (x *User) Reset() {
 	*x = User{}
-	mi := &file_gosql_connect_proto_msgTypes[74]
+	mi := &file_gosql_connect_proto_msgTypes[82]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -5706,7 +6234,7 @@ func (x *User) String() string {
 func (*User) ProtoMessage() {}
 
 func (x *User) ProtoReflect() protoreflect.Message {
-	mi := &file_gosql_connect_proto_msgTypes[74]
+	mi := &file_gosql_connect_proto_msgTypes[82]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -5719,7 +6247,7 @@ func (x *User) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use User.ProtoReflect.Descriptor instead.
 func (*User) Descriptor() ([]byte, []int) {
-	return file_gosql_connect_proto_rawDescGZIP(), []int{74}
+	return file_gosql_connect_proto_rawDescGZIP(), []int{82}
 }
 
 func (x *User) GetId() string {
@@ -5739,7 +6267,7 @@ type Pair struct {
 
 func (x *Pair) Reset() {
 	*x = Pair{}
-	mi := &file_gosql_connect_proto_msgTypes[75]
+	mi := &file_gosql_connect_proto_msgTypes[83]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -5751,7 +6279,7 @@ func (x *Pair) String() string {
 func (*Pair) ProtoMessage() {}
 
 func (x *Pair) ProtoReflect() protoreflect.Message {
-	mi := &file_gosql_connect_proto_msgTypes[75]
+	mi := &file_gosql_connect_proto_msgTypes[83]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -5764,7 +6292,7 @@ func (x *Pair) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Pair.ProtoReflect.Descriptor instead.
 func (*Pair) Descriptor() ([]byte, []int) {
-	return file_gosql_connect_proto_rawDescGZIP(), []int{75}
+	return file_gosql_connect_proto_rawDescGZIP(), []int{83}
 }
 
 func (x *Pair) GetKey() string {
@@ -5796,7 +6324,7 @@ type ExecuteRequest struct {
 
 func (x *ExecuteRequest) Reset() {
 	*x = ExecuteRequest{}
-	mi := &file_gosql_connect_proto_msgTypes[76]
+	mi := &file_gosql_connect_proto_msgTypes[84]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -5808,7 +6336,7 @@ func (x *ExecuteRequest) String() string {
 func (*ExecuteRequest) ProtoMessage() {}
 
 func (x *ExecuteRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_gosql_connect_proto_msgTypes[76]
+	mi := &file_gosql_connect_proto_msgTypes[84]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -5821,7 +6349,7 @@ func (x *ExecuteRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ExecuteRequest.ProtoReflect.Descriptor instead.
 func (*ExecuteRequest) Descriptor() ([]byte, []int) {
-	return file_gosql_connect_proto_rawDescGZIP(), []int{76}
+	return file_gosql_connect_proto_rawDescGZIP(), []int{84}
 }
 
 func (x *ExecuteRequest) GetSession() string {
@@ -5883,7 +6411,7 @@ type ExecuteOption struct {
 
 func (x *ExecuteOption) Reset() {
 	*x = ExecuteOption{}
-	mi := &file_gosql_connect_proto_msgTypes[77]
+	mi := &file_gosql_connect_proto_msgTypes[85]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -5895,7 +6423,7 @@ func (x *ExecuteOption) String() string {
 func (*ExecuteOption) ProtoMessage() {}
 
 func (x *ExecuteOption) ProtoReflect() protoreflect.Message {
-	mi := &file_gosql_connect_proto_msgTypes[77]
+	mi := &file_gosql_connect_proto_msgTypes[85]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -5908,7 +6436,7 @@ func (x *ExecuteOption) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ExecuteOption.ProtoReflect.Descriptor instead.
 func (*ExecuteOption) Descriptor() ([]byte, []int) {
-	return file_gosql_connect_proto_rawDescGZIP(), []int{77}
+	return file_gosql_connect_proto_rawDescGZIP(), []int{85}
 }
 
 func (x *ExecuteOption) GetReattach() *Reattachable {
@@ -5935,7 +6463,7 @@ type Chunking struct {
 
 func (x *Chunking) Reset() {
 	*x = Chunking{}
-	mi := &file_gosql_connect_proto_msgTypes[78]
+	mi := &file_gosql_connect_proto_msgTypes[86]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -5947,7 +6475,7 @@ func (x *Chunking) String() string {
 func (*Chunking) ProtoMessage() {}
 
 func (x *Chunking) ProtoReflect() protoreflect.Message {
-	mi := &file_gosql_connect_proto_msgTypes[78]
+	mi := &file_gosql_connect_proto_msgTypes[86]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -5960,7 +6488,7 @@ func (x *Chunking) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Chunking.ProtoReflect.Descriptor instead.
 func (*Chunking) Descriptor() ([]byte, []int) {
-	return file_gosql_connect_proto_rawDescGZIP(), []int{78}
+	return file_gosql_connect_proto_rawDescGZIP(), []int{86}
 }
 
 func (x *Chunking) GetOn() bool {
@@ -5986,7 +6514,7 @@ type Reattachable struct {
 
 func (x *Reattachable) Reset() {
 	*x = Reattachable{}
-	mi := &file_gosql_connect_proto_msgTypes[79]
+	mi := &file_gosql_connect_proto_msgTypes[87]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -5998,7 +6526,7 @@ func (x *Reattachable) String() string {
 func (*Reattachable) ProtoMessage() {}
 
 func (x *Reattachable) ProtoReflect() protoreflect.Message {
-	mi := &file_gosql_connect_proto_msgTypes[79]
+	mi := &file_gosql_connect_proto_msgTypes[87]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -6011,7 +6539,7 @@ func (x *Reattachable) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Reattachable.ProtoReflect.Descriptor instead.
 func (*Reattachable) Descriptor() ([]byte, []int) {
-	return file_gosql_connect_proto_rawDescGZIP(), []int{79}
+	return file_gosql_connect_proto_rawDescGZIP(), []int{87}
 }
 
 func (x *Reattachable) GetOn() bool {
@@ -6026,6 +6554,8 @@ type ExecuteResponse struct {
 	Batch         *Batch                 `protobuf:"bytes,2,opt,name=batch,proto3" json:"batch,omitempty"`
 	SqlResult     *Planned               `protobuf:"bytes,5,opt,name=sql_result,json=sqlResult,proto3" json:"sql_result,omitempty"`
 	Schema        *DataType              `protobuf:"bytes,7,opt,name=schema,proto3" json:"schema,omitempty"`
+	StreamStarted *StreamStarted         `protobuf:"bytes,8,opt,name=stream_started,json=streamStarted,proto3" json:"stream_started,omitempty"`
+	Stream        *StreamResult          `protobuf:"bytes,9,opt,name=stream,proto3" json:"stream,omitempty"`
 	Id            string                 `protobuf:"bytes,13,opt,name=id,proto3" json:"id,omitempty"`
 	Complete      *Empty                 `protobuf:"bytes,14,opt,name=complete,proto3" json:"complete,omitempty"`
 	Checkpointed  *Checkpointed          `protobuf:"bytes,19,opt,name=checkpointed,proto3" json:"checkpointed,omitempty"`
@@ -6035,7 +6565,7 @@ type ExecuteResponse struct {
 
 func (x *ExecuteResponse) Reset() {
 	*x = ExecuteResponse{}
-	mi := &file_gosql_connect_proto_msgTypes[80]
+	mi := &file_gosql_connect_proto_msgTypes[88]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -6047,7 +6577,7 @@ func (x *ExecuteResponse) String() string {
 func (*ExecuteResponse) ProtoMessage() {}
 
 func (x *ExecuteResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_gosql_connect_proto_msgTypes[80]
+	mi := &file_gosql_connect_proto_msgTypes[88]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -6060,7 +6590,7 @@ func (x *ExecuteResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ExecuteResponse.ProtoReflect.Descriptor instead.
 func (*ExecuteResponse) Descriptor() ([]byte, []int) {
-	return file_gosql_connect_proto_rawDescGZIP(), []int{80}
+	return file_gosql_connect_proto_rawDescGZIP(), []int{88}
 }
 
 func (x *ExecuteResponse) GetBatch() *Batch {
@@ -6080,6 +6610,20 @@ func (x *ExecuteResponse) GetSqlResult() *Planned {
 func (x *ExecuteResponse) GetSchema() *DataType {
 	if x != nil {
 		return x.Schema
+	}
+	return nil
+}
+
+func (x *ExecuteResponse) GetStreamStarted() *StreamStarted {
+	if x != nil {
+		return x.StreamStarted
+	}
+	return nil
+}
+
+func (x *ExecuteResponse) GetStream() *StreamResult {
+	if x != nil {
+		return x.Stream
 	}
 	return nil
 }
@@ -6118,7 +6662,7 @@ type Batch struct {
 
 func (x *Batch) Reset() {
 	*x = Batch{}
-	mi := &file_gosql_connect_proto_msgTypes[81]
+	mi := &file_gosql_connect_proto_msgTypes[89]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -6130,7 +6674,7 @@ func (x *Batch) String() string {
 func (*Batch) ProtoMessage() {}
 
 func (x *Batch) ProtoReflect() protoreflect.Message {
-	mi := &file_gosql_connect_proto_msgTypes[81]
+	mi := &file_gosql_connect_proto_msgTypes[89]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -6143,7 +6687,7 @@ func (x *Batch) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Batch.ProtoReflect.Descriptor instead.
 func (*Batch) Descriptor() ([]byte, []int) {
-	return file_gosql_connect_proto_rawDescGZIP(), []int{81}
+	return file_gosql_connect_proto_rawDescGZIP(), []int{89}
 }
 
 func (x *Batch) GetRows() int64 {
@@ -6190,7 +6734,7 @@ type Planned struct {
 
 func (x *Planned) Reset() {
 	*x = Planned{}
-	mi := &file_gosql_connect_proto_msgTypes[82]
+	mi := &file_gosql_connect_proto_msgTypes[90]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -6202,7 +6746,7 @@ func (x *Planned) String() string {
 func (*Planned) ProtoMessage() {}
 
 func (x *Planned) ProtoReflect() protoreflect.Message {
-	mi := &file_gosql_connect_proto_msgTypes[82]
+	mi := &file_gosql_connect_proto_msgTypes[90]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -6215,7 +6759,7 @@ func (x *Planned) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Planned.ProtoReflect.Descriptor instead.
 func (*Planned) Descriptor() ([]byte, []int) {
-	return file_gosql_connect_proto_rawDescGZIP(), []int{82}
+	return file_gosql_connect_proto_rawDescGZIP(), []int{90}
 }
 
 func (x *Planned) GetRelation() *Relation {
@@ -6239,7 +6783,7 @@ type ReattachRequest struct {
 
 func (x *ReattachRequest) Reset() {
 	*x = ReattachRequest{}
-	mi := &file_gosql_connect_proto_msgTypes[83]
+	mi := &file_gosql_connect_proto_msgTypes[91]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -6251,7 +6795,7 @@ func (x *ReattachRequest) String() string {
 func (*ReattachRequest) ProtoMessage() {}
 
 func (x *ReattachRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_gosql_connect_proto_msgTypes[83]
+	mi := &file_gosql_connect_proto_msgTypes[91]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -6264,7 +6808,7 @@ func (x *ReattachRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReattachRequest.ProtoReflect.Descriptor instead.
 func (*ReattachRequest) Descriptor() ([]byte, []int) {
-	return file_gosql_connect_proto_rawDescGZIP(), []int{83}
+	return file_gosql_connect_proto_rawDescGZIP(), []int{91}
 }
 
 func (x *ReattachRequest) GetSession() string {
@@ -6322,7 +6866,7 @@ type ReleaseRequest struct {
 
 func (x *ReleaseRequest) Reset() {
 	*x = ReleaseRequest{}
-	mi := &file_gosql_connect_proto_msgTypes[84]
+	mi := &file_gosql_connect_proto_msgTypes[92]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -6334,7 +6878,7 @@ func (x *ReleaseRequest) String() string {
 func (*ReleaseRequest) ProtoMessage() {}
 
 func (x *ReleaseRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_gosql_connect_proto_msgTypes[84]
+	mi := &file_gosql_connect_proto_msgTypes[92]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -6347,7 +6891,7 @@ func (x *ReleaseRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReleaseRequest.ProtoReflect.Descriptor instead.
 func (*ReleaseRequest) Descriptor() ([]byte, []int) {
-	return file_gosql_connect_proto_rawDescGZIP(), []int{84}
+	return file_gosql_connect_proto_rawDescGZIP(), []int{92}
 }
 
 func (x *ReleaseRequest) GetSession() string {
@@ -6398,7 +6942,7 @@ type InterruptRequest struct {
 
 func (x *InterruptRequest) Reset() {
 	*x = InterruptRequest{}
-	mi := &file_gosql_connect_proto_msgTypes[85]
+	mi := &file_gosql_connect_proto_msgTypes[93]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -6410,7 +6954,7 @@ func (x *InterruptRequest) String() string {
 func (*InterruptRequest) ProtoMessage() {}
 
 func (x *InterruptRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_gosql_connect_proto_msgTypes[85]
+	mi := &file_gosql_connect_proto_msgTypes[93]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -6423,7 +6967,7 @@ func (x *InterruptRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use InterruptRequest.ProtoReflect.Descriptor instead.
 func (*InterruptRequest) Descriptor() ([]byte, []int) {
-	return file_gosql_connect_proto_rawDescGZIP(), []int{85}
+	return file_gosql_connect_proto_rawDescGZIP(), []int{93}
 }
 
 func (x *InterruptRequest) GetSession() string {
@@ -6472,7 +7016,7 @@ type ReleaseSessionRequest struct {
 
 func (x *ReleaseSessionRequest) Reset() {
 	*x = ReleaseSessionRequest{}
-	mi := &file_gosql_connect_proto_msgTypes[86]
+	mi := &file_gosql_connect_proto_msgTypes[94]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -6484,7 +7028,7 @@ func (x *ReleaseSessionRequest) String() string {
 func (*ReleaseSessionRequest) ProtoMessage() {}
 
 func (x *ReleaseSessionRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_gosql_connect_proto_msgTypes[86]
+	mi := &file_gosql_connect_proto_msgTypes[94]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -6497,7 +7041,7 @@ func (x *ReleaseSessionRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReleaseSessionRequest.ProtoReflect.Descriptor instead.
 func (*ReleaseSessionRequest) Descriptor() ([]byte, []int) {
-	return file_gosql_connect_proto_rawDescGZIP(), []int{86}
+	return file_gosql_connect_proto_rawDescGZIP(), []int{94}
 }
 
 func (x *ReleaseSessionRequest) GetSession() string {
@@ -6528,6 +7072,7 @@ type AnalyzeRequest struct {
 	Client        string                 `protobuf:"bytes,3,opt,name=client,proto3" json:"client,omitempty"`
 	Schema        *Question              `protobuf:"bytes,4,opt,name=schema,proto3" json:"schema,omitempty"`
 	Explain       *Question              `protobuf:"bytes,5,opt,name=explain,proto3" json:"explain,omitempty"`
+	IsStreaming   *Question              `protobuf:"bytes,8,opt,name=is_streaming,json=isStreaming,proto3" json:"is_streaming,omitempty"`
 	Persist       *Planned               `protobuf:"bytes,14,opt,name=persist,proto3" json:"persist,omitempty"`
 	Unpersist     *Planned               `protobuf:"bytes,15,opt,name=unpersist,proto3" json:"unpersist,omitempty"`
 	ServerSession string                 `protobuf:"bytes,17,opt,name=server_session,json=serverSession,proto3" json:"server_session,omitempty"`
@@ -6537,7 +7082,7 @@ type AnalyzeRequest struct {
 
 func (x *AnalyzeRequest) Reset() {
 	*x = AnalyzeRequest{}
-	mi := &file_gosql_connect_proto_msgTypes[87]
+	mi := &file_gosql_connect_proto_msgTypes[95]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -6549,7 +7094,7 @@ func (x *AnalyzeRequest) String() string {
 func (*AnalyzeRequest) ProtoMessage() {}
 
 func (x *AnalyzeRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_gosql_connect_proto_msgTypes[87]
+	mi := &file_gosql_connect_proto_msgTypes[95]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -6562,7 +7107,7 @@ func (x *AnalyzeRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AnalyzeRequest.ProtoReflect.Descriptor instead.
 func (*AnalyzeRequest) Descriptor() ([]byte, []int) {
-	return file_gosql_connect_proto_rawDescGZIP(), []int{87}
+	return file_gosql_connect_proto_rawDescGZIP(), []int{95}
 }
 
 func (x *AnalyzeRequest) GetSession() string {
@@ -6600,6 +7145,13 @@ func (x *AnalyzeRequest) GetExplain() *Question {
 	return nil
 }
 
+func (x *AnalyzeRequest) GetIsStreaming() *Question {
+	if x != nil {
+		return x.IsStreaming
+	}
+	return nil
+}
+
 func (x *AnalyzeRequest) GetPersist() *Planned {
 	if x != nil {
 		return x.Persist
@@ -6631,7 +7183,7 @@ type Question struct {
 
 func (x *Question) Reset() {
 	*x = Question{}
-	mi := &file_gosql_connect_proto_msgTypes[88]
+	mi := &file_gosql_connect_proto_msgTypes[96]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -6643,7 +7195,7 @@ func (x *Question) String() string {
 func (*Question) ProtoMessage() {}
 
 func (x *Question) ProtoReflect() protoreflect.Message {
-	mi := &file_gosql_connect_proto_msgTypes[88]
+	mi := &file_gosql_connect_proto_msgTypes[96]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -6656,7 +7208,7 @@ func (x *Question) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Question.ProtoReflect.Descriptor instead.
 func (*Question) Descriptor() ([]byte, []int) {
-	return file_gosql_connect_proto_rawDescGZIP(), []int{88}
+	return file_gosql_connect_proto_rawDescGZIP(), []int{96}
 }
 
 func (x *Question) GetPlan() *Plan {
@@ -6677,13 +7229,14 @@ type AnalyzeResponse struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Schema        *Typed                 `protobuf:"bytes,2,opt,name=schema,proto3" json:"schema,omitempty"`
 	Explain       *Text                  `protobuf:"bytes,3,opt,name=explain,proto3" json:"explain,omitempty"`
+	IsStreaming   *Verdict               `protobuf:"bytes,6,opt,name=is_streaming,json=isStreaming,proto3" json:"is_streaming,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *AnalyzeResponse) Reset() {
 	*x = AnalyzeResponse{}
-	mi := &file_gosql_connect_proto_msgTypes[89]
+	mi := &file_gosql_connect_proto_msgTypes[97]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -6695,7 +7248,7 @@ func (x *AnalyzeResponse) String() string {
 func (*AnalyzeResponse) ProtoMessage() {}
 
 func (x *AnalyzeResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_gosql_connect_proto_msgTypes[89]
+	mi := &file_gosql_connect_proto_msgTypes[97]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -6708,7 +7261,7 @@ func (x *AnalyzeResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AnalyzeResponse.ProtoReflect.Descriptor instead.
 func (*AnalyzeResponse) Descriptor() ([]byte, []int) {
-	return file_gosql_connect_proto_rawDescGZIP(), []int{89}
+	return file_gosql_connect_proto_rawDescGZIP(), []int{97}
 }
 
 func (x *AnalyzeResponse) GetSchema() *Typed {
@@ -6725,6 +7278,57 @@ func (x *AnalyzeResponse) GetExplain() *Text {
 	return nil
 }
 
+func (x *AnalyzeResponse) GetIsStreaming() *Verdict {
+	if x != nil {
+		return x.IsStreaming
+	}
+	return nil
+}
+
+type Verdict struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Yes           bool                   `protobuf:"varint,1,opt,name=yes,proto3" json:"yes,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Verdict) Reset() {
+	*x = Verdict{}
+	mi := &file_gosql_connect_proto_msgTypes[98]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Verdict) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Verdict) ProtoMessage() {}
+
+func (x *Verdict) ProtoReflect() protoreflect.Message {
+	mi := &file_gosql_connect_proto_msgTypes[98]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Verdict.ProtoReflect.Descriptor instead.
+func (*Verdict) Descriptor() ([]byte, []int) {
+	return file_gosql_connect_proto_rawDescGZIP(), []int{98}
+}
+
+func (x *Verdict) GetYes() bool {
+	if x != nil {
+		return x.Yes
+	}
+	return false
+}
+
 type Typed struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Type          *DataType              `protobuf:"bytes,1,opt,name=type,proto3" json:"type,omitempty"`
@@ -6734,7 +7338,7 @@ type Typed struct {
 
 func (x *Typed) Reset() {
 	*x = Typed{}
-	mi := &file_gosql_connect_proto_msgTypes[90]
+	mi := &file_gosql_connect_proto_msgTypes[99]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -6746,7 +7350,7 @@ func (x *Typed) String() string {
 func (*Typed) ProtoMessage() {}
 
 func (x *Typed) ProtoReflect() protoreflect.Message {
-	mi := &file_gosql_connect_proto_msgTypes[90]
+	mi := &file_gosql_connect_proto_msgTypes[99]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -6759,7 +7363,7 @@ func (x *Typed) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Typed.ProtoReflect.Descriptor instead.
 func (*Typed) Descriptor() ([]byte, []int) {
-	return file_gosql_connect_proto_rawDescGZIP(), []int{90}
+	return file_gosql_connect_proto_rawDescGZIP(), []int{99}
 }
 
 func (x *Typed) GetType() *DataType {
@@ -6782,7 +7386,7 @@ type ConfigRequest struct {
 
 func (x *ConfigRequest) Reset() {
 	*x = ConfigRequest{}
-	mi := &file_gosql_connect_proto_msgTypes[91]
+	mi := &file_gosql_connect_proto_msgTypes[100]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -6794,7 +7398,7 @@ func (x *ConfigRequest) String() string {
 func (*ConfigRequest) ProtoMessage() {}
 
 func (x *ConfigRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_gosql_connect_proto_msgTypes[91]
+	mi := &file_gosql_connect_proto_msgTypes[100]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -6807,7 +7411,7 @@ func (x *ConfigRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ConfigRequest.ProtoReflect.Descriptor instead.
 func (*ConfigRequest) Descriptor() ([]byte, []int) {
-	return file_gosql_connect_proto_rawDescGZIP(), []int{91}
+	return file_gosql_connect_proto_rawDescGZIP(), []int{100}
 }
 
 func (x *ConfigRequest) GetSession() string {
@@ -6857,7 +7461,7 @@ type ConfigOperation struct {
 
 func (x *ConfigOperation) Reset() {
 	*x = ConfigOperation{}
-	mi := &file_gosql_connect_proto_msgTypes[92]
+	mi := &file_gosql_connect_proto_msgTypes[101]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -6869,7 +7473,7 @@ func (x *ConfigOperation) String() string {
 func (*ConfigOperation) ProtoMessage() {}
 
 func (x *ConfigOperation) ProtoReflect() protoreflect.Message {
-	mi := &file_gosql_connect_proto_msgTypes[92]
+	mi := &file_gosql_connect_proto_msgTypes[101]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -6882,7 +7486,7 @@ func (x *ConfigOperation) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ConfigOperation.ProtoReflect.Descriptor instead.
 func (*ConfigOperation) Descriptor() ([]byte, []int) {
-	return file_gosql_connect_proto_rawDescGZIP(), []int{92}
+	return file_gosql_connect_proto_rawDescGZIP(), []int{101}
 }
 
 func (x *ConfigOperation) GetSet() *Pairs {
@@ -6922,7 +7526,7 @@ type Pairs struct {
 
 func (x *Pairs) Reset() {
 	*x = Pairs{}
-	mi := &file_gosql_connect_proto_msgTypes[93]
+	mi := &file_gosql_connect_proto_msgTypes[102]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -6934,7 +7538,7 @@ func (x *Pairs) String() string {
 func (*Pairs) ProtoMessage() {}
 
 func (x *Pairs) ProtoReflect() protoreflect.Message {
-	mi := &file_gosql_connect_proto_msgTypes[93]
+	mi := &file_gosql_connect_proto_msgTypes[102]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -6947,7 +7551,7 @@ func (x *Pairs) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Pairs.ProtoReflect.Descriptor instead.
 func (*Pairs) Descriptor() ([]byte, []int) {
-	return file_gosql_connect_proto_rawDescGZIP(), []int{93}
+	return file_gosql_connect_proto_rawDescGZIP(), []int{102}
 }
 
 func (x *Pairs) GetPairs() []*Pair {
@@ -6966,7 +7570,7 @@ type Keys struct {
 
 func (x *Keys) Reset() {
 	*x = Keys{}
-	mi := &file_gosql_connect_proto_msgTypes[94]
+	mi := &file_gosql_connect_proto_msgTypes[103]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -6978,7 +7582,7 @@ func (x *Keys) String() string {
 func (*Keys) ProtoMessage() {}
 
 func (x *Keys) ProtoReflect() protoreflect.Message {
-	mi := &file_gosql_connect_proto_msgTypes[94]
+	mi := &file_gosql_connect_proto_msgTypes[103]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -6991,7 +7595,7 @@ func (x *Keys) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Keys.ProtoReflect.Descriptor instead.
 func (*Keys) Descriptor() ([]byte, []int) {
-	return file_gosql_connect_proto_rawDescGZIP(), []int{94}
+	return file_gosql_connect_proto_rawDescGZIP(), []int{103}
 }
 
 func (x *Keys) GetKeys() []string {
@@ -7012,7 +7616,7 @@ type ConfigResponse struct {
 
 func (x *ConfigResponse) Reset() {
 	*x = ConfigResponse{}
-	mi := &file_gosql_connect_proto_msgTypes[95]
+	mi := &file_gosql_connect_proto_msgTypes[104]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -7024,7 +7628,7 @@ func (x *ConfigResponse) String() string {
 func (*ConfigResponse) ProtoMessage() {}
 
 func (x *ConfigResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_gosql_connect_proto_msgTypes[95]
+	mi := &file_gosql_connect_proto_msgTypes[104]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -7037,7 +7641,7 @@ func (x *ConfigResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ConfigResponse.ProtoReflect.Descriptor instead.
 func (*ConfigResponse) Descriptor() ([]byte, []int) {
-	return file_gosql_connect_proto_rawDescGZIP(), []int{95}
+	return file_gosql_connect_proto_rawDescGZIP(), []int{104}
 }
 
 func (x *ConfigResponse) GetPairs() []*Pair {
@@ -7286,7 +7890,7 @@ const file_gosql_connect_proto_rawDesc = "" +
 	"\x06SCALAR\x10\x01\x12\n" +
 	"\n" +
 	"\x06EXISTS\x10\x02\x12\x06\n" +
-	"\x02IN\x10\x04\"\x8a\v\n" +
+	"\x02IN\x10\x04\"\xc2\v\n" +
 	"\bRelation\x12-\n" +
 	"\x06common\x18\x01 \x01(\v2\x15.gosql.connect.CommonR\x06common\x12'\n" +
 	"\x04read\x18\x02 \x01(\v2\x13.gosql.connect.ReadR\x04read\x120\n" +
@@ -7311,7 +7915,8 @@ const file_gosql_connect_proto_rawDesc = "" +
 	"\fwith_columns\x18\x17 \x01(\v2\x1a.gosql.connect.WithColumnsR\vwithColumns\x12'\n" +
 	"\x04hint\x18\x18 \x01(\v2\x13.gosql.connect.HintR\x04hint\x120\n" +
 	"\aunpivot\x18\x19 \x01(\v2\x16.gosql.connect.UnpivotR\aunpivot\x12C\n" +
-	"\x0erepartition_by\x18\x1b \x01(\v2\x1c.gosql.connect.RepartitionByR\rrepartitionBy\x127\n" +
+	"\x0erepartition_by\x18\x1b \x01(\v2\x1c.gosql.connect.RepartitionByR\rrepartitionBy\x126\n" +
+	"\twatermark\x18! \x01(\v2\x18.gosql.connect.WatermarkR\twatermark\x127\n" +
 	"\fcheckpointed\x18% \x01(\v2\x13.gosql.connect.TextR\fcheckpointed\x12F\n" +
 	"\x0fwith_subqueries\x18) \x01(\v2\x1d.gosql.connect.WithSubqueriesR\x0ewithSubqueries\x12C\n" +
 	"\x0etable_function\x18+ \x01(\v2\x1c.gosql.connect.TableFunctionR\rtableFunction\x126\n" +
@@ -7320,10 +7925,11 @@ const file_gosql_connect_proto_rawDesc = "" +
 	"\x06Common\x12\x1c\n" +
 	"\aplan_id\x18\x02 \x01(\x03H\x00R\x06planId\x88\x01\x01B\n" +
 	"\n" +
-	"\b_plan_id\"a\n" +
+	"\b_plan_id\"y\n" +
 	"\x04Read\x12*\n" +
 	"\x05table\x18\x01 \x01(\v2\x14.gosql.connect.TableR\x05table\x12-\n" +
-	"\x06source\x18\x02 \x01(\v2\x15.gosql.connect.SourceR\x06source\"\x94\x01\n" +
+	"\x06source\x18\x02 \x01(\v2\x15.gosql.connect.SourceR\x06source\x12\x16\n" +
+	"\x06stream\x18\x03 \x01(\bR\x06stream\"\x94\x01\n" +
 	"\x05Table\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12;\n" +
 	"\aoptions\x18\x02 \x03(\v2!.gosql.connect.Table.OptionsEntryR\aoptions\x1a:\n" +
@@ -7422,12 +8028,17 @@ const file_gosql_connect_proto_rawDesc = "" +
 	"\x05upper\x18\x03 \x01(\x01R\x05upper\x12)\n" +
 	"\x10with_replacement\x18\x04 \x01(\bR\x0fwithReplacement\x12\x17\n" +
 	"\x04seed\x18\x05 \x01(\x03H\x00R\x04seed\x88\x01\x01B\a\n" +
-	"\x05_seed\"t\n" +
+	"\x05_seed\"\x9f\x01\n" +
 	"\bDistinct\x12-\n" +
 	"\x05input\x18\x01 \x01(\v2\x17.gosql.connect.RelationR\x05input\x12\x18\n" +
 	"\acolumns\x18\x02 \x03(\tR\acolumns\x12\x1f\n" +
 	"\vall_columns\x18\x03 \x01(\bR\n" +
-	"allColumns\"J\n" +
+	"allColumns\x12)\n" +
+	"\x10within_watermark\x18\x04 \x01(\bR\x0fwithinWatermark\"h\n" +
+	"\tWatermark\x12-\n" +
+	"\x05input\x18\x01 \x01(\v2\x17.gosql.connect.RelationR\x05input\x12\x16\n" +
+	"\x06column\x18\x02 \x01(\tR\x06column\x12\x14\n" +
+	"\x05delay\x18\x03 \x01(\tR\x05delay\"J\n" +
 	"\x05Alias\x12-\n" +
 	"\x05input\x18\x01 \x01(\v2\x17.gosql.connect.RelationR\x05input\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\"}\n" +
@@ -7479,13 +8090,15 @@ const file_gosql_connect_proto_rawDesc = "" +
 	"\x15drop_global_temp_view\x18\x10 \x01(\v2\x13.gosql.connect.TextR\x12dropGlobalTempView\"m\n" +
 	"\x04Plan\x123\n" +
 	"\brelation\x18\x01 \x01(\v2\x17.gosql.connect.RelationR\brelation\x120\n" +
-	"\acommand\x18\x02 \x01(\v2\x16.gosql.connect.CommandR\acommand\"\xfe\x02\n" +
+	"\acommand\x18\x02 \x01(\v2\x16.gosql.connect.CommandR\acommand\"\xf3\x03\n" +
 	"\aCommand\x12*\n" +
 	"\x05write\x18\x02 \x01(\v2\x14.gosql.connect.WriteR\x05write\x12:\n" +
 	"\vcreate_view\x18\x03 \x01(\v2\x19.gosql.connect.CreateViewR\n" +
 	"createView\x121\n" +
 	"\bwrite_to\x18\x04 \x01(\v2\x16.gosql.connect.WriteToR\awriteTo\x12+\n" +
-	"\x03sql\x18\x05 \x01(\v2\x19.gosql.connect.SqlCommandR\x03sql\x129\n" +
+	"\x03sql\x18\x05 \x01(\v2\x19.gosql.connect.SqlCommandR\x03sql\x12=\n" +
+	"\fstart_stream\x18\x06 \x01(\v2\x1a.gosql.connect.StartStreamR\vstartStream\x124\n" +
+	"\x06stream\x18\a \x01(\v2\x1c.gosql.connect.StreamCommandR\x06stream\x129\n" +
 	"\n" +
 	"checkpoint\x18\x0e \x01(\v2\x19.gosql.connect.CheckpointR\n" +
 	"checkpoint\x12D\n" +
@@ -7593,7 +8206,41 @@ const file_gosql_connect_proto_rawDesc = "" +
 	"\n" +
 	"Assignment\x12+\n" +
 	"\x06column\x18\x01 \x01(\v2\x13.gosql.connect.ExprR\x06column\x12)\n" +
-	"\x05value\x18\x02 \x01(\v2\x13.gosql.connect.ExprR\x05value\"\x16\n" +
+	"\x05value\x18\x02 \x01(\v2\x13.gosql.connect.ExprR\x05value\"\xf5\x02\n" +
+	"\vStartStream\x12-\n" +
+	"\x05input\x18\x01 \x01(\v2\x17.gosql.connect.RelationR\x05input\x12\x16\n" +
+	"\x06format\x18\x02 \x01(\tR\x06format\x12A\n" +
+	"\aoptions\x18\x03 \x03(\v2'.gosql.connect.StartStream.OptionsEntryR\aoptions\x12!\n" +
+	"\fpartition_by\x18\x04 \x03(\tR\vpartitionBy\x12\x1a\n" +
+	"\binterval\x18\x05 \x01(\tR\binterval\x12#\n" +
+	"\ravailable_now\x18\x06 \x01(\bR\favailableNow\x12\x12\n" +
+	"\x04mode\x18\t \x01(\tR\x04mode\x12\x12\n" +
+	"\x04name\x18\n" +
+	" \x01(\tR\x04name\x12\x14\n" +
+	"\x05table\x18\f \x01(\tR\x05table\x1a:\n" +
+	"\fOptionsEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"@\n" +
+	"\rStreamStarted\x12/\n" +
+	"\x06stream\x18\x01 \x01(\v2\x17.gosql.connect.StreamIdR\x06stream\"1\n" +
+	"\bStreamId\x12\x0e\n" +
+	"\x02id\x18\x01 \x01(\tR\x02id\x12\x15\n" +
+	"\x06run_id\x18\x02 \x01(\tR\x05runId\"\x8b\x02\n" +
+	"\rStreamCommand\x12/\n" +
+	"\x06stream\x18\x01 \x01(\v2\x17.gosql.connect.StreamIdR\x06stream\x12#\n" +
+	"\rlast_progress\x18\x03 \x01(\bR\flastProgress\x12'\n" +
+	"\x0frecent_progress\x18\x04 \x01(\bR\x0erecentProgress\x12\x12\n" +
+	"\x04stop\x18\x05 \x01(\bR\x04stop\x122\n" +
+	"\x15process_all_available\x18\x06 \x01(\bR\x13processAllAvailable\x123\n" +
+	"\tawait_end\x18\t \x01(\v2\x16.gosql.connect.TimeoutR\bawaitEnd\"C\n" +
+	"\aTimeout\x12'\n" +
+	"\fmilliseconds\x18\x02 \x01(\x03H\x00R\fmilliseconds\x88\x01\x01B\x0f\n" +
+	"\r_milliseconds\"p\n" +
+	"\fStreamResult\x122\n" +
+	"\bprogress\x18\x03 \x01(\v2\x16.gosql.connect.ReportsR\bprogress\x12,\n" +
+	"\x05ended\x18\x06 \x01(\v2\x16.gosql.connect.VerdictR\x05ended\"\x1d\n" +
+	"\aReports\x12\x12\n" +
+	"\x04json\x18\x05 \x03(\tR\x04json\"\x16\n" +
 	"\x04User\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\"=\n" +
 	"\x04Pair\x12\x10\n" +
@@ -7616,12 +8263,14 @@ const file_gosql_connect_proto_rawDesc = "" +
 	"\x05bytes\x18\x02 \x01(\x03H\x00R\x05bytes\x88\x01\x01B\b\n" +
 	"\x06_bytes\"\x1e\n" +
 	"\fReattachable\x12\x0e\n" +
-	"\x02on\x18\x01 \x01(\bR\x02on\"\xa8\x02\n" +
+	"\x02on\x18\x01 \x01(\bR\x02on\"\xa2\x03\n" +
 	"\x0fExecuteResponse\x12*\n" +
 	"\x05batch\x18\x02 \x01(\v2\x14.gosql.connect.BatchR\x05batch\x125\n" +
 	"\n" +
 	"sql_result\x18\x05 \x01(\v2\x16.gosql.connect.PlannedR\tsqlResult\x12/\n" +
-	"\x06schema\x18\a \x01(\v2\x17.gosql.connect.DataTypeR\x06schema\x12\x0e\n" +
+	"\x06schema\x18\a \x01(\v2\x17.gosql.connect.DataTypeR\x06schema\x12C\n" +
+	"\x0estream_started\x18\b \x01(\v2\x1c.gosql.connect.StreamStartedR\rstreamStarted\x123\n" +
+	"\x06stream\x18\t \x01(\v2\x1b.gosql.connect.StreamResultR\x06stream\x12\x0e\n" +
 	"\x02id\x18\r \x01(\tR\x02id\x120\n" +
 	"\bcomplete\x18\x0e \x01(\v2\x14.gosql.connect.EmptyR\bcomplete\x12?\n" +
 	"\fcheckpointed\x18\x13 \x01(\v2\x1b.gosql.connect.CheckpointedR\fcheckpointed\"\xae\x01\n" +
@@ -7662,13 +8311,14 @@ const file_gosql_connect_proto_rawDesc = "" +
 	"\x15ReleaseSessionRequest\x12\x18\n" +
 	"\asession\x18\x01 \x01(\tR\asession\x12'\n" +
 	"\x04user\x18\x02 \x01(\v2\x13.gosql.connect.UserR\x04user\x12\x16\n" +
-	"\x06client\x18\x03 \x01(\tR\x06client\"\xde\x02\n" +
+	"\x06client\x18\x03 \x01(\tR\x06client\"\x9a\x03\n" +
 	"\x0eAnalyzeRequest\x12\x18\n" +
 	"\asession\x18\x01 \x01(\tR\asession\x12'\n" +
 	"\x04user\x18\x02 \x01(\v2\x13.gosql.connect.UserR\x04user\x12\x16\n" +
 	"\x06client\x18\x03 \x01(\tR\x06client\x12/\n" +
 	"\x06schema\x18\x04 \x01(\v2\x17.gosql.connect.QuestionR\x06schema\x121\n" +
-	"\aexplain\x18\x05 \x01(\v2\x17.gosql.connect.QuestionR\aexplain\x120\n" +
+	"\aexplain\x18\x05 \x01(\v2\x17.gosql.connect.QuestionR\aexplain\x12:\n" +
+	"\fis_streaming\x18\b \x01(\v2\x17.gosql.connect.QuestionR\visStreaming\x120\n" +
 	"\apersist\x18\x0e \x01(\v2\x16.gosql.connect.PlannedR\apersist\x124\n" +
 	"\tunpersist\x18\x0f \x01(\v2\x16.gosql.connect.PlannedR\tunpersist\x12%\n" +
 	"\x0eserver_session\x18\x11 \x01(\tR\rserverSession\"\xb7\x01\n" +
@@ -7682,10 +8332,13 @@ const file_gosql_connect_proto_rawDesc = "" +
 	"\bEXTENDED\x10\x02\x12\v\n" +
 	"\aCODEGEN\x10\x03\x12\b\n" +
 	"\x04COST\x10\x04\x12\r\n" +
-	"\tFORMATTED\x10\x05\"n\n" +
+	"\tFORMATTED\x10\x05\"\xa9\x01\n" +
 	"\x0fAnalyzeResponse\x12,\n" +
 	"\x06schema\x18\x02 \x01(\v2\x14.gosql.connect.TypedR\x06schema\x12-\n" +
-	"\aexplain\x18\x03 \x01(\v2\x13.gosql.connect.TextR\aexplain\"4\n" +
+	"\aexplain\x18\x03 \x01(\v2\x13.gosql.connect.TextR\aexplain\x129\n" +
+	"\fis_streaming\x18\x06 \x01(\v2\x16.gosql.connect.VerdictR\visStreaming\"\x1b\n" +
+	"\aVerdict\x12\x10\n" +
+	"\x03yes\x18\x01 \x01(\bR\x03yes\"4\n" +
 	"\x05Typed\x12+\n" +
 	"\x04type\x18\x01 \x01(\v2\x17.gosql.connect.DataTypeR\x04type\"\xcf\x01\n" +
 	"\rConfigRequest\x12\x18\n" +
@@ -7721,7 +8374,7 @@ func file_gosql_connect_proto_rawDescGZIP() []byte {
 }
 
 var file_gosql_connect_proto_enumTypes = make([]protoimpl.EnumInfo, 14)
-var file_gosql_connect_proto_msgTypes = make([]protoimpl.MessageInfo, 102)
+var file_gosql_connect_proto_msgTypes = make([]protoimpl.MessageInfo, 112)
 var file_gosql_connect_proto_goTypes = []any{
 	(Cast_Mode)(0),                // 0: gosql.connect.Cast.Mode
 	(SortKey_Direction)(0),        // 1: gosql.connect.SortKey.Direction
@@ -7787,58 +8440,68 @@ var file_gosql_connect_proto_goTypes = []any{
 	(*Local)(nil),                 // 61: gosql.connect.Local
 	(*Sample)(nil),                // 62: gosql.connect.Sample
 	(*Distinct)(nil),              // 63: gosql.connect.Distinct
-	(*Alias)(nil),                 // 64: gosql.connect.Alias
-	(*Repartition)(nil),           // 65: gosql.connect.Repartition
-	(*RepartitionBy)(nil),         // 66: gosql.connect.RepartitionBy
-	(*ToDF)(nil),                  // 67: gosql.connect.ToDF
-	(*Rename)(nil),                // 68: gosql.connect.Rename
-	(*Drop)(nil),                  // 69: gosql.connect.Drop
-	(*WithColumns)(nil),           // 70: gosql.connect.WithColumns
-	(*Hint)(nil),                  // 71: gosql.connect.Hint
-	(*Unpivot)(nil),               // 72: gosql.connect.Unpivot
-	(*WithSubqueries)(nil),        // 73: gosql.connect.WithSubqueries
-	(*TableFunction)(nil),         // 74: gosql.connect.TableFunction
-	(*Catalog)(nil),               // 75: gosql.connect.Catalog
-	(*Plan)(nil),                  // 76: gosql.connect.Plan
-	(*Command)(nil),               // 77: gosql.connect.Command
-	(*Checkpoint)(nil),            // 78: gosql.connect.Checkpoint
-	(*Checkpointed)(nil),          // 79: gosql.connect.Checkpointed
-	(*SqlCommand)(nil),            // 80: gosql.connect.SqlCommand
-	(*CreateView)(nil),            // 81: gosql.connect.CreateView
-	(*Write)(nil),                 // 82: gosql.connect.Write
-	(*WriteTable)(nil),            // 83: gosql.connect.WriteTable
-	(*WriteTo)(nil),               // 84: gosql.connect.WriteTo
-	(*Merge)(nil),                 // 85: gosql.connect.Merge
-	(*MergeClause)(nil),           // 86: gosql.connect.MergeClause
-	(*Assignment)(nil),            // 87: gosql.connect.Assignment
-	(*User)(nil),                  // 88: gosql.connect.User
-	(*Pair)(nil),                  // 89: gosql.connect.Pair
-	(*ExecuteRequest)(nil),        // 90: gosql.connect.ExecuteRequest
-	(*ExecuteOption)(nil),         // 91: gosql.connect.ExecuteOption
-	(*Chunking)(nil),              // 92: gosql.connect.Chunking
-	(*Reattachable)(nil),          // 93: gosql.connect.Reattachable
-	(*ExecuteResponse)(nil),       // 94: gosql.connect.ExecuteResponse
-	(*Batch)(nil),                 // 95: gosql.connect.Batch
-	(*Planned)(nil),               // 96: gosql.connect.Planned
-	(*ReattachRequest)(nil),       // 97: gosql.connect.ReattachRequest
-	(*ReleaseRequest)(nil),        // 98: gosql.connect.ReleaseRequest
-	(*InterruptRequest)(nil),      // 99: gosql.connect.InterruptRequest
-	(*ReleaseSessionRequest)(nil), // 100: gosql.connect.ReleaseSessionRequest
-	(*AnalyzeRequest)(nil),        // 101: gosql.connect.AnalyzeRequest
-	(*Question)(nil),              // 102: gosql.connect.Question
-	(*AnalyzeResponse)(nil),       // 103: gosql.connect.AnalyzeResponse
-	(*Typed)(nil),                 // 104: gosql.connect.Typed
-	(*ConfigRequest)(nil),         // 105: gosql.connect.ConfigRequest
-	(*ConfigOperation)(nil),       // 106: gosql.connect.ConfigOperation
-	(*Pairs)(nil),                 // 107: gosql.connect.Pairs
-	(*Keys)(nil),                  // 108: gosql.connect.Keys
-	(*ConfigResponse)(nil),        // 109: gosql.connect.ConfigResponse
-	nil,                           // 110: gosql.connect.Table.OptionsEntry
-	nil,                           // 111: gosql.connect.Source.OptionsEntry
-	nil,                           // 112: gosql.connect.Sql.NamedEntry
-	nil,                           // 113: gosql.connect.Write.OptionsEntry
-	nil,                           // 114: gosql.connect.WriteTo.OptionsEntry
-	nil,                           // 115: gosql.connect.WriteTo.PropertiesEntry
+	(*Watermark)(nil),             // 64: gosql.connect.Watermark
+	(*Alias)(nil),                 // 65: gosql.connect.Alias
+	(*Repartition)(nil),           // 66: gosql.connect.Repartition
+	(*RepartitionBy)(nil),         // 67: gosql.connect.RepartitionBy
+	(*ToDF)(nil),                  // 68: gosql.connect.ToDF
+	(*Rename)(nil),                // 69: gosql.connect.Rename
+	(*Drop)(nil),                  // 70: gosql.connect.Drop
+	(*WithColumns)(nil),           // 71: gosql.connect.WithColumns
+	(*Hint)(nil),                  // 72: gosql.connect.Hint
+	(*Unpivot)(nil),               // 73: gosql.connect.Unpivot
+	(*WithSubqueries)(nil),        // 74: gosql.connect.WithSubqueries
+	(*TableFunction)(nil),         // 75: gosql.connect.TableFunction
+	(*Catalog)(nil),               // 76: gosql.connect.Catalog
+	(*Plan)(nil),                  // 77: gosql.connect.Plan
+	(*Command)(nil),               // 78: gosql.connect.Command
+	(*Checkpoint)(nil),            // 79: gosql.connect.Checkpoint
+	(*Checkpointed)(nil),          // 80: gosql.connect.Checkpointed
+	(*SqlCommand)(nil),            // 81: gosql.connect.SqlCommand
+	(*CreateView)(nil),            // 82: gosql.connect.CreateView
+	(*Write)(nil),                 // 83: gosql.connect.Write
+	(*WriteTable)(nil),            // 84: gosql.connect.WriteTable
+	(*WriteTo)(nil),               // 85: gosql.connect.WriteTo
+	(*Merge)(nil),                 // 86: gosql.connect.Merge
+	(*MergeClause)(nil),           // 87: gosql.connect.MergeClause
+	(*Assignment)(nil),            // 88: gosql.connect.Assignment
+	(*StartStream)(nil),           // 89: gosql.connect.StartStream
+	(*StreamStarted)(nil),         // 90: gosql.connect.StreamStarted
+	(*StreamId)(nil),              // 91: gosql.connect.StreamId
+	(*StreamCommand)(nil),         // 92: gosql.connect.StreamCommand
+	(*Timeout)(nil),               // 93: gosql.connect.Timeout
+	(*StreamResult)(nil),          // 94: gosql.connect.StreamResult
+	(*Reports)(nil),               // 95: gosql.connect.Reports
+	(*User)(nil),                  // 96: gosql.connect.User
+	(*Pair)(nil),                  // 97: gosql.connect.Pair
+	(*ExecuteRequest)(nil),        // 98: gosql.connect.ExecuteRequest
+	(*ExecuteOption)(nil),         // 99: gosql.connect.ExecuteOption
+	(*Chunking)(nil),              // 100: gosql.connect.Chunking
+	(*Reattachable)(nil),          // 101: gosql.connect.Reattachable
+	(*ExecuteResponse)(nil),       // 102: gosql.connect.ExecuteResponse
+	(*Batch)(nil),                 // 103: gosql.connect.Batch
+	(*Planned)(nil),               // 104: gosql.connect.Planned
+	(*ReattachRequest)(nil),       // 105: gosql.connect.ReattachRequest
+	(*ReleaseRequest)(nil),        // 106: gosql.connect.ReleaseRequest
+	(*InterruptRequest)(nil),      // 107: gosql.connect.InterruptRequest
+	(*ReleaseSessionRequest)(nil), // 108: gosql.connect.ReleaseSessionRequest
+	(*AnalyzeRequest)(nil),        // 109: gosql.connect.AnalyzeRequest
+	(*Question)(nil),              // 110: gosql.connect.Question
+	(*AnalyzeResponse)(nil),       // 111: gosql.connect.AnalyzeResponse
+	(*Verdict)(nil),               // 112: gosql.connect.Verdict
+	(*Typed)(nil),                 // 113: gosql.connect.Typed
+	(*ConfigRequest)(nil),         // 114: gosql.connect.ConfigRequest
+	(*ConfigOperation)(nil),       // 115: gosql.connect.ConfigOperation
+	(*Pairs)(nil),                 // 116: gosql.connect.Pairs
+	(*Keys)(nil),                  // 117: gosql.connect.Keys
+	(*ConfigResponse)(nil),        // 118: gosql.connect.ConfigResponse
+	nil,                           // 119: gosql.connect.Table.OptionsEntry
+	nil,                           // 120: gosql.connect.Source.OptionsEntry
+	nil,                           // 121: gosql.connect.Sql.NamedEntry
+	nil,                           // 122: gosql.connect.Write.OptionsEntry
+	nil,                           // 123: gosql.connect.WriteTo.OptionsEntry
+	nil,                           // 124: gosql.connect.WriteTo.PropertiesEntry
+	nil,                           // 125: gosql.connect.StartStream.OptionsEntry
 }
 var file_gosql_connect_proto_depIdxs = []int32{
 	15,  // 0: gosql.connect.DataType.null:type_name -> gosql.connect.Empty
@@ -7886,7 +8549,7 @@ var file_gosql_connect_proto_depIdxs = []int32{
 	43,  // 42: gosql.connect.Expr.update_field:type_name -> gosql.connect.UpdateField
 	38,  // 43: gosql.connect.Expr.variable:type_name -> gosql.connect.Variable
 	44,  // 44: gosql.connect.Expr.named_arg:type_name -> gosql.connect.NamedArg
-	86,  // 45: gosql.connect.Expr.merge_clause:type_name -> gosql.connect.MergeClause
+	87,  // 45: gosql.connect.Expr.merge_clause:type_name -> gosql.connect.MergeClause
 	45,  // 46: gosql.connect.Expr.subquery:type_name -> gosql.connect.Subquery
 	14,  // 47: gosql.connect.Literal.null:type_name -> gosql.connect.DataType
 	28,  // 48: gosql.connect.Literal.decimal:type_name -> gosql.connect.Decimal
@@ -7931,147 +8594,162 @@ var file_gosql_connect_proto_depIdxs = []int32{
 	62,  // 87: gosql.connect.Relation.sample:type_name -> gosql.connect.Sample
 	56,  // 88: gosql.connect.Relation.offset:type_name -> gosql.connect.Counted
 	63,  // 89: gosql.connect.Relation.distinct:type_name -> gosql.connect.Distinct
-	64,  // 90: gosql.connect.Relation.alias:type_name -> gosql.connect.Alias
-	65,  // 91: gosql.connect.Relation.repartition:type_name -> gosql.connect.Repartition
-	67,  // 92: gosql.connect.Relation.to_df:type_name -> gosql.connect.ToDF
-	68,  // 93: gosql.connect.Relation.rename:type_name -> gosql.connect.Rename
-	69,  // 94: gosql.connect.Relation.drop:type_name -> gosql.connect.Drop
-	70,  // 95: gosql.connect.Relation.with_columns:type_name -> gosql.connect.WithColumns
-	71,  // 96: gosql.connect.Relation.hint:type_name -> gosql.connect.Hint
-	72,  // 97: gosql.connect.Relation.unpivot:type_name -> gosql.connect.Unpivot
-	66,  // 98: gosql.connect.Relation.repartition_by:type_name -> gosql.connect.RepartitionBy
-	26,  // 99: gosql.connect.Relation.checkpointed:type_name -> gosql.connect.Text
-	73,  // 100: gosql.connect.Relation.with_subqueries:type_name -> gosql.connect.WithSubqueries
-	74,  // 101: gosql.connect.Relation.table_function:type_name -> gosql.connect.TableFunction
-	53,  // 102: gosql.connect.Relation.lateral_join:type_name -> gosql.connect.Join
-	75,  // 103: gosql.connect.Relation.catalog:type_name -> gosql.connect.Catalog
-	49,  // 104: gosql.connect.Read.table:type_name -> gosql.connect.Table
-	50,  // 105: gosql.connect.Read.source:type_name -> gosql.connect.Source
-	110, // 106: gosql.connect.Table.options:type_name -> gosql.connect.Table.OptionsEntry
-	111, // 107: gosql.connect.Source.options:type_name -> gosql.connect.Source.OptionsEntry
-	46,  // 108: gosql.connect.Project.input:type_name -> gosql.connect.Relation
-	25,  // 109: gosql.connect.Project.exprs:type_name -> gosql.connect.Expr
-	46,  // 110: gosql.connect.Filter.input:type_name -> gosql.connect.Relation
-	25,  // 111: gosql.connect.Filter.condition:type_name -> gosql.connect.Expr
-	46,  // 112: gosql.connect.Join.left:type_name -> gosql.connect.Relation
-	46,  // 113: gosql.connect.Join.right:type_name -> gosql.connect.Relation
-	25,  // 114: gosql.connect.Join.on:type_name -> gosql.connect.Expr
-	5,   // 115: gosql.connect.Join.kind:type_name -> gosql.connect.Join.Kind
-	46,  // 116: gosql.connect.SetOp.left:type_name -> gosql.connect.Relation
-	46,  // 117: gosql.connect.SetOp.right:type_name -> gosql.connect.Relation
-	6,   // 118: gosql.connect.SetOp.kind:type_name -> gosql.connect.SetOp.Kind
-	46,  // 119: gosql.connect.Sort.input:type_name -> gosql.connect.Relation
-	36,  // 120: gosql.connect.Sort.keys:type_name -> gosql.connect.SortKey
-	46,  // 121: gosql.connect.Counted.input:type_name -> gosql.connect.Relation
-	46,  // 122: gosql.connect.Aggregate.input:type_name -> gosql.connect.Relation
-	7,   // 123: gosql.connect.Aggregate.kind:type_name -> gosql.connect.Aggregate.Kind
-	25,  // 124: gosql.connect.Aggregate.keys:type_name -> gosql.connect.Expr
-	25,  // 125: gosql.connect.Aggregate.results:type_name -> gosql.connect.Expr
-	58,  // 126: gosql.connect.Aggregate.pivot:type_name -> gosql.connect.Pivot
-	59,  // 127: gosql.connect.Aggregate.sets:type_name -> gosql.connect.Exprs
-	25,  // 128: gosql.connect.Pivot.column:type_name -> gosql.connect.Expr
-	27,  // 129: gosql.connect.Pivot.values:type_name -> gosql.connect.Literal
-	25,  // 130: gosql.connect.Exprs.exprs:type_name -> gosql.connect.Expr
-	112, // 131: gosql.connect.Sql.named:type_name -> gosql.connect.Sql.NamedEntry
-	25,  // 132: gosql.connect.Sql.positional:type_name -> gosql.connect.Expr
-	46,  // 133: gosql.connect.Sample.input:type_name -> gosql.connect.Relation
-	46,  // 134: gosql.connect.Distinct.input:type_name -> gosql.connect.Relation
-	46,  // 135: gosql.connect.Alias.input:type_name -> gosql.connect.Relation
-	46,  // 136: gosql.connect.Repartition.input:type_name -> gosql.connect.Relation
-	46,  // 137: gosql.connect.RepartitionBy.input:type_name -> gosql.connect.Relation
-	25,  // 138: gosql.connect.RepartitionBy.keys:type_name -> gosql.connect.Expr
-	46,  // 139: gosql.connect.ToDF.input:type_name -> gosql.connect.Relation
-	46,  // 140: gosql.connect.Rename.input:type_name -> gosql.connect.Relation
-	89,  // 141: gosql.connect.Rename.pairs:type_name -> gosql.connect.Pair
-	46,  // 142: gosql.connect.Drop.input:type_name -> gosql.connect.Relation
-	25,  // 143: gosql.connect.Drop.columns:type_name -> gosql.connect.Expr
-	46,  // 144: gosql.connect.WithColumns.input:type_name -> gosql.connect.Relation
-	34,  // 145: gosql.connect.WithColumns.columns:type_name -> gosql.connect.Named
-	46,  // 146: gosql.connect.Hint.input:type_name -> gosql.connect.Relation
-	25,  // 147: gosql.connect.Hint.args:type_name -> gosql.connect.Expr
-	46,  // 148: gosql.connect.Unpivot.input:type_name -> gosql.connect.Relation
-	25,  // 149: gosql.connect.Unpivot.ids:type_name -> gosql.connect.Expr
-	59,  // 150: gosql.connect.Unpivot.values:type_name -> gosql.connect.Exprs
-	46,  // 151: gosql.connect.WithSubqueries.root:type_name -> gosql.connect.Relation
-	46,  // 152: gosql.connect.WithSubqueries.subqueries:type_name -> gosql.connect.Relation
-	25,  // 153: gosql.connect.TableFunction.args:type_name -> gosql.connect.Expr
-	26,  // 154: gosql.connect.Catalog.drop_temp_view:type_name -> gosql.connect.Text
-	26,  // 155: gosql.connect.Catalog.drop_global_temp_view:type_name -> gosql.connect.Text
-	46,  // 156: gosql.connect.Plan.relation:type_name -> gosql.connect.Relation
-	77,  // 157: gosql.connect.Plan.command:type_name -> gosql.connect.Command
-	82,  // 158: gosql.connect.Command.write:type_name -> gosql.connect.Write
-	81,  // 159: gosql.connect.Command.create_view:type_name -> gosql.connect.CreateView
-	84,  // 160: gosql.connect.Command.write_to:type_name -> gosql.connect.WriteTo
-	80,  // 161: gosql.connect.Command.sql:type_name -> gosql.connect.SqlCommand
-	78,  // 162: gosql.connect.Command.checkpoint:type_name -> gosql.connect.Checkpoint
-	79,  // 163: gosql.connect.Command.drop_checkpoint:type_name -> gosql.connect.Checkpointed
-	85,  // 164: gosql.connect.Command.merge:type_name -> gosql.connect.Merge
-	46,  // 165: gosql.connect.Checkpoint.input:type_name -> gosql.connect.Relation
-	26,  // 166: gosql.connect.Checkpointed.id:type_name -> gosql.connect.Text
-	46,  // 167: gosql.connect.SqlCommand.input:type_name -> gosql.connect.Relation
-	46,  // 168: gosql.connect.CreateView.input:type_name -> gosql.connect.Relation
-	46,  // 169: gosql.connect.Write.input:type_name -> gosql.connect.Relation
-	83,  // 170: gosql.connect.Write.table:type_name -> gosql.connect.WriteTable
-	8,   // 171: gosql.connect.Write.mode:type_name -> gosql.connect.Write.Mode
-	113, // 172: gosql.connect.Write.options:type_name -> gosql.connect.Write.OptionsEntry
-	9,   // 173: gosql.connect.WriteTable.method:type_name -> gosql.connect.WriteTable.Method
-	46,  // 174: gosql.connect.WriteTo.input:type_name -> gosql.connect.Relation
-	25,  // 175: gosql.connect.WriteTo.partition_by:type_name -> gosql.connect.Expr
-	114, // 176: gosql.connect.WriteTo.options:type_name -> gosql.connect.WriteTo.OptionsEntry
-	115, // 177: gosql.connect.WriteTo.properties:type_name -> gosql.connect.WriteTo.PropertiesEntry
-	10,  // 178: gosql.connect.WriteTo.mode:type_name -> gosql.connect.WriteTo.Mode
-	25,  // 179: gosql.connect.WriteTo.condition:type_name -> gosql.connect.Expr
-	46,  // 180: gosql.connect.Merge.source:type_name -> gosql.connect.Relation
-	25,  // 181: gosql.connect.Merge.on:type_name -> gosql.connect.Expr
-	25,  // 182: gosql.connect.Merge.matched:type_name -> gosql.connect.Expr
-	25,  // 183: gosql.connect.Merge.not_matched:type_name -> gosql.connect.Expr
-	25,  // 184: gosql.connect.Merge.not_matched_by_source:type_name -> gosql.connect.Expr
-	11,  // 185: gosql.connect.MergeClause.action:type_name -> gosql.connect.MergeClause.Action
-	25,  // 186: gosql.connect.MergeClause.condition:type_name -> gosql.connect.Expr
-	87,  // 187: gosql.connect.MergeClause.set:type_name -> gosql.connect.Assignment
-	25,  // 188: gosql.connect.Assignment.column:type_name -> gosql.connect.Expr
-	25,  // 189: gosql.connect.Assignment.value:type_name -> gosql.connect.Expr
-	88,  // 190: gosql.connect.ExecuteRequest.user:type_name -> gosql.connect.User
-	76,  // 191: gosql.connect.ExecuteRequest.plan:type_name -> gosql.connect.Plan
-	91,  // 192: gosql.connect.ExecuteRequest.options:type_name -> gosql.connect.ExecuteOption
-	93,  // 193: gosql.connect.ExecuteOption.reattach:type_name -> gosql.connect.Reattachable
-	92,  // 194: gosql.connect.ExecuteOption.chunking:type_name -> gosql.connect.Chunking
-	95,  // 195: gosql.connect.ExecuteResponse.batch:type_name -> gosql.connect.Batch
-	96,  // 196: gosql.connect.ExecuteResponse.sql_result:type_name -> gosql.connect.Planned
-	14,  // 197: gosql.connect.ExecuteResponse.schema:type_name -> gosql.connect.DataType
-	15,  // 198: gosql.connect.ExecuteResponse.complete:type_name -> gosql.connect.Empty
-	79,  // 199: gosql.connect.ExecuteResponse.checkpointed:type_name -> gosql.connect.Checkpointed
-	46,  // 200: gosql.connect.Planned.relation:type_name -> gosql.connect.Relation
-	88,  // 201: gosql.connect.ReattachRequest.user:type_name -> gosql.connect.User
-	88,  // 202: gosql.connect.ReleaseRequest.user:type_name -> gosql.connect.User
-	15,  // 203: gosql.connect.ReleaseRequest.all:type_name -> gosql.connect.Empty
-	88,  // 204: gosql.connect.InterruptRequest.user:type_name -> gosql.connect.User
-	12,  // 205: gosql.connect.InterruptRequest.kind:type_name -> gosql.connect.InterruptRequest.Kind
-	88,  // 206: gosql.connect.ReleaseSessionRequest.user:type_name -> gosql.connect.User
-	88,  // 207: gosql.connect.AnalyzeRequest.user:type_name -> gosql.connect.User
-	102, // 208: gosql.connect.AnalyzeRequest.schema:type_name -> gosql.connect.Question
-	102, // 209: gosql.connect.AnalyzeRequest.explain:type_name -> gosql.connect.Question
-	96,  // 210: gosql.connect.AnalyzeRequest.persist:type_name -> gosql.connect.Planned
-	96,  // 211: gosql.connect.AnalyzeRequest.unpersist:type_name -> gosql.connect.Planned
-	76,  // 212: gosql.connect.Question.plan:type_name -> gosql.connect.Plan
-	13,  // 213: gosql.connect.Question.mode:type_name -> gosql.connect.Question.Mode
-	104, // 214: gosql.connect.AnalyzeResponse.schema:type_name -> gosql.connect.Typed
-	26,  // 215: gosql.connect.AnalyzeResponse.explain:type_name -> gosql.connect.Text
-	14,  // 216: gosql.connect.Typed.type:type_name -> gosql.connect.DataType
-	88,  // 217: gosql.connect.ConfigRequest.user:type_name -> gosql.connect.User
-	106, // 218: gosql.connect.ConfigRequest.operation:type_name -> gosql.connect.ConfigOperation
-	107, // 219: gosql.connect.ConfigOperation.set:type_name -> gosql.connect.Pairs
-	108, // 220: gosql.connect.ConfigOperation.get:type_name -> gosql.connect.Keys
-	15,  // 221: gosql.connect.ConfigOperation.get_all:type_name -> gosql.connect.Empty
-	108, // 222: gosql.connect.ConfigOperation.unset:type_name -> gosql.connect.Keys
-	89,  // 223: gosql.connect.Pairs.pairs:type_name -> gosql.connect.Pair
-	89,  // 224: gosql.connect.ConfigResponse.pairs:type_name -> gosql.connect.Pair
-	25,  // 225: gosql.connect.Sql.NamedEntry.value:type_name -> gosql.connect.Expr
-	226, // [226:226] is the sub-list for method output_type
-	226, // [226:226] is the sub-list for method input_type
-	226, // [226:226] is the sub-list for extension type_name
-	226, // [226:226] is the sub-list for extension extendee
-	0,   // [0:226] is the sub-list for field type_name
+	65,  // 90: gosql.connect.Relation.alias:type_name -> gosql.connect.Alias
+	66,  // 91: gosql.connect.Relation.repartition:type_name -> gosql.connect.Repartition
+	68,  // 92: gosql.connect.Relation.to_df:type_name -> gosql.connect.ToDF
+	69,  // 93: gosql.connect.Relation.rename:type_name -> gosql.connect.Rename
+	70,  // 94: gosql.connect.Relation.drop:type_name -> gosql.connect.Drop
+	71,  // 95: gosql.connect.Relation.with_columns:type_name -> gosql.connect.WithColumns
+	72,  // 96: gosql.connect.Relation.hint:type_name -> gosql.connect.Hint
+	73,  // 97: gosql.connect.Relation.unpivot:type_name -> gosql.connect.Unpivot
+	67,  // 98: gosql.connect.Relation.repartition_by:type_name -> gosql.connect.RepartitionBy
+	64,  // 99: gosql.connect.Relation.watermark:type_name -> gosql.connect.Watermark
+	26,  // 100: gosql.connect.Relation.checkpointed:type_name -> gosql.connect.Text
+	74,  // 101: gosql.connect.Relation.with_subqueries:type_name -> gosql.connect.WithSubqueries
+	75,  // 102: gosql.connect.Relation.table_function:type_name -> gosql.connect.TableFunction
+	53,  // 103: gosql.connect.Relation.lateral_join:type_name -> gosql.connect.Join
+	76,  // 104: gosql.connect.Relation.catalog:type_name -> gosql.connect.Catalog
+	49,  // 105: gosql.connect.Read.table:type_name -> gosql.connect.Table
+	50,  // 106: gosql.connect.Read.source:type_name -> gosql.connect.Source
+	119, // 107: gosql.connect.Table.options:type_name -> gosql.connect.Table.OptionsEntry
+	120, // 108: gosql.connect.Source.options:type_name -> gosql.connect.Source.OptionsEntry
+	46,  // 109: gosql.connect.Project.input:type_name -> gosql.connect.Relation
+	25,  // 110: gosql.connect.Project.exprs:type_name -> gosql.connect.Expr
+	46,  // 111: gosql.connect.Filter.input:type_name -> gosql.connect.Relation
+	25,  // 112: gosql.connect.Filter.condition:type_name -> gosql.connect.Expr
+	46,  // 113: gosql.connect.Join.left:type_name -> gosql.connect.Relation
+	46,  // 114: gosql.connect.Join.right:type_name -> gosql.connect.Relation
+	25,  // 115: gosql.connect.Join.on:type_name -> gosql.connect.Expr
+	5,   // 116: gosql.connect.Join.kind:type_name -> gosql.connect.Join.Kind
+	46,  // 117: gosql.connect.SetOp.left:type_name -> gosql.connect.Relation
+	46,  // 118: gosql.connect.SetOp.right:type_name -> gosql.connect.Relation
+	6,   // 119: gosql.connect.SetOp.kind:type_name -> gosql.connect.SetOp.Kind
+	46,  // 120: gosql.connect.Sort.input:type_name -> gosql.connect.Relation
+	36,  // 121: gosql.connect.Sort.keys:type_name -> gosql.connect.SortKey
+	46,  // 122: gosql.connect.Counted.input:type_name -> gosql.connect.Relation
+	46,  // 123: gosql.connect.Aggregate.input:type_name -> gosql.connect.Relation
+	7,   // 124: gosql.connect.Aggregate.kind:type_name -> gosql.connect.Aggregate.Kind
+	25,  // 125: gosql.connect.Aggregate.keys:type_name -> gosql.connect.Expr
+	25,  // 126: gosql.connect.Aggregate.results:type_name -> gosql.connect.Expr
+	58,  // 127: gosql.connect.Aggregate.pivot:type_name -> gosql.connect.Pivot
+	59,  // 128: gosql.connect.Aggregate.sets:type_name -> gosql.connect.Exprs
+	25,  // 129: gosql.connect.Pivot.column:type_name -> gosql.connect.Expr
+	27,  // 130: gosql.connect.Pivot.values:type_name -> gosql.connect.Literal
+	25,  // 131: gosql.connect.Exprs.exprs:type_name -> gosql.connect.Expr
+	121, // 132: gosql.connect.Sql.named:type_name -> gosql.connect.Sql.NamedEntry
+	25,  // 133: gosql.connect.Sql.positional:type_name -> gosql.connect.Expr
+	46,  // 134: gosql.connect.Sample.input:type_name -> gosql.connect.Relation
+	46,  // 135: gosql.connect.Distinct.input:type_name -> gosql.connect.Relation
+	46,  // 136: gosql.connect.Watermark.input:type_name -> gosql.connect.Relation
+	46,  // 137: gosql.connect.Alias.input:type_name -> gosql.connect.Relation
+	46,  // 138: gosql.connect.Repartition.input:type_name -> gosql.connect.Relation
+	46,  // 139: gosql.connect.RepartitionBy.input:type_name -> gosql.connect.Relation
+	25,  // 140: gosql.connect.RepartitionBy.keys:type_name -> gosql.connect.Expr
+	46,  // 141: gosql.connect.ToDF.input:type_name -> gosql.connect.Relation
+	46,  // 142: gosql.connect.Rename.input:type_name -> gosql.connect.Relation
+	97,  // 143: gosql.connect.Rename.pairs:type_name -> gosql.connect.Pair
+	46,  // 144: gosql.connect.Drop.input:type_name -> gosql.connect.Relation
+	25,  // 145: gosql.connect.Drop.columns:type_name -> gosql.connect.Expr
+	46,  // 146: gosql.connect.WithColumns.input:type_name -> gosql.connect.Relation
+	34,  // 147: gosql.connect.WithColumns.columns:type_name -> gosql.connect.Named
+	46,  // 148: gosql.connect.Hint.input:type_name -> gosql.connect.Relation
+	25,  // 149: gosql.connect.Hint.args:type_name -> gosql.connect.Expr
+	46,  // 150: gosql.connect.Unpivot.input:type_name -> gosql.connect.Relation
+	25,  // 151: gosql.connect.Unpivot.ids:type_name -> gosql.connect.Expr
+	59,  // 152: gosql.connect.Unpivot.values:type_name -> gosql.connect.Exprs
+	46,  // 153: gosql.connect.WithSubqueries.root:type_name -> gosql.connect.Relation
+	46,  // 154: gosql.connect.WithSubqueries.subqueries:type_name -> gosql.connect.Relation
+	25,  // 155: gosql.connect.TableFunction.args:type_name -> gosql.connect.Expr
+	26,  // 156: gosql.connect.Catalog.drop_temp_view:type_name -> gosql.connect.Text
+	26,  // 157: gosql.connect.Catalog.drop_global_temp_view:type_name -> gosql.connect.Text
+	46,  // 158: gosql.connect.Plan.relation:type_name -> gosql.connect.Relation
+	78,  // 159: gosql.connect.Plan.command:type_name -> gosql.connect.Command
+	83,  // 160: gosql.connect.Command.write:type_name -> gosql.connect.Write
+	82,  // 161: gosql.connect.Command.create_view:type_name -> gosql.connect.CreateView
+	85,  // 162: gosql.connect.Command.write_to:type_name -> gosql.connect.WriteTo
+	81,  // 163: gosql.connect.Command.sql:type_name -> gosql.connect.SqlCommand
+	89,  // 164: gosql.connect.Command.start_stream:type_name -> gosql.connect.StartStream
+	92,  // 165: gosql.connect.Command.stream:type_name -> gosql.connect.StreamCommand
+	79,  // 166: gosql.connect.Command.checkpoint:type_name -> gosql.connect.Checkpoint
+	80,  // 167: gosql.connect.Command.drop_checkpoint:type_name -> gosql.connect.Checkpointed
+	86,  // 168: gosql.connect.Command.merge:type_name -> gosql.connect.Merge
+	46,  // 169: gosql.connect.Checkpoint.input:type_name -> gosql.connect.Relation
+	26,  // 170: gosql.connect.Checkpointed.id:type_name -> gosql.connect.Text
+	46,  // 171: gosql.connect.SqlCommand.input:type_name -> gosql.connect.Relation
+	46,  // 172: gosql.connect.CreateView.input:type_name -> gosql.connect.Relation
+	46,  // 173: gosql.connect.Write.input:type_name -> gosql.connect.Relation
+	84,  // 174: gosql.connect.Write.table:type_name -> gosql.connect.WriteTable
+	8,   // 175: gosql.connect.Write.mode:type_name -> gosql.connect.Write.Mode
+	122, // 176: gosql.connect.Write.options:type_name -> gosql.connect.Write.OptionsEntry
+	9,   // 177: gosql.connect.WriteTable.method:type_name -> gosql.connect.WriteTable.Method
+	46,  // 178: gosql.connect.WriteTo.input:type_name -> gosql.connect.Relation
+	25,  // 179: gosql.connect.WriteTo.partition_by:type_name -> gosql.connect.Expr
+	123, // 180: gosql.connect.WriteTo.options:type_name -> gosql.connect.WriteTo.OptionsEntry
+	124, // 181: gosql.connect.WriteTo.properties:type_name -> gosql.connect.WriteTo.PropertiesEntry
+	10,  // 182: gosql.connect.WriteTo.mode:type_name -> gosql.connect.WriteTo.Mode
+	25,  // 183: gosql.connect.WriteTo.condition:type_name -> gosql.connect.Expr
+	46,  // 184: gosql.connect.Merge.source:type_name -> gosql.connect.Relation
+	25,  // 185: gosql.connect.Merge.on:type_name -> gosql.connect.Expr
+	25,  // 186: gosql.connect.Merge.matched:type_name -> gosql.connect.Expr
+	25,  // 187: gosql.connect.Merge.not_matched:type_name -> gosql.connect.Expr
+	25,  // 188: gosql.connect.Merge.not_matched_by_source:type_name -> gosql.connect.Expr
+	11,  // 189: gosql.connect.MergeClause.action:type_name -> gosql.connect.MergeClause.Action
+	25,  // 190: gosql.connect.MergeClause.condition:type_name -> gosql.connect.Expr
+	88,  // 191: gosql.connect.MergeClause.set:type_name -> gosql.connect.Assignment
+	25,  // 192: gosql.connect.Assignment.column:type_name -> gosql.connect.Expr
+	25,  // 193: gosql.connect.Assignment.value:type_name -> gosql.connect.Expr
+	46,  // 194: gosql.connect.StartStream.input:type_name -> gosql.connect.Relation
+	125, // 195: gosql.connect.StartStream.options:type_name -> gosql.connect.StartStream.OptionsEntry
+	91,  // 196: gosql.connect.StreamStarted.stream:type_name -> gosql.connect.StreamId
+	91,  // 197: gosql.connect.StreamCommand.stream:type_name -> gosql.connect.StreamId
+	93,  // 198: gosql.connect.StreamCommand.await_end:type_name -> gosql.connect.Timeout
+	95,  // 199: gosql.connect.StreamResult.progress:type_name -> gosql.connect.Reports
+	112, // 200: gosql.connect.StreamResult.ended:type_name -> gosql.connect.Verdict
+	96,  // 201: gosql.connect.ExecuteRequest.user:type_name -> gosql.connect.User
+	77,  // 202: gosql.connect.ExecuteRequest.plan:type_name -> gosql.connect.Plan
+	99,  // 203: gosql.connect.ExecuteRequest.options:type_name -> gosql.connect.ExecuteOption
+	101, // 204: gosql.connect.ExecuteOption.reattach:type_name -> gosql.connect.Reattachable
+	100, // 205: gosql.connect.ExecuteOption.chunking:type_name -> gosql.connect.Chunking
+	103, // 206: gosql.connect.ExecuteResponse.batch:type_name -> gosql.connect.Batch
+	104, // 207: gosql.connect.ExecuteResponse.sql_result:type_name -> gosql.connect.Planned
+	14,  // 208: gosql.connect.ExecuteResponse.schema:type_name -> gosql.connect.DataType
+	90,  // 209: gosql.connect.ExecuteResponse.stream_started:type_name -> gosql.connect.StreamStarted
+	94,  // 210: gosql.connect.ExecuteResponse.stream:type_name -> gosql.connect.StreamResult
+	15,  // 211: gosql.connect.ExecuteResponse.complete:type_name -> gosql.connect.Empty
+	80,  // 212: gosql.connect.ExecuteResponse.checkpointed:type_name -> gosql.connect.Checkpointed
+	46,  // 213: gosql.connect.Planned.relation:type_name -> gosql.connect.Relation
+	96,  // 214: gosql.connect.ReattachRequest.user:type_name -> gosql.connect.User
+	96,  // 215: gosql.connect.ReleaseRequest.user:type_name -> gosql.connect.User
+	15,  // 216: gosql.connect.ReleaseRequest.all:type_name -> gosql.connect.Empty
+	96,  // 217: gosql.connect.InterruptRequest.user:type_name -> gosql.connect.User
+	12,  // 218: gosql.connect.InterruptRequest.kind:type_name -> gosql.connect.InterruptRequest.Kind
+	96,  // 219: gosql.connect.ReleaseSessionRequest.user:type_name -> gosql.connect.User
+	96,  // 220: gosql.connect.AnalyzeRequest.user:type_name -> gosql.connect.User
+	110, // 221: gosql.connect.AnalyzeRequest.schema:type_name -> gosql.connect.Question
+	110, // 222: gosql.connect.AnalyzeRequest.explain:type_name -> gosql.connect.Question
+	110, // 223: gosql.connect.AnalyzeRequest.is_streaming:type_name -> gosql.connect.Question
+	104, // 224: gosql.connect.AnalyzeRequest.persist:type_name -> gosql.connect.Planned
+	104, // 225: gosql.connect.AnalyzeRequest.unpersist:type_name -> gosql.connect.Planned
+	77,  // 226: gosql.connect.Question.plan:type_name -> gosql.connect.Plan
+	13,  // 227: gosql.connect.Question.mode:type_name -> gosql.connect.Question.Mode
+	113, // 228: gosql.connect.AnalyzeResponse.schema:type_name -> gosql.connect.Typed
+	26,  // 229: gosql.connect.AnalyzeResponse.explain:type_name -> gosql.connect.Text
+	112, // 230: gosql.connect.AnalyzeResponse.is_streaming:type_name -> gosql.connect.Verdict
+	14,  // 231: gosql.connect.Typed.type:type_name -> gosql.connect.DataType
+	96,  // 232: gosql.connect.ConfigRequest.user:type_name -> gosql.connect.User
+	115, // 233: gosql.connect.ConfigRequest.operation:type_name -> gosql.connect.ConfigOperation
+	116, // 234: gosql.connect.ConfigOperation.set:type_name -> gosql.connect.Pairs
+	117, // 235: gosql.connect.ConfigOperation.get:type_name -> gosql.connect.Keys
+	15,  // 236: gosql.connect.ConfigOperation.get_all:type_name -> gosql.connect.Empty
+	117, // 237: gosql.connect.ConfigOperation.unset:type_name -> gosql.connect.Keys
+	97,  // 238: gosql.connect.Pairs.pairs:type_name -> gosql.connect.Pair
+	97,  // 239: gosql.connect.ConfigResponse.pairs:type_name -> gosql.connect.Pair
+	25,  // 240: gosql.connect.Sql.NamedEntry.value:type_name -> gosql.connect.Expr
+	241, // [241:241] is the sub-list for method output_type
+	241, // [241:241] is the sub-list for method input_type
+	241, // [241:241] is the sub-list for extension type_name
+	241, // [241:241] is the sub-list for extension extendee
+	0,   // [0:241] is the sub-list for field type_name
 }
 
 func init() { file_gosql_connect_proto_init() }
@@ -8092,20 +8770,21 @@ func file_gosql_connect_proto_init() {
 	file_gosql_connect_proto_msgTypes[41].OneofWrappers = []any{}
 	file_gosql_connect_proto_msgTypes[47].OneofWrappers = []any{}
 	file_gosql_connect_proto_msgTypes[48].OneofWrappers = []any{}
-	file_gosql_connect_proto_msgTypes[51].OneofWrappers = []any{}
 	file_gosql_connect_proto_msgTypes[52].OneofWrappers = []any{}
-	file_gosql_connect_proto_msgTypes[68].OneofWrappers = []any{}
-	file_gosql_connect_proto_msgTypes[70].OneofWrappers = []any{}
-	file_gosql_connect_proto_msgTypes[75].OneofWrappers = []any{}
-	file_gosql_connect_proto_msgTypes[78].OneofWrappers = []any{}
-	file_gosql_connect_proto_msgTypes[81].OneofWrappers = []any{}
+	file_gosql_connect_proto_msgTypes[53].OneofWrappers = []any{}
+	file_gosql_connect_proto_msgTypes[69].OneofWrappers = []any{}
+	file_gosql_connect_proto_msgTypes[71].OneofWrappers = []any{}
+	file_gosql_connect_proto_msgTypes[79].OneofWrappers = []any{}
+	file_gosql_connect_proto_msgTypes[83].OneofWrappers = []any{}
+	file_gosql_connect_proto_msgTypes[86].OneofWrappers = []any{}
+	file_gosql_connect_proto_msgTypes[89].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_gosql_connect_proto_rawDesc), len(file_gosql_connect_proto_rawDesc)),
 			NumEnums:      14,
-			NumMessages:   102,
+			NumMessages:   112,
 			NumExtensions: 0,
 			NumServices:   0,
 		},
