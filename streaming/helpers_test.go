@@ -38,6 +38,11 @@ func startLogging(t testing.TB, log slog.Handler, settings ...string) *session.S
 
 // sortedRows returns the rows in order, each as its cells cast to text and joined by "|".
 func sortedRows(ctx context.Context, df dataframe.DataFrame) ([]string, error) {
+	return sortedCells(ctx, df, "|")
+}
+
+// sortedCells is sortedRows with another separator.
+func sortedCells(ctx context.Context, df dataframe.DataFrame, separator string) ([]string, error) {
 	schema, err := df.Schema(ctx)
 	if err != nil {
 		return nil, err
@@ -47,7 +52,8 @@ func sortedRows(ctx context.Context, df dataframe.DataFrame) ([]string, error) {
 		names = append(names, fmt.Sprint("c", i))
 		cells = append(cells, fmt.Sprintf("coalesce(CAST(c%d AS STRING), 'NULL')", i))
 	}
-	rows, err := dataframe.Collect[string](ctx, df.ToDF(names...).SelectExpr("concat_ws('|', "+strings.Join(cells, ", ")+")"))
+	joined := fmt.Sprintf("concat_ws('%s', %s)", separator, strings.Join(cells, ", "))
+	rows, err := dataframe.Collect[string](ctx, df.ToDF(names...).SelectExpr(joined))
 	slices.Sort(rows)
 	return rows, err
 }
