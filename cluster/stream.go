@@ -41,7 +41,7 @@ func (r *remote) OpenStream(ctx context.Context, tree syntax.Relation, spec micr
 	if err != nil {
 		return nil, err
 	}
-	s := &remoteStream{client: r.client, report: spec.Report}
+	s := &remoteStream{client: r.client, sink: spec.Target.Format, report: spec.Report}
 	// A start that was cut short could leave a query running under an ID that nobody knows. So it goes on, and is undone.
 	started := make(chan error)
 	go func() {
@@ -67,6 +67,7 @@ func (r *remote) OpenStream(ctx context.Context, tree syntax.Relation, spec micr
 type remoteStream struct {
 	client *client.Client
 	id     *wire.StreamId // nil unless the query has started
+	sink   string
 	report func(event.Progress)
 
 	mu   sync.Mutex // keeps the reports in order
@@ -85,6 +86,9 @@ func (s *remoteStream) start(ctx context.Context, command *wire.Command) error {
 }
 
 func (s *remoteStream) IDs() (id, runID string) { return s.id.Id, s.id.RunId }
+
+// Describe knows no sources, which the server names only in its reports.
+func (s *remoteStream) Describe() (sources []string, sink string) { return nil, s.sink }
 
 func (s *remoteStream) ask(ctx context.Context, command *wire.StreamCommand) (result *wire.StreamResult, err error) {
 	command.Stream = s.id
