@@ -149,17 +149,20 @@ func choice(name, help string, words ...string) Key[string] {
 
 // size declares a number of bytes, written as in Spark: 4096, 512m, 2GB, or -1 for none.
 func size(name, fallback, help string) Key[int64] {
-	return declare(name, fallback, help, func(text string) (int64, error) {
-		digits, shift := strings.TrimSuffix(strings.ToLower(text), "b"), 0
-		if digits != "" {
-			if unit := strings.IndexByte("kmgtp", digits[len(digits)-1]); unit >= 0 {
-				digits, shift = digits[:len(digits)-1], 10*(unit+1)
-			}
+	return declare(name, fallback, help, ParseSize)
+}
+
+// ParseSize reads a number of bytes as a setting does.
+func ParseSize(text string) (int64, error) {
+	digits, shift := strings.TrimSuffix(strings.ToLower(text), "b"), 0
+	if digits != "" {
+		if unit := strings.IndexByte("kmgtp", digits[len(digits)-1]); unit >= 0 {
+			digits, shift = digits[:len(digits)-1], 10*(unit+1)
 		}
-		n, err := strconv.ParseInt(digits, 10, 64)
-		if err != nil || n < -1 || n > math.MaxInt64>>shift {
-			return 0, fmt.Errorf("it takes a size such as 4096, 512m or 2g")
-		}
-		return n << shift, nil
-	})
+	}
+	n, err := strconv.ParseInt(digits, 10, 64)
+	if err != nil || n < -1 || n > math.MaxInt64>>shift {
+		return 0, fmt.Errorf("it takes a size such as 4096, 512m or 2g")
+	}
+	return n << shift, nil
 }

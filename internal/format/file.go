@@ -1,6 +1,7 @@
 package format
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -18,7 +19,12 @@ type File struct {
 	storage.Info
 	// WrittenOnce is set for a file that a log names. Only its size tells its version, as the log's time is not the storage's.
 	WrittenOnce bool
+	// From and To keep a [Growing] format to the records that start between those offsets. A To of 0 is the file's end.
+	From, To int64
 }
+
+// End returns the offset before which the wanted records start.
+func (f File) End() int64 { return cmp.Or(f.To, f.Size) }
 
 // NewFile returns the version of the file at a path that info describes.
 func NewFile(at storage.Path, info storage.Info) File {

@@ -46,6 +46,13 @@ type Merging interface {
 	InEveryFile(column string) bool
 }
 
+// Growing is a Format that can read the records which were appended to a file, as to a log.
+type Growing interface {
+	Format
+	// RecordEnds returns the texts that end a record, or nil if this file can be read only as a whole.
+	RecordEnds(file File) []string
+}
+
 // Split is one task's share of a file.
 type Split struct {
 	Start, Length  int64 // in bytes

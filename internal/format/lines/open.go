@@ -68,22 +68,34 @@ func (d Dialect) CanCut(file format.File) bool {
 	return !d.Whole && d.Charset == nil && !overlaps && !compressed(file)
 }
 
-// Ranges cuts a file into equal ranges, enough of them to keep the workers busy.
+// LineEnds is [format.Growing.RecordEnds].
+func (d Dialect) LineEnds(file format.File) []string {
+	switch {
+	case !d.CanCut(file):
+		return nil
+	case d.Separator == nil:
+		return []string{"\n", "\r"}
+	}
+	return []string{string(d.Separator)}
+}
+
+// Ranges cuts what is wanted of a file into equal ranges, enough of them to keep the workers busy.
 func (d Dialect) Ranges(file format.File, workers int, settings conf.Settings) []Range {
 	const least = 1 << 20 // a smaller range is not worth a task
-	if file.Size == 0 {
+	length := file.End() - file.From
+	if length == 0 {
 		return nil
 	}
 	if !d.CanCut(file) {
 		return []Range{All(file)}
 	}
 	most, rounds := max(conf.MaxPartitionBytes.Get(settings), 1), int64(max(workers, 1))
-	n := (file.Size-1)/most + 1
-	n = max(n, min((n+rounds-1)/rounds*rounds, file.Size/least))
-	size := (file.Size + n - 1) / n
+	n := (length-1)/most + 1
+	n = max(n, min((n+rounds-1)/rounds*rounds, length/least))
+	size := (length + n - 1) / n
 	var ranges []Range
-	for from := int64(0); from < file.Size; from += size {
-		ranges = append(ranges, Range{file, from, min(from+size, file.Size)})
+	for from := file.From; from < file.End(); from += size {
+		ranges = append(ranges, Range{file, from, min(from+size, file.End())})
 	}
 	return ranges
 }
@@ -126,7 +138,7 @@ func (d Dialect) EstimateRows(ctx context.Context, list []format.File) (int64, e
 		if compressed(file) {
 			size += file.Size * packing
 		} else {
-			size += file.Size
+			size += file.End() - file.From
 		}
 		if width == 0 && file.Size > 0 {
 			r, err := d.Open(ctx, All(file))

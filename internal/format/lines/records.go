@@ -30,6 +30,9 @@ func (f *RecordFormat) Stats(ctx context.Context, _ types.Schema, list []format.
 	return format.Stats{Rows: rows}, err
 }
 
+// RecordEnds implements [format.Growing].
+func (f *RecordFormat) RecordEnds(file format.File) []string { return f.Dialect.LineEnds(file) }
+
 // CheckRequest refuses to read only the column of malformed records: with no other column to fill, none would be.
 func CheckRequest(o *record.Options, schema types.Schema, request format.Request) error {
 	if len(request.Columns) == 1 && schema[request.Columns[0]].Name == o.CorruptColumn {
@@ -61,11 +64,11 @@ func (f *RecordFormat) Splits(
 	columns := len(request.Columns) // A scan may hold very many splits, so each keeps no more than it needs.
 	return f.Dialect.Splits(file, request, func(source *Reader) (format.Reader, error) {
 		r := f.Records(source)
-		if source.From == 0 {
+		if source.From == source.File.From {
 			return newReader(r)
 		}
 		r.replay = func(stop func() bool) error {
-			earlier, err := f.Dialect.Open(source.ctx, Range{source.File, 0, source.From})
+			earlier, err := f.Dialect.Open(source.ctx, Range{source.File, source.File.From, source.From})
 			if err != nil {
 				return err
 			}

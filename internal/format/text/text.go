@@ -22,6 +22,8 @@ func New(source format.Source) (format.Format, error) {
 
 func (textFormat) MatchesByPlace() {}
 
+func (f textFormat) RecordEnds(file format.File) []string { return f.dialect.LineEnds(file) }
+
 func (textFormat) Infer(context.Context, []format.File) (types.Schema, error) {
 	return types.Schema{{Name: "value", Type: types.StringType}}, nil
 }

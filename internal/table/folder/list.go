@@ -34,6 +34,8 @@ type found struct {
 	root  storage.Path // the folder below which folders may be partitions
 	depth int          // how many folders lie between the path that led to it and the file
 	owner *logOwner    // set if it lies in a table that has a log of its own
+	// isLogged means that a stream has committed it.
+	isLogged bool
 }
 
 func (l *listing) equals(other *listing) bool {

@@ -142,7 +142,7 @@ func (w *walker) visit(ctx context.Context, e entry, at found, log *streamLog) e
 		return w.visitFolder(ctx, e.path, at, log)
 	case storage.File:
 		if (log == nil || log.claim(e.path)) && w.admits(e.Name) {
-			at.File = format.NewFile(e.path, e.Info)
+			at.File, at.isLogged = format.NewFile(e.path, e.Info), log != nil
 			return w.add(at)
 		}
 		return nil

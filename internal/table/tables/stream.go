@@ -6,6 +6,7 @@ import (
 
 	"github.com/gosql-engine/gosql/internal/conf"
 	"github.com/gosql-engine/gosql/internal/table"
+	"github.com/gosql-engine/gosql/internal/table/folder"
 	"github.com/gosql-engine/gosql/internal/table/stream"
 	"github.com/gosql-engine/gosql/internal/table/stream/rate"
 	"github.com/gosql-engine/gosql/internal/table/stream/socket"
@@ -28,7 +29,10 @@ func OpenStream(ctx context.Context, spec table.Spec, settings conf.Settings) (s
 	if open := servers[strings.ToLower(spec.Format)].OpenStream; open != nil {
 		return open(ctx, spec, settings)
 	}
-	return nil, types.Errorf("UNSUPPORTED_FEATURE", "the format %s cannot be read as a stream", spec.Format)
+	if OnServer(spec.Format) || IsDelta(spec.Format) {
+		return nil, types.Errorf("UNSUPPORTED_FEATURE", "the format %s cannot be read as a stream", spec.Format)
+	}
+	return folder.OpenStream(ctx, spec, settings)
 }
 
 // NewStreamSink returns the sink of a streaming query. The mode of the target has no meaning.
