@@ -6,9 +6,12 @@ package storagetest
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"iter"
+	"os"
+	"path"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -220,5 +223,16 @@ func (s *Storage) Rename(ctx context.Context, from, to string) error {
 
 func (s *Storage) PutIfAbsent(ctx context.Context, name string, data []byte, access storage.Access) error {
 	s.addBulk(len(data))
-	return s.call("PutIfAbsent", name, func(name string) error { return s.disk.PutIfAbsent(ctx, name, data, access) })
+	return s.call("PutIfAbsent", name, func(name string) error {
+		draft := path.Join(path.Dir(name), ".draft-"+rand.Text())
+		w, err := s.disk.Create(ctx, draft, access)
+		if err != nil {
+			return err
+		}
+		defer w.Abort() //nolint:errcheck // The outcome does not depend on it.
+		if _, err := w.Write(data); err != nil {
+			return err
+		}
+		return os.Link(s.disk.Location(draft), s.disk.Location(name))
+	})
 }

@@ -4,21 +4,24 @@ import (
 	"context"
 	"errors"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/gosql-engine/gosql/internal/storage"
-	"github.com/gosql-engine/gosql/internal/storage/local"
 )
 
 // Lease is a claim on a remote folder that is held for long, so that nobody waits for its end.
 // A holder that falls silent loses it.
 type Lease struct{ claim *claim }
 
+// ownLeases has the token of each lease that this process has taken and not released.
+var ownLeases sync.Map
+
 // TryLease takes a remote folder, which it makes if need be. It fails with [storage.ErrLocked] if the holder is
 // alive. For one in another process, it waits until that has sent a pulse or has been silent for too long.
 func TryLease(ctx context.Context, folder storage.Path) (*Lease, error) {
 	c := newClaim(ctx, folder, time.Now().UnixNano())
-	c.watch = c.refuseTheLiving()
+	c.watch = refuseTheLiving()
 	lease := &Lease{c}
 	entries, _, err := c.await(ctx, func(ctx context.Context, rival claimant) error {
 		return storage.UnlessMissing(folder.Join(rival.name()).Delete(ctx))
@@ -26,6 +29,7 @@ func TryLease(ctx context.Context, folder storage.Path) (*Lease, error) {
 	if err != nil {
 		return nil, errors.Join(err, lease.Release())
 	}
+	ownLeases.Store(c.token, true)
 	var litter []storage.Path
 	for _, entry := range entries {
 		if strings.HasPrefix(entry.Name, pulsePrefix) && c.isAnothers(entry) {
@@ -39,13 +43,12 @@ func TryLease(ctx context.Context, folder storage.Path) (*Lease, error) {
 }
 
 // refuseTheLiving returns a watch that fails once a rival is known to be alive.
-func (c *claim) refuseTheLiving() func(live []claimant, entries []storage.Info) error {
+func refuseTheLiving() func(live []claimant, entries []storage.Info) error {
 	before := map[claimant][]storage.Info{} // the last listing, for each rival that it showed
 	return func(live []claimant, entries []storage.Info) error {
 		now := map[claimant][]storage.Info{}
 		for _, rival := range live {
-			// Of two that start together in one process, the later gives way.
-			if rival.process == local.ThisProcess() && rival.name() < c.name() {
+			if _, isOurs := ownLeases.Load(rival.token); isOurs {
 				return storage.ErrLocked
 			}
 			if earlier, ok := before[rival]; ok && rival.hasPulsed(earlier, entries) {
@@ -72,6 +75,7 @@ func (l *Lease) IsHeld(ctx context.Context) (bool, error) { return l.claim.path(
 
 // Release lets another take the folder. A storage that does not answer is given a few seconds.
 func (l *Lease) Release() error {
+	ownLeases.Delete(l.claim.token)
 	ended, end := context.WithCancel(context.Background())
 	end()
 	ctx, cancel := l.claim.folder.Linger(ended)

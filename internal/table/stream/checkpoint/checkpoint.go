@@ -66,6 +66,7 @@ func Open(ctx context.Context, folder storage.Path, query Query) (*Checkpoint, P
 	}
 	c := &Checkpoint{folder: folder, hold: held, stores: query.Stores, limits: usualLimits}
 	if err := c.begin(ctx, shapeOf(query)); err != nil {
+		err = c.explain(ctx, err)
 		_ = c.Close() // Whatever kept it from opening is what the caller needs to know.
 		return nil, Past{}, err
 	}
@@ -190,7 +191,7 @@ func (c *Checkpoint) explain(ctx context.Context, failure error) error {
 	if _, hasClass := errors.AsType[*types.Error](failure); hasClass {
 		return failure
 	}
-	return fmt.Errorf("cannot write the checkpoint %s: %w", c.folder, failure)
+	return fmt.Errorf("cannot use the checkpoint %s: %w", c.folder, failure)
 }
 
 // Close lets another run take the folder.

@@ -188,7 +188,7 @@ func (c contents) abortUploads(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		step, isSegment := stepOf(segmentPrefix, strings.TrimPrefix(upload.Name, c.folder.Name+"/"))
+		step, isSegment := stepOf(segmentPrefix, c.folder.Relative(storage.Path{Name: upload.Name}))
 		if !isSegment || step > c.lastStep+1 {
 			continue
 		}

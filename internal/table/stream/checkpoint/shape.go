@@ -40,9 +40,10 @@ func asInJSON(text string) string { return strings.ToValidUTF8(text, "\uFFFD") }
 
 // checkFits refuses a query that cannot go on from the offsets and the state of this one.
 func (s shape) checkFits(now shape, folder storage.Path) error {
-	const change = "the query does not fit its checkpoint %s: %s; undo the change, or start over with a new checkpointLocation"
+	const change = "the query does not fit the checkpoint %s: %s; undo the change, or give a new checkpointLocation"
 	if !slices.Equal(s.Sources, now.Sources) {
-		return fmt.Errorf(change, folder, contrast("its sources", s.Sources, now.Sources))
+		return types.Errorf("STATE_STORE_INVALID_CONFIG_AFTER_RESTART",
+			change, folder, contrast("its sources", s.Sources, now.Sources))
 	}
 	if before, after := s.meanings(), now.meanings(); !slices.Equal(before, after) {
 		return types.Errorf("STREAMING_STATEFUL_OPERATOR_NOT_MATCH_IN_STATE_METADATA",
