@@ -42,7 +42,7 @@ func (a *aggregator) emit(keys []*vector.Vector, first, n int, emit emitFunc) er
 	for i, f := range a.inputs {
 		results[i].Reset(n)
 		write := f.Final
-		if a.phase == physical.Partial {
+		if a.phase == physical.Partial || f.call.Fn.GivesState {
 			write = f.State
 		}
 		if err := write(results[i], first); err != nil {

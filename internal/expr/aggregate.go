@@ -64,7 +64,10 @@ func (f *AggregateFunction) Open(task *Task) Accumulator {
 type AggregateFunction struct {
 	Name, Key string // as in Function
 	// State is the type of the partial state that crosses a shuffle: a struct if it has several parts.
+	// Streaming queries keep it in their checkpoints, so the type and the meaning of its values are a stored format.
 	State types.DataType
+	// GivesState means that the result is the state, and not what Final makes of it. See [Aggregate.Partial].
+	GivesState bool
 	// Ordered means that the result depends on the order of the rows, as with first and collect_list.
 	Ordered bool
 	// Partitioned means that it also depends on where the partitions end, as with percentile_approx.
@@ -87,6 +90,15 @@ type Aggregate struct {
 	Filter   Expr // nil for none; Args are evaluated only on the rows that pass
 	T        types.DataType
 	Null     bool
+}
+
+// Partial returns a call that gives the state of a, for [Accumulator.Merge]. It has another name, so that no rule
+// takes it for a, and the same accumulators, so that it is as fast.
+func (a *Aggregate) Partial() *Aggregate {
+	fn, call := *a.Fn, *a
+	fn.Name, fn.GivesState = "partial_"+fn.Name, true
+	call.Fn, call.T, call.Null = &fn, fn.State, true
+	return &call
 }
 
 func (a *Aggregate) Type() types.DataType { return a.T }

@@ -11,15 +11,11 @@ import (
 // their states as a column; late merges those states into the aggregate's result.
 // Only late checks for overflow.
 func twoPhases(item expr.Named) (early, late expr.Named) {
-	call := *item.Expr.(*expr.Aggregate)
-	fn := call.Fn
-	partial, merge := *fn, *fn
-	partial.Name, partial.New = "partial_"+fn.Name, func() expr.Accumulator { return givesState{fn.New()} }
+	call := item.Expr.(*expr.Aggregate)
+	fn, merge := call.Fn, *call.Fn
 	merge.Name, merge.New = "merge_"+fn.Name, func() expr.Accumulator { return takesState{fn.New()} }
-	result := &expr.Aggregate{Fn: &merge, T: call.T, Null: call.Null}
-	call.Fn, call.T, call.Null = &partial, fn.State, true
-	early = expr.As(&call, item.Column.Name)
-	result.Args = []expr.Expr{early.Column}
+	early = expr.As(call.Partial(), item.Column.Name)
+	result := &expr.Aggregate{Fn: &merge, Args: []expr.Expr{early.Column}, T: call.T, Null: call.Null}
 	return early, expr.Named{Column: item.Column, Expr: result}
 }
 
@@ -52,15 +48,14 @@ func finished(late *expr.Aggregate, state expr.Expr) expr.Expr {
 			if err := groups.Update(vector.Sequence(out.Len), args); err != nil {
 				return err
 			}
+			if late.Fn.GivesState {
+				return groups.State(out, 0)
+			}
 			return groups.Final(out, 0)
 		}
 	}
 	return &expr.Call{Fn: fn, Args: []expr.Expr{state}, T: late.T, Null: late.Null}
 }
-
-type givesState struct{ expr.Accumulator }
-
-func (a givesState) Final(out *vector.Vector, first int) error { return a.State(out, first) }
 
 type takesState struct{ expr.Accumulator }
 

@@ -112,7 +112,8 @@ func resize[T any](s []T, n int) []T {
 	return append(s, make([]T, n-len(s))...)
 }
 
-// asBytes returns the memory of s, whose elements hold no pointers. States stay in this process, so byte order is no concern.
+// asBytes returns the memory of s, whose elements hold no pointers and no padding. Checkpoints store these bytes, which
+// are little-endian like those of every vector, so the fields of a state must stay as they are.
 func asBytes[T any](s []T) []byte {
 	var zero T
 	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(s))), len(s)*int(unsafe.Sizeof(zero)))
