@@ -12,9 +12,6 @@ import (
 func (e *env) aggregate(n *syntax.Aggregate, having syntax.Expr) *relation {
 	n = new(*n)
 	input := e.timeWindows(e.relation(n.Input), &n.GroupBy, &n.Exprs)
-	if input.sessions != nil && n.Sets != nil {
-		fail("UNSUPPORTED_FEATURE", "session_window does not go with grouping sets")
-	}
 	// Above grouping sets any key may be NULL, and the types of expressions on the keys must say so.
 	list := e.newSelection(input.padded(n.Sets != nil))
 	if n.Pipe {
@@ -153,9 +150,6 @@ func (l *selection) inferKeys() []expr.Expr {
 func (l *selection) group(keys []expr.Expr, sets [][]int) {
 	refuseRecursive(l.input, "below an aggregation")
 	l.refuseOuter("an aggregation", append(l.exprs(), keys...)...)
-	if l.input.sessions != nil {
-		l.mergeSessions(l.input.sessions, keys)
-	}
 	g := l.newGrouping(l.input, keys, sets)
 	lift := func(n syntax.Node, x expr.Expr) expr.Expr {
 		lifted := g.lift(n, x)

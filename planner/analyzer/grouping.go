@@ -41,6 +41,9 @@ func (e *env) newGrouping(input *relation, keys []expr.Expr, sets [][]int) *grou
 	for _, key := range g.keys.list {
 		g.node.Keys = append(g.node.Keys, e.groupKey(key, g.available))
 	}
+	if e.mergeSessions(g.node) >= 0 && sets != nil {
+		fail("UNSUPPORTED_FEATURE", "session_window does not go with grouping sets")
+	}
 	if sets != nil {
 		g.expandSets(syntax.MapList(sets, func(set []int) []int { return syntax.MapList(set, func(i int) int { return places[i] }) }))
 	}

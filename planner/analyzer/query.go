@@ -170,7 +170,7 @@ func (e *env) distinct(n *syntax.Distinct) *relation {
 		return deduplicate(in, keys, n.WithinWatermark)
 	}
 	if n.Columns == nil {
-		return distinct(in)
+		return e.withMergedSessions(distinct(in))
 	}
 	node := distinct(&relation{plan: in.plan, columns: keys}).plan.(*logical.Aggregate)
 	kept, columns := expr.SetOf(columnsOf(keys)), slices.Clone(in.columns)
@@ -181,7 +181,7 @@ func (e *env) distinct(n *syntax.Distinct) *relation {
 			node.Aggregates, columns[i].Column = append(node.Aggregates, first), first.Column
 		}
 	}
-	return &relation{plan: node, columns: columns}
+	return e.withMergedSessions(&relation{plan: node, columns: columns})
 }
 
 // distinct drops the repeated rows of r.

@@ -58,8 +58,6 @@ type relation struct {
 	below *relation
 	// groups is set while a sort above can still reach an aggregation.
 	groups *grouping
-	// sessions is the plan, if that ends in a session_window for an aggregation to merge.
-	sessions *logical.Project
 
 	// moment, if set, stands for columns, and plan is not yet made. Only an edit or a filter gets it as its input.
 	moment *moment

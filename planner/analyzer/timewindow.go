@@ -51,37 +51,12 @@ func (e *env) timeWindows(in *relation, lists ...*[]syntax.Expr) *relation {
 	r, column := &relation{plan: node, columns: in.columns}, node.Columns[0]
 	if column.Name == "session_window" {
 		// A row without a time, or whose gap is not positive, is in no session.
-		lasting := &logical.Filter{Input: node, Condition: e.build("<", collection.Field(column, 0), collection.Field(column, 1))}
-		session := expr.As(column, column.Name)
-		r.sessions = &logical.Project{Input: lasting, Items: append(expr.Keep(in.plan.Output()...), session)}
-		r.plan, column = r.sessions, session.Column
+		start, end := collection.Field(column, 0), collection.Field(column, 1)
+		r.plan = &logical.Filter{Input: node, Condition: e.build("<", start, end)}
 	}
 	added := (&relation{columns: []attribute{attributeOf(column)}}).qualified(qualifier)
 	r.hidden = slices.Concat(in.hidden, added.columns)
 	return r
-}
-
-// mergeSessions rewrites the last item of p, which is each row's own session, to the union of
-// the sessions that touch it among the rows with the same keys. It does nothing unless that item is a key.
-func (e *env) mergeSessions(p *logical.Project, keys []expr.Expr) {
-	session := &p.Items[len(p.Items)-1]
-	others := slices.DeleteFunc(slices.Clone(keys), func(key expr.Expr) bool { return expr.Free(key).Has(session.Column.ID) })
-	if len(others) == len(keys) {
-		return
-	}
-	greatest := func(x expr.Expr, partitionBy []expr.Expr, orderBy []expr.SortKey, frame expr.Window) *expr.Column {
-		frame.Fn, frame.Start.Unbounded = e.build("max", x), true
-		result := expr.As(&frame, "window")
-		p.Input = &logical.Window{Input: p.Input, PartitionBy: partitionBy, OrderBy: orderBy, Functions: []expr.Named{result}}
-		return result.Column
-	}
-	start, end := collection.Field(session.Expr, 0), collection.Field(session.Expr, 1)
-	byStart := []expr.SortKey{{Expr: start, NullsFirst: true}}
-	reached := greatest(end, others, byStart, expr.Window{End: expr.Bound{Rows: -1}})
-	opening := expr.If(e.build("<=", start, reached), expr.Null(start.Type()), start)
-	first := greatest(opening, others, byStart, expr.Window{Range: true})
-	last := greatest(end, append(slices.Clip(others), first), nil, expr.Window{End: expr.Bound{Unbounded: true}})
-	session.Expr = collection.Struct([]string{"start", "end"}, []expr.Expr{first, last})
 }
 
 func (e *env) hasTimeWindow(n syntax.Expr) bool {

@@ -3,6 +3,7 @@ package optimizer
 import (
 	"slices"
 
+	"github.com/gosql-engine/gosql/internal/builtin/temporal"
 	"github.com/gosql-engine/gosql/internal/expr"
 	"github.com/gosql-engine/gosql/planner/logical"
 )
@@ -72,7 +73,9 @@ func (o *optimizer) pushFilter(f *logical.Filter) logical.Plan {
 		return pass(nil, func(e expr.Expr) bool { return !reads(e, added) })
 	case *logical.Aggregate:
 		if len(n.Keys) > 0 {
-			return pass(definitions(n.Keys), over(expr.SetOf(expr.Columns(n.Keys))))
+			// A session is not known until its rows have been merged.
+			_, keys := partition(n.Keys, func(key expr.Named) bool { return temporal.IsMergedSession(key.Expr) })
+			return pass(definitions(keys), over(expr.SetOf(expr.Columns(keys))))
 		}
 	case *logical.Window:
 		keys, _ := partition(n.PartitionBy, isColumn)

@@ -20,6 +20,8 @@ var batches = []*batch{
 		{"PruneColumns", pruneColumns},
 		{"RemoveSorts", removeSorts},
 		{"ReorderJoins", reorderJoins},
+		{"AggregatePanes", upward(aggregatePanes)},
+		{"NumberWindows", downward(numberWindows)},
 		{"WindowToJoin", downward(windowToJoin)},
 		{"ShiftSums", upward(shiftSums)},
 		{"SeparateDistinctAggregates", upward(separateDistinctAggregates)},

@@ -29,12 +29,13 @@ func windowType(time types.DataType) types.DataType {
 	return types.StructType(types.Field{Name: "start", Type: time, Nullable: true}, types.Field{Name: "end", Type: time, Nullable: true})
 }
 
-func isWindow(t types.DataType) bool {
+// IsWindow reports whether t is the type of a time window or a session.
+func IsWindow(t types.DataType) bool {
 	return t.Kind() == types.KindStruct && slices.Equal(t.Fields().Names(), []string{"start", "end"}) && isTimestamp(t.Field(1).Type)
 }
 
 func windowTime(c *builtin.Call) (expr.Expr, error) {
-	if !isWindow(c.Type(0)) {
+	if !IsWindow(c.Type(0)) {
 		return nil, c.WrongType(0, "a result of the function window")
 	}
 	return nullable(apply(c, "window_time", c.Type(0).Field(1).Type, builtin.Rows(func(out *vector.Vector, args []*vector.Vector, i int) error {
@@ -65,29 +66,32 @@ func duration(c *builtin.Call, i int) (int64, error) {
 	return intervalOr(calendar.MulAdd(int64(length.Days), calendar.MicrosPerDay, length.Micros))
 }
 
-func windowShape(c *builtin.Call) (length, slide, offset int64, err error) {
+func windowShape(c *builtin.Call) (w Windows, err error) {
 	c.Default(2, c.Args[1], "")
 	c.Default(3, expr.Int(0), "")
-	for i, micros := range []*int64{&length, &slide, &offset} {
+	for i, micros := range []*int64{&w.Length, &w.Slide, &w.Offset} {
 		if *micros, err = duration(c, i+1); err != nil {
-			return 0, 0, 0, err
+			return w, err
 		}
 	}
 	switch {
-	case length <= 0 || slide <= 0 || length/slide > mostWindows:
-		err = c.Mismatch("VALUE_OUT_OF_RANGE", "the durations must be positive, and the window at most %d slides long", mostWindows)
-	case slide > length || offset >= slide || offset <= -slide:
-		err = c.Mismatch("PARAMETER_CONSTRAINT_VIOLATION", "the slide must be no longer than the window, and the start time shorter than the slide")
+	case w.Length <= 0 || w.Slide <= 0 || w.Length/w.Slide > mostWindows:
+		return w, c.Mismatch("VALUE_OUT_OF_RANGE",
+			"the durations must be positive, and the window at most %d slides long", mostWindows)
+	case w.Slide > w.Length || w.Offset >= w.Slide || w.Offset <= -w.Slide:
+		return w, c.Mismatch("PARAMETER_CONSTRAINT_VIOLATION",
+			"the slide must be no longer than the window, and the start time shorter than the slide")
 	}
-	return length, slide, offset, err
+	w.Offset = calendar.FloorMod(w.Offset, w.Slide)
+	return w, nil
 }
 
 func timeWindows(c *builtin.Call) (expr.Expr, error) {
-	length, slide, offset, err := windowShape(c)
+	w, err := windowShape(c)
 	if err != nil {
 		return nil, err
 	}
-	if isWindow(c.Type(0)) {
+	if IsWindow(c.Type(0)) {
 		if c.Args[0], err = c.Build("window_time", c.Args[0]); err != nil {
 			return nil, err
 		}
@@ -98,29 +102,40 @@ func timeWindows(c *builtin.Call) (expr.Expr, error) {
 	}
 	t := windowType(c.Type(0))
 	windows := c.Strict(types.ArrayType(t, false), builtin.Rows(func(out *vector.Vector, args []*vector.Vector, i int) error {
-		micros, list := args[0].Int(i), out.Kids[0]
-		first := list.Len
-		for into := calendar.FloorMod(calendar.FloorMod(micros, slide)-offset, slide); 0 <= into && into < length; into += slide {
-			start, fits := subtract(micros, into)
-			end, ok := calendar.Add(start, length)
-			if !fits || !ok {
+		last, count := w.holding(args[0].Int(i))
+		list := out.Kids[0]
+		first := list.Grow(count)
+		for k := range count {
+			start, end, ok := w.bounds(last - int64(k))
+			if !ok {
 				return errTimestampOverflow
 			}
-			k := list.Grow(1)
-			list.Kids[0].SetInt(k, start)
-			list.Kids[1].SetInt(k, end)
+			list.Kids[0].SetInt(first+k, start)
+			list.Kids[1].SetInt(first+k, end)
 		}
 		out.EndList(i, first)
 		return nil
 	}))
-	windows.Fn.Key = fmt.Sprint(length, slide, offset)
+	windows.Fn.Key = w.key()
 	return &expr.Generator{Arg: windows, Fields: types.Schema{{Name: "window", Type: t}}}, nil
+}
+
+// WindowsOf returns the windows and the time of a generator that is a call of window.
+func WindowsOf(g *expr.Generator) (w Windows, time expr.Expr, ok bool) {
+	call, ok := g.Arg.(*expr.Call)
+	if !ok || call.Fn.Name != "window" || g.Outer {
+		return w, nil, false
+	}
+	if _, err := fmt.Sscan(call.Fn.Key, &w.Length, &w.Slide, &w.Offset); err != nil { // It is a user's function.
+		return w, nil, false
+	}
+	return w, call.Args[0], true
 }
 
 // sessionWindow gives the session that a row has alone. The analyzer merges those that touch.
 func sessionWindow(c *builtin.Call) (expr.Expr, error) {
 	var err error
-	if isWindow(c.Type(0)) {
+	if IsWindow(c.Type(0)) {
 		if c.Args[0], err = c.Build("window_time", c.Args[0]); err != nil {
 			return nil, err
 		}
@@ -141,13 +156,46 @@ func sessionWindow(c *builtin.Call) (expr.Expr, error) {
 	if err != nil {
 		return nil, err
 	}
-	session, err := c.Build("named_struct", expr.Str("start"), c.Args[0], expr.Str("end"), end)
-	if err != nil {
-		return nil, err
+	t := windowType(c.Type(0))
+	session := c.Strict(types.ArrayType(t, false), func(out *vector.Vector, args []*vector.Vector) error {
+		list := out.Kids[0]
+		list.Reset(out.Len)
+		for k, bound := range args {
+			copy(list.Kids[k].Data, bound.Data)
+		}
+		spans := vector.Values[vector.Span](out)
+		for i := range spans {
+			spans[i] = vector.Span{Off: uint32(i), Len: 1}
+		}
+		return nil
+	})
+	session.Args, session.Null = []expr.Expr{c.Args[0], end}, expr.AnyNullable(c.Args[0], end)
+	return &expr.Generator{Arg: session, Fields: types.Schema{{Name: "session_window", Type: t}}}, nil
+}
+
+// SessionOf returns the time of a generator that is a call of session_window.
+func SessionOf(g *expr.Generator) (time expr.Expr, ok bool) {
+	call, ok := g.Arg.(*expr.Call)
+	if !ok || call.Fn.Name != "session_window" || call.Fn.Key != "" { // A user's function has a key.
+		return nil, false
 	}
-	if session, err = cast.To(session, windowType(c.Type(0)), c.Settings, c.Pos); err != nil {
-		return nil, err
-	}
-	alone, err := c.Build("array", session)
-	return &expr.Generator{Arg: alone, Fields: types.Schema{{Name: "session_window", Type: session.Type()}}}, err
+	return call.Args[0], true
+}
+
+var mergedSession = &expr.Function{Name: "merged_session", Total: true, Borrows: true, New: expr.Stateless(
+	func(out *vector.Vector, args []*vector.Vector) error {
+		out.Gather(args[0], nil)
+		return nil
+	})}
+
+// MergedSession marks the key of an aggregation whose groups merge where their sessions touch. It changes no value.
+// In a query on a stream its argument is each row's own session, and the operator that keeps the state merges those.
+func MergedSession(session expr.Expr) expr.Expr {
+	return expr.NewCall(mergedSession, session.Type(), session)
+}
+
+// IsMergedSession reports whether e is a result of [MergedSession].
+func IsMergedSession(e expr.Expr) bool {
+	call, ok := e.(*expr.Call)
+	return ok && call.Fn == mergedSession
 }

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/gosql-engine/gosql/internal/builtin/collection"
+	"github.com/gosql-engine/gosql/internal/builtin/temporal"
 	"github.com/gosql-engine/gosql/internal/expr"
 	"github.com/gosql-engine/gosql/planner/logical"
 	"github.com/gosql-engine/gosql/types"
@@ -53,10 +54,10 @@ func (t eventTimes) note(p logical.Plan) {
 	case *logical.Aggregate:
 		t.noteItems(n.Keys)
 	case *logical.Generate:
-		if n.Generator.Fields[0].Name == "session_window" {
-			expr.Walk(n.Generator.Arg, func(e expr.Expr) bool { return t.noteSession(n.Columns[0], e) })
-		} else if call, ok := n.Generator.Arg.(*expr.Call); ok && call.Fn.Name == "window" {
-			t.inherit(n.Columns[0], call)
+		if _, time, ok := temporal.WindowsOf(n.Generator); ok {
+			t.inherit(n.Columns[0], time)
+		} else if time, ok := temporal.SessionOf(n.Generator); ok {
+			t.inherit(n.Columns[0], time)
 		}
 	case *logical.Union:
 		for i, c := range n.Inputs[0].Output() {
@@ -65,23 +66,13 @@ func (t eventTimes) note(p logical.Plan) {
 	}
 }
 
-// noteSession gives a session the event time of its start, if e is the struct of its ends. If not, it returns true.
-func (t eventTimes) noteSession(session *expr.Column, e expr.Expr) bool {
-	call, ok := e.(*expr.Call)
-	if !ok || call.T.Kind() != types.KindStruct || len(call.Args) < 2 {
-		return true
-	}
-	t.inherit(session, call.Args[0])
-	return false
-}
-
 func (t eventTimes) noteItems(items []expr.Named) {
 	for _, item := range items {
 		t.inherit(item.Column, item.Expr)
 	}
 }
 
-// inherit marks a column if its value is event time: another such column, or a window of one, or the time of that.
+// inherit marks a column if its value is event time: another such column, the time of such a window, or its session.
 func (t eventTimes) inherit(c *expr.Column, value expr.Expr) {
 	switch e := value.(type) {
 	case *expr.Column:
@@ -89,7 +80,7 @@ func (t eventTimes) inherit(c *expr.Column, value expr.Expr) {
 			t[c.ID] = delay
 		}
 	case *expr.Call:
-		if e.Fn.Name == "window" || e.Fn.Name == "window_time" {
+		if e.Fn.Name == "window_time" || temporal.IsMergedSession(e) {
 			t.inherit(c, e.Args[0])
 		}
 	}

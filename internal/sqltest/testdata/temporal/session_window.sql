@@ -6,3 +6,10 @@ SELECT who, session_window, count(*) FROM clicks GROUP BY who, session_window(t,
 SELECT session_window, count(*) FROM (SELECT CAST(t AS TIMESTAMP_NTZ) AS t FROM clicks) GROUP BY session_window(t, '11 seconds');
 SELECT who, session_window(t, '1 day') FROM clicks WHERE who = 'b';
 SELECT count(*) FROM clicks GROUP BY session_window(who = 'a', '1 day');
+SELECT who, session_window, count(*) FROM (SELECT who, session_window(t, '10 seconds') FROM clicks) GROUP BY who, session_window;
+SELECT who, s, count(*) FROM (SELECT who, session_window(t, '10 seconds') AS s FROM clicks) WHERE who IS NOT NULL GROUP BY who, s;
+SELECT s, sum(n) FROM (SELECT who, session_window AS s, count(*) AS n FROM clicks GROUP BY who, session_window(t, '10 seconds')) GROUP BY s;
+SELECT session_window, sum(n) FROM (SELECT who, session_window, count(*) AS n FROM clicks GROUP BY who, session_window(t, '10 seconds')) GROUP BY session_window;
+SELECT who, session_window(t, '10 seconds').start, count(*) FROM clicks GROUP BY who, session_window(t, '10 seconds').start;
+SELECT who, session_window, min(session_window.end), collect_list(second(t)) FROM clicks GROUP BY who, session_window(t, '10 seconds');
+SELECT DISTINCT who, session_window(t, '10 seconds') FROM clicks;

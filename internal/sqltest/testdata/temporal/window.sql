@@ -20,3 +20,12 @@ SELECT window(window, '1 hour').start AS hour, sum(n) FROM (SELECT window, count
 SELECT window(ts, '1 hour').start, hour(window(ts, '1 hour').end) FROM events;
 SELECT window.start, k, count(*) FROM events GROUP BY ROLLUP (window(ts, '1 day'), k);
 SELECT window(ts, k) FROM events;
+CREATE TEMPORARY VIEW ticks AS SELECT id % 3 AS k, id AS x, IF(id % 11 = 0, NULL, timestamp_seconds(id * 7 - 100)) AS ts FROM range(30);
+SELECT window, k, count(*), sum(x), avg(x) FILTER (WHERE x > 9) FROM ticks GROUP BY window(ts, '90 seconds', '60 seconds', '-7 seconds'), k;
+SELECT window, k + 1, min(x) FROM ticks GROUP BY window(ts, '3 minutes', '1 minute', '59 seconds'), k + 1;
+SELECT window, sort_array(collect_list(x)), count(DISTINCT k) FROM ticks GROUP BY window(ts, '2 minutes', '1 minute');
+SELECT w, w.start, max(w.end), sum(y) FROM (SELECT window(ts, '2 minutes', '1 minute') AS w, x * 2 AS y FROM ticks) WHERE y > second(w.end) + 4 GROUP BY w, w.start;
+SELECT w, v, count(*) FROM (SELECT w, w AS v FROM (SELECT window(ts, '1 minute', '1 minute', '13 seconds') AS w FROM ticks)) GROUP BY w, v HAVING w.start > timestamp_seconds(0);
+SELECT k, count(*) FROM (SELECT k, window(ts, '2 minutes', '1 minute') FROM ticks) GROUP BY k;
+SELECT count(*) FROM (SELECT window(ts, '2 minutes', '1 minute') FROM ticks);
+SELECT DISTINCT window(ts, '100 seconds') FROM ticks;
