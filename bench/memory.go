@@ -11,6 +11,8 @@ import (
 	"os/exec"
 	"regexp"
 	"strconv"
+	"strings"
+	"time"
 )
 
 // Both engines keep memory for reuse, so the peak of a query is measured in a
@@ -24,41 +26,82 @@ type task struct {
 	Scale    float64
 	Data     string
 	Threads  int
+	Timeout  time.Duration
 	Settings map[string]string
 	Text     string
+	// ManyKeys runs that query of the suite streams, in the place of a text.
+	ManyKeys bool
+}
+
+func (c config) task() task {
+	return task{Suite: c.suite.name, Scale: c.scale, Data: c.data, Threads: c.threads, Timeout: c.timeout, Settings: c.settings}
+}
+
+// taskReply is what the process writes to its output.
+type taskReply struct {
+	Printed string
+	Peak    int64 // of its resident memory
 }
 
 // peakMemory returns the most resident memory of a process that opens the tables and runs one query.
 func peakMemory(ctx context.Context, c config, duck bool, text string) (int64, error) {
-	input, err := json.Marshal(task{duck, c.suite.name, c.scale, c.data, c.threads, c.settings, text})
+	t := c.task()
+	t.Duck, t.Text = duck, text
+	reply, err := t.inProcess(ctx)
+	return reply.Peak, err
+}
+
+func (t task) inProcess(ctx context.Context) (reply taskReply, err error) {
+	input, err := json.Marshal(t)
 	if err != nil {
-		return 0, err
+		return reply, err
 	}
 	self, err := os.Executable()
 	if err != nil {
-		return 0, err
+		return reply, err
 	}
-	ctx, cancel := context.WithTimeout(ctx, c.timeout)
+	ctx, cancel := context.WithTimeout(ctx, t.Timeout)
 	defer cancel()
 	child := exec.CommandContext(ctx, self)
 	child.Env, child.Stdin, child.Stderr = append(os.Environ(), aloneVariable+"=1"), bytes.NewReader(input), os.Stderr
-	status, err := child.Output()
+	output, err := child.Output()
 	if err != nil {
-		return 0, fmt.Errorf("measuring memory: %w", err)
+		return reply, fmt.Errorf("measuring memory: %w", err)
 	}
-	peak := regexp.MustCompile(`VmHWM:\s*(\d+) kB`).FindSubmatch(status)
-	if peak == nil {
-		return 0, errors.New("measuring memory: the system does not report VmHWM")
-	}
-	kilobytes, err := strconv.ParseInt(string(peak[1]), 10, 64)
-	return kilobytes << 10, err
+	err = json.Unmarshal(output, &reply)
+	return reply, err
 }
 
-// runAlone does a task, and prints the process's status as Linux has it.
+// runAlone does a task, and replies.
 func runAlone(ctx context.Context, in io.Reader, out io.Writer) error {
 	var t task
 	if err := json.NewDecoder(in).Decode(&t); err != nil {
 		return err
+	}
+	var printed strings.Builder
+	if err := t.do(ctx, &printed); err != nil {
+		return err
+	}
+	status, err := os.ReadFile("/proc/self/status")
+	if err != nil {
+		return err
+	}
+	peak := regexp.MustCompile(`VmHWM:\s*(\d+) kB`).FindSubmatch(status)
+	if peak == nil {
+		return errors.New("the system does not report VmHWM")
+	}
+	kilobytes, err := strconv.ParseInt(string(peak[1]), 10, 64)
+	if err != nil {
+		return err
+	}
+	return json.NewEncoder(out).Encode(taskReply{printed.String(), kilobytes << 10})
+}
+
+func (t task) do(ctx context.Context, out io.Writer) error {
+	if t.ManyKeys {
+		return runManyKeys(ctx, config{
+			suite: suites[t.Suite], scale: t.Scale, data: t.Data, threads: t.Threads, timeout: t.Timeout, settings: t.Settings,
+		}, out)
 	}
 	tables, err := suites[t.Suite].tables(ctx, t.Data, t.Scale)
 	if err != nil {
@@ -77,12 +120,5 @@ func runAlone(ctx context.Context, in io.Reader, out io.Writer) error {
 		_, err := e.run(ctx, withPath(t.Text, outBlank, out))
 		return err
 	})
-	if err != nil {
-		return errors.Join(err, e.Close())
-	}
-	status, err := os.ReadFile("/proc/self/status")
-	if err == nil {
-		_, err = out.Write(status)
-	}
 	return errors.Join(err, e.Close())
 }

@@ -39,11 +39,14 @@ type peerRequest struct {
 	SQL     string
 	// For deltalake: what to do, the folder of the table, and the file of the changes to merge.
 	Task, Table, Changes string
+	// For Spark: a streaming query, in the place of SQL.
+	Stream *streamRequest
 }
 
 type peerReply struct {
 	Version, Error string
 	Wall, CPU      time.Duration
+	Stream         streamRun
 	Columns        []string
 	Rows           [][]struct {
 		Kind cellKind

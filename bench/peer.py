@@ -122,6 +122,26 @@ def open_spark(tables, threads):
     return spark.version, lambda asked: spark.sql(asked["SQL"]).collect(), to_arrow
 
 
+def answer_stream(job):
+    """Runs a streamRequest on Spark, and gives a streamRun; streamjob.go has both."""
+    from pyspark.sql import SparkSession
+
+    spark = SparkSession.active()
+    spark.conf.set("spark.sql.shuffle.partitions", spark.sparkContext.defaultParallelism)
+    start, cpu = time.perf_counter_ns(), cpu_time()
+    events = spark.readStream.load(format=job["Format"], schema=job["Schema"] or None, **job["Options"])
+    events = events.selectExpr(*job["Select"] or ["*"])
+    events.withWatermark("ts", "10 minutes").createOrReplaceTempView("events")
+    writer = spark.sql(job["Query"]).writeStream.trigger(availableNow=True)
+    query = writer.start(format="memory", outputMode="update", queryName="counts", checkpointLocation=job["Checkpoint"])
+    query.awaitTermination()
+    reply = {"Wall": time.perf_counter_ns() - start, "CPU": cpu_time() - cpu}
+    batches = [progress for progress in query.recentProgress if progress["numInputRows"] > 0]
+    counted = {"Rows": sum(batch["numInputRows"] for batch in batches), "Batches": len(batches)}
+    times = [batch["durationMs"]["triggerExecution"] * 10**6 for batch in batches]
+    return reply | {"Stream": {"Answer": counted | spark.sql(job["Digest"]).first().asDict(), "BatchTimes": times}}
+
+
 def cpu_time():
     """Returns nanoseconds. Those of children are known only on Linux."""
     total = time.process_time_ns()
@@ -165,11 +185,12 @@ def main():
     resource.setrlimit(resource.RLIMIT_DATA, (half, half))
     setup = json.loads(sys.stdin.readline())
     engines = {"Polars": open_polars, "DataFusion": open_datafusion, "deltalake": open_deltalake, "PySpark": open_spark}
-    version, run, to_arrow = engines[setup["Engine"]](setup["Tables"], setup["Threads"])
+    version, run, to_arrow = engines[setup["Engine"]](setup["Tables"] or [], setup["Threads"])
     print(json.dumps({"Version": version}), flush=True)
     for line in sys.stdin:
         try:
-            reply = answer(json.loads(line), run, to_arrow)
+            asked = json.loads(line)
+            reply = answer_stream(asked["Stream"]) if asked["Stream"] else answer(asked, run, to_arrow)
         except BaseException as error:  # A panic in Rust is no Exception.
             reply = {"Error": repr(error)}
         print(json.dumps(reply), flush=True)

@@ -30,7 +30,7 @@ var suites = map[string]suite{
 	"tpch": tpc("tpch", "dbgen"), "tpcds": tpc("tpcds", "dsdgen"), "text": textSuite, "web": webSuite,
 	"s3": s3Suite, "small": smallSuite, "cancel": cancelSuite, "api": apiSuite, "write": writeSuite, "everyday": everydaySuite,
 	"functions": functionsSuite, "growth": growthSuite, "delta": deltaSuite,
-	"postgres": postgresSuite,
+	"postgres": postgresSuite, "streams": streamsSuite,
 }
 
 // query is one statement of a suite.
