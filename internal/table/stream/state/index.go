@@ -2,6 +2,7 @@ package state
 
 import (
 	"math"
+	"runtime"
 	"slices"
 )
 
@@ -26,10 +27,14 @@ func (x *index) leafOf(entry uint64) (leaf int, last uint64) {
 	if leaf == len(x.firsts) || x.firsts[leaf] > entry {
 		leaf--
 	}
+	return leaf, x.lastOf(leaf)
+}
+
+func (x *index) lastOf(leaf int) uint64 {
 	if leaf+1 == len(x.firsts) {
-		return leaf, math.MaxUint64
+		return math.MaxUint64
 	}
-	return leaf, x.firsts[leaf+1] - 1
+	return x.firsts[leaf+1] - 1
 }
 
 // search returns how many of the sorted words are less than x. All lie from low to high. Hashes are spread evenly,
@@ -38,8 +43,8 @@ func search(words []uint64, x, low, high uint64) int {
 	if len(words) == 0 {
 		return 0
 	}
-	guess := min(int(float64(x-low)/(float64(high-low)+1)*float64(len(words))), len(words)-1)
-	from, to := guess, guess
+	from := guess(len(words), x, low, high)
+	to := from
 	for step := 8; from > 0 && words[from] >= x; step *= 2 {
 		from, to = max(from-step, 0), from
 	}
@@ -48,6 +53,40 @@ func search(words []uint64, x, low, high uint64) int {
 	}
 	i, _ := slices.BinarySearch(words[from:to], x)
 	return from + i
+}
+
+// guess returns where x should be among n words that are spread evenly from low to high.
+func guess(n int, x, low, high uint64) int {
+	return min(int(float64(int64((x-low)>>1))/float64(int64((high-low)>>1|1))*float64(n)), n-1)
+}
+
+// warmEntries is how many entries are warmed at a time.
+const warmEntries = 128
+
+// warm loads the memory in which the first entries will be looked for. Here the cache misses overlap, where each
+// search would wait for its own.
+func (x *index) warm(entries []uint64) {
+	const cachedLeaves, line = 256, 8
+	if len(x.leaves) <= cachedLeaves {
+		return
+	}
+	var leaves [warmEntries]int
+	entries = entries[:min(len(entries), warmEntries)]
+	for i, entry := range entries {
+		leaves[i], _ = x.leafOf(entry)
+	}
+	var sum uint64
+	for _, leaf := range leaves[:len(entries)] {
+		sum += uint64(x.leaves[leaf].size)
+	}
+	for i, entry := range entries {
+		if g := x.leaves[leaves[i]]; g.cell != nil {
+			words := wordsOf(g.cell[:g.size])
+			at := guess(len(words), entry, x.firsts[leaves[i]], x.lastOf(leaves[i]))
+			sum += words[max(at-line, 0)] + words[at] + words[min(at+line, len(words)-1)]
+		}
+	}
+	runtime.KeepAlive(sum)
 }
 
 func (x *index) entries(leaf int) ([]uint64, error) {
@@ -111,7 +150,11 @@ func (x *index) remove(removed []uint64) error {
 // change calls edit with the entries of each leaf that some of the changed belong in, and with its bounds.
 func (x *index) change(changed []uint64, edit func(entries, changed []uint64, low, high uint64) []uint64) error {
 	slices.Sort(changed)
-	for len(changed) > 0 {
+	for cold := len(changed); len(changed) > 0; {
+		if len(changed) <= cold {
+			x.warm(changed)
+			cold = len(changed) - warmEntries
+		}
 		leaf, bound := x.leafOf(changed[0])
 		n := 1
 		for n < min(len(changed), leafEntries) && changed[n] <= bound {

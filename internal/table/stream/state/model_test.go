@@ -9,25 +9,13 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/stretchr/testify/require"
+
 	"github.com/gosql-engine/gosql/internal/memory"
-	"github.com/gosql-engine/gosql/internal/memory/spill"
 	"github.com/gosql-engine/gosql/internal/vector"
 	"github.com/gosql-engine/gosql/internal/vector/vectortest"
 	"github.com/gosql-engine/gosql/types"
 )
-
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
-func newStore(t testing.TB, pool *memory.Pool, keys int, columns ...types.DataType) *Store {
-	s := New(pool, spill.Dir{Path: t.TempDir(), Limit: -1}, Layout{Columns: columns, Keys: keys})
-	t.Cleanup(s.Close)
-	return s
-}
 
 // modelRow is a row as text.
 type modelRow struct {
@@ -113,7 +101,7 @@ func (m *model) add() {
 		serials.SetInt(int(i), m.serial)
 		m.rows[m.serial] = row
 	}
-	must(m, m.store.Add(m.Context(), b, times))
+	require.NoError(m, m.store.Add(m.Context(), b, times))
 }
 
 // check compares lent rows with the map, and returns their serial numbers.
@@ -146,7 +134,7 @@ func (m *model) findAndRemove() {
 	layout := m.store.Layout()
 	keys := m.draw(layout.Columns[:layout.Keys], 1+m.r.IntN(5))
 	found, ids := make([][]int64, keys.Len), map[int64]RowID{}
-	must(m, m.store.Find(m.Context(), keys, func(rows Rows, asked []int32) error {
+	require.NoError(m, m.store.Find(m.Context(), keys, func(rows Rows, asked []int32) error {
 		for i, serial := range m.check(rows) {
 			found[asked[i]] = append(found[asked[i]], serial)
 			ids[serial] = rows.IDs[i]
@@ -164,13 +152,13 @@ func (m *model) findAndRemove() {
 			delete(m.rows, serial)
 		}
 	}
-	must(m, m.store.Remove(m.Context(), removed))
+	require.NoError(m, m.store.Remove(m.Context(), removed))
 }
 
 func (m *model) expire() {
 	upTo := []int64{-101, -90, m.r.Int64N(300), m.r.Int64N(900), Never - 1, Never}[m.r.IntN(6)]
 	var got []int64
-	must(m, m.store.Expire(m.Context(), upTo, func(rows Rows) error {
+	require.NoError(m, m.store.Expire(m.Context(), upTo, func(rows Rows) error {
 		got = append(got, m.check(rows)...)
 		return nil
 	}))
@@ -180,7 +168,7 @@ func (m *model) expire() {
 
 func (m *model) checkAll() {
 	var got []int64
-	must(m, m.store.All(m.Context(), func(rows Rows) error {
+	require.NoError(m, m.store.All(m.Context(), func(rows Rows) error {
 		got = append(got, m.check(rows)...)
 		return nil
 	}))
@@ -194,9 +182,9 @@ func (m *model) write() {
 	var written bytes.Buffer
 	if m.r.IntN(5) == 0 {
 		m.writes = nil
-		must(m, m.store.WriteAll(m.Context(), &written))
+		require.NoError(m, m.store.WriteAll(m.Context(), &written))
 	} else {
-		must(m, m.store.WriteChanges(m.Context(), &written))
+		require.NoError(m, m.store.WriteChanges(m.Context(), &written))
 	}
 	m.writes = append(m.writes, written.Bytes())
 	clear(m.ids)
@@ -205,9 +193,9 @@ func (m *model) write() {
 func (m *model) restart() {
 	m.write()
 	m.store.Close()
-	m.store = newStore(m, m.pool, m.store.Layout().Keys, m.store.Layout().Columns...)
+	m.store = newStore(m.T, m.pool, m.store.Layout().Keys, m.store.Layout().Columns...)
 	for _, written := range m.writes {
-		must(m, m.store.Apply(m.Context(), bytes.NewReader(written)))
+		require.NoError(m, m.store.Apply(m.Context(), bytes.NewReader(written)))
 	}
 	m.checkAll()
 }

@@ -27,7 +27,11 @@ func (s *Store) Find(ctx context.Context, keys *vector.Batch, yield func(found R
 		return ctx.Err()
 	}
 	m := &s.matches
-	for i, hash := range s.hash(keys, vector.Sequence(keys.Len)) {
+	hashes := s.hash(keys, vector.Sequence(keys.Len))
+	for i, hash := range hashes {
+		if i%warmEntries == 0 {
+			s.index.warm(hashes[i:])
+		}
 		err := s.index.between(hash, hash|slotBits, func(entries []uint64) error {
 			for _, entry := range entries {
 				m.waiting = append(m.waiting, match{entry, int32(i)})

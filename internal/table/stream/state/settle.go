@@ -12,7 +12,7 @@ type changes struct {
 	touched []*chunk
 	// removed counts the written rows that have gone, and added the live ones that are new.
 	removed, added int64
-	weight         int64 // of the new rows
+	bytes          int64 // of the chunks that have new rows
 }
 
 func (s *Store) touch(c *chunk) {
@@ -52,9 +52,11 @@ func (s *Store) dropChunk(c *chunk) {
 }
 
 func (s *Store) empty(c *chunk) {
-	s.rows -= int64(c.live.count())
-	s.weight -= c.weight()
-	c.live = rowSet{}
+	if live := c.live.count(); live > 0 {
+		s.rows -= int64(live)
+		s.bytes -= int64(c.size)
+		c.live = rowSet{}
+	}
 }
 
 // tidy joins a chunk to the neighbours that fit in one with it, or else rewrites it if most of its rows have gone.

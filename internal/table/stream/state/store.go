@@ -55,9 +55,10 @@ type Store struct {
 	chunks directory
 	index  *index
 
-	rows, weight int64 // of the live rows
-	heapBytes    int64
-	changes      changes
+	rows      int64 // the live ones
+	bytes     int64 // of the chunks that have one
+	heapBytes int64
+	changes   changes
 	*scratch
 }
 
@@ -117,8 +118,20 @@ func (s *Store) Add(ctx context.Context, rows *vector.Batch, times []int64) erro
 	if times == nil {
 		times = slices.Repeat([]int64{Never}, rows.Rows())
 	}
-	most := int(min(max(chunkBytes/max(vector.RowWidth(s.layout.Columns)/4, 1), 1), chunkRows))
 	s.entries = s.entries[:0]
+	if err := s.addChunks(rows, times); err != nil {
+		return err
+	}
+	if err := s.index.insert(s.entries); err != nil {
+		return err
+	}
+	return ctx.Err()
+}
+
+// addChunks leaves the index as it is, and appends the entries of the rows to s.entries.
+func (s *Store) addChunks(rows *vector.Batch, times []int64) error {
+	// Encoding leaves about half of the width of a row.
+	most := int(min(2*chunkBytes/(vector.RowWidth(s.layout.Columns)+1)+1, chunkRows))
 	for rest := rows.Live(); len(rest) > 0; {
 		n := min(len(rest), most)
 		if vector.ReachOf(rows.Cols, int(rest[0]), int(rest[n-1])+1) > chunkBytes {
@@ -129,13 +142,9 @@ func (s *Store) Add(ctx context.Context, rows *vector.Batch, times []int64) erro
 		}
 		rest, times = rest[n:], times[n:]
 	}
-	if err := s.index.insert(s.entries); err != nil {
-		return err
-	}
-	return ctx.Err()
+	return nil
 }
 
-// addChunk appends the entries of the rows to s.entries.
 func (s *Store) addChunk(b *vector.Batch, rows []int32, times []int64) error {
 	if err := s.charge(); err != nil {
 		return err
@@ -149,7 +158,7 @@ func (s *Store) addChunk(b *vector.Batch, rows []int32, times []int64) error {
 	}
 	s.touch(c)
 	s.changes.added += int64(len(rows))
-	s.changes.weight += c.weight()
+	s.changes.bytes += int64(c.size)
 	for row, hash := range s.hash(b, rows) {
 		s.entries = append(s.entries, hash|c.slot(row))
 	}
@@ -164,7 +173,7 @@ func (s *Store) fill(c *chunk, b *vector.Batch, rows []int32, times []int64) err
 	}
 	c.rows, c.live = int16(len(rows)), firstRows(len(rows))
 	s.rows += int64(len(rows))
-	s.weight += int64(len(run))
+	s.bytes += int64(len(run))
 	return s.pages.write(&c.page, run)
 }
 
@@ -186,20 +195,26 @@ func (s *Store) remove(ids []RowID) error {
 			return errors.New("a row that is not in a stream's state was removed from it")
 		}
 		s.touch(c)
-		lost := c.weight()
-		c.live.remove(row)
-		lost -= c.weight()
-		s.rows--
-		s.weight -= lost
-		if c.written.has(row) {
-			s.changes.removed++
-		} else {
-			s.changes.added--
-			s.changes.weight -= lost
-		}
+		s.removeRow(c, row)
 		s.entries = append(s.entries, uint64(id))
 	}
 	return s.index.remove(s.entries)
+}
+
+func (s *Store) removeRow(c *chunk, row int) {
+	c.live.remove(row)
+	s.rows--
+	var freed int64
+	if c.live == (rowSet{}) {
+		freed = int64(c.size)
+	}
+	s.bytes -= freed
+	if c.written.has(row) {
+		s.changes.removed++
+	} else {
+		s.changes.added--
+		s.changes.bytes -= freed
+	}
 }
 
 // rowAt returns where the slot of an entry is. The chunk is nil if there is none.
@@ -240,6 +255,7 @@ type Size struct {
 	Rows            int64
 	Memory, Spilled int64
 	// Whole is about the bytes that WriteAll would write now, and Changes about those of WriteChanges.
+	// They may still count removed rows.
 	Whole, Changes int64
 }
 
@@ -247,7 +263,7 @@ type Size struct {
 func (s *Store) Size() Size {
 	return Size{
 		Rows: s.rows, Memory: s.heapBytes + s.pages.held + s.index.held, Spilled: s.pages.file.size + s.index.file.size,
-		Whole: s.weight, Changes: s.changes.weight + 2*s.changes.removed,
+		Whole: s.bytes, Changes: s.changes.bytes + 2*s.changes.removed,
 	}
 }
 

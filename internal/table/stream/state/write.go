@@ -195,23 +195,29 @@ func (s *Store) removeRows(ctx context.Context, c *chunk, rows []int32) error {
 	return s.Remove(ctx, s.out.IDs)
 }
 
+// bulkEntries are inserted at a time by Apply, so that several go to one leaf even of a large index.
+const bulkEntries = 1 << 18
+
 func (s *Store) applyAdditions(ctx context.Context, in *reader, count int64) error {
-	for count > 0 {
-		for s.out.reset(); count > 0 && !s.out.isFull(); {
+	for count > 0 && ctx.Err() == nil {
+		for s.entries = s.entries[:0]; count > 0 && len(s.entries) < bulkEntries; count -= int64(s.out.Len) {
 			run, err := in.run()
 			if err != nil || int64(run.n) > count {
 				return cmp.Or(err, errDamaged)
 			}
+			s.out.reset()
 			if err := run.appendTo(&s.out, vector.Sequence(run.n)); err != nil {
 				return err
 			}
-			count -= int64(run.n)
+			if err := s.addChunks(s.out.Batch, s.out.Times); err != nil {
+				return err
+			}
 		}
-		if err := s.Add(ctx, s.out.Batch, s.out.Times); err != nil {
+		if err := s.index.insert(s.entries); err != nil {
 			return err
 		}
 	}
-	return nil
+	return ctx.Err()
 }
 
 // reader reads the parts of a write, and keeps its first error.
