@@ -18,12 +18,13 @@ import (
 	"github.com/gosql-engine/gosql/internal/memory"
 	"github.com/gosql-engine/gosql/internal/observe/trace"
 	"github.com/gosql-engine/gosql/internal/observe/ui"
+	"github.com/gosql-engine/gosql/source"
 )
 
 // serve returns the address of a UI for events that the test makes up.
 func serve(t *testing.T, bus *trace.Bus) string {
-	source := ui.Source{Events: bus, Workers: 2, Memory: memory.NewPool(1 << 20), Settings: conf.NewLive(conf.Settings{})}
-	server := httptest.NewServer(ui.NewHandler(source))
+	shown := ui.Source{Events: bus, Workers: 2, Memory: memory.NewPool(1 << 20), Settings: conf.NewLive(conf.Settings{})}
+	server := httptest.NewServer(ui.NewHandler(shown))
 	t.Cleanup(server.Close)
 	return server.URL + "/"
 }
@@ -150,4 +151,23 @@ func TestJobsOfBatchesStayWithTheirStream(t *testing.T) {
 	assert.EqualValues(t, 500, jobs[0].BatchID)
 	assert.Equal(t, event.Failed, jobs[9].Status)
 	assert.Equal(t, "broken", decoded[event.Job](t, address, "jobs/1").Error)
+}
+
+func TestQueryThatFails(t *testing.T) {
+	spark := start(t, "0")
+	numbers := make(chan int, 1)
+	numbers <- 0
+	quotients := source.Channel(spark, numbers).SelectExpr("1 DIV value")
+	query, err := quotients.WriteStream().Format("memory").QueryName("quotients").Start(t.Context())
+	require.NoError(t, err)
+	require.Error(t, query.AwaitTermination(t.Context()))
+
+	got := decoded[stream](t, spark.UIWebURL(), "streams/"+query.RunID())
+	assert.Equal(t, event.Failed, got.Status)
+	assert.Contains(t, got.Error, "DIVIDE_BY_ZERO")
+	assert.Len(t, got.Sources, 1)
+	assert.Contains(t, got.Sink, "memory")
+	require.NotEmpty(t, got.Jobs)
+	assert.Contains(t, got.Jobs[0].Error, "DIVIDE_BY_ZERO")
+	assert.Empty(t, decoded[[]event.Job](t, spark.UIWebURL(), "jobs"))
 }
