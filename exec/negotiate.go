@@ -14,7 +14,7 @@ import (
 
 // negotiate offers a scan's columns, ranges and limit to its snapshot. It returns
 // the splits, and the terms of the condition that are left for the engine to test.
-func (s *stageRun) negotiate(ctx context.Context, op *physical.Scan) ([]table.Split, []expr.Expr, error) {
+func (s *stageRun) negotiate(ctx context.Context, op *physical.Scan) ([]table.Split, []expr.Expr, *tally, error) {
 	terms := expr.Conjuncts(op.Condition)
 	request, sources := s.newRequest(op, terms)
 	request.BatchSize = s.batchSize
@@ -23,14 +23,19 @@ func (s *stageRun) negotiate(ctx context.Context, op *physical.Scan) ([]table.Sp
 		request.Limit = op.Limit
 	}
 	scan, err := op.Snapshot.Scan(ctx, request)
-	if err != nil || scan.Ranges == nil {
-		return scan.Splits, terms, err
+	if err != nil {
+		return nil, nil, nil, err
+	}
+	counted := newTally(op.Table, request, scan)
+	if scan.Ranges == nil {
+		return scan.Splits, terms, counted, nil
 	}
 	applied := map[expr.Expr]bool{}
 	for i, term := range sources {
 		applied[term] = scan.Ranges[i] == table.Exact && isRange(term)
 	}
-	return scan.Splits, slices.DeleteFunc(slices.Clone(terms), func(term expr.Expr) bool { return applied[term] }), nil
+	left := slices.DeleteFunc(slices.Clone(terms), func(term expr.Expr) bool { return applied[term] })
+	return scan.Splits, left, counted, nil
 }
 
 // newRequest returns what is known of a scan before any stage has run, and the term that each range comes from.

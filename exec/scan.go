@@ -25,7 +25,7 @@ func (s *stageRun) chargeSplits(count int) error {
 
 func (s *stageRun) scan(ctx context.Context, n *physical.Node, op *physical.Scan) (pipeline, error) {
 	s.remote.awaitPreview(ctx, op)
-	splits, terms, err := s.negotiate(ctx, op)
+	splits, terms, counted, err := s.negotiate(ctx, op)
 	if err != nil {
 		return pipeline{}, err
 	}
@@ -35,7 +35,7 @@ func (s *stageRun) scan(ctx context.Context, n *physical.Node, op *physical.Scan
 	race := s.raceOf(n, op, splits)
 	ahead := s.fetchAhead(op, splits, race)
 	return pipeline{max(len(splits), 1), func(w *worker) operator {
-		s := &scanner{worker: w, steps: w.scanSteps(op, terms), output: placesOf(n.Columns, op.Columns)}
+		s := &scanner{worker: w, steps: w.scanSteps(op, terms), output: placesOf(n.Columns, op.Columns), tally: counted}
 		s.buffers = w.memory.Reserve("a scan")
 		w.recycleLater(s.buffers.Release) // The next split will need as much.
 		s.loaded.Cols = make([]*vector.Vector, len(op.Columns))
@@ -125,6 +125,7 @@ type scanner struct {
 	output      []int
 	loaded, out vector.Batch
 	batches     int
+	tally       *tally
 }
 
 func (s *scanner) read(ctx context.Context, split table.Split, emit emitFunc) (err error) {
@@ -140,9 +141,13 @@ func (s *scanner) read(ctx context.Context, split table.Split, emit emitFunc) (e
 }
 
 func (s *scanner) run(emit emitFunc) (err error) {
-	for {
-		if s.loaded.Len, err = s.reader.Next(); err != nil || s.loaded.Len == 0 {
+	for rows := int64(0); ; rows += int64(s.loaded.Len) {
+		if s.loaded.Len, err = s.reader.Next(); err != nil {
 			return err
+		}
+		if s.loaded.Len == 0 {
+			s.tally.addSplit(rows)
+			return nil
 		}
 		clear(s.loaded.Cols)
 		s.loaded.Sel = nil

@@ -76,6 +76,7 @@ var fixed = map[string]string{
 	"legacy.replaceDatabricksSparkAvro.enabled":              "true",
 	"legacy.setCommandRejectsSparkCoreConfs":                 "true",
 	"legacy.timeParserPolicy":                                "CORRECTED",
+	"streaming.statefulOperator.allowMultiple":               "true",
 }
 
 // fixedInCore is fixed for whole keys. Whoever sets these counts on something being hidden, so they may not be ignored.

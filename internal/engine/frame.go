@@ -76,7 +76,19 @@ func (f Frame) act(ctx context.Context, action func(context.Context, Backend) er
 
 // write is act for an action that keeps the frame's rows or its query.
 func (f Frame) write(ctx context.Context, action func(context.Context, Backend) error) error {
-	return f.Fail(f.checkWrite()).act(ctx, action)
+	return f.refusedWrite(ctx, f.Fail(f.checkWrite()).act(ctx, action))
+}
+
+// refusedWrite gives the error of a write the class that Spark has for that of a stream, if the frame is one.
+// Asking first would have every write analyze its query twice.
+func (f Frame) refusedWrite(ctx context.Context, err error) error {
+	if !types.HasClass(err, "_LEGACY_ERROR_TEMP_3102") {
+		return err
+	}
+	if is, _ := f.IsStreaming(ctx); !is { // If that fails too, the write's own error says more.
+		return err
+	}
+	return types.Errorf("CALL_ON_STREAMING_DATASET_UNSUPPORTED", "this DataFrame reads a stream, so it takes WriteStream")
 }
 
 // checkWrite returns the frame's error, or the reason why its rows or its query may not be kept.
@@ -170,9 +182,10 @@ func (f Frame) Store(ctx context.Context, statement syntax.Statement) (Frame, er
 	if err := f.checkWrite(); err != nil {
 		return Frame{err: err}, err
 	}
-	return f.engine.result(ctx, f.source, statement, func(ctx context.Context) (Result, error) {
+	result, err := f.engine.result(ctx, f.source, statement, func(ctx context.Context) (Result, error) {
 		return f.engine.backend.Execute(ctx, statement)
 	})
+	return result, f.refusedWrite(ctx, err)
 }
 
 // Cached returns a frame whose first action keeps its rows for later ones.

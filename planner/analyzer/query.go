@@ -34,9 +34,9 @@ func (e *env) dispatch(n syntax.Relation) *relation {
 	case *syntax.OneRow:
 		return oneRow()
 	case *syntax.Table:
-		return e.table(n)
+		return withOrigin(e.table(n), n, n.Stream)
 	case *syntax.Read:
-		return e.read(n)
+		return withOrigin(e.read(n), n, n.Stream)
 	case *syntax.TableFunction:
 		return e.tableFunction(n, nil)
 	case *syntax.Values:
@@ -84,7 +84,7 @@ func (e *env) dispatch(n syntax.Relation) *relation {
 	case *syntax.Unpivot:
 		return e.unpivot(n)
 	case *syntax.Sample:
-		return e.sample(n)
+		return batchOnly(e.sample(n), "sampling")
 	case *syntax.Hint:
 		return e.hint(n)
 	case *syntax.Repartition:

@@ -32,6 +32,10 @@ func (e *env) combine(n *syntax.SetOp, inputs []*relation) *relation {
 	widened := e.widen(name, inputs)
 	left, right := widened[0], widened[1]
 	requireComparable(left.columns)
+	if n.Kind == syntax.Intersect {
+		left = batchOnly(left, name)
+	}
+	right = batchOnly(right, name)
 	if n.All {
 		return e.countCopies(left, right, n.Kind)
 	}

@@ -105,6 +105,9 @@ func isCorrelatedScalar(q *logical.Subquery) bool { return q.Kind == logical.Sca
 func (e *env) subquery(
 	word string, kind logical.SubqueryKind, values []expr.Expr, query syntax.Relation, p logical.Plan,
 ) value {
+	if logical.IsStreaming(p) {
+		fail("INVALID_SUBQUERY_EXPRESSION.STREAMING_QUERY", "a subquery in an expression cannot read a stream; use a join")
+	}
 	var uses []string
 	note := func(node logical.Plan) bool {
 		for _, x := range logical.Exprs(node) {

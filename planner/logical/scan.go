@@ -7,6 +7,7 @@ import (
 	"github.com/gosql-engine/gosql/internal/expr"
 	"github.com/gosql-engine/gosql/internal/parallel"
 	"github.com/gosql-engine/gosql/internal/table"
+	"github.com/gosql-engine/gosql/sql/syntax"
 	"github.com/gosql-engine/gosql/types"
 )
 
@@ -18,6 +19,8 @@ type Scan struct {
 	Snapshot table.Snapshot
 	// Mention is the same in all scans that stand for one place in the query, such as the copies that a rule makes.
 	Mention *Mention
+	// Origin, in the scan of a stream, is what asked for it. Each analysis opens that anew, but it is one stream.
+	Origin  syntax.Relation
 	Columns []*expr.Column
 	Indexes []int // for each column, its place in the table's schema
 }

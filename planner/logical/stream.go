@@ -6,6 +6,8 @@ import (
 
 	"github.com/gosql-engine/gosql/internal/expr"
 	"github.com/gosql-engine/gosql/internal/table"
+	"github.com/gosql-engine/gosql/sql/syntax"
+	"github.com/gosql-engine/gosql/types"
 )
 
 // The nodes of this file stand only above a stream. A streaming query replaces them before a job gets the plan.
@@ -25,11 +27,22 @@ func IsStreaming(p Plan) (found bool) {
 	return found
 }
 
+// RefuseStream returns an error if p reads a stream, for what must not even begin to run such a plan.
+func RefuseStream(p Plan) error {
+	if !IsStreaming(p) {
+		return nil
+	}
+	return types.Errorf("_LEGACY_ERROR_TEMP_3102",
+		"this query reads a stream, so it has no last row; start it with WriteStream().Start")
+}
+
 // Watermark passes its input on, and says that the times in Column come at most Delay behind the latest so far.
 type Watermark struct {
 	Input  Plan
 	Column *expr.Column
 	Delay  time.Duration
+	// Origin is what defined it. The nodes that share one are one watermark, which the rows of each move.
+	Origin syntax.Relation
 }
 
 // Deduplicate keeps the first row for each value of Keys.
@@ -38,6 +51,8 @@ type Deduplicate struct {
 	Keys  []*expr.Column
 	// WithinWatermark means that a key is forgotten once the watermark has passed its row by the delay.
 	WithinWatermark bool
+	// Times are the columns of event time that it needs for that. The plan of a streaming query finds them.
+	Times []*expr.Column
 }
 
 // BatchOnly marks its input as the plan of something that a streaming query refuses, and that the nodes do not show.
@@ -70,7 +85,7 @@ func (n Watermark) remake(m *mapper) Plan {
 }
 
 func (n Deduplicate) remake(m *mapper) Plan {
-	n.Input, n.Keys = m.plan(n.Input), each(n.Keys, m.read)
+	n.Input, n.Keys, n.Times = m.plan(n.Input), each(n.Keys, m.read), each(n.Times, m.read)
 	return remade(m, n)
 }
 

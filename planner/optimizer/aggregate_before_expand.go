@@ -22,7 +22,7 @@ func aggregateBeforeExpand(o *optimizer, a *logical.Aggregate) logical.Plan {
 	if !all(a.Aggregates, func(item expr.Named) bool { return readsOnly(item.Expr, constant) }) {
 		return a
 	}
-	places := pruner{expr.Free(expr.Exprs(a.Keys)...)}.places(e.Columns)
+	places := pruner{used: expr.Free(expr.Exprs(a.Keys)...)}.places(e.Columns)
 	rows := mapped(e.Rows, func(row []expr.Expr) []expr.Expr { return pick(row, places) })
 	keys := expr.Keep(among(e.Input.Output(), expr.Free(slices.Concat(rows...)...))...)
 	if len(keys) == 0 || !all(keys, isPlainKey) || uniqueOn(e.Input, expr.SetOf(expr.Columns(keys))) || o.sizes.Rows(e.Input) < worthwhileRows {

@@ -13,12 +13,16 @@ import (
 //
 //	Project [a] (Filter c > 1 (Scan [a, b, c]))  =>  Project [a] (Filter c > 1 (Scan [a, c]))
 func pruneColumns(_ *optimizer, p logical.Plan) logical.Plan {
-	return pruner{expr.Set{}}.exactly(p, p.Output())
+	return pruner{used: expr.Set{}}.exactly(p, p.Output())
 }
 
 // pruner walks down a plan. As each ID is defined once, one set serves the whole
 // walk: on reaching a node it has those of the node's columns that are read above.
-type pruner struct{ used expr.Set }
+type pruner struct {
+	used expr.Set
+	// isNarrow, if set, picks the nodes whose inputs are to output no column that goes unread.
+	isNarrow func(logical.Plan) bool
+}
 
 func (r pruner) read(list ...expr.Expr) {
 	for _, e := range list {
@@ -115,12 +119,22 @@ func (r pruner) prune(p logical.Plan) logical.Plan {
 	case *logical.Recursive:
 		return logical.MapChildren(n, func(input logical.Plan) logical.Plan { return r.exactly(input, input.Output()) })
 	case *logical.Join:
-		if r.addsNothing(n) {
+		if n.Lateral { // Only the plan of a streaming query still has such a join.
+			r.read(expr.List(logical.OuterColumns(n.Right))...)
+		} else if r.addsNothing(n) {
 			return r.prune(n.Left)
 		}
 	}
 	r.read(logical.Exprs(p)...)
+	if r.isNarrow != nil && r.isNarrow(p) {
+		return logical.MapChildren(p, r.narrowly)
+	}
 	return logical.MapChildren(p, r.prune)
+}
+
+// narrowly returns a plan that outputs just the columns of p that are read so far, each once.
+func (r pruner) narrowly(p logical.Plan) logical.Plan {
+	return r.exactly(p, expr.Columns(r.items(expr.Keep(p.Output()...))))
 }
 
 func (r pruner) values(v *logical.Values) logical.Plan {

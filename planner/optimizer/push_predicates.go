@@ -91,9 +91,6 @@ func (o *optimizer) pushFilter(f *logical.Filter) logical.Plan {
 		}
 	case *logical.Repartition:
 		return pass(nil, anywhere)
-	case *logical.Watermark:
-		// As in Spark, the rows that such a conjunct drops then do not move the watermark.
-		return pass(nil, func(e expr.Expr) bool { return !expr.Free(e).Has(n.Column.ID) })
 	case *logical.Union:
 		return o.pushIntoUnion(f, n)
 	case *logical.Join:

@@ -118,7 +118,7 @@ func (p *parser) joinRight(join *syntax.Join) {
 	}
 }
 
-// relationPrimary = "(" (query | relation) ")" [sample] tableAlias | values | file | table .
+// relationPrimary = "(" (query | relation) ")" [sample] [watermark] tableAlias | values | stream | file | table .
 func (p *parser) relationPrimary() syntax.Relation {
 	defer p.measured(p.measure())
 	at := p.here()
@@ -129,8 +129,8 @@ func (p *parser) relationPrimary() syntax.Relation {
 		return p.aliased(at, p.sample(parens(p, func() syntax.Relation { return nest(p, p.relation) })), "")
 	case p.tok.key == "VALUES" && next.startsExpr() && !next.isJoinWord() && !next.is("AS", "WHERE", "GROUP", "ORDER", "LIMIT"):
 		return p.values()
-	case p.at("STREAM", "("):
-		p.refuse("STREAM")
+	case p.atStream():
+		return p.stream()
 	case p.atFile():
 		return p.file()
 	}
@@ -172,8 +172,11 @@ func (p *parser) withOptions() []syntax.Option {
 	return p.options()
 }
 
-// aliased puts r under the tableAlias that comes next, or else under fallback if there is one.
+// aliased puts r under the watermark and the tableAlias that come next. Fallback, if set, is the default alias.
 func (p *parser) aliased(at syntax.At, r syntax.Relation, fallback string) syntax.Relation {
+	if p.atWatermark() {
+		r = p.watermark(r)
+	}
 	name, columns, ok := p.tableAlias()
 	if !ok {
 		if name = fallback; name == "" {

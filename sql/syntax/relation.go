@@ -131,6 +131,8 @@ type Watermark struct {
 	Input  Relation
 	Column string
 	Delay  time.Duration
+	// Time and Interval stand for those two in SQL's WATERMARK clause. A Time that is no column becomes the first one.
+	Time, Interval Expr
 }
 
 // Sort is ORDER BY, or with WithinPartitions SORT BY. In SQL an integer literal

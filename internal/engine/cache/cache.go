@@ -88,5 +88,8 @@ func (c *Frame) Plan(q *builtin.QueryContext, inputs []logical.Plan) (logical.Pl
 	if c.Dropped() {
 		return inputs[0], nil
 	}
+	if err := logical.RefuseStream(inputs[0]); err != nil {
+		return nil, err
+	}
 	return logical.NewScan(&cached{store: &c.store, name: "cache", query: *q, plan: inputs[0]}), nil
 }

@@ -14,6 +14,9 @@ import (
 )
 
 func (x *execution) cache(s *syntax.Cache) error {
+	if err := x.refuseCachedStream(s); err != nil {
+		return err
+	}
 	if s.Query != nil {
 		if err := x.createView(&syntax.CreateView{Name: s.Name, Scope: syntax.TemporaryView, Query: s.Query, QueryText: s.QueryText}); err != nil {
 			return err
@@ -37,6 +40,23 @@ func (x *execution) cache(s *syntax.Cache) error {
 		return err
 	}
 	return x.fill(plan)
+}
+
+// refuseCachedStream fails if what is to be cached reads a stream, as only a query or a view can.
+func (x *execution) refuseCachedStream(s *syntax.Cache) error {
+	query := s.Query
+	if query == nil {
+		t, err := x.relation(s.Name)
+		if err != nil || !t.IsView() {
+			return err
+		}
+		query = scan(t)
+	}
+	plan, err := x.names.Fresh().Analyzer(x.q, x.args).Plan(query)
+	if err != nil {
+		return err
+	}
+	return logical.RefuseStream(plan)
 }
 
 // fill fills the caches that a plan reads. Asking for a scan does that, and none needs to run.

@@ -240,6 +240,9 @@ func (c *deltaCreation) readColumns() (err error) {
 		var schema types.Schema
 		c.query, schema, err = c.x.analyzer().Describe(c.Query)
 		c.columns = catalog.ColumnsOf(cast.NullableColumns(schema))
+		if err == nil {
+			err = logical.RefuseStream(c.query)
+		}
 	case c.like != nil:
 		c.columns = c.like.Columns
 	default:

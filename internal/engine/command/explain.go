@@ -2,6 +2,7 @@ package command
 
 import (
 	"github.com/gosql-engine/gosql/internal/builtin"
+	"github.com/gosql-engine/gosql/internal/engine/incremental"
 	"github.com/gosql-engine/gosql/internal/engine/job"
 	"github.com/gosql-engine/gosql/planner/logical"
 	"github.com/gosql-engine/gosql/sql/syntax"
@@ -44,6 +45,9 @@ func (s *Session) Explain(q *builtin.QueryContext, plan logical.Plan, mode strin
 }
 
 func (s *Session) describePlan(q *builtin.QueryContext, plan logical.Plan, mode string) (string, error) {
+	if mode != "analyze" && logical.IsStreaming(plan) {
+		return incremental.Explain(q, plan)
+	}
 	switch mode {
 	case "analyze":
 		report, err := s.Runtime.Analyze(q, plan)

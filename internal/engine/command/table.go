@@ -145,6 +145,9 @@ func (x *execution) defineTable(
 		var schema types.Schema
 		query, schema, err = x.analyzer().Describe(s.Query)
 		t.Columns = catalog.ColumnsOf(schema)
+		if err == nil {
+			err = logical.RefuseStream(query)
+		}
 	case !s.Like.IsZero():
 		err = x.copyDefinition(t, s.Like)
 	default:

@@ -69,6 +69,9 @@ func writeTo(q *builtin.QueryContext, plan logical.Plan, target table.Target) (*
 func (x *execution) write(writes []*write, then func() error) error {
 	q := x.q
 	for _, w := range writes {
+		if err := logical.RefuseStream(w.plan); err != nil {
+			return err
+		}
 		if err := x.guesses.admit(w.plan); err != nil {
 			return err
 		}

@@ -2,7 +2,6 @@ package incremental
 
 import (
 	"slices"
-	"time"
 
 	"github.com/gosql-engine/gosql/event"
 	"github.com/gosql-engine/gosql/internal/builtin"
@@ -27,7 +26,8 @@ type batchRun struct {
 	*run
 	watermarks stream.Watermarks
 	sources    map[table.Table]*lent // by the stream, if that has new rows
-	watched    []watched
+	extents    extents
+	watched    []*watched // those that are left to run with whatever reads them
 	figures    []event.StateOperator
 }
 
@@ -38,10 +38,11 @@ func (p *Plan) Advance(q *builtin.QueryContext, batch Batch) (logical.Plan, erro
 	b := &batchRun{run: newRun(q, p.runtime, batch.Scope), watermarks: batch.Watermarks, sources: map[table.Table]*lent{}}
 	for i, snapshot := range batch.Snapshots {
 		if snapshot != nil {
-			b.sources[p.streams[i]] = &lent{p.streams[i], snapshot, b.run}
+			b.sources[p.streams[i]] = &lent{of: p.streams[i], snapshot: snapshot, run: b.run}
 		}
 	}
 	p.current = b
+	p.seeds.next()
 	rows, err := b.rows(p.root, false)
 	if err != nil {
 		return nil, err
@@ -52,11 +53,11 @@ func (p *Plan) Advance(q *builtin.QueryContext, batch Batch) (logical.Plan, erro
 // rows returns an ordinary plan for the rows that a node gives in this batch.
 // IsDrained says that whatever reads that plan will run it to its end.
 func (b *batchRun) rows(n *node, isDrained bool) (_ logical.Plan, err error) {
-	inputs := slices.Clone(n.plan.Children())
+	if !n.isStreaming {
+		return n.plan, nil
+	}
+	inputs := make([]logical.Plan, len(n.inputs))
 	for i, input := range n.inputs {
-		if input == nil {
-			continue
-		}
 		if inputs[i], err = b.rows(input, n.drains(isDrained)); err != nil {
 			return nil, err
 		}
@@ -68,13 +69,12 @@ func (b *batchRun) rows(n *node, isDrained bool) (_ logical.Plan, err error) {
 	case *logical.Scan:
 		return b.scan(plan), nil
 	case *logical.Watermark:
-		w := watch(plan, inputs[0])
-		b.watched = append(b.watched, w)
-		if isDrained {
-			return w.rows, nil
+		w := b.extents.watch(plan, inputs[0])
+		if !isDrained {
+			return b.materialize(w.rows)
 		}
-		w.hasRun = true
-		return b.materialize(w.rows)
+		b.watched = append(b.watched, w)
+		return w.rows, nil
 	}
 	return logical.MapChildren(n.plan, func(child logical.Plan) logical.Plan {
 		return inputs[slices.Index(n.plan.Children(), child)]
@@ -83,6 +83,9 @@ func (b *batchRun) rows(n *node, isDrained bool) (_ logical.Plan, err error) {
 
 // drains reports whether n is sure to read all rows of its inputs, given whether all of its own are read.
 func (n *node) drains(isDrained bool) bool {
+	if n.hasSubquery { // It becomes a join.
+		return false
+	}
 	switch n.plan.(type) {
 	case *logical.Watermark:
 		return true
@@ -129,13 +132,13 @@ type Outcome struct {
 }
 
 // Finish comes after the sink has taken the rows of Advance, and before the scope ends.
-func (p *Plan) Finish() (Outcome, error) {
+func (p *Plan) Finish() (outcome Outcome, err error) {
 	b := p.current
 	p.current = nil
 	slices.Reverse(b.figures) // Spark lists them from the root down.
-	outcome := Outcome{Operators: b.figures, InputRows: make([]int64, len(p.streams))}
+	outcome = Outcome{Operators: b.figures, InputRows: make([]int64, len(p.streams))}
 	for _, w := range b.watched {
-		if w.hasRun {
+		if w.hasRun.Load() {
 			continue
 		}
 		// The optimizer may have found that the rows make no difference to what read them.
@@ -143,44 +146,14 @@ func (p *Plan) Finish() (Outcome, error) {
 			return outcome, err
 		}
 	}
-	outcome.Next, outcome.EventTime = b.nextWatermarks(), b.eventTime()
+	outcome.Next, outcome.EventTime = b.extents.next(b.watermarks, p.followsFastest), b.extents.report(b.watermarks)
 	for i, t := range p.streams {
 		if b.sources[t] == nil {
 			continue
 		}
-		err := b.each(withColumns(logical.NewScan(b.sources[t]), nil), func(rows *vector.Batch) error {
-			outcome.InputRows[i] += int64(rows.Len)
-			return nil
-		})
-		if err != nil {
+		if outcome.InputRows[i], err = b.sources[t].count(); err != nil {
 			return outcome, err
 		}
 	}
 	return outcome, nil
-}
-
-func (b *batchRun) nextWatermarks() stream.Watermarks {
-	next := stream.Watermarks{Evict: b.watermarks.Evict, Late: b.watermarks.Evict}
-	if len(b.watched) == 0 {
-		return next
-	}
-	next.Columns = make([]int64, len(b.watched))
-	copy(next.Columns, b.watermarks.Columns)
-	for i, w := range b.watched {
-		next.Columns[i] = max(next.Columns[i], w.watermark())
-	}
-	next.Evict = max(next.Evict, slices.Min(next.Columns))
-	return next
-}
-
-// eventTime has the times of the first column that had any, as Spark's report does.
-func (b *batchRun) eventTime() (t event.EventTime) {
-	if len(b.watched) == 0 {
-		return t
-	}
-	t.Watermark = time.UnixMilli(b.watermarks.Evict).UTC()
-	if first := slices.IndexFunc(b.watched, func(w watched) bool { return !w.isEmpty() }); first >= 0 {
-		t.Min, t.Max = time.UnixMilli(b.watched[first].min/1000).UTC(), time.UnixMilli(b.watched[first].max/1000).UTC()
-	}
-	return t
 }

@@ -2,6 +2,7 @@ package incremental
 
 import (
 	"math"
+	"strconv"
 	"time"
 
 	"github.com/gosql-engine/gosql/internal/builtin/collection"
@@ -33,57 +34,87 @@ func (t eventTimes) only(columns []*expr.Column) (*expr.Column, error) {
 	case 1:
 		return found[0], nil
 	default:
-		return nil, types.Errorf("MULTIPLE_EVENT_TIME_COLUMNS",
+		return nil, types.Errorf("_LEGACY_ERROR_TEMP_3077",
 			"both %s and %s carry event time, and an operator with state can follow only one; drop the other before it",
 			found[0].Name, found[1].Name)
 	}
 }
 
 // note adds the columns of a node that carry event time. It has been called on the nodes below, and on none above.
-func (t eventTimes) note(p logical.Plan) {
+func (t eventTimes) note(p logical.Plan, defined *definitions) {
+	var items []expr.Named
 	switch n := p.(type) {
 	case *logical.Watermark:
-		for _, c := range n.Input.Output() {
-			delete(t, c.ID)
-		}
 		t[n.Column.ID] = n.Delay
 	case *logical.Project:
-		t.noteItems(n.Items)
+		items = n.Items
 	case *logical.Extend:
-		t.noteItems(n.Items)
+		items = n.Items
 	case *logical.Aggregate:
-		t.noteItems(n.Keys)
+		items = n.Keys
 	case *logical.Generate:
-		if _, time, ok := temporal.WindowsOf(n.Generator); ok {
-			t.inherit(n.Columns[0], time)
-		} else if time, ok := temporal.SessionOf(n.Generator); ok {
-			t.inherit(n.Columns[0], time)
+		_, time, ok := temporal.WindowsOf(n.Generator)
+		if !ok {
+			time, _ = temporal.SessionOf(n.Generator)
 		}
-	case *logical.Union:
+		items = []expr.Named{{Column: n.Columns[0], Expr: time}}
+	case *logical.Union: // As in Spark, only the first input counts.
 		for i, c := range n.Inputs[0].Output() {
-			t.inherit(n.Columns[i], c)
+			items = append(items, expr.Named{Column: n.Columns[i], Expr: c})
+		}
+	case *logical.Expand:
+		for i, c := range n.Columns {
+			items = append(items, expr.Named{Column: c, Expr: soleValue(n.Rows, i)})
+		}
+	}
+	for _, item := range items {
+		if delay, ok := t.delayOf(item.Expr, defined); ok {
+			t[item.Column.ID] = delay
 		}
 	}
 }
 
-func (t eventTimes) noteItems(items []expr.Named) {
-	for _, item := range items {
-		t.inherit(item.Column, item.Expr)
+// soleValue returns what all rows have at a place, apart from constants such as the NULL of a grouping set, or else nil.
+func soleValue(rows [][]expr.Expr, place int) (value expr.Expr) {
+	for _, row := range rows {
+		if expr.IsConstant(row[place]) {
+			continue
+		}
+		if value != nil && !expr.Equal(value, row[place]) {
+			return nil
+		}
+		value = row[place]
 	}
+	return value
 }
 
-// inherit marks a column if its value is event time: another such column, the time of such a window, or its session.
-func (t eventTimes) inherit(c *expr.Column, value expr.Expr) {
+// delayOf returns the delay of a value that is event time. That is a column which carries it, the time of such a
+// window, a merged session, or a field of a struct that was made of one. Anything else computed from it is not.
+func (t eventTimes) delayOf(value expr.Expr, defined *definitions) (time.Duration, bool) {
 	switch e := value.(type) {
 	case *expr.Column:
-		if delay, ok := t[e.ID]; ok {
-			t[c.ID] = delay
-		}
+		delay, ok := t[e.ID]
+		return delay, ok
 	case *expr.Call:
 		if e.Fn.Name == "window_time" || temporal.IsMergedSession(e) {
-			t.inherit(c, e.Args[0])
+			return t.delayOf(e.Args[0], defined)
+		}
+		if index, ok := fieldIndex(e); ok {
+			if whole, ok := defined.origin(e.Args[0]).(*expr.Call); ok && whole.Fn.Name == "named_struct" {
+				return t.delayOf(whole.Args[index], defined)
+			}
 		}
 	}
+	return 0, false
+}
+
+// fieldIndex returns which field a call takes from a struct.
+func fieldIndex(call *expr.Call) (int, bool) {
+	if call.Fn.Name != "field" || !call.Fn.Borrows || call.Args[0].Type().Kind() != types.KindStruct {
+		return 0, false
+	}
+	index, err := strconv.Atoi(call.Fn.Key)
+	return index, err == nil
 }
 
 // timeOf returns the timestamp by which a column of event time is compared with a watermark.

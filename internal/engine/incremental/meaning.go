@@ -10,7 +10,6 @@ import (
 	"github.com/gosql-engine/gosql/internal/expr"
 	"github.com/gosql-engine/gosql/internal/vector"
 	"github.com/gosql-engine/gosql/planner/logical"
-	"github.com/gosql-engine/gosql/types"
 )
 
 // definitions says how each column of a query comes about.
@@ -151,17 +150,14 @@ func label(e expr.Expr) string {
 
 // callLabel leaves out the Key of most functions, which holds settings, or differs from one process to the next.
 func callLabel(call *expr.Call) string {
-	switch name := call.Fn.Name; {
-	case name == "cast":
+	if index, ok := fieldIndex(call); ok {
+		return "field[" + strings.ToLower(call.Args[0].Type().Field(index).Name) + "]"
+	}
+	switch call.Fn.Name {
+	case "cast":
 		return "cast[" + call.T.String() + "]"
-	case name == "window":
-		return "window[" + call.Fn.Key + "]"
-	case name == "field" && call.Fn.Borrows:
-		field := call.Fn.Key
-		if index, err := strconv.Atoi(field); err == nil && call.Args[0].Type().Kind() == types.KindStruct {
-			field = strings.ToLower(call.Args[0].Type().Field(index).Name)
-		}
-		return "field[" + field + "]"
+	case "window", "field":
+		return call.Fn.Name + "[" + call.Fn.Key + "]"
 	}
 	return call.Fn.Name
 }

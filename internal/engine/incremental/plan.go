@@ -9,11 +9,12 @@ import (
 	"slices"
 
 	"github.com/gosql-engine/gosql/internal/builtin"
+	"github.com/gosql-engine/gosql/internal/conf"
 	"github.com/gosql-engine/gosql/internal/engine/job"
+	"github.com/gosql-engine/gosql/internal/expr"
 	"github.com/gosql-engine/gosql/internal/table/stream"
 	"github.com/gosql-engine/gosql/internal/table/stream/state"
 	"github.com/gosql-engine/gosql/planner/logical"
-	"github.com/gosql-engine/gosql/planner/optimizer"
 )
 
 // Plan is a streaming query and its state. It is for one goroutine. After an error, it is not used again.
@@ -22,21 +23,23 @@ type Plan struct {
 	root    *node
 	streams []stream.Table
 	stages  []*node // those with an operator, from the leaves up
-	// watermarks is how many nodes define one. A checkpoint has their values in the order of the nodes, from the left.
-	watermarks int
-	current    *batchRun
+	// followsFastest means that the query's watermark is the greatest of its columns', rather than the least.
+	followsFastest bool
+	seeds          seeds
+	current        *batchRun
 }
 
-// node is a node of the query's plan that reads a stream.
+// node is a node of the query's plan.
 type node struct {
-	plan logical.Plan
-	// inputs has one for each child of the plan, or nil where that reads no stream.
+	plan   logical.Plan
 	inputs []*node
 	// operator is set if the node keeps state, which is in stores.
 	operator operator
 	stores   []*state.Store
-	// hasWatermark means that it or a node below defines one.
-	hasWatermark bool
+
+	// These say that the node, or one below it, scans a stream, defines a watermark, or outputs all its rows so far.
+	isStreaming, hasWatermark, isWhole bool
+	hasSubquery                        bool // in its own expressions
 }
 
 // Host is what a query lends to its plan.
@@ -49,45 +52,52 @@ type Host struct {
 
 // Prepare plans an analyzed query that reads a stream, or refuses it as Spark does.
 func Prepare(q *builtin.QueryContext, host Host, analyzed logical.Plan, mode stream.OutputMode) (*Plan, error) {
-	p := &Plan{runtime: host.Runtime}
+	if err := check(analyzed, mode, q.Settings); err != nil {
+		return nil, err
+	}
+	analyzed = mergeStreams(analyzed)
+	p := &Plan{runtime: host.Runtime, followsFastest: conf.WatermarkPolicy.Get(q.Settings) == "max"}
 	for _, t := range logical.Tables(analyzed) {
 		if t, ok := t.(stream.Table); ok {
 			p.streams = append(p.streams, t)
 		}
 	}
-	rewritten, err := optimizer.ForStream(q, analyzed)
+	rewritten, err := rewrite(q, analyzed)
 	if err != nil {
 		return nil, err
 	}
 	shared := site{definitions: newDefinitions(), query: q, mode: mode, times: eventTimes{}, host: host}
-	p.root, err = p.build(shared, withColumns(rewritten, analyzed.Output()))
+	p.root, err = p.build(shared, p.seeds.applyTo(rewritten))
 	return p, err
 }
 
-// build returns the node of a plan, or nil if that reads no stream.
+// build returns the node of a plan, with those below it.
 func (p *Plan) build(s site, plan logical.Plan) (_ *node, err error) {
 	n := &node{plan: plan}
-	scan, isStreaming := plan.(*logical.Scan)
-	isStreaming = isStreaming && logical.IsStream(scan.Table)
 	for _, child := range plan.Children() {
 		input, err := p.build(s, child)
 		if err != nil {
 			return nil, err
 		}
 		n.inputs = append(n.inputs, input)
-		if input != nil {
-			isStreaming, n.hasWatermark = true, n.hasWatermark || input.hasWatermark
-		}
+		n.isStreaming = n.isStreaming || input.isStreaming
+		n.hasWatermark = n.hasWatermark || input.hasWatermark
+		n.isWhole = n.isWhole || input.isWhole
 	}
 	s.define(plan)
-	if !isStreaming {
-		return nil, nil
-	}
-	s.times.note(plan)
-	if _, ok := plan.(*logical.Watermark); ok {
+	s.times.note(plan, s.definitions)
+	switch plan := plan.(type) {
+	case *logical.Scan:
+		n.isStreaming = logical.IsStream(plan.Table)
+	case *logical.Watermark:
 		n.hasWatermark = true
-		p.watermarks++
+	case *logical.Aggregate:
+		n.isWhole = n.isStreaming && s.mode == stream.Complete
 	}
+	if !n.isStreaming {
+		return n, nil
+	}
+	n.hasSubquery = slices.ContainsFunc(logical.Exprs(plan), expr.Contains[*logical.Subquery])
 	if n.operator, err = newOperator(&s, n); n.operator != nil {
 		n.stores = s.stores
 		p.stages = append(p.stages, n)
@@ -100,8 +110,14 @@ func newOperator(s *site, n *node) (operator, error) {
 	switch plan := n.plan.(type) {
 	case *logical.Aggregate:
 		return newAggregate(s, plan)
+	case *logical.Deduplicate:
+		return newDeduplication(s, plan)
+	case *logical.Limit:
+		if !n.isWhole {
+			return newLimit(s, plan), nil
+		}
 	case *logical.Join:
-		if !slices.Contains(n.inputs, nil) {
+		if n.inputs[0].isStreaming && n.inputs[1].isStreaming {
 			return newJoin(s, plan)
 		}
 	}
@@ -133,7 +149,7 @@ func (n *node) inputWatermark(query int64) int64 {
 	}
 	least := int64(math.MaxInt64)
 	for _, input := range n.inputs {
-		if input == nil || !input.hasWatermark {
+		if !input.hasWatermark {
 			continue
 		}
 		watermark := input.inputWatermark(query)

@@ -2,6 +2,7 @@ package incremental
 
 import (
 	"context"
+	"slices"
 	"sync/atomic"
 
 	"github.com/gosql-engine/gosql/internal/builtin"
@@ -40,30 +41,25 @@ func (r *run) each(p logical.Plan, yield func(*vector.Batch) error) error {
 // batch. It returns a plan that outputs them as the given columns.
 func (r *run) collect(columns []*expr.Column, produce func(add func(*vector.Batch) error) error) (logical.Plan, error) {
 	schema := logical.Schema(&logical.Values{Columns: columns})
-	rows, err := memtable.Fill(r.runtime.Memory, "rows of a batch", schema, r.query.Settings, produce)
-	if err != nil {
-		return nil, err
-	}
+	rows := memtable.NewBuilder(r.runtime.Memory, "rows of a batch", schema, r.query.Settings)
 	r.scope.OnEnd(rows.Discard)
-	snapshot, err := r.scope.Snapshot(r.query.Context, rows)
-	if err != nil {
+	if err := produce(rows.Add); err != nil {
 		return nil, err
 	}
-	if count, _ := rows.Size(); count == 0 {
-		snapshot = nil
-	}
-	scan := &logical.Scan{Table: &lent{rows, snapshot, r}, Mention: &logical.Mention{}}
+	scan := &logical.Scan{Mention: &logical.Mention{}}
+	defined := expr.Set{}
 	for i, c := range columns {
-		if expr.Index(scan.Columns, c) < 0 {
+		if !defined.Has(c.ID) {
+			defined.Add(c.ID)
 			scan.Columns, scan.Indexes = append(scan.Columns, c), append(scan.Indexes, i)
 		}
 	}
-	switch {
-	case snapshot == nil:
+	if count, _ := rows.Size(); count == 0 {
 		return withColumns(&logical.Values{Columns: scan.Columns}, columns), nil
-	default:
-		return withColumns(scan, columns), nil
 	}
+	snapshot, err := r.scope.Snapshot(r.query.Context, rows.Table())
+	scan.Table = &lent{of: rows.Table(), snapshot: snapshot, run: r}
+	return withColumns(scan, columns), err
 }
 
 // materialize runs a plan now, and returns one that gives the same rows until the batch ends.
@@ -73,12 +69,7 @@ func (r *run) materialize(p logical.Plan) (logical.Plan, error) {
 
 // withColumns returns a plan that outputs the given columns of p.
 func withColumns(p logical.Plan, columns []*expr.Column) logical.Plan {
-	output := p.Output()
-	isSame := len(output) == len(columns)
-	for i := 0; isSame && i < len(columns); i++ {
-		isSame = *output[i] == *columns[i]
-	}
-	if isSame {
+	if slices.EqualFunc(p.Output(), columns, func(a, b *expr.Column) bool { return *a == *b }) {
 		return p
 	}
 	return &logical.Project{Input: p, Items: expr.Keep(columns...)}
@@ -89,6 +80,8 @@ func isEmpty(p logical.Plan) bool {
 	switch n := p.(type) {
 	case *logical.Values:
 		return len(n.Batches) == 0
+	case *logical.Union:
+		return !slices.ContainsFunc(n.Inputs, func(input logical.Plan) bool { return !isEmpty(input) })
 	case *logical.Aggregate:
 		return len(n.Keys) > 0 && isEmpty(n.Input)
 	case *logical.Project, *logical.Extend, *logical.Filter, *logical.Generate, *logical.Expand, *logical.Repartition:
@@ -102,6 +95,30 @@ type lent struct {
 	of       table.Table
 	snapshot table.Snapshot
 	run      *run
+	rows     atomic.Pointer[int64] // nil until a scan has counted them
+}
+
+// SetRowCount is called by a scan that has read all rows.
+func (t *lent) SetRowCount(rows int64) { t.rows.Store(&rows) }
+
+// IsRemote implements [table.Remote], by which a scan knows to fetch ahead.
+func (t *lent) IsRemote() bool { return table.IsRemote(t.of) }
+
+// count returns the number of rows. It takes a job if every scan so far has skipped some.
+func (t *lent) count() (rows int64, err error) {
+	if counted := t.rows.Load(); counted != nil {
+		return *counted, nil
+	}
+	count, err := t.run.query.Build("count", expr.Int(1))
+	if err != nil {
+		return 0, err
+	}
+	counting := &logical.Aggregate{Input: logical.NewScan(t), Aggregates: []expr.Named{expr.As(count, "rows")}}
+	err = t.run.each(counting, func(b *vector.Batch) error {
+		rows = b.Cols[0].Int(0)
+		return nil
+	})
+	return rows, err
 }
 
 func (t *lent) String() string       { return t.of.String() }

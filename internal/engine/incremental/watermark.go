@@ -2,55 +2,95 @@ package incremental
 
 import (
 	"math"
+	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
+	"github.com/gosql-engine/gosql/event"
+	"github.com/gosql-engine/gosql/internal/table/stream"
 	"github.com/gosql-engine/gosql/internal/vector"
 	"github.com/gosql-engine/gosql/planner/logical"
 )
 
-// extent is the earliest and the latest of the event times that a batch has shown to one [logical.Watermark].
+// extent is the earliest and the latest of the event times that one watermark has seen in a batch.
 type extent struct {
+	of       *logical.Watermark // the first of its nodes
 	mu       sync.Mutex
 	min, max int64 // in microseconds
-	hasRun   bool
 }
-
-func newExtent() *extent { return &extent{min: math.MaxInt64, max: math.MinInt64} }
 
 func (x *extent) isEmpty() bool { return x.min > x.max }
 
-// watch is a kernel that takes in some times, and keeps every row.
-func (x *extent) watch(out *vector.Vector, args []*vector.Vector) error {
+func (x *extent) add(times *vector.Vector) {
 	least, most := int64(math.MaxInt64), int64(math.MinInt64)
-	for i, micros := range vector.Values[int64](args[0]) {
-		if !args[0].IsNull(i) {
+	for i, micros := range vector.Values[int64](times) {
+		if !times.IsNull(i) {
 			least, most = min(least, micros), max(most, micros)
 		}
 	}
-	vector.Fill(vector.Values[bool](out), true)
 	x.mu.Lock()
 	defer x.mu.Unlock()
-	x.min, x.max, x.hasRun = min(x.min, least), max(x.max, most), true
-	return nil
+	x.min, x.max = min(x.min, least), max(x.max, most)
 }
 
-// watched is a [logical.Watermark] in one batch.
+// extents has one for each watermark of a query, in the order of their nodes from the left.
+// Checkpoints store their values in that order.
+type extents []*extent
+
+// watched is the input of a [logical.Watermark], which adds its times to an extent as it runs.
 type watched struct {
-	*extent
-	rows  logical.Plan // the input, which shows its times to the extent as it runs
-	delay time.Duration
+	rows   logical.Plan
+	hasRun atomic.Bool
 }
 
-func watch(n *logical.Watermark, input logical.Plan) watched {
-	x := newExtent()
-	return watched{x, observed(input, "note_event_time", timeOf(n.Column), x.watch), n.Delay}
-}
-
-// watermark returns the watermark that the batch's rows alone would give.
-func (w watched) watermark() int64 {
-	if w.isEmpty() {
-		return 0
+// watch returns what stands for a node in a batch.
+func (all *extents) watch(n *logical.Watermark, input logical.Plan) *watched {
+	at := slices.IndexFunc(*all, func(x *extent) bool { return x.of.Origin == n.Origin })
+	if at < 0 {
+		at, *all = len(*all), append(*all, &extent{of: n, min: math.MaxInt64, max: math.MinInt64})
 	}
-	return w.max/1000 - w.delay.Milliseconds()
+	x, w := (*all)[at], &watched{}
+	w.rows = observed(input, "note_event_time", timeOf(n.Column), func(out *vector.Vector, args []*vector.Vector) error {
+		w.hasRun.Store(true)
+		x.add(args[0])
+		vector.Fill(vector.Values[bool](out), true)
+		return nil
+	})
+	return w
+}
+
+// next returns the watermarks of the batch after one that ran by now.
+func (all extents) next(now stream.Watermarks, followsFastest bool) stream.Watermarks {
+	next := stream.Watermarks{Evict: now.Evict, Late: now.Evict}
+	if len(all) == 0 {
+		return next
+	}
+	next.Columns = make([]int64, len(all))
+	if len(now.Columns) == len(all) { // Otherwise the query has changed, and they start afresh.
+		copy(next.Columns, now.Columns)
+	}
+	for i, x := range all {
+		if !x.isEmpty() {
+			next.Columns[i] = max(next.Columns[i], x.max/1000-x.of.Delay.Milliseconds())
+		}
+	}
+	chosen := slices.Min(next.Columns)
+	if followsFastest {
+		chosen = slices.Max(next.Columns)
+	}
+	next.Evict = max(next.Evict, chosen)
+	return next
+}
+
+// report has the times of the first column that had any, as Spark's does.
+func (all extents) report(now stream.Watermarks) (t event.EventTime) {
+	if len(all) == 0 {
+		return t
+	}
+	t.Watermark = time.UnixMilli(now.Evict).UTC()
+	if first := slices.IndexFunc(all, func(x *extent) bool { return !x.isEmpty() }); first >= 0 {
+		t.Min, t.Max = time.UnixMilli(all[first].min/1000).UTC(), time.UnixMilli(all[first].max/1000).UTC()
+	}
+	return t
 }

@@ -73,14 +73,6 @@ func (t *Table) Schema() types.Schema { return t.schema }
 // Renamed returns a table of the same rows with another name.
 func (t *Table) Renamed(name string) *Table { return &Table{t.rows, name, t.schema} }
 
-// Discard frees the rows of a table from [Fill] at once. A scan that is still under way gets them or an error.
-func (t *Table) Discard() {
-	for c := range t.content.Load().chunks {
-		c.Store().Discard()
-		return // All chunks have the one store.
-	}
-}
-
 // Retire refuses all later writes, which the table that was made from this one to replace it would lack.
 func (t *Table) Retire() { t.isRetired.Store(true) }
 
