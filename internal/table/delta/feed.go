@@ -53,13 +53,17 @@ func (t *Table) changes(ctx context.Context, start moment, end *moment) (View, e
 		f.end = &last
 	}
 	f.table = t.defined(state.Definition)
+	return f, f.checkNames()
+}
+
+func (f *feed) checkNames() error {
 	for _, column := range meta.FeedColumns {
 		if slices.ContainsFunc(f.table.schema, func(own types.Field) bool { return strings.EqualFold(own.Name, column.Name) }) {
-			return nil, types.Errorf("RESERVED_CDC_COLUMNS_ON_WRITE",
-				"%s has a column `%s`, which a change feed has too", t.root, column.Name)
+			return types.Errorf("RESERVED_CDC_COLUMNS_ON_WRITE",
+				"%s has a column `%s`, which a change feed has too", f.table.root, column.Name)
 		}
 	}
-	return f, nil
+	return nil
 }
 
 // firstVersionFrom returns the first version that was made at a moment or after it.

@@ -46,11 +46,15 @@ func Read(ctx context.Context, spec table.Spec, settings conf.Settings) (View, e
 	if err != nil {
 		return nil, err
 	}
-	given, own := types.StructType(spec.Schema...), types.StructType(view.Schema()...)
-	if spec.Schema != nil && (!slices.Equal(spec.Schema.Names(), view.Schema().Names()) || !cast.SameShape(given, own)) {
+	if !isNilOrSame(spec.Schema, view.Schema()) {
 		return nil, types.Errorf("UNSUPPORTED_FEATURE", "%s has a schema of its own, and cannot be read with another", view)
 	}
 	return view, nil
+}
+
+func isNilOrSame(given, own types.Schema) bool {
+	return given == nil ||
+		slices.Equal(given.Names(), own.Names()) && cast.SameShape(types.StructType(given...), types.StructType(own...))
 }
 
 // OpenAt is [Read] without options, for a folder that no path of a user's may name.

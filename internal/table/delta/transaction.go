@@ -61,9 +61,9 @@ func (s *Snapshot) part(file int) *oldFile {
 
 // start begins the transaction of an outline, or returns [table.ErrSkipped] if the table has had this write before.
 func (s *sink) start(ctx context.Context, scope *table.Scope, intent table.Intent, o outline) (_ table.Transaction, err error) {
-	files := &newFiles{root: s.root, definition: o.definition, hadRoot: true}
+	files := &newFiles{Unlogged: rolling.Unlogged{Root: s.root, HadRoot: true}, definition: o.definition}
 	if o.base == nil {
-		files.hadRoot, err = checkVacant(ctx, s.root)
+		files.HadRoot, err = checkVacant(ctx, s.root)
 	} else {
 		err = s.admit(o.base)
 	}
@@ -91,7 +91,7 @@ func (s *sink) start(ctx context.Context, scope *table.Scope, intent table.Inten
 		return nil, err
 	}
 	x.feed = sync.OnceValues(func() (*rolling.Files, error) { return x.files.layout(s.source, s.maxRows, true) })
-	scope.OnEnd(func() { x.files.discard(ctx) })
+	scope.OnEnd(func() { x.files.Discard(ctx) })
 	return x, s.source.Options.Finish("writing delta")
 }
 
@@ -192,7 +192,7 @@ func (x *transaction) Commit(ctx context.Context, change table.Change) error {
 	if actions == nil {
 		return nil
 	}
-	if err := x.files.sync(ctx); err != nil {
+	if err := x.files.Sync(ctx); err != nil {
 		return err
 	}
 	metrics := counts.metrics(operation.Name)
@@ -202,12 +202,9 @@ func (x *transaction) Commit(ctx context.Context, change table.Change) error {
 		return slices.ContainsFunc(x.reads, func(reads func(*txlog.Add) bool) bool { return reads(add) })
 	}}
 	proposal := txlog.Proposal{Base: x.base, Actions: actions, Operation: operation, Read: read, UserMetadata: x.userMetadata}
-	written := x.files.all
-	x.files.keep() // also if the commit panics
+	x.files.MayBeLogged = true // also if the commit panics
 	_, err := x.table.log.Commit(ctx, proposal)
-	if err != nil && !errors.Is(err, txlog.ErrUndecided) {
-		x.files.all = written
-	}
+	x.files.MayBeLogged = err == nil || errors.Is(err, txlog.ErrUndecided)
 	return err
 }
 
@@ -249,7 +246,7 @@ func (c *fileCounts) add(f *newFile) {
 	if f.isFeed {
 		c.feed++
 	} else {
-		c.added, c.addedBytes, c.addedRows = c.added+1, c.addedBytes+f.size, c.addedRows+f.rows
+		c.added, c.addedBytes, c.addedRows = c.added+1, c.addedBytes+f.Size, c.addedRows+f.rows
 	}
 }
 
@@ -268,6 +265,10 @@ func (c *fileCounts) metrics(operation string) map[string]int64 {
 			"numTargetFilesAdded": c.added, "numTargetBytesAdded": c.addedBytes, "numOutputRows": c.addedRows,
 			"numTargetFilesRemoved": c.removed, "numTargetBytesRemoved": c.removedBytes,
 			"numTargetChangeFilesAdded": c.feed, "numTargetDeletionVectorsRemoved": c.removedVectors,
+		}
+	case streamingUpdate:
+		return map[string]int64{
+			"numAddedFiles": c.added, "numOutputBytes": c.addedBytes, "numOutputRows": c.addedRows, "numRemovedFiles": c.removed,
 		}
 	case "DELETE", "UPDATE", "OPTIMIZE":
 		return map[string]int64{

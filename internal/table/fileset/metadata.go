@@ -31,7 +31,7 @@ func MetadataColumn(f format.Format) types.Field {
 // metadata returns the _metadata column of the current batch.
 func (r *reader) metadata() *vector.Vector {
 	file := r.File
-	path := urlOf(file)
+	path := URL(file)
 	constants := []*vector.Vector{
 		vector.OfStrings(types.StringType, path),
 		vector.OfStrings(types.StringType, path[strings.LastIndexByte(path, '/')+1:]),
@@ -53,8 +53,8 @@ func (r *reader) metadata() *vector.Vector {
 	return v
 }
 
-// urlOf returns a file's location as Spark gives it: a URL with its path escaped.
-func urlOf(file format.File) string {
+// URL returns a file's location as Spark gives it: a URL with its path escaped.
+func URL(file format.File) string {
 	if !file.At.IsRemote() {
 		return "file:/" + escapePath(strings.TrimPrefix(filepath.ToSlash(file.Path), "/"))
 	}

@@ -87,7 +87,7 @@ func (t *Table) checkEditable(ctx context.Context) error {
 	}
 	isStream, err := commit.Top(root).Join(streamLogName).Exists(ctx)
 	if isStream && err == nil {
-		return t.cannotEdit("a Spark stream writes it, whose log (%s) would still name the old files; "+
+		return t.cannotEdit("a stream writes it, whose log (%s) would still name the old files; "+
 			"copy the rows to another table and change them there", streamLogName)
 	}
 	return nil // Any failure comes again when the folder is locked.

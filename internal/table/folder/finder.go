@@ -26,6 +26,8 @@ type finder struct {
 	most       int64    // the bytes of memory that a list of the files may take
 	// kinds has the storage.Kind that each remote path last had. It only tells which request to make first.
 	kinds sync.Map
+	// streams has the path of each stream's output of which the paths lead to a part.
+	streams sync.Map
 }
 
 func mostListed(settings conf.Settings) int64 {

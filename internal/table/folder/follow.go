@@ -78,7 +78,7 @@ func newFollowed(spec table.Spec, settings conf.Settings) (*followed, error) {
 	case given.Err() != nil:
 		return nil, given.Err()
 	case len(paths) == 0:
-		return nil, errNoPath()
+		return nil, types.Errorf("_LEGACY_ERROR_TEMP_2047", "a stream of files needs a folder; set the option path")
 	case len(paths) > 1:
 		return nil, types.Errorf("INVALID_OPTIONS", "a stream follows one folder or glob, and was given %d", len(paths))
 	}
@@ -98,10 +98,6 @@ func newFollowed(spec table.Spec, settings conf.Settings) (*followed, error) {
 		return nil, err
 	}
 	return s, s.files.setFormat(spec.Format, finder.shown)
-}
-
-func errNoPath() error {
-	return types.Errorf("_LEGACY_ERROR_TEMP_2047", "a stream of files needs a folder; set the option path")
 }
 
 func (s *followed) readOptions(o *format.Options) {

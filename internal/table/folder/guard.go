@@ -7,6 +7,7 @@ import (
 	"io"
 	"io/fs"
 	"regexp"
+	"slices"
 
 	"github.com/gosql-engine/gosql/internal/format"
 	"github.com/gosql-engine/gosql/internal/storage"
@@ -60,7 +61,7 @@ func (x *transaction) checkOwner(ctx context.Context) error {
 	if err := checkOutsideWarehouse(ctx, x.path, x.followed); err != nil {
 		return err
 	}
-	owner, err := findWriter(ctx, commit.Top(x.followed))
+	owner, err := findWriter(ctx, x.followed)
 	if err != nil {
 		return rolling.Failed(x.path, err)
 	}
@@ -89,21 +90,24 @@ func checkOutsideWarehouse(ctx context.Context, path, followed storage.Path) err
 	return nil
 }
 
-// findWriter is findLogOwner that counts a stream of Spark's too, whose readers would not see other files.
-func findWriter(ctx context.Context, top storage.Path) (owner *logOwner, _ error) {
-	var isStream bool
-	searches := []func(context.Context) error{
-		func(ctx context.Context) (err error) {
-			if isStream, err = top.Join(streamLogName).Exists(ctx); errors.Is(err, fs.ErrPermission) {
-				return nil
-			}
-			return err
-		},
-		func(ctx context.Context) (err error) { owner, err = findLogOwner(ctx, top); return err },
+// findWriter returns the table with a log that a folder is, or is a partition of. It counts the output of a stream too,
+// whose readers would not see other files.
+func findWriter(ctx context.Context, folder storage.Path) (owner *logOwner, _ error) {
+	levels := []storage.Path{folder}
+	for top := commit.Top(folder); folder != top; levels = append(levels, folder) {
+		folder = folder.Parent()
 	}
-	err := each(ctx, top.IsRemote(), len(searches), func(ctx context.Context, i int) error { return searches[i](ctx) })
-	if isStream {
-		return &logOwner{top, "the output of a Spark stream", streamLogName}, nil
+	isStream := make([]bool, len(levels))
+	err := each(ctx, folder.IsRemote(), len(levels)+1, func(ctx context.Context, i int) (err error) {
+		if i == len(levels) {
+			owner, err = findLogOwner(ctx, folder)
+		} else if isStream[i], err = levels[i].Join(streamLogName).Exists(ctx); errors.Is(err, fs.ErrPermission) {
+			return nil
+		}
+		return err
+	})
+	if i := slices.Index(isStream, true); i >= 0 {
+		return &logOwner{levels[i], "the output of a stream", streamLogName}, nil
 	}
 	return owner, err
 }

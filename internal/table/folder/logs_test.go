@@ -69,8 +69,8 @@ func TestAStreamsLogSaysWhichFilesCount(t *testing.T) {
 	s, root := enginetest.Start(t), filepath.ToSlash(tabletest.Folder(t, files))
 	s.Do("CREATE TABLE t USING text LOCATION '" + root + "'")
 	s.Want("FROM t", "1|a b", "2|a/b", "3|c")
-	s.Refuse("INSERT INTO t VALUES ('4', 'c')", "Spark stream")
-	s.Refuse("INSERT OVERWRITE DIRECTORY '"+root+"/k=c' USING text SELECT '4'", "Spark stream")
+	s.Refuse("INSERT INTO t VALUES ('4', 'c')", "output of a stream")
+	s.Refuse("INSERT OVERWRITE DIRECTORY '"+root+"/k=c' USING text SELECT '4'", "output of a stream")
 
 	for want, damage := range map[string]options{
 		"lacks batch 4":                  {"_spark_metadata/5": logged()},

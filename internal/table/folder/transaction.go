@@ -51,9 +51,15 @@ func (s *stored) Partition() []string { return s.values }
 
 type heldKey struct{ path string }
 
-func (s *sink) begin(ctx context.Context, scope *table.Scope, intent table.Intent) (_ table.Transaction, err error) {
+// newTransaction returns one that does not hold the folder yet.
+func (s *sink) newTransaction(intent table.Intent) *transaction {
 	x := &transaction{sink: s, intent: intent, followed: local.Real(s.path), keyNames: slices.Clone(s.PartitionBy)}
 	x.folderOf = func(values []string) string { return table.PartitionFolder(x.keyNames, values) }
+	return x
+}
+
+func (s *sink) begin(ctx context.Context, scope *table.Scope, intent table.Intent) (_ table.Transaction, err error) {
+	x := s.newTransaction(intent)
 	if intent.Schema != nil {
 		if err := x.chooseEncoding(); err != nil {
 			return nil, err

@@ -23,7 +23,9 @@ type walker struct {
 	records commit.Filter
 	isTop   map[storage.Path]bool // has each of listing.tops
 	isNoted map[storage.Path]bool // by noteSearched
-	held    int64                 // about the bytes that the files take
+	// logs has that of each of the finder's streams, or nil where there is none.
+	logs map[storage.Path]*streamLog
+	held int64 // about the bytes that the files take
 }
 
 // visited is a folder below one of the table's paths.
@@ -37,6 +39,9 @@ func (f *finder) walk(ctx context.Context) (*listing, error) {
 	w := &walker{
 		finder: f, scout: newScout(f), ahead: listedAhead{},
 		isTop: map[storage.Path]bool{}, isNoted: map[storage.Path]bool{},
+	}
+	if err := w.readKnownLogs(ctx); err != nil {
+		return nil, err
 	}
 	matches, err := w.scout.matchPaths(ctx)
 	if err != nil {
@@ -141,6 +146,9 @@ func (w *walker) visit(ctx context.Context, e entry, at found, log *streamLog) e
 	case storage.Folder:
 		return w.visitFolder(ctx, e.path, at, log)
 	case storage.File:
+		if log == nil && streamedBatch(e.Name) >= 0 && !slices.Contains(w.paths, e.path) {
+			log = w.logAbove(e.path)
+		}
 		if (log == nil || log.claim(e.path)) && w.admits(e.Name) {
 			at.File, at.isLogged = format.NewFile(e.path, e.Info), log != nil
 			return w.add(at)
@@ -213,7 +221,7 @@ func (w *walker) entries(ctx context.Context, folder storage.Path) ([]storage.In
 	return found.entries, found.err
 }
 
-// visitStream walks a folder that a stream of Spark's writes. Its log is read first, since it names only whole files.
+// visitStream walks a folder that a stream writes. Its log is read first, since it names only whole files.
 func (w *walker) visitStream(ctx context.Context, folder storage.Path, at found) error {
 	log, err := readStreamLog(ctx, folder)
 	if err != nil {
@@ -227,6 +235,33 @@ func (w *walker) visitStream(ctx context.Context, folder storage.Path, at found)
 		return err
 	}
 	return format.Failed(folder.String(), log.checkAllClaimed())
+}
+
+// logAbove returns the log for a stream's file that a glob or a partition's folder has led to. A log must be read
+// before the files are listed, so the first such file only tells the next walk to do that.
+func (w *walker) logAbove(file storage.Path) *streamLog {
+	top := commit.Top(file.Parent())
+	log, isKnown := w.logs[top]
+	if !isKnown {
+		w.streams.Store(top, true)
+		w.disturbed = true
+	}
+	return log
+}
+
+func (w *walker) readKnownLogs(ctx context.Context) error {
+	w.logs = map[storage.Path]*streamLog{}
+	for key := range w.streams.Range {
+		top := key.(storage.Path)
+		hasLog, err := top.Join(streamLogName).Exists(ctx)
+		if w.logs[top] = nil; hasLog && err == nil {
+			w.logs[top], err = readStreamLog(ctx, top)
+		}
+		if err != nil && !errors.Is(err, fs.ErrPermission) { // It may lie outside what is allowed.
+			return format.Failed(top.String(), err)
+		}
+	}
+	return nil
 }
 
 // entry is a path, and what was found there.

@@ -51,3 +51,17 @@ func (repeating) Close() error     { return nil }
 func (r repeating) Batch(context.Context, int64) (*table.Sink, table.SaveMode, error) {
 	return r.to, r.mode, nil
 }
+
+// CheckProgress refuses a sink that has recorded another last batch of the query than its checkpoint leads one to expect.
+// Going on would skip rows or leave a hole.
+func (o Output) CheckProgress(sink string, last int64) error {
+	switch {
+	case last > o.FirstBatch:
+		return types.Errorf("CONCURRENT_WRITE", "%s has the query's batches up to %d, and the checkpoint is at %d; "+
+			"it is an older copy, or a copy of it has been run", sink, last, o.FirstBatch)
+	case last < o.FirstBatch-1:
+		return types.Errorf("CONCURRENT_WRITE", "%s lacks the query's batches from %d to %d, which were deleted or "+
+			"went to another sink; go on with that sink, or start with a new checkpoint", sink, last+1, o.FirstBatch-1)
+	}
+	return nil
+}
