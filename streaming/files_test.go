@@ -14,7 +14,6 @@ import (
 
 	"github.com/gosql-engine/gosql/dataframe"
 	"github.com/gosql-engine/gosql/session"
-	"github.com/gosql-engine/gosql/types"
 )
 
 // fileScene is a folder that a stream follows, with the query's checkpoint and batches.
@@ -61,7 +60,9 @@ func (s *fileScene) reader(options ...string) dataframe.StreamReader {
 	return r
 }
 
-func (s *fileScene) text(options ...string) dataframe.DataFrame { return s.reader(options...).Text(s.in) }
+func (s *fileScene) text(options ...string) dataframe.DataFrame {
+	return s.reader(options...).Text(s.in)
+}
 
 func (s *fileScene) writer(df dataframe.DataFrame) dataframe.StreamWriter {
 	return df.WriteStream().Option("checkpointLocation", s.checkpoint)
@@ -83,7 +84,7 @@ func (s *fileScene) refuse(df dataframe.DataFrame, class, words string) {
 func (s *fileScene) failsWith(err error, class, words string) {
 	s.Helper()
 	require.ErrorContains(s, err, words)
-	assert.True(s, types.HasClass(err, class), "%v is no %s", err, class)
+	assert.ErrorContains(s, err, "["+class+"]")
 }
 
 // interrupt leaves the next batch planned and not committed.

@@ -113,7 +113,8 @@ func (r *Resolver) Relation(q *builtin.QueryContext, parts []string) (*analyzer.
 		return nil, err
 	case t != nil:
 		r.Used.Tables = append(r.Used.Tables, t)
-		return r.relation(q, t)
+		relation, err := r.relation(q, t)
+		return r.streamable(q, t, relation), err
 	case len(parts) == 2 && tables.Has(parts[0]):
 		return r.path(q, parts[0], parts[1])
 	}
@@ -177,7 +178,9 @@ func (r *Resolver) path(q *builtin.QueryContext, formatName, path string) (*anal
 	if view, ok := table.(delta.View); ok {
 		relation.Declared, relation.With = view.Declared(), readerOf(q, nil, view)
 	}
-	return relation, nil
+	t := &Table{Name: Name{Database: formatName, Object: path, IsPath: true}, Format: formatName, Location: path}
+	t.Data, t.Columns = table, ColumnsOf(table.Schema())
+	return r.streamable(q, t, relation), nil
 }
 
 // RelationNames implements [analyzer.Catalog].
@@ -199,7 +202,7 @@ func (r *Resolver) Read(q *builtin.QueryContext, read *syntax.Read) (table.Table
 		spec.Schema = cast.StoredColumns(read.Schema)
 	}
 	if read.Stream {
-		return r.openStream(q, read, spec)
+		return r.openStream(q, spec)
 	}
 	_, hasPath := spec.Options["path"]
 	if !hasPath && len(spec.Paths) == 0 && spec.Schema != nil && tables.Has(spec.Format) && !tables.OnServer(spec.Format) {

@@ -50,6 +50,8 @@ type Relation struct {
 	Declared types.Schema
 	// With is set for a table that keeps its past. It returns what a reader's options ask for, such as versionAsOf.
 	With func([]syntax.Option) (*Relation, error)
+	// Stream returns its rows as they arrive, read with some options, or says why it cannot.
+	Stream func([]syntax.Option) (*Relation, error)
 }
 
 // Function is a function that the user defined: in SQL, or else in Go.

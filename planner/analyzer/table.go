@@ -16,7 +16,13 @@ import (
 	"github.com/gosql-engine/gosql/types"
 )
 
-func (e *env) table(n *syntax.Table) *relation { return e.named(e.objectName(n.Name), e.optionsOf(n)) }
+func (e *env) table(n *syntax.Table) *relation {
+	name, options := e.objectName(n.Name), e.optionsOf(n)
+	if n.Stream {
+		return e.use(must(e.findRelation(name).Stream(options)))
+	}
+	return e.named(name, options)
+}
 
 // named reads the CTE, the view or the table that has a name.
 func (e *env) named(name []string, options []syntax.Option) *relation {
@@ -24,6 +30,16 @@ func (e *env) named(name []string, options []syntax.Option) *relation {
 		refusePast(name, options)
 		return e.markBroadcast(e.useCTE(c).qualified(name...), name...)
 	}
+	found := e.findRelation(name)
+	if found.With == nil {
+		refusePast(name, options)
+	} else if len(options) > 0 {
+		found = must(found.With(options))
+	}
+	return e.use(found)
+}
+
+func (e *env) findRelation(name []string) *Relation {
 	found := must(e.Catalog.Relation(e.q, name))
 	if found == nil {
 		known := e.Catalog.RelationNames(e.q)
@@ -32,13 +48,12 @@ func (e *env) named(name []string, options []syntax.Option) *relation {
 		}
 		fail("TABLE_OR_VIEW_NOT_FOUND", "there is no table or view named %s%s", syntax.Quote(name...),
 			suggest.Phrase(suggest.Near(name[len(name)-1], known)))
-		return nil
 	}
-	if found.With == nil {
-		refusePast(name, options)
-	} else if len(options) > 0 {
-		found = must(found.With(options))
-	}
+	return found
+}
+
+// use reads a table or a view that the catalog has found.
+func (e *env) use(found *Relation) *relation {
 	var r *relation
 	switch {
 	case found.Table != nil:

@@ -105,6 +105,9 @@ func (s *followed) readOptions(source format.Source) (err error) {
 
 func (s *followed) feed() *feed { return &feed{table: s.table} }
 
+// IsRemote implements [table.Remote].
+func (s *followed) IsRemote() bool { return s.table.IsRemote() }
+
 func (s *followed) String() string {
 	if s.isFeed {
 		return "changes of " + s.table.String()

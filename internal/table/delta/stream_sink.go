@@ -7,6 +7,7 @@ import (
 
 	"github.com/gosql-engine/gosql/internal/conf"
 	"github.com/gosql-engine/gosql/internal/storage"
+	"github.com/gosql-engine/gosql/internal/storage/scratch"
 	"github.com/gosql-engine/gosql/internal/table"
 	"github.com/gosql-engine/gosql/internal/table/delta/txlog"
 	"github.com/gosql-engine/gosql/internal/table/stream"
@@ -21,15 +22,16 @@ const streamingUpdate = "STREAMING UPDATE"
 type streamSink struct {
 	saver  *saver
 	output stream.Output
+	// earlier is the last batch that the runs before this one have written, or -1.
+	earlier int64
 }
 
 // NewStreamSink returns the sink of a streaming query for the table in a folder. The first batch creates that if need be.
 func NewStreamSink(
 	ctx context.Context, root storage.Path, target table.Target, output stream.Output, settings conf.Settings,
 ) (stream.Sink, error) {
-	if output.Mode == stream.Update {
-		return nil, types.Errorf("DELTA_UNSUPPORTED_OUTPUT_MODE",
-			"a Delta table takes the output modes append and complete; for update, MERGE each batch in ForeachBatch")
+	if err := CheckOutputMode(output.Mode); err != nil {
+		return nil, err
 	}
 	to, err := newSaver(undefined(root, settings), target.Options, settings)
 	if err != nil {
@@ -46,23 +48,43 @@ func NewStreamSink(
 		return nil, err
 	}
 	to.partitionBy, to.appID, to.Dynamic = target.PartitionBy, output.QueryID, false
-	s := &streamSink{to, output}
-	return s, s.checkProgress(ctx)
+	state, err := to.table.log.Latest(ctx)
+	if err != nil && !errors.Is(err, txlog.ErrNoTable) {
+		return nil, err
+	}
+	s := &streamSink{saver: to, output: output}
+	s.earlier = s.lastBatch(state)
+	return s, s.checkProgress(state, output.FirstBatch)
 }
 
-// checkProgress lets a query turn to a table that it has never written, which then gets the batches from here on.
-func (s *streamSink) checkProgress(ctx context.Context) error {
-	state, err := s.saver.table.log.Latest(ctx)
-	if errors.Is(err, txlog.ErrNoTable) {
-		return nil
-	} else if err != nil {
-		return err
-	}
-	done, isKnown := state.Txns[s.output.QueryID]
-	if !isKnown || s.output.Mode == stream.Complete && done.Version < s.output.FirstBatch {
+// CheckOutputMode refuses the mode that a table cannot take.
+func CheckOutputMode(mode stream.OutputMode) error {
+	if mode != stream.Update {
 		return nil
 	}
-	return s.output.CheckProgress(s.saver.Location, done.Version)
+	return types.Errorf("DELTA_UNSUPPORTED_OUTPUT_MODE",
+		"a Delta table takes the output modes append and complete; for update, MERGE each batch in ForeachBatch")
+}
+
+func (s *streamSink) lastBatch(state *txlog.State) int64 {
+	if state != nil {
+		if done, ok := state.Txns[s.output.QueryID]; ok {
+			return done.Version
+		}
+	}
+	return -1
+}
+
+// checkProgress refuses a table that lacks the batches before the next one, or has later ones. The state may be nil.
+// A new run may turn to a table that the query has never written, if that is there and outlasts the process.
+func (s *streamSink) checkProgress(state *txlog.State, next int64) error {
+	last := s.lastBatch(state)
+	_, isScratch := s.saver.root.Storage.(*scratch.Space)
+	mayTurn := last < 0 && next == s.output.FirstBatch && state != nil && !isScratch
+	if mayTurn || s.output.Mode == stream.Complete && last < next {
+		return nil
+	}
+	return stream.CheckProgress(s.saver.Location, last, next)
 }
 
 func (s *streamSink) String() string { return s.saver.table.String() }
@@ -77,10 +99,13 @@ func (s *streamSink) Batch(_ context.Context, id int64) (*table.Sink, table.Save
 	to.Begin = func(ctx context.Context, scope *table.Scope, intent table.Intent) (table.Transaction, error) {
 		s.saver.appVersion = id
 		o, err := s.saver.plan(ctx, intent)
-		if errors.Is(err, table.ErrSkipped) && id > s.output.FirstBatch {
+		if errors.Is(err, table.ErrSkipped) && id > s.earlier {
 			return nil, types.Errorf("DELTA_CONCURRENT_TRANSACTION",
-				"another run with a copy of the checkpoint has written batch %d to %s first", id, to.Location)
+				"another run has written batch %d to %s first", id, to.Location)
 		} else if err != nil {
+			return nil, err
+		}
+		if err := s.checkProgress(o.base, id); err != nil {
 			return nil, err
 		}
 		o.operation = table.Operation{Name: streamingUpdate, Parameters: map[string]string{

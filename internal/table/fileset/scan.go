@@ -66,10 +66,10 @@ func (s *Set) Preview(ctx context.Context, request table.Request) (first []table
 }
 
 func (s *Set) support(r format.Range) table.Support {
-	switch {
+	switch _, isLines := s.spec.Format.(format.Growing); {
 	case s.isConstant(r.Column):
 		return table.Exact
-	case s.isInFiles(r.Column):
+	case s.isInFiles(r.Column) && !isLines: // A reader of lines skips none.
 		return table.Inexact
 	}
 	return table.Unsupported

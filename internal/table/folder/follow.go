@@ -117,6 +117,7 @@ func (s *followed) readOptions(o *format.Options) {
 func (s *followed) String() string              { return s.files.String() }
 func (s *followed) Schema() types.Schema        { return s.files.Schema() }
 func (s *followed) MetadataColumn() types.Field { return s.files.MetadataColumn() }
+func (s *followed) IsRemote() bool              { return s.files.IsRemote() }
 func (s *followed) Kind() string                { return "files" }
 
 // forBatch returns the table of the files with a format of its own. What that keeps of each file goes with the batch.

@@ -132,7 +132,7 @@ func (s *streamSink) openLog(ctx context.Context) error {
 	if err := s.checkOwner(ctx, s.last >= 0); err != nil {
 		return err
 	}
-	if err := s.output.CheckProgress(s.path.String(), s.last); err != nil || hasLog {
+	if err := stream.CheckProgress(s.path.String(), s.last, s.output.FirstBatch); err != nil || hasLog {
 		return err
 	}
 	switch _, hasFile, err := firstKeys(ctx, s.path); {

@@ -52,16 +52,16 @@ func (r repeating) Batch(context.Context, int64) (*table.Sink, table.SaveMode, e
 	return r.to, r.mode, nil
 }
 
-// CheckProgress refuses a sink that has recorded another last batch of the query than its checkpoint leads one to expect.
+// CheckProgress refuses a sink whose last batch of a query, or -1, is neither the next to be written nor the one before.
 // Going on would skip rows or leave a hole.
-func (o Output) CheckProgress(sink string, last int64) error {
+func CheckProgress(sink string, last, next int64) error {
 	switch {
-	case last > o.FirstBatch:
+	case last > next:
 		return types.Errorf("CONCURRENT_WRITE", "%s has the query's batches up to %d, and the checkpoint is at %d; "+
-			"it is an older copy, or a copy of it has been run", sink, last, o.FirstBatch)
-	case last < o.FirstBatch-1:
+			"it is an older copy, or a copy of it has been run", sink, last, next)
+	case last < next-1:
 		return types.Errorf("CONCURRENT_WRITE", "%s lacks the query's batches from %d to %d, which were deleted or "+
-			"went to another sink; go on with that sink, or start with a new checkpoint", sink, last+1, o.FirstBatch-1)
+			"went to another sink; go on with that sink, or start with a new checkpoint", sink, last+1, next-1)
 	}
 	return nil
 }
