@@ -86,7 +86,8 @@ func TestDeltaChangeFeed(t *testing.T) {
 
 func TestDeltaColumnsThatChange(t *testing.T) {
 	s := newDeltaScene(t)
-	old := s.delta("startingVersion=0")
+	require.NoError(t, s.delta("startingVersion=0").CreateOrReplaceTempView(t.Context(), "old"))
+	old := s.do("FROM old")
 	s.expect(old, "0:")
 	s.do("INSERT INTO t VALUES (1, 'a')")
 	s.do("ALTER TABLE t ADD COLUMN m INT")

@@ -70,6 +70,9 @@ func (f *follower) Commit(ctx context.Context, r stream.Range) error {
 // clean removes a file only if all of it has been read. It reports whether the file that was read is gone,
 // which it also is if an earlier run has cleaned it and another has taken its name.
 func (f *follower) clean(ctx context.Context, p piece) (isGone bool, _ error) {
+	if p.IsLogged {
+		return false, nil
+	}
 	at := f.base.Join(string(p.Name))
 	var isRead, hasGrown bool
 	err := withPresentVersion(ctx, at, func(v version) error {

@@ -28,6 +28,8 @@ type piece struct {
 	Depth int   `json:"depth,omitempty"`
 	From  int64 `json:"from,omitempty"`
 	seenFile
+	// IsLogged keeps a file of another stream's output from being cleaned away, even by a run with other options.
+	IsLogged bool `json:"logged,omitempty"`
 }
 
 // fileName is a path within a stream's folder. It is stored escaped, as it need not be UTF-8.
@@ -46,7 +48,8 @@ func (n *fileName) UnmarshalText(text []byte) error {
 func (s *followed) nameOf(file storage.Path) fileName { return fileName(s.base.Relative(file)) }
 
 func (s *followed) pieceOf(a arrival) piece {
-	p := piece{Name: s.nameOf(a.At), From: a.From, seenFile: seenFile{a.To, a.Modified.UnixNano(), a.mark}}
+	p := piece{Name: s.nameOf(a.At), From: a.From, IsLogged: a.isLogged}
+	p.seenFile = seenFile{a.To, a.Modified.UnixNano(), a.mark}
 	for above := a.At.Parent(); len(above.Name) > len(a.root.Name); above = above.Parent() {
 		p.Depth++
 	}
