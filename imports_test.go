@@ -101,7 +101,7 @@ func TestFilesAreReachedOnlyThroughAStorage(t *testing.T) {
 }
 
 func TestAProgramLinksOnlyTheConnectorsThatItImports(t *testing.T) {
-	clients := []string{"connectors/", "github.com/aws/", "github.com/jackc/"}
+	clients := []string{"connectors/", "github.com/aws/", "github.com/jackc/", "github.com/twmb/franz-go/"}
 	linked := func(program string) string {
 		return strings.Join(slices.Collect(maps.Keys(list(t, "", "-deps", program))), " ")
 	}

@@ -8,6 +8,7 @@ import (
 	_ "github.com/gosql-engine/gosql/cluster" // for --master sc://
 	_ "github.com/gosql-engine/gosql/connectors/hbase"
 	_ "github.com/gosql-engine/gosql/connectors/hdfs"
+	_ "github.com/gosql-engine/gosql/connectors/kafka"
 	_ "github.com/gosql-engine/gosql/connectors/postgres"
 	_ "github.com/gosql-engine/gosql/connectors/s3"
 	_ "github.com/gosql-engine/gosql/connectors/web"

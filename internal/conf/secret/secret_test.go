@@ -40,6 +40,12 @@ func TestNames(t *testing.T) {
 	}
 }
 
+func TestKafkasLoginAndKey(t *testing.T) {
+	assert.True(t, secret.IsName("kafka.sasl.jaas.config"))
+	assert.True(t, secret.IsName("kafka.ssl.keystore.key"))
+	assert.False(t, secret.IsName("kafka.ssl.keystore.location"))
+}
+
 func TestValues(t *testing.T) {
 	check(t, secret.HideValue,
 		"jdbc:mysql://u:«p@ss w/rd»@h/d", "jdbc:mysql://h/d?user=u&password=«a b&c»&ssl=1", "Server=h;Pwd=«x y»;User=u",

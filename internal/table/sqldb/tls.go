@@ -12,6 +12,7 @@ import (
 	"github.com/gosql-engine/gosql/internal/conf"
 	"github.com/gosql-engine/gosql/internal/format"
 	"github.com/gosql-engine/gosql/internal/storage"
+	"github.com/gosql-engine/gosql/internal/storage/network"
 )
 
 // SSLMode says how much is asked of a server.
@@ -98,22 +99,9 @@ func (s Security) Config(ctx context.Context) (*tls.Config, error) {
 	config := &tls.Config{ServerName: s.host, RootCAs: roots}
 	if s.Mode == VerifyCA {
 		config.InsecureSkipVerify = true // which leaves the checking to VerifyConnection
-		config.VerifyConnection = func(state tls.ConnectionState) error { return verifyChain(state, roots) }
+		config.VerifyConnection = func(state tls.ConnectionState) error { return network.VerifyChain(state, roots) }
 	}
 	return config, nil
-}
-
-// verifyChain checks who signed the server's certificate, whatever its name.
-func verifyChain(state tls.ConnectionState, roots *x509.CertPool) error {
-	chain := state.PeerCertificates
-	options := x509.VerifyOptions{Roots: roots, Intermediates: x509.NewCertPool()}
-	for _, certificate := range chain[1:] {
-		options.Intermediates.AddCert(certificate)
-	}
-	if _, err := chain[0].Verify(options); err != nil {
-		return &tls.CertificateVerificationError{UnverifiedCertificates: chain, Err: err}
-	}
-	return nil
 }
 
 // Untrusted says what to do about a server that could not prove who it is.
