@@ -92,7 +92,7 @@ func (a *aggregation) expires() bool { return a.time >= 0 && a.mode != stream.Co
 
 func (a *aggregation) advance(s *step, inputs []logical.Plan) (logical.Plan, error) {
 	return a.change(s, func(m *merger) error {
-		return s.each(a.states(s, inputs[0]), func(groups *vector.Batch) error { return a.merge(m, groups) })
+		return s.each(a.states(s, inputs[0]), m.inPieces(func(groups *vector.Batch) error { return a.merge(m, groups) }))
 	})
 }
 
@@ -139,7 +139,7 @@ func (a *aggregation) merge(m *merger, groups *vector.Batch) error {
 	case err != nil:
 		return err
 	case stored > m.pieceBytes && groups.Len > 1:
-		return m.inPieces(groups, stored, func(piece *vector.Batch) error { return a.merge(m, piece) })
+		return m.split(groups, stored, func(piece *vector.Batch) error { return a.merge(m, piece) })
 	}
 	// The new rows come second, which matters to first, collect_list and their like.
 	if err := m.merge(vector.Sequence(groups.Len), groups.Cols[len(a.keys):]); err != nil {
@@ -185,13 +185,14 @@ func expiries(times []int64, key *vector.Vector) []int64 {
 
 // finish drops the groups that the watermark has passed, and outputs those that the mode asks for at a batch's end.
 func (a *aggregation) finish(m *merger) error {
-	output := func(rows state.Rows) error {
+	outputStored := m.inPieces(func(rows *vector.Batch) error {
 		m.reset(rows.Len)
 		if err := m.merge(vector.Sequence(rows.Len), rows.Cols[len(a.keys):]); err != nil {
 			return err
 		}
 		return m.outputResults(&vector.Batch{Cols: rows.Cols[:len(a.keys)], Len: rows.Len})
-	}
+	})
+	output := func(rows state.Rows) error { return outputStored(rows.Batch) }
 	switch {
 	case a.mode == stream.Complete:
 		return a.store.All(m.query.Context, output)

@@ -22,13 +22,16 @@ type merger struct {
 
 	account *memory.Account
 	memory  *memory.Reservation
-	// pieceBytes bounds the stored rows of a piece, unless it has only one.
+	// pieceBytes bounds the new rows of a piece, and its stored ones, unless it has only one of those.
 	pieceBytes int64
 }
 
+// copiesOfState counts the accumulator, which grows by doubling, the column of states, and that of results.
+const copiesOfState = 4
+
 func newMerger(s *step, aggregates []expr.Named, output func(*vector.Batch) error) *merger {
 	m := &merger{step: s, output: output, account: s.runtime.Memory.Open(s.runtime.Workers())}
-	m.memory, m.pieceBytes = m.account.Reserve("the groups of a stream"), min(m.account.BatchBytes(), vector.BatchBytes)
+	m.memory, m.pieceBytes = m.account.Reserve("the groups of a stream"), m.account.BatchBytes()/copiesOfState
 	task := &expr.Task{Context: s.query.Context}
 	for _, item := range aggregates {
 		call := item.Expr.(*expr.Aggregate)
@@ -62,9 +65,7 @@ func (m *merger) resize(groups int) {
 
 // merge adds row k of the states, which are a column for each aggregate, to group groups[k].
 func (m *merger) merge(groups []int32, states []*vector.Vector) error {
-	// A state is held by its accumulator, which grows by doubling, then as a column, and then as a result.
-	const copies = 4
-	bytes := copies * vector.ReachOf(states, 0, len(groups))
+	bytes := copiesOfState * vector.ReachOf(states, 0, len(groups))
 	for _, a := range m.accumulators {
 		bytes += 2 * a.Size()
 	}
@@ -88,8 +89,26 @@ func (m *merger) charge(r *memory.Reservation, bytes int64) error {
 	return r.Need(bytes)
 }
 
-// inPieces calls f with parts of some rows, for which the store has too many bytes to take them at once.
-func (m *merger) inPieces(rows *vector.Batch, stored int64, f func(*vector.Batch) error) error {
+// inPieces returns a function that calls f with its rows, in as many pieces as their own bytes ask for.
+func (m *merger) inPieces(f func(*vector.Batch) error) func(*vector.Batch) error {
+	return func(rows *vector.Batch) error {
+		if !vector.ReachesOver(rows.Cols, rows.Len, m.pieceBytes) {
+			return f(rows)
+		}
+		var piece vector.Batch
+		for from := 0; from < rows.Len; from += piece.Len {
+			n, _ := vector.FirstWithin(rows.Cols, rows.Live()[from:], m.pieceBytes)
+			piece.View(rows, from, from+n)
+			if err := f(&piece); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+}
+
+// split calls f with parts of a piece, for which the store has too many bytes to take it at once.
+func (m *merger) split(rows *vector.Batch, stored int64, f func(*vector.Batch) error) error {
 	size := max(int64(rows.Len)*m.pieceBytes/(2*stored), 1)
 	return rows.Chunks(&vector.Batch{}, 0, rows.Len, int(size), f)
 }

@@ -64,7 +64,7 @@ func (op *sessions) advance(s *step, inputs []logical.Plan) (logical.Plan, error
 			return nil
 		}
 		merging := newSessionMerger(&op.aggregation, m)
-		if err := s.each(sorted, merging.add); err != nil {
+		if err := s.each(sorted, m.inPieces(merging.add)); err != nil {
 			return err
 		}
 		return merging.flush()

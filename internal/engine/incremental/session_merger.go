@@ -54,11 +54,11 @@ func newSessionMerger(of *aggregation, m *merger) *sessionMerger {
 // add takes the next rows. A piece is at least as large as what the one before had to read, so that a session whose
 // state keeps growing is copied a few times a batch, and not once for each few rows.
 func (m *sessionMerger) add(rows *vector.Batch) error {
-	if err := m.hold(m.pending.Used() + rows.Used()); err != nil {
+	if err := m.hold(m.pending.Used() + vector.ReachOf(rows.Cols, 0, rows.Len)); err != nil {
 		return err
 	}
 	m.pending.Append(rows)
-	const partOfPiece = 16 // so that the rows stay in the cache
+	const partOfPiece = 4 // so that the rows stay in the cache
 	if m.pending.Used() < max(m.pieceBytes/partOfPiece, m.recalled) {
 		return nil
 	}
@@ -89,7 +89,7 @@ func (m *sessionMerger) mergePiece(rows *vector.Batch) error {
 		return err
 	case !isWhole:
 		// More pieces than sessions would only read a large one again and again.
-		return m.inPieces(rows, min(m.recalled, int64(len(m.touched))*m.pieceBytes/2), m.mergePiece)
+		return m.split(rows, min(m.recalled, int64(len(m.touched))*m.pieceBytes/2), m.mergePiece)
 	}
 	m.parts.Append(rows)
 	m.unite()
