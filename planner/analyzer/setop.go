@@ -23,7 +23,7 @@ func (e *env) combine(n *syntax.SetOp, inputs []*relation) *relation {
 		if n.All {
 			return e.unionAll(inputs)
 		}
-		return distinct(e.unionAll(inputs))
+		return e.withMergedSessions(distinct(e.unionAll(inputs)))
 	}
 	name, joinType := "INTERSECT", logical.Semi
 	if n.Kind == syntax.Except {
@@ -42,7 +42,7 @@ func (e *env) combine(n *syntax.SetOp, inputs []*relation) *relation {
 	// In a chain, the rows are distinct already, unless a cast has made some alike.
 	first, isChain := n.Inputs[0].(*syntax.SetOp)
 	if !isChain || first.All || left.plan != inputs[0].plan {
-		return distinct(joinRows(joinType, left, right))
+		return e.withMergedSessions(distinct(joinRows(joinType, left, right)))
 	}
 	if before, ok := left.plan.(*logical.Join); ok && before.Type == logical.Anti && joinType == logical.Anti {
 		// (a EXCEPT b) EXCEPT c is a EXCEPT (b UNION ALL c), which takes one pass.

@@ -13,3 +13,7 @@ SELECT session_window, sum(n) FROM (SELECT who, session_window, count(*) AS n FR
 SELECT who, session_window(t, '10 seconds').start, count(*) FROM clicks GROUP BY who, session_window(t, '10 seconds').start;
 SELECT who, session_window, min(session_window.end), collect_list(second(t)) FROM clicks GROUP BY who, session_window(t, '10 seconds');
 SELECT DISTINCT who, session_window(t, '10 seconds') FROM clicks;
+CREATE TEMP VIEW own AS SELECT who, session_window(t, '10 seconds') AS s, t FROM clicks;
+SELECT who, s FROM own UNION SELECT who, s FROM own;
+SELECT who, s FROM own EXCEPT SELECT who, s FROM own WHERE second(t) = 15;
+SELECT * FROM own PIVOT (max(t) FOR who IN ('a', 'b'));
