@@ -51,6 +51,7 @@ func Run(t *testing.T, newFolder NewFolder) {
 		{"RowsAreChanged", rowsAreChanged},
 		{"ReadersSeeWholeCommits", readersSeeWholeCommits},
 		{"RacingAppendsAllLand", racingAppendsAllLand},
+		{"AStreamGoesOnFromItsCheckpoint", aStreamGoesOnFromItsCheckpoint},
 		{"Confinement", confinement},
 	} {
 		t.Run(test.name, func(t *testing.T) { test.run(newPlace(t, newFolder, nil)) })
