@@ -37,6 +37,13 @@ def rows_of(spark, sql):
     return [lines.apply(i).split("\t") for i in range(lines.size())]
 
 
+def stream_on(spark, checkpoint):
+    """Runs a streaming query on a checkpoint."""
+    writer = spark.readStream.format("rate").load().writeStream.format("noop").trigger(availableNow=True)
+    writer.option("checkpointLocation", checkpoint).start().awaitTermination()
+    return []
+
+
 def main():
     answers = open(os.dup(1), "w")
     os.dup2(2, 1)  # The JVM prints to the standard output too.
@@ -44,7 +51,8 @@ def main():
         spark = start(sys.argv[1], warehouse)
         for request in sys.stdin:
             try:
-                answer = {"result": rows_of(spark, json.loads(request)["sql"])}
+                [(kind, text)] = json.loads(request).items()
+                answer = {"result": {"sql": rows_of, "checkpoint": stream_on}[kind](spark, text)}
             except Exception as error:
                 cause = getattr(error, "java_exception", None)
                 answer = {"err": str(error) if cause is None else cause.getMessage() or cause.toString()}
