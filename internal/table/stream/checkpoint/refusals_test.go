@@ -112,7 +112,7 @@ func TestAChangedQueryIsToldWhatHasChanged(t *testing.T) {
 	for want, query := range map[string]Query{
 		`its sources were \[folder\], and are now \[folder, kafka\]`:   moreSources,
 		`OPERATOR_NOT_MATCH.* were \["noise by batch", .*are now \[\]`: newQuery(t),
-		`OPERATOR_NOT_MATCH.*are now \["noise by day", `:               changed(func(l *state.Layout) { l.Meaning = "noise by day" }),
+		`OPERATOR_NOT_MATCH.*batch"\], and are now \["noise by day"\]`: changed(func(l *state.Layout) { l.Meaning = "noise by day" }),
 		`KEY_SCHEMA.*were \[bigint\], and are now \[bigint, binary\]`:  changed(func(l *state.Layout) { l.Keys = 2 }),
 		`VALUE_SCHEMA.*were \[binary\], and are now \[date\]`:          changed(func(l *state.Layout) { l.Columns[1] = types.DateType }),
 	} {

@@ -46,8 +46,9 @@ func (s shape) checkFits(now shape, folder storage.Path) error {
 			change, folder, contrast("its sources", s.Sources, now.Sources))
 	}
 	if before, after := s.meanings(), now.meanings(); !slices.Equal(before, after) {
+		before, after = withoutEqualEnds(before, after)
 		return types.Errorf("STREAMING_STATEFUL_OPERATOR_NOT_MATCH_IN_STATE_METADATA",
-			change, folder, contrast("the parts of its state", before, after))
+			change, folder, contrast("the parts of its state that differ", before, after))
 	}
 	for i, before := range s.Stores {
 		after := now.Stores[i]
@@ -68,6 +69,16 @@ func (s shape) meanings() (all []string) {
 		all = append(all, fmt.Sprintf("%q", store.Meaning))
 	}
 	return all
+}
+
+func withoutEqualEnds(a, b []string) (_, _ []string) {
+	for len(a) > 0 && len(b) > 0 && a[0] == b[0] {
+		a, b = a[1:], b[1:]
+	}
+	for len(a) > 0 && len(b) > 0 && a[len(a)-1] == b[len(b)-1] {
+		a, b = a[:len(a)-1], b[:len(b)-1]
+	}
+	return a, b
 }
 
 func contrast(what string, before, after []string) string {
