@@ -54,6 +54,7 @@ func (e *env) resolved(n *syntax.Resolved) *relation {
 	r := relationOf(must(n.Payload.(Planner).Plan(e.q, syntax.MapList(inputs, func(in *relation) logical.Plan { return in.exact() }))))
 	if len(inputs) == 0 {
 		e.spend(logical.Bytes(r.plan))
+		e.noteStreams(r, n)
 	}
 	if _, ok := n.Payload.(Cache); ok {
 		for i, a := range inputs[0].columns {

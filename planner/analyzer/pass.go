@@ -41,6 +41,8 @@ type pass struct {
 	parts map[expr.Expr]int
 	// workTables counts the uses of recursive CTEs whose definitions are still open.
 	workTables int
+	// hasStream means that some relation so far reads a stream.
+	hasStream bool
 	// analyzed has what each relation resolved to, for ColumnOf.
 	analyzed map[syntax.Relation][]placed
 	// written has the query of each subquery's plan, to tell when two are the same.

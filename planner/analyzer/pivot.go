@@ -30,7 +30,7 @@ func (e *env) pivot(n *syntax.Pivot) *relation {
 	keys := e.pivotKeys(n, in, append(exprsOf(aggregates), column.Expr))
 	values := syntax.MapList(n.Values, func(x syntax.Expr) value { return e.pivotValue(in, x, column.Type()) })
 	if n.Values == nil {
-		if logical.IsStreaming(in.plan) {
+		if e.isStreaming(in.plan) {
 			fail("_LEGACY_ERROR_TEMP_3063", "a pivot cannot find the values of a stream; list them")
 		}
 		in = e.readableTwice(in)

@@ -34,9 +34,12 @@ func (e *env) dispatch(n syntax.Relation) *relation {
 	case *syntax.OneRow:
 		return oneRow()
 	case *syntax.Table:
-		return withOrigin(e.table(n), n, n.Stream)
+		if n.Name.Expr == nil && e.findCTE(n.Name.Parts) != nil { // Its streams have been noted.
+			return e.table(n)
+		}
+		return e.noteStreams(e.table(n), n)
 	case *syntax.Read:
-		return withOrigin(e.read(n), n, n.Stream)
+		return e.noteStreams(e.read(n), n)
 	case *syntax.TableFunction:
 		return e.tableFunction(n, nil)
 	case *syntax.Values:
@@ -84,7 +87,7 @@ func (e *env) dispatch(n syntax.Relation) *relation {
 	case *syntax.Unpivot:
 		return e.unpivot(n)
 	case *syntax.Sample:
-		return batchOnly(e.sample(n), "sampling")
+		return e.batchOnly(e.sample(n), "sampling")
 	case *syntax.Hint:
 		return e.hint(n)
 	case *syntax.Repartition:
@@ -166,7 +169,7 @@ func (e *env) distinct(n *syntax.Distinct) *relation {
 		}
 		keys = append(keys, found...)
 	}
-	if n.WithinWatermark || n.Deduplicates && logical.IsStreaming(in.plan) {
+	if n.WithinWatermark || n.Deduplicates && e.isStreaming(in.plan) {
 		return deduplicate(in, keys, n.WithinWatermark)
 	}
 	if n.Columns == nil {

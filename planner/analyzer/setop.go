@@ -33,9 +33,9 @@ func (e *env) combine(n *syntax.SetOp, inputs []*relation) *relation {
 	left, right := widened[0], widened[1]
 	requireComparable(left.columns)
 	if n.Kind == syntax.Intersect {
-		left = batchOnly(left, name)
+		left = e.batchOnly(left, name)
 	}
-	right = batchOnly(right, name)
+	right = e.batchOnly(right, name)
 	if n.All {
 		return e.countCopies(left, right, n.Kind)
 	}

@@ -12,23 +12,27 @@ import (
 	"github.com/gosql-engine/gosql/types"
 )
 
-// withOrigin notes in the scan of a stream which node has just opened it. R's plan is not shared yet.
-func withOrigin(r *relation, n syntax.Relation, isStream bool) *relation {
-	if !isStream {
-		return r
-	}
+// noteStreams notes whether a new leaf of the query reads a stream, and in each scan that it has just opened of one,
+// which node that was. R's plan is not shared yet.
+func (e *env) noteStreams(r *relation, n syntax.Relation) *relation {
 	logical.Walk(r.plan, func(p logical.Plan) bool {
-		if scan, ok := p.(*logical.Scan); ok && scan.Origin == nil && logical.IsStream(scan.Table) {
-			scan.Origin = n
+		if scan, ok := p.(*logical.Scan); ok && logical.IsStream(scan.Table) {
+			e.hasStream = true
+			if scan.Origin == nil {
+				scan.Origin = n
+			}
 		}
 		return true
 	})
 	return r
 }
 
+// isStreaming spares a query without streams the walk, which along a chain would take quadratic time.
+func (e *env) isStreaming(p logical.Plan) bool { return e.hasStream && logical.IsStreaming(p) }
+
 // batchOnly has a streaming query refuse r, if that reads a stream. As in Spark, it can be analyzed all the same.
-func batchOnly(r *relation, what string) *relation {
-	if !logical.IsStreaming(r.plan) {
+func (e *env) batchOnly(r *relation, what string) *relation {
+	if !e.isStreaming(r.plan) {
 		return r
 	}
 	return r.over(&logical.BatchOnly{Input: r.plan, What: what})
@@ -36,8 +40,8 @@ func batchOnly(r *relation, what string) *relation {
 
 // watermark means something only on a stream. As in Spark, a DataFrame that is none may even lack the column.
 func (e *env) watermark(n *syntax.Watermark) *relation {
-	in := e.relation(n.Input).closed()
-	isStreaming := logical.IsStreaming(in.plan)
+	in := e.relation(n.Input)
+	isStreaming := e.isStreaming(in.plan)
 	var column *expr.Column
 	delay := n.Delay
 	switch {
@@ -58,7 +62,7 @@ func (e *env) watermark(n *syntax.Watermark) *relation {
 		fail("EVENT_TIME_IS_NOT_ON_TIMESTAMP_TYPE",
 			"a watermark needs a TIMESTAMP, and %s is %s", syntax.Quote(column.Name), column.T.SQL())
 	}
-	return in.over(&logical.Watermark{Input: in.plan, Column: column, Delay: delay.Truncate(time.Millisecond), Origin: n})
+	return in.sealed(&logical.Watermark{Input: in.plan, Column: column, Delay: delay.Truncate(time.Millisecond), Origin: n})
 }
 
 func (e *env) eventTimeColumn(in *relation, name string) *expr.Column {

@@ -105,7 +105,7 @@ func isCorrelatedScalar(q *logical.Subquery) bool { return q.Kind == logical.Sca
 func (e *env) subquery(
 	word string, kind logical.SubqueryKind, values []expr.Expr, query syntax.Relation, p logical.Plan,
 ) value {
-	if logical.IsStreaming(p) {
+	if e.isStreaming(p) {
 		fail("INVALID_SUBQUERY_EXPRESSION.STREAMING_QUERY", "a subquery in an expression cannot read a stream; use a join")
 	}
 	var uses []string

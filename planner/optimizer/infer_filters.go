@@ -33,7 +33,7 @@ func (o *optimizer) infer(p logical.Plan) (logical.Plan, []expr.Expr) {
 	case *logical.Filter:
 		return p, append(facts, factsOf(n.Condition)...)
 	case *logical.Project, *logical.Extend, *logical.Sort, *logical.Limit, *logical.Window,
-		*logical.Generate, *logical.Repartition, *logical.Aggregate:
+		*logical.Generate, *logical.Repartition, *logical.Aggregate, *logical.Watermark, *logical.Deduplicate:
 		return p, facts
 	}
 	return p, nil
@@ -53,8 +53,10 @@ func factsOf(condition expr.Expr) []expr.Expr {
 	return facts
 }
 
-// isCheap reports whether e calls no function, and so costs less than the join that it saves.
-func isCheap(e expr.Expr) bool { return !expr.Contains[*expr.Call](e) }
+// isCheap reports whether e has no call and no subquery, and so costs less than the join that it saves.
+func isCheap(e expr.Expr) bool {
+	return !expr.Contains[*expr.Call](e) && !expr.Contains[*logical.Subquery](e)
+}
 
 // maxFacts is how many facts of each input a join looks at, since every join of a chain would look at all below it.
 const maxFacts = 100

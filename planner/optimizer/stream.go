@@ -31,7 +31,7 @@ func ForStream(q *builtin.QueryContext, p logical.Plan) (logical.Plan, error) {
 var streamBatches = []*batch{
 	streamFilters,
 	{rounds: 1, required: true, then: streamFilters, rules: []rule{
-		{"InferFilters", inferFilters},
+		{"InferFilters", inferStreamFilters},
 		{"InferPresence", upward(inferPresence)},
 	}},
 }
@@ -97,6 +97,15 @@ func mayPassOnStream(e expr.Expr, p logical.Plan) bool {
 		return !hasSubquery
 	}
 	return true
+}
+
+// inferStreamFilters is inferFilters, which would be wrong with a lateral join: a filter in its right side may read
+// the left one's columns, and yet drop none of their rows.
+func inferStreamFilters(o *optimizer, p logical.Plan) logical.Plan {
+	if anyNode(p, func(p logical.Plan) bool { j, ok := p.(*logical.Join); return ok && j.Lateral }) {
+		return p
+	}
+	return inferFilters(o, p)
 }
 
 // inferPresence drops the rows of a stream that a node would drop for a NULL or an empty list.

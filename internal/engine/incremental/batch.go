@@ -19,6 +19,8 @@ type Batch struct {
 	Watermarks stream.Watermarks
 	// Scope ends when the batch does.
 	Scope *table.Scope
+	// IsDrained promises that the plan of Advance runs to its end if it runs at all, which spares a copy of the rows.
+	IsDrained bool
 }
 
 // batchRun is a batch between Advance and Finish.
@@ -43,7 +45,7 @@ func (p *Plan) Advance(q *builtin.QueryContext, batch Batch) (logical.Plan, erro
 	}
 	p.current = b
 	p.seeds.next()
-	rows, err := b.rows(p.root, false)
+	rows, err := b.rows(p.root, batch.IsDrained)
 	if err != nil {
 		return nil, err
 	}
@@ -141,7 +143,7 @@ func (p *Plan) Finish() (outcome Outcome, err error) {
 		if w.hasRun.Load() {
 			continue
 		}
-		// The optimizer may have found that the rows make no difference to what read them.
+		// The sink had the batch already, or the optimizer found that these rows make no difference to their reader.
 		if err := b.each(withColumns(w.rows, nil), func(*vector.Batch) error { return nil }); err != nil {
 			return outcome, err
 		}

@@ -77,11 +77,11 @@ func (s *step) dropLate(p logical.Plan, column *expr.Column) logical.Plan {
 		s.dropped.Add(late)
 		return nil
 	}
-	return observed(p, "is_on_time", timeOf(column), keep)
+	return observed(p, "is_on_time", timeOf(column), expr.Stateless(keep))
 }
 
 // observed returns the rows of p that a kernel keeps. The optimizer neither repeats the kernel nor lets a filter pass it.
-func observed(p logical.Plan, name string, arg expr.Expr, keep expr.Kernel) logical.Plan {
-	fn := &expr.Function{Name: name, Total: true, Volatile: true, New: expr.Stateless(keep)}
+func observed(p logical.Plan, name string, arg expr.Expr, newKernel func(*expr.Env) expr.Kernel) logical.Plan {
+	fn := &expr.Function{Name: name, Total: true, Volatile: true, New: newKernel}
 	return &logical.Filter{Input: p, Condition: &expr.Call{Fn: fn, Args: []expr.Expr{arg}, T: types.BooleanType}}
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/gosql-engine/gosql/event"
+	"github.com/gosql-engine/gosql/internal/expr"
 	"github.com/gosql-engine/gosql/internal/table/stream"
 	"github.com/gosql-engine/gosql/internal/vector"
 	"github.com/gosql-engine/gosql/planner/logical"
@@ -51,11 +52,14 @@ func (all *extents) watch(n *logical.Watermark, input logical.Plan) *watched {
 		at, *all = len(*all), append(*all, &extent{of: n, min: math.MaxInt64, max: math.MinInt64})
 	}
 	x, w := (*all)[at], &watched{}
-	w.rows = observed(input, "note_event_time", timeOf(n.Column), func(out *vector.Vector, args []*vector.Vector) error {
-		w.hasRun.Store(true)
+	note := func(out *vector.Vector, args []*vector.Vector) error {
 		x.add(args[0])
 		vector.Fill(vector.Values[bool](out), true)
 		return nil
+	}
+	w.rows = observed(input, "note_event_time", timeOf(n.Column), func(*expr.Env) expr.Kernel {
+		w.hasRun.Store(true)
+		return note
 	})
 	return w
 }

@@ -126,7 +126,9 @@ func (q *Query) process(ctx context.Context, batch checkpoint.Batch, scope *tabl
 	}
 	query := q.session.Query(ctx)
 	query.Now = batch.Time
-	rows, err := q.plan.Advance(query, incremental.Batch{Snapshots: snapshots, Watermarks: q.past.Watermarks, Scope: scope})
+	rows, err := q.plan.Advance(query, incremental.Batch{
+		Snapshots: snapshots, Watermarks: q.past.Watermarks, Scope: scope, IsDrained: q.spec.ForeachBatch == nil,
+	})
 	if err != nil {
 		return 0, err
 	}
