@@ -114,7 +114,7 @@ func TestABatchIsTheSameInEachActionAndEndsWithItsCall(t *testing.T) {
 	var kept []dataframe.DataFrame
 	var cells [][]string
 	df := f.sql("SELECT uuid(), rand(7), unix_millis(current_timestamp()) FROM raw")
-	reports := planProgress(t, df.WriteStream().ForeachBatch(func(ctx context.Context, batch dataframe.DataFrame, _ int64) error {
+	readTwice := func(ctx context.Context, batch dataframe.DataFrame, _ int64) error {
 		first, err := sortedRows(ctx, batch)
 		if err != nil {
 			return err
@@ -123,7 +123,8 @@ func TestABatchIsTheSameInEachActionAndEndsWithItsCall(t *testing.T) {
 		assert.Equal(t, first, second)
 		kept, cells = append(kept, batch), append(cells, strings.Split(first[0], "|"))
 		return err
-	}))
+	}
+	reports := planProgress(t, df.WriteStream().ForeachBatch(readTwice))
 	require.Len(t, cells, 2)
 	assert.NotEqual(t, cells[0][0], cells[1][0])
 	assert.NotEqual(t, cells[0][1], cells[1][1])
@@ -228,7 +229,9 @@ func TestBatchActionsOnAStreamChangeNothing(t *testing.T) {
 	}
 	w := f.raw.Write().Mode("overwrite")
 	for what, err := range map[string]error{
-		"Save": w.Parquet(ctx, folder), "SaveAsTable": w.SaveAsTable(ctx, "kept"), "InsertInto": w.InsertInto(ctx, "kept"),
+		"Save":        w.Parquet(ctx, folder),
+		"SaveAsTable": w.SaveAsTable(ctx, "kept"),
+		"InsertInto":  w.InsertInto(ctx, "kept"),
 	} {
 		planAssertClass(t, "CALL_ON_STREAMING_DATASET_UNSUPPORTED", err, what)
 	}
@@ -247,7 +250,8 @@ func TestExplainShowsWhatAStreamReadsAndKeeps(t *testing.T) {
 		WithWatermark("t", time.Minute).Where("v > 0").DropDuplicatesWithinWatermark("k").Select("k")
 	var text strings.Builder
 	require.NoError(t, df.Explain(t.Context(), dataframe.To(&text)))
-	assert.Regexp(t, `(?s)Deduplicate within the watermark by \[k#.*Watermark t#\d+ delay=1m0s.*Filter \(v#.*Scan json`, text.String())
+	const want = `(?s)Deduplicate within the watermark by \[k#.*Watermark t#\d+ delay=1m0s.*Filter \(v#.*Scan json`
+	assert.Regexp(t, want, text.String())
 	assert.NotContains(t, text.String(), "unused")
 }
 

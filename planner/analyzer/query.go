@@ -34,10 +34,7 @@ func (e *env) dispatch(n syntax.Relation) *relation {
 	case *syntax.OneRow:
 		return oneRow()
 	case *syntax.Table:
-		if n.Name.Expr == nil && e.findCTE(n.Name.Parts) != nil { // Its streams have been noted.
-			return e.table(n)
-		}
-		return e.noteStreams(e.table(n), n)
+		return e.table(n)
 	case *syntax.Read:
 		return e.noteStreams(e.read(n), n)
 	case *syntax.TableFunction:

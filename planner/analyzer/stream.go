@@ -62,7 +62,8 @@ func (e *env) watermark(n *syntax.Watermark) *relation {
 		fail("EVENT_TIME_IS_NOT_ON_TIMESTAMP_TYPE",
 			"a watermark needs a TIMESTAMP, and %s is %s", syntax.Quote(column.Name), column.T.SQL())
 	}
-	return in.sealed(&logical.Watermark{Input: in.plan, Column: column, Delay: delay.Truncate(time.Millisecond), Origin: n})
+	delay = delay.Truncate(time.Millisecond)
+	return in.sealed(&logical.Watermark{Input: in.plan, Column: column, Delay: delay, Origin: n})
 }
 
 func (e *env) eventTimeColumn(in *relation, name string) *expr.Column {

@@ -18,10 +18,13 @@ import (
 
 func (e *env) table(n *syntax.Table) *relation {
 	name, options := e.objectName(n.Name), e.optionsOf(n)
-	if n.Stream {
-		return e.use(must(e.findRelation(name).Stream(options)))
+	switch {
+	case e.findCTE(name) != nil: // It is what its definition reads, with STREAM or without.
+		return e.named(name, options)
+	case n.Stream:
+		return e.noteStreams(e.use(must(e.findRelation(name).Stream(options))), n)
 	}
-	return e.named(name, options)
+	return e.noteStreams(e.named(name, options), n)
 }
 
 // named reads the CTE, the view or the table that has a name.

@@ -9,7 +9,7 @@ import (
 )
 
 // ForStream rewrites the plan of a streaming query once, before it is cut at the operators that keep state. Each
-// batch's pieces go through [Optimize] as well. The inputs of joins and deduplications get just the columns that are read.
+// batch's pieces go through [Optimize] as well. Joins and deduplications are given just the columns that are read.
 //
 // These rules decide which rows move a watermark and what state holds, as their like do in Spark. So they use no
 // statistics and cannot be excluded, and a change to what they do may keep a checkpoint from fitting its query.

@@ -1,6 +1,7 @@
 package incremental
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/gosql-engine/gosql/internal/conf"
@@ -15,6 +16,7 @@ type checker struct {
 	mode     stream.OutputMode
 	settings conf.Settings
 	times    eventTimes
+	defined  *definitions
 	// The errors come in Spark's order: a mode that does not fit, then a node, then a chain of them.
 	modeErr, nodeErr, chainErr error
 }
@@ -23,17 +25,12 @@ type checker struct {
 type below struct{ isStreaming, hasAggregate, hasWatermark, isBatchOnly bool }
 
 func check(analyzed logical.Plan, mode stream.OutputMode, settings conf.Settings) error {
-	c := &checker{mode: mode, settings: settings, times: eventTimes{}}
-	all := c.visit(analyzed, newDefinitions())
+	c := &checker{mode: mode, settings: settings, times: eventTimes{}, defined: newDefinitions()}
+	all := c.visit(analyzed)
 	if mode == stream.Complete && !all.hasAggregate {
 		return unfitMode("the output mode Complete needs an aggregation of the stream; use Append")
 	}
-	for _, err := range []error{c.modeErr, c.nodeErr, c.chainErr} {
-		if err != nil {
-			return err
-		}
-	}
-	return nil
+	return cmp.Or(c.modeErr, c.nodeErr, c.chainErr)
 }
 
 func unfitMode(message string) error {
@@ -44,50 +41,46 @@ func refusal(format string, args ...any) error {
 	return types.Errorf("_LEGACY_ERROR_TEMP_3102", format, args...)
 }
 
-// keepFirst sets an error that is not yet set.
-func keepFirst(first *error, err error) {
-	if *first == nil {
-		*first = err
-	}
-}
-
-func (c *checker) visit(p logical.Plan, defined *definitions) (all below) {
+func (c *checker) visit(p logical.Plan) (all below) {
 	var inputs []below
 	for _, child := range p.Children() {
-		input := c.visit(child, defined)
+		input := c.visit(child)
 		inputs = append(inputs, input)
 		all.isStreaming = all.isStreaming || input.isStreaming
 		all.hasAggregate = all.hasAggregate || input.hasAggregate
 		all.hasWatermark = all.hasWatermark || input.hasWatermark
 		all.isBatchOnly = all.isBatchOnly || input.isBatchOnly
 	}
-	defined.define(p)
-	keepFirst(&c.nodeErr, checkAnywhere(p))
+	c.defined.define(p)
+	c.nodeErr = cmp.Or(c.nodeErr, checkAnywhere(p))
 	if scan, ok := p.(*logical.Scan); ok {
 		return below{isStreaming: logical.IsStream(scan.Table)}
 	}
 	if !all.isStreaming {
 		return all
 	}
-	c.times.note(p, defined)
-	keepFirst(&c.nodeErr, c.checkNode(p, inputs))
-	if all.hasAggregate && c.mode != stream.Append && c.dropsState(p, inputs) && conf.CheckChainedState.Get(c.settings) {
-		keepFirst(&c.chainErr, refusal("only in the output mode Append can an operator with state follow an aggregation, "+
-			"since other modes output a group again and again; %s turns this check off", conf.CheckChainedState.Name))
+	c.times.note(p, c.defined)
+	c.nodeErr = cmp.Or(c.nodeErr, c.checkNode(p, inputs))
+	seesGroupsAgain := all.hasAggregate && c.mode != stream.Append
+	if seesGroupsAgain && c.countsAsStateful(p, inputs) && conf.CheckChainedState.Get(c.settings) {
+		c.chainErr = cmp.Or(c.chainErr, refusal(
+			"only in the output mode Append can an operator with state follow an aggregation, since other modes "+
+				"output a group again and again; %s turns this check off", conf.CheckChainedState.Name))
 	}
 	switch n := p.(type) {
 	case *logical.Aggregate:
 		all.hasAggregate = true
 		if c.mode == stream.Append && c.times.among(expr.Columns(n.Keys)) == nil && !all.isBatchOnly {
-			keepFirst(&c.modeErr, unfitMode("in the output mode Append, an aggregation must group by a column that has a "+
-				"watermark, or by a window of one; add WithWatermark, or use Update or Complete"))
+			c.modeErr = cmp.Or(c.modeErr, unfitMode(
+				"in the output mode Append, an aggregation must group by a column that has a watermark, "+
+					"or by a window of one; add WithWatermark, or use Update or Complete"))
 		}
 	case *logical.BatchOnly: // The aggregation above it may be that of an INTERSECT, which no mode would help.
 		all.isBatchOnly = true
 	case *logical.Watermark:
 		// Spark fails only once the second watermark moves. Above an aggregation it never does, and nothing is output.
 		if all.hasWatermark {
-			keepFirst(&c.chainErr, types.Errorf("_LEGACY_ERROR_TEMP_3076",
+			c.chainErr = cmp.Or(c.chainErr, types.Errorf("_LEGACY_ERROR_TEMP_3076",
 				"these rows have a watermark already, and cannot get another on %s", n.Column.Name))
 		}
 		all.hasWatermark = true
@@ -168,8 +161,9 @@ func (c *checker) checkJoin(j *logical.Join, left, right bool) error {
 	return nil
 }
 
-// dropsState reports whether Spark counts a node among those that keep state by the watermark.
-func (c *checker) dropsState(p logical.Plan, inputs []below) bool {
+// countsAsStateful reports whether the check of chains counts a node as one with state. Spark leaves out a deduplication
+// that has no event time among its keys.
+func (c *checker) countsAsStateful(p logical.Plan, inputs []below) bool {
 	switch n := p.(type) {
 	case *logical.Aggregate:
 		return true

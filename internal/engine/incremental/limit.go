@@ -16,8 +16,8 @@ type limit struct {
 }
 
 func newLimit(s *site, n *logical.Limit) operator {
-	layout := state.Layout{Meaning: "the number of rows that have passed a limit", Columns: []types.DataType{types.LongType}}
-	return &limit{n.Count, s.newStore(layout)}
+	const meaning = "the number of rows that have passed a limit"
+	return &limit{n.Count, s.newStore(state.Layout{Meaning: meaning, Columns: []types.DataType{types.LongType}})}
 }
 
 func (*limit) name() string { return "globalLimit" }
