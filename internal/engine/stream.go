@@ -111,7 +111,7 @@ func (s *Stream) end(ctx context.Context, err error) {
 	switch {
 	case err == nil:
 		s.trace.End(nil)
-	case ctx.Err() != nil && errors.Is(err, ctx.Err()):
+	case ctx.Err() != nil: // Whatever a batch says of being cancelled, the next run repeats it.
 		if cause := context.Cause(ctx); !errors.Is(cause, errStreamStopped) {
 			s.err = cause
 		}
