@@ -15,8 +15,11 @@ type Trigger struct {
 	AvailableNow bool
 }
 
-// pollingDelay is how long a query without an interval waits after it has found nothing. It is Spark's.
-const pollingDelay = 10 * time.Millisecond
+// pollingDelay returns how long a query without an interval waits after a look that has found nothing. It is at
+// least Spark's 10 ms, and keeps the listing of a large or remote folder to a tenth of the time.
+func pollingDelay(look time.Duration) time.Duration {
+	return min(max(9*look, 10*time.Millisecond), 10*time.Second)
+}
 
 // Run runs batches until the query is done, fails, or ctx ends. It then frees all that the query holds.
 func (q *Query) Run(ctx context.Context) (err error) {
@@ -47,7 +50,7 @@ func (q *Query) Run(ctx context.Context) (err error) {
 
 // pause waits for the next trigger after the one that began at some time.
 func (q *Query) pause(ctx context.Context, began time.Time, found finding) {
-	delay, poked := pollingDelay, q.waiters.poked
+	delay, poked := pollingDelay(time.Since(began)), q.waiters.poked
 	if interval := q.spec.Trigger.Interval; interval > 0 {
 		sinceMultiple := time.Duration(began.UnixNano()) % interval
 		delay, poked = interval-sinceMultiple-time.Since(began), nil
