@@ -1,6 +1,7 @@
 package incremental
 
 import (
+	"context"
 	"slices"
 
 	"github.com/gosql-engine/gosql/event"
@@ -134,9 +135,11 @@ type Outcome struct {
 }
 
 // Finish comes after the sink has taken the rows of Advance, and before the scope ends.
-func (p *Plan) Finish() (outcome Outcome, err error) {
+func (p *Plan) Finish(ctx context.Context) (outcome Outcome, err error) {
 	b := p.current
 	p.current = nil
+	b.query = new(*b.query)
+	b.query.Context = ctx
 	slices.Reverse(b.figures) // Spark lists them from the root down.
 	outcome = Outcome{Operators: b.figures, InputRows: make([]int64, len(p.streams))}
 	for _, w := range b.watched {

@@ -82,14 +82,14 @@ func (q *Query) runBatch(ctx context.Context, batch checkpoint.Batch, began time
 	if err != nil {
 		return err
 	}
-	outcome, err := q.plan.Finish()
+	// The sink has the batch. If a Stop kept it from being committed, the next run would give it to the sink again.
+	committing, cancel := outlasting(ctx)
+	defer cancel()
+	outcome, err := q.plan.Finish(committing)
 	if err != nil {
 		return err
 	}
 	scope.End()
-	// The sink has the batch. If a Stop kept it from being committed, the next run would give it to the sink again.
-	committing, cancel := outlasting(ctx)
-	defer cancel()
 	if err := q.journal.Commit(committing, outcome.Next); err != nil {
 		return err
 	}

@@ -51,6 +51,6 @@ func (p printing) add(ctx context.Context, rows logical.Plan, id int64) (count i
 	}
 	shown.More = count > int64(len(shown.Rows))
 	rule := strings.Repeat("-", 43)
-	_, err = fmt.Printf("%s\nBatch: %d\n%s\n%s\n", rule, id, rule, shown.Render(p.options))
+	_, err = fmt.Printf("%s\nBatch: %d\n%s\n%s", rule, id, rule, shown.Render(p.options))
 	return count, err
 }
