@@ -1,6 +1,7 @@
 package ui
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"sync"
@@ -64,6 +65,9 @@ type history struct {
 	mu      sync.Mutex
 	jobs    jobList         // without those of batches, which their streams have
 	streams []*streamRecord // oldest first
+	// served has the jobs of batches that were last given out, oldest first. A busy query replaces its jobs
+	// within milliseconds, and the links to these would otherwise be dead before anyone could follow them.
+	served []*jobRecord
 }
 
 // record returns a history of what happens from now on, and of the streaming queries that run already.
@@ -96,16 +100,15 @@ func (h *history) add(e event.Event) {
 
 // find looks among the jobs of batches too.
 func (h *history) find(id int) *jobRecord {
+	j := cmp.Or(findJob(h.jobs.jobs, id), findJob(h.served, id))
 	for _, s := range h.streams {
-		if j := s.jobs.find(id); j != nil {
-			return j
-		}
+		j = cmp.Or(j, findJob(s.jobs.jobs, id))
 	}
-	return h.jobs.find(id)
+	return j
 }
 
-func (l *jobList) find(id int) *jobRecord {
-	for _, j := range slices.Backward(l.jobs) {
+func findJob(jobs []*jobRecord, id int) *jobRecord {
+	for _, j := range slices.Backward(jobs) {
 		if j.ID == id {
 			return j
 		}
@@ -127,7 +130,7 @@ func (l *jobList) add(e event.Event) {
 		l.jobs = append(l.jobs, &jobRecord{})
 		l.jobs[len(l.jobs)-1].ID = e.Job.ID
 	}
-	j := l.find(e.Job.ID)
+	j := findJob(l.jobs, e.Job.ID)
 	switch e.Kind {
 	case event.StageStarted, event.StageEnded:
 		j.setStage(*e.Stage)
@@ -257,6 +260,9 @@ func (h *history) job(id int) (jobDetail, bool) {
 	j := h.find(id)
 	if j == nil {
 		return jobDetail{}, false
+	}
+	if j.StreamRunID != "" {
+		h.noteServed(j)
 	}
 	detail := jobDetail{j.summary(), []stageSummary{}}
 	for _, s := range j.stages {

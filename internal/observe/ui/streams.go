@@ -10,6 +10,7 @@ import (
 // The bounds of what is kept of streaming queries. docs/web-ui.md states them.
 const (
 	maxEndedStreams = 50
+	maxServedJobs   = 50
 	// These are for each query.
 	maxBatches        = 100
 	maxPeriods        = 200 // even, since they are merged in pairs
@@ -52,9 +53,10 @@ type period struct {
 	StateBytes   int64     `json:"stateBytes"`
 	SpilledBytes int64     `json:"spilledBytes"`
 
-	// The rate leaves out the first batch, since nobody knows over what time its rows arrived.
+	// The rate is of these rows over this time. The first batch has neither, as nobody knows since when its rows came.
 	arrived  int64
 	arriving time.Duration
+	lastRows time.Time // of the last batch that had rows, or was the first
 }
 
 // periodOf returns the period of one batch. Before is the batch before it, or nil.
@@ -63,6 +65,7 @@ func periodOf(batch *event.Progress, before *period) period {
 		Batches: 1, InputRows: batch.NumInputRows, OutputRows: batch.Sink.NumOutputRows,
 		Elapsed: batch.BatchDuration, Longest: batch.BatchDuration,
 		BatchID: batch.BatchID, Time: batch.Timestamp, Watermark: batch.EventTime.Watermark.UTC(),
+		lastRows: batch.Timestamp,
 	}
 	if p.Watermark.After(lastTime) {
 		p.Watermark = lastTime
@@ -73,8 +76,12 @@ func periodOf(batch *event.Progress, before *period) period {
 		p.StateBytes += operator.MemoryUsedBytes
 		p.SpilledBytes += operator.SpilledBytes
 	}
-	if before != nil {
-		p.setArrivals(batch.NumInputRows, batch.Timestamp.Sub(before.Time))
+	switch {
+	case before == nil:
+	case batch.NumInputRows == 0: // One follows each move of the watermark, and would make the rate jump to 0 and back.
+		p.ArrivalRate, p.lastRows = before.ArrivalRate, before.lastRows
+	default:
+		p.setArrivals(batch.NumInputRows, batch.Timestamp.Sub(before.lastRows))
 	}
 	return p
 }
@@ -143,7 +150,8 @@ func (h *history) findStream(runID string) *streamRecord {
 func (h *history) addToStream(e event.Event) {
 	s := h.findStream(e.Stream.RunID)
 	if s == nil {
-		s = &streamRecord{stride: 1, jobs: jobList{maxJobs: maxStreamJobs, maxBytes: maxStreamJobBytes, keepsFailure: true}}
+		jobs := jobList{maxJobs: maxStreamJobs, maxBytes: maxStreamJobBytes, keepsFailure: true}
+		s = &streamRecord{stride: 1, jobs: jobs}
 		h.streams = append(h.streams, s)
 	}
 	s.Stream = *e.Stream
@@ -166,6 +174,11 @@ func (h *history) trimStreams() {
 	}
 }
 
+func (h *history) noteServed(j *jobRecord) {
+	h.served = slices.DeleteFunc(h.served, func(other *jobRecord) bool { return other == j })
+	h.served = append(slices.Delete(h.served, 0, max(0, len(h.served)+1-maxServedJobs)), j)
+}
+
 // listStreams returns the streaming queries, newest first.
 func (h *history) listStreams() []streamSummary {
 	h.mu.Lock()
@@ -183,6 +196,9 @@ func (h *history) stream(runID string) (streamDetail, bool) {
 	s := h.findStream(runID)
 	if s == nil {
 		return streamDetail{}, false
+	}
+	for _, j := range s.jobs.jobs {
+		h.noteServed(j)
 	}
 	return streamDetail{
 		streamSummary: s.streamSummary,

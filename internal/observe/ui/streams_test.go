@@ -88,6 +88,22 @@ func TestTimelineCoversALongRunInFewPeriods(t *testing.T) {
 	assert.Equal(t, (9*28+1)*time.Millisecond, got.Timeline[0].ElapsedNanos)
 }
 
+func TestBatchWithoutRowsLeavesTheInputRate(t *testing.T) {
+	var bus trace.Bus
+	address := serve(t, &bus)
+	query := bus.StartStream(event.Stream{RunID: "run"})
+	for id, rows := range []int64{9, 50, 0, 30} {
+		progress := batch(id)
+		progress.NumInputRows = rows
+		query.Progress(progress)
+	}
+	var rates []float64
+	for _, p := range decoded[stream](t, address, "streams/run").Batches[1:] {
+		rates = append(rates, *p.InputRowsPerSecond)
+	}
+	assert.Equal(t, []float64{100, 100, 30}, rates)
+}
+
 func TestWatermarkBeyondTheYear9999(t *testing.T) {
 	var bus trace.Bus
 	address := serve(t, &bus)
@@ -151,6 +167,13 @@ func TestJobsOfBatchesStayWithTheirStream(t *testing.T) {
 	assert.EqualValues(t, 500, jobs[0].BatchID)
 	assert.Equal(t, event.Failed, jobs[9].Status)
 	assert.Equal(t, "broken", decoded[event.Job](t, address, "jobs/1").Error)
+
+	for id := range int64(500) {
+		bus.StartJob(trace.WithBatch(t.Context(), "run", 501+id)).End(nil)
+	}
+	assert.Equal(t, jobs[0], decoded[event.Job](t, address, "jobs/501"), "a job that was listed can still be opened")
+	status, _ := request(t, http.MethodGet, address+"api/v1/jobs/502", "")
+	assert.Equal(t, http.StatusNotFound, status)
 }
 
 func TestQueryThatFails(t *testing.T) {

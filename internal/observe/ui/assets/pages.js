@@ -24,7 +24,7 @@ function jobTable(list, whenEmpty) {
   return table([
     ['Job', 'number tight', job => `${job.id}`],
     ...list[0]?.streamRunId ? [['Batch', 'number tight', job => `${job.batchId ?? 0}`]] : [],
-    ['Query', '', job => [
+    ['Query', 'roomy', job => [
       html('a', {href: `#/jobs/${job.id}`}, html('code', {class: 'clip'}, job.sql.slice(0, 600) || job.callSite || `Job ${job.id}`)),
       job.sql && job.callSite && span('dim', job.callSite), job.error && span('failed clip', job.error.slice(0, 600))]],
     ['Status', 'tight', status],

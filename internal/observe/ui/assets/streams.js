@@ -4,6 +4,7 @@ import {bytesAxis, countAxis, durationAxis, rateAxis, timeAxis, trendChart} from
 
 const nameOf = stream => stream.name.slice(0, 200) || `Query ${stream.id.slice(0, 8)}`;
 const status = ({status}) => span(status, {cancelled: 'stopped', succeeded: 'finished'}[status] ?? status);
+const causeOf = stream => stream.error.slice(0, 600).replace(/^\[STREAM_FAILED\] .*? failed: /, '');
 const moment = time => new Date(time).toLocaleString([], {dateStyle: 'medium', timeStyle: 'medium', hourCycle: 'h23'});
 const perSecond = n => `${compact(n)} rows/s`;
 const described = text => html('code', {class: 'clip'}, text);
@@ -18,7 +19,7 @@ export function drawStreams(main, list) {
   add(main, html('h1', {}, 'Streams'), table([
     ['Query', 'roomy', stream => [
       html('a', {class: 'clip', href: `#/streams/${stream.runId}`}, nameOf(stream)),
-      stream.callSite && span('dim clip', stream.callSite), stream.error && span('failed clip', stream.error.slice(0, 600))]],
+      stream.callSite && span('dim clip', stream.callSite), stream.error && span('failed clip', causeOf(stream))]],
     ['Status', 'tight', status],
     ['Source', 'roomy', stream => stream.sources?.map(described)],
     ['Sink', 'roomy', stream => described(stream.sink)],
