@@ -20,7 +20,10 @@ import (
 )
 
 // joinRow has a time in milliseconds. A time or a key that is negative stands for NULL.
-type joinRow struct{ Millis, Key, ID int }
+type joinRow struct {
+	Millis  int64
+	Key, ID int
+}
 
 // joinPair is the streams l and r, each with the columns t, k and id.
 type joinPair struct {
@@ -107,7 +110,8 @@ func TestJoinOfStreamsGivesTheRowsOfTheBatchJoin(t *testing.T) {
 					var rows []joinRow
 					for range random.IntN(14) {
 						// No row is late, though some come as close to it as a quarter second.
-						row := joinRow{10_000 + 1500*step + 250*random.IntN(18), random.IntN(4) - 1, len(all[side]) + len(rows)}
+						millis := int64(10_000 + 1500*step + 250*random.IntN(18))
+						row := joinRow{millis, random.IntN(4) - 1, len(all[side]) + len(rows)}
 						if random.IntN(15) == 0 {
 							row.Millis = -1
 						}
@@ -189,6 +193,23 @@ func TestJoinIsRightWhereSparkIsNot(t *testing.T) {
 	}
 }
 
+func TestJoinWaitsForADayOf25Hours(t *testing.T) {
+	const query = "SELECT l.id, r.id FROM l LEFT JOIN r ON l.k = r.k AND r.t BETWEEN l.t AND l.t + INTERVAL 1 DAY"
+	p := newJoinPair(t, start(t, "spark.sql.session.timeZone=Europe/Paris"), 0, 0)
+	eve := time.Date(2026, time.October, 24, 10, 0, 0, 0, time.UTC)
+	step := func(minutes int64, leftKey, rightKey int) []string {
+		millis := eve.UnixMilli() + minutes*60_000
+		p.left.put(joinRow{millis, leftKey, leftKey})
+		p.right.put(joinRow{millis, rightKey, rightKey})
+		return p.mustCatchUp(t, query)
+	}
+	assert.Empty(t, step(0, 1, 90))
+	assert.Empty(t, step(24*60+30, 2, 91))
+	assert.Equal(t, []string{"1|1"}, step(25*60, 3, 1))
+	assert.Equal(t, []string{"2|NULL", "3|NULL"}, step(100*60, 4, 92))
+	assert.Equal(t, []string{"4|NULL"}, step(124*60+1, 5, 93), "days later, a day has 24 hours again")
+}
+
 func TestJoinComputesNoKeyOfARowThatFailsItsFilter(t *testing.T) {
 	p := newJoinPair(t, start(t), 0, 0)
 	p.left.put(joinRow{1000, 0, 1}, joinRow{1000, 3, 2})
@@ -207,7 +228,7 @@ func TestJoinsThatAreRefusedAtTheStart(t *testing.T) {
 		"l LEFT JOIN r ON l.k = r.k AND r.t < l.t + INTERVAL 1 MONTH":                   "_LEGACY_ERROR_TEMP_3102",
 		"l LEFT JOIN r ON l.k = r.k AND -bigint(r.t) < bigint(l.t)":                     "_LEGACY_ERROR_TEMP_3102",
 		"l LEFT JOIN r ON l.t = r.t AND l.k + r.k < (SELECT max(id) FROM range(3))":     "UNSUPPORTED_FEATURE",
-		"(SELECT *, t AS u FROM l) l JOIN r ON l.k = r.k AND l.t < r.t AND l.u <> r.t ": "MULTIPLE_EVENT_TIME_COLUMNS",
+		"(SELECT *, t AS u FROM l) l JOIN r ON l.k = r.k AND l.t < r.t AND l.u <> r.t ": "_LEGACY_ERROR_TEMP_3077",
 	} {
 		_, err := p.catchUp(t, "SELECT l.id FROM "+from)
 		assert.True(t, types.HasClass(err, class), "%s: %v", from, err)
@@ -243,7 +264,7 @@ func TestJoinOnAHotKeySpills(t *testing.T) {
 
 	hot := make([]joinRow, rows)
 	for i := range hot {
-		hot[i] = joinRow{10_000 + i%2*5000, 1, i}
+		hot[i] = joinRow{int64(10_000 + i%2*5000), 1, i}
 	}
 	p.left.put(hot...)
 	require.NoError(t, query.ProcessAllAvailable(t.Context()))

@@ -42,18 +42,25 @@ func newJoin(s *site, n *logical.Join) (operator, error) {
 		return nil, types.Errorf("_LEGACY_ERROR_TEMP_1181",
 			"a join of two streams needs an equality between them in its condition, such as a.id = b.id")
 	}
+	var sameKeys []expr.Expr
 	for i, equality := range terms.equalities {
-		j.condition = expr.AllOf(j.condition, expr.NewCompare(equality.Op, left.items[i].Column, right.items[i].Column))
+		sameKeys = append(sameKeys, expr.NewCompare(equality.Op, left.items[i].Column, right.items[i].Column))
 	}
-	j.condition = expr.AllOf(j.condition, expr.AllOf(terms.rest...))
+	j.condition = expr.AllOf(append(sameKeys, terms.rest...)...)
 	if n.Type != logical.Inner && expr.Contains[*logical.Subquery](j.condition) {
 		// The jobs that find the pairs and the unmatched rows could see two versions of its table.
 		return nil, types.Errorf("UNSUPPORTED_FEATURE",
 			"in a %s join of two streams, a condition on both streams cannot have a subquery", n.Type)
 	}
-	left.openStore(s, "left side of "+n.Type.String()+" join")
-	right.openStore(s, "right side of "+n.Type.String()+" join")
+	left.openStore(s, "left side of "+storedJoinTypes[n.Type]+" join")
+	right.openStore(s, "right side of "+storedJoinTypes[n.Type]+" join")
 	return j, nil
+}
+
+// storedJoinTypes has the names that checkpoints hold, which must not change with the wording of plans.
+var storedJoinTypes = map[logical.JoinType]string{
+	logical.Inner: "inner", logical.Semi: "semi",
+	logical.LeftOuter: "left outer", logical.RightOuter: "right outer", logical.FullOuter: "full outer",
 }
 
 // joinTerms is the conjuncts of a join's condition, by the sides that they read.

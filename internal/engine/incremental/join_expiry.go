@@ -3,8 +3,10 @@ package incremental
 import (
 	"math"
 	"slices"
+	"time"
 
 	"github.com/gosql-engine/gosql/internal/builtin"
+	"github.com/gosql-engine/gosql/internal/conf"
 	"github.com/gosql-engine/gosql/internal/expr"
 	"github.com/gosql-engine/gosql/internal/expr/cast"
 	"github.com/gosql-engine/gosql/internal/expr/eval"
@@ -25,6 +27,9 @@ type timeBound struct {
 	offset int64 // in milliseconds
 	// inSeconds means that the conjunct drops the fraction of the other side's time, which the watermark must then do.
 	inSeconds bool
+	// days is how many days the conjunct's intervals span, on the calendar of zone.
+	days int64
+	zone *time.Location
 }
 
 // upTo returns the latest time that has expired by a watermark. Both are in milliseconds.
@@ -36,9 +41,27 @@ func (e *expiry) upTo(watermark int64) int64 {
 		if bound.inSeconds {
 			from -= from % 1000
 		}
-		least = min(least, from+bound.offset)
+		least = min(least, from+bound.offset-bound.allowance(from))
 	}
 	return least
+}
+
+// allowance returns how much longer rows wait while an interval's days may span a change of the clocks, which makes one
+// of them an hour longer or shorter. It grows no faster than the watermark, so what has expired stays so.
+func (b timeBound) allowance(watermark int64) int64 {
+	const hour, day = int64(time.Hour / time.Millisecond), calendar.MicrosPerDay / 1000
+	if b.days == 0 {
+		return 0
+	}
+	reach := (b.days + 1) * day
+	previous, next := time.UnixMilli(watermark).In(b.zone).ZoneBounds()
+	switch {
+	case !previous.IsZero() && watermark-previous.UnixMilli() <= reach:
+		return hour
+	case !next.IsZero():
+		return min(max(watermark+reach+hour-next.UnixMilli(), 0), hour)
+	}
+	return 0
 }
 
 // findExpiries gives each side its expiry, by a key if one has a watermark, and otherwise by a range. It refuses a join
@@ -76,7 +99,7 @@ func (j *join) findExpiries(s *site, terms joinTerms) error {
 
 // expiryByRange returns nil unless some conjuncts keep one of the side's timestamps from lying far behind the other
 // side's event time. It prefers the side's own event time.
-func (d *joinSide) expiryByRange(q *builtin.QueryContext, conjuncts []expr.Expr, otherTime *expr.Column) (found *expiry) {
+func (d *joinSide) expiryByRange(q *builtin.QueryContext, conjuncts []expr.Expr, otherTime *expr.Column) *expiry {
 	if otherTime == nil {
 		return nil
 	}
@@ -86,6 +109,7 @@ func (d *joinSide) expiryByRange(q *builtin.QueryContext, conjuncts []expr.Expr,
 			bounds[column.ID] = append(bounds[column.ID], bound)
 		}
 	}
+	var found *expiry
 	for i, item := range d.items {
 		isEventTime := d.eventTime != nil && item.Column.ID == d.eventTime.ID
 		if own := bounds[item.Column.ID]; own != nil && (found == nil || isEventTime) {
@@ -110,7 +134,10 @@ func timeBoundOf(q *builtin.QueryContext, conjunct expr.Expr, otherTime *expr.Co
 		return nil, timeBound{}
 	}
 	other, own := sum.added[0], sum.subtracted[0]
-	bound := timeBound{offset: int64(math.Floor(math.Round(sum.micros) / 1000))}
+	bound := timeBound{
+		offset: int64(math.Floor(math.Round(sum.micros) / 1000)),
+		days:   sum.days, zone: conf.TimeZone.Get(q.Settings).Location(),
+	}
 	// A strict comparison of whole seconds leaves a second to spare.
 	hasSpare := c.Op == expr.Lt && own.inSeconds && bound.offset%1000 == 0
 	bound.inSeconds = other.inSeconds && !hasSpare
@@ -125,6 +152,7 @@ type timeSum struct {
 	query             *builtin.QueryContext
 	added, subtracted []timeTerm
 	micros            float64
+	days              int64 // of all its intervals, whatever their signs
 }
 
 type timeTerm struct {
@@ -137,6 +165,9 @@ func (t *timeSum) add(e expr.Expr, sign float64, inSeconds bool) bool {
 	if expr.IsConstant(e) && !expr.ReadsClock(e) {
 		micros, ok := constantMicros(t.query, e)
 		t.micros += sign * micros
+		if !e.Type().IsNumeric() {
+			t.days += int64(math.Abs(micros) / calendar.MicrosPerDay)
+		}
 		return ok
 	}
 	if e.Type() != types.TimestampType && !e.Type().IsNumeric() {

@@ -52,7 +52,8 @@ func newJoinSide(input []*expr.Column, keys []joinKey, filters []expr.Expr) *joi
 // openStore leaves the rest of the condition out of the Meaning, since rows mean the same under another range.
 func (d *joinSide) openStore(s *site, role string) {
 	values := expr.Exprs(d.items)
-	meaning := fmt.Sprintf("%s by (%s) with (%s)", role, s.describe(values[:len(d.keys)]...), s.describe(values[len(d.keys):]...))
+	keys, others := values[:len(d.keys)], values[len(d.keys):]
+	meaning := fmt.Sprintf("%s by (%s) with (%s)", role, s.describe(keys...), s.describe(others...))
 	if d.expiry != nil {
 		meaning += " until " + s.describe(values[d.expiry.item])
 	}
@@ -148,7 +149,8 @@ func (d *joinSide) write(s *step, rows logical.Plan, matched expr.Expr) error {
 	}
 	items = append(items, expr.As(time, "time"))
 	return s.each(&logical.Project{Input: rows, Items: items}, func(b *vector.Batch) error {
-		return d.store.Add(s.query.Context, &vector.Batch{Cols: b.Cols[:width], Len: b.Len}, vector.Values[int64](b.Cols[width]))
+		stored, times := &vector.Batch{Cols: b.Cols[:width], Len: b.Len}, vector.Values[int64](b.Cols[width])
+		return d.store.Add(s.query.Context, stored, times)
 	})
 }
 
