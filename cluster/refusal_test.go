@@ -14,6 +14,7 @@ import (
 	"github.com/gosql-engine/gosql/dataframe"
 	f "github.com/gosql-engine/gosql/dataframe/functions"
 	"github.com/gosql-engine/gosql/session"
+	"github.com/gosql-engine/gosql/source"
 )
 
 // closedPort returns an address on which nothing listens any more.
@@ -57,6 +58,11 @@ func TestWhatCannotTravelIsNamed(t *testing.T) {
 		_, err := m.WhenMatched().Delete().Merge(ctx)
 		return err
 	}
+	startStream := func(w dataframe.StreamWriter) error {
+		_, err := w.Start(ctx)
+		return err
+	}
+	ignore := func(context.Context, frame, int64) error { return nil }
 	mysql := s.NewSession()
 	require.NoError(t, mysql.Conf().Set("gosql.sql.dialect", "mysql"))
 	for call, err := range map[string]error{
@@ -64,6 +70,8 @@ func TestWhatCannotTravelIsNamed(t *testing.T) {
 		"Filter":           dataframe.Filter(df, func(int64) bool { return true }).Write().Parquet(ctx, "out"),
 		"ForeachPartition": dataframe.ForeachPartition(ctx, df, func(context.Context, iter.Seq2[int64, error]) error { return nil }),
 		"a Go iterator":    run(session.FromSeq(s, slices.Values([]int{1}))),
+		"ForeachBatch":     startStream(s.ReadStream().Text("in").WriteStream().ForeachBatch(ignore)),
+		"a channel":        startStream(source.Channel(s, make(chan int)).WriteStream().Format("noop")),
 		"Read().File":      run(s.Read().File("a.csv")),
 		"upsert":           df.Write().Option("Upsert", true).JDBC(ctx, "jdbc:mysql://h/d", "t"),
 		"BucketBy":         df.Write().BucketBy(2, "id").SaveAsTable(ctx, "t"),

@@ -36,7 +36,7 @@ func (t *Translator) StartStream(r syntax.Relation, spec microbatch.Spec) *wire.
 
 func intervalText(d time.Duration) string { return fmt.Sprintf("%d microseconds", d.Microseconds()) }
 
-// report is a server's account of a batch, or of a while without one. Its fields hide those that it has in another form.
+// report is a server's account of a batch, or of a while without one.
 type report struct {
 	event.Progress
 	BatchDuration int64
@@ -47,7 +47,7 @@ type report struct {
 		NumInputRows           int64
 		InputRowsPerSecond     rate
 		ProcessedRowsPerSecond rate
-	}
+	} `json:"sources"`
 }
 
 // rate is 0 where a server has divided by no time, and written the result as a string.
