@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -36,9 +35,8 @@ type longRun struct {
 	parts      [longRunParts]footprint
 	resumed    time.Time
 	counts     int64
+	done       chan struct{} // is closed after the last batch that counts
 }
-
-var errLongEnough = errors.New("the run has had all its batches")
 
 func reportLongRun(ctx context.Context, c config, out io.Writer) error {
 	run := &longRun{partLength: max(int64(20_000*c.scale)/longRunParts, 2*longRunDelay)}
@@ -78,22 +76,26 @@ func (r *longRun) run(ctx context.Context, spark *session.Session, checkpoint st
 	if err != nil {
 		return err
 	}
-	r.checkpoint, r.resumed = checkpoint, time.Now()
+	r.checkpoint, r.resumed, r.done = checkpoint, time.Now(), make(chan struct{})
 	writer := counts.WriteStream().OutputMode(streaming.Append).Option("checkpointLocation", checkpoint)
 	q, err := writer.ForeachBatch(r.take).Start(ctx)
 	if err != nil {
 		return err
 	}
-	if err := q.AwaitTermination(ctx); !errors.Is(err, errLongEnough) {
-		return cmp.Or(err, errors.New("the long run has ended early"))
+	select {
+	case <-r.done:
+		return q.Stop()
+	case <-q.Done():
+		return errors.Join(errors.New("the long run has ended early"), q.Err(), ctx.Err())
 	}
-	return nil
 }
 
 // take checks that a batch has the window that the watermark has just passed, if any.
 func (r *longRun) take(ctx context.Context, batch dataframe.DataFrame, id int64) error {
 	if id == longRunParts*r.partLength {
-		return errLongEnough
+		close(r.done)
+		<-ctx.Done()
+		return ctx.Err()
 	}
 	rows, err := dataframe.Collect[struct{ Second, Key, N int64 }](ctx, batch)
 	if err != nil {
