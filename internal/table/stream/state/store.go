@@ -132,8 +132,8 @@ func (s *Store) Add(ctx context.Context, rows *vector.Batch, times []int64) erro
 func (s *Store) addChunks(rows *vector.Batch, times []int64) error {
 	// Encoding leaves about half of the width of a row.
 	most := int(min(2*chunkBytes/(vector.RowWidth(s.layout.Columns)+1)+1, chunkRows))
-	for rest := rows.Live(); len(rest) > 0; {
-		n := min(len(rest), most)
+	for rest, n := rows.Live(), most; len(rest) > 0; {
+		n = min(len(rest), most, 2*n+1) // Measuring many more rows than will fit is wasted.
 		if vector.ReachOf(rows.Cols, int(rest[0]), int(rest[n-1])+1) > chunkBytes {
 			n, _ = vector.FirstWithin(rows.Cols, rest[:n], chunkBytes)
 		}
