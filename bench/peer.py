@@ -130,7 +130,8 @@ def answer_stream(job):
     spark.conf.set("spark.sql.shuffle.partitions", spark.sparkContext.defaultParallelism)
     start, cpu = time.perf_counter_ns(), cpu_time()
     events = spark.readStream.load(format=job["Format"], schema=job["Schema"] or None, **job["Options"])
-    events = events.selectExpr(*job["Select"] or ["*"])
+    for selected in job["Select"] or []:
+        events = events.selectExpr(selected)
     events.withWatermark("ts", "10 minutes").createOrReplaceTempView("events")
     writer = spark.sql(job["Query"]).writeStream.trigger(availableNow=True)
     query = writer.start(format="memory", outputMode="update", queryName="counts", checkpointLocation=job["Checkpoint"])

@@ -35,7 +35,7 @@ type streamJob struct {
 	Title          string
 	Format, Schema string // the schema may be empty
 	Options        map[string]string
-	// Select, if set, has the expressions that make the columns ts and page.
+	// Select has expressions that are selected one after another, the last of which makes the columns ts and page.
 	Select []string
 	// PerBatch makes the time that counts that of the median batch, and not that of the whole query.
 	PerBatch bool
@@ -184,8 +184,8 @@ func (j streamJob) counts(ctx context.Context, spark *session.Session) (datafram
 		reader = reader.Schema(j.Schema)
 	}
 	events := reader.Load()
-	if j.Select != nil {
-		events = events.SelectExpr(j.Select...)
+	for _, selected := range j.Select {
+		events = events.SelectExpr(selected)
 	}
 	if err := events.WithWatermark("ts", 10*time.Minute).CreateOrReplaceTempView(ctx, "events"); err != nil {
 		return events, err

@@ -30,7 +30,7 @@ var suites = map[string]suite{
 	"tpch": tpc("tpch", "dbgen"), "tpcds": tpc("tpcds", "dsdgen"), "text": textSuite, "web": webSuite,
 	"s3": s3Suite, "small": smallSuite, "cancel": cancelSuite, "api": apiSuite, "write": writeSuite, "everyday": everydaySuite,
 	"functions": functionsSuite, "growth": growthSuite, "delta": deltaSuite,
-	"postgres": postgresSuite, "streams": streamsSuite,
+	"postgres": postgresSuite, "streams": streamsSuite, "kafka": kafkaSuite,
 }
 
 // query is one statement of a suite.

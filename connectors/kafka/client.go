@@ -28,12 +28,15 @@ type client struct {
 	logger *slog.Logger
 	tls    *tls.Config // nil without encryption
 
-	// hasAnswered tells an outage, which is waited out, from wrong options, which are not.
-	hasAnswered atomic.Bool
+	// These tell an outage, which is waited out, from wrong addresses, which are not. The cluster
+	// first answers at a bootstrap server, and then names the brokers that have the partitions.
+	hasAnswered, hasReachedBroker atomic.Bool
 	// bytesPerOffset is what the last fetch has found, or 0. It sizes the next.
 	bytesPerOffset atomic.Int64
 	// refusals tells a writer of a broker that will never take its records, which the library would try for ever.
 	refusals chan error
+	// connectFailure is that of the last connection, or nil.
+	connectFailure atomic.Pointer[error]
 
 	mu    sync.Mutex
 	known layout // as last described
@@ -83,8 +86,16 @@ func (c *client) dial(ctx context.Context, kind, address string) (net.Conn, erro
 }
 
 // OnBrokerConnect implements [kgo.HookBrokerConnect].
-func (c *client) OnBrokerConnect(_ kgo.BrokerMetadata, _ time.Duration, _ net.Conn, err error) {
-	if err == nil || mayPass(err) {
+func (c *client) OnBrokerConnect(broker kgo.BrokerMetadata, _ time.Duration, _ net.Conn, err error) {
+	if isBootstrap := broker.NodeID < 0; isBootstrap && (err == nil || mayPass(err)) {
+		return
+	}
+	if err == nil {
+		c.hasReachedBroker.Store(true)
+		c.connectFailure.Store(nil)
+		return
+	}
+	if c.connectFailure.Store(&err); mayPass(err) {
 		return
 	}
 	select {
@@ -93,25 +104,35 @@ func (c *client) OnBrokerConnect(_ kgo.BrokerMetadata, _ time.Duration, _ net.Co
 	}
 }
 
-// retry calls try again while it fails in a way that may pass. A cluster that has never answered gets half a second,
-// and a try for each server. Any other gets the client's patience. The error is ready for a user.
+// longestOutage returns for how long failures that may pass are borne, given how far the client has ever come.
+func (c *client) longestOutage() time.Duration {
+	switch {
+	case !c.hasAnswered.Load():
+		return 500 * time.Millisecond
+	case !c.hasReachedBroker.Load() && c.connectFailure.Load() != nil:
+		return min(c.timeout/4, c.patience)
+	}
+	return c.patience
+}
+
+// retry calls try again while it fails in a way that may pass, and at least once for each bootstrap server.
+// Its error is ready for a user.
 func (c *client) retry(ctx context.Context, try func() error) error {
-	const firstContact, worthWarning = 500 * time.Millisecond, 3 * time.Second
-	const firstPause, longestPause = 20 * time.Millisecond, time.Second
+	const firstPause, longestPause, worthWarning = 20 * time.Millisecond, time.Second, 3 * time.Second
 	began, hasWarned, pause := time.Now(), false, time.Duration(0)
 	for tries := 1; ; tries++ {
 		err := try()
 		if err == nil {
 			return nil
 		}
-		switch waited, isNew := time.Since(began), !c.hasAnswered.Load(); {
+		switch waited := time.Since(began); {
 		case ctx.Err() != nil:
 			return context.Cause(ctx)
-		case !mayPass(err), isNew && waited > firstContact && tries >= len(c.servers):
+		case !mayPass(err):
 			return c.explain(err)
-		case !isNew && waited > c.patience:
+		case waited > c.longestOutage() && tries >= len(c.servers):
 			return c.explain(fmt.Errorf("gave up after %s: %w", waited.Round(time.Millisecond), err))
-		case !isNew && waited > worthWarning && !hasWarned:
+		case waited > worthWarning && !hasWarned:
 			hasWarned = true
 			c.logger.Warn("waiting for Kafka", "servers", c.servers, "cause", err)
 		}
@@ -152,6 +173,8 @@ func (c *client) explain(err error) error {
 		advice = "; check the address, the option " + protocolOption + " and any login"
 	case errors.Is(err, kerr.MessageTooLarge):
 		advice = "; the option kafka.max.request.size must cover a record, and the topic's max.message.bytes must cover that"
+	case !c.hasReachedBroker.Load() && c.connectFailure.Load() != nil:
+		advice = "; the addresses in the brokers' advertised.listeners must be reachable from here"
 	}
 	// Only the text is kept, since a timeout's kind would be taken for the end of the context.
 	return types.Errorf("FAILED_KAFKA", "cannot use Kafka at %s: %s%s",

@@ -53,7 +53,7 @@ func readCluster(o *format.Options, settings conf.Settings, topics []string) (_ 
 	if readChoice(o, "kafka.isolation.level", "read_uncommitted", "read_committed") == "read_committed" {
 		c.isolation = readCommitted
 	}
-	c.fetchBytes = o.Int("kafka.max.partition.fetch.bytes", 1<<20, 1)
+	c.fetchBytes = o.Int("kafka.max.partition.fetch.bytes", 4<<20, 1)
 	c.producing = readProducing(o)
 	for _, name := range tuning {
 		o.Allow("kafka." + name)

@@ -21,23 +21,28 @@ import (
 	rows "github.com/gosql-engine/gosql/source"
 )
 
-// intercept has the fake cluster call answer for each request of a kind. With nil from it, the cluster answers itself.
-func (f *fixture) intercept(key kmsg.Key, answer func(kmsg.Request) kmsg.Response) {
-	f.fake.ControlKey(key.Int16(), func(request kmsg.Request) (kmsg.Response, error, bool) { //nolint:staticcheck // The order is kfake's.
+// control has the fake cluster call handle for each request of a kind. It answers those itself that are not handled.
+func (f *fixture) control(key kmsg.Key, handle func(kmsg.Request) (answer kmsg.Response, isHandled bool)) {
+	//nolint:staticcheck // The order of the results is kfake's.
+	f.fake.ControlKey(key.Int16(), func(request kmsg.Request) (kmsg.Response, error, bool) {
 		f.fake.KeepControl()
-		response := answer(request)
-		return response, nil, response != nil
+		answer, isHandled := handle(request)
+		return answer, nil, isHandled
+	})
+}
+
+// intercept answers the requests of a kind, except where it gets nil.
+func (f *fixture) intercept(key kmsg.Key, answerTo func(kmsg.Request) kmsg.Response) {
+	f.control(key, func(request kmsg.Request) (kmsg.Response, bool) {
+		answer := answerTo(request)
+		return answer, answer != nil
 	})
 }
 
 // ignore has the fake cluster answer no request of a kind, and counts them.
 func (f *fixture) ignore(key kmsg.Key) *atomic.Int64 {
 	var count atomic.Int64
-	f.fake.ControlKey(key.Int16(), func(kmsg.Request) (kmsg.Response, error, bool) { //nolint:staticcheck // The order is kfake's.
-		f.fake.KeepControl()
-		count.Add(1)
-		return nil, nil, true
-	})
+	f.control(key, func(kmsg.Request) (kmsg.Response, bool) { return nil, count.Add(1) > 0 })
 	return &count
 }
 
@@ -169,16 +174,47 @@ func TestAWrongAddress(t *testing.T) {
 	t.Cleanup(func() { _ = listener.Close() })
 	silent := newFixture(t, listener.Addr().String(), nil, "gosql.network.timeout=100ms")
 	assertFails(t, silent.readError(), "FAILED_KAFKA", "timeout")
-	require.NoError(t, listener.Close())
-	assertFails(t, silent.write("SELECT 'v' AS value"), "FAILED_KAFKA", silent.address)
+	other := hangingUp(t).String()
+	assertFails(t, silent.write("SELECT 'v' AS value", serversOption+"="+other), "FAILED_KAFKA", other)
+}
+
+// misnamed is a listener that gives another address as its own.
+type misnamed struct {
+	net.Listener
+	advertised net.Addr
+}
+
+func (m misnamed) Addr() net.Addr { return m.advertised }
+
+func TestABrokerThatAdvertisesAWrongAddress(t *testing.T) {
+	t.Parallel()
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	require.NoError(t, err)
+	listen := func(string, string) (net.Listener, error) { return misnamed{listener, hangingUp(t)}, nil }
+	opts := []kfake.Opt{kfake.NumBrokers(1), kfake.SeedTopics(1, "t"), kfake.ListenFn(listen)}
+	f := setUpFake(t, opts, "gosql.network.timeout=2s")
+	f.address, f.topic = listener.Addr().String(), "t"
+	assertFails(t, f.readError(), "FAILED_KAFKA", "advertised.listeners")
+	assertFails(t, f.write("SELECT 'v' AS value"), "FAILED_KAFKA", "advertised.listeners")
+}
+
+// hangingUp returns an address that closes each connection. That of a closed listener could pass to another test.
+func hangingUp(t *testing.T) net.Addr {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	require.NoError(t, err)
+	t.Cleanup(func() { _ = listener.Close() })
+	go func() {
+		for conn, err := listener.Accept(); err == nil; conn, err = listener.Accept() {
+			_ = conn.Close()
+		}
+	}()
+	return listener.Addr()
 }
 
 func TestOneBootstrapServerIsEnough(t *testing.T) {
 	f := setUp(t).create(1)
 	f.put(0, "a")
-	gone := kfake.MustCluster(kfake.NumBrokers(2))
-	servers := strings.Join(append(gone.ListenAddrs(), "PLAINTEXT://"+f.address), ", ")
-	gone.Close()
+	servers := fmt.Sprintf("%s, %s,PLAINTEXT://%s", hangingUp(t), hangingUp(t), f.address)
 	assert.Equal(t, "a", f.values(serversOption+"="+servers))
 }
 
@@ -189,10 +225,7 @@ func TestABatchCommitsOnlyWhenItIsAcknowledged(t *testing.T) {
 	f.put(0, "a")
 	var isDeaf atomic.Bool
 	isDeaf.Store(true)
-	f.fake.ControlKey(kmsg.Produce.Int16(), func(kmsg.Request) (kmsg.Response, error, bool) { //nolint:staticcheck // The order is kfake's.
-		f.fake.KeepControl()
-		return nil, nil, isDeaf.Load()
-	})
+	f.control(kmsg.Produce, func(kmsg.Request) (kmsg.Response, bool) { return nil, isDeaf.Load() })
 	copying := f.copyTo(out)
 	query := f.start(copying.Option("kafka.delivery.timeout.ms", 100))
 	assert.ErrorContains(t, query.AwaitTermination(t.Context()), "unacknowledged")

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"crypto/rand"
+	"flag"
 	"fmt"
 	"log/slog"
 	"maps"
@@ -28,6 +29,14 @@ import (
 	"github.com/gosql-engine/gosql/streaming"
 	"github.com/gosql-engine/gosql/types"
 )
+
+// TestMain runs more tests at once than there are cores, since they mostly wait.
+func TestMain(m *testing.M) {
+	if err := flag.Set("test.parallel", "8"); err != nil {
+		panic(err)
+	}
+	m.Run()
+}
 
 // fixture is a cluster, the name of a topic of the test's own, and a session.
 type fixture struct {

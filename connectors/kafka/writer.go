@@ -105,11 +105,18 @@ func (d *delivery) settle(r *kgo.Record, err error) {
 	case err != nil:
 		err = fmt.Errorf("the topic %s: %w", r.Topic, err)
 	}
-	if d.waiting.Add(-1) == 0 || err != nil {
-		select {
-		case d.outcome <- err:
-		default: // An earlier failure is there.
-		}
+	if err != nil {
+		d.tell(err) // It does so before it counts, so that no success can come first.
+	}
+	if d.waiting.Add(-1) == 0 {
+		d.tell(nil)
+	}
+}
+
+func (d *delivery) tell(outcome error) {
+	select {
+	case d.outcome <- outcome:
+	default: // An earlier failure is there.
 	}
 }
 
@@ -125,10 +132,12 @@ func (w *writer) await(most int64) error {
 	return nil
 }
 
-// awaitOutcome gives up when no record has been acknowledged for as long as the client's patience.
+// awaitOutcome gives up when no record has been acknowledged for longer than an outage may last.
 func (w *writer) awaitOutcome(d *delivery) error {
-	for {
-		waiting := d.waiting.Load()
+	ticker := time.NewTicker(100 * time.Millisecond)
+	defer ticker.Stop()
+	waiting, movedAt := d.waiting.Load(), time.Now()
+	for time.Since(movedAt) <= w.client.longestOutage() {
 		select {
 		case <-w.ctx.Done():
 			return context.Cause(w.ctx)
@@ -139,12 +148,17 @@ func (w *writer) awaitOutcome(d *delivery) error {
 				return context.Cause(w.ctx)
 			}
 			return w.client.explain(err)
-		case <-time.After(w.client.patience):
-			if d.waiting.Load() == waiting {
-				return w.client.explain(fmt.Errorf("gave up after %s with records unacknowledged", w.client.patience))
-			}
+		case <-ticker.C:
+		}
+		if left := d.waiting.Load(); left < waiting {
+			waiting, movedAt = left, time.Now()
 		}
 	}
+	err := fmt.Errorf("gave up after %s with records unacknowledged", time.Since(movedAt).Round(time.Millisecond))
+	if cause := w.client.connectFailure.Load(); cause != nil {
+		err = fmt.Errorf("%w: %w", err, *cause)
+	}
+	return w.client.explain(err)
 }
 
 func (w *writer) Buffered() int64               { return w.bytes }
