@@ -44,7 +44,9 @@ func withVersion(ctx context.Context, file format.File, use func(version) error)
 	if err != nil {
 		return err
 	}
-	return errors.Join(use(version{format.NewFile(file.At, object.Info()), ctx, object}), object.Close())
+	file = format.NewFile(file.At, object.Info())
+	file.WrittenOnce = !file.IsRemote() // A new time alone must not fail the scan. The next listing judges it.
+	return errors.Join(use(version{file, ctx, object}), object.Close())
 }
 
 // bytes returns what the file has between two offsets.

@@ -269,7 +269,8 @@ func (f *follower) take(ctx context.Context) (taken []arrival, err error) {
 
 // choose takes as many files from the backlog as fit into a batch that has so many files and bytes.
 func (f *follower) choose(files, bytes int64) (chosen []*arrival) {
-	for len(f.backlog) > 0 && f.limits.Admits(files, bytes, f.backlog[0].newBytes()) {
+	const mostFiles = 100_000 // A scan of many more may not fit into memory, and the batch could then never be run.
+	for len(f.backlog) > 0 && files < mostFiles && f.limits.Admits(files, bytes, f.backlog[0].newBytes()) {
 		files, bytes = files+1, bytes+f.backlog[0].newBytes()
 		chosen, f.backlog = append(chosen, &f.backlog[0]), f.backlog[1:]
 	}

@@ -18,7 +18,6 @@ import (
 	"github.com/gosql-engine/gosql/internal/conf"
 	"github.com/gosql-engine/gosql/internal/format"
 	"github.com/gosql-engine/gosql/internal/storage"
-	"github.com/gosql-engine/gosql/internal/storage/local"
 	"github.com/gosql-engine/gosql/internal/table"
 	"github.com/gosql-engine/gosql/internal/table/rolling"
 	"github.com/gosql-engine/gosql/internal/table/stream"
@@ -107,11 +106,10 @@ func (s *streamSink) checkPlace(ctx context.Context) error {
 	if err := s.layout.checkPath(ctx); err != nil {
 		return err
 	}
-	followed := local.Real(s.path)
-	if err := CheckUnowned(ctx, followed); err != nil {
+	if err := CheckUnowned(ctx, s.path); err != nil {
 		return err
 	}
-	owner, err := findLogOwner(ctx, followed)
+	owner, err := findLogOwner(ctx, s.layout.followed)
 	if err != nil {
 		return rolling.Failed(s.path, err)
 	}
@@ -257,6 +255,7 @@ func (b *streamBatch) Commit(ctx context.Context, change table.Change) error {
 		return err
 	}
 	b.last = b.id
+	noteCommit(b.layout.followed)
 	if b.id == b.output.FirstBatch {
 		b.sweep(ctx, b.id)
 	}
