@@ -73,15 +73,18 @@ func TestDeltaCommitsThatRemoveRows(t *testing.T) {
 
 func TestDeltaChangeFeed(t *testing.T) {
 	s := newDeltaScene(t)
-	feed := s.delta("readChangeFeed=true", "maxFilesPerTrigger=1").SelectExpr("n", "_change_type", "_commit_version")
+	feed := s.delta("readChangeFeed=true", "maxFilesPerTrigger=2").SelectExpr("n", "_change_type", "_commit_version")
 	s.do("INSERT INTO t VALUES (1, 'a'), (2, 'a')")
 	s.expect(feed, "0: 1|insert|1 2|insert|1")
 	s.do("UPDATE t SET n = 10, k = 'b' WHERE n = 1")
 	s.do("DELETE FROM t WHERE k = 'a'")
 	s.expect(feed, "1: 10|update_postimage|2 1|update_preimage|2", "2: 2|delete|3")
+	s.do("INSERT INTO t VALUES (5, 'c')")
+	s.do("UPDATE t SET k = 'd' WHERE n = 5") // Its two files have no room beside the one before.
+	s.expect(feed, "3: 5|insert|4", "4: 5|update_postimage|5 5|update_preimage|5")
 	s.do("ALTER TABLE t SET TBLPROPERTIES (delta.enableChangeDataFeed = false)")
 	s.do("INSERT INTO t VALUES (3, 'a')")
-	s.refuse(feed, "DELTA_MISSING_CHANGE_DATA", "version 5")
+	s.refuse(feed, "DELTA_MISSING_CHANGE_DATA", "version 7")
 }
 
 func TestDeltaColumnsThatChange(t *testing.T) {

@@ -158,6 +158,9 @@ func (f *follower) plan(ctx context.Context, at position, lastVersion int64) (po
 		if err != nil {
 			return at, err
 		}
+		if s.isWhole && !f.fitsWhole(s, bytes) {
+			return at, nil
+		}
 		for _, file := range s.filesAfter(at, f.skipsChanges) {
 			if !s.isWhole && !hasRoom() {
 				return at, nil
@@ -168,6 +171,14 @@ func (f *follower) plan(ctx context.Context, at position, lastVersion int64) (po
 		at = at.before(at.Version + 1)
 	}
 	return at, nil
+}
+
+// fitsWhole reports whether all the files of a step can join those that are planned, which have so many bytes.
+func (f *follower) fitsWhole(s *step, bytes int64) bool {
+	for _, file := range s.files {
+		bytes += file.Size
+	}
+	return len(f.planned) == 0 || f.limits.Admits(int64(len(f.planned)+len(s.files)-1), bytes, 0)
 }
 
 func (f *follower) startBatch(ctx context.Context) {
