@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/gosql-engine/gosql/dataframe"
+	"github.com/gosql-engine/gosql/internal/storage/storagetest"
 	"github.com/gosql-engine/gosql/source"
 	"github.com/gosql-engine/gosql/streaming"
 )
@@ -86,7 +87,8 @@ func TestOfTwoRunsOnlyOneWritesABatch(t *testing.T) {
 			s := newFileScene(t)
 			s.put("0", "a 1\n", 0)
 			s.finish(s.sink(s.keyed(), format))
-			zombie := &fileScene{T: t, spark: start(t), in: t.TempDir(), out: s.out, checkpoint: filepath.Join(t.TempDir(), "copy")}
+			zombie := &fileScene{T: t, spark: start(t), in: t.TempDir(), out: s.out}
+			zombie.anew()
 			require.NoError(t, os.CopyFS(zombie.checkpoint, os.DirFS(s.checkpoint)))
 			late := run(t, zombie.sink(zombie.keyed(), format))
 			s.put("1", "b 2\n", 1)
@@ -158,8 +160,8 @@ func TestFileSinkRefusals(t *testing.T) {
 	s := newFileScene(t)
 	s.put("0", "a 1\n", 0)
 	w, counts := s.sink(s.keyed(), "parquet"), s.keyed().GroupBy("k").Count()
-	s.failsWith(runAvailable(t, s.sink(counts, "parquet").Option("checkpointLocation", t.TempDir()).OutputMode(streaming.Complete)),
-		"STREAMING_OUTPUT_MODE.UNSUPPORTED_DATASOURCE", "append")
+	complete := s.sink(counts, "parquet").Option("checkpointLocation", t.TempDir()).OutputMode(streaming.Complete)
+	s.failsWith(runAvailable(t, complete), "STREAMING_OUTPUT_MODE.UNSUPPORTED_DATASOURCE", "append")
 	s.failsWith(runAvailable(t, s.writer(s.keyed())), "_LEGACY_ERROR_TEMP_2047", "path")
 	s.failsWith(runAvailable(t, w.Option("path", s.in)), "PATH_ALREADY_EXISTS", "has files")
 	s.failsWith(runAvailable(t, w.Option("heder", true)), "UNSUPPORTED_FEATURE", "heder")
@@ -168,7 +170,9 @@ func TestFileSinkRefusals(t *testing.T) {
 	s.failsWith(runAvailable(t, w.PartitionBy("k")), "INVALID_OPTIONS", "cannot change")
 	s.failsWith(runAvailable(t, w.Option("path", s.out+"/k=1")), "UNSUPPORTED_FEATURE", "output of a stream")
 	for _, statement := range []string{
-		"INSERT INTO parquet.`%s` VALUES ('b', 2)", "INSERT OVERWRITE DIRECTORY '%s' USING parquet SELECT 1", "DELETE FROM parquet.`%s`",
+		"INSERT INTO parquet.`%s` VALUES ('b', 2)",
+		"INSERT OVERWRITE DIRECTORY '%s' USING parquet SELECT 1",
+		"DELETE FROM parquet.`%s`",
 	} {
 		_, err := s.spark.SQL(t.Context(), fmt.Sprintf(statement, s.out))
 		assert.ErrorContains(t, err, "_spark_metadata")
@@ -176,4 +180,30 @@ func TestFileSinkRefusals(t *testing.T) {
 	require.NoError(t, os.Remove(s.out+"/_spark_metadata/_gosql_query"))
 	s.failsWith(runAvailable(t, w), "PATH_ALREADY_EXISTS", "of Spark's")
 	assert.Equal(t, []string{"a|1"}, rowsOf(t, s.do("FROM parquet.`%s`", s.out)))
+}
+
+func TestFoldersOnRemoteStorages(t *testing.T) {
+	for name, mount := range map[string]func(testing.TB, string) *storagetest.Storage{
+		"file system": storagetest.NewRemoteFileSystem,
+		"objects": func(t testing.TB, folder string) *storagetest.Storage {
+			return storagetest.NewObjectStore(t, folder, storagetest.StoreOptions{})
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newFileScene(t)
+			top := filepath.Dir(s.in)
+			remote := mount(t, top)
+			s.out = remote.Path("out").String()
+			reader := s.reader("cleanSource=archive", "sourceArchiveDir="+remote.Path("old").String())
+			keyed := reader.Schema("k STRING, n INT").CSV(remote.Path("in").String())
+			s.put("a", "a %,1\n", 0)
+			s.interrupt(keyed)
+			s.finish(s.sink(keyed, "parquet").PartitionBy("k"))
+			s.put("a", "b,2\n", 1)
+			s.finish(s.sink(keyed, "parquet").PartitionBy("k"))
+			assert.Equal(t, []string{"1|a %", "2|b"}, rowsOf(t, s.do("FROM parquet.`%s`", s.out)))
+			assert.Equal(t, []string{"1-a", "a"}, namesIn(t, filepath.Join(top, "old", "in")))
+			assert.NoFileExists(t, filepath.Join(s.in, "a"))
+		})
+	}
 }

@@ -130,7 +130,8 @@ func (x *execution) streamToExternal(t *catalog.Table, target table.Target, outp
 	case target.PartitionBy == nil || slices.EqualFunc(target.PartitionBy, t.PartitionBy, strings.EqualFold):
 		target.PartitionBy = t.PartitionBy
 	default:
-		return nil, types.Errorf("_LEGACY_ERROR_TEMP_1163", "%s is partitioned by %v, not %v", t.Name, t.PartitionBy, target.PartitionBy)
+		return nil, types.Errorf("_LEGACY_ERROR_TEMP_1163",
+			"%s is partitioned by %v, not %v", t.Name, t.PartitionBy, target.PartitionBy)
 	}
 	if t.Location != "" && !x.isSameLayout(catalog.Plain(t.Schema()), output.Schema, target.PartitionBy) {
 		return nil, types.Errorf("INCOMPATIBLE_DATA_FOR_TABLE",

@@ -47,7 +47,8 @@ func OpenStream(ctx context.Context, spec table.Spec, settings conf.Settings) (s
 	}
 	s, err := follow(ctx, root, source)
 	if err == nil && !isNilOrSame(spec.Schema, s.Schema()) {
-		return nil, types.Errorf("DELTA_READ_SOURCE_SCHEMA_CONFLICT", "%s has a schema of its own, and cannot be read with another", s)
+		return nil, types.Errorf("DELTA_READ_SOURCE_SCHEMA_CONFLICT",
+			"%s has a schema of its own, and cannot be read with another", s)
 	}
 	return s, err
 }
@@ -83,7 +84,8 @@ func (s *followed) readOptions(source format.Source) (err error) {
 	o := source.Options
 	for _, name := range []string{"versionAsOf", "timestampAsOf"} {
 		if _, ok := o.All()[strings.ToLower(name)]; ok {
-			return types.Errorf("DELTA_UNSUPPORTED_TIME_TRAVEL_VIEWS", "a stream takes startingVersion or startingTimestamp, not %s", name)
+			return types.Errorf("DELTA_UNSUPPORTED_TIME_TRAVEL_VIEWS",
+				"a stream takes startingVersion or startingTimestamp, not %s", name)
 		}
 	}
 	o.Allow("mergeSchema") // Spark passes over it, and it is often given.

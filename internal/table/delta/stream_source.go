@@ -99,7 +99,8 @@ func (f *follower) latest(ctx context.Context, at position) (*txlog.State, error
 		return nil, err
 	case state.ID != at.Table || state.ID != f.table.definition.ID:
 		return nil, types.Errorf(class,
-			"%s is not the table that the stream has started on, which had the ID %s; start with a new checkpoint", f.table.root, at.Table)
+			"%s is not the table that the stream has started on, which had the ID %s; start with a new checkpoint",
+			f.table.root, at.Table)
 	case state.Version < at.Version-1:
 		return nil, types.Errorf(class, "%s is back at version %d, and the stream has read up to %d; start with a new checkpoint",
 			f.table.root, state.Version, at.Version-1)
@@ -366,7 +367,8 @@ func (f *follower) checkColumns(s *step) error {
 		}
 		if change != "" {
 			return types.Errorf("DELTA_SCHEMA_CHANGED_WITH_VERSION",
-				"%s has changed at version %d: %s; make the DataFrame again and restart the query", f.table.root, s.version, change)
+				"%s has changed at version %d: %s; make the DataFrame again and restart the query",
+				f.table.root, s.version, change)
 		}
 	}
 	if len(s.files) == 0 {

@@ -74,6 +74,10 @@ const (
 
 var seenColumns = []types.DataType{types.BinaryType, types.BinaryType, types.LongType, types.LongType, types.LongType}
 
+func seenAt(rows state.Rows, row int) seenFile {
+	return seenFile{rows.Cols[seenTo].Int(row), rows.Cols[seenModified].Int(row), uint32(rows.Cols[seenMark].Int(row))}
+}
+
 // namesAtOnce is the most names in one call of the store.
 const namesAtOnce = 2048
 
@@ -123,9 +127,9 @@ func (s seenFiles) arrivals(ctx context.Context, files []found) (arrivals []arri
 	nameOf := func(i int) fileName { return s.nameOf(files[i].At) }
 	err = s.find(ctx, len(files), nameOf, func(i int, rows state.Rows, row int, isExact bool) {
 		isKnown[i] = true
-		to, modified := rows.Cols[seenTo].Int(row), rows.Cols[seenModified].Int(row)
-		if isExact && (to != files[i].Size || modified != files[i].Modified.UnixNano()) {
-			differing[i] = &seenFile{to, modified, uint32(rows.Cols[seenMark].Int(row))}
+		seen := seenAt(rows, row)
+		if isExact && (seen.To != files[i].Size || seen.Modified != files[i].Modified.UnixNano()) {
+			differing[i] = new(seen)
 		}
 	})
 	for i, file := range files {
@@ -201,8 +205,7 @@ func (s seenFiles) forgetVanished(ctx context.Context, listed []found) error {
 		for row := range rows.Len {
 			name := string(rows.Cols[seenFolder].BytesAt(row)) + string(rows.Cols[seenKey].BytesAt(row))
 			if isThere[s.base.Join(name)] {
-				seen := seenFile{rows.Cols[seenTo].Int(row), rows.Cols[seenModified].Int(row), uint32(rows.Cols[seenMark].Int(row))}
-				staying = append(staying, piece{Name: fileName(name), seenFile: seen})
+				staying = append(staying, piece{Name: fileName(name), seenFile: seenAt(rows, row)})
 			}
 		}
 		return nil

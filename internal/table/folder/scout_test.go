@@ -295,3 +295,20 @@ func TestAStreamsFilesAreListedAfterItsLog(t *testing.T) {
 		assert.Equal(t, "x|1 y|1", read(t, s.Path("t").String(), nil), name)
 	}
 }
+
+func TestAStreamsLogIsReadWhileItIsCompacted(t *testing.T) {
+	const x, y = "\n" + `{"path":"s3a://b/t/x"}`, "\n" + `{"path":"s3a://b/t/y"}`
+	root := tabletest.Folder(t, options{"t/x": "x", "t/y": "y", "t/_spark_metadata/0": "v1" + x})
+	s, log := storagetest.New(t, root), filepath.Join(root, "t", "_spark_metadata")
+	s.SetHook(func(c storagetest.Call) error {
+		if c.Name != "/t/_spark_metadata/0" {
+			return nil
+		}
+		s.SetHook(nil)
+		if err := os.WriteFile(filepath.Join(log, "1.compact"), []byte("v1"+x+y), 0o600); err != nil {
+			return err
+		}
+		return os.Remove(filepath.Join(log, "0"))
+	})
+	assert.Equal(t, "x y", read(t, s.Path("t").String(), nil))
+}

@@ -138,7 +138,8 @@ func (s *streamSink) openLog(ctx context.Context) error {
 		return rolling.Failed(s.path, err)
 	case hasFile:
 		return types.Errorf("PATH_ALREADY_EXISTS",
-			"%s has files, which readers would no longer see once a stream writes there; give the stream a folder of its own", s.path)
+			"%s has files, which readers would no longer see once a stream writes there; give the stream a folder of its own",
+			s.path)
 	}
 	return rolling.Failed(s.path, log.MakeFolders(ctx))
 }
@@ -164,7 +165,7 @@ func (s *streamSink) checkOwner(ctx context.Context, isNeeded bool) error {
 	case err != nil:
 		return format.Failed(at.String(), err)
 	case found.Version != own.Version:
-		return format.Failed(at.String(), fmt.Errorf("it has version %d, and this release reads version %d", found.Version, own.Version))
+		return format.Failed(at.String(), fmt.Errorf("it has version %d, and this release reads version 1", found.Version))
 	case found.Query != own.Query:
 		return types.Errorf("PATH_ALREADY_EXISTS", "%s is the output of another streaming query, %s; "+
 			"go on from the checkpoint of that, write to another folder, or delete this one", s.path, found.Query)

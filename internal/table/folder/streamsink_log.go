@@ -108,7 +108,7 @@ func (s *streamSink) sweep(ctx context.Context, batch int64) {
 			for _, entry := range entries {
 				if at := level[i].Join(entry.Name); entry.Kind == storage.Folder {
 					below = append(below, at)
-				} else if !log.claim(at) {
+				} else if log.unclaimed[entry.Name] == nil { // The last part of a name tells its run.
 					litter = append(litter, at)
 				}
 			}
