@@ -257,13 +257,14 @@ func (b *streamBatch) Commit(ctx context.Context, change table.Change) error {
 	}
 	b.last = b.id
 	noteCommit(b.layout.followed)
-	if b.id == b.output.FirstBatch {
-		b.sweep(ctx, b.id)
-	}
 	if isCompaction(b.id) {
 		b.pruneLog(ctx)
 	}
-	return nil
+	if b.id > b.output.FirstBatch {
+		return nil
+	}
+	b.sweep(ctx, b.id)
+	return ctx.Err() // If that was cut short, the next run skips the batch and sweeps again.
 }
 
 // put is the commit. If its outcome is not known, the files stay, and the next run finds out.
