@@ -29,7 +29,7 @@ import (
 // aggregateRig runs queries on a stream of numbers, each time in a new session and on the same checkpoint.
 type aggregateRig struct {
 	t          *testing.T
-	columns    string // of the view s, computed from id
+	columns    string // of the view s: computed from id, and separated by semicolons
 	settings   []string
 	checkpoint string
 	ids        journal[int64]
@@ -116,8 +116,9 @@ var everyAggregate = []string{
 }
 
 // Key 3 has only NULLs in x and name.
-const everyAggregateColumns = "id % 4 AS k; timestamp_seconds(id) AS at; id / 4 AS d; CAST(id / 8 AS DECIMAL(9, 3)) AS money;" +
-	"IF(id % 4 = 3 OR id % 7 = 0, NULL, id * 11 % 29) AS x; IF(id % 4 = 3 OR id % 5 = 0, NULL, concat('n', id % 13)) AS name"
+const everyAggregateColumns = "id % 4 AS k; timestamp_seconds(id) AS at; id / 4 AS d;" +
+	"CAST(id / 8 AS DECIMAL(9, 3)) AS money; IF(id % 4 = 3 OR id % 7 = 0, NULL, id * 11 % 29) AS x;" +
+	"IF(id % 4 = 3 OR id % 5 = 0, NULL, concat('n', id % 13)) AS name"
 
 func TestEveryAggregateIsCalled(t *testing.T) {
 	calls := strings.Join(everyAggregate, " ")
@@ -167,7 +168,7 @@ func TestSessionsOfRandomRowsAreThoseOfOneQuery(t *testing.T) {
 	assert.Equal(t, r.atOnce(sql, end), r.rows)
 }
 
-// HAVING must see whole sessions. Spark tests each row's own, and so has a session from 5 here.
+// HAVING must see whole sessions. Spark tests each row's own before it merges them, which cuts sessions short.
 func TestAFilterOnASessionComesAfterTheMerge(t *testing.T) {
 	const sql = "SELECT unix_seconds(session_window.start), count(*) FROM s GROUP BY k, session_window(at, '6 seconds') " +
 		"HAVING session_window.start > timestamp_seconds(0)"
@@ -248,7 +249,8 @@ func TestStateFitsOnlyAnAggregationThatMeansTheSame(t *testing.T) {
 		{"'1 minute'", "'2 minutes'"}, {"'1 minute'", "'1 minute', '30 seconds'"}, {"9, 2", "9, 3"},
 	} {
 		r.columns = strings.ReplaceAll(columns, change[0], change[1])
-		require.ErrorContains(t, r.resume(strings.ReplaceAll(sql, change[0], change[1]), streaming.Update), misfit, change[1])
+		changed := strings.ReplaceAll(sql, change[0], change[1])
+		require.ErrorContains(t, r.resume(changed, streaming.Update), misfit, change[1])
 	}
 	r.columns = columns
 	require.ErrorContains(t, r.resume(sql, streaming.Complete), misfit, "it would miss the windows that were dropped")
