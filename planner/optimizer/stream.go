@@ -75,6 +75,16 @@ func (o *optimizer) pushStreamFilter(f *logical.Filter) logical.Plan {
 	if w, ok := f.Input.(*logical.Watermark); ok {
 		return filter(withInput(w, filter(w.Input, moved...)), kept...)
 	}
+	if j, ok := f.Input.(*logical.Join); ok && slices.ContainsFunc(moved, expr.Contains[*logical.Subquery]) {
+		// A subquery goes straight to its side, since a condition between two streams cannot hold one.
+		if left, right, rest := o.distribute(j, expr.AllOf(moved...), takesFilter); left != j.Left || right != j.Right {
+			return filter(rejoin(j, left, right, j.Condition), append(rest, kept...)...)
+		}
+		subqueries, others := partition(moved, expr.Contains[*logical.Subquery])
+		if moved, kept = others, append(subqueries, kept...); len(moved) == 0 {
+			return f
+		}
+	}
 	movable := &logical.Filter{Input: f.Input, Condition: expr.AllOf(moved...)}
 	if pushed := o.pushFilter(movable); pushed != movable {
 		return filter(pushed, kept...)
@@ -87,14 +97,13 @@ func mayPassOnStream(e expr.Expr, p logical.Plan) bool {
 	if expr.ReadsClock(e) { // It would be tested when a row comes in, rather than when one goes out.
 		return false
 	}
-	hasSubquery := expr.Contains[*logical.Subquery](e)
 	switch n := p.(type) {
 	case *logical.Watermark: // As in Spark, the rows that such a conjunct drops then do not move the watermark.
 		return !expr.Free(e).Has(n.Column.ID)
 	case *logical.Join:
-		return !hasSubquery && !n.Lateral
-	case *logical.Aggregate, *logical.Union:
-		return !hasSubquery
+		return !n.Lateral
+	case *logical.Aggregate: // The subquery's table may change between a group's rows and its output.
+		return !expr.Contains[*logical.Subquery](e)
 	}
 	return true
 }
