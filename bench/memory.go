@@ -34,7 +34,9 @@ type task struct {
 }
 
 func (c config) task() task {
-	return task{Suite: c.suite.name, Scale: c.scale, Data: c.data, Threads: c.threads, Timeout: c.timeout, Settings: c.settings}
+	return task{
+		Suite: c.suite.name, Scale: c.scale, Data: c.data, Threads: c.threads, Timeout: c.timeout, Settings: c.settings,
+	}
 }
 
 // taskReply is what the process writes to its output.
@@ -100,7 +102,8 @@ func runAlone(ctx context.Context, in io.Reader, out io.Writer) error {
 func (t task) do(ctx context.Context, out io.Writer) error {
 	if t.ManyKeys {
 		return runManyKeys(ctx, config{
-			suite: suites[t.Suite], scale: t.Scale, data: t.Data, threads: t.Threads, timeout: t.Timeout, settings: t.Settings,
+			suite: suites[t.Suite], scale: t.Scale, data: t.Data,
+			threads: t.Threads, timeout: t.Timeout, settings: t.Settings,
 		}, out)
 	}
 	tables, err := suites[t.Suite].tables(ctx, t.Data, t.Scale)

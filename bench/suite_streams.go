@@ -53,7 +53,8 @@ func generateStreams(ctx context.Context, db *sql.DB, root string, scale float64
 			options := "FORMAT " + folder.format
 			rows := folder.rows(i*folder.rowsEach, (i+1)*folder.rowsEach)
 			if folder.format == "json" {
-				rows = "SELECT * REPLACE (strftime(make_timestamp(epoch_us(ts)), '%Y-%m-%dT%H:%M:%S.%gZ') AS ts) FROM (" + rows + ")"
+				const iso = "strftime(make_timestamp(epoch_us(ts)), '%Y-%m-%dT%H:%M:%S.%gZ')"
+				rows = "SELECT * REPLACE (" + iso + " AS ts) FROM (" + rows + ")"
 			}
 			modified = modified.Add(time.Second)
 			if err := errors.Join(export(ctx, db, rows, path, options), os.Chtimes(path, modified, modified)); err != nil {

@@ -35,7 +35,8 @@ func newKeys(from, to int) string {
 func visitsTo(keys int) func(from, to int) string {
 	const visits = visitFiles * visitsEach
 	return func(from, to int) string {
-		return fmt.Sprintf("SELECT 'user-' || (i * 37 %% %d) * %d AS name FROM range(%d, %d) t(i)", visits, keys/visits, from, to)
+		return fmt.Sprintf("SELECT 'user-' || (i * 37 %% %d) * %d AS name FROM range(%d, %d) t(i)",
+			visits, keys/visits, from, to)
 	}
 }
 
