@@ -131,6 +131,25 @@ func TestARunThatIsTakenOverIsFenced(t *testing.T) {
 	})
 }
 
+func TestALateRecordDoesNotHinderTheRunThatTakesOver(t *testing.T) {
+	disk := t.TempDir()
+	zombie := startRun(t, onS3(t, disk).Path(""), churn)
+	require.NoError(t, zombie.runTo(2))
+	silence(disk)
+	process := onS3(t, disk)
+	var late error
+	process.SetHook(func(c storagetest.Call) error {
+		if c.Method == "PutIfAbsent" && late == nil {
+			late = zombie.runTo(3)
+		}
+		return nil
+	})
+	heir := startRun(t, process.Path(""), churn)
+	assert.ErrorContains(t, late, "[CONCURRENT_STREAM_LOG_UPDATE]")
+	assert.EqualValues(t, 2, heir.planned)
+	require.NoError(t, heir.runTo(churnBatches))
+}
+
 func TestASecondRunIsRefusedUntilTheFirstHasEnded(t *testing.T) {
 	onEachStorage(t, func(t *testing.T, newProcess newProcess) {
 		disk := t.TempDir()
