@@ -54,8 +54,8 @@ var (
 		},
 		"recent duplicates": {distinct: []string{"ts", "text"}, sql: "SELECT * FROM events"},
 		"all duplicates":    {distinct: []string{"text"}, sql: "SELECT id, key FROM events"},
-		"join": {sql: `SELECT a.id, a.key, b.id AS other, left(a.text, 8) || right(b.text, 8) AS text FROM events a LEFT JOIN events b
-			ON a.key = b.key AND b.ts > a.ts AND b.ts < a.ts + INTERVAL 8 SECONDS`},
+		"join": {sql: `SELECT a.id, a.key, b.id AS other, left(a.text, 8) || right(b.text, 8) AS text
+			FROM events a LEFT JOIN events b ON a.key = b.key AND b.ts > a.ts AND b.ts < a.ts + INTERVAL 8 SECONDS`},
 	}
 	killedSinks = []string{"parquet", "delta"}
 )
@@ -326,7 +326,8 @@ func (a *arena) check(readers ...engine) {
 	spark := (*session.Session)(ours.Engine)
 	batch := a.query().over(a.T, spark, spark.Read().Schema(eventColumns).JSON(a.path("in")))
 	require.NoError(a, batch.CreateTempView(a.Context(), "batch"))
-	const digest = "SELECT count(*), sha2(array_join(array_sort(collect_list(to_json(struct(*)))), ' '), 256) FROM %s WHERE key >= 0"
+	const digest = "SELECT count(*), sha2(array_join(array_sort(collect_list(to_json(struct(*)))), ' '), 256) " +
+		"FROM %s WHERE key >= 0"
 	want := ours.Do(fmt.Sprintf(digest, "batch"))
 	require.NotRegexp(a, `^0\|`, want[0])
 

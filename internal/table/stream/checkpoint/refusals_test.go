@@ -109,12 +109,15 @@ func TestAChangedQueryIsToldWhatHasChanged(t *testing.T) {
 	}
 	moreSources := newQuery(t, layouts()...)
 	moreSources.Sources = []string{"folder", "kafka"}
+	otherMeaning := changed(func(l *state.Layout) { l.Meaning = "noise by day" })
+	moreKeys := changed(func(l *state.Layout) { l.Keys = 2 })
+	otherType := changed(func(l *state.Layout) { l.Columns[1] = types.DateType })
 	for want, query := range map[string]Query{
 		`its sources were \[folder\], and are now \[folder, kafka\]`:   moreSources,
 		`OPERATOR_NOT_MATCH.* were \["noise by batch", .*are now \[\]`: newQuery(t),
-		`OPERATOR_NOT_MATCH.*batch"\], and are now \["noise by day"\]`: changed(func(l *state.Layout) { l.Meaning = "noise by day" }),
-		`KEY_SCHEMA.*were \[bigint\], and are now \[bigint, binary\]`:  changed(func(l *state.Layout) { l.Keys = 2 }),
-		`VALUE_SCHEMA.*were \[binary\], and are now \[date\]`:          changed(func(l *state.Layout) { l.Columns[1] = types.DateType }),
+		`OPERATOR_NOT_MATCH.*batch"\], and are now \["noise by day"\]`: otherMeaning,
+		`KEY_SCHEMA.*were \[bigint\], and are now \[bigint, binary\]`:  moreKeys,
+		`VALUE_SCHEMA.*were \[binary\], and are now \[date\]`:          otherType,
 	} {
 		assert.Regexp(t, want, refusal(t, disk, folder, query))
 	}
