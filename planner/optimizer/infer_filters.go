@@ -31,7 +31,7 @@ func (o *optimizer) infer(p logical.Plan) (logical.Plan, []expr.Expr) {
 	})
 	switch n := p.(type) {
 	case *logical.Filter:
-		return p, append(facts, factsOf(n.Condition)...)
+		return p, append(facts, o.factsOf(n.Condition)...)
 	case *logical.Project, *logical.Extend, *logical.Sort, *logical.Limit, *logical.Window,
 		*logical.Generate, *logical.Repartition, *logical.Aggregate, *logical.Watermark, *logical.Deduplicate:
 		return p, facts
@@ -39,7 +39,7 @@ func (o *optimizer) infer(p logical.Plan) (logical.Plan, []expr.Expr) {
 	return p, nil
 }
 
-func factsOf(condition expr.Expr) []expr.Expr {
+func (o *optimizer) factsOf(condition expr.Expr) []expr.Expr {
 	facts, _ := partition(expr.Conjuncts(condition), func(e expr.Expr) bool {
 		if a, _, ok := equatedColumns(e); ok {
 			// Equal floats can still be told apart, as 0.0 from -0.0.
@@ -48,14 +48,18 @@ func factsOf(condition expr.Expr) []expr.Expr {
 		if n, ok := e.(*expr.Not); ok && expr.Contains[*expr.IsNull](n) {
 			return false // a join drops NULL keys at no cost
 		}
-		return len(expr.Free(e)) == 1 && harmless(e) && isCheap(e)
+		return len(expr.Free(e)) == 1 && harmless(e) && o.isWorthCarrying(e)
 	})
 	return facts
 }
 
-// isCheap reports whether e has no call and no subquery, and so costs less than the join that it saves.
-func isCheap(e expr.Expr) bool {
-	return !expr.Contains[*expr.Call](e) && !expr.Contains[*logical.Subquery](e)
+// isWorthCarrying reports whether e has no call and no subquery, and so costs less than the join that it saves.
+// On a stream it may have calls, unless they read the clock, which each side of a join would do in another batch.
+func (o *optimizer) isWorthCarrying(e expr.Expr) bool {
+	if expr.Contains[*logical.Subquery](e) {
+		return false
+	}
+	return !expr.Contains[*expr.Call](e) || o.infersCalls && !expr.ReadsClock(e)
 }
 
 // maxFacts is how many facts of each input a join looks at, since every join of a chain would look at all below it.
@@ -67,7 +71,7 @@ func (o *optimizer) inferAtJoin(j *logical.Join) (logical.Plan, []expr.Expr) {
 	left, leftFacts := o.infer(j.Left)
 	right, rightFacts := o.infer(j.Right)
 	leftFacts, rightFacts = newest(leftFacts), newest(rightFacts)
-	own := newest(factsOf(j.Condition))
+	own := newest(o.factsOf(j.Condition))
 	onlyEqualities := all(leftFacts, isEquality) && all(rightFacts, isEquality) && all(own, isEquality)
 	if len(own) > 0 && !onlyEqualities && !expr.IsVolatile(j.Condition) {
 		// These hold for every pair of rows that match.

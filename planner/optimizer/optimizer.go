@@ -40,6 +40,8 @@ type optimizer struct {
 	err      error
 	// changed, if set, is told of each plan that a rule makes.
 	changed func(rule string, p logical.Plan)
+	// infersCalls lets inferFilters carry conditions that may cost more than they save, as it must for a stream.
+	infersCalls bool
 
 	foldedBytes int64 // of the large constants made so far
 	copied      int   // the part of the allowance that is used

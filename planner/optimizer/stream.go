@@ -15,6 +15,7 @@ import (
 // statistics and cannot be excluded, and a change to what they do may keep a checkpoint from fitting its query.
 func ForStream(q *builtin.QueryContext, p logical.Plan) (logical.Plan, error) {
 	o := newOptimizer(q)
+	o.infersCalls = true
 	for _, b := range streamBatches {
 		p = o.runBatch(b, p)
 	}
@@ -29,8 +30,10 @@ func ForStream(q *builtin.QueryContext, p logical.Plan) (logical.Plan, error) {
 }
 
 var streamBatches = []*batch{
+	{rounds: 1, required: true, rules: []rule{{"ExposeConjuncts", upward(exposeConjuncts)}}},
 	streamFilters,
 	{rounds: 1, required: true, then: streamFilters, rules: []rule{
+		{"DeriveFiltersFromOr", upward(deriveStreamFilters)},
 		{"InferFilters", inferStreamFilters},
 		{"InferPresence", upward(inferPresence)},
 	}},
