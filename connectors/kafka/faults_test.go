@@ -23,7 +23,6 @@ import (
 
 // control has the fake cluster call handle for each request of a kind. It answers those itself that are not handled.
 func (f *fixture) control(key kmsg.Key, handle func(kmsg.Request) (answer kmsg.Response, isHandled bool)) {
-	//nolint:staticcheck // The order of the results is kfake's.
 	f.fake.ControlKey(key.Int16(), func(request kmsg.Request) (kmsg.Response, error, bool) {
 		f.fake.KeepControl()
 		answer, isHandled := handle(request)
