@@ -31,7 +31,7 @@ func openConsole(session *command.Session, options *format.Options) (sink, error
 func (printing) String() string { return console }
 func (printing) Close() error   { return nil }
 
-// add reads the rows that it does not show too, since the watermark must see them.
+// add reads the rows that it does not show too, as every sink but ForeachBatch must.
 func (p printing) add(ctx context.Context, rows logical.Plan, id int64) (count int64, err error) {
 	query := p.session.Query(ctx)
 	shown := show.Table{Header: logical.Schema(rows).Names()}

@@ -3,7 +3,6 @@ package microbatch
 import (
 	"cmp"
 	"context"
-	"errors"
 	"runtime/debug"
 	"strings"
 
@@ -112,17 +111,7 @@ func (w writing) add(ctx context.Context, rows logical.Plan, id int64) (int64, e
 	if err != nil {
 		return 0, err
 	}
-	watched, isSkipped := *to, false
-	watched.Begin = func(ctx context.Context, scope *table.Scope, intent table.Intent) (table.Transaction, error) {
-		transaction, err := to.Begin(ctx, scope, intent)
-		isSkipped = errors.Is(err, table.ErrSkipped)
-		return transaction, err
-	}
-	written, err := w.session.Write(ctx, rows, &watched, mode)
-	if isSkipped && err == nil {
-		_, err = discarding{w.session}.add(ctx, rows, id) // The watermark must still see the rows.
-	}
-	return written, err
+	return w.session.Write(ctx, rows, to, mode)
 }
 
 // discarding is the sink noop.
