@@ -9,7 +9,6 @@ import (
 	"github.com/gosql-engine/gosql/internal/conf"
 	"github.com/gosql-engine/gosql/internal/engine/command"
 	"github.com/gosql-engine/gosql/internal/format"
-	"github.com/gosql-engine/gosql/internal/table"
 	"github.com/gosql-engine/gosql/internal/table/stream"
 	"github.com/gosql-engine/gosql/internal/table/tables"
 	"github.com/gosql-engine/gosql/internal/vector"
