@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	f "github.com/gosql-engine/gosql/dataframe/functions"
+	"github.com/gosql-engine/gosql/internal/connect/translate"
 	"github.com/gosql-engine/gosql/session"
 	"github.com/gosql-engine/gosql/streaming"
 	"github.com/gosql-engine/gosql/types"
@@ -92,6 +93,25 @@ func TestStreamEndsWithItsContext(t *testing.T) {
 			require.ErrorIs(t, running.AwaitTermination(t.Context()), context.Canceled)
 		}
 	})
+}
+
+func TestStreamEndsWithItsSession(t *testing.T) {
+	onBoth(t, func(t *testing.T, s *session.Session) {
+		running, err := s.ReadStream().Text(t.TempDir()).WriteStream().Format("noop").Start(t.Context())
+		require.NoError(t, err)
+		require.NoError(t, s.Stop())
+		assert.False(t, running.IsActive())
+		assert.NotEqual(t, "STREAM_FAILED", classOf(running.Err()))
+	})
+}
+
+func TestStreamReportWithoutABatchOrARate(t *testing.T) {
+	p, isBatch, err := translate.Progress(`{"batchId": 7, "durationMs": {"latestOffset": 1}, "sources": [
+		{"endOffset": "not JSON", "inputRowsPerSecond": "NaN", "processedRowsPerSecond": 2.5}]}`)
+	require.NoError(t, err)
+	assert.False(t, isBatch)
+	assert.Equal(t, []float64{7, 0, 2.5}, []float64{float64(p.BatchID), p.InputRowsPerSecond, p.ProcessedRowsPerSecond})
+	assert.JSONEq(t, `"not JSON"`, string(p.Sources[0].EndOffset))
 }
 
 func TestStreamIsRefusedOrFails(t *testing.T) {
