@@ -156,6 +156,35 @@ func TestTheSinksLogIsPrunedAndRetained(t *testing.T) {
 	assert.Equal(t, []string{"1"}, rowsOf(t, s.do("FROM json.`%s`", s.out)))
 }
 
+func TestTheSinksLogIsCharged(t *testing.T) {
+	s := newFileScene(t, "gosql.memory.limit=16m")
+	var rows journal[int]
+	w := s.sink(source.ReadReplayable(s.spark, &rows), "json")
+	rows.put(0)
+	s.finish(w)
+	line := `{"path":"file:/` + strings.Repeat("x", 1<<10) + `","modificationTime":0}` + "\n"
+	require.NoError(t, os.WriteFile(s.out+"/_spark_metadata/0", []byte("v1\n"+strings.Repeat(line, 1<<14)), 0o666))
+	for range 9 {
+		rows.put()
+	}
+	s.failsWith(runAvailable(t, w), "UNABLE_TO_ACQUIRE_MEMORY", "retention")
+	s.finish(w.Option("retention", "1h"))
+	assert.Equal(t, []string{"v1"}, s.logEntry("9.compact"))
+}
+
+func TestAFollowedSinkGivesEachBatchOnce(t *testing.T) {
+	s := newFileScene(t)
+	var rows journal[int]
+	writing := run(t, s.sink(source.ReadReplayable(s.spark, &rows), "json"))
+	reading := run(t, s.reader().Schema("value INT").JSON(s.out).WriteStream().ForeachBatch(s.add))
+	for n := range 12 {
+		rows.put(n)
+		require.NoError(t, writing.ProcessAllAvailable(t.Context()))
+		require.NoError(t, reading.ProcessAllAvailable(t.Context()))
+		assert.Equal(t, []string{fmt.Sprintf("%d: %d", n, n)}, s.take())
+	}
+}
+
 func TestFileSinkRefusals(t *testing.T) {
 	s := newFileScene(t)
 	s.put("0", "a 1\n", 0)

@@ -126,6 +126,7 @@ func (q *Query) open(ctx context.Context, analyzed logical.Plan) (err error) {
 	}
 	output := stream.Output{
 		QueryID: q.past.QueryID, Mode: q.spec.Mode, Schema: logical.Schema(analyzed), FirstBatch: q.nextID(),
+		Pool: q.session.Runtime.Memory,
 	}
 	q.sink, err = openSink(ctx, q.session, q.spec, output)
 	return err

@@ -28,6 +28,9 @@ type finder struct {
 	kinds sync.Map
 	// streams has the path of each stream's output of which the paths lead to a part.
 	streams sync.Map
+	// If keepsLogs, keptLogs has the *streamLog of each stream's output, so that a walk reads only the new entries.
+	keepsLogs bool
+	keptLogs  sync.Map
 }
 
 func mostListed(settings conf.Settings) int64 {

@@ -1,11 +1,14 @@
 package folder
 
 import (
+	"bufio"
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"maps"
 	"net/url"
@@ -13,6 +16,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync/atomic"
 
 	"github.com/gosql-engine/gosql/internal/storage"
 )
@@ -50,19 +54,24 @@ func batchOf(name string) int64 {
 
 // streamLog is the files that a stream has committed to a folder.
 type streamLog struct {
-	folder storage.Path
+	folder  storage.Path
+	entries []storage.Info // those that it has read
 	// unclaimed has their paths, by last part. A path is where the file was written; the folder may have moved since.
+	// Copies of a log share the slices, so none is changed in place.
 	unclaimed map[string][]string
+	held      int64 // about the bytes that those took before any was claimed
 }
 
-func newStreamLog(folder storage.Path) *streamLog { return &streamLog{folder, map[string][]string{}} }
+func (l *streamLog) clone() *streamLog {
+	return &streamLog{l.folder, slices.Clip(l.entries), maps.Clone(l.unclaimed), l.held}
+}
 
 var errLacksBatch = errors.New(streamLogName + " lacks batch")
 
 // readStreamLog tries until it fails twice in the same way, since the stream adds and deletes entries meanwhile.
-func readStreamLog(ctx context.Context, folder storage.Path) (*streamLog, error) {
+func (f *finder) readStreamLog(ctx context.Context, folder storage.Path) (*streamLog, error) {
 	for previous, attempt := "", 1; ; attempt++ {
-		log, err := readListedBatches(ctx, folder)
+		log, err := f.readListedBatches(ctx, folder)
 		mayPass := errors.Is(err, errLacksBatch) || errors.Is(err, fs.ErrNotExist)
 		if !mayPass || err.Error() == previous || attempt == maxAttempts {
 			return log, err
@@ -71,84 +80,123 @@ func readStreamLog(ctx context.Context, folder storage.Path) (*streamLog, error)
 	}
 }
 
-func readListedBatches(ctx context.Context, folder storage.Path) (*streamLog, error) {
+func (f *finder) readListedBatches(ctx context.Context, folder storage.Path) (*streamLog, error) {
 	entries, err := folder.Join(streamLogName).Entries(ctx)
 	if err != nil {
 		return nil, err
 	}
-	names := map[int64]string{}
+	batches := map[int64]storage.Info{}
 	first, last := int64(0), int64(-1)
 	for _, entry := range entries {
 		number := batchOf(entry.Name)
-		names[number], last = entry.Name, max(last, number)
+		batches[number], last = entry, max(last, number)
 		if strings.HasSuffix(entry.Name, compactEnding) {
 			first = max(first, number)
 		}
 	}
-	var needed []string
+	var needed []storage.Info
 	for number := first; number <= last; number++ {
-		if names[number] == "" {
+		if batches[number].Name == "" {
 			return nil, fmt.Errorf("%w %d", errLacksBatch, number)
 		}
-		needed = append(needed, names[number])
+		needed = append(needed, batches[number])
 	}
-	log := newStreamLog(folder)
-	for some := range slices.Chunk(needed, compactInterval) {
-		if err := log.read(ctx, some...); err != nil {
+	log := &streamLog{folder: folder, unclaimed: map[string][]string{}}
+	if kept, ok := f.keptLogs.Load(folder); ok {
+		if known := kept.(*streamLog); slices.Equal(known.entries, needed[:min(len(needed), len(known.entries))]) {
+			log = known.clone()
+		}
+	}
+	for some := range slices.Chunk(needed[len(log.entries):], compactInterval) {
+		if err := f.readEntries(ctx, log, some); err != nil {
 			return nil, err
 		}
+	}
+	if f.keepsLogs {
+		f.keptLogs.Store(folder, log.clone())
 	}
 	return log, nil
 }
 
-// readEntries returns the lines that some entries of a folder's log have after their version.
-func readEntries(ctx context.Context, folder storage.Path, names []string) ([][]byte, error) {
-	contents := make([][]byte, len(names))
-	return contents, each(ctx, folder.IsRemote(), len(names), func(ctx context.Context, i int) error {
-		data, err := folder.Join(streamLogName, names[i]).ReadAll(ctx)
-		if err != nil {
+// readEntries adds some entries to a log, unless that would outgrow the share of memory that a list of files has.
+func (f *finder) readEntries(ctx context.Context, log *streamLog, entries []storage.Info) error {
+	type change struct {
+		written   string
+		isDeleted bool
+	}
+	const overhead = 120 // of a path in changes, and then in the log
+	changes := make([][]change, len(entries))
+	var held atomic.Int64
+	if err := each(ctx, log.folder.IsRemote(), len(entries), func(ctx context.Context, i int) error {
+		return eachLogged(ctx, log.folder, entries[i], func(file loggedFile) error {
+			written, err := url.PathUnescape(file.Path)
+			if log.held+held.Add(overhead+int64(len(written))) > f.most {
+				return f.tooManyFiles(int64(len(log.unclaimed) + len(changes[i])))
+			}
+			changes[i] = append(changes[i], change{written, file.Action == "delete"})
 			return err
+		})
+	}); err != nil {
+		return err
+	}
+	log.entries, log.held = append(log.entries, entries...), log.held+held.Load()
+	for _, ofEntry := range changes {
+		for _, c := range ofEntry {
+			base := path.Base(c.written)
+			paths := slices.DeleteFunc(slices.Clone(log.unclaimed[base]), func(other string) bool { return other == c.written })
+			if !c.isDeleted {
+				paths = append(paths, c.written)
+			}
+			log.unclaimed[base] = paths
 		}
-		version, lines, _ := bytes.Cut(data, []byte("\n"))
-		if string(bytes.TrimSpace(version)) != streamLogVersion {
-			return fmt.Errorf("%s/%s starts with %.20q, and only version v1 is supported", streamLogName, names[i], version)
-		}
-		contents[i] = bytes.TrimSpace(lines)
-		return nil
-	})
+	}
+	return nil
 }
 
-// read takes in some entries.
-func (l *streamLog) read(ctx context.Context, names ...string) error {
-	contents, err := readEntries(ctx, l.folder, names)
+// eachLine yields the lines that an entry of a folder's log has after its version. It holds little of it at a time.
+func eachLine(ctx context.Context, folder storage.Path, entry storage.Info, yield func(line []byte) error) error {
+	const block, longestLine = 1 << 20, 16 << 20
+	object, err := folder.Join(streamLogName, entry.Name).OpenListed(ctx, entry)
 	if err != nil {
 		return err
 	}
-	for i, lines := range contents {
-		if err := l.add(lines); err != nil {
-			return fmt.Errorf("%s/%s: %w", streamLogName, names[i], err)
+	defer object.Close() //nolint:errcheck // Nothing is written through it.
+	size := object.Info().Size
+	lines := bufio.NewScanner(io.NewSectionReader(objectReader{ctx, object}, 0, size))
+	lines.Buffer(make([]byte, min(size+1, block)), longestLine)
+	if lines.Scan(); lines.Err() == nil && string(bytes.TrimSpace(lines.Bytes())) != streamLogVersion {
+		return fmt.Errorf("%s/%s starts with %.20q, and only version v1 is supported", streamLogName, entry.Name, lines.Bytes())
+	}
+	for err == nil && lines.Scan() {
+		if line := bytes.TrimSpace(lines.Bytes()); len(line) > 0 {
+			err = yield(line)
 		}
+	}
+	if err = cmp.Or(lines.Err(), err); err != nil {
+		return fmt.Errorf("%s/%s: %w", streamLogName, entry.Name, err)
 	}
 	return nil
 }
 
-func (l *streamLog) add(lines []byte) error {
-	for decoder := json.NewDecoder(bytes.NewReader(lines)); decoder.More(); {
+// eachLogged is eachLine for the files that the lines describe.
+func eachLogged(ctx context.Context, folder storage.Path, entry storage.Info, yield func(loggedFile) error) error {
+	return eachLine(ctx, folder, entry, func(line []byte) error {
 		var file loggedFile
-		if err := decoder.Decode(&file); err != nil {
+		if err := json.Unmarshal(line, &file); err != nil {
 			return err
 		}
-		written, err := url.PathUnescape(file.Path)
-		if err != nil {
-			return err
-		}
-		base := path.Base(written)
-		l.unclaimed[base] = slices.DeleteFunc(l.unclaimed[base], func(other string) bool { return other == written })
-		if file.Action != "delete" {
-			l.unclaimed[base] = append(l.unclaimed[base], written)
-		}
-	}
-	return nil
+		return yield(file)
+	})
+}
+
+// objectReader is an object as an [io.ReaderAt].
+type objectReader struct {
+	ctx    context.Context
+	object storage.Object
+}
+
+func (r objectReader) ReadAt(p []byte, offset int64) (int, error) {
+	return r.object.ReadAt(r.ctx, p, offset)
 }
 
 // claim reports whether the log names a file that was found.
@@ -156,7 +204,7 @@ func (l *streamLog) claim(file storage.Path) bool {
 	candidates, ending := l.unclaimed[file.Base()], "/"+l.folder.Relative(file)
 	at := slices.IndexFunc(candidates, func(written string) bool { return strings.HasSuffix(written, ending) })
 	if at >= 0 {
-		l.unclaimed[file.Base()] = slices.Delete(candidates, at, at+1)
+		l.unclaimed[file.Base()] = slices.Concat(candidates[:at], candidates[at+1:])
 	}
 	return at >= 0
 }

@@ -240,9 +240,11 @@ func (b *streamBatch) Commit(ctx context.Context, change table.Change) error {
 			files = append(files, empty.(*rolling.Made))
 		}
 	}
-	content, err := b.entryOf(ctx, b.id, files)
+	lease := b.output.Pool.Lease()
+	defer lease.Release()
+	content, err := b.entryOf(ctx, lease, b.id, files)
 	if err != nil {
-		return rolling.Failed(b.path, err)
+		return err
 	}
 	if err := b.made.Sync(ctx); err != nil {
 		return err
@@ -275,12 +277,28 @@ func (b *streamBatch) put(ctx context.Context, content []byte) error {
 	if !errors.Is(err, fs.ErrExist) {
 		return rolling.Failed(b.path, err)
 	}
-	found, err := entry.ReadAll(ctx)
-	if err != nil || bytes.Equal(found, content) { // A put that is sent twice can lose to itself.
+	isOwn, err := b.hasEntry(ctx, content)
+	if err != nil || isOwn { // A put that is sent twice can lose to itself.
 		return rolling.Failed(b.path, err)
 	}
 	b.made.MayBeLogged = false
 	return types.Errorf("CONCURRENT_WRITE", "another run has written batch %d to %s first", b.id, b.path)
+}
+
+// hasEntry reports whether the log's entry for the batch has some content.
+func (b *streamBatch) hasEntry(ctx context.Context, content []byte) (bool, error) {
+	entries, err := b.describeEntries(ctx, b.id, b.id+1)
+	if err != nil || entries[0].Size != int64(len(content)) {
+		return false, err
+	}
+	rest := content[len(streamLogVersion):]
+	err = eachLine(ctx, b.path, entries[0], func(line []byte) error {
+		if len(rest) > 0 && bytes.HasPrefix(rest[1:], line) {
+			rest = rest[1+len(line):]
+		}
+		return nil
+	})
+	return len(rest) == 0, err
 }
 
 func isCompaction(batch int64) bool { return (batch+1)%compactInterval == 0 }

@@ -1,14 +1,15 @@
 package folder
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
-	"slices"
+	"net/url"
+	"path"
 	"strings"
 	"time"
 
 	"github.com/gosql-engine/gosql/internal/format"
+	"github.com/gosql-engine/gosql/internal/memory"
 	"github.com/gosql-engine/gosql/internal/storage"
 	"github.com/gosql-engine/gosql/internal/table"
 	"github.com/gosql-engine/gosql/internal/table/fileset"
@@ -17,16 +18,10 @@ import (
 )
 
 // entryOf returns the log's entry for a batch. Spark takes each line after the first for a file, even an empty one.
-func (s *streamSink) entryOf(ctx context.Context, batch int64, files []*rolling.Made) ([]byte, error) {
+// A storage puts an entry only as a whole, so a compaction's is charged to the lease.
+func (s *streamSink) entryOf(ctx context.Context, lease *memory.Lease, batch int64, files []*rolling.Made) ([]byte, error) {
 	const blockSize = 32 << 20 // Spark needs one, and gives this for a disk.
-	parts := [][]byte{[]byte(streamLogVersion)}
-	if isCompaction(batch) {
-		earlier, err := s.retainedBefore(ctx, batch)
-		if err != nil {
-			return nil, err
-		}
-		parts = append(parts, earlier...)
-	}
+	var own []byte
 	for _, file := range files {
 		line, err := json.Marshal(loggedFile{
 			Path: fileset.URL(format.NewFile(s.path.Join(file.Name), storage.Info{})), Size: file.Size,
@@ -35,34 +30,74 @@ func (s *streamSink) entryOf(ctx context.Context, batch int64, files []*rolling.
 		if err != nil {
 			return nil, err
 		}
-		parts = append(parts, line)
+		own = append(append(own, '\n'), line...)
 	}
-	return bytes.Join(slices.DeleteFunc(parts, func(part []byte) bool { return len(part) == 0 }), []byte("\n")), nil
-}
-
-// retainedBefore returns the lines that a compaction takes over from the one before, and from the batches since.
-func (s *streamSink) retainedBefore(ctx context.Context, batch int64) (retained [][]byte, _ error) {
-	var names []string
-	for earlier := max(batch-compactInterval, 0); earlier < batch; earlier++ {
-		names = append(names, entryName(earlier))
+	if !isCompaction(batch) {
+		return append([]byte(streamLogVersion), own...), nil
 	}
-	entries, err := readEntries(ctx, s.path, names)
-	if err != nil || s.retention == 0 {
-		return entries, err
+	earlier, err := s.describeEntries(ctx, max(batch-compactInterval, 0), batch)
+	if err != nil {
+		return nil, rolling.Failed(s.path, err)
 	}
 	oldest := time.Now().Add(-s.retention).UnixMilli()
-	for _, lines := range entries {
-		for line := range bytes.Lines(lines) {
-			var file loggedFile
-			if err := json.Unmarshal(line, &file); err != nil {
-				return nil, err
+	size := int64(len(streamLogVersion) + len(own))
+	if s.retention == 0 {
+		for _, entry := range earlier {
+			size += entry.Size
+		}
+	} else if err := s.eachRetained(ctx, earlier, oldest, func(line []byte) { size += 1 + int64(len(line)) }); err != nil {
+		return nil, err
+	}
+	if err := lease.Need("the list of a stream's files, which the option retention shortens,", size); err != nil {
+		return nil, err
+	}
+	content := append(make([]byte, 0, size), streamLogVersion...)
+	err = s.eachRetained(ctx, earlier, oldest, func(line []byte) { content = append(append(content, '\n'), line...) })
+	return append(content, own...), err
+}
+
+// describeEntries returns the entries of the batches from one up to another.
+func (s *streamSink) describeEntries(ctx context.Context, from, to int64) ([]storage.Info, error) {
+	entries := make([]storage.Info, to-from)
+	return entries, each(ctx, s.path.IsRemote(), len(entries), func(ctx context.Context, i int) (err error) {
+		entries[i], err = s.logFile(entryName(from + int64(i))).Stat(ctx)
+		return err
+	})
+}
+
+// eachRetained yields the lines that a compaction takes over from some entries. Oldest counts only with a retention.
+func (s *streamSink) eachRetained(ctx context.Context, entries []storage.Info, oldest int64, yield func(line []byte)) error {
+	for _, entry := range entries {
+		if err := eachLine(ctx, s.path, entry, func(line []byte) error {
+			if s.retention > 0 {
+				var file loggedFile
+				if err := json.Unmarshal(line, &file); err != nil || file.Modified < oldest {
+					return err
+				}
 			}
-			if file.Modified >= oldest {
-				retained = append(retained, bytes.TrimSpace(line))
-			}
+			yield(line)
+			return nil
+		}); err != nil {
+			return rolling.Failed(s.path, err)
 		}
 	}
-	return retained, nil
+	return nil
+}
+
+// filesOf returns the last parts of the names that the log has for a batch. Each tells its run.
+func (s *streamSink) filesOf(ctx context.Context, batch int64) (map[string]bool, error) {
+	entries, err := s.describeEntries(ctx, batch, batch+1)
+	if err != nil {
+		return nil, err
+	}
+	names := map[string]bool{}
+	return names, eachLogged(ctx, s.path, entries[0], func(file loggedFile) error {
+		written, err := url.PathUnescape(file.Path)
+		if name := path.Base(written); streamedBatch(name) == batch {
+			names[name] = true
+		}
+		return err
+	})
 }
 
 // pruneLog deletes the entries that compactions have taken over, and the drafts of killed runs. Spark's reader fails
@@ -93,8 +128,8 @@ func (s *streamSink) pruneLog(ctx context.Context) {
 // sweep deletes the files that killed runs have written for a batch. It must come after the batch is committed,
 // since a run that only seems dead could otherwise still commit them. What it cannot delete only takes room.
 func (s *streamSink) sweep(ctx context.Context, batch int64) {
-	log := newStreamLog(s.path)
-	if log.read(ctx, entryName(batch)) != nil {
+	isLogged, err := s.filesOf(ctx, batch)
+	if err != nil {
 		return
 	}
 	for level := []storage.Path{s.path}; len(level) > 0; {
@@ -108,7 +143,7 @@ func (s *streamSink) sweep(ctx context.Context, batch int64) {
 			for _, entry := range entries {
 				if at := level[i].Join(entry.Name); entry.Kind == storage.Folder {
 					below = append(below, at)
-				} else if log.unclaimed[entry.Name] == nil { // The last part of a name tells its run.
+				} else if !isLogged[entry.Name] {
 					litter = append(litter, at)
 				}
 			}

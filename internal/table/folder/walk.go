@@ -223,7 +223,7 @@ func (w *walker) entries(ctx context.Context, folder storage.Path) ([]storage.In
 
 // visitStream walks a folder that a stream writes. Its log is read first, since it names only whole files.
 func (w *walker) visitStream(ctx context.Context, folder storage.Path, at found) error {
-	log, err := readStreamLog(ctx, folder)
+	log, err := w.readStreamLog(ctx, folder)
 	if err != nil {
 		return format.Failed(folder.String(), err)
 	}
@@ -255,7 +255,7 @@ func (w *walker) readKnownLogs(ctx context.Context) error {
 		top := key.(storage.Path)
 		hasLog, err := top.Join(streamLogName).Exists(ctx)
 		if w.logs[top] = nil; hasLog && err == nil {
-			w.logs[top], err = readStreamLog(ctx, top)
+			w.logs[top], err = w.readStreamLog(ctx, top)
 		}
 		if err != nil && !errors.Is(err, fs.ErrPermission) { // It may lie outside what is allowed.
 			return format.Failed(top.String(), err)

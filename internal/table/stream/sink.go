@@ -3,6 +3,7 @@ package stream
 import (
 	"context"
 
+	"github.com/gosql-engine/gosql/internal/memory"
 	"github.com/gosql-engine/gosql/internal/table"
 	"github.com/gosql-engine/gosql/types"
 )
@@ -25,6 +26,8 @@ type Output struct {
 	Schema  types.Schema
 	// FirstBatch is the ID of the first batch of this run. An earlier run may have written that one too, but no later one.
 	FirstBatch int64
+	// Pool is charged for what the sink holds beside its writes.
+	Pool *memory.Pool
 }
 
 // Sink takes the batches of one query, in order. A context may end with its call.
