@@ -93,6 +93,7 @@ func newFollowed(spec table.Spec, settings conf.Settings) (*followed, error) {
 			"the format auto needs all of its files at once, so a stream must name another, such as csv or json")
 	}
 	s.files, s.base = newTable(source, finder), fixedFolder(finder.paths[0])
+	finder.keepsLogs = true
 	s.readOptions(source.Options)
 	if err := s.readCleaning(source); err != nil {
 		return nil, err

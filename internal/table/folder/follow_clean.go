@@ -49,9 +49,9 @@ func (f *follower) Commit(ctx context.Context, r stream.Range) error {
 	if err := json.Unmarshal(r.Detail, &pieces); err != nil {
 		return err
 	}
-	isGone := make([]bool, len(pieces))
+	outcomes := make([]cleaning, len(pieces))
 	if err := each(ctx, f.base.IsRemote(), len(pieces), func(ctx context.Context, i int) (err error) {
-		if isGone[i], err = f.clean(ctx, pieces[i]); err != nil && ctx.Err() == nil {
+		if outcomes[i], err = f.clean(ctx, pieces[i]); err != nil && ctx.Err() == nil {
 			f.logger.Warn("a file that the stream has read could not be cleaned away",
 				"file", f.base.Join(string(pieces[i].Name)).String(), "cause", err)
 		}
@@ -59,40 +59,54 @@ func (f *follower) Commit(ctx context.Context, r stream.Range) error {
 	}); err != nil {
 		return err
 	}
+	var mayLiveOn []bool
 	for i, p := range pieces {
-		if isGone[i] && !f.nameOnly {
-			gone = append(gone, p)
+		if outcomes[i] != stays && !f.nameOnly {
+			gone, mayLiveOn = append(gone, p), append(mayLiveOn, outcomes[i] == wasGone)
 		}
 	}
-	return f.seen.forget(ctx, gone)
+	return f.seen.free(ctx, gone, func(i int, _ piece) bool { return mayLiveOn[i] })
 }
 
-// clean removes a file only if all of it has been read. It reports whether the file that was read is gone,
-// which it also is if an earlier run has cleaned it and another has taken its name.
-func (f *follower) clean(ctx context.Context, p piece) (isGone bool, _ error) {
+// cleaning is what has become of a file that was to be cleaned away.
+type cleaning uint8
+
+const (
+	stays cleaning = iota
+	cleaned
+	wasGone // It has been renamed, or an earlier run has cleaned it. Another file may have its name.
+)
+
+// clean removes a file only if all of it has been read.
+func (f *follower) clean(ctx context.Context, p piece) (cleaning, error) {
 	if p.IsLogged {
-		return false, nil
+		return stays, nil
 	}
 	at := f.base.Join(string(p.Name))
 	var isRead, hasGrown bool
 	err := withPresentVersion(ctx, at, func(v version) error {
 		isSame, err := v.startsWith(p.seenFile)
+		// In a folder that has been copied, a file has another identity.
+		isSame = isSame && (identityOf(v.File) == p.Identity || v.Modified.UnixNano() == p.Modified)
 		hasGrown = isSame && v.Size > p.To
 		// S3 gives an object's time more exactly in a listing than by itself.
 		isRead = isSame && !hasGrown && (v.Modified.UnixNano() == p.Modified || isFlat(at) && v.Modified.Unix() == p.Modified/1e9)
 		return err
 	})
 	switch {
-	case err != nil:
-		return errors.Is(err, fs.ErrNotExist), storage.UnlessMissing(err)
-	case !isRead:
-		return !hasGrown, nil
+	case errors.Is(err, fs.ErrNotExist) || err == nil && !isRead && !hasGrown:
+		return wasGone, nil
+	case err != nil || hasGrown:
+		return stays, err
 	case f.archive == nil:
 		err = at.Delete(ctx)
 	default:
 		err = moveAside(ctx, at, f.archive.Join(string(p.Name)))
 	}
-	return err == nil, err
+	if err != nil {
+		return stays, err
+	}
+	return cleaned, nil
 }
 
 // moveAside moves a file to a name or, if that is taken, to one with a number in front.

@@ -40,13 +40,22 @@ func withVersion(ctx context.Context, file format.File, use func(version) error)
 	if isFlat(file.At) {
 		return use(version{File: file})
 	}
-	object, err := file.At.Open(ctx)
+	v, err := openVersion(ctx, file.At)
 	if err != nil {
 		return err
 	}
-	file = format.NewFile(file.At, object.Info())
+	return errors.Join(use(v), v.object.Close())
+}
+
+// openVersion is for a storage that is not flat. The caller closes the object.
+func openVersion(ctx context.Context, at storage.Path) (version, error) {
+	object, err := at.Open(ctx)
+	if err != nil {
+		return version{}, err
+	}
+	file := format.NewFile(at, object.Info())
 	file.WrittenOnce = !file.IsRemote() // A new time alone must not fail the scan. The next listing judges it.
-	return errors.Join(use(version{file, ctx, object}), object.Close())
+	return version{file, ctx, object}, nil
 }
 
 // bytes returns what the file has between two offsets.
@@ -99,12 +108,18 @@ func (f *follower) recordEnds(v version) []string {
 // measure gives an arrival the file's present version, and in From and To the bytes that can be read of it now.
 func (f *follower) measure(ctx context.Context, a *arrival) error {
 	err := withVersion(ctx, a.File, func(v version) (err error) {
-		if a.before != nil {
-			if v.From, err = f.resumeAt(v, *a.before); err != nil {
-				return err
-			}
+		switch {
+		case identityOf(v.File) != identityOf(a.File):
+			err = storage.ErrChanged
+		case a.before != nil:
+			v.From, err = f.resumeAt(v, *a.before)
+		case a.original != nil:
+			v.From, err = f.startOfCopy(v, *a.original)
 		}
-		v.To = v.Size
+		if err != nil {
+			return err
+		}
+		v.To, a.born = v.Size, v.born()
 		if v.From < v.Size && v.object != nil && !a.isLogged && !isOurs(a.Name) {
 			if v.To, err = f.finishedUpTo(v); err != nil {
 				return err
@@ -116,7 +131,7 @@ func (f *follower) measure(ctx context.Context, a *arrival) error {
 		return err
 	})
 	if errors.Is(err, fs.ErrNotExist) {
-		f.logger.Warn("a file was removed before the stream had read it", "file", a.Path)
+		f.logger.Warn("a file was removed or renamed before the stream had read it", "file", a.Path)
 		return nil
 	}
 	if _, isOurOwn := errors.AsType[*types.Error](err); isOurOwn {
@@ -143,7 +158,8 @@ func (f *follower) resumeAt(v version, read seenFile) (int64, error) {
 	}
 	return 0, types.Errorf("FAILED_READ_FILE.NO_HINT",
 		"%s %s since the stream read it, so its new rows cannot be told from the old; give new data a new name once it is "+
-			"whole, or set the option ignoreChanges to pass over the change", v.Path, problem)
+			"whole, rotate a log by renaming it within its folder (in logrotate: delaycompress, and no copytruncate), "+
+			"or set the option ignoreChanges to pass over the change", v.Path, problem)
 }
 
 // changeOf says what has happened to a file, unless it has at most been given more lines.
@@ -258,17 +274,20 @@ func (f *follower) findAgain(ctx context.Context, pieces []piece) (read []piece,
 
 // findPiece returns an arrival without bytes for a file that is passed over.
 func (f *follower) findPiece(ctx context.Context, p piece) (a arrival, _ error) {
-	at := f.base.Join(string(p.Name))
-	a.root = at.Parent()
-	for range p.Depth {
-		a.root = a.root.Parent()
+	a.found = f.foundAt(p)
+	at := a.At
+	if p.Identity != "" && at.HasFolders() {
+		if v, err := openRenamed(ctx, at, p.seenFile); err == nil { // A failure is met again, and explained, below.
+			at = v.At
+			_ = v.object.Close() // Nothing was written through it.
+		}
 	}
 	var isSame bool
 	err := withPresentVersion(ctx, at, func(v version) (err error) {
 		if isSame, err = v.startsWith(p.seenFile); err != nil {
 			return err
 		}
-		a.File = v.File
+		a.File, a.born = v.File, v.born()
 		if isSame = isSame && (v.Size == p.To || f.recordEnds(v) != nil); isSame {
 			a.From, a.To, a.mark = p.From, p.To, p.Mark
 			return nil

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"log/slog"
 	"slices"
 	"strings"
@@ -47,7 +48,11 @@ type follower struct {
 type arrival struct {
 	found
 	before *seenFile // nil for a new one
-	mark   uint32    // of its bytes up to To, once it has been measured
+	// original is set for a new one that may be a copy of a file that was read.
+	original *piece
+	// These are known once it has been measured.
+	mark uint32 // of its bytes up to To
+	born int64
 }
 
 func (a *arrival) newBytes() int64 {
@@ -140,6 +145,14 @@ func (f *follower) isBacklogEnough() bool {
 
 // look lists the files, and makes a backlog of those that are new or differ from what was read of them.
 func (f *follower) look(ctx context.Context, at position) error {
+	for attempt := 1; ; attempt++ {
+		if err := f.lookOnce(ctx, at); !errors.Is(err, storage.ErrChanged) || attempt == maxAttempts {
+			return err
+		}
+	}
+}
+
+func (f *follower) lookOnce(ctx context.Context, at position) error {
 	began := time.Now()
 	listed, err := f.list(ctx)
 	if err != nil {
@@ -150,6 +163,7 @@ func (f *follower) look(ctx context.Context, at position) error {
 	if isSame && f.isIdle {
 		return nil
 	}
+	f.isIdle = false
 	files, err := f.inLayout(listed.files)
 	if err != nil {
 		return err
@@ -158,13 +172,19 @@ func (f *follower) look(ctx context.Context, at position) error {
 		return types.Errorf("_LEGACY_ERROR_TEMP_2261",
 			"%s is the output of a stream, whose log needs its files, so the option cleanSource cannot be used", f.base)
 	}
-	if err := f.seen.forgetVanished(ctx, listed.files); err != nil {
+	if files, err = f.followRenames(ctx, files); err != nil {
+		return err
+	}
+	if err := f.seen.forgetVanished(ctx, listed.files, files); err != nil {
 		return err
 	}
 	if f.backlog, err = f.seen.arrivals(ctx, files); err != nil {
 		return err
 	}
 	f.dropTooOld(at)
+	if err := f.findOriginals(ctx, files); err != nil {
+		return err
+	}
 	slices.SortStableFunc(f.backlog, func(a, b arrival) int {
 		order := cmp.Compare(a.Modified.UnixNano(), b.Modified.UnixNano())
 		if f.latestFirst {
@@ -188,7 +208,7 @@ func (f *follower) list(ctx context.Context) (*listing, error) {
 	return &listing{}, nil
 }
 
-// inLayout returns those of the files that a table of them would have, and that have any bytes yet.
+// inLayout returns those of the files that a table of them would have.
 func (f *follower) inLayout(all []found) ([]found, error) {
 	if f.archive != nil {
 		all = slices.DeleteFunc(slices.Clone(all), func(file found) bool { return f.archive.Contains(file.At) })
@@ -204,11 +224,8 @@ func (f *follower) inLayout(all []found) ([]found, error) {
 	f.misplaced = misplaced
 	files, kept := make([]found, 0, len(parts.files)), parts.files
 	for _, file := range all {
-		if len(kept) == 0 || kept[0].At != file.At {
-			continue
-		}
-		if kept = kept[1:]; file.Size > 0 {
-			files = append(files, file)
+		if len(kept) > 0 && kept[0].At == file.At {
+			files, kept = append(files, file), kept[1:]
 		}
 	}
 	return files, nil
@@ -257,7 +274,7 @@ func (f *follower) take(ctx context.Context) (taken []arrival, err error) {
 		for _, a := range chosen {
 			if a.To > a.From {
 				taken, bytes = append(taken, *a), bytes+a.To-a.From
-			} else if a.To == a.Size {
+			} else if a.To == a.Size && a.Size > 0 {
 				unchanged = append(unchanged, f.pieceOf(*a)) // With its new time, it is not measured again.
 			}
 		}
@@ -295,6 +312,7 @@ func (f *follower) Read(ctx context.Context, _ *table.Scope, r stream.Range) (ta
 	if err != nil {
 		return nil, err
 	}
+	f.track(parts.files, pieces)
 	snapshot, err := batch.newSnapshot(ctx, nil, parts)
 	if err != nil {
 		return nil, err
