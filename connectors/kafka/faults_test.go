@@ -283,14 +283,6 @@ func TestConnectionsLastAcrossBatches(t *testing.T) {
 	assert.Equal(t, "0 1 2 3 4 5 6 7 8 9", out.values())
 }
 
-func TestAnIdleSourceRestsBetweenItsLooks(t *testing.T) {
-	t.Parallel()
-	began := time.Now()
-	idle := source{busyAt: began.Add(-time.Minute), lookedAt: began}
-	require.NoError(t, idle.rest(t.Context()))
-	assert.GreaterOrEqual(t, time.Since(began), 200*time.Millisecond)
-}
-
 func TestAllowedURLs(t *testing.T) {
 	t.Parallel()
 	f := setUpFake(t, []kfake.Opt{kfake.NumBrokers(2)}).create(1)

@@ -45,8 +45,8 @@ type source struct {
 	frozen    *survey
 	isChecked bool // The subscription is known to name nothing that never was.
 
-	busyAt, lookedAt time.Time // when the query last ran a batch, and when the cluster was last asked
-	releasedAt       time.Time // when minOffsetsPerTrigger last let a range pass
+	busyAt     time.Time // when the query last ran a batch
+	releasedAt time.Time // when minOffsetsPerTrigger last let a range pass
 }
 
 // detail is the [stream.Range.Detail], which checkpoints store. With it a query notices a topic that has been deleted
@@ -114,7 +114,7 @@ func (s *source) look(ctx context.Context, from offsets) (*survey, error) {
 		}
 		return missing != nil || len(s.losses(from, &found)) > 0, err
 	})
-	s.isChecked, s.lookedAt = true, time.Now()
+	s.isChecked = true
 	return &found, cmp.Or(err, missing)
 }
 
@@ -155,9 +155,6 @@ func (s *source) Next(ctx context.Context, start stream.Offset) (stream.Range, e
 	}
 	found := s.frozen
 	if found == nil {
-		if err := s.rest(ctx); err != nil {
-			return stream.Range{}, err
-		}
 		if found, err = s.look(ctx, from); err != nil {
 			return stream.Range{}, err
 		}
@@ -185,12 +182,10 @@ func (s *source) Next(ctx context.Context, start stream.Offset) (stream.Range, e
 	return stream.Range{Start: start, End: until.encode(), Detail: stored}, err
 }
 
-// rest spaces out the requests of a query that has been idle. To answer from memory instead
-// would let ProcessAllAvailable miss records.
-func (s *source) rest(ctx context.Context) error {
+// Rest implements [stream.Resting]. The longer a query has been idle, the less often it asks the cluster.
+func (s *source) Rest() time.Duration {
 	const longestRest = 200 * time.Millisecond
-	rest := min(time.Since(s.busyAt)/4, longestRest)
-	return sleep(ctx, rest-time.Since(s.lookedAt))
+	return min(time.Since(s.busyAt)/4, longestRest)
 }
 
 // available returns the first offsets that a range could have records at, and the last end that it could have.

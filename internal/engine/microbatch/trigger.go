@@ -5,6 +5,8 @@ import (
 	"context"
 	"sync"
 	"time"
+
+	"github.com/gosql-engine/gosql/internal/table/stream"
 )
 
 // Trigger says when batches start. With the zero value, each does as soon as there are rows.
@@ -16,9 +18,19 @@ type Trigger struct {
 }
 
 // pollingDelay returns how long a query without an interval waits after a look that has found nothing. It is at
-// least Spark's 10 ms, and keeps the listing of a large or remote folder to a tenth of the time.
-func pollingDelay(look time.Duration) time.Duration {
-	return min(max(9*look, 10*time.Millisecond), 10*time.Second)
+// least Spark's 10 ms, and keeps the listing of a large or remote folder to a tenth of the time. Beyond that,
+// the query rests only as long as all its sources ask.
+func pollingDelay(sources []stream.Source, look time.Duration) time.Duration {
+	const shortest, longest = 10 * time.Millisecond, 10 * time.Second
+	rest := longest
+	for _, source := range sources {
+		if resting, ok := source.(stream.Resting); ok {
+			rest = min(rest, resting.Rest())
+		} else {
+			rest = 0
+		}
+	}
+	return min(max(9*look, rest, shortest), longest)
 }
 
 // Run runs batches until the query is done, fails, or ctx ends. It then frees all that the query holds.
@@ -50,7 +62,7 @@ func (q *Query) Run(ctx context.Context) (err error) {
 
 // pause waits for the next trigger after the one that began at some time.
 func (q *Query) pause(ctx context.Context, began time.Time, found finding) {
-	delay, poked := pollingDelay(time.Since(began)), q.waiters.poked
+	delay, poked := pollingDelay(q.sources, time.Since(began)), q.waiters.poked
 	if interval := q.spec.Trigger.Interval; interval > 0 {
 		sinceMultiple := time.Duration(began.UnixNano()) % interval
 		delay, poked = interval-sinceMultiple-time.Since(began), nil

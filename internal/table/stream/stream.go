@@ -8,6 +8,7 @@ import (
 	"context"
 	"encoding/json"
 	"log/slog"
+	"time"
 
 	"github.com/gosql-engine/gosql/internal/conf"
 	"github.com/gosql-engine/gosql/internal/memory"
@@ -85,4 +86,11 @@ type Source interface {
 	Commit(ctx context.Context, r Range) error
 	// Close ends the source's goroutines and connections.
 	Close() error
+}
+
+// Resting is a Source whose Next is work for a server.
+type Resting interface {
+	Source
+	// Rest returns how long a query that has found nothing should wait before it calls Next again.
+	Rest() time.Duration
 }

@@ -66,8 +66,8 @@ func readLines(ctx context.Context, dialer *net.Dialer, address string, yield fu
 	if err != nil {
 		return err
 	}
-	defer conn.Close()
-	defer context.AfterFunc(ctx, func() { conn.Close() })()
+	defer conn.Close() //nolint:errcheck // Nothing is written through it.
+	defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
 	lines := bufio.NewScanner(conn)
 	lines.Buffer(nil, longestLine)
 	for lines.Scan() {
