@@ -143,7 +143,8 @@ func (f *finder) readEntries(ctx context.Context, log *streamLog, entries []stor
 	for _, ofEntry := range changes {
 		for _, c := range ofEntry {
 			base := path.Base(c.written)
-			paths := slices.DeleteFunc(slices.Clone(log.unclaimed[base]), func(other string) bool { return other == c.written })
+			paths := slices.Clone(log.unclaimed[base])
+			paths = slices.DeleteFunc(paths, func(other string) bool { return other == c.written })
 			if !c.isDeleted {
 				paths = append(paths, c.written)
 			}
@@ -165,7 +166,8 @@ func eachLine(ctx context.Context, folder storage.Path, entry storage.Info, yiel
 	lines := bufio.NewScanner(io.NewSectionReader(objectReader{ctx, object}, 0, size))
 	lines.Buffer(make([]byte, min(size+1, block)), longestLine)
 	if lines.Scan(); lines.Err() == nil && string(bytes.TrimSpace(lines.Bytes())) != streamLogVersion {
-		return fmt.Errorf("%s/%s starts with %.20q, and only version v1 is supported", streamLogName, entry.Name, lines.Bytes())
+		return fmt.Errorf("%s/%s starts with %.20q, and only version v1 is supported",
+			streamLogName, entry.Name, lines.Bytes())
 	}
 	for err == nil && lines.Scan() {
 		if line := bytes.TrimSpace(lines.Bytes()); len(line) > 0 {
