@@ -8,6 +8,7 @@ import (
 	"github.com/gosql-engine/gosql/internal/builtin"
 	"github.com/gosql-engine/gosql/internal/conf"
 	"github.com/gosql-engine/gosql/internal/engine/dsl"
+	"github.com/gosql-engine/gosql/internal/engine/incremental"
 	"github.com/gosql-engine/gosql/internal/expr"
 	"github.com/gosql-engine/gosql/internal/vector"
 	"github.com/gosql-engine/gosql/internal/vector/gotype"
@@ -59,6 +60,7 @@ func FilterErr[T any](df DataFrame, fn func(T) (bool, error)) DataFrame {
 
 // FlatMapGroups replaces the rows of each group, which come in no set order, by
 // those that fn returns. T and U are as for [Map]. A group must fit in memory.
+// On a stream, a group has the rows of one batch.
 func FlatMapGroups[T, U any](g GroupedData, fn func(rows []T) ([]U, error)) DataFrame {
 	if g.sets != nil || g.pivot != nil {
 		return g.df.fail(unsupported("FlatMapGroups after anything but GroupBy"))
@@ -80,7 +82,7 @@ func FlatMapGroups[T, U any](g GroupedData, fn func(rows []T) ([]U, error)) Data
 		// The struct around each row keeps collect_list from dropping a NULL.
 		return g.Agg(call("collect_list", call("struct", needed[0].As("row"))).GetField("row").As(name)).Select(name)
 	})
-	return FlatMapErr(groups.Filter(call("size", col(name)).Gt(0)), fn)
+	return FlatMapErr(groups.over(incremental.EachBatch{}).Filter(call("size", col(name)).Gt(0)), fn)
 }
 
 func onRow[T, R any](name string, fn func(T) (R, error)) Column {

@@ -312,3 +312,25 @@ func TestStreamAndWatermarkAreStillNames(t *testing.T) {
 		planAssertClass(t, class, err, clause)
 	}
 }
+
+// Spark's applyInArrow gets its groups so too.
+func TestFlatMapGroupsGetsTheGroupsOfEachBatch(t *testing.T) {
+	_, stream := wordsOf(start(t), []string{"a", "b", "a"}, []string{"a"})
+	join := func(words []string) ([]string, error) { return []string{strings.Join(words, "")}, nil }
+	joined := dataframe.FlatMapGroups(stream.GroupBy("value"), join)
+	counted := stream.GroupBy("value").Count().Select("value")
+	for _, c := range []struct {
+		df   dataframe.DataFrame
+		mode streaming.OutputMode
+		want []string
+	}{
+		{joined, streaming.Append, []string{"0: aa b", "1: a"}},
+		{joined, streaming.Update, []string{"0: aa b", "1: a"}},
+		{joined.GroupBy("value").Count(), streaming.Complete, []string{"0: aa|1 b|1", "1: aa|1 a|1 b|1"}},
+		{dataframe.FlatMapGroups(counted.GroupBy("value"), join), streaming.Complete, []string{"0: a b", "1: a b"}},
+	} {
+		var got batches
+		require.NoError(t, runAvailable(t, c.df.WriteStream().OutputMode(c.mode).ForeachBatch(got.add)))
+		assert.Equal(t, c.want, got.take())
+	}
+}

@@ -60,6 +60,9 @@ func (c *checker) visit(p logical.Plan) (all below) {
 		return all
 	}
 	c.times.note(p, c.defined)
+	if groupsEachBatch(p) {
+		return all
+	}
 	c.nodeErr = cmp.Or(c.nodeErr, c.checkNode(p, inputs))
 	seesGroupsAgain := all.hasAggregate && c.mode != stream.Append
 	if seesGroupsAgain && c.countsAsStateful(p, inputs) && conf.CheckChainedState.Get(c.settings) {

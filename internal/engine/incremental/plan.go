@@ -92,7 +92,7 @@ func (p *Plan) build(s site, plan logical.Plan) (_ *node, err error) {
 	case *logical.Watermark:
 		n.hasWatermark = true
 	case *logical.Aggregate:
-		n.isWhole = n.isStreaming && s.mode == stream.Complete
+		n.isWhole = n.isWhole || n.isStreaming && s.mode == stream.Complete && !groupsEachBatch(plan)
 	}
 	if !n.isStreaming {
 		return n, nil
@@ -109,7 +109,9 @@ func (p *Plan) build(s site, plan logical.Plan) (_ *node, err error) {
 func newOperator(s *site, n *node) (operator, error) {
 	switch plan := n.plan.(type) {
 	case *logical.Aggregate:
-		return newAggregate(s, plan)
+		if !groupsEachBatch(plan) {
+			return newAggregate(s, plan)
+		}
 	case *logical.Deduplicate:
 		return newDeduplication(s, plan)
 	case *logical.Limit:
