@@ -1,11 +1,13 @@
 package source
 
 import (
+	"bytes"
 	"context"
 	"encoding"
 	"encoding/json"
 	"iter"
 	"reflect"
+	"time"
 
 	"github.com/gosql-engine/gosql/dataframe"
 	"github.com/gosql-engine/gosql/internal/engine"
@@ -22,7 +24,8 @@ import (
 // loses no row in a crash. T is as for a [Source], and it may be [Described], [Limited] or a [Committer].
 //
 // An O is an offset: a place between rows, whose zero value lies before them all. Checkpoints store it with
-// encoding/json, and two offsets are the same if their JSON is. A query makes one call at a time.
+// encoding/json, and two offsets are the same if their JSON is. One that is a number or a time rises.
+// A query makes one call at a time.
 type Replayable[T, O any] interface {
 	// Latest returns the offset after the rows that have arrived. It does not wait for any, and never goes back.
 	// It is called about every 10 ms while there are none, unless the query has an interval.
@@ -114,10 +117,30 @@ func (t *replayed[T, O]) encode(offset O) (stream.Offset, error) {
 }
 
 func (t *replayed[T, O]) decode(encoded stream.Offset) (offset O, err error) {
-	if encoded != nil {
-		err = json.Unmarshal(encoded, &offset)
+	if encoded == nil {
+		return offset, nil
 	}
-	return offset, dsl.SourceFailed(t.name, err)
+	decoder := json.NewDecoder(bytes.NewReader(encoded))
+	decoder.DisallowUnknownFields() // After a field is renamed, the query would read all rows again.
+	if err := decoder.Decode(&offset); err != nil {
+		return offset, types.Errorf("FAILED_READ_SOURCE", "the offset %s does not fit %s: %w", string(encoded), t.name, err)
+	}
+	return offset, nil
+}
+
+// isBefore reports whether a is known to lie before b, as it can be for numbers and times.
+func isBefore[O any](a, b O) bool {
+	switch x, y := reflect.ValueOf(&a).Elem(), reflect.ValueOf(&b).Elem(); {
+	case x.CanInt():
+		return x.Int() < y.Int()
+	case x.CanUint():
+		return x.Uint() < y.Uint()
+	case x.CanFloat():
+		return x.Float() < y.Float()
+	case x.Type() == reflect.TypeFor[time.Time]():
+		return any(a).(time.Time).Before(any(b).(time.Time))
+	}
+	return false
 }
 
 // replay is one query's reader of a Replayable.
@@ -156,21 +179,36 @@ func (s *replay[T, O]) Next(ctx context.Context, start stream.Offset) (r stream.
 		return r, err
 	}
 	r = stream.Range{Start: start, End: s.latest}
-	if start != nil && s.latest == nil {
-		return r, types.Errorf("FAILED_READ_SOURCE",
-			"the query has read %s up to %s, but its Latest is now the zero offset", s.name, string(start))
-	}
-	limited, ok := s.rows.(Limited[O])
-	if r.IsEmpty() || !ok {
+	if r.IsEmpty() {
 		return r, nil
 	}
 	from, latest, err := s.bounds(r)
 	if err != nil {
 		return r, err
 	}
-	defer dsl.Recover(s.name, &err)
-	r.End, err = s.encode(limited.Limit(from, latest))
+	if s.latest == nil || start != nil && isBefore(latest, from) {
+		return r, types.Errorf("FAILED_READ_SOURCE",
+			"the query has read %s up to %s, but its Latest has gone back to %v", s.name, string(start), latest)
+	}
+	if limited, ok := s.rows.(Limited[O]); ok {
+		r.End, err = s.limit(limited, r, from, latest)
+	}
 	return r, err
+}
+
+// limit refuses an end that would have rows passed over, or read twice.
+func (s *replay[T, O]) limit(by Limited[O], r stream.Range, from, latest O) (_ stream.Offset, err error) {
+	defer dsl.Recover(s.name, &err)
+	end := by.Limit(from, latest)
+	encoded, err := s.encode(end)
+	if err != nil {
+		return nil, err
+	}
+	if isBefore(latest, end) || r.Start != nil && (encoded == nil || isBefore(end, from)) {
+		return nil, types.Errorf("FAILED_READ_SOURCE",
+			"the Limit of %s is %v, which does not lie between %v and %v", s.name, end, from, latest)
+	}
+	return encoded, nil
 }
 
 func (s *replay[T, O]) bounds(r stream.Range) (start, end O, err error) {

@@ -123,21 +123,44 @@ func TestAReplayableCanBeAFormat(t *testing.T) {
 
 type secretive struct{ next int }
 
-type secretiveLog struct{}
-
-func (secretiveLog) Latest(context.Context) (secretive, error) { return secretive{next: 1}, nil }
-
-func (secretiveLog) Rows(context.Context, secretive, secretive) iter.Seq2[int, error] { return nil }
-
 func TestOffsetsThatWouldLoseRowsAreRefused(t *testing.T) {
 	spark, checkpoint := start(t), t.TempDir()
-	require.ErrorContains(t, source.ReadReplayable(spark, secretiveLog{}).Err(), "field next, which is not exported")
+	require.ErrorContains(t, source.ReadReplayable(spark, logAt[secretive]{secretive{next: 1}}).Err(), "field next, which is not exported")
 
 	words, stream := wordsOf(spark, []string{"a"})
 	writer := stream.WriteStream().Format("noop").Option("checkpointLocation", checkpoint)
 	require.NoError(t, runAvailable(t, writer))
 	words.entries = nil
-	require.ErrorContains(t, runAvailable(t, writer), "its Latest is now the zero offset")
+	require.ErrorContains(t, runAvailable(t, writer), "its Latest has gone back to 0")
+	words.entries = [][]string{{"a"}, {"b"}}
+	require.NoError(t, runAvailable(t, writer))
+	words.entries = words.entries[:1]
+	require.ErrorContains(t, runAvailable(t, writer), "its Latest has gone back to 1")
+
+	overshooting := source.ReadReplayable(spark, overshootingLog{words}).WriteStream().Format("noop")
+	require.ErrorContains(t, runAvailable(t, overshooting), "is 100, which does not lie between 0 and 1")
+
+	type before struct{ Row int }
+	type after struct{ ID int }
+	checkpoint = t.TempDir()
+	runOn := func(stream dataframe.DataFrame) error {
+		return runAvailable(t, stream.WriteStream().Format("noop").Option("checkpointLocation", checkpoint))
+	}
+	require.NoError(t, runOn(source.ReadReplayable(spark, logAt[before]{before{1}})))
+	require.ErrorContains(t, runOn(source.ReadReplayable(spark, logAt[after]{after{1}})), `{"Row":1} does not fit`)
+}
+
+type overshootingLog struct{ *journal[string] }
+
+func (overshootingLog) Limit(start, _ int) int { return start + 100 }
+
+// logAt has no rows before its latest offset.
+type logAt[O any] struct{ latest O }
+
+func (l logAt[O]) Latest(context.Context) (O, error) { return l.latest, nil }
+
+func (logAt[O]) Rows(context.Context, O, O) iter.Seq2[int, error] {
+	return func(func(int, error) bool) {}
 }
 
 func TestRateMicroBatchGoesOnFromItsCheckpoint(t *testing.T) {
