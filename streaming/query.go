@@ -45,16 +45,8 @@ func (q *Query) Done() <-chan struct{} { return q.stream().Done() }
 func (q *Query) Err() error { return q.stream().Err() }
 
 // AwaitTermination waits for the query to end, and returns [Query.Err]. If ctx ends first, the query goes on.
-func (q *Query) AwaitTermination(ctx context.Context) error {
-	select {
-	case <-q.Done():
-	case <-ctx.Done():
-	}
-	if q.IsActive() {
-		return ctx.Err()
-	}
-	return q.Err()
-}
+// If the context of Start has ended too, it waits up to 10 seconds more for the query to let go of its checkpoint.
+func (q *Query) AwaitTermination(ctx context.Context) error { return q.stream().Await(ctx) }
 
 // Stop cancels the batch that is under way, which the next run repeats, and waits for the query to end. It returns
 // [Query.Err]. A ForeachBatch may call it too, and it then does not wait.

@@ -106,6 +106,28 @@ func TestHowAQueryEnds(t *testing.T) {
 	assert.True(t, types.HasClass(query.Err(), "INVALID_HANDLE.SESSION_CLOSED"), query.Err())
 }
 
+func TestAQueryIsOverOnceTheWaitUnderItsOwnContextIs(t *testing.T) {
+	spark, why := start(t), errors.New("a signal")
+	for _, await := range []func(context.Context, *streaming.Query) error{
+		func(ctx context.Context, query *streaming.Query) error { return query.AwaitTermination(ctx) },
+		func(ctx context.Context, _ *streaming.Query) error { return spark.Streams().AwaitAnyTermination(ctx) },
+	} {
+		spark.Streams().ResetTerminated()
+		_, stream := wordsOf(spark, []string{"a"})
+		ctx, cancel := context.WithCancelCause(t.Context())
+		query, err := stream.WriteStream().Option("checkpointLocation", t.TempDir()).ForeachBatch(
+			func(context.Context, dataframe.DataFrame, int64) error {
+				cancel(why)
+				return nil
+			}).Start(ctx)
+		require.NoError(t, err)
+		require.ErrorIs(t, await(ctx, query), context.Canceled)
+		assert.False(t, query.IsActive())
+		require.ErrorIs(t, query.Err(), context.Canceled)
+		require.ErrorIs(t, query.Err(), why)
+	}
+}
+
 func TestForeachBatchCanEndItsQueryInAnyWay(t *testing.T) {
 	for want, end := range map[string]func(*session.Session){
 		"":                    func(spark *session.Session) { _ = spark.Streams().Active()[0].Stop() },
@@ -213,9 +235,18 @@ func TestTwoQueriesMayGiveTheirBatchesOneName(t *testing.T) {
 					err := batch.CreateOrReplaceTempView(ctx, "updates")
 					named.Done()
 					named.Wait()
-					rows, readErr := dataframe.Collect[string](ctx, session.Of(batch).Table("updates"))
+					for _, in := range []*session.Session{session.Of(batch), spark} {
+						selected, _ := in.SQL(ctx, "SELECT * FROM updates") // The DataFrame carries the error.
+						for _, view := range []dataframe.DataFrame{in.Table("updates"), selected} {
+							rows, readErr := sortedRows(ctx, view)
+							assert.Equal(t, []string{word}, rows)
+							err = errors.Join(err, readErr)
+						}
+					}
+					_, cacheErr := session.Of(batch).SQL(ctx, "CACHE TABLE updates")
+					rows, readErr := sortedRows(ctx, session.Of(batch).Table("updates"))
 					assert.Equal(t, []string{word}, rows)
-					return errors.Join(err, readErr)
+					return errors.Join(err, cacheErr, readErr)
 				})))
 		})
 	}
@@ -236,25 +267,29 @@ func TestAQueryKeepsTheSettingsOfItsStart(t *testing.T) {
 func TestStartRefuses(t *testing.T) {
 	spark := start(t)
 	_, stream := wordsOf(spark)
-	w := stream.WriteStream()
+	w, out := stream.WriteStream(), t.TempDir()
 	inFolder := start(t, "spark.sql.streaming.checkpointLocation="+t.TempDir()).ReadStream().Format("rate").Load().WriteStream()
 	for want, writer := range map[string]dataframe.StreamWriter{
-		"WRITE_STREAM_NOT_ALLOWED":         spark.Range(1).WriteStream().Format("noop"),
-		"STREAMING_OUTPUT_MODE.INVALID":    w.OutputMode("upsert"),
-		"not negative":                     w.Trigger(streaming.Every(-time.Second)),
-		"needs a checkpoint":               w.Option("path", t.TempDir()),
-		"checkpointLocation is empty":      w.Format("noop").Option("checkpointLocation", ""),
-		"needs a QueryName":                w.Format("memory"),
-		"takes no PartitionBy":             w.Format("console").PartitionBy("value"),
-		"checkpoint is not supported":      w.Format("noop").Option("checkpoint", "x"),
-		"ForeachBatch is nil":              w.ForeachBatch(nil),
-		"write each batch to it":           inFolder.Format("jdbc"),
-		"cannot name a folder within":      inFolder.Format("noop").QueryName("../up"),
-		"DATA_SOURCE_NOT_FOUND":            inFolder.Format("carrier pigeon"),
-		"delay of a watermark cannot be n": stream.WithWatermark("value", -1).WriteStream(),
+		"WRITE_STREAM_NOT_ALLOWED":          spark.Range(1).WriteStream().Format("noop"),
+		"STREAMING_OUTPUT_MODE.INVALID":     w.OutputMode("upsert"),
+		"not negative":                      w.Trigger(streaming.Every(-time.Second)),
+		"needs a checkpoint":                w.Option("path", t.TempDir()),
+		"checkpointLocation is empty":       w.Format("noop").Option("checkpointLocation", ""),
+		"needs a QueryName":                 w.Format("memory"),
+		"takes no PartitionBy":              w.Format("console").PartitionBy("value"),
+		"checkpoint is not supported":       w.Format("noop").Option("checkpoint", "x"),
+		"are checkpointLocation, queryName": w.Format("noop").Option("truncate", false),
+		"among the sink's files":            w.Option("path", out).Option("checkpointLocation", out),
+		"_checkpoint":                       w.Format("delta").Option("path", out).Option("checkpointLocation", out+"/progress"),
+		"ForeachBatch is nil":               w.ForeachBatch(nil),
+		"write each batch to it":            inFolder.Format("jdbc"),
+		"cannot name a folder within":       inFolder.Format("noop").QueryName("../up"),
+		"DATA_SOURCE_NOT_FOUND":             inFolder.Format("carrier pigeon"),
+		"delay of a watermark cannot be n":  stream.WithWatermark("value", -1).WriteStream(),
 	} {
 		_, err := writer.Start(t.Context())
 		require.ErrorContains(t, err, want)
 	}
 	assert.Empty(t, spark.Streams().Active())
+	assert.Empty(t, namesIn(t, out))
 }

@@ -83,7 +83,7 @@ func (r *Resolver) seesTemporaries() bool { return r.within == nil || r.within.N
 // Find returns the table or view that a name means, temporary views first, or nil.
 func (r *Resolver) Find(q *builtin.QueryContext, parts []string) (*Table, error) {
 	if len(parts) == 1 {
-		t := r.own.views.get(Fold(q.Settings, parts[0]))
+		t := pinnedFor(q.Context, r.own.views.get(Fold(q.Settings, parts[0])))
 		if t != nil && (r.within == nil || slices.Contains(r.within.View.Temporaries, t.Name)) {
 			return t, nil
 		}

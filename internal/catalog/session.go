@@ -49,27 +49,10 @@ func (s *Store) NewSession() *Session {
 // and starts with copies of its variables and current database.
 func (s *Session) Connection() *Session {
 	session := &Session{Store: s.Store, host: s}
-	session.own.Store(s.current())
+	own := *s.current()
+	own.pinned = nil
+	session.own.Store(&own)
 	return session
-}
-
-// Pinning is Connection for a session that goes on seeing the temporary views that it has made, even if another
-// replaces them. So two streaming queries can give their batches the same name.
-func (s *Session) Pinning() *Session {
-	session := s.Connection()
-	session.pins = true
-	return session
-}
-
-// visible is current with the pinned views in their places.
-func (s *Session) visible() *temporaries {
-	own := s.current()
-	if s.pins {
-		for name, view := range own.pinned {
-			own.views = own.views.with(name, view)
-		}
-	}
-	return own
 }
 
 func (s *Session) current() *temporaries {
@@ -168,29 +151,19 @@ func (s *Session) UpdateTable(name Name, change func(old *Table) (*Table, error)
 		})
 	}
 	return s.change(func(own *temporaries) error {
-		edits, err := decide(own.views.get)
+		edits, err := decide(own.view)
 		if err != nil {
 			return err
 		}
 		for _, e := range edits {
-			own.views = own.views.with(e.name.Object, e.table)
 			if s.pins {
-				own.pin(e.name.Object, e.table)
+				s.pin(own, e.name.Object, e.table)
+			} else {
+				own.views = own.views.with(e.name.Object, e.table)
 			}
 		}
 		return nil
 	})
-}
-
-// pin keeps a view or, given nil, lets go of one.
-func (t *temporaries) pin(name string, view *Table) {
-	pinned := map[string]*Table{}
-	maps.Copy(pinned, t.pinned)
-	pinned[name] = view
-	if view == nil {
-		delete(pinned, name)
-	}
-	t.pinned = pinned
 }
 
 // AlreadyExists returns the error for a name that a table or view has taken.

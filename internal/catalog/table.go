@@ -40,6 +40,8 @@ type Table struct {
 	Plan logical.Plan // a temporary view of a DataFrame
 
 	Cache Cache // set by CACHE TABLE
+
+	pinnedBy *Session // see [Session.Pinning]
 }
 
 // Cache keeps the rows of a view or a table.

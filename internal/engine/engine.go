@@ -74,7 +74,10 @@ func New(o Options) (*Engine, error) {
 	}
 	e := &Engine{backend: backend, session: state, streams: newStreams(new(activeStreams))}
 	e.life, e.stop = context.WithCancelCause(context.Background())
-	context.AfterFunc(e.life, store.ClearScratch)
+	context.AfterFunc(e.life, func() {
+		e.streams.all.awaitStopped() // A batch that is under way would write its table's folder anew.
+		store.ClearScratch()
+	})
 	if err := e.setUpUI(); err != nil {
 		e.Stop()
 		return nil, err

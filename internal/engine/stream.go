@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"reflect"
 	"runtime"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/gosql-engine/gosql/event"
 	"github.com/gosql-engine/gosql/internal/conf"
@@ -24,6 +26,7 @@ type Stream struct {
 	id, runID string
 	run       StreamRun
 	trace     *trace.Stream
+	life      context.Context // the one that it was started with
 	stop      context.CancelCauseFunc
 	done      chan struct{}
 	err       error // set before done is closed
@@ -52,11 +55,11 @@ func (f Frame) StartStream(
 		return nil, err
 	}
 	f.engine = f.engine.forStream()
-	s := &Stream{frame: f, name: spec.Name, done: make(chan struct{})}
+	s := &Stream{frame: f, name: spec.Name, life: ctx, done: make(chan struct{})}
 	spec.Report = s.report
 	if each != nil {
 		spec.ForeachBatch = func(ctx context.Context, batch syntax.Relation, id int64) error {
-			return each(ctx, f.With(batch), id)
+			return each(f.engine.Catalog().WithPins(ctx), f.With(batch), id)
 		}
 	}
 	if err := f.engine.streams.admit(s); err != nil {
@@ -67,8 +70,7 @@ func (f Frame) StartStream(
 		return err
 	})
 	if err != nil {
-		f.engine.streams.remove(s)
-		close(s.done)
+		f.engine.streams.withdraw(s)
 		return nil, err
 	}
 	s.id, s.runID = s.run.IDs()
@@ -106,15 +108,13 @@ func (s *Stream) live(ctx context.Context) {
 }
 
 func (s *Stream) end(ctx context.Context, err error) {
-	defer close(s.done)
 	e := s.frame.engine
+	defer e.streams.end(s)
 	switch {
 	case err == nil:
 		s.trace.End(nil)
 	case ctx.Err() != nil: // Whatever a batch says of being cancelled, the next run repeats it.
-		if cause := context.Cause(ctx); !errors.Is(cause, errStreamStopped) {
-			s.err = cause
-		}
+		s.err = whyEnded(ctx)
 		s.trace.End(context.Canceled)
 	default:
 		if !types.HasClass(err, "STREAM_FAILED") {
@@ -124,7 +124,18 @@ func (s *Stream) end(ctx context.Context, err error) {
 		e.Logger().Error("a streaming query has failed", "error", s.err) // Nobody may be waiting for it.
 		s.trace.End(s.err)
 	}
-	e.streams.end(s)
+}
+
+// whyEnded returns nil for a query that was told to stop. Any error is the context's own, as well as its cause.
+func whyEnded(ctx context.Context) error {
+	switch cause := context.Cause(ctx); {
+	case errors.Is(cause, errStreamStopped):
+		return nil
+	case errors.Is(cause, errStopped) || errors.Is(cause, ctx.Err()):
+		return cause
+	default:
+		return fmt.Errorf("%w: %w", ctx.Err(), cause)
+	}
 }
 
 func (s *Stream) report(p event.Progress) {
@@ -158,6 +169,30 @@ func (s *Stream) Err() error {
 		return s.err
 	default:
 		return nil
+	}
+}
+
+// Await waits for the query to end and returns [Stream.Err], or else for ctx to end and returns its error.
+func (s *Stream) Await(ctx context.Context) error {
+	select {
+	case <-s.done:
+		return s.err
+	case <-ctx.Done():
+	}
+	// One context often serves both. The caller then takes the query to be over, and exits or starts it again.
+	// The wait has an end, since a function of the caller's may pay no heed to its context.
+	const longestEnding = 10 * time.Second
+	if s.life.Err() != nil {
+		select {
+		case <-s.done:
+		case <-time.After(longestEnding):
+		}
+	}
+	select {
+	case <-s.done:
+		return s.err
+	default:
+		return ctx.Err()
 	}
 }
 

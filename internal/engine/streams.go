@@ -49,19 +49,25 @@ func (m *Streams) show(s *Stream) {
 	m.started = append(m.started, s)
 }
 
-// remove frees the name of a query.
-func (m *Streams) remove(s *Stream) {
+// withdraw frees the name of a query that has failed to start.
+func (m *Streams) withdraw(s *Stream) {
 	m.all.mu.Lock()
 	defer m.all.mu.Unlock()
-	isIt := func(other *Stream) bool { return other == s }
-	m.all.list, m.started = slices.DeleteFunc(m.all.list, isIt), slices.DeleteFunc(m.started, isIt)
+	m.remove(s)
 }
 
-// end is remove for a query that has run.
+// remove is called with the lock, so that whoever misses a query in the lists also finds it done.
+func (m *Streams) remove(s *Stream) {
+	isIt := func(other *Stream) bool { return other == s }
+	m.all.list, m.started = slices.DeleteFunc(m.all.list, isIt), slices.DeleteFunc(m.started, isIt)
+	close(s.done)
+}
+
+// end is withdraw for a query that has run.
 func (m *Streams) end(s *Stream) {
-	m.remove(s)
 	m.all.mu.Lock()
 	defer m.all.mu.Unlock()
+	m.remove(s)
 	if m.ended == nil {
 		close(m.anyEnd)
 	}
@@ -84,12 +90,14 @@ func (m *Streams) AwaitAny(ctx context.Context) error {
 		ended, anyEnd := m.ended, m.anyEnd
 		m.all.mu.Unlock()
 		if ended != nil {
-			<-ended.done
 			return ended.err
 		}
 		select {
 		case <-anyEnd:
 		case <-ctx.Done():
+			for _, s := range m.Active() {
+				_ = s.Await(ctx) // That waits only for a query whose own context has ended.
+			}
 			return ctx.Err()
 		}
 	}

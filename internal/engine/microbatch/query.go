@@ -150,6 +150,9 @@ func (q *Query) openJournal(ctx context.Context) error {
 		q.journal, q.past.QueryID = forgetful{q.stores}, uuid.NewString()
 		return nil
 	}
+	if err := checkApartFromSink(*folder, q.spec, q.settings()); err != nil {
+		return err
+	}
 	query := checkpoint.Query{Stores: q.stores}
 	for _, t := range q.plan.Streams() {
 		query.Sources = append(query.Sources, t.Kind())

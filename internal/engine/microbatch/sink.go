@@ -9,6 +9,7 @@ import (
 	"github.com/gosql-engine/gosql/internal/conf"
 	"github.com/gosql-engine/gosql/internal/engine/command"
 	"github.com/gosql-engine/gosql/internal/format"
+	"github.com/gosql-engine/gosql/internal/storage"
 	"github.com/gosql-engine/gosql/internal/table/stream"
 	"github.com/gosql-engine/gosql/internal/table/tables"
 	"github.com/gosql-engine/gosql/internal/vector"
@@ -57,6 +58,27 @@ func checkNeedsNoCheckpoint(spec Spec) error {
 		"this sink needs a checkpoint; give the option checkpointLocation, or set %s", conf.CheckpointLocation.Name)
 }
 
+// checkApartFromSink refuses a checkpoint that the sink would take for files of its own.
+func checkApartFromSink(folder storage.Path, spec Spec, settings conf.Settings) error {
+	location, ok := spec.Target.Options["path"]
+	if !ok || passingSink(spec) != "" {
+		return nil
+	}
+	root, err := storage.Resolve(location, settings)
+	if err != nil || !root.Contains(folder) {
+		return err
+	}
+	below := "/" + root.Relative(folder)
+	isHidden := strings.Contains(below, "/_") || strings.Contains(below, "/.")
+	isDelta := tables.IsDelta(cmp.Or(spec.Target.Format, conf.DefaultFormat.Get(settings)))
+	if below == "/." || isDelta && !isHidden {
+		return types.Errorf("INVALID_OPTIONS",
+			"the checkpoint %s would lie among the sink's files; give it a folder elsewhere, or one such as %s",
+			folder, root.Join("_checkpoint"))
+	}
+	return nil
+}
+
 func openSink(ctx context.Context, session *command.Session, spec Spec, output stream.Output) (sink, error) {
 	if name := passingSink(spec); name != "" {
 		return openPassingSink(ctx, session, spec, output, name)
@@ -84,6 +106,7 @@ func openPassingSink(
 		return nil, types.Errorf("UNSUPPORTED_FEATURE", "the sink %s takes no PartitionBy", name)
 	}
 	options := format.NewOptions(spec.Target.Options)
+	options.Allow("checkpointLocation", "queryName") // An error lists them.
 	if name == console {
 		return openConsole(session, options)
 	}
