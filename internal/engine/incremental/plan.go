@@ -67,15 +67,22 @@ func Prepare(q *builtin.QueryContext, host Host, analyzed logical.Plan, mode str
 		return nil, err
 	}
 	shared := site{definitions: newDefinitions(), query: q, mode: mode, times: eventTimes{}, host: host}
-	p.root, err = p.build(shared, p.seeds.applyTo(rewritten))
+	reads := windowReads{}
+	reads.read(expr.List(rewritten.Output())...)
+	p.root, err = p.build(shared, reads, p.seeds.applyTo(rewritten))
 	return p, err
 }
 
 // build returns the node of a plan, with those below it.
-func (p *Plan) build(s site, plan logical.Plan) (_ *node, err error) {
+func (p *Plan) build(s site, reads windowReads, plan logical.Plan) (_ *node, err error) {
 	n := &node{plan: plan}
+	reads.note(plan)
+	var timeless []*expr.Column
+	if j, ok := plan.(*logical.Join); ok {
+		timeless = reads.halfRead(j)
+	}
 	for _, child := range plan.Children() {
-		input, err := p.build(s, child)
+		input, err := p.build(s, reads, child)
 		if err != nil {
 			return nil, err
 		}
@@ -86,6 +93,9 @@ func (p *Plan) build(s site, plan logical.Plan) (_ *node, err error) {
 	}
 	s.define(plan)
 	s.times.note(plan, s.definitions)
+	for _, c := range timeless {
+		delete(s.times, c.ID)
+	}
 	switch plan := plan.(type) {
 	case *logical.Scan:
 		n.isStreaming = logical.IsStream(plan.Table)
