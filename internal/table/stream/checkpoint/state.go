@@ -106,7 +106,15 @@ func (c *Checkpoint) load(ctx context.Context, r record) error {
 			return err
 		}
 	}
-	return c.apply(ctx, c.folder.Join(recordName(r.Step)), bufio.NewReader(bytes.NewReader(r.tail)))
+	if err := c.apply(ctx, c.folder.Join(recordName(r.Step)), bufio.NewReader(bytes.NewReader(r.tail))); err != nil {
+		return err
+	}
+	for _, store := range c.stores {
+		if err := store.Index(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (c *Checkpoint) apply(ctx context.Context, file storage.Path, from *bufio.Reader) error {

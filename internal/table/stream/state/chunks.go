@@ -56,6 +56,19 @@ func (s *rowSet) count() (n int) {
 	return n
 }
 
+// nth returns the row that has n others before it.
+func (s *rowSet) nth(n int) int {
+	i := 0
+	for ; n >= bits.OnesCount64(s[i]); i++ {
+		n -= bits.OnesCount64(s[i])
+	}
+	word := s[i]
+	for range n {
+		word &= word - 1
+	}
+	return 64*i + bits.TrailingZeros64(word)
+}
+
 // list returns the rows in ascending order, in the memory of another list.
 func (s *rowSet) list(rows []int32) []int32 {
 	rows = rows[:0]

@@ -26,6 +26,9 @@ func (s *Store) Find(ctx context.Context, keys *vector.Batch, yield func(found R
 	if s.rows == 0 {
 		return ctx.Err()
 	}
+	if err := s.Index(ctx); err != nil {
+		return err
+	}
 	m := &s.matches
 	hashes := s.hash(keys, vector.Sequence(keys.Len))
 	for i, hash := range hashes {
@@ -186,6 +189,9 @@ func (s *Store) lend(yield func(Rows) error) error {
 // Expire removes the rows whose time is at most upTo, and yields them, in any order. Yield may be nil.
 // With an upTo of [Never], that is all rows.
 func (s *Store) Expire(ctx context.Context, upTo int64, yield func(Rows) error) error {
+	if err := s.Index(ctx); err != nil {
+		return err
+	}
 	if upTo == Never {
 		return s.All(ctx, func(rows Rows) error { return s.expire(rows, yield) })
 	}

@@ -106,6 +106,9 @@ func (s *Store) rewrite(group []*chunk) error {
 	}
 	s.chunks.setWritten(c, c.live)
 	s.chunks.setEarliest(c, slices.Min(s.out.Times))
+	if s.isUnindexed {
+		return nil
+	}
 
 	// The entries of the rows that have moved take the place of the hashes.
 	hashes := s.identify()

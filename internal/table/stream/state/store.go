@@ -54,6 +54,8 @@ type Store struct {
 	pages  *pager // of the chunks
 	chunks directory
 	index  *index
+	// isUnindexed means that the index is empty, and waits for [Store.Index].
+	isUnindexed bool
 
 	rows      int64 // the live ones
 	bytes     int64 // of the chunks that have one
@@ -79,9 +81,43 @@ const lentRows = 2048
 // New returns an empty store.
 func New(pool *memory.Pool, dir spill.Dir, layout Layout) *Store {
 	lease := pool.Lease()
-	pages := &pager{lease: lease, file: newPageFile(dir)}
-	index := newIndex(pager{lease: lease, lesser: pages, file: newPageFile(dir)})
-	return &Store{layout: layout, lease: lease, pages: pages, index: index, scratch: newScratch(layout)}
+	s := &Store{layout: layout, lease: lease, scratch: newScratch(layout)}
+	s.pages = &pager{lease: lease, file: newPageFile(dir)}
+	s.index = s.emptyIndex()
+	return s
+}
+
+func (s *Store) emptyIndex() *index {
+	return newIndex(pager{lease: s.lease, lesser: s.pages, file: newPageFile(s.pages.file.dir)})
+}
+
+// bulkEntries are inserted at a time by Index, so that several go to one leaf even of a large index.
+const bulkEntries = 1 << 18
+
+// Index makes the rows that Apply has left ready to be found. The first call that needs them so does it otherwise.
+func (s *Store) Index(ctx context.Context) error {
+	if !s.isUnindexed {
+		return nil
+	}
+	s.isUnindexed, s.entries = false, s.entries[:0]
+	unread := s.rows
+	err := s.All(ctx, func(rows Rows) error {
+		for _, id := range rows.IDs {
+			s.entries = append(s.entries, uint64(id))
+		}
+		if unread -= int64(rows.Len); unread > 0 && len(s.entries) < bulkEntries {
+			return nil
+		}
+		if err := s.index.insert(s.entries); err != nil {
+			return err
+		}
+		s.entries = s.entries[:0]
+		return s.charge()
+	})
+	if err != nil {
+		return err
+	}
+	return s.giveBack()
 }
 
 func newScratch(layout Layout) *scratch {
@@ -115,6 +151,9 @@ func (s *Store) hash(b *vector.Batch, rows []int32) []uint64 {
 
 // Add copies the live rows of a batch. Times has one for each of those, or is nil for [Never].
 func (s *Store) Add(ctx context.Context, rows *vector.Batch, times []int64) error {
+	if err := s.Index(ctx); err != nil {
+		return err
+	}
 	if times == nil {
 		times = slices.Repeat([]int64{Never}, rows.Rows())
 	}
@@ -128,7 +167,7 @@ func (s *Store) Add(ctx context.Context, rows *vector.Batch, times []int64) erro
 	return ctx.Err()
 }
 
-// addChunks leaves the index as it is, and appends the entries of the rows to s.entries.
+// addChunks leaves the index as it is, and appends the entries that it needs to s.entries.
 func (s *Store) addChunks(rows *vector.Batch, times []int64) error {
 	// Encoding leaves about half of the width of a row.
 	most := int(min(2*chunkBytes/(vector.RowWidth(s.layout.Columns)+1)+1, chunkRows))
@@ -159,6 +198,9 @@ func (s *Store) addChunk(b *vector.Batch, rows []int32, times []int64) error {
 	s.touch(c)
 	s.changes.added += int64(len(rows))
 	s.changes.bytes += int64(c.size)
+	if s.isUnindexed {
+		return nil
+	}
 	for row, hash := range s.hash(b, rows) {
 		s.entries = append(s.entries, hash|c.slot(row))
 	}
@@ -179,6 +221,9 @@ func (s *Store) fill(c *chunk, b *vector.Batch, rows []int32, times []int64) err
 
 // Remove removes rows that are there. To change a row, remove it and add another.
 func (s *Store) Remove(ctx context.Context, ids []RowID) error {
+	if err := s.Index(ctx); err != nil {
+		return err
+	}
 	for part := range slices.Chunk(ids, lentRows) {
 		if err := s.remove(part); err != nil {
 			return err

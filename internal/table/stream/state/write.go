@@ -124,6 +124,8 @@ func (w *writer) endStretch() {
 
 // Apply makes the changes of one write, which it reads to the end. Applied in order to an empty store, a WriteAll
 // and the writes after it give the store that made them, whose later writes follow on from those.
+//
+// It leaves the index to [Store.Index], so that it removes a row without reading it.
 func (s *Store) Apply(ctx context.Context, r io.Reader) error {
 	if len(s.changes.touched) > 0 {
 		return errors.New("stored changes were applied to a stream's state that has others")
@@ -139,6 +141,10 @@ func (s *Store) Apply(ctx context.Context, r io.Reader) error {
 	if before != s.rows {
 		return fmt.Errorf("%w: a change to %d rows follows %d rows", errDamaged, before, s.rows)
 	}
+	if !s.isUnindexed {
+		s.index.close()
+		s.index, s.isUnindexed = s.emptyIndex(), true
+	}
 	if err := s.applyRemovals(ctx, in, removed); err != nil {
 		return err
 	}
@@ -153,67 +159,40 @@ func (s *Store) Apply(ctx context.Context, r io.Reader) error {
 
 func (s *Store) applyRemovals(ctx context.Context, in *reader, count int64) error {
 	var (
-		c     *chunk
-		first int64   // the position of its first row
-		rows  []int32 // its written rows
-		due   []int32 // those that are to be removed
+		c          *chunk
+		first, end int64 // the positions of its written rows
 	)
-	for position, before := int64(0), s.rows; count > 0; {
+	for position, before := int64(0), s.rows; count > 0 && ctx.Err() == nil; {
 		stay, n := in.stretch()
 		if in.err != nil || n == 0 || n > count || stay > before-position || n > before-position-stay {
 			return cmp.Or(in.err, errDamaged)
 		}
 		count -= n
 		for position += stay; n > 0; position, n = position+1, n-1 {
-			if position >= first+int64(len(rows)) {
-				if err := s.removeRows(ctx, c, due); err != nil {
-					return err
-				}
+			if position >= end {
 				var nth int
 				c, nth = s.chunks.holding(position)
-				first, rows, due = position-int64(nth), c.written.list(rows), due[:0]
+				first = position - int64(nth)
+				end = first + int64(c.written.count())
+				s.touch(c)
 			}
-			due = append(due, rows[position-first])
+			s.removeRow(c, c.written.nth(int(position-first)))
 		}
 	}
-	return s.removeRows(ctx, c, due)
+	return ctx.Err()
 }
-
-func (s *Store) removeRows(ctx context.Context, c *chunk, rows []int32) error {
-	if len(rows) == 0 {
-		return nil
-	}
-	run, err := s.open(c)
-	if err != nil {
-		return err
-	}
-	s.out.reset()
-	if err := s.collect(c, run, rows); err != nil {
-		return err
-	}
-	s.identify()
-	return s.Remove(ctx, s.out.IDs)
-}
-
-// bulkEntries are inserted at a time by Apply, so that several go to one leaf even of a large index.
-const bulkEntries = 1 << 18
 
 func (s *Store) applyAdditions(ctx context.Context, in *reader, count int64) error {
-	for count > 0 && ctx.Err() == nil {
-		for s.entries = s.entries[:0]; count > 0 && len(s.entries) < bulkEntries; count -= int64(s.out.Len) {
-			run, err := in.run()
-			if err != nil || int64(run.n) > count {
-				return cmp.Or(err, errDamaged)
-			}
-			s.out.reset()
-			if err := run.appendTo(&s.out, vector.Sequence(run.n)); err != nil {
-				return err
-			}
-			if err := s.addChunks(s.out.Batch, s.out.Times); err != nil {
-				return err
-			}
+	for ; count > 0 && ctx.Err() == nil; count -= int64(s.out.Len) {
+		run, err := in.run()
+		if err != nil || int64(run.n) > count {
+			return cmp.Or(err, errDamaged)
 		}
-		if err := s.index.insert(s.entries); err != nil {
+		s.out.reset()
+		if err := run.appendTo(&s.out, vector.Sequence(run.n)); err != nil {
+			return err
+		}
+		if err := s.addChunks(s.out.Batch, s.out.Times); err != nil {
 			return err
 		}
 	}
