@@ -227,6 +227,9 @@ func TestJoinsThatAreRefusedAtTheStart(t *testing.T) {
 
 		"l LEFT JOIN r ON l.k = r.k AND r.t < l.t + INTERVAL 1 MONTH":                   "_LEGACY_ERROR_TEMP_3102",
 		"l LEFT JOIN r ON l.k = r.k AND -bigint(r.t) < bigint(l.t)":                     "_LEGACY_ERROR_TEMP_3102",
+		"l LEFT JOIN r ON l.k = r.k AND float(r.t) <= float(l.t)":                       "_LEGACY_ERROR_TEMP_3102",
+		"l LEFT JOIN r ON l.k = r.k AND decimal(r.t) <= decimal(l.t)":                   "_LEGACY_ERROR_TEMP_3102",
+		"l LEFT JOIN r ON l.k = r.k AND bigint(double(r.t) + 0.5) <= bigint(l.t)":       "_LEGACY_ERROR_TEMP_3102",
 		"l LEFT JOIN r ON l.t = r.t AND l.k + r.k < (SELECT max(id) FROM range(3))":     "UNSUPPORTED_FEATURE",
 		"(SELECT *, t AS u FROM l) l JOIN r ON l.k = r.k AND l.t < r.t AND l.u <> r.t ": "_LEGACY_ERROR_TEMP_3077",
 	} {

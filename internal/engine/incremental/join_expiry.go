@@ -168,7 +168,8 @@ func (t *timeSum) add(e expr.Expr, sign float64, inSeconds bool) bool {
 		if !e.Type().IsNumeric() {
 			t.days += int64(math.Abs(micros) / calendar.MicrosPerDay)
 		}
-		return ok
+		// A fraction that is added before a cast to an integer moves the point at which that cuts.
+		return ok && (!inSeconds || math.Mod(micros, 1e6) == 0)
 	}
 	if e.Type() != types.TimestampType && !e.Type().IsNumeric() {
 		return false
@@ -190,10 +191,22 @@ func (t *timeSum) add(e expr.Expr, sign float64, inSeconds bool) bool {
 		case "negative":
 			return t.add(e.Args[0], -sign, inSeconds)
 		case "cast":
-			return t.add(e.Args[0], sign, inSeconds || e.T.IsIntegral())
+			return !rounds(e.Args[0].Type(), e.T) && t.add(e.Args[0], sign, inSeconds || e.T.IsIntegral())
 		}
 	}
 	return false
+}
+
+// rounds reports whether a cast may round a number of seconds to another, so that times match which lie further apart.
+func rounds(from, to types.DataType) bool {
+	const microDigits = 6
+	switch {
+	case to.Kind() != types.KindDecimal:
+		return to == types.FloatType
+	case from.Kind() == types.KindDecimal:
+		return to.Scale() < min(from.Scale(), microDigits)
+	}
+	return !from.IsIntegral() && to.Scale() < microDigits
 }
 
 // constantMicros returns the length of an interval without months, or of a number of seconds.
