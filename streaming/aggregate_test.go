@@ -261,6 +261,41 @@ func TestStateFitsOnlyAnAggregationThatMeansTheSame(t *testing.T) {
 	assert.Equal(t, []string{"1|10.00"}, r.rows)
 }
 
+func TestStateKnowsWhatItsFunctionsHaveBound(t *testing.T) {
+	const (
+		columns = "id; timestamp_seconds(id) AS t; string(id) AS v"
+		zone    = "spark.sql.session.timeZone="
+	)
+	for _, c := range []struct {
+		list, from, to, setting string
+		fits                    bool
+	}{
+		{list: "v LIKE '1%' ESCAPE '!', count(*)", from: "!", to: "?"},
+		{list: "mask(v, 'X', 'x', 'n'), count(*)", from: "'n'", to: "'m'"},
+		{list: "to_json(struct(t), map('timestampFormat', 'HH')), count(*)", from: "HH", to: "mm"},
+		{list: "sum(from_json(v, 'a DECIMAL(9, 2)').a)", from: "9, 2", to: "9, 3"},
+		{list: "approx_percentile(id, 0.5, 100)", from: "100", to: "10"},
+		{list: "first(v, true)", from: "true", to: "false"},
+		{list: "to_date(t), count(*)", setting: zone + "Asia/Tokyo"},
+		{list: "max(hour(t))", setting: zone + "Europe/London"},
+		{list: "to_date(t), count(*)", setting: zone + "Etc/UTC", fits: true},
+		{list: "t, max(bigint(t))", setting: zone + "Asia/Tokyo", fits: true},
+		{list: "hour(t), max(CAST(v AS INT) + 1)", setting: "spark.sql.ansi.enabled=false", fits: true},
+		{list: "sum(CAST(v AS INT))", from: "CAST", to: "TRY_CAST", fits: true},
+	} {
+		r := newAggregateRig(t, columns)
+		sql := "SELECT " + c.list + " FROM s GROUP BY ALL"
+		r.ids.put(1)
+		require.NoError(t, r.resume(sql, streaming.Complete), sql)
+		r.settings = strings.Fields(c.setting)
+		if err := r.resume(strings.Replace(sql, c.from, c.to, 1), streaming.Complete); c.fits {
+			assert.NoError(t, err, c)
+		} else {
+			assert.ErrorContains(t, err, "does not fit the checkpoint", c)
+		}
+	}
+}
+
 // Spark has these classes too, but fails only in its first batch.
 func TestAggregationsThatAreRefusedAtTheStart(t *testing.T) {
 	for groupBy, class := range map[string]string{

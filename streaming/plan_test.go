@@ -274,6 +274,17 @@ func TestDeduplicationResumesOnlyIfItsKeysAreTheSame(t *testing.T) {
 	assert.Equal(t, []string{"0: 1hunter2", "1: 2hunter2"}, got.take()[:2])
 }
 
+func TestDeduplicationThatHasForgottenKeysNeedsItsWatermark(t *testing.T) {
+	f, checkpoint := newPlanFixture(t), t.TempDir()
+	catchUp := func(view string) error {
+		writer := f.sql("SELECT t, k FROM " + view).Distinct().WriteStream()
+		return runAvailable(t, writer.Option("checkpointLocation", checkpoint).Format("noop"))
+	}
+	f.put(planRow{1, 1})
+	require.NoError(t, catchUp("s"))
+	assert.ErrorContains(t, catchUp("raw"), "until the watermark passes")
+}
+
 func TestDeduplicationReportsItsRows(t *testing.T) {
 	f := newPlanFixture(t)
 	f.put(planRow{1, 1}, planRow{1, 1}, planRow{10, 1})
@@ -294,6 +305,7 @@ func TestStreamAndWatermarkAreStillNames(t *testing.T) {
 		"SELECT watermark FROM stream",
 		"SELECT watermark FROM stream WHERE delay = 2",
 		"SELECT x.watermark FROM stream AS x",
+		"SELECT a FROM stream x (a, b, c)",
 		"SELECT watermark.watermark FROM stream AS watermark JOIN range(1) watermark2",
 		"SELECT watermark.id + 1 FROM range(1) watermark JOIN stream WATERMARK t DELAY OF INTERVAL 1 MONTH",
 		"SELECT watermark FROM stream TABLESAMPLE (100 PERCENT) LIMIT 1",

@@ -63,8 +63,8 @@ func meaningOfGroups(s *site, n *logical.Aggregate, expires bool) string {
 	var read []string
 	for _, item := range n.Aggregates {
 		expr.Walk(item.Expr, func(e expr.Expr) bool {
-			if c, ok := e.(*expr.Column); ok {
-				read = append(read, c.T.String())
+			if _, isColumn := e.(*expr.Column); isColumn || slices.Contains(item.Expr.(*expr.Aggregate).Args, e) {
+				read = append(read, e.Type().String())
 			}
 			return true
 		})

@@ -25,7 +25,7 @@ type checker struct {
 type below struct{ isStreaming, hasAggregate, hasWatermark, isBatchOnly bool }
 
 func check(analyzed logical.Plan, mode stream.OutputMode, settings conf.Settings) error {
-	c := &checker{mode: mode, settings: settings, times: eventTimes{}, defined: newDefinitions()}
+	c := &checker{mode: mode, settings: settings, times: eventTimes{}, defined: newDefinitions(settings)}
 	all := c.visit(analyzed)
 	if mode == stream.Complete && !all.hasAggregate {
 		return unfitMode("the output mode Complete needs an aggregation of the stream; use Append")

@@ -37,11 +37,12 @@ func newDeduplication(s *site, n *logical.Deduplicate) (operator, error) {
 	}
 	meaning := "the values so far of " + s.describe(expr.List(n.Keys)...)
 	if n.WithinWatermark {
-		meaning += " within the watermark"
+		meaning += " within a delay"
 		d.delay = s.times[time.ID].Microseconds()
 	}
 	if time != nil && (n.WithinWatermark || expr.Index(n.Keys, time) >= 0) {
 		d.expiry = expr.Index(columns, time)
+		meaning += ", until the watermark passes " + s.describe(time)
 	}
 	d.seen = s.newStore(state.Layout{Meaning: meaning, Columns: expr.Types(n.Keys), Keys: len(n.Keys)})
 	return d, nil

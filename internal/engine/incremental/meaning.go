@@ -6,8 +6,11 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
+	"github.com/gosql-engine/gosql/internal/conf"
 	"github.com/gosql-engine/gosql/internal/expr"
+	"github.com/gosql-engine/gosql/internal/value/calendar"
 	"github.com/gosql-engine/gosql/internal/vector"
 	"github.com/gosql-engine/gosql/planner/logical"
 )
@@ -17,10 +20,11 @@ type definitions struct {
 	// values has the expression of each computed column. For a column of a generator, that is the generator.
 	values map[expr.ID]expr.Expr
 	texts  map[expr.ID]string
+	zone   *calendar.Zone
 }
 
-func newDefinitions() *definitions {
-	return &definitions{values: map[expr.ID]expr.Expr{}, texts: map[expr.ID]string{}}
+func newDefinitions(settings conf.Settings) *definitions {
+	return &definitions{values: map[expr.ID]expr.Expr{}, texts: map[expr.ID]string{}, zone: conf.TimeZone.Get(settings)}
 }
 
 // origin returns what computes e, looking through columns that only rename another. A table's column stands for itself.
@@ -108,14 +112,14 @@ func (d *definitions) describeOne(e expr.Expr) string {
 			d.texts[p.ID] = "$" + strconv.Itoa(i+1)
 		}
 	}
-	return label(e) + "(" + d.describe(e.Children()...) + ")"
+	return d.label(e) + "(" + d.describe(e.Children()...) + ")"
 }
 
 // label names a node of an expression, with whatever besides its operands decides its value.
-func label(e expr.Expr) string {
+func (d *definitions) label(e expr.Expr) string {
 	switch e := e.(type) {
 	case *expr.Call:
-		return callLabel(e)
+		return d.callLabel(e)
 	case *expr.Aggregate:
 		return aggregateLabel(e)
 	case *expr.Compare:
@@ -148,23 +152,64 @@ func label(e expr.Expr) string {
 	return "subquery"
 }
 
-// callLabel leaves out the Key of most functions, which holds settings, or differs from one process to the next.
-func callLabel(call *expr.Call) string {
+func (d *definitions) callLabel(call *expr.Call) string {
 	if index, ok := fieldIndex(call); ok {
 		return "field[" + strings.ToLower(call.Args[0].Type().Field(index).Name) + "]"
 	}
-	switch call.Fn.Name {
-	case "cast":
-		return "cast[" + call.T.String() + "]"
-	case "window", "field":
-		return call.Fn.Name + "[" + call.Fn.Key + "]"
+	text := call.Fn.Name
+	if text == "cast" {
+		text += "[" + call.T.String() + "]"
 	}
-	return call.Fn.Name
+	if key := d.keyOf(call); key != "" {
+		text += "[" + key + "]"
+	}
+	return text
+}
+
+// keyOf returns what a call has bound that decides its value, such as a time zone, an escape character or options.
+// It leaves out whether bad input fails, so that a query which has failed can go on with try_cast or without ANSI mode.
+func (d *definitions) keyOf(call *expr.Call) string {
+	key := call.Fn.Key
+	if isUsers(key) || ignoresZone(call) {
+		return ""
+	}
+	for _, mode := range []string{"legacy", "try", "true", "false"} {
+		key = strings.TrimSuffix(key, mode)
+	}
+	key = strings.ReplaceAll(strings.TrimSpace(key), d.zone.ID(), offsetsOf(d.zone))
+	if strings.Contains(key, `"`) { // Options are strings, which may be secrets.
+		return digest(key)
+	}
+	return key
+}
+
+// isUsers reports whether a Key is that of a user's function, which differs from one process to the next.
+func isUsers(key string) bool { return strings.HasPrefix(key, "go ") }
+
+// ignoresZone reports whether a call that has the time zone in its Key gives the same in every zone.
+func ignoresZone(call *expr.Call) bool {
+	switch call.Fn.Name {
+	case "timestamp_seconds", "timestamp_millis", "timestamp_micros", "unix_seconds", "unix_millis", "unix_micros",
+		"window_time":
+		return true
+	case "cast":
+		return call.T.IsNumeric() || call.Args[0].Type().IsNumeric()
+	}
+	return false
+}
+
+// offsetsOf names a zone by its offsets in a past winter and summer. One zone can have several IDs, and where
+// the machine's has no name, its ID changes with the seasons.
+func offsetsOf(zone *calendar.Zone) string {
+	at := func(month time.Month) string {
+		return time.Date(2020, month, 1, 0, 0, 0, 0, time.UTC).In(zone.Location()).Format("-07:00")
+	}
+	return "zone " + strings.Join(slices.Compact([]string{at(time.January), at(time.July)}), "/")
 }
 
 func aggregateLabel(a *expr.Aggregate) string {
 	text := a.Fn.Name
-	if isUsers := strings.HasPrefix(a.Fn.Key, "go "); a.Fn.Key != "" && !isUsers {
+	if a.Fn.Key != "" && !isUsers(a.Fn.Key) {
 		text += "[" + a.Fn.Key + "]"
 	}
 	if a.Distinct {

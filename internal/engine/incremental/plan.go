@@ -66,7 +66,7 @@ func Prepare(q *builtin.QueryContext, host Host, analyzed logical.Plan, mode str
 	if err != nil {
 		return nil, err
 	}
-	shared := site{definitions: newDefinitions(), query: q, mode: mode, times: eventTimes{}, host: host}
+	shared := site{definitions: newDefinitions(q.Settings), query: q, mode: mode, times: eventTimes{}, host: host}
 	reads := windowReads{}
 	reads.read(expr.List(rewritten.Output())...)
 	p.root, err = p.build(shared, reads, p.seeds.applyTo(rewritten))

@@ -21,7 +21,7 @@ func Explain(q *builtin.QueryContext, analyzed logical.Plan) (string, error) {
 
 // rewrite returns the plan that is cut at the operators with state.
 func rewrite(q *builtin.QueryContext, analyzed logical.Plan) (logical.Plan, error) {
-	times, defined := eventTimes{}, newDefinitions()
+	times, defined := eventTimes{}, newDefinitions(q.Settings)
 	timed := logical.Rewrite(analyzed, func(p logical.Plan) logical.Plan {
 		defined.define(p)
 		times.note(p, defined)
