@@ -11,7 +11,8 @@ func (p *parser) atStream() bool {
 	ahead.next()
 	startsClause := ahead.tok.key == "AS" || ahead.tok.isJoinWord() || ahead.at("TABLESAMPLE", "(") ||
 		ahead.at("WITH", "(") || ahead.peek(1).key == "AS" && ahead.peek(2).key == "OF" || ahead.atWatermark()
-	return ahead.tok.key == "(" || ahead.atAlias() && !startsClause
+	namesColumns := ahead.peek(1).key == "(" // as in stream s (a, b)
+	return ahead.tok.key == "(" || ahead.atAlias() && !startsClause && !namesColumns
 }
 
 // stream = "STREAM" (objectName | "(" objectName ")") ["WITH" options] [watermark] tableAlias .
