@@ -125,7 +125,8 @@ type secretive struct{ next int }
 
 func TestOffsetsThatWouldLoseRowsAreRefused(t *testing.T) {
 	spark, checkpoint := start(t), t.TempDir()
-	require.ErrorContains(t, source.ReadReplayable(spark, logAt[secretive]{secretive{next: 1}}).Err(), "field next, which is not exported")
+	hidden := source.ReadReplayable(spark, logAt[secretive]{secretive{next: 1}})
+	require.ErrorContains(t, hidden.Err(), "field next, which is not exported")
 
 	words, stream := wordsOf(spark, []string{"a"})
 	writer := stream.WriteStream().Format("noop").Option("checkpointLocation", checkpoint)
