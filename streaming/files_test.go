@@ -276,3 +276,13 @@ func TestCleanSource(t *testing.T) {
 	s.expect(s.text("cleanSource=delete"), "3: two")
 	assert.Empty(t, namesIn(t, s.in))
 }
+
+func TestAnArchiveOutsideTheRootIsRefused(t *testing.T) {
+	root := t.TempDir()
+	require.NoError(t, os.Mkdir(filepath.Join(root, "in"), 0o700))
+	reader := start(t, "gosql.files.root="+root).ReadStream().Option("cleanSource", "archive")
+	_, err := reader.Option("sourceArchiveDir", "old").Text("in").Schema(t.Context())
+	require.NoError(t, err)
+	_, err = reader.Option("sourceArchiveDir", t.TempDir()).Text("in").Schema(t.Context())
+	require.ErrorContains(t, err, "INSUFFICIENT_PERMISSIONS")
+}

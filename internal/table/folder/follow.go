@@ -48,8 +48,14 @@ func OpenStream(ctx context.Context, spec table.Spec, settings conf.Settings) (s
 			t.kind, conf.StreamSchemaInference.Name)
 	}
 	_, parts, err := t.finder.find(ctx, t.source.Logger)
-	if err != nil && !(isNotFound(err) && s.mayBeAbsent()) {
+	isAwaited := isNotFound(err) && s.mayBeAbsent()
+	if err != nil && !isAwaited {
 		return nil, err
+	}
+	if s.archive != nil {
+		if _, err := s.archive.Exists(ctx); err != nil { // Cleaning only warns, so it would never be done.
+			return nil, err
+		}
 	}
 	if t.schema, err = t.resolveSchema(ctx, spec.Schema, parts); err != nil {
 		return nil, err
