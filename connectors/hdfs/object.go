@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/gosql-engine/gosql/connectors/hdfs/internal/protocol"
+	"github.com/gosql-engine/gosql/internal/parallel"
 	"github.com/gosql-engine/gosql/internal/storage"
 )
 
@@ -107,21 +108,13 @@ func (w *writer) Finish(ctx context.Context) error {
 
 func (w *writer) Abort() error {
 	w.file.Abandon()
-	ctx, cancel := outlast(w.ctx)
+	ctx, cancel := parallel.Outlast(w.ctx, timeToTidy)
 	defer cancel()
 	return storage.UnlessMissing(w.files.failure("delete", w.name, w.files.client.Delete(ctx, w.name)))
 }
 
-// outlast returns a context for tidying up, which ends a moment after another one has ended and it has begun.
-func outlast(parent context.Context) (context.Context, context.CancelFunc) {
-	const grace = 2 * time.Second
-	ctx, cancel := context.WithCancel(context.WithoutCancel(parent))
-	stop := context.AfterFunc(parent, func() { time.AfterFunc(grace, cancel) })
-	return ctx, func() {
-		stop()
-		cancel()
-	}
-}
+// timeToTidy is how long tidying up may go on after its context has ended.
+const timeToTidy = 2 * time.Second
 
 // PutIfAbsent writes a hidden file, and gives it the name by a rename that does not replace.
 func (f fileSystem) PutIfAbsent(ctx context.Context, name string, data []byte, access storage.Access) error {
@@ -153,7 +146,7 @@ func (w *writer) publish(name string) error {
 	var found storage.Info
 	err := w.Abort()
 	if err == nil {
-		ctx, cancel := outlast(w.ctx)
+		ctx, cancel := parallel.Outlast(w.ctx, timeToTidy)
 		defer cancel()
 		found, err = w.files.client.Stat(ctx, name)
 	}

@@ -13,6 +13,7 @@ import (
 	sdk "github.com/aws/aws-sdk-go-v2/service/s3"
 	s3types "github.com/aws/aws-sdk-go-v2/service/s3/types"
 
+	"github.com/gosql-engine/gosql/internal/parallel"
 	"github.com/gosql-engine/gosql/internal/storage"
 )
 
@@ -43,7 +44,7 @@ func (d draft) startMultipart(ctx context.Context) (*multipart, error) {
 	if ctx.Err() != nil {
 		return nil, context.Cause(ctx)
 	}
-	longer, cancel := outlast(ctx)
+	longer, cancel := parallel.Outlast(ctx, timeToTidy)
 	defer cancel()
 	started, err := ask(ctx, d.bucket.client, func(api *sdk.Client) (*sdk.CreateMultipartUploadOutput, error) {
 		return api.CreateMultipartUpload(longer, &sdk.CreateMultipartUploadInput{

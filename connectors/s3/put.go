@@ -16,6 +16,7 @@ import (
 	sdk "github.com/aws/aws-sdk-go-v2/service/s3"
 	s3types "github.com/aws/aws-sdk-go-v2/service/s3/types"
 
+	"github.com/gosql-engine/gosql/internal/parallel"
 	"github.com/gosql-engine/gosql/internal/storage"
 )
 
@@ -135,7 +136,7 @@ func (b bucket) probe(ctx context.Context, folder string) error {
 	err := d.settle(ctx, d.put(ctx, nil, ifAbsent))
 	if err == nil || ctx.Err() != nil {
 		defer func() {
-			ctx, cancel := outlast(ctx)
+			ctx, cancel := parallel.Outlast(ctx, timeToTidy)
 			defer cancel()
 			_ = b.deleteKey(ctx, d.key) // Whoever may only add objects can still commit.
 		}()
@@ -155,19 +156,5 @@ func (b bucket) probe(ctx context.Context, folder string) error {
 	return nil
 }
 
-// outlast returns a context that ends a short while after another, which is time to clean up.
-func outlast(ctx context.Context) (context.Context, context.CancelFunc) {
-	const afterCancel = 3 * time.Second
-	longer, cancel := context.WithCancel(context.WithoutCancel(ctx))
-	stop := context.AfterFunc(ctx, func() {
-		select {
-		case <-time.After(afterCancel):
-			cancel()
-		case <-longer.Done():
-		}
-	})
-	return longer, func() {
-		stop()
-		cancel()
-	}
-}
+// timeToTidy is how long tidying up may go on after its context has ended.
+const timeToTidy = 3 * time.Second

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 
+	"github.com/gosql-engine/gosql/internal/parallel"
 	"github.com/gosql-engine/gosql/internal/storage"
 )
 
@@ -143,7 +144,7 @@ var errAborted = &refusal{code: "NoSuchUpload"}
 
 // Abort also works once the context has ended. It never deletes another writer's object.
 func (w *writer) Abort() error {
-	ctx, cancel := outlast(w.ctx)
+	ctx, cancel := parallel.Outlast(w.ctx, timeToTidy)
 	defer cancel()
 	w.part, w.err = part{}, errAborted
 	if w.multipart != nil {

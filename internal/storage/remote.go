@@ -54,13 +54,8 @@ func (p Path) CheckNoFileAbove(ctx context.Context) error {
 // A [Remote] may not answer, so there it lasts only a few seconds longer.
 func (p Path) Linger(ctx context.Context) (context.Context, context.CancelFunc) {
 	const grace = 3 * time.Second
-	later, cancel := context.WithCancel(context.WithoutCancel(ctx))
-	if !p.IsRemote() {
-		return later, cancel
+	if p.IsRemote() {
+		return parallel.Outlast(ctx, grace)
 	}
-	stop := context.AfterFunc(ctx, func() { time.AfterFunc(grace, cancel) })
-	return later, func() {
-		stop()
-		cancel()
-	}
+	return context.WithCancel(context.WithoutCancel(ctx))
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/gosql-engine/gosql/internal/conf"
 	"github.com/gosql-engine/gosql/internal/engine/incremental"
 	"github.com/gosql-engine/gosql/internal/observe/trace"
+	"github.com/gosql-engine/gosql/internal/parallel"
 	"github.com/gosql-engine/gosql/internal/table"
 	"github.com/gosql-engine/gosql/internal/table/stream"
 	"github.com/gosql-engine/gosql/internal/table/stream/checkpoint"
@@ -83,7 +84,7 @@ func (q *Query) runBatch(ctx context.Context, batch checkpoint.Batch, began time
 		return err
 	}
 	// The sink has the batch. If a Stop kept it from being committed, the next run would give it to the sink again.
-	committing, cancel := outlasting(ctx)
+	committing, cancel := parallel.Outlast(ctx, timeToCommit)
 	defer cancel()
 	outcome, err := q.plan.Finish(committing)
 	if err != nil {
@@ -102,16 +103,8 @@ func (q *Query) runBatch(ctx context.Context, batch checkpoint.Batch, began time
 	return nil
 }
 
-// outlasting returns a context that ends some seconds after ctx does.
-func outlasting(ctx context.Context) (context.Context, context.CancelFunc) {
-	const grace = 5 * time.Second
-	longer, cancel := context.WithCancel(context.WithoutCancel(ctx))
-	unwatch := context.AfterFunc(ctx, func() { time.AfterFunc(grace, cancel) })
-	return longer, func() {
-		unwatch()
-		cancel()
-	}
-}
+// timeToCommit is how long the commit of a batch may go on after its query has been stopped.
+const timeToCommit = 5 * time.Second
 
 // process reads the rows of a batch, and gives what the plan makes of them to the sink.
 func (q *Query) process(ctx context.Context, batch checkpoint.Batch, scope *table.Scope) (written int64, err error) {
