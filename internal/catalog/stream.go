@@ -9,7 +9,6 @@ import (
 	"github.com/gosql-engine/gosql/internal/format/formats"
 	"github.com/gosql-engine/gosql/internal/table"
 	"github.com/gosql-engine/gosql/internal/table/delta"
-	"github.com/gosql-engine/gosql/internal/table/stream"
 	"github.com/gosql-engine/gosql/internal/table/tables"
 	"github.com/gosql-engine/gosql/planner/analyzer"
 	"github.com/gosql-engine/gosql/planner/logical"
@@ -49,14 +48,10 @@ func (r *Resolver) streamable(q *builtin.QueryContext, t *Table, relation *analy
 }
 
 func checkStreamingView(t *Table, plan logical.Plan, options []syntax.Option) error {
-	isStream := func(read table.Table) bool {
-		_, ok := read.(stream.Table)
-		return ok
-	}
 	switch {
 	case !t.Name.Temporary():
 		return types.Errorf("_LEGACY_ERROR_TEMP_1018", "%s is a permanent view, which cannot be read as a stream", t.Name)
-	case plan == nil || !slices.ContainsFunc(logical.Tables(plan), isStream):
+	case plan == nil || !logical.IsStreaming(plan):
 		return types.Errorf("_LEGACY_ERROR_TEMP_1008", "the view %s reads no stream; use Read().Table", t.Name)
 	case len(options) > 0:
 		return types.Errorf("INVALID_OPTIONS", "%s is a view, so the option %s belongs to its own reader", t.Name, options[0].Key)

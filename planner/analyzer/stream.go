@@ -5,7 +5,9 @@ import (
 	"slices"
 	"time"
 
+	"github.com/gosql-engine/gosql/internal/builtin/temporal"
 	"github.com/gosql-engine/gosql/internal/expr"
+	"github.com/gosql-engine/gosql/internal/value/calendar"
 	"github.com/gosql-engine/gosql/internal/vector"
 	"github.com/gosql-engine/gosql/planner/logical"
 	"github.com/gosql-engine/gosql/sql/syntax"
@@ -55,7 +57,7 @@ func (e *env) watermark(n *syntax.Watermark) *relation {
 		return in
 	}
 	t := column.T
-	if t.Kind() == types.KindStruct && slices.Equal(t.Fields().Names(), []string{"start", "end"}) {
+	if temporal.IsWindow(t) {
 		t = t.Field(1).Type
 	}
 	if t != types.TimestampType {
@@ -107,12 +109,11 @@ func (e *env) delay(n syntax.Expr) time.Duration {
 	default:
 		length = vector.Values[vector.Interval](value)[0]
 	}
-	const microsPerDay = int64(24 * time.Hour / time.Microsecond)
 	days := 31*int64(length.Months) + int64(length.Days)
-	if micros := float64(days)*float64(microsPerDay) + float64(length.Micros); micros < 0 || micros > math.MaxInt64/1001 {
+	if micros := float64(days)*calendar.MicrosPerDay + float64(length.Micros); micros < 0 || micros > math.MaxInt64/1001 {
 		failAt(n, "INVALID_PARAMETER_VALUE", "the delay of a watermark must be from 0 to 290 years")
 	}
-	return time.Duration(days*microsPerDay+length.Micros) * time.Microsecond
+	return time.Duration(days*calendar.MicrosPerDay+length.Micros) * time.Microsecond
 }
 
 // deduplicate drops the rows of a stream whose keys have come before. Without keys, all columns count.

@@ -84,8 +84,7 @@ func (v *inventory) visit(ctx context.Context, folder storage.Path, values []str
 		return rolling.Failed(v.path, err)
 	}
 	isSelected := len(values) >= v.depth
-	_, isFlat := folder.Storage.(storage.Flat)
-	mayBeGone := isFlat && len(values) == v.depth // Some stores go on naming a folder that has been emptied.
+	mayBeGone := isFlat(folder) && len(values) == v.depth // Some stores go on naming a folder that has been emptied.
 	if len(entries) == 0 && isSelected && folder != v.path && !mayBeGone {
 		v.parts = append(v.parts, &stored{entry{folder, storage.Info{Kind: storage.Folder}}, values})
 	}

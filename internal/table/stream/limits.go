@@ -14,13 +14,9 @@ type FileLimits struct{ Files, Bytes int64 }
 
 // ReadFileLimits reads the options maxFilesPerTrigger and maxBytesPerTrigger.
 func ReadFileLimits(o *format.Options) (limits FileLimits) {
-	var err error
-	if text, ok := o.Lookup("maxFilesPerTrigger"); ok {
-		if limits.Files, err = strconv.ParseInt(text, 10, 64); err != nil || limits.Files < 1 {
-			o.Invalid("maxFilesPerTrigger", "it takes a whole number from 1")
-		}
-	}
+	limits.Files = o.Int("maxFilesPerTrigger", 0, 1)
 	if text, ok := o.Lookup("maxBytesPerTrigger"); ok {
+		var err error
 		if limits.Bytes, err = conf.ParseSize(text); err != nil || limits.Bytes < 1 {
 			o.Invalid("maxBytesPerTrigger", "it takes a size such as 4096, 512m or 2g")
 		}
