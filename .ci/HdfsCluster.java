@@ -153,8 +153,8 @@ public class HdfsCluster {
   }
 
   /** Changes one byte in one more replica of a file's first block. */
-  static void corrupt(Path path) throws IOException {
-    ExtendedBlock block = solo.getClient().getLocatedBlocks(path.toString(), 0).get(0).getBlock();
+  static void corrupt(Path path) throws Exception {
+    ExtendedBlock block = awaitReplicas(path).getBlock();
     for (DataNode node : cluster.getDataNodes()) {
       if (!node.getFSDataset().contains(block)) {
         continue;
@@ -173,6 +173,18 @@ public class HdfsCluster {
   }
 
   static final Set<String> corrupted = new HashSet<>();
+
+  /** Returns a file's first block once the name node knows all its replicas. A file is closed when it knows one. */
+  static LocatedBlock awaitReplicas(Path path) throws Exception {
+    for (int tries = 0; tries < 1000; tries++) {
+      LocatedBlock first = solo.getClient().getLocatedBlocks(path.toString(), 0).get(0);
+      if (first.getLocations().length >= solo.getFileStatus(path).getReplication()) {
+        return first;
+      }
+      Thread.sleep(10);
+    }
+    throw new IOException("the name node has not heard of all replicas");
+  }
 
   /** Starts the server of Hadoop's calls as a name node has it under Kerberos. To turn a client away needs no KDC. */
   static String startKerberosServer() throws IOException {
